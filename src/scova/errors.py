@@ -1,0 +1,33 @@
+"""What can go wrong that the user must fix?
+
+Each message names the thing, the problem and the next step. Only the CLI and the web edge catch these.
+"""
+
+
+class ScovaError(Exception):
+    """The base of every error that is not a bug."""
+
+
+class UsageError(ScovaError):
+    """A wrong call, setting or input file."""
+
+
+class QueryError(UsageError):
+    """A malformed query or selector, or one past a limit. `column` counts from 1."""
+
+    def __init__(self, message: str, query: str = "", column: int | None = None) -> None:
+        super().__init__(message)
+        self.query = query
+        self.column = column
+
+
+class SourceError(ScovaError):
+    """A source could not be read at all; what the index held of it is kept."""
+
+
+class StorageError(ScovaError):
+    """The index is missing, damaged, too new or cannot be written."""
+
+
+class IndexBusyError(StorageError):
+    """Another writer holds the index."""

@@ -1,0 +1,1 @@
+"""The derived files that searches read."""

@@ -1,0 +1,1 @@
+"""A sandboxed Scheme for programming searches."""

@@ -1,0 +1,1 @@
+"""The search page, the JSON API, the widget and the console."""
