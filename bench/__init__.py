@@ -1,0 +1,1 @@
+"""Benchmarks that run Scova beside its peers; see `python -m bench --help`."""

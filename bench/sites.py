@@ -1,0 +1,46 @@
+"""Which real sites do we measure on? They link to outside hosts, which no benchmark may follow."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench import work
+
+
+@dataclass(frozen=True)
+class Site:
+    name: str
+    package: str
+    under_share: str
+
+    @property
+    def folder(self) -> Path:
+        """Fetched on first use."""
+        return (work.debian_package(self.package) / "usr" / "share" / self.under_share).resolve()
+
+    def pages(self) -> list[Path]:
+        return sorted(path for path in self.folder.rglob("*.html") if path.is_file())
+
+    def warm(self) -> None:
+        """Read every page once, so that the first program timed does not pay for the disk."""
+        for path in self.pages():
+            path.read_bytes()
+
+
+SITES = {
+    site.name: site
+    for site in (
+        Site("openjdk", "openjdk-17-doc", "doc/openjdk-17-jre-headless/api"),
+        Site("postgresql", "postgresql-doc-15", "doc/postgresql-doc-15/html"),
+        Site("python", "python3.11-doc", "doc/python3.11/html"),
+        Site("rust", "rust-doc", "doc/rust-doc/html"),
+        Site("libreoffice-zh", "libreoffice-help-zh-cn", "libreoffice/help/zh-CN"),
+        Site("libreoffice-it", "libreoffice-help-it", "libreoffice/help/it"),
+        Site("apache", "apache2-doc", "doc/apache2-doc/manual"),
+        Site("debian-ja", "debian-reference-ja", "debian-reference"),
+    )
+}
+
+
+def chosen(*default: str) -> list[Site]:
+    """The sites named with `--site`, else the benchmark's own."""
+    return [SITES[name] for name in work.OPTIONS.sites or default]
