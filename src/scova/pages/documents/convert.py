@@ -1,0 +1,35 @@
+"""What would this document say if it were a plain web page?"""
+
+from scova.pages.documents import kinds
+from scova.pages.documents.writer import UnreadableDocument, Writer
+
+__all__ = ["UnreadableDocument", "to_html"]
+
+
+def to_html(body: bytes, media_type: str, url: str, charset: str | None = None) -> str:
+    """Raises UnreadableDocument. PDFium is not thread-safe and may crash, so call this in a worker process."""
+    writer = Writer()
+    match media_type:
+        case kinds.PDF:
+            from scova.pages.documents import pdf
+
+            pdf.read_pdf(body, writer)
+        case kinds.DOCX | kinds.PPTX:
+            from scova.pages.documents import office
+
+            (office.read_docx if media_type == kinds.DOCX else office.read_pptx)(body, writer)
+        case kinds.XLSX:
+            from scova.pages.documents import workbook
+
+            workbook.read_xlsx(body, writer)
+        case kinds.ODT | kinds.ODP | kinds.ODS | kinds.ODG:
+            from scova.pages.documents import opendocument
+
+            opendocument.read_opendocument(body, writer)
+        case kinds.MARKDOWN | kinds.PLAIN_TEXT:
+            from scova.pages.documents import plain
+
+            (plain.read_markdown if media_type == kinds.MARKDOWN else plain.read_text)(body, charset, writer)
+        case _:
+            raise UnreadableDocument(f"there is no reader for {media_type}")
+    return writer.html(kinds.file_name_of(url))

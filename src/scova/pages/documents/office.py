@@ -1,0 +1,114 @@
+"""What do a Word document and a PowerPoint presentation say?"""
+
+import re
+from collections.abc import Mapping
+
+from scova.pages.documents.package import Attributes, Handler, Package, Paragraphs, attribute, number
+from scova.pages.documents.writer import Writer, heading_tag
+
+_TABLE_TAGS = {"tbl": "table", "tr": "tr", "tc": "td"}
+_SEPARATORS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_OFF = ("0", "false", "off")
+# A style's id is translated, but the name of a built-in one is always English.
+_HEADING_STYLE = re.compile(r"title|heading (\d)", re.IGNORECASE)
+_BODY_OUTLINE_LEVEL = 9
+_SLIDE_TITLES = ("title", "ctrTitle")
+_SLIDE_FURNITURE = ("sldNum", "dt", "ftr", "hdr")
+
+
+def read_docx(body: bytes, writer: Writer) -> None:
+    """Text, tables, text boxes and notes; not running headers, comments, or deleted and hidden text."""
+    package, main = open_office_file(body, writer)
+    styles = _Styles()
+    for part in package.related(main, "styles"):
+        package.read(part, styles)
+    for part in (main, *package.related(main, "footnotes", "endnotes")):
+        package.read(part, _Text(writer, styles.heading_tags))
+
+
+def read_pptx(body: bytes, writer: Writer) -> None:
+    """Each slide in the order shown, with its diagrams and the speaker's notes."""
+    package, main = open_office_file(body, writer)
+    relations = package.relations(main)
+    for listed in package.elements(main, "sldId"):
+        if slide := relations.get(attribute(listed, "id")):
+            writer.markup("<section>")
+            for part in (slide.part, *package.related(slide.part, "diagramData", "notesSlide")):
+                package.read(part, _Text(writer, {}))
+            writer.markup("</section>")
+
+
+def open_office_file(body: bytes, writer: Writer) -> tuple[Package, str]:
+    """The package and its main part, with the title already given to the writer."""
+    package = Package(body)
+    for part in package.related("", "core-properties"):
+        package.read_title(part, writer)
+    return package, package.main_part()
+
+
+def _outline_tag(attributes: Attributes) -> str:
+    level = number(attribute(attributes, "val"), _BODY_OUTLINE_LEVEL)
+    return heading_tag(level + 1) if level < _BODY_OUTLINE_LEVEL else "p"
+
+
+class _Styles(Handler):
+    def __init__(self) -> None:
+        self.heading_tags: dict[str, str] = {}
+        self._style = ""
+
+    def start(self, name: str, attributes: Attributes) -> None:
+        if name == "style":
+            self._style = attribute(attributes, "styleId")
+        elif name == "name" and (found := _HEADING_STYLE.fullmatch(attribute(attributes, "val"))):
+            self.heading_tags[self._style] = heading_tag(int(found[1] or 1))
+        elif name == "outlineLvl":
+            self.heading_tags[self._style] = _outline_tag(attributes)
+
+
+class _Text(Paragraphs):
+    """Word and PowerPoint give paragraphs, runs and tables the same names."""
+
+    # Second copies for old readers, tracked changes, and pronunciation guides.
+    skipped = frozenset({"Fallback", "del", "moveFrom", "pPrChange", "rPrChange", "rt", "tabs", "tabLst"})
+
+    def __init__(self, writer: Writer, heading_tags: Mapping[str, str]) -> None:
+        super().__init__(writer)
+        self._heading_tags = heading_tags
+        self._placeholder = ""
+        self._in_text = False
+        self._hidden = False
+
+    def start(self, name: str, attributes: Attributes) -> None:
+        if name == "t":
+            self._in_text = not self._hidden and self._placeholder not in _SLIDE_FURNITURE
+        elif name == "r":
+            self._hidden = False
+        elif name == "p":
+            self._hidden = False
+            self.open_block("h2" if self._placeholder in _SLIDE_TITLES else "p")
+        elif name in _SEPARATORS:
+            self.runs.append(_SEPARATORS[name])
+        elif name in _TABLE_TAGS:
+            self.writer.markup(f"<{_TABLE_TAGS[name]}>")
+        elif name == "vanish":
+            self._hidden = attribute(attributes, "val") not in _OFF
+        elif name == "ph":
+            self._placeholder = attributes.get("type", "")
+        elif name == "pStyle" and self.open_tags:
+            self.open_tags[-1] = self._heading_tags.get(attribute(attributes, "val"), "p")
+        elif name == "outlineLvl" and self.open_tags:
+            self.open_tags[-1] = _outline_tag(attributes)
+
+    def end(self, name: str) -> None:
+        if name == "t":
+            self._in_text = False
+        elif name == "p":
+            self.close_block()
+        elif name == "sp":
+            self._placeholder = ""
+        elif name in _TABLE_TAGS:
+            self.writer.markup(f"</{_TABLE_TAGS[name]}>")
+
+    def text(self, text: str) -> None:
+        if self._in_text:
+            self.runs.append(text)

@@ -1,0 +1,207 @@
+"""How do we read the XML inside an office file, in bounded time and memory?"""
+
+import io
+import posixpath
+import zipfile
+import zlib
+from collections.abc import Mapping
+from typing import NamedTuple
+from urllib.parse import unquote
+from xml.parsers import expat
+
+from scova.pages.documents.writer import UnreadableDocument, Writer
+
+MAX_EXPANDED_BYTES = 256 * 2**20
+MAX_DEPTH = 500
+
+_CHUNK_BYTES = 4 * 2**20
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+# A zip file read from memory raises all of these when it is damaged.
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError, OverflowError)
+
+Attributes = Mapping[str, str]
+
+
+class Handler:
+    """Is told of a part's elements by their names without prefix. Those in `skipped` pass unseen, content and all."""
+
+    skipped: frozenset[str] = frozenset()
+
+    def start(self, name: str, attributes: Attributes) -> None:
+        pass
+
+    def end(self, name: str) -> None:
+        pass
+
+    def text(self, text: str) -> None:
+        pass
+
+
+def attribute(attributes: Attributes, name: str) -> str:
+    """The value of a prefixed attribute, whatever its prefix; empty if absent."""
+    suffix = ":" + name
+    return next((value for key, value in attributes.items() if key.endswith(suffix)), "")
+
+
+def number(text: str, default: int) -> int:
+    return int(text) if text.isdecimal() and len(text) < 10 else default
+
+
+class Relation(NamedTuple):
+    kind: str
+    part: str
+
+
+class Package:
+    """A zip file of XML parts. Every read counts towards one limit, so a part listed many times costs each time."""
+
+    def __init__(self, body: bytes) -> None:
+        if body.startswith(_COMPOUND_FILE):
+            raise UnreadableDocument("it needs a password, or is in the Office format from before 2007")
+        try:
+            self._zip = zipfile.ZipFile(io.BytesIO(body))
+        except _ZIP_ERRORS as error:
+            raise UnreadableDocument(f"it is damaged or not an office file: {error}") from error
+        self._parts = {entry.filename.replace("\\", "/").lower(): entry for entry in self._zip.infolist()}
+        self._expanded_bytes = 0
+
+    def __contains__(self, part: str) -> bool:
+        return part.lower() in self._parts
+
+    def read(self, part: str, handler: Handler) -> None:
+        entry = self._parts.get(part.lower())
+        if entry is None:
+            raise UnreadableDocument(f"it is damaged: {part} is missing")
+        # zipfile stops at the declared size, and inflates no more than it is asked for, but only with this method.
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise UnreadableDocument(f"{part} is compressed in a way that office files do not allow")
+        self._expanded_bytes += entry.file_size
+        if self._expanded_bytes > MAX_EXPANDED_BYTES:
+            raise UnreadableDocument(f"it expands to more than {MAX_EXPANDED_BYTES >> 20} MB")
+        parser = _parser(handler)
+        try:
+            with self._zip.open(entry) as stream:
+                while chunk := stream.read(_CHUNK_BYTES):
+                    parser.Parse(chunk, False)
+            parser.Parse(b"", True)
+        except (*_ZIP_ERRORS, expat.ExpatError, LookupError) as error:
+            raise UnreadableDocument(f"it is damaged: {part}: {error}") from error
+
+    def elements(self, part: str, name: str) -> list[Attributes]:
+        """The attributes of each element of this name; none if the part is missing."""
+        finder = _Finder(name)
+        if part in self:
+            self.read(part, finder)
+        return finder.found
+
+    def relations(self, part: str) -> dict[str, Relation]:
+        """The parts that an Office Open XML part refers to, by id. The package itself is the part ''."""
+        folder, name = posixpath.split(part)
+        return {
+            found.get("Id", ""): Relation(
+                found.get("Type", "").rpartition("/")[2],
+                posixpath.normpath(posixpath.join("/", folder, unquote(found.get("Target", "")))).lstrip("/"),
+            )
+            for found in self.elements(posixpath.join(folder, "_rels", name + ".rels"), "Relationship")
+        }
+
+    def related(self, part: str, *kinds: str) -> list[str]:
+        return [found.part for found in self.relations(part).values() if found.kind in kinds and found.part in self]
+
+    def main_part(self) -> str:
+        for part in self.related("", "officeDocument"):
+            return part
+        raise UnreadableDocument("it is a zip file, but not an Office document")
+
+    def read_title(self, part: str, writer: Writer) -> None:
+        """Both families of formats keep the title in a Dublin Core element."""
+        if part in self:
+            self.read(part, _Title(writer))
+
+
+class _Finder(Handler):
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self.found: list[Attributes] = []
+
+    def start(self, name: str, attributes: Attributes) -> None:
+        if name == self._name:
+            self.found.append(attributes)
+
+
+class _Title(Handler):
+    def __init__(self, writer: Writer) -> None:
+        self._writer = writer
+        self._inside = False
+
+    def start(self, name: str, attributes: Attributes) -> None:
+        self._inside = name == "title"
+
+    def end(self, name: str) -> None:
+        self._inside = False
+
+    def text(self, text: str) -> None:
+        if self._inside:
+            self._writer.title += text
+
+
+def _parser(handler: Handler) -> expat.XMLParserType:
+    depth = 0
+    skipped_at = 0
+
+    def start(tag: str, attributes: Attributes) -> None:
+        nonlocal depth, skipped_at
+        depth += 1
+        if depth > MAX_DEPTH:
+            raise UnreadableDocument(f"its elements nest more than {MAX_DEPTH} deep")
+        if not skipped_at:
+            name = tag.rpartition(":")[2]
+            if name in handler.skipped:
+                skipped_at = depth
+            else:
+                handler.start(name, attributes)
+
+    def end(tag: str) -> None:
+        nonlocal depth, skipped_at
+        if not skipped_at:
+            handler.end(tag.rpartition(":")[2])
+        elif skipped_at == depth:
+            skipped_at = 0
+        depth -= 1
+
+    def text(characters: str) -> None:
+        if not skipped_at:
+            handler.text(characters)
+
+    def refuse_entity(*_: object) -> None:
+        raise UnreadableDocument("it declares XML entities, which office files do not use")
+
+    parser = expat.ParserCreate()
+    parser.buffer_text = True
+    parser.StartElementHandler = start
+    parser.EndElementHandler = end
+    parser.CharacterDataHandler = text
+    parser.EntityDeclHandler = refuse_entity
+    return parser
+
+
+class Paragraphs(Handler):
+    """The base of handlers that gather runs of text into blocks. A block inside another splits the outer one."""
+
+    def __init__(self, writer: Writer) -> None:
+        self.writer = writer
+        self.runs: list[str] = []
+        self.open_tags: list[str] = []
+
+    def open_block(self, tag: str) -> None:
+        self._flush()
+        self.open_tags.append(tag)
+
+    def close_block(self) -> None:
+        self._flush()
+        self.open_tags.pop()
+
+    def _flush(self) -> None:
+        if self.open_tags:
+            self.writer.block(self.open_tags[-1], "".join(self.runs))
+        self.runs.clear()

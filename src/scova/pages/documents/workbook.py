@@ -1,0 +1,135 @@
+"""What do the cells of an Excel workbook say?
+
+Cells are streamed. Spreadsheet libraries build the whole grid, so one stray cell in a far corner costs them gigabytes.
+"""
+
+import re
+from datetime import datetime, timedelta
+
+from scova.pages.documents.office import open_office_file
+from scova.pages.documents.package import Attributes, Handler, attribute, number
+from scova.pages.documents.writer import Writer
+
+# The built-in number formats that show a date or a time, the East Asian ones included.
+_DATE_FORMATS = frozenset(map(str, (*range(14, 23), *range(27, 37), *range(45, 48), *range(50, 59))))
+_FORMAT_LITERALS = re.compile(r'"[^"]*"|\[[^\][]*\]|[\\_*].')
+_DATE_CODES = re.compile("[ymdhs]", re.IGNORECASE)
+_ESCAPED_CONTROL = re.compile("_x00[01][0-9A-F]_")
+_SECONDS_A_DAY = 86400
+
+
+def read_xlsx(body: bytes, writer: Writer) -> None:
+    """A table for each sheet that is not hidden, with the values last calculated and dates in ISO form."""
+    package, main = open_office_file(body, writer)
+    strings, formats = _SharedStrings(), _Formats()
+    for part in package.related(main, "sharedStrings"):
+        package.read(part, strings)
+    for part in package.related(main, "styles"):
+        package.read(part, formats)
+    from_1904 = any(found.get("date1904") in ("1", "true") for found in package.elements(main, "workbookPr"))
+    epoch = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 30)
+    relations = package.relations(main)
+    for sheet in package.elements(main, "sheet"):
+        relation = relations.get(attribute(sheet, "id"))
+        if relation and sheet.get("state", "visible") == "visible":
+            writer.block("h2", sheet.get("name", ""), may_be_title=False)
+            writer.markup("<table>")
+            package.read(relation.part, _Sheet(writer, strings.strings, formats.date_styles, epoch))
+            writer.markup("</table>")
+
+
+class _Values(Handler):
+    """Gathers the text of `t` and `v` elements, without pronunciation guides."""
+
+    skipped = frozenset({"rPh", "extLst"})
+
+    def __init__(self) -> None:
+        self.runs: list[str] = []
+        self.in_value = False
+
+    def start(self, name: str, attributes: Attributes) -> None:
+        self.in_value = name in ("t", "v")
+
+    def text(self, text: str) -> None:
+        if self.in_value:
+            self.runs.append(text)
+
+    def take(self) -> str:
+        value = "".join(self.runs)
+        self.runs.clear()
+        return _ESCAPED_CONTROL.sub(" ", value) if "_x" in value else value
+
+
+class _SharedStrings(_Values):
+    def __init__(self) -> None:
+        super().__init__()
+        self.strings: list[str] = []
+
+    def end(self, name: str) -> None:
+        self.in_value = False
+        if name == "si":
+            self.strings.append(self.take())
+
+
+class _Formats(Handler):
+    skipped = frozenset({"cellStyleXfs", "dxfs"})
+
+    def __init__(self) -> None:
+        self.date_styles: set[str] = set()
+        self._date_formats = set(_DATE_FORMATS)
+        self._styles = 0
+
+    def start(self, name: str, attributes: Attributes) -> None:
+        if name == "numFmt" and _DATE_CODES.search(_FORMAT_LITERALS.sub("", attributes.get("formatCode", ""))):
+            self._date_formats.add(attributes.get("numFmtId", ""))
+        elif name == "xf":
+            if attributes.get("numFmtId") in self._date_formats:
+                self.date_styles.add(str(self._styles))
+            self._styles += 1
+
+
+class _Sheet(_Values):
+    def __init__(self, writer: Writer, strings: list[str], date_styles: set[str], epoch: datetime) -> None:
+        super().__init__()
+        self._writer = writer
+        self._strings = strings
+        self._date_styles = date_styles
+        self._epoch = epoch
+        self._cell: Attributes = {}
+        self._row: list[str] = []
+
+    def start(self, name: str, attributes: Attributes) -> None:
+        super().start(name, attributes)
+        if name == "c":
+            self._cell = attributes
+
+    def end(self, name: str) -> None:
+        self.in_value = False
+        if name == "c" and self.runs:
+            self._row.append(self._shown(self.take()))
+        elif name == "row" and self._row:
+            self._writer.markup("<tr>")
+            for cell in self._row:
+                self._writer.block("td", cell)
+            self._row.clear()
+
+    def _shown(self, value: str) -> str:
+        match self._cell.get("t", "n"):
+            case "s":
+                index = number(value, len(self._strings))
+                return self._strings[index] if index < len(self._strings) else ""
+            case "b":
+                return "TRUE" if value == "1" else "FALSE"
+            case "n":
+                try:
+                    amount = float(value)
+                    return self._date(amount) if self._cell.get("s") in self._date_styles else f"{amount:.15g}"
+                except (ValueError, OverflowError):
+                    return value
+        return value
+
+    def _date(self, days: float) -> str:
+        moment = self._epoch + timedelta(seconds=round(days * _SECONDS_A_DAY))
+        if 0 <= days < 1:
+            return moment.time().isoformat()
+        return moment.date().isoformat() if days.is_integer() else moment.isoformat(" ")

@@ -1,0 +1,61 @@
+"""How does a document's text become HTML in which it stays text?"""
+
+import re
+from html import escape
+
+MAX_TEXT_CHARS = 30_000_000
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\x7f]")
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_MAX_TITLE_CHARS = 200
+# What word processors and print drivers leave in the title of a document that was never given one.
+_STOCK_TITLE = re.compile(
+    r"(untitled|unknown|document|(powerpoint )?presentation|slide|sheet)[\s\d-]*|microsoft (word|powerpoint) - .*"
+    r"|.*\.(docx?|pptx?|xlsx?|od[tps]|pdf|dvi|tex|indd)|powerpoint 演示文稿|幻灯片 \d+|presentazione standard.*",
+    re.IGNORECASE,
+)
+
+
+class UnreadableDocument(Exception):
+    """This one file cannot be read; the message says why."""
+
+
+def heading_tag(level: int) -> str:
+    return _HEADINGS[min(max(level, 1), len(_HEADINGS)) - 1]
+
+
+class Writer:
+    """Collects the blocks of one document. Its title is the declared one, else its first heading, else its name."""
+
+    def __init__(self) -> None:
+        self.title = ""
+        self.language = ""
+        self._first_heading = ""
+        self._parts: list[str] = []
+        self._chars = 0
+
+    def block(self, tag: str, text: str, *, may_be_title: bool = True) -> None:
+        if text and not text.isspace():
+            if may_be_title and tag in _HEADINGS:
+                self.suggest_title(text)
+            self.markup(f"<{tag}>{_as_text(text)}</{tag}>")
+
+    def suggest_title(self, heading: str) -> None:
+        self._first_heading = self._first_heading or heading
+
+    def markup(self, html: str) -> None:
+        self._chars += len(html)
+        if self._chars > MAX_TEXT_CHARS:
+            raise UnreadableDocument(f"it holds more than {MAX_TEXT_CHARS:,} characters of text")
+        self._parts.append(html)
+
+    def html(self, file_name: str) -> str:
+        declared = self.title.strip()
+        title = ("" if _STOCK_TITLE.fullmatch(declared) else declared) or self._first_heading or file_name
+        language = f' lang="{escape(self.language)}"' if self.language else ""
+        head = f"<!DOCTYPE html><html{language}><title>{_as_text(title[:_MAX_TITLE_CHARS])}</title><body><main>"
+        return "".join((head, *self._parts, "</main></body></html>"))
+
+
+def _as_text(text: str) -> str:
+    return escape(_CONTROLS.sub(" ", text), quote=False)
