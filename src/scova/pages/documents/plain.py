@@ -41,4 +41,4 @@ def _decoded(body: bytes, charset: str | None) -> str:
         text = body.decode(f"whatwg-{charset}" if charset and not found.bom else found.codec or "whatwg-utf-8")
     except LookupError:
         raise UnreadableDocument(f"its charset, {charset}, is unknown") from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

@@ -53,8 +53,10 @@ class Writer:
         declared = self.title.strip()
         title = ("" if _STOCK_TITLE.fullmatch(declared) else declared) or self._first_heading or file_name
         language = f' lang="{escape(self.language)}"' if self.language else ""
-        head = f"<!DOCTYPE html><html{language}><title>{_as_text(title[:_MAX_TITLE_CHARS])}</title><body><main>"
-        return "".join((head, *self._parts, "</main></body></html>"))
+        head = (
+            f"<!DOCTYPE html><html{language}><title>{_as_text(title[:_MAX_TITLE_CHARS])}</title><body data-scova-body>"
+        )
+        return "".join((head, *self._parts, "</body></html>"))
 
 
 def _as_text(text: str) -> str:

@@ -1,0 +1,71 @@
+"""How fast are the top ten with their total and snippets, beside Pagefind in Node and Xapian in process?"""
+
+import json
+import sys
+from statistics import median
+
+from bench import sites, work
+from bench.indexers import DRIVERS, PEERS, build_index, index_folder
+from bench.measure import measure
+from bench.queries import SHAPES, varied_queries
+from bench.report import duration, percentile, ratio, table
+from bench.sites import Site
+
+_QUERIES = 200
+_TARGETS = {("openjdk", "Pagefind"): 10, ("openjdk", "Xapian"): 2}
+_ONE_SHOT_RUNS = 9
+
+# For each pass over the queries, the total and the seconds of each.
+Passes = list[list[dict[str, float]]]
+
+
+def run() -> None:
+    for site in sites.chosen("openjdk", "postgresql", "python", "rust"):
+        shapes, queries = zip(*varied_queries(site, _QUERIES), strict=True)
+        runs = {program: _passes(program, site, queries) for program in ("Scova", *filter(work.wanted, PEERS))}
+        warm = {program: [answer["seconds"] for answer in passes[-1]] for program, passes in runs.items()}
+        table(
+            f"Top ten on the {site.name} site: {len(queries)} queries",
+            ["Program", "Median", "95th", "99th", "Median on first pass", "Median total", "Median / Scova's"],
+            (
+                [
+                    program,
+                    *(duration(percentile(warm[program], percent)) for percent in (50, 95, 99)),
+                    duration(median(answer["seconds"] for answer in passes[0])),
+                    f"{median(answer['total'] for answer in passes[-1]):,.0f}",
+                    ratio(median(warm[program]), median(warm["Scova"]), _TARGETS.get((site.name, program))),
+                ]
+                for program, passes in runs.items()
+            ),
+        )
+        table(
+            "Medians by shape of query",
+            ["Shape", *warm],
+            (
+                [shape, *(_median_of(shape, shapes, seconds) for seconds in warm.values())]
+                for shape in sorted(set(SHAPES))
+            ),
+        )
+        one_shot = [work.SCOVA, "search", "--index", index_folder("Scova", site), queries[0]]
+        print(
+            f"\nOne-shot `scova search`, start-up included: {duration(measure(one_shot, repeat=_ONE_SHOT_RUNS).seconds)}"
+        )
+
+
+def _median_of(wanted: str, shapes: tuple[str, ...], seconds: list[float]) -> str:
+    return duration(median(time for shape, time in zip(shapes, seconds, strict=True) if shape == wanted))
+
+
+def _passes(program: str, site: Site, queries: tuple[str, ...]) -> Passes:
+    """A first pass that loads what the queries need, then a warm one. A peer's index is kept from run to run."""
+    index = index_folder(program, site)
+    if program == "Scova" or not index.exists():
+        build_index(program, site, repeat=1)
+    if program == "Pagefind":
+        driver = [work.program("node", "nodejs"), DRIVERS / "pagefind_search.mjs"]
+    elif program == "Xapian":
+        # Debian's python3-xapian serves only the system's Python.
+        driver = ["/usr/bin/python3", DRIVERS / "xapian_search.py"]
+    else:
+        driver = [sys.executable, DRIVERS / "scova_search.py"]
+    return json.loads(measure([*driver, index, "2"], stdin=json.dumps(queries), repeat=1).stdout)
