@@ -31,7 +31,7 @@ def _query(page: turbohtml.Document, shape: str, chance: random.Random) -> str |
     # Words of a footer would be easy for Scova, which leaves them out, and hard for the peers, which do not.
     main = page.select_one("main, [role=main]") or page
     parts = page.select("title") if shape == "title word" else main.select("p, dd, td, div:not(:has(div))")
-    text = "\n".join(part.text for part in parts)
+    text = "\n".join(run for part in parts for run in part.strings)
     if shape == "phrase":
         pairs = _NEIGHBOURS.findall(text)
         return f'"{chance.choice(pairs)}"' if pairs else None

@@ -47,9 +47,8 @@ def run() -> None:
             ),
         )
         one_shot = [work.SCOVA, "search", "--index", index_folder("Scova", site), queries[0]]
-        print(
-            f"\nOne-shot `scova search`, start-up included: {duration(measure(one_shot, repeat=_ONE_SHOT_RUNS).seconds)}"
-        )
+        seconds = measure(one_shot, repeat=_ONE_SHOT_RUNS).seconds
+        print(f"\nOne-shot `scova search`, start-up included: {duration(seconds)}")
 
 
 def _median_of(wanted: str, shapes: tuple[str, ...], seconds: list[float]) -> str:
