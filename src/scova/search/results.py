@@ -1,0 +1,76 @@
+"""What does a search give back?"""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+Facets = dict[str, dict[str, int]]
+
+
+# Not frozen: that would triple the cost of making one, and a search makes ten.
+@dataclass(slots=True)
+class Hit:
+    """One page or file. `highlights` are half-open character ranges of `snippet`, in order and apart.
+
+    `modified` is in seconds since 1970 UTC; it and `size` are None when unknown. `source` is the source's id.
+    """
+
+    url: str
+    section_url: str
+    title: str
+    snippet: str
+    highlights: list[tuple[int, int]]
+    kind: str
+    size: int | None
+    modified: int | None
+    score: float
+    source: str = ""
+    type: str = ""
+    language: str = ""
+    pinned: bool = False
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "url": self.url,
+            "section_url": self.section_url,
+            "title": self.title,
+            "snippet": self.snippet,
+            "highlights": [list(span) for span in self.highlights],
+            "kind": self.kind,
+            "size": self.size,
+            "modified": None if self.modified is None else _timestamp(self.modified),
+            "score": round(self.score, 4),
+            "source": self.source,
+            "type": self.type,
+            "language": self.language,
+            "pinned": self.pinned,
+        }
+
+
+@dataclass(slots=True)
+class Results:
+    """One page of hits. `total` is exact; `relaxed` says that nothing matched the query as it was typed."""
+
+    total: int
+    hits: list[Hit]
+    relaxed: bool = False
+    suggestion: str | None = None
+    took_ms: float = 0.0
+    facets: Facets | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        answer = {
+            "total": self.total,
+            "relaxed": self.relaxed,
+            "suggestion": self.suggestion,
+            "took_ms": round(self.took_ms, 3),
+            "hits": [hit.to_json() for hit in self.hits],
+        }
+        if self.facets is not None:
+            answer["facets"] = self.facets
+        return answer
+
+
+def _timestamp(seconds: int) -> str:
+    # Windows' gmtime refuses times before 1970.
+    return (datetime(1970, 1, 1) + timedelta(seconds=seconds)).isoformat() + "Z"
