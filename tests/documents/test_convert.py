@@ -1,0 +1,158 @@
+"""Does each kind of document come out as the text that its reader would see?"""
+
+import random
+import zipfile
+from io import BytesIO
+
+import pytest
+import turbohtml
+from support.documents import docx, opendocument, paragraph, pdf, pptx, xlsx, zipped
+
+from scova.pages.documents import kinds, package
+from scova.pages.documents.convert import UnreadableDocument, to_html
+
+
+def read(name, body, charset=None):
+    """The title, and each block as its tag and text."""
+    page = turbohtml.parse(to_html(body, kinds.media_type_of_name(name), f"https://example.org/{name}", charset))
+    blocks = page.select("h1, h2, h3, p, td:not(:has(p)), th")
+    return page.select_one("title").text, [(block.tag, " ".join(block.text.split())) for block in blocks]
+
+
+@pytest.mark.parametrize(
+    ("content_type", "url", "expected"),
+    [
+        ("Text/HTML; charset=gbk", "http://h/a.pdf", kinds.HTML),
+        ("application/octet-stream", "http://h/A%20b.PDF?x=1.zip", kinds.PDF),
+        ("application/zip", "http://h/a.docx", kinds.DOCX),
+        ("application/zip", "http://h/a.zip", "application/zip"),
+        ("text/plain", "http://h/a.md", kinds.MARKDOWN),
+        ("text/plain", "http://h/a.html", kinds.PLAIN_TEXT),
+        (None, "http://example.org", kinds.HTML),
+        (None, "http://h/a.iso", kinds.UNKNOWN),
+    ],
+)
+def test_the_server_is_believed_unless_it_is_vague(content_type, url, expected):
+    assert kinds.media_type_of(content_type, url) == expected
+
+
+def test_pdf_joins_lines_and_hyphenated_words():
+    body = pdf([["All about the matric-", "ulation of new", "students."]], title="Guida città")
+    assert read("a.pdf", body) == ("Guida città", [("p", "All about the matriculation of new students.")])
+
+
+@pytest.mark.parametrize("title", ["", "Microsoft Word - draft3.doc", "Untitled"])
+def test_a_document_with_no_real_title_goes_by_its_name(title):
+    assert read("annual%20report.pdf", pdf([["Tea"]], title))[0] == "annual report.pdf"
+
+
+def test_word_gives_headings_tables_and_notes():
+    split_word = "<w:p><w:r><w:t>gre</w:t></w:r><w:r><w:t>en</w:t><w:tab/><w:t>tea</w:t></w:r></w:p>"
+    table = f"<w:tbl><w:tr><w:tc>{paragraph('sencha')}</w:tc><w:tc>{paragraph('4')}</w:tc></w:tr></w:tbl>"
+    body = docx(paragraph("Teas", "Titolo1") + split_word + table, footnotes=paragraph("From Uji"))
+    blocks = [("h1", "Teas"), ("p", "green tea"), ("p", "sencha"), ("p", "4"), ("p", "From Uji")]
+    assert read("a.docx", body) == ("Teas", blocks)
+
+
+def test_word_leaves_out_what_its_author_deleted_or_hid():
+    runs = (
+        "<w:del><w:r><w:delText>deleted</w:delText></w:r></w:del>"
+        "<w:r><w:rPr><w:vanish/></w:rPr><w:t>hidden</w:t></w:r>"
+        "<w:r><w:instrText>PAGEREF</w:instrText></w:r>"
+        "<w:ins><w:r><w:t>shown</w:t></w:r></w:ins>"
+    )
+    assert read("a.docx", docx(f"<w:p>{runs}</w:p>", title="Plan")) == ("Plan", [("p", "shown")])
+
+
+def test_slides_come_in_the_order_shown():
+    body = pptx([{"ctrTitle": "Tea", "sldNum": "1"}, {"title": "Kinds", "body": "Oolong"}])
+    assert read("a.pptx", body) == ("Tea", [("h2", "Tea"), ("h2", "Kinds"), ("p", "Oolong")])
+
+
+def test_workbook_gives_values_and_dates_but_no_hidden_sheet():
+    rows = (
+        '<row><c t="s"><v>0</v></c><c><f>A9+1</f><v>0.30000000000000004</v></c><c s="1"><v>45322</v></c></row>'
+        '<row r="1048576"><c r="XFD1048576" t="inlineStr"><is><t>corner</t></is></c></row>'
+    )
+    blocks = [("h2", "Prices"), ("td", "sencha"), ("td", "0.3"), ("td", "2024-01-31"), ("td", "corner")]
+    assert read("a.xlsx", xlsx(rows, ["sencha"])) == ("a.xlsx", blocks)
+
+
+def test_opendocument_text_leaves_out_comments():
+    body = opendocument(
+        '<office:text><text:h text:outline-level="2">Teas</text:h><text:p>gre<text:span>en</text:span><text:s/>'
+        "<office:annotation><text:p>ask Finance</text:p></office:annotation>tea</text:p></office:text>"
+    )
+    assert read("a.odt", body) == ("Teas", [("h2", "Teas"), ("p", "green tea")])
+
+
+def test_opendocument_reads_a_repeated_cell_once():
+    body = opendocument(
+        '<office:spreadsheet><table:table table:name="Prices"><table:table-row table:number-rows-repeated="1000000">'
+        '<table:table-cell table:number-columns-repeated="16000"><text:p>tea</text:p></table:table-cell>'
+        "</table:table-row></table:table></office:spreadsheet>"
+    )
+    assert read("a.ods", body) == ("a.ods", [("h2", "Prices"), ("p", "tea")])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_markdown_as_editors_save_it(encoding, line_end):
+    text = "---\ntitle: 'Città'\ndraft: false\n---\n# Il *tè*\n\n| a |\n|---|\n| b |\n".replace("\n", line_end)
+    assert read("a.md", text.encode(encoding)) == ("Città", [("h1", "Il tè"), ("th", "a"), ("td", "b")])
+
+
+def test_markdown_takes_its_first_heading_for_a_title():
+    assert read("a.md", b"Intro\n\n## The `tea` *shop*\n")[0] == "The tea shop"
+
+
+def test_plain_text_stays_text_in_its_declared_charset():
+    body = "<b>绿茶</b> &amp;\nmore\n \nsecond".encode("gbk")
+    assert read("a.txt", body, "gb2312") == ("a.txt", [("p", "<b>绿茶</b> &amp; more"), ("p", "second")])
+
+
+def test_an_archive_that_expands_past_the_limit_is_refused_unread():
+    buffer = BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("content.xml", bytes(package.MAX_EXPANDED_BYTES + 1))
+    with pytest.raises(UnreadableDocument, match="expands to more than 256 MB"):
+        read("a.odt", buffer.getvalue())
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "cause"),
+    [
+        ("a.pdf", b"<html>Please log in", "not a PDF"),
+        ("a.docx", b"", "not an office file"),
+        ("a.docx", b"\xd0\xcf\x11\xe0\xa1\xb1", "password"),
+        ("a.docx", zipped({"photo.jpg": "x"}), "not an Office document"),
+        ("a.odt", zipped({"content.xml": "<a><b></a>"}), "damaged"),
+        ("a.odt", zipped({"content.xml": '<!DOCTYPE a [<!ENTITY x "y">]><a>&x;</a>'}), "entities"),
+        ("a.odt", zipped({"content.xml": "<a>" * 1000}), "nest"),
+        ("a.odt", zipped({"META-INF/manifest.xml": "<m><encryption-data/></m>"}), "password"),
+        ("a.xlsx", xlsx('<row><c t="s"><v>0</v></c></row>' * 100, ["x" * 1_000_000]), "characters of text"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_file_that_cannot_be_read_is_refused_with_the_cause(name, body, cause):
+    with pytest.raises(UnreadableDocument, match=cause):
+        read(name, body)
+
+
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [("a.docx", docx(paragraph("tea"))), ("a.pdf", pdf([["tea"]])), ("a.xlsx", xlsx("<row><c><v>1</v></c></row>"))],
+    ids=["docx", "pdf", "xlsx"],
+)
+def test_damage_anywhere_is_either_harmless_or_refused(name, body):
+    chance = random.Random(7)
+    refused = 0
+    for _ in range(300):
+        damaged = bytearray(body)
+        for _ in range(4):
+            damaged[chance.randrange(len(body))] = chance.randrange(256)
+        try:
+            read(name, bytes(damaged))
+        except UnreadableDocument:
+            refused += 1
+    assert refused > 0

@@ -1,0 +1,123 @@
+"""Small PDF and office files, written byte by byte so that a test shows what is in them."""
+
+import io
+import zipfile
+from collections.abc import Mapping, Sequence
+
+_RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+_WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+_DRAWING = "http://schemas.openxmlformats.org/drawingml/2006/main"
+
+
+def pdf(pages: Sequence[Sequence[str]], title: str = "") -> bytes:
+    """Each page is its lines. A line that is not ASCII is set in a standard Chinese font."""
+    chinese = (
+        "<</Type/Font/Subtype/Type0/BaseFont/STSong-Light/Encoding/UniGB-UCS2-H/DescendantFonts[<</Type/Font"
+        "/Subtype/CIDFontType0/BaseFont/STSong-Light/CIDSystemInfo<</Registry(Adobe)/Ordering(GB1)/Supplement 2>>>>]>>"
+    )
+    fonts = f"<</Font<</L<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>/C{chinese}>>>>"
+    kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>",
+        f"<</Title<FEFF{title.encode('utf-16-be').hex()}>>>",
+    ]
+    for lines in pages:
+        shown = (
+            f"/L 12 Tf <{line.encode().hex()}> '"
+            if line.isascii()
+            else f"/C 12 Tf <{line.encode('utf-16-be').hex()}> '"
+            for line in lines
+        )
+        stream = f"BT 14 TL 50 750 Td {' '.join(shown)} ET"
+        contents = len(objects) + 2
+        objects.append(f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources{fonts}/Contents {contents} 0 R>>")
+        objects.append(f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream")
+    body, table = "%PDF-1.4\n", "0000000000 65535 f \n"
+    for number, text in enumerate(objects, 1):
+        table += f"{len(body):010} 00000 n \n"
+        body += f"{number} 0 obj\n{text}\nendobj\n"
+    size = len(objects) + 1
+    trailer = f"trailer\n<</Size {size}/Root 1 0 R/Info 3 0 R>>\nstartxref\n{len(body)}\n%%EOF\n"
+    return f"{body}xref\n0 {size}\n{table}{trailer}".encode()
+
+
+def zipped(parts: Mapping[str, str | bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def _relations(*targets: tuple[str, str]) -> str:
+    rows = (
+        f'<Relationship Id="r{number}" Type="{_RELATIONS}/{kind}" Target="{target}"/>'
+        for number, (kind, target) in enumerate(targets)
+    )
+    return f"<Relationships>{''.join(rows)}</Relationships>"
+
+
+def _office(main: str, title: str, parts: Mapping[str, str]) -> bytes:
+    core = f'<c xmlns:dc="http://purl.org/dc/elements/1.1/"><dc:title>{title}</dc:title><dc:creator>x</dc:creator></c>'
+    root = _relations(("officeDocument", main), ("core-properties", "docProps/core.xml"))
+    return zipped({"_rels/.rels": root, "docProps/core.xml": core, **parts})
+
+
+def paragraph(text: str, style: str = "Normal") -> str:
+    return f'<w:p><w:pPr><w:pStyle w:val="{style}"/></w:pPr><w:r><w:t>{text}</w:t></w:r></w:p>'
+
+
+def docx(body: str, title: str = "", footnotes: str = "") -> bytes:
+    """The style `Titolo1` is what an Italian Word calls its first heading."""
+    style = '<w:style w:styleId="Titolo1"><w:name w:val="heading 1"/></w:style>'
+    parts = {
+        "word/_rels/document.xml.rels": _relations(("styles", "styles.xml"), ("footnotes", "footnotes.xml")),
+        "word/document.xml": f'<w:document xmlns:w="{_WORD}"><w:body>{body}</w:body></w:document>',
+        "word/styles.xml": f'<w:styles xmlns:w="{_WORD}">{style}</w:styles>',
+        "word/footnotes.xml": f'<w:footnotes xmlns:w="{_WORD}">{footnotes}</w:footnotes>',
+    }
+    return _office("word/document.xml", title, parts)
+
+
+def pptx(slides: Sequence[Mapping[str, str]]) -> bytes:
+    """Each slide maps a placeholder's type to its text. The files are numbered against the order shown."""
+    names = [f"slides/slide{len(slides) - number}.xml" for number in range(len(slides))]
+    listed = "".join(f'<p:sldId id="{256 + number}" r:id="r{number}"/>' for number in range(len(slides)))
+    parts = {
+        "ppt/presentation.xml": f'<p:presentation xmlns:p="p" xmlns:r="{_RELATIONS}">{listed}</p:presentation>',
+        "ppt/_rels/presentation.xml.rels": _relations(*(("slide", name) for name in names)),
+    }
+    for name, slide in zip(names, slides, strict=True):
+        shapes = "".join(
+            f'<p:sp><p:nvPr><p:ph type="{kind}"/></p:nvPr><p:txBody><a:p><a:r><a:t>{text}</a:t></a:r></a:p></p:txBody></p:sp>'
+            for kind, text in slide.items()
+        )
+        parts[f"ppt/{name}"] = f'<p:sld xmlns:p="p" xmlns:a="{_DRAWING}">{shapes}</p:sld>'
+    return _office("ppt/presentation.xml", "PowerPoint Presentation", parts)
+
+
+def xlsx(rows: str, strings: Sequence[str] = ()) -> bytes:
+    """A sheet with these rows and a hidden one that says `salaries`. Style 1 is a date."""
+    sheets = '<sheet name="Prices" r:id="r0"/><sheet name="Staff" state="hidden" r:id="r1"/>'
+    hidden = '<row><c t="inlineStr"><is><t>salaries</t></is></c></row>'
+    parts = {
+        "xl/workbook.xml": f'<workbook xmlns:r="{_RELATIONS}"><sheets>{sheets}</sheets></workbook>',
+        "xl/_rels/workbook.xml.rels": _relations(
+            ("worksheet", "/xl/one.xml"), ("worksheet", "two.xml"), ("sharedStrings", "sst.xml"), ("styles", "st.xml")
+        ),
+        "xl/one.xml": f"<worksheet><sheetData>{rows}</sheetData></worksheet>",
+        "xl/two.xml": f"<worksheet><sheetData>{hidden}</sheetData></worksheet>",
+        "xl/sst.xml": f"<sst>{''.join(f'<si><t>{text}</t></si>' for text in strings)}</sst>",
+        "xl/st.xml": '<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>',
+    }
+    return _office("xl/workbook.xml", "", parts)
+
+
+def opendocument(body: str) -> bytes:
+    prefixes = " ".join(
+        f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{prefix}:1.0"'
+        for prefix in ("office", "text", "table", "draw", "presentation")
+    )
+    content = f"<office:document-content {prefixes}><office:body>{body}</office:body></office:document-content>"
+    return zipped({"content.xml": content})
