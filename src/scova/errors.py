@@ -31,3 +31,10 @@ class StorageError(ScovaError):
 
 class IndexBusyError(StorageError):
     """Another writer holds the index."""
+
+
+class DamagedFileError(StorageError):
+    """A derived file is missing or not as it was written. The catalogs can make it again."""
+
+    def __str__(self) -> str:
+        return f"the index file {self.args[0]} is missing or damaged; run `scova reindex` to rebuild it"

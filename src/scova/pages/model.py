@@ -1,10 +1,14 @@
 """What does the one parse leave behind?"""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
-from scova.columns.strings import Strings
-from scova.columns.types import Bytes, Ints
+import numpy as np
+
+from scova.columns.spans import join_shifted
+from scova.columns.strings import Strings, join_offsets, merge_tables
+from scova.columns.types import Bytes, Ints, Mask
 
 
 class Zone(IntEnum):
@@ -50,8 +54,64 @@ class Pages:
     block_end: Ints
     block_element: Ints
 
+    # The text between `htdig_noindex` comments.
+    hidden_start: Ints
+    hidden_end: Ints
+
+    # Per page: the encoding that its bytes were read in.
+    encodings: Strings
+
     def __len__(self) -> int:
         return len(self.page_text) - 1
 
     def text_between(self, start: int, end: int) -> str:
         return str(self.text.data[start:end], "utf-8")
+
+    def openings_named(self, names: Collection[str]) -> Mask:
+        """Per distinct start tag: is its name one of these?"""
+        return np.array([name in names for name in self.tag_names.tolist()], np.bool_).take(self.opening_tag)
+
+    def elements_named(self, names: Collection[str]) -> Ints:
+        return np.flatnonzero(self.openings_named(names).take(self.opening))
+
+    def page_of_elements(self, elements: Ints) -> Ints:
+        return self.page_elements.searchsorted(elements, "right") - 1
+
+
+def join_pages(batches: Sequence[Pages]) -> Pages:
+    """Lay batches end to end, as if their pages had been parsed together."""
+
+    def shifted(column: str, offsets: str) -> Ints:
+        return join_shifted([getattr(b, column) for b in batches], [getattr(b, offsets)[-1] for b in batches])
+
+    openings, opening = merge_tables([b.openings for b in batches], [b.opening for b in batches])
+    tag_names, tags = merge_tables([b.tag_names for b in batches], [b.opening_tag for b in batches])
+    opening_tag = np.empty(len(openings), np.int32)
+    element_base = tag_base = 0
+    for batch in batches:
+        elements = slice(element_base, element_base + len(batch.opening))
+        opening_tag[opening[elements]] = tags[tag_base:].take(batch.opening)
+        element_base, tag_base = elements.stop, tag_base + len(batch.openings)
+    page_elements = join_offsets(b.page_elements for b in batches)
+    parent = shifted("parent", "page_elements")
+    parent[page_elements[:-1]] = -1
+    return Pages(
+        text=np.concatenate([b.text for b in batches]),
+        page_text=join_offsets(b.page_text for b in batches),
+        page_elements=page_elements,
+        page_blocks=join_offsets(b.page_blocks for b in batches),
+        opening=opening,
+        parent=parent,
+        end=shifted("end", "page_elements"),
+        text_start=shifted("text_start", "page_text"),
+        text_end=shifted("text_end", "page_text"),
+        openings=openings,
+        opening_tag=opening_tag,
+        tag_names=tag_names,
+        block_start=shifted("block_start", "page_text"),
+        block_end=shifted("block_end", "page_text"),
+        block_element=shifted("block_element", "page_elements"),
+        hidden_start=shifted("hidden_start", "page_text"),
+        hidden_end=shifted("hidden_end", "page_text"),
+        encodings=Strings.join([b.encodings for b in batches]),
+    )
