@@ -38,9 +38,9 @@ class Phrase:
 class Literal:
     """A phrase whose punctuation counts: `C++`, `std::vector`, `--no-owner`, `:=`.
 
-    `marks` has one more entry than `words`. With white space left out, the text before the first word ends with
-    `marks[0]`, the text between two words is the mark between them, and the text after the last starts with
-    `marks[-1]`. An empty mark asks for nothing. With no words, the one mark is found anywhere in the text.
+    `marks` has one more entry than `words`. The text right before the first word ends with `marks[0]`, and the text
+    right after the last starts with `marks[-1]`. The text between two words is the mark between them, white space
+    apart. An empty mark asks for nothing. With no words, the one mark is found anywhere in the text.
     """
 
     words: tuple[str, ...]
@@ -103,13 +103,16 @@ class Title:
 class Element:
     """Some one element holds `child`: `h2:ueda`. `tags` run from the outside in, so `head/title` is ("head", "title").
 
-    `child` holds text, Boolean and Element nodes. `as_text` is what to search for if the whole query finds nothing,
-    in case the term was pasted rather than meant.
+    `child` holds text, Boolean and Element nodes.
     """
 
     tags: tuple[str, ...]
     child: "Node"
-    as_text: "Node"
+
+    @property
+    def as_text(self) -> "Node":
+        """What to search for if the whole query finds nothing, since `code:404` may just have been pasted."""
+        return And((*(Word(tag, tag) for tag in self.tags), self.child))
 
 
 @dataclass(frozen=True, slots=True)

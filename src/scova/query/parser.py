@@ -1,0 +1,179 @@
+"""What does the text in a search box ask for?
+
+sequence    = alternative*          side by side binds loosest
+alternative = conjunction (OR conjunction)*
+conjunction = operand (AND operand)*
+operand     = (NOT | -) operand | prefix: operand | ( sequence ) | "phrase" | term
+"""
+
+from collections.abc import Iterable
+from typing import NoReturn
+
+from scova.errors import QueryError
+from scova.query import terms
+from scova.query.filters import FILTERS, read_order
+from scova.query.lexer import FIELDS, Kind, Piece, lex
+from scova.query.tree import And, Compound, Element, Filter, Node, Not, Or, Order, Phrase, Query, Title, Wildcard, Word
+from scova.text.dictionary import LoadDictionary
+
+MAX_QUERY_CHARACTERS = 10_000
+MAX_NESTING = 32
+MAX_WILDCARDS = 32
+
+_OPERATORS = frozenset({"and", "or", "not"})
+_END = Piece(Kind.CLOSE, "", 0)
+_STAR = terms.symbols("*")
+
+
+def parse(text: str, any_word: bool = False, dictionary: LoadDictionary | None = None) -> Query:
+    """Raise QueryError for a malformed filter or past a limit; any other text is a query.
+
+    With `any_word` only AND and OR in capitals are operators. `dictionary` gives the user's Chinese words.
+    """
+    if len(text) > MAX_QUERY_CHARACTERS:
+        message = f"the query has {len(text):,} characters, and the limit is {MAX_QUERY_CHARACTERS:,}; shorten it"
+        raise QueryError(message)
+    if text.isascii() and text.replace(" ", "").isalnum():
+        words = text.lower().split()
+        if _OPERATORS.isdisjoint(words):
+            nodes = tuple(map(Word, words, text.split()))
+            return Query(nodes[0] if len(nodes) == 1 else And(nodes), "relevance", False, False, any_word)
+    return _Parser(text, any_word, dictionary).query()
+
+
+class _Parser:
+    """Each rule takes `within`, the prefix whose value is being read, and gives None if it asks for nothing."""
+
+    def __init__(self, text: str, any_word: bool, dictionary: LoadDictionary | None) -> None:
+        self.text = text
+        self.any_word = any_word
+        self.dictionary = dictionary
+        self.pieces = [*lex(text), _END, _END]
+        self.at = 0
+        self.depth = 0
+        self.wildcards = 0
+        self.sort: tuple[Order, bool] = ("relevance", False)
+        self.everywhere = False
+
+    def query(self) -> Query:
+        root = self._sequence("")
+        first = self.pieces[0]
+        if root is None and len(self.pieces) == 3 and first.kind is Kind.TERM and not self.everywhere:
+            # A mark that would be let go in a sentence must be meant, if it is all there is.
+            root = terms.symbols(first.text) if first.text else None
+        return Query(root, *self.sort, self.everywhere, self.any_word)
+
+    def _sequence(self, within: str) -> Node | None:
+        children: list[Node] = []
+        while self.pieces[self.at].kind is not Kind.CLOSE:
+            node = self._alternative(within)
+            if isinstance(node, And) and not node.written:
+                children += node.children
+            elif node is not None:
+                children.append(node)
+        if _STAR in children and len(children) > 1 and all(isinstance(c, Filter) or c == _STAR for c in children):
+            children = [child for child in children if child != _STAR] or [_STAR]
+        return _joined(And, children)
+
+    def _alternative(self, within: str) -> Node | None:
+        children = [self._conjunction(within)]
+        while self._takes("OR"):
+            children.append(self._conjunction(within))
+        return _joined(Or, children)
+
+    def _conjunction(self, within: str) -> Node | None:
+        children = [self._operand(within)]
+        while self._takes("AND"):
+            children.append(self._operand(within))
+        node = _joined(And, children)
+        return And(node.children, written=True) if isinstance(node, And) and len(children) > 1 else node
+
+    def _takes(self, operator: str) -> bool:
+        """Step over the operator if it is next and has something after it to join."""
+        following = self.pieces[self.at + 1]
+        if self._operator(self.pieces[self.at]) != operator or following.kind is Kind.CLOSE:
+            return False
+        if self._operator(following) and self.pieces[self.at + 2].kind is not Kind.CLOSE:
+            return False
+        self.at += 1
+        return True
+
+    def _operator(self, piece: Piece) -> str | None:
+        name = piece.text if self.any_word else piece.text.upper()
+        return name if piece.kind is Kind.TERM and name in ("AND", "OR") else None
+
+    def _operand(self, within: str, is_value: bool = False) -> Node | None:
+        piece = self.pieces[self.at]
+        if piece.kind is Kind.CLOSE:
+            return None
+        self.at += 1
+        following = self.pieces[self.at]
+        negates = piece.text == "NOT" and piece.kind is Kind.TERM and not is_value
+        if negates and (following.kind is Kind.CLOSE or self._operator(following)):
+            negates = False
+        if piece.kind in (Kind.TERM, Kind.QUOTED) and not negates:
+            return self._leaf(piece, within)
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            self._refuse(f"the query nests more than {MAX_NESTING} deep at column {piece.start + 1}; flatten it", piece)
+        node = self._nested(piece, within)
+        self.depth -= 1
+        return node
+
+    def _nested(self, piece: Piece, within: str) -> Node | None:
+        if piece.kind is Kind.OPEN:
+            node = self._sequence(within)
+            self.at += 1
+            return node
+        if piece.kind is Kind.PREFIX:
+            return self._prefixed(piece, within)
+        node = self._operand(within, is_value=piece.kind is Kind.MINUS)
+        if isinstance(node, Compound):
+            # Excluding each page that has the parts somewhere would exclude far more than was meant.
+            node = Phrase(node.words, node.text, quoted=False)
+        return None if node is None else node.child if isinstance(node, Not) else Not(node)
+
+    def _prefixed(self, piece: Piece, within: str) -> Node | None:
+        name = piece.text
+        is_tag = name not in FIELDS or (name == "title" and bool(within))
+        if within and (within in FIELDS or not is_tag):
+            self._refuse(f"{name}: at column {piece.start + 1} cannot stand inside {within}:(...); move it out", piece)
+        child = self._operand(f"{name}/" if is_tag and name == "title" else name, is_value=True)
+        if child is None:
+            return None if name in FIELDS else terms.term(name)
+        if is_tag:
+            return Element(tuple(name.split("/")), child)
+        return Title(child) if name == "title" else child
+
+    def _leaf(self, piece: Piece, within: str) -> Node | None:
+        if within in FILTERS or within == "sort":
+            return self._value(piece, within)
+        if piece.kind is Kind.QUOTED:
+            return terms.phrase(piece.text)
+        if not within and piece.text.lower() == "in:all":
+            self.everywhere = True
+            return None
+        # Every word is required already, so the plus that other engines use for it says nothing.
+        is_required = piece.text.startswith("+") and len(piece.text) > 2 and piece.text[1:].isalpha()
+        node = terms.term(piece.text[is_required:], self.dictionary)
+        self.wildcards += isinstance(node, Wildcard)
+        if self.wildcards > MAX_WILDCARDS:
+            self._refuse(f"the query has more than {MAX_WILDCARDS} wildcards at column {piece.start + 1}", piece)
+        return terms.symbols(piece.text) if node is None and within and piece.text else node
+
+    def _value(self, piece: Piece, name: str) -> Node | None:
+        try:
+            if name != "sort":
+                return FILTERS[name](piece.text.strip())
+            self.sort = read_order(piece.text)
+        except ValueError as error:
+            self._refuse(f'{name}: cannot take "{piece.text[:40]}" at column {piece.start + 1}; {error}', piece)
+        return None
+
+    def _refuse(self, message: str, piece: Piece) -> NoReturn:
+        raise QueryError(message, self.text, piece.start + 1) from None
+
+
+def _joined(kind: type[And] | type[Or], nodes: Iterable[Node | None]) -> Node | None:
+    children = tuple(node for node in nodes if node is not None)
+    return kind(children) if len(children) > 1 else children[0] if children else None
