@@ -30,7 +30,6 @@ TYPE_GROUPS = {
         "disk": "img iso nrg qcow2 vdi vhd vhdx vmdk",
     }.items()
 }
-_SAME_TYPE = [{"html", "htm"}, {"jpg", "jpeg"}, {"tif", "tiff"}]
 
 _SIZE = re.compile(r"(\d{1,19}(?:\.\d{1,19})?|\.\d{1,19}) ?(?:([kmgtp])i?)?b?", re.ASCII)
 _COMPARISON = re.compile(r"([<>]?=?) ?(.*)", re.DOTALL)
@@ -111,8 +110,7 @@ def _type(value: str) -> Filter:
     name = fold_text(value).lstrip("*")
     if not name.strip("."):
         raise ValueError("write an extension such as pdf, or a group such as video")
-    same = next((types for types in _SAME_TYPE if name in types), {name.lstrip(".")})
-    return tree.TypeFilter(TYPE_GROUPS.get(name) or frozenset(same))
+    return tree.TypeFilter(TYPE_GROUPS.get(name) or frozenset({name.lstrip(".")}))
 
 
 def _any_of(read: Callable[[str], Filter]) -> Callable[[str], Node]:

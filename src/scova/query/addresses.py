@@ -1,0 +1,26 @@
+"""Does an address pass `url:`, `path:` or `site:`?"""
+
+import re
+from collections.abc import Callable
+from fnmatch import translate
+
+from scova.query.tree import SiteFilter
+
+_DEFAULT_PORTS = {"http": 80, "https": 443, "ftp": 21, "ftps": 21}
+_ORIGIN = re.compile(r"([a-z]+)://(.*?)(?::(\d+))?")
+
+
+def containing(pattern: str) -> Callable[[str], object]:
+    """A test for folded text that holds `pattern` somewhere. `?` is a wildcard only in a pattern that has a `*`."""
+    if "*" not in pattern:
+        return lambda text: pattern in text
+    # fnmatch writes an expression that never backtracks, however many stars there are.
+    return re.compile(translate(f"*{pattern.replace('[', '[[]')}*")).match
+
+
+def is_on_host(origin: str, site: SiteFilter) -> bool:
+    """Whether `scheme://host[:port]` has the filter's host, or one under it, and its port."""
+    match = _ORIGIN.fullmatch(origin)
+    if not match or site.port not in (None, int(match[3]) if match[3] else _DEFAULT_PORTS.get(match[1])):
+        return False
+    return not site.host or f".{match[2]}".endswith(f".{site.host}")

@@ -1,0 +1,89 @@
+"""Which terms has the owner declared to mean the same?"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from scova.errors import UsageError
+from scova.store.lists import clean_text, editing, read_entries
+from scova.text.fold import fold_text
+from scova.text.tokens import split_tokens
+
+FILE = "synonyms.json"
+MAX_TERM_CHARACTERS = 200
+MAX_TERMS = 100
+
+_COMMAS = str.maketrans("\t;，、；", ",,,,,")
+
+
+@dataclass(frozen=True)
+class Synonyms:
+    """Each term finds the others; if `one_way`, only the first does."""
+
+    terms: tuple[str, ...]
+    one_way: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.terms[0]} => {', '.join(self.terms[1:])}" if self.one_way else ", ".join(self.terms)
+
+
+def list_synonyms(folder: Path) -> list[Synonyms]:
+    return [Synonyms(tuple(entry["terms"]), entry["one_way"]) for entry in read_entries(folder, FILE)]
+
+
+def add_synonyms(folder: Path, groups: Iterable[Synonyms]) -> int:
+    """Add all or none, and say how many groups were new."""
+    cleaned = [_clean(group) for group in groups]
+    with editing(folder, FILE) as entries:
+        known, before = {_identity(entry["terms"], entry["one_way"]) for entry in entries}, len(entries)
+        for group in cleaned:
+            if (identity := _identity(group.terms, group.one_way)) not in known:
+                known.add(identity)
+                entries.append({"terms": group.terms, "one_way": group.one_way})
+        return len(entries) - before
+
+
+def remove_synonyms(folder: Path, terms: Iterable[str]) -> int:
+    """Remove each group that holds all these terms, and say how many there were."""
+    wanted = {fold_text(" ".join(term.split())) for term in terms}
+    with editing(folder, FILE) as entries:
+        before = len(entries)
+        entries[:] = [entry for entry in entries if not (wanted and wanted <= set(map(fold_text, entry["terms"])))]
+        return before - len(entries)
+
+
+def synonyms_in(text: str) -> list[Synonyms]:
+    """The groups of a list in Solr's format: `a, b, c` or `a, b => c, d` on each line, and `#` comments."""
+    groups = []
+    for number, line in enumerate(text.replace("\ufeff", "").splitlines(), 1):
+        left, arrow, right = line.partition("=>")
+        if line.lstrip().startswith("#") or not (_terms(left) or arrow):
+            continue
+        found = [Synonyms((term, *_terms(right)), True) for term in _terms(left)] if arrow else [Synonyms(_terms(left))]
+        # Solr's `a, b => b` also maps b to itself, which says nothing here.
+        found = [group for group in found if len(set(group.terms)) > 1]
+        if not found:
+            raise UsageError(f"line {number} ({line.strip()[:40]!r}) needs two terms with a comma or => between them")
+        groups += found
+    return groups
+
+
+def _terms(cells: str) -> tuple[str, ...]:
+    terms = (term.strip().strip('"').strip() for term in cells.translate(_COMMAS).split(","))
+    return tuple(term for term in terms if term)
+
+
+def _clean(group: Synonyms) -> Synonyms:
+    terms: dict[str, str] = {}
+    for typed in group.terms:
+        term = clean_text(typed, "synonym", MAX_TERM_CHARACTERS)
+        if not split_tokens(term):
+            raise UsageError(f"the synonym {term!r} holds no letter or digit")
+        terms.setdefault(fold_text(term), term)
+    if not 2 <= len(terms) <= MAX_TERMS:
+        raise UsageError(f"a group of synonyms needs from 2 to {MAX_TERMS} different terms, and this has {len(terms)}")
+    return Synonyms(tuple(terms.values()), group.one_way)
+
+
+def _identity(terms: Sequence[str], one_way: bool) -> tuple[str, frozenset[str]]:
+    return fold_text(terms[0]) if one_way else "", frozenset(map(fold_text, terms))

@@ -1,0 +1,74 @@
+"""Which words has the owner added to the Chinese dictionary?"""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from scova.errors import UsageError
+from scova.store.lists import Watched, clean_text, editing, read_entries
+from scova.text.dictionary import Dictionary, is_unspaced
+from scova.text.fold import fold_all
+
+FILE = "words.json"
+MAX_WORD_CHARACTERS = 100
+
+# What may follow a word on its line: jieba's count and part of speech, or a spreadsheet's further cells.
+_LINE = re.compile(r"""["']?([^\s,;，；、"']+)["']?(.*)""")
+_SEPARATORS = " \t\u3000,;，；、"
+
+
+def list_words(folder: Path) -> list[str]:
+    """The words as they were typed, oldest first."""
+    return read_entries(folder, FILE)
+
+
+def add_words(folder: Path, words: Iterable[str]) -> int:
+    """Add all or none, and say how many were new. Spellings that fold alike are one word."""
+    cleaned = [_clean(word) for word in words]
+    with editing(folder, FILE) as entries:
+        known, before = set(fold_all(entries)), len(entries)
+        for word, folded in zip(cleaned, fold_all(cleaned), strict=True):
+            if folded not in known:
+                known.add(folded)
+                entries.append(word)
+        return len(entries) - before
+
+
+def remove_words(folder: Path, words: Iterable[str]) -> int:
+    """Say how many of the words were there to remove."""
+    unwanted = set(fold_all([word.strip() for word in words]))
+    with editing(folder, FILE) as entries:
+        before = len(entries)
+        entries[:] = [word for word, folded in zip(entries, fold_all(entries), strict=True) if folded not in unwanted]
+        return before - len(entries)
+
+
+def words_in(text: str) -> list[str]:
+    """The words of a saved list: the first column of each line that is not blank or a `#` comment.
+
+    A line with no Chinese or Japanese is a heading, or a word that needs no dictionary, and is passed over.
+    """
+    words = []
+    for number, line in enumerate(text.replace("\ufeff", "").splitlines(), 1):
+        match = _LINE.match(line.lstrip(_SEPARATORS))
+        if not match or match[1].startswith(("#", "//")):
+            continue
+        if match[2] and is_unspaced(match[2].partition("#")[0]) and not match[2].lstrip(_SEPARATORS)[:1].isdigit():
+            raise UsageError(f"line {number} has more than one word ({line.strip()[:40]!r}); put each on its own line")
+        if is_unspaced(match[1]):
+            words.append(match[1])
+    return words
+
+
+def _clean(typed: str) -> str:
+    word = clean_text(typed, "word", MAX_WORD_CHARACTERS)
+    if " " in word:
+        raise UsageError(f"{word!r} holds a space; give each word on its own")
+    if not is_unspaced(word):
+        raise UsageError(
+            f"{word!r} holds no Chinese or Japanese; other text is split at spaces and needs no dictionary"
+        )
+    return word
+
+
+user_dictionary = Watched(FILE, lambda folder: Dictionary(list_words(folder)))
