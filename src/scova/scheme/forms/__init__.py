@@ -1,0 +1,1 @@
+"""Which special forms does the language have?"""

@@ -1,0 +1,1 @@
+"""Which procedures does every Scheme program start with?"""
