@@ -1,0 +1,60 @@
+"""What do all commands share: the index option, and output in which crawled text stays text?"""
+
+import csv
+import json
+import os
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Annotated, TextIO
+
+import typer
+
+from scova.text.inert import spreadsheet_cell
+
+DEFAULT_INDEX = Path("scova-index")
+
+IndexOption = Annotated[
+    Path, typer.Option("--index", envvar="SCOVA_INDEX", metavar="DIR", help="The folder that holds the index.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+CsvOption = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
+
+# Control characters, and those that reorder what is shown around them.
+_UNSAFE = "\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff"
+_UNSAFE_IN_LINE = re.compile(f"[\0-\x1f{_UNSAFE}]")
+_UNSAFE_IN_TEXT = re.compile(f"[\0-\x08\x0b-\x1f{_UNSAFE}]")
+_UNSAFE_IN_JSON = re.compile(f"[{_UNSAFE}]")
+
+
+def safe(text: str, *, lines: bool = False) -> str:
+    """Text that cannot steer a terminal, of the same length. With `lines`, line feeds and tabs stay."""
+    pattern = _UNSAFE_IN_TEXT if lines else _UNSAFE_IN_LINE
+    return pattern.sub(lambda match: " " if match[0] in "\t\n\r" else "\ufffd", text)
+
+
+def use_colour(stream: TextIO | None = None) -> bool:
+    return (stream or sys.stdout).isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def print_json(value: object) -> None:
+    """One line, flushed."""
+    line = json.dumps(value, ensure_ascii=False)
+    print(_UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", line), flush=True)
+
+
+def print_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(header)
+    writer.writerows(
+        [spreadsheet_cell(safe(it, lines=True)) if isinstance(it, str) else it for it in row] for row in rows
+    )
+
+
+def warn(message: str) -> None:
+    print(f"warning: {safe(message)}", file=sys.stderr)
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

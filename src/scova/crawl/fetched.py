@@ -1,0 +1,59 @@
+"""What does a collector hand over to be read, and what does it get back?"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from scova.store.catalog import StoredPage
+
+
+@dataclass(frozen=True)
+class Fetched:
+    """A page or document. A Path is read by the worker. `modified` is in seconds since 1970.
+
+    `kind`, `type` and `size` are for HTML that only stands for a file; otherwise they follow from the rest.
+    """
+
+    url: str
+    body: bytes | Path
+    media_type: str = "text/html"
+    charset: str | None = None
+    modified: float | None = None
+    nosnippet: bool = False
+    kind: str | None = None
+    type: str | None = None
+    size: int | None = None
+
+
+@dataclass(frozen=True)
+class ReadPage:
+    """A parsed page, not yet kept.
+
+    `links` are its distinct http(s) targets without fragments, a line each, and `link_texts` their wording (left empty
+    for a link to a name that ends in .htm, .html or /); both are filled in for a web source only. `digest` is of the
+    body and `text_digest` of the text. `refresh` is a meta refresh's delay in seconds and its URL.
+    """
+
+    stored: StoredPage
+    digest: bytes
+    text_digest: bytes
+    links: str
+    link_texts: str
+    canonical: str | None
+    refresh: tuple[int, str] | None
+    noindex: bool
+    nofollow: bool
+
+    @property
+    def url(self) -> str:
+        return self.stored.url
+
+    @property
+    def title(self) -> str:
+        return self.stored.title
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    url: str
+    detail: str
+    reason: str = "unreadable"

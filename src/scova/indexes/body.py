@@ -1,0 +1,61 @@
+"""What does a segment hold that no template or link from elsewhere can change?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from scova.columns.spans import group
+from scova.columns.strings import Strings, merge_tables
+from scova.columns.types import Ints, Keys
+from scova.indexes.facts import Facts, join_facts
+from scova.indexes.link_text import LinkText, join_link_text
+from scova.indexes.tokens import Tokens, Vocabulary, build_vocabulary, join_tokens
+from scova.pages.model import Pages, join_pages
+
+# Postings number a segment's pages in 16 bits.
+MAX_SEGMENT_PAGES = 65_535
+
+
+@dataclass(frozen=True)
+class Part:
+    """One parsed batch, waiting to become a piece of a segment. The words of its link text are forms."""
+
+    pages: Pages
+    facts: Facts
+    tokens: Tokens
+    forms: Strings
+    link_text: LinkText
+
+
+@dataclass(frozen=True)
+class ElementsByTag:
+    """`by_tag[t]` is the elements, ascending, whose name is `pages.tag_names[t]`."""
+
+    elements: Ints
+    offsets: Ints
+
+    def __getitem__(self, tag: int) -> Ints:
+        return self.elements[self.offsets.item(tag) : self.offsets.item(tag + 1)]
+
+
+@dataclass(frozen=True)
+class Body:
+    pages: Pages
+    facts: Facts
+    tokens: Tokens
+    vocabulary: Vocabulary
+    elements_by_tag: ElementsByTag
+    link_text: LinkText
+    # The hash of each of the vocabulary's words.
+    word_keys: Keys
+
+
+def build_body(parts: Sequence[Part]) -> Body:
+    forms = [part.forms for part in parts]
+    tokens, all_forms = join_tokens([part.tokens for part in parts], forms, [len(part.pages.text) for part in parts])
+    vocabulary = build_vocabulary(tokens, all_forms)
+    link_forms = merge_tables(forms, [part.link_text.word for part in parts])[1]
+    link_text = join_link_text([part.link_text for part in parts], vocabulary.form_word.take(link_forms))
+    pages = join_pages([part.pages for part in parts])
+    by_tag = ElementsByTag(*group(pages.opening_tag.take(pages.opening), len(pages.tag_names)))
+    facts = join_facts([part.facts for part in parts])
+    return Body(pages, facts, tokens, vocabulary, by_tag, link_text, vocabulary.words.hashes())

@@ -1,0 +1,90 @@
+"""Which words stand where in a batch of pages?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from scova.columns.spans import group, intern_spans, join_shifted
+from scova.columns.strings import Strings, join_offsets, merge_tables
+from scova.columns.types import Bytes, Ints
+from scova.pages.model import Pages
+from scova.text.fold import fold_all
+from scova.text.tokens import tokenize
+
+STARTS_BLOCK = 1
+# Nothing stands between this token and the one before, as within a run of Chinese.
+TOUCHES_PREVIOUS = 2
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Every token of some pages, chrome included. A token's number is its position."""
+
+    # Per token: its bytes in the pages' text, its spelling in `Vocabulary.forms`, and its flags.
+    start: Ints
+    length: Bytes
+    form: Ints
+    flags: Bytes
+
+    # Offsets, one more than there are pages or blocks. A block may have no tokens.
+    page_tokens: Ints
+    block_tokens: Ints
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """`forms` are spellings as written; `words` are the distinct folded forms, sorted by code point."""
+
+    forms: Strings
+    form_word: Ints
+    words: Strings
+    # The positions of word `w` are `positions[word_positions[w]:word_positions[w + 1]]`, ascending.
+    positions: Ints
+    word_positions: Ints
+
+    def positions_of(self, word: int) -> Ints:
+        return self.positions[self.word_positions.item(word) : self.word_positions.item(word + 1)]
+
+
+def find_tokens(pages: Pages) -> tuple[Tokens, Strings]:
+    """The tokens, and the forms that they refer to."""
+    starts, ends = tokenize(pages.text)
+    form, firsts = intern_spans(pages.text, starts, ends)
+    block_tokens = np.append(starts.searchsorted(pages.block_start), len(starts)).astype(np.int32)
+    flags = np.zeros(len(starts) + 1, np.uint8)
+    flags[1:-1] = (starts[1:] == ends[:-1]).view(np.uint8) * TOUCHES_PREVIOUS
+    flags[block_tokens] = STARTS_BLOCK
+    tokens = Tokens(
+        start=starts.astype(np.int32),
+        length=(ends - starts).astype(np.uint8),
+        form=form,
+        flags=flags[:-1],
+        page_tokens=block_tokens[pages.page_blocks],
+        block_tokens=block_tokens,
+    )
+    return tokens, Strings.from_spans(pages.text, starts[firsts], ends[firsts])
+
+
+def join_tokens(
+    batches: Sequence[Tokens], forms: Sequence[Strings], text_sizes: Sequence[int]
+) -> tuple[Tokens, Strings]:
+    all_forms, form = merge_tables(forms, [batch.form for batch in batches])
+    tokens = Tokens(
+        start=join_shifted([batch.start for batch in batches], text_sizes),
+        length=np.concatenate([batch.length for batch in batches]),
+        form=form,
+        flags=np.concatenate([batch.flags for batch in batches]),
+        page_tokens=join_offsets(batch.page_tokens for batch in batches),
+        block_tokens=join_offsets(batch.block_tokens for batch in batches),
+    )
+    return tokens, all_forms
+
+
+def build_vocabulary(tokens: Tokens, forms: Strings) -> Vocabulary:
+    folded = fold_all(forms.tolist())
+    words = sorted(set(folded))
+    numbers = dict(zip(words, range(len(words)), strict=True))
+    form_word = np.fromiter(map(numbers.__getitem__, folded), np.int32, len(folded))
+    positions, offsets = group(form_word.take(tokens.form), len(words))
+    return Vocabulary(forms, form_word, Strings.of(words), positions, offsets.astype(np.int32))

@@ -1,0 +1,103 @@
+"""What does a page say about itself?"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from scova.columns.strings import Strings
+from scova.columns.types import Mask
+from scova.pages.attributes import AttributeTable, attributes_of
+from scova.pages.links import resolve
+from scova.pages.model import Pages
+from scova.text.languages import page_language
+
+MAX_TITLE_BYTES = 1000
+
+_SAMPLE_BYTES = 600
+_ROBOT_NAMES = ("robots", "scova")
+_REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.DOTALL)
+
+
+@dataclass
+class Head:
+    """`base` is the URL that links are resolved against; `refresh` is a delay in seconds and a URL."""
+
+    base: str
+    title: str = ""
+    language: str = ""
+    robots: set[str] = field(default_factory=set)
+    canonical: str | None = None
+    refresh: tuple[int, str] | None = None
+
+
+def read_heads(pages: Pages, attributes: AttributeTable, urls: Sequence[str]) -> list[Head]:
+    heads = [Head(url) for url in urls]
+
+    def having(tag: str, attribute: str, wanted: Sequence[str] = ()) -> Mask:
+        values = attributes.named(attribute)
+        owners = values.owner
+        if wanted:
+            texts = Strings.from_spans(pages.openings.data, values.start, values.end).tolist()
+            owners = owners[np.array([text.strip().lower() in wanted for text in texts], np.bool_)]
+        chosen = np.zeros(len(pages.openings), np.bool_)
+        chosen[owners] = True
+        return chosen & pages.openings_named({tag})
+
+    def each(openings: Mask) -> list[tuple[int, dict[str, str]]]:
+        """Last first, so that the first of its kind in a page has the last word."""
+        elements = np.flatnonzero(openings.take(pages.opening))[::-1] if openings.any() else np.empty(0, np.int64)
+        found = zip(pages.page_of_elements(elements).tolist(), pages.opening[elements].tolist(), strict=True)
+        return [(page, attributes_of(pages.openings[opening])) for page, opening in found]
+
+    for page, base in each(having("base", "href")):
+        heads[page].base = resolve(urls[page], base["href"], pages.encodings[page]) or urls[page]
+    for page, link in each(having("link", "rel", ["canonical"]) & having("link", "href")):
+        url = resolve(heads[page].base, link["href"], pages.encodings[page])
+        heads[page].canonical = url and url.partition("#")[0]
+    for page, meta in each(having("meta", "name", _ROBOT_NAMES)):
+        heads[page].robots.update(meta.get("content", "").lower().replace(",", " ").split())
+    for page, meta in each(having("meta", "http-equiv", ["refresh", "content-language"])):
+        if meta["http-equiv"].strip().lower() != "refresh":
+            heads[page].language = meta.get("content", "")
+        elif match := _REFRESH.match(meta.get("content", "")):
+            url = resolve(heads[page].base, match[2] or match[3] or match[4] or "", pages.encodings[page])
+            heads[page].refresh = (int(match[1]), url.partition("#")[0]) if url else None
+
+    for head, root, title, sample in zip(heads, pages.page_elements, _titles(pages), _samples(pages), strict=False):
+        declared = attributes_of(pages.openings[pages.opening[root]])
+        head.language = page_language(declared.get("lang") or declared.get("xml:lang") or head.language, sample)
+        head.title = title
+    return heads
+
+
+def _titles(pages: Pages) -> list[str]:
+    """The first `title` that is not an SVG drawing's, or failing that the first `h1`."""
+    titles = [""] * len(pages)
+    elements = pages.elements_named({"title", "h1"})
+    elements = elements[pages.text_end[elements] > pages.text_start[elements]]
+    is_title = pages.openings_named({"title"})[pages.opening[elements]]
+    in_head = pages.openings_named({"head", "body"})[pages.opening[pages.parent[elements]]]
+    elements = np.append(elements[is_title & in_head], elements[~is_title])
+    for page, element in zip(pages.page_of_elements(elements).tolist(), elements.tolist(), strict=True):
+        if not titles[page]:
+            start = pages.text_start.item(element)
+            titles[page] = " ".join(_cut(pages, start, pages.text_end.item(element), MAX_TITLE_BYTES).split())
+    return titles
+
+
+def _samples(pages: Pages) -> list[str]:
+    """Text around the longest block of each page, which is seldom a menu."""
+    samples = []
+    lengths, blocks, texts = pages.block_end - pages.block_start, pages.page_blocks.tolist(), pages.page_text.tolist()
+    for page in range(len(pages)):
+        own = lengths[blocks[page] : blocks[page + 1]]
+        longest = pages.block_start.item(blocks[page] + own.argmax()) if len(own) else 0
+        start = max(texts[page], min(longest, texts[page + 1] - _SAMPLE_BYTES))
+        samples.append(_cut(pages, start, texts[page + 1], _SAMPLE_BYTES))
+    return samples
+
+
+def _cut(pages: Pages, start: int, end: int, max_bytes: int) -> str:
+    return str(pages.text.data[start : min(end, start + max_bytes)], "utf-8", "ignore")

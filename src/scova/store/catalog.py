@@ -1,0 +1,195 @@
+"""Which pages of one source are searchable, and what became of the rest?
+
+The catalog is the truth: every derived file can be made again from it. A changed page gets a new row, so an id
+stands for one version of one page, and ids only grow.
+"""
+
+import json
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple, dataclass, fields
+from pathlib import Path
+from typing import Any, Self
+
+import zstandard
+
+from scova.errors import StorageError
+
+FORMAT = 1
+CATALOG_NAME = "catalog.sqlite"
+
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE pages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    url TEXT NOT NULL UNIQUE,
+    url_key INTEGER NOT NULL,
+    family INTEGER NOT NULL,
+    bulk INTEGER NOT NULL,
+    part TEXT NOT NULL,  -- with slot: where its parse lies, for as long as the crawl that made it runs
+    slot INTEGER NOT NULL,
+    title TEXT NOT NULL,
+    media_type TEXT NOT NULL,
+    charset TEXT,
+    kind TEXT NOT NULL,
+    type TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    modified INTEGER NOT NULL,
+    nosnippet INTEGER NOT NULL
+);
+CREATE INDEX pages_by_family ON pages (family, url_key);
+CREATE TABLE bodies (id INTEGER PRIMARY KEY, zstd BLOB NOT NULL);
+CREATE TABLE dropped (id INTEGER PRIMARY KEY);  -- may still be live in a published segment
+CREATE TABLE templates (
+    family INTEGER PRIMARY KEY,
+    changed INTEGER NOT NULL DEFAULT 1,  -- it has gained or lost a page since its sample was last chosen
+    sample TEXT,
+    template TEXT
+);
+CREATE TRIGGER page_added AFTER INSERT ON pages BEGIN
+    INSERT INTO templates (family) VALUES (new.family) ON CONFLICT DO UPDATE SET changed = 1 WHERE NOT changed;
+END;
+CREATE TRIGGER page_dropped AFTER DELETE ON pages BEGIN
+    DELETE FROM bodies WHERE id = old.id;
+    INSERT INTO dropped VALUES (old.id);
+    UPDATE templates SET changed = 1 WHERE family = old.family;
+END;
+CREATE TABLE log (url TEXT PRIMARY KEY, reason TEXT NOT NULL, detail TEXT NOT NULL, referrer TEXT, time REAL NOT NULL);
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+@dataclass(frozen=True)
+class StoredPage:
+    """`zstd` is its HTML, compressed: for a document, the HTML that it was converted to. `size` is the original's."""
+
+    url: str
+    url_key: int
+    family: int
+    bulk: int
+    part: str
+    slot: int
+    title: str
+    media_type: str
+    charset: str | None
+    kind: str
+    type: str
+    size: int
+    modified: int
+    nosnippet: bool
+    zstd: bytes
+
+    @property
+    def body(self) -> bytes:
+        return zstandard.decompress(self.zstd)
+
+
+@dataclass(frozen=True)
+class LogEntry:
+    url: str
+    reason: str
+    detail: str
+    referrer: str | None
+    time: float
+
+
+_COLUMNS = [column.name for column in fields(StoredPage)][:-1]
+_SELECT = f"SELECT id, {', '.join(_COLUMNS)}, zstd FROM pages JOIN bodies USING (id)"
+_INSERT = f"INSERT INTO pages ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
+
+
+class Catalog:
+    """Changes are one open transaction until `commit`. Readers in other processes never wait for it."""
+
+    def __init__(self, folder: Path, *, write: bool = False) -> None:
+        self.path = folder / CATALOG_NAME
+        if write:
+            folder.mkdir(parents=True, exist_ok=True)
+            self.path.touch(0o600)  # It may hold a login.
+        elif not self.path.exists():
+            raise StorageError(f"the catalog {self.path} is missing; remove its source and crawl it again")
+        self.db = sqlite3.connect(self.path, timeout=30, check_same_thread=False)
+        try:
+            self._prepare(write)
+        except BaseException:
+            self.db.close()
+            raise
+
+    def _prepare(self, write: bool) -> None:
+        version = self.db.execute("PRAGMA user_version").fetchone()[0]
+        if version > FORMAT:
+            raise StorageError(f"{self.path} has format {version}, and this Scova reads up to {FORMAT}; upgrade Scova")
+        if write and not version:
+            self.db.executescript(
+                "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL"
+            )
+        self.db.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST")
+        if write and not version:
+            self.db.executescript(_SCHEMA)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Discards what was not committed."""
+        self.db.close()
+
+    def commit(self) -> None:
+        """Safe from a crash of this process; a power cut may still undo it until `flush`."""
+        self.db.commit()
+
+    def flush(self) -> None:
+        """Commit durably, and give the space of dropped pages back."""
+        self.db.executescript("PRAGMA incremental_vacuum; PRAGMA synchronous = FULL")
+        self.set("flushed", time.time())
+        self.db.executescript("PRAGMA synchronous = NORMAL")
+
+    def get(self, name: str, default: Any = None) -> Any:
+        row = self.db.execute("SELECT value FROM meta WHERE name = ?", (name,)).fetchone()
+        return json.loads(row[0]) if row else default
+
+    def set(self, name: str, value: Any) -> None:
+        self.db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (name, json.dumps(value)))
+
+    def put(self, page: StoredPage) -> None:
+        """Store a page in place of any other at its URL."""
+        self.drop(page.url)
+        row = self.db.execute(_INSERT, [getattr(page, column) for column in _COLUMNS]).lastrowid
+        self.db.execute("INSERT INTO bodies VALUES (?, ?)", (row, page.zstd))
+
+    def drop(self, url: str) -> bool:
+        """Was there such a page?"""
+        return self.db.execute("DELETE FROM pages WHERE url = ?", (url,)).rowcount > 0
+
+    def page(self, url: str) -> StoredPage | None:
+        row = self.db.execute(f"{_SELECT} WHERE url = ?", (url,)).fetchone()
+        return StoredPage(*row[1:]) if row else None
+
+    def pages_by_id(self, ids: Sequence[int]) -> dict[int, StoredPage]:
+        """In the order asked for, without those that have been dropped."""
+        rows = (self.db.execute(f"{_SELECT} WHERE id = ?", (page_id,)).fetchone() for page_id in ids)
+        return {row[0]: StoredPage(*row[1:]) for row in rows if row}
+
+    def log(self, url: str, reason: str, detail: str = "", referrer: str | None = None) -> None:
+        """Say why a URL was skipped or failed, in place of what was said of it before."""
+        entry = LogEntry(url, str(reason), detail, referrer, time.time())
+        self.db.execute("INSERT OR REPLACE INTO log VALUES (?, ?, ?, ?, ?)", astuple(entry))
+
+    def unlog(self, url: str) -> None:
+        self.db.execute("DELETE FROM log WHERE url = ?", (url,))
+
+    def clear_log(self) -> None:
+        self.db.execute("DELETE FROM log")
+
+    def log_entries(self) -> Iterator[LogEntry]:
+        return (LogEntry(*row) for row in self.db.execute("SELECT * FROM log ORDER BY url"))
+
+    def log_counts(self) -> dict[str, int]:
+        """By reason, the commonest first."""
+        return dict(self.db.execute("SELECT reason, count(*) FROM log GROUP BY reason ORDER BY 2 DESC, 1"))

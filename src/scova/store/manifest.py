@@ -1,0 +1,137 @@
+"""Which files make up the index right now? Replacing `manifest.json` is the one commit point."""
+
+import hashlib
+import json
+import os
+import secrets
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from scova.errors import StorageError
+
+FORMAT = 1
+MANIFEST_NAME = "manifest.json"
+SOURCES_NAME = "sources"
+DERIVED_SUFFIX = ".columns"
+
+
+@dataclass(frozen=True)
+class SegmentEntry:
+    """A segment's files, in its source's folder, and what the next writer needs to know without opening them."""
+
+    body: str
+    weights: str
+    live: str | None
+    # The range of catalog rows that its pages come from.
+    first_id: int
+    last_id: int
+    pages: int
+    live_pages: int
+    words: int
+    links: int
+    # A measure of the memory that building it takes; see `crawl.plan`.
+    bulk: int
+    families: list[int]
+    # Names the templates that it was weighed with; empty if it was weighed before its crawl ended.
+    templates_digest: str = ""
+
+    @property
+    def files(self) -> list[str]:
+        return [name for name in (self.body, self.weights, self.live) if name]
+
+
+@dataclass(frozen=True)
+class SourceEntry:
+    """Holds no secret. Every catalog row up to `last_id` is in a segment or was dropped."""
+
+    id: str
+    location: str
+    kind: str
+    private: bool = False
+    base_url: str | None = None
+    # Where its pages are published, as `scheme://host[:port]`.
+    origins: list[str] = field(default_factory=list)
+    segments: tuple[SegmentEntry, ...] = ()
+    names: list[str] = field(default_factory=list)
+    last_id: int = 0
+    status: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def files(self) -> list[str]:
+        return [name for segment in self.segments for name in segment.files] + self.names
+
+
+@dataclass(frozen=True)
+class Manifest:
+    generation: int = 0
+    sources: tuple[SourceEntry, ...] = ()
+
+
+def source_id(location: str) -> str:
+    """Visitors may see it, so it tells nothing of a local path."""
+    return hashlib.sha256(os.fsencode(location)).hexdigest()[:12]
+
+
+def source_folder(index: Path, identifier: str) -> Path:
+    return index / SOURCES_NAME / identifier
+
+
+def new_file_name(role: str) -> str:
+    """No name is used twice, so a name stands for its content."""
+    return f"{role}-{secrets.token_hex(8)}{DERIVED_SUFFIX}"
+
+
+class DamagedManifestError(StorageError):
+    """The catalogs are there, but not the list of what was published."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0] / MANIFEST_NAME} is missing or damaged; run `scova reindex` to rebuild the index"
+
+
+class NoIndexError(StorageError):
+    def __str__(self) -> str:
+        return f"there is no index in {self.args[0]}; make one with `scova crawl SOURCE`, or name another with --index"
+
+
+def read_manifest(index: Path) -> Manifest:
+    try:
+        stored = json.loads((index / MANIFEST_NAME).read_bytes())
+        if stored["format"] > FORMAT:
+            raise StorageError(
+                f"the index in {index} has format {stored['format']}, and this Scova reads up to {FORMAT}; "
+                "upgrade Scova"
+            )
+        return Manifest(stored["generation"], tuple(_source(source) for source in stored["sources"]))
+    except (FileNotFoundError, NotADirectoryError):
+        has_catalogs = any(index.glob(f"{SOURCES_NAME}/*/catalog.sqlite"))
+        raise (DamagedManifestError if has_catalogs else NoIndexError)(index) from None
+    except OSError as error:
+        raise StorageError(f"cannot read the index in {index}: {error.strerror}") from error
+    except (ValueError, KeyError, TypeError) as error:
+        raise DamagedManifestError(index) from error
+
+
+def _source(stored: dict[str, Any]) -> SourceEntry:
+    return SourceEntry(**stored | {"segments": tuple(SegmentEntry(**segment) for segment in stored["segments"])})
+
+
+def write_manifest(index: Path, manifest: Manifest) -> None:
+    """Publish. The files that it names, and their folders, must be flushed already."""
+    draft = index / f"{MANIFEST_NAME}.new"
+    with draft.open("w", encoding="utf-8") as file:
+        file.write(json.dumps({"format": FORMAT, **asdict(manifest)}))
+        file.flush()
+        os.fsync(file.fileno())
+    os.replace(draft, index / MANIFEST_NAME)
+    flush_folder(index)
+
+
+def flush_folder(folder: Path) -> None:
+    """Make the names in a folder durable. Windows has no way to, and no need."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
