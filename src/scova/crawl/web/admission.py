@@ -1,0 +1,86 @@
+"""Which of these links join the frontier?"""
+
+from collections.abc import Callable
+
+from scova.crawl.sources import Source
+from scova.crawl.web.outcomes import Reason, Skipped
+from scova.crawl.web.scope import MAX_DEPTH, Scope, family_of, variant_limit
+from scova.crawl.web.urls import Speller, origin_of
+from scova.store.frontier import Frontier, Visit
+
+
+class Admission:
+    """`refuse` hears of each URL that is turned away, and `wake` of each origin that has new ones."""
+
+    def __init__(
+        self,
+        source: Source,
+        scope: Scope,
+        spell: Speller,
+        frontier: Frontier,
+        refuse: Callable[[str, Skipped, str], None],
+        wake: Callable[[str], None],
+    ) -> None:
+        self._source, self._scope, self._spell, self._frontier = source, scope, spell, frontier
+        self._refuse, self._wake = refuse, wake
+
+    def add(self, visit: Visit) -> None:
+        """Queue a URL as it is, whatever the scope says, unless this pass has it already."""
+        origin = origin_of(visit.url)
+        self._frontier.meet(visit.url)
+        self._frontier.add([(visit.url, origin, visit.referrer, visit.depth, visit.redirects, visit.streak, "", None)])
+        self._wake(origin)
+
+    def follow(self, page: Visit, links: list[str]) -> None:
+        """`links` are absolute http(s) URLs in the standard's form, without fragments."""
+        if unmet := self._frontier.unmet(links):
+            self._admit(unmet, page, page.depth + 1, 0)
+
+    def redirect(self, page: Visit, target: str) -> None:
+        """A redirect is no step deeper, so its target may now be within a limit that it was past as a link."""
+        if self._source.depth is not None:
+            self._frontier.withdraw_if_deeper(self._spell(target), page.depth)
+        self._admit([target], page, page.depth, page.redirects + 1)
+
+    def listed(self, sitemap: str, lastmods: dict[str, str]) -> None:
+        """A sitemap usually covers a whole host, so what is outside the source is not worth logging."""
+        spelled = {self._spell(url): lastmod for url, lastmod in lastmods.items()}
+        inside = [url for url in spelled if (no := self._scope.judge(url)) is None or no.reason is not Reason.OUTSIDE]
+        self._admit(self._frontier.unmet(inside), Visit(sitemap), 0, 0)
+        self._frontier.set_lastmods((url, spelled[url]) for url in inside if spelled[url])
+
+    def _admit(self, links: list[str], page: Visit, depth: int, redirects: int) -> None:
+        frontier, page_family = self._frontier, family_of(page.url)
+        rows = []
+        for link in links:
+            url = self._spell(link)
+            if url != link and not redirects and not frontier.unmet([url]):
+                frontier.meet(link)
+                continue
+            skipped, streak, counted = self._scope.judge(url) or self._too_deep(depth), 0, None
+            if not skipped and family_of(url) == page_family:
+                streak = page.streak + 1
+                if limit := variant_limit(url, streak, self._source.max_variants):
+                    if frontier.variants[page_family] >= limit:
+                        # Not marked as met: a page that lists it may yet bring it in.
+                        self._refuse(url, _endless(limit), page.url)
+                        continue
+                    frontier.variants[counted := page_family] += 1
+            frontier.meet(url)
+            if skipped:
+                self._refuse(url, skipped, page.url)
+            else:
+                rows.append((url, origin_of(url), page.url, depth, redirects, streak, "", counted))
+        if rows:
+            frontier.add(rows)
+            for origin in dict.fromkeys(row[1] for row in rows):
+                self._wake(origin)
+
+    def _too_deep(self, depth: int) -> Skipped | None:
+        if self._source.depth is not None and depth > self._source.depth:
+            return Skipped(Reason.TOO_DEEP, f"past the depth limit of {self._source.depth}")
+        return Skipped(Reason.ENDLESS, f"over {MAX_DEPTH:,} links from the start") if depth > MAX_DEPTH else None
+
+
+def _endless(limit: int) -> Skipped:
+    return Skipped(Reason.ENDLESS, f"a calendar or another endless series, cut at the limit of {limit:,} URLs")

@@ -1,0 +1,65 @@
+"""Where does the start URL lead, and if nowhere, what should the owner do?"""
+
+from collections.abc import Callable, Mapping
+
+from scova.crawl.sources import Source
+from scova.crawl.web.client import WantsBody
+from scova.crawl.web.fetcher import MAX_REDIRECTS, TOO_MANY_REDIRECTS, Fetcher, is_web, not_web
+from scova.crawl.web.outcomes import Reason, Response, Skipped, refusal
+from scova.crawl.web.urls import origin_of
+from scova.errors import SourceError
+
+_ADVICE = {
+    Reason.NO_CONNECTION: "check the address, and that the server is running",
+    Reason.TIMEOUT: "check that the server is running, or raise --timeout",
+    Reason.CERTIFICATE: "if your organisation signs its own certificates, give its authority with --ca-file",
+    Reason.ROBOTS: "allow the user agent Scova there",
+    Reason.ROBOTS_UNAVAILABLE: "nothing may be fetched until it answers, so try again later",
+    Reason.NOT_FOUND: "check the address",
+    Reason.FORBIDDEN: "give a login that works with --login, --header or --cookie",
+    Reason.LOGIN_PAGE: "give a login that works with --cookie or --header, or accept this with --force",
+    Reason.TOO_LARGE: "raise --max-body-bytes",
+}
+
+
+async def land(
+    source: Source,
+    fetcher: Fetcher,
+    wants_body: WantsBody,
+    conditions: Callable[[str], Mapping[str, str]] = lambda url: {},
+) -> tuple[Response, list[str]]:
+    """The start page, a success or a 304, and the URLs that redirected to it. Raises SourceError.
+
+    These redirects may lead to any host, and their cookies are kept, as a site's first visitor would keep them.
+    """
+    url, passed = fetcher.spell(source.location), list[str]()
+    if source.scheme_guessed and not source.has_login:
+        url = await _working_scheme(fetcher, url)
+    for _ in range(MAX_REDIRECTS + 1):
+        answer = await fetcher.get(url, wants_body, conditions(url))
+        if isinstance(answer, Skipped):
+            raise unreadable(source, url, answer)
+        if answer.is_success or answer.status == 304:
+            return answer, [each for each in passed if each != url]
+        if not answer.location or not is_web(answer.location):
+            raise unreadable(source, url, not_web(answer.location) if answer.location else refusal(answer.status))
+        fetcher.client.accept_cookies(answer)
+        passed.append(url)
+        url = fetcher.spell(answer.location)
+    raise unreadable(source, url, TOO_MANY_REDIRECTS)
+
+
+def unreadable(source: Source, url: str, skipped: Skipped) -> SourceError:
+    where = source.location if url == source.location else f"{source.location}, which leads to {url}"
+    advice = _ADVICE.get(skipped.reason, "check the address in a browser, or try again later")
+    return SourceError(f"cannot read {where}: {skipped.detail}; {advice}")
+
+
+async def _working_scheme(fetcher: Fetcher, url: str) -> str:
+    """For a bare host name: https, unless nothing listens there and something does on http."""
+    plain = url.replace("https://", "http://", 1)
+    for candidate in (url, plain):
+        failure = (await fetcher.robots(origin_of(candidate))).failure
+        if not failure or failure.reason is not Reason.NO_CONNECTION:
+            return candidate
+    return url

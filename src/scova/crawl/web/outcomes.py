@@ -1,0 +1,88 @@
+"""What can come of asking for a URL?"""
+
+from dataclasses import dataclass
+from datetime import UTC
+from email.utils import parsedate_to_datetime
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from multidict import CIMultiDictProxy
+
+
+class Reason(StrEnum):
+    """Why a URL is not a hit of its own. The values are what `scova log` shows."""
+
+    OUTSIDE = "outside"
+    EXCLUDED = "excluded"
+    TOO_DEEP = "too-deep"
+    PAGE_LIMIT = "page-limit"
+    ENDLESS = "endless"
+    URL_TOO_LONG = "url-too-long"
+    ROBOTS = "robots"
+    ROBOTS_UNAVAILABLE = "robots-unavailable"
+    NOINDEX = "noindex"
+    PRIVATE_ADDRESS = "private-address"
+    REDIRECT = "redirect"
+    BAD_REDIRECT = "bad-redirect"
+    DUPLICATE = "duplicate"
+    NOT_FOUND = "not-found"
+    ERROR_PAGE = "error-page"
+    FORBIDDEN = "forbidden"
+    LOGIN_PAGE = "login-page"
+    UNLINKED = "unlinked"
+    HTTP_ERROR = "http-error"
+    TIMEOUT = "timeout"
+    NO_CONNECTION = "no-connection"
+    CERTIFICATE = "certificate"
+    CUT_SHORT = "cut-short"
+    TOO_LARGE = "too-large"
+    UNREADABLE = "unreadable"
+    SITEMAP = "sitemap"
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    reason: Reason
+    detail: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    """Any answer that arrived whole. `body` is inflated, and None unless the status is 2xx and it was wanted."""
+
+    url: str
+    status: int
+    headers: "CIMultiDictProxy[str]"
+    media_type: str
+    body: bytes | None = None
+    location: str | None = None  # of a redirect: absolute, and with its fragment
+
+    @property
+    def is_success(self) -> bool:
+        return 200 <= self.status < 300
+
+    @property
+    def charset(self) -> str | None:
+        label = self.headers.get("Content-Type", "").lower().partition("charset=")[2]
+        return label.partition(";")[0].strip("\"' ") or None if label.isascii() else None
+
+    @property
+    def modified(self) -> int | None:
+        return http_date(self.headers.get("Last-Modified"))
+
+
+def http_date(text: str | None) -> int | None:
+    """Seconds since 1970, or None for anything that is not a date."""
+    try:
+        moment = parsedate_to_datetime(text or "")
+        return int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+    except (ValueError, OverflowError):
+        return None
+
+
+def refusal(status: int) -> Skipped:
+    """What an error status means."""
+    if status in (404, 410):
+        return Skipped(Reason.NOT_FOUND, f"HTTP {status}")
+    return Skipped(Reason.FORBIDDEN if status in (401, 403, 451) else Reason.HTTP_ERROR, f"HTTP {status}")

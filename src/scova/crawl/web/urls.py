@@ -1,0 +1,58 @@
+"""Which one spelling of this URL is fetched?"""
+
+import fnmatch
+import re
+from collections.abc import Sequence
+from urllib.parse import quote
+
+from ada_url import join_url
+
+# Only names that never choose content. `sid` and its like often do, so they go only with a value like a session's.
+_TRACKING = (
+    "utm_*", "pk_campaign", "pk_kwd", "mtm_*", "fbclid", "gclid", "gclsrc", "gbraid", "wbraid", "dclid", "msclkid",
+    "yclid", "twclid", "ttclid", "igshid", "mc_cid", "mc_eid", "_ga", "_gl", "_hsenc", "_hsmi", "mkt_tok", "srsltid",
+    "phpsessid", "jsessionid", "aspsessionid*", "cfid", "cftoken", "oscsid", "zenid", "visitorid", "visitor_id",
+)  # fmt: skip
+_SESSION = r"(?:sid|s|sess|session|sessid|session_?id)=(?=[a-z]*\d)(?=\d*[a-z])[a-z0-9]{16,}"
+_PATH_SESSION = re.compile(r";jsessionid=[^/;?]*", re.IGNORECASE)
+
+
+def origin_of(url: str) -> str:
+    """`scheme://host[:port]` of a URL in the standard's form."""
+    return url[: url.find("/", 8)]
+
+
+def resolve_location(base: str, location: str | None) -> str | None:
+    """Where a redirect or a sitemap's entry leads; None if it is no URL."""
+    if not location:
+        return None
+    try:
+        # Bytes that are not UTF-8 go back to the server as they came.
+        return join_url(base, quote(location.strip(), safe=bytes(range(0x20, 0x7F)), errors="surrogateescape"))
+    except ValueError:
+        return None
+
+
+class Speller:
+    """Drops a URL's fragment, login, and the parameters that name a visitor or a campaign. All else is untouched."""
+
+    def __init__(self, ignore_parameters: Sequence[str] = ()) -> None:
+        self._is_ignored = re.compile("|".join(map(fnmatch.translate, (*_TRACKING, *ignore_parameters))), re.I).match
+        self._is_session = re.compile(_SESSION, re.IGNORECASE).fullmatch
+
+    def __call__(self, url: str) -> str:
+        url = without_login(url.partition("#")[0])
+        address, _, query = url.partition("?")
+        if ";" in address:
+            address = _PATH_SESSION.sub("", address)
+        if not query:
+            return address
+        pairs = query.split("&")
+        kept = [pair for pair in pairs if not (self._is_ignored(pair.partition("=")[0]) or self._is_session(pair))]
+        return f"{address}?{'&'.join(kept)}" if kept else address
+
+
+def without_login(url: str) -> str:
+    if "@" not in url or "@" not in (origin := origin_of(url)):
+        return url
+    return url[: url.find("://") + 3] + url[origin.rfind("@") + 1 :]
