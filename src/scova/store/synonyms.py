@@ -52,6 +52,15 @@ def remove_synonyms(folder: Path, terms: Iterable[str]) -> int:
         return before - len(entries)
 
 
+def remove_group(folder: Path, group: Synonyms) -> int:
+    """Remove this very group, and say whether it was there."""
+    unwanted = _identity(group.terms, group.one_way)
+    with editing(folder, FILE) as entries:
+        before = len(entries)
+        entries[:] = [entry for entry in entries if _identity(entry["terms"], entry["one_way"]) != unwanted]
+        return before - len(entries)
+
+
 def synonyms_in(text: str) -> list[Synonyms]:
     """The groups of a list in Solr's format: `a, b, c` or `a, b => c, d` on each line, and `#` comments."""
     groups = []

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scova.errors import UsageError
 from scova.store.lists import Watched, clean_text, editing, read_entries
-from scova.text.dictionary import Dictionary, is_unspaced
+from scova.text.dictionary import Dictionary, is_unspaced, split
 from scova.text.fold import fold_all
 
 FILE = "words.json"
@@ -72,3 +72,22 @@ def _clean(typed: str) -> str:
 
 
 user_dictionary = Watched(FILE, lambda folder: Dictionary(list_words(folder)))
+
+
+class UserWords:
+    """An index's Chinese user dictionary. A change counts from the next query on, in every process."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def add(self, *words: str) -> int:
+        return add_words(self._folder, words)
+
+    def remove(self, *words: str) -> int:
+        return remove_words(self._folder, words)
+
+    def split(self, text: str) -> list[str]:
+        return split(text, user_dictionary(self._folder))
+
+    def list(self) -> list[str]:
+        return list_words(self._folder)

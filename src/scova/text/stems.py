@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Sequence
 
-import Stemmer
+import Stemmer  # type: ignore[import-not-found]
 
 # Snowball's name for each language, by its primary subtag.
 ALGORITHMS = {

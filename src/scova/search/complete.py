@@ -1,0 +1,140 @@
+"""How might the visitor's last word end?
+
+Completions are words of the content, the commonest first. After other words, only those count that share a page with
+them, and those that follow them directly count most, so that every completion finds something.
+"""
+
+import re
+from collections import Counter
+from itertools import accumulate
+
+import numpy as np
+
+from scova.columns.types import Ints, Mask
+from scova.errors import QueryError
+from scova.indexes.snapshot import Snapshot
+from scova.indexes.tokens import STARTS_BLOCK, TOUCHES_PREVIOUS
+from scova.query.parser import parse
+from scova.query.tree import And, Compound, Element, Literal, Node, Or, Phrase, Title, Word
+from scova.search.lexicon import Lexicon, as_written, lexicons
+from scova.store.words import user_dictionary
+from scova.text.dictionary import UNSPACED, split
+from scova.text.fold import fold, fold_all, fold_text
+from scova.text.tokens import is_ideograph, split_tokens, token_spans
+
+MAX_COMPLETIONS = 100
+MAX_TYPED_CHARACTERS = 300
+
+_FOLLOWING_WEIGHT = 50
+_CONTEXT_WORDS = 4
+# Chinese and Japanese are completed from the text that follows the last few characters typed, at so many places.
+_LAST_CHARACTERS, _FOLLOWING_CHARACTERS, _SAMPLED_PLACES = 6, 5, 200
+_UNSPACED_RUN = re.compile(f"[{UNSPACED}\uff9e\uff9f]+")
+
+
+def completions(snapshot: Snapshot, typed: str, limit: int = 8) -> list[str]:
+    """Whole queries that go on from `typed`, best first. A filter's value or a finished word has none."""
+    spans = token_spans(typed) if len(typed) <= MAX_TYPED_CHARACTERS else []
+    if not spans or spans[-1][1] != len(typed) or limit < 1:
+        return []
+    try:
+        words = _required_words(parse(typed).root)
+    except QueryError:
+        return []
+    start, limit = spans[-1][0], min(limit, MAX_COMPLETIONS)
+    last = typed[start:]
+    if not words or words[-1] != fold(last):
+        return []
+    if is_ideograph(last):
+        return [typed + ending for ending in _unspaced_endings(snapshot, typed, words, limit)]
+    found = snapshot.cached(lexicons)
+    counts: Counter[str] = Counter()
+    for lexicon in found:
+        counts.update(_commonest(lexicon, words[-1], words[:-1][-_CONTEXT_WORDS:], 4 * limit))
+    joined = typed[start - 1 : start] in ("_", ".", "-")
+    return [typed[:start] + as_written(found, word, "" if joined else last) for word in _best(counts, limit)]
+
+
+def _required_words(node: Node | None) -> list[str]:
+    """The words that a hit must hold, in order; of a choice, those of the last branch."""
+    match node:
+        case Word() | Phrase() | Literal() | Compound():
+            return list(node.words)
+        case And(children):
+            return [word for child in children for word in _required_words(child)]
+        case Or(children):
+            return _required_words(children[-1])
+        case Title(child) | Element(_, child):
+            return _required_words(child)
+    return []
+
+
+def _commonest(lexicon: Lexicon, prefix: str, before: list[str], limit: int) -> dict[str, int]:
+    vocabulary = lexicon.segment.vocabulary
+    words = lexicon.starting_with(prefix)
+    if not words:
+        return {}
+    offsets = vocabulary.word_positions[words.start : words.stop + 1]
+    positions = vocabulary.positions[offsets[0] : offsets[-1]]
+    weights = lexicon.in_content(positions).astype(np.int32)
+    if before:
+        weights *= np.repeat(_pages_with(lexicon, before), np.diff(lexicon.segment.tokens.page_tokens))[positions]
+        weights[_follows(lexicon, positions, before[-1])] *= _FOLLOWING_WEIGHT
+    counts = np.add.reduceat(weights, offsets[:-1] - offsets[0], dtype=np.int64)
+    held = counts.nonzero()[0]
+    best = held[np.argsort(-counts[held], kind="stable")[:limit]]
+    return dict(zip(lexicon.words.take(best + words.start).tolist(), counts[best].tolist(), strict=True))
+
+
+def _pages_with(lexicon: Lexicon, words: list[str]) -> Mask:
+    page_tokens = lexicon.segment.tokens.page_tokens
+    return np.logical_and.reduce([np.diff(lexicon.places(word).searchsorted(page_tokens)) > 0 for word in words])
+
+
+def _follows(lexicon: Lexicon, positions: Ints, word: str) -> Mask:
+    """Whether the token before each position, in the same block, is this word."""
+    tokens, number = lexicon.segment.tokens, lexicon.number(word)
+    previous = lexicon.segment.vocabulary.form_word.take(tokens.form.take(positions - 1))
+    return (previous == (-1 if number is None else number)) & (tokens.flags.take(positions) & STARTS_BLOCK == 0)
+
+
+def _unspaced_endings(snapshot: Snapshot, typed: str, words: list[str], limit: int) -> list[str]:
+    """What completes the word that the typed characters end in, or else the word that comes next."""
+    run = _UNSPACED_RUN.match(typed[::-1])
+    ending = "".join(split_tokens(run[0][::-1] if run else "")[-_LAST_CHARACTERS:])
+    sought = fold_all(split_tokens(ending))
+    following: Counter[str] = Counter()
+    for lexicon in snapshot.cached(lexicons) if sought else []:
+        following.update(_following_text(lexicon, sought, words[-len(sought) - _CONTEXT_WORDS :]))
+    dictionary = user_dictionary(snapshot.folder)
+    counts: Counter[str] = Counter()
+    for text, count in following.items():
+        ends = list(accumulate(map(len, split(ending + text, dictionary))))
+        more = text[: next(end for end in ends if end > len(ending)) - len(ending)]
+        finishes_a_word = len(ending) not in ends
+        if finishes_a_word or len(more) > 1:
+            counts[more] += count * (_FOLLOWING_WEIGHT if finishes_a_word else 1)
+    return list({fold_text(more): more for more in _best(counts, limit)}.values())
+
+
+def _following_text(lexicon: Lexicon, sought: list[str], required: list[str]) -> Counter[str]:
+    """The few characters after some of the places where the sought ones stand in a row."""
+    positions = lexicon.places(sought[-1])
+    for back, word in enumerate(reversed(sought[:-1])):
+        positions = positions[_follows(lexicon, positions - back, word)]
+    positions = positions[_pages_with(lexicon, required)[lexicon.pages_of(positions)]]
+    step = len(positions) // _SAMPLED_PLACES + 1
+    tokens, following = lexicon.segment.tokens, Counter[str]()
+    ahead = positions[::step, None] + np.arange(1, _FOLLOWING_CHARACTERS + 1)
+    inside = np.minimum(ahead, len(tokens.start) - 1)
+    goes_on = (ahead == inside) & (tokens.flags[inside] == TOUCHES_PREVIOUS) & lexicon.in_content(inside)
+    last = positions[::step] + goes_on.cumprod(axis=1).sum(axis=1)
+    starts, ends = (tokens.start[place] + tokens.length[place] for place in (positions[::step], last))
+    for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
+        if run := _UNSPACED_RUN.match(lexicon.segment.pages.text_between(start, end)):
+            following[run[0]] += step
+    return following
+
+
+def _best(counts: Counter[str], limit: int) -> list[str]:
+    return sorted(counts, key=lambda word: (-counts[word], word))[:limit]

@@ -1,0 +1,104 @@
+"""Which words does a segment's content hold, and how are they written there?
+
+The vocabulary also has the words of menus and of dead pages. Nothing offered to a visitor may come from those, so
+every count here goes through `in_content`.
+"""
+
+from bisect import bisect_left
+from functools import cached_property
+
+import numpy as np
+
+from scova.columns.types import Ints, Keys, Mask
+from scova.indexes.impacts import POSTING
+from scova.indexes.segment import Segment
+from scova.indexes.snapshot import Snapshot
+from scova.indexes.standing import Standing
+from scova.indexes.term_keys import stem_key, word_key
+from scova.text.stems import stem
+
+# Enough occurrences to tell how a word is usually written.
+_SAMPLED_FORMS = 64
+
+
+def lexicons(snapshot: Snapshot) -> list["Lexicon"]:
+    """Get them with `snapshot.cached(lexicons)`."""
+    return [Lexicon(segment) for segment in snapshot.segments]
+
+
+class Lexicon:
+    def __init__(self, segment: Segment) -> None:
+        self.segment = segment
+        self.words = segment.vocabulary.words
+
+    def number(self, word: str) -> int | None:
+        found = bisect_left(self.words, word)
+        return found if found < len(self.words) and self.words[found] == word else None
+
+    def starting_with(self, prefix: str) -> range:
+        first = bisect_left(self.words, prefix)
+        return range(first, bisect_left(self.words, prefix + "\U0010ffff", first))
+
+    def pages_of(self, positions: Ints) -> Ints:
+        return self.segment.tokens.page_tokens.searchsorted(positions, "right") - 1
+
+    def in_content(self, positions: Ints) -> Mask:
+        content = self.segment.postings.standings.take(positions) != Standing.CHROME
+        return content if self.segment.live is None else content & self.segment.live[self.pages_of(positions)]
+
+    def places(self, word: str) -> Ints:
+        """The positions of a folded word in the content of live pages."""
+        number = self.number(word)
+        if number is None:
+            return self.segment.vocabulary.positions[:0]
+        positions = self.segment.vocabulary.positions_of(number)
+        return positions[self.in_content(positions)]
+
+    def finds(self, word: str) -> bool:
+        """Would a search for the word find a page, by its stem or as a part of an identifier?"""
+        postings, live = self.segment.postings, self.segment.live
+        for language in postings.languages:
+            key = np.uint64(stem_key(word_key(stem(word, language)), language))
+            term = postings.term_keys.searchsorted(key)
+            if term < len(postings.term_keys) and postings.term_keys[term] == key:
+                pages = postings.rows.view(POSTING)["page"][postings.term_first[term] : postings.term_end[term]]
+                if live is None or live[pages].any():
+                    return True
+        return False
+
+    def forms(self, word: str) -> list[str]:
+        """How some of the word's places in content are written."""
+        places = self.places(word)
+        sample = self.segment.tokens.form.take(places[:: len(places) // _SAMPLED_FORMS + 1]).tolist()
+        written = {form: self.segment.vocabulary.forms[form] for form in set(sample)}
+        return [written[form] for form in sample]
+
+    def maybe_within(self, word: str, edits: int) -> list[str]:
+        """Every word within so many edits, among others. An edit changes the length by one, and one letter each way."""
+        letters, lengths = self._outlines
+        near = np.flatnonzero(abs(lengths - len(word)) <= edits)
+        own = np.uint64(sum({1 << ord(letter) % 64 for letter in word}))
+        theirs = letters.take(near)
+        near = near[np.maximum(np.bitwise_count(theirs & ~own), np.bitwise_count(own & ~theirs)) <= edits]
+        return self.words.take(near).tolist()
+
+    @cached_property
+    def _outlines(self) -> tuple[Keys, Ints]:
+        """For each word, a bit for each letter that it holds, and its length."""
+        points = np.frombuffer(str(self.words.data.data, "utf-8").encode("utf-32-le"), np.uint32)
+        ends = np.flatnonzero(points == 0)
+        lengths = np.diff(ends, prepend=-1) - 1
+        bits = np.uint64(1) << (points % 64).astype(np.uint8)
+        bits[ends] = 0
+        return np.bitwise_or.reduceat(bits, ends - lengths), lengths.astype(np.int16)
+
+
+def as_written(found: list[Lexicon], word: str, typed: str) -> str:
+    """The word as the pages write it, accents and inner capitals included, but otherwise in the case that was typed."""
+    forms = [form for lexicon in found for form in lexicon.forms(word)]
+    form = max(sorted(set(forms), reverse=True), key=forms.count, default=word)
+    if form[1:] not in (form[1:].lower(), form[1:].upper()):
+        return form
+    if len(typed) > 1 and typed.isupper():
+        return form.upper()
+    return form.capitalize() if typed[:1].isupper() else form.lower()

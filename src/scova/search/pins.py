@@ -1,0 +1,57 @@
+"""Which pages has the owner pinned for this query?"""
+
+from pathlib import Path
+
+from scova.indexes.snapshot import Snapshot
+from scova.query.spelling import Spelling, spelling
+from scova.query.tree import And, Compound, Filter, Literal, Node, Not, Or, Phrase, Word, walk
+from scova.search.filters import matching
+from scova.search.page_table import PageTable
+from scova.store.lists import Watched
+from scova.store.pins import FILE, list_pins, pin_key
+
+
+def pinned(snapshot: Snapshot, root: Node) -> list[int]:
+    """Snapshot-wide numbers, in the owner's order, of live pages that pass the query's filters.
+
+    A pin is for its words alone, with or without filters. A query with any other operator has none.
+    """
+    urls_by_key = _pins(snapshot.folder)
+    if not urls_by_key:
+        return []
+    key: Spelling = ()
+    filters = []
+    for node in _side_by_side(root):
+        if isinstance(node, Word | Phrase | Literal | Compound):
+            key += spelling(node)
+        elif all(isinstance(part, Filter | And | Or | Not) for part in walk(node)):
+            filters.append(node)
+        else:
+            return []
+    if key not in urls_by_key:
+        return []
+    by_url = snapshot.cached(PageTable).by_url
+    pages = [by_url[url] for url in urls_by_key[key] if url in by_url]
+    return [page for page in pages if all(_passes(snapshot, page, node) for node in filters)]
+
+
+def _side_by_side(node: Node) -> list[Node]:
+    return [part for child in node.children for part in _side_by_side(child)] if isinstance(node, And) else [node]
+
+
+def _passes(snapshot: Snapshot, page: int, node: Node) -> bool:
+    if isinstance(node, And | Or):
+        return (all if isinstance(node, And) else any)(_passes(snapshot, page, child) for child in node.children)
+    if isinstance(node, Not):
+        return not _passes(snapshot, page, node.child)
+    return isinstance(node, Filter) and bool(matching(snapshot, node)[page])
+
+
+def _urls_by_key(folder: Path) -> dict[Spelling, list[str]]:
+    urls: dict[Spelling, list[str]] = {}
+    for pin in list_pins(folder):
+        urls.setdefault(pin_key(pin.query), []).append(pin.url)
+    return urls
+
+
+_pins = Watched(FILE, _urls_by_key)

@@ -1,0 +1,89 @@
+"""What did the visitor mean, where a word is on no page?"""
+
+import re
+
+import numpy as np
+
+from scova.errors import QueryError
+from scova.indexes.snapshot import Snapshot
+from scova.query.parser import parse
+from scova.query.tree import Compound, Element, Literal, Node, Phrase, Word, walk
+from scova.search.complete import completions
+from scova.search.lexicon import Lexicon, as_written, lexicons
+from scova.text.fold import fold
+from scova.text.tokens import token_spans
+
+__all__ = ["completions", "suggestion"]
+
+# A query with more unknown words than this was pasted from elsewhere, not mistyped.
+MAX_CORRECTIONS = 5
+_MAX_WORDS = 40
+_CORRECTABLE = re.compile(r"(?!\d+\Z).{3,60}")
+_TWO_EDITS_FROM = 6
+
+
+def suggestion(snapshot: Snapshot, text: str) -> str | None:
+    """The query with its unknown words replaced by the likeliest that the content holds; None if there are none."""
+    found = snapshot.cached(lexicons)
+    try:
+        query = parse(text)
+    except QueryError:
+        return None
+    if query.root is None or not found:
+        return None
+    words = _sought_words(query.root)
+    unknown = [word for word in words[:_MAX_WORDS] if not any(lexicon.finds(word) for lexicon in found)]
+    if query.everywhere or any(isinstance(node, Element) for node in walk(query.root)):
+        unknown = [word for word in unknown if all(lexicon.number(word) is None for lexicon in found)]
+    if len(unknown) > MAX_CORRECTIONS:
+        return None
+    corrections = {word: meant for word in unknown if (meant := _meant(found, word))}
+    corrected = text
+    for start, end in reversed(token_spans(text) if corrections else []):
+        typed = text[start:end]
+        if meant := corrections.get(fold(typed), ()):
+            corrected = corrected[:start] + " ".join(as_written(found, it, typed) for it in meant) + corrected[end:]
+    return corrected if corrected != text else None
+
+
+def _sought_words(root: Node) -> list[str]:
+    texts = (node for node in walk(root, excluded=False) if isinstance(node, Word | Phrase | Literal | Compound))
+    return list(dict.fromkeys(word for node in texts for word in node.words if _CORRECTABLE.fullmatch(word)))
+
+
+def _meant(found: list[Lexicon], word: str) -> tuple[str, ...]:
+    """One slip is likelier than a missing space, and that than two slips."""
+    return _nearest(found, word, 1) or _two_words(found, word) or _nearest(found, word, 2)
+
+
+def _nearest(found: list[Lexicon], word: str, edits: int) -> tuple[str, ...]:
+    if edits > 1 and len(word) < _TWO_EDITS_FROM:
+        return ()
+    from rapidfuzz.distance.OSA import distance
+
+    counts: dict[str, int] = {}
+    for lexicon in found:
+        for other in lexicon.maybe_within(word, edits):
+            if distance(word, other, score_cutoff=edits) == edits and (count := len(lexicon.places(other))):
+                counts[other] = counts.get(other, 0) + count
+    return (max(sorted(counts), key=lambda other: counts[other] * _likelihood(word, other)),) if counts else ()
+
+
+def _likelihood(typed: str, meant: str) -> int:
+    """People seldom miss the first letter; they often swap, double or leave out letters."""
+    return (
+        (8 if typed[0] == meant[0] else 1)
+        * (8 if set(typed) == set(meant) else 1)
+        * (3 if len(meant) > len(typed) else 1)
+    )
+
+
+def _two_words(found: list[Lexicon], word: str) -> tuple[str, ...]:
+    """The commonest cut into two words that stand side by side on some page."""
+    best: tuple[int, tuple[str, ...]] = (0, ())
+    for cut in range(2, len(word) - 1):
+        left, right = word[:cut], word[cut:]
+        both = [lexicon for lexicon in found if lexicon.number(left) is not None and lexicon.number(right) is not None]
+        count = sum(int(np.isin(lexicon.places(left) + 1, lexicon.places(right)).sum()) for lexicon in both)
+        best = max(best, (count, (left, right))) if count else best
+    return best[1]
