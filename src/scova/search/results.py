@@ -27,10 +27,15 @@ class Hit:
     source: str = ""
     type: str = ""
     language: str = ""
+    # The heading that `section_url` leads to.
+    section: str = ""
     pinned: bool = False
+    # For a file: the folder that holds it, and its address as people read it.
+    folder_url: str | None = None
+    display_url: str | None = None
 
     def to_json(self) -> dict[str, Any]:
-        return {
+        answer = {
             "url": self.url,
             "section_url": self.section_url,
             "title": self.title,
@@ -43,8 +48,14 @@ class Hit:
             "source": self.source,
             "type": self.type,
             "language": self.language,
+            "section": self.section,
             "pinned": self.pinned,
         }
+        if self.folder_url is not None:
+            answer["folder_url"] = self.folder_url
+        if self.display_url is not None:
+            answer["display_url"] = self.display_url
+        return answer
 
 
 @dataclass(slots=True)

@@ -1,0 +1,104 @@
+"""How is the index searched from a terminal or a script?"""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from scova.cli.common import DEFAULT_INDEX, IndexOption, JsonOption, counted, print_json, safe, use_colour
+from scova.errors import QueryError, UsageError
+
+if TYPE_CHECKING:
+    from scova.search.results import Facets, Hit, Results
+
+# So that `scova search -coffee` and `scova search --no-owner` are queries.
+CONTEXT_SETTINGS = {"ignore_unknown_options": True}
+
+_BOLD, _DIM, _MATCH, _PLAIN = "\x1b[1m", "\x1b[2m", "\x1b[1;33m", "\x1b[0m"
+_FACET_VALUES_SHOWN = 10
+
+
+def search(
+    query: Annotated[list[str] | None, typer.Argument(metavar="QUERY", help="What to search for.")] = None,
+    index: IndexOption = DEFAULT_INDEX,
+    limit: Annotated[int, typer.Option(min=0, metavar="N", help="Hits to a page.")] = 10,
+    page: Annotated[int, typer.Option(min=1, metavar="N", help="Which page of hits to show.")] = 1,
+    any_word: Annotated[bool, typer.Option("--any", help="Find pages with some of the words.")] = False,
+    facets: Annotated[
+        bool, typer.Option("--facets", help="Count hits by source, kind, type, language and year.")
+    ] = False,
+    as_json: JsonOption = False,
+    batch: Annotated[
+        bool, typer.Option("--batch", help="Read a query a line, and print a JSON line for each.")
+    ] = False,
+) -> None:
+    """Search the index."""
+    from scova.api import Index
+
+    if batch and query:
+        raise UsageError("--batch reads its queries from standard input; leave out QUERY")
+    if not batch and not query:
+        raise UsageError("there is nothing to search for; give a QUERY, or --batch to read queries from standard input")
+    with Index(index) as opened:
+        opened.snapshot()  # A missing index is reported before any input is waited for.
+        run = partial(opened.search, limit=limit, page=page, any_word=any_word, facets=facets)
+        if not query:
+            _answer_lines(run)
+        elif as_json:
+            print_json(run(" ".join(query)).to_json())
+        else:
+            print(_readable(run(" ".join(query)), limit * (page - 1), use_colour()))
+
+
+def _answer_lines(run: Callable[[str], "Results"]) -> None:
+    for line in sys.stdin.buffer:
+        try:
+            print_json(run(line.decode("utf-8-sig").strip()).to_json())
+        except QueryError as error:
+            print_json({"error": str(error), "column": error.column})
+        except UnicodeDecodeError:
+            print_json({"error": "the line is not UTF-8; save the queries in that encoding", "column": None})
+
+
+def _readable(results: "Results", skipped: int, colour: bool) -> str:
+    paragraphs = []
+    if results.relaxed:
+        paragraphs.append("Nothing matches the query exactly; these are the nearest hits.")
+    paragraphs += [_hit(hit, number, colour) for number, hit in enumerate(results.hits, skipped + 1)]
+    if results.facets and results.total:
+        paragraphs.append(_facets(results.facets))
+    summary = counted(results.total, "hit") if results.total else "No hits"
+    if 0 < len(results.hits) < results.total:
+        summary = f"{skipped + 1:,}-{skipped + len(results.hits):,} of {summary}"
+    elif skipped and results.total:
+        summary += ", all on earlier pages"
+    summary += f" ({results.took_ms:.1f} ms)"
+    if results.suggestion:
+        summary += f"\nDid you mean: {safe(results.suggestion)}"
+    return "\n\n".join([*paragraphs, summary])
+
+
+def _hit(hit: "Hit", number: int, colour: bool) -> str:
+    title, address, text = safe(hit.title or hit.url), safe(hit.section_url), safe(hit.snippet)
+    if colour:
+        title, address = f"{_BOLD}{title}{_PLAIN}", f"{_DIM}{address}{_PLAIN}"
+        for start, end in reversed(hit.highlights):
+            text = f"{text[:start]}{_MATCH}{text[start:end]}{_PLAIN}{text[end:]}"
+    if hit.kind != "page":
+        size = f", {hit.size:,} bytes" if hit.size is not None and hit.kind != "folder" else ""
+        title += f" [{hit.kind}{size}]"
+    label = f"{number}. "
+    return label + f"\n{' ' * len(label)}".join(line for line in (title, address, text) if line)
+
+
+def _facets(facets: "Facets") -> str:
+    lines = []
+    for facet, counts in facets.items():
+        shown = [f"{safe(value)} ({count:,})" for value, count in list(counts.items())[:_FACET_VALUES_SHOWN]]
+        if len(counts) > len(shown):
+            shown.append(f"and {len(counts) - len(shown):,} more")
+        if shown:
+            lines.append(f"{facet}: {', '.join(shown)}")
+    return "\n".join(lines)

@@ -1,0 +1,132 @@
+"""What do a term's places on one page add up to?
+
+Only what depends on the page alone is worked out here. Rarity and the average length of a page depend on the whole
+index, and are applied when a query runs.
+"""
+
+import numpy as np
+
+from scova.columns.types import Floats, Ints, Keys
+from scova.indexes.standing import PART, STANDING_BITS, STANDINGS, Standing
+
+# One term on one page. Its places are `places[first:first + count]`, and `first + best` is the one to show.
+# `frequency` and `prominence` index FREQUENCIES and PROMINENCES. `variants` has a bit for each spelling of the term
+# that the page holds, and IN_TITLE.
+POSTING = np.dtype(
+    [
+        ("first", "<u4"),
+        ("variants", "<u4"),
+        ("page", "<u2"),
+        ("count", "<u2"),
+        ("best", "<u2"),
+        ("frequency", "u1"),
+        ("prominence", "u1"),
+    ]
+)
+MAX_COUNT = 0xFFFF
+
+# An entry is one place of one term: from the top, the term's number, the place and the variant.
+VARIANT_BITS = 5
+TERM_SHIFT = 32 + VARIANT_BITS
+# Spellings are numbered from 0. This one is never what the visitor typed.
+OTHER_VARIANT = 29
+_WHOLE_IN_TITLE = 1 << 30
+IN_TITLE = 1 << 31
+
+# For each standing: how many mentions in prose it counts as, and what it adds as the best standing on its page.
+WORTH = {
+    Standing.CHROME: (0.1, 0.0),
+    Standing.LINK_LIST: (0.3, 0.0),
+    Standing.PROSE: (1.0, 0.0),
+    Standing.LEAD: (1.0, 0.05),
+    Standing.ANCHORED_LEAD: (2.0, 0.4),
+    Standing.TERM: (2.0, 0.15),
+    Standing.ANCHORED_TERM: (3.0, 0.4),
+    Standing.MINOR_HEADING: (3.0, 0.3),
+    Standing.HEADING: (3.0, 0.3),
+    Standing.TITLE: (1.0, 0.0),
+}
+PART_WORTH = 0.4
+# What a term adds for being in the title, and for being all of it.
+TITLE_WORTH = 0.1
+WHOLE_TITLE_WORTH = 0.3
+# What incoming links add at most, and how many of them add half of that.
+LINK_WORTH = 0.5
+HALF_LINKS = 3.0
+
+_UNIT = 1 / 32
+FREQUENCIES: Floats = np.append(0, np.geomspace(_UNIT, 512, 255))
+PROMINENCES: Floats = np.arange(256) / 128
+_FREQUENCY_CODES = FREQUENCIES.searchsorted(np.arange(512 / _UNIT) * _UNIT - 1e-9).astype(np.uint8)
+
+
+def by_standing(worth: dict[Standing, float], part: float) -> Floats:
+    """A table for all standings, from the worth of whole words and the share of it that a part gets."""
+    table = np.zeros(STANDINGS)
+    for standing, value in worth.items():
+        table[standing], table[standing | PART] = value, value * part
+    return table
+
+
+class _Tables:
+    def __init__(self) -> None:
+        mentions = by_standing({standing: worth[0] for standing, worth in WORTH.items()}, PART_WORTH)
+        peaks = by_standing({standing: worth[1] for standing, worth in WORTH.items()}, PART_WORTH)
+        self.mentions = np.ceil(mentions / _UNIT).astype(np.uint32)
+
+        # The order of choice for a snippet: the title is shown anyway, and a link list is the last resort.
+        kinds = np.arange(STANDINGS) % PART
+        tier = np.select([kinds == Standing.CHROME, kinds == Standing.TITLE, kinds == Standing.LINK_LIST], [0, 1, 2], 3)
+        order = np.lexsort((mentions, peaks, tier))
+        self.choice = order.argsort().astype(np.uint32)
+        self.peak_by_choice = peaks[order]
+
+        title = np.where(kinds == Standing.TITLE, IN_TITLE, 0)
+        title[Standing.TITLE] |= _WHOLE_IN_TITLE
+        self.bits = (title[:, None] | 1 << np.arange(1 << VARIANT_BITS)).astype(np.uint32).ravel()
+
+
+_TABLES = _Tables()
+
+
+def summarise(
+    places: Ints, variants: Ints, firsts: Ints, title_share: Floats, links: Floats | None = None
+) -> np.ndarray:
+    """One POSTING for each run of `places` that begins at `firsts`, but for its `page`.
+
+    For each run, `title_share` is how much of its page's title the term would fill, and `links` counts the links to
+    the page that hold the term.
+    """
+    tables = _TABLES
+    standings = (places & (STANDINGS - 1)).astype(np.intp)
+    ends = np.append(firsts[1:], len(places))
+    rows = np.empty(len(firsts), POSTING)
+    rows["first"] = firsts
+    rows["count"] = np.minimum(ends - firsts, MAX_COUNT)
+    rows["frequency"] = _FREQUENCY_CODES.take(np.add.reduceat(tables.mentions.take(standings), firsts), mode="clip")
+    rows["variants"] = bits = np.bitwise_or.reduceat(tables.bits.take(standings << VARIANT_BITS | variants), firsts)
+
+    # The index counts down, so that the greatest key is the earliest of the choicest places.
+    last = (1 << (32 - STANDING_BITS)) - 1
+    keys = tables.choice.take(standings) << (32 - STANDING_BITS)
+    keys |= np.arange(last, last - len(places), -1, dtype=np.uint32)
+    best = np.maximum.reduceat(keys, firsts)
+    rows["best"] = np.minimum(last - (best & last) - firsts, MAX_COUNT - 1)
+
+    prominence = tables.peak_by_choice.take(best >> (32 - STANDING_BITS))
+    titled = np.flatnonzero(bits >= IN_TITLE)
+    if len(titled):
+        whole = np.where(bits[titled] & _WHOLE_IN_TITLE, 1.0, PART_WORTH)
+        prominence[titled] += whole * (TITLE_WORTH + WHOLE_TITLE_WORTH * np.minimum(title_share[titled], 1))
+    if links is not None:
+        prominence += LINK_WORTH * links / (links + HALF_LINKS)
+    rows["prominence"] = np.minimum(prominence / PROMINENCES[1] + 0.5, 255)
+    return rows
+
+
+def run_starts(values: Ints | Keys) -> Ints:
+    """Where each run of equal values begins."""
+    changes = np.empty(len(values), bool)
+    changes[:1] = True
+    np.not_equal(values[1:], values[:-1], out=changes[1:])
+    return changes.nonzero()[0]

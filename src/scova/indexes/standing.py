@@ -1,0 +1,97 @@
+"""How prominent is a word where it stands on its page?"""
+
+from enum import IntEnum
+
+import numpy as np
+
+from scova.columns.spans import ranges
+from scova.columns.types import Bytes, Ints, Mask
+from scova.indexes.body import Body
+from scova.pages.model import Pages, Zone
+
+
+class Standing(IntEnum):
+    CHROME = 0
+    LINK_LIST = 1
+    PROSE = 2
+    # The first word of a block of prose, and of one that can be linked to.
+    LEAD = 3
+    ANCHORED_LEAD = 4
+    # The name in a `dt`, up to any parameters, and in one that can be linked to.
+    TERM = 5
+    ANCHORED_TERM = 6
+    MINOR_HEADING = 7
+    HEADING = 8
+    TITLE = 9
+
+
+# Added to a standing where the word is only a part of an identifier, as `map` is of `HashMap` and `hash_map`.
+PART = 16
+KIND = PART - 1
+
+# A place is a token's position in its segment, shifted left, with its standing in the low bits.
+STANDING_BITS = 5
+STANDINGS = 1 << STANDING_BITS
+
+_BY_ZONE = {
+    Zone.CHROME: Standing.CHROME,
+    Zone.LINK_LIST: Standing.LINK_LIST,
+    Zone.PROSE: Standing.PROSE,
+    Zone.HEADING: Standing.MINOR_HEADING,
+    Zone.TITLE: Standing.TITLE,
+}
+_UNDERSCORE = ord("_")
+
+
+def token_standings(body: Body, zones: Ints, muted: tuple[Ints, Ints], anchored: Mask) -> Bytes:
+    """The standing of every token. `muted` text is chrome in any zone; `anchored` marks the blocks that have an id."""
+    pages, tokens = body.pages, body.tokens
+    blocks = np.array([_BY_ZONE[zone] for zone in Zone], np.uint8)[zones]
+    blocks[(zones == Zone.HEADING) & elements_named(pages, "h1", "h2")[pages.block_element]] = Standing.HEADING
+    terms = ((zones == Zone.PROSE) | (zones == Zone.HEADING)) & elements_named(pages, "dt")[pages.block_element]
+    blocks[terms] = Standing.PROSE
+    sizes = np.diff(tokens.block_tokens)
+    standings = np.repeat(blocks, sizes)
+
+    prose = np.flatnonzero((blocks == Standing.PROSE) & (sizes > 0))
+    standings[tokens.block_tokens[prose]] = Standing.LEAD + anchored[prose]
+
+    defined = np.flatnonzero(terms)
+    first = tokens.block_tokens[defined]
+    lengths = _first_token_from(tokens.start, _name_ends(pages, defined)) - first
+    standings[ranges(first, lengths)] = np.repeat(Standing.TERM + anchored[defined], lengths)
+
+    standings[_beside_underscores(body)] |= PART
+    standings[standings == PART] = Standing.CHROME
+    first = _first_token_from(tokens.start, muted[0])
+    standings[ranges(first, _first_token_from(tokens.start, muted[1]) - first)] = Standing.CHROME
+    return standings
+
+
+def inside_identifier(text: Bytes, starts: Ints, ends: Ints) -> Mask:
+    """Whether an underscore touches each range of the text."""
+    return (text.take(starts - 1, mode="clip") == _UNDERSCORE) | (text.take(ends, mode="clip") == _UNDERSCORE)
+
+
+def elements_named(pages: Pages, *tags: str) -> Mask:
+    named = np.array([name in tags for name in pages.tag_names.tolist()], bool)
+    return named[pages.opening_tag][pages.opening]
+
+
+def _first_token_from(token_starts: Ints, offsets: Ints) -> Ints:
+    return token_starts.searchsorted(offsets.astype(token_starts.dtype))
+
+
+def _name_ends(pages: Pages, blocks: Ints) -> Ints:
+    """Where each block's first `(` is, or else its end."""
+    brackets = np.append(np.flatnonzero(pages.text == ord("(")), len(pages.text))
+    return np.minimum(brackets[brackets.searchsorted(pages.block_start[blocks] + 1)], pages.block_end[blocks])
+
+
+def _beside_underscores(body: Body) -> Ints:
+    text, tokens = body.pages.text, body.tokens
+    after = _first_token_from(tokens.start, np.flatnonzero(text == _UNDERSCORE))
+    near = np.concatenate([after - 1, after])
+    near = near[(near >= 0) & (near < len(tokens.start))]
+    starts = tokens.start[near].astype(np.int64)
+    return near[inside_identifier(text, starts, starts + tokens.length[near])]

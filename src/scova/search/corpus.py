@@ -1,0 +1,101 @@
+"""What does every search of one snapshot need at hand?
+
+A page has one number across the snapshot: its segment's `base` plus its number there. Single values are read through
+memoryviews, which is several times quicker than indexing an array.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+
+from scova.columns.strings import Strings
+from scova.columns.types import Floats, Ints, Mask
+from scova.indexes.segment import Segment
+from scova.indexes.snapshot import Snapshot
+from scova.text.fold import fold_text
+
+# BM25's two constants: how soon more mentions stop counting, and how much a long page dilutes them.
+SATURATION = 1.2
+LENGTH_EFFECT = 0.6
+
+
+class _Texts:
+    def __init__(self, strings: Strings) -> None:
+        self._data, self._offsets = strings.data.data, strings.offsets.data
+
+    def get(self, number: int) -> str:
+        return str(self._data[self._offsets[number] : self._offsets[number + 1] - 1], "utf-8")
+
+
+class Reader:
+    """One segment's columns as memoryviews."""
+
+    def __init__(self, segment: Segment, number: int) -> None:
+        postings, tokens, pages = segment.postings, segment.tokens, segment.pages
+        runs, sections = postings.passages.runs, postings.passages.sections
+        self.segment, self.number, self.base = segment, number, segment.base
+        self.languages = list(enumerate(postings.languages))
+        self.term_keys, self.rows, self.places = postings.term_keys.data, postings.rows.data, postings.places.data
+        self.term_first, self.term_end = postings.term_first.data, postings.term_end.data
+        self.word_keys, self.key_word = postings.word_keys.data, postings.key_word.data
+        self.variants, self.standings = postings.variants.data, postings.standings.data
+        self.text, self.token_start, self.token_length = pages.text.data, tokens.start.data, tokens.length.data
+        self.page_tokens = tokens.page_tokens.data
+        self.block_start, self.block_end = pages.block_start.data, pages.block_end.data
+        self.run_start, self.run_end, self.run_sequel = runs.start.data, runs.end.data, runs.sequel.data
+        self.page_opening = runs.page_opening.data
+        self.section_start, self.section_end = sections.start.data, sections.end.data
+        self.heading_start, self.heading_end = sections.heading_start.data, sections.heading_end.data
+        self.page_sections = sections.page_sections.data
+        self.fragments = _Texts(sections.fragment)
+        facts = segment.facts
+        self.urls, self.titles, self.source = _Texts(facts.url), _Texts(facts.title), segment.source.id
+        self.sizes, self.modified, self.nosnippet = facts.size.data, facts.modified.data, facts.nosnippet.data
+        self.kinds, self.kind_codes = facts.kind.names, facts.kind.codes.data
+        self.types, self.type_codes = facts.type.names, facts.type.codes.data
+        self.page_languages, self.language_codes = facts.language.names, facts.language.codes.data
+
+
+class Corpus:
+    """The segments of a snapshot, and the statistics of all their live pages together."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        segments = self._segments = list(snapshot.segments)
+        self.readers = [Reader(segment, number) for number, segment in enumerate(segments)]
+        self.bases = [segment.base for segment in segments]
+        self.places = [reader.places for reader in self.readers]
+        self.size = sum(len(segment.pages) for segment in segments)
+        self.live: Mask | None = None
+        if any(segment.live is not None for segment in segments):
+            self.live = _join(np.ones(len(s.pages), bool) if s.live is None else s.live for s in segments)
+        lengths = _join(segment.postings.page_length for segment in segments)
+        counted = lengths if self.live is None else lengths[self.live]
+        self.live_count = len(counted)
+        average = max(int(counted.sum()), 1) / max(self.live_count, 1)
+        self.dilution: Floats = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT / average * lengths)
+        self.tie_break: Floats = _join(segment.postings.tie_break for segment in segments)
+
+    def reader_of(self, page: int) -> Reader:
+        return self.readers[bisect_right(self.bases, page) - 1]
+
+    @cached_property
+    def all_pages(self) -> Ints:
+        return np.arange(self.size) if self.live is None else self.live.nonzero()[0]
+
+    @cached_property
+    def title_share(self) -> Floats:
+        """How much of each page's title one token is."""
+        return 1 / np.maximum(_join(segment.postings.title_length for segment in self._segments), 1)
+
+    @cached_property
+    def title_order(self) -> Ints:
+        """Each page's rank by title, as `fold_text` has it; equal titles have equal ranks."""
+        titles = [fold_text(title) for segment in self._segments for title in segment.facts.title.tolist()]
+        ranks = {title: rank for rank, title in enumerate(sorted(set(titles)))}
+        return np.array([ranks[title] for title in titles], np.int64)
+
+
+def _join(columns: Iterable[np.ndarray]) -> np.ndarray:
+    return np.concatenate(list(columns) or [np.empty(0, np.int64)])

@@ -1,0 +1,102 @@
+"""How does the text in a search box become a page of hits?"""
+
+import time
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from scova.columns.types import Ints
+from scova.errors import UsageError
+from scova.indexes.snapshot import Snapshot
+from scova.query.parser import parse
+from scova.query.tree import And, Node, Query
+from scova.search import facets as page_facets
+from scova.search import pins, synonyms, words
+from scova.search.corpus import Corpus
+from scova.search.lookup import Area, Lookup
+from scova.search.planner import matching
+from scova.search.relaxing import Attempt, attempts
+from scova.search.results import Results
+from scova.search.suggest import suggestion
+from scova.search.top_pages import TopPages
+
+if TYPE_CHECKING:
+    from scova.search.files import FileMatches
+
+# A query with this many hits was not mistyped.
+_ENOUGH_HITS = 5
+
+
+def search(
+    snapshot: Snapshot,
+    text: str,
+    *,
+    limit: int = 10,
+    page: int = 1,
+    any_word: bool = False,
+    facets: bool = False,
+    refine: str = "",
+) -> Results:
+    """Hits `limit * (page - 1)` onwards. `refine` holds filters and an order that were chosen apart from the text.
+
+    Raises QueryError for a malformed query or one that takes too long.
+    """
+    began = time.perf_counter()
+    if limit < 0 or page < 1:
+        raise UsageError(f"the limit must be 0 or more and the page 1 or more, not {limit} and {page}")
+    query = parse(text, any_word, words.dictionary(snapshot))
+    if refine:
+        query = _refined(query, parse(refine))
+    if query.root is None:
+        results = Results(0, [], facets=page_facets.count(snapshot, np.empty(0, np.int64)) if facets else None)
+    else:
+        results = _run(snapshot, query, query.root, limit * (page - 1), limit * page, facets)
+        if results.relaxed or results.total < _ENOUGH_HITS or query.any_word:
+            results.suggestion = suggestion(snapshot, text)
+    results.took_ms = 1000 * (time.perf_counter() - began)
+    return results
+
+
+def _refined(query: Query, refinement: Query) -> Query:
+    roots = tuple(root for root in (query.root, refinement.root) if root is not None)
+    root = And(roots) if len(roots) > 1 else roots[0] if roots else None
+    order = query if refinement.sort == "relevance" else refinement
+    return Query(root, order.sort, order.reverse, query.everywhere or refinement.everywhere, query.any_word)
+
+
+def _run(snapshot: Snapshot, query: Query, root: Node, start: int, stop: int, facets: bool) -> Results:
+    lookup = Lookup(snapshot.cached(Corpus))
+    area = Area.WHOLE_PAGE if query.everywhere else Area.CONTENT
+    pinned = pins.pinned(snapshot, root)
+    for attempt in attempts(synonyms.expand(snapshot, root), query.any_word):
+        pages = matching(snapshot, lookup, attempt.root, area)
+        if pinned:
+            pages = np.union1d(pages, pinned)
+        files = _files(snapshot, query, attempt, pages)
+        if len(pages) or files is not None:
+            break
+
+    total = len(pages) + (files.total if files is not None else 0)
+    results = Results(total, [], attempt.relaxed and total > 0)
+    if start < (stop := min(stop, total)):
+        top = TopPages(snapshot, lookup, query, attempt, pages, stop, pinned)
+        if files is None:
+            results.hits = top.hits(range(start, stop))
+        else:
+            from scova.search.blend import blend
+
+            results.hits = blend(top, files, query, start, stop)
+    if facets:
+        results.facets = page_facets.count(snapshot, pages)
+        if files is not None:
+            results.facets = page_facets.add(results.facets, files.facets())
+    return results
+
+
+def _files(snapshot: Snapshot, query: Query, attempt: Attempt, pages: Ints) -> "FileMatches | None":
+    if not any(source.names for source in snapshot.sources):
+        return None
+    from scova.search.files import find
+
+    return find(snapshot, query if attempt.root is query.root else replace(query, root=attempt.root), lambda: pages)

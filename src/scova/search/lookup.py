@@ -1,0 +1,194 @@
+"""Which term answers a text node of the query, in the part of the page that the query names?"""
+
+import time
+from enum import Enum
+from typing import TypeAlias
+
+import numpy as np
+
+from scova.columns.types import Ints
+from scova.errors import QueryError
+from scova.indexes.impacts import IN_TITLE, OTHER_VARIANT, POSTING
+from scova.indexes.segment import Segment
+from scova.indexes.standing import KIND, PART, STANDING_BITS, STANDINGS, Standing, inside_identifier
+from scova.indexes.term_keys import stem_key, word_key
+from scova.pages.model import Zone
+from scova.query.tree import Element, Phrase, Text, Wildcard, Word
+from scova.search import occurrences
+from scova.search.corpus import Corpus, Reader
+from scova.search.occurrences import Occurrences
+from scova.search.terms import Found, Term, rows_of, stored_pair, stored_word, term_of
+from scova.text.fold import fold_text
+from scova.text.stems import stem, stem_all
+from scova.text.tokens import is_ideograph
+
+MAX_SECONDS = 10.0
+
+
+class Area(Enum):
+    CONTENT = "content"
+    TITLE = "title"
+    WHOLE_PAGE = "whole page"
+
+
+Scope: TypeAlias = Area | Element
+
+
+class Lookup:
+    """Finds each term of one search once, and refuses to go on when the search has taken too long."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self.corpus = corpus
+        self._deadline = time.monotonic() + MAX_SECONDS
+        self._stored: dict[str | tuple[str, str], Term] = {}
+        self._worked_out: dict[tuple[Text, Scope], Term] = {}
+        self._elements: dict[Element, list[Ints]] = {}
+
+    def word(self, word: str) -> Term:
+        term = self._stored.get(word)
+        if term is None:
+            term = self._stored[word] = stored_word(self.corpus, word)
+        return term
+
+    def pair(self, first: str, second: str) -> Term:
+        term = self._stored.get((first, second))
+        if term is None:
+            term = self._stored[first, second] = stored_pair(self.corpus, first, second)
+        return term
+
+    def term(self, node: Text, scope: Scope) -> Term:
+        if scope is Area.CONTENT and type(node) is Word:
+            return self.word(node.word)
+        term = self._worked_out.get((node, scope))
+        if term is None:
+            term = self._worked_out[node, scope] = self._work_out(node, scope)
+        return term
+
+    def elements(self, node: Element) -> list[Ints]:
+        """For each segment, the elements that match."""
+        from scova.search.structure.within import elements_within
+
+        if node not in self._elements:
+            self._elements[node] = [
+                elements_within(self._in_time(reader).segment, node) for reader in self.corpus.readers
+            ]
+        return self._elements[node]
+
+    def check_time(self) -> None:
+        if time.monotonic() > self._deadline:
+            raise QueryError(f"the search took more than {MAX_SECONDS:g} seconds; use fewer or longer terms")
+
+    def _in_time(self, reader: Reader) -> Reader:
+        self.check_time()
+        return reader
+
+    def _work_out(self, node: Text, scope: Scope) -> Term:
+        readers = map(self._in_time, self.corpus.readers)
+        if scope is Area.WHOLE_PAGE and isinstance(node, Word):
+            return term_of(self.corpus, [_word_anywhere(reader, node.word) for reader in readers], 1)
+        if scope is Area.CONTENT or scope is Area.TITLE:
+            stored = (
+                self.word(node.word) if isinstance(node, Word) else self.pair(*node.words) if _is_pair(node) else None
+            )
+            if stored is not None:
+                return (
+                    stored if scope is Area.CONTENT else stored.take(np.flatnonzero(stored.rows["variants"] & IN_TITLE))
+                )
+        found = [self._found(reader, node, scope) for reader in readers]
+        term = term_of(self.corpus, [part for part in found if part is not None], max(len(node.words), 1))
+        if isinstance(scope, Element) and len(term.pages):
+            term.quoted_anywhere = True
+        return term
+
+    def _found(self, reader: Reader, node: Text, scope: Scope) -> Found | None:
+        segment = reader.segment
+        found = occurrences.find(segment, node)
+        if not len(found):
+            return None
+        standings = _standings(segment, found, node)
+        kinds = standings & KIND
+        if isinstance(scope, Element):
+            kept = _inside(segment, self.elements(scope)[reader.number], found)
+            standings[kinds == Standing.CHROME] = Standing.LINK_LIST
+        elif scope is Area.WHOLE_PAGE:
+            kept = np.ones(len(found), bool)
+        else:
+            kept = kinds == Standing.TITLE if scope is Area.TITLE else kinds != Standing.CHROME
+        if not kept.all():
+            found, standings = found.where(kept), standings[kept]
+        return Found(reader, found, standings, _variants(found, node))
+
+
+def _is_pair(node: Text) -> bool:
+    words = node.words
+    if not isinstance(node, Phrase) or len(words) != 2 or not (is_ideograph(words[0]) and is_ideograph(words[1])):
+        return False
+    return words[0] + words[1] in fold_text(node.text)
+
+
+def _standings(segment: Segment, found: Occurrences, node: Text) -> Ints:
+    """A match stands as its first token does, is chrome if any token is, and is a part if an underscore touches it."""
+    of_tokens = segment.postings.standings
+    standings = of_tokens.take(found.token)
+    if not node.words:
+        return _standings_of_symbols(segment, found, standings & KIND)
+    if len(node.words) > 1 or not isinstance(node, Wildcard):
+        standings &= KIND
+        for offset in range(1, len(node.words)):
+            standings *= of_tokens[offset:].take(found.token) != Standing.CHROME
+        standings |= inside_identifier(segment.pages.text, found.start, found.end) * np.uint8(PART)
+    return standings
+
+
+def _standings_of_symbols(segment: Segment, found: Occurrences, of_next_token: Ints) -> Ints:
+    pages, tokens = segment.pages, segment.tokens
+    block = pages.block_end.searchsorted(found.start.astype(pages.block_end.dtype), "right")
+    zone = segment.zones.take(block, mode="clip")
+    by_zone = np.select(
+        [zone == Zone.CHROME, zone == Zone.LINK_LIST], [Standing.CHROME, Standing.LINK_LIST], Standing.PROSE
+    )
+    among_words = (found.token < tokens.block_tokens.take(block + 1, mode="clip")) & (
+        tokens.start[found.token] > found.start
+    )
+    # What is left of a block after its last word may be muted too, and then no run holds it.
+    runs = segment.postings.passages.runs
+    run = runs.end.searchsorted(found.start.astype(runs.end.dtype), "right")
+    in_run = np.append(runs.start, len(pages.text))[run] <= found.start
+    standings = np.where(among_words & (of_next_token != Standing.CHROME), of_next_token, by_zone)
+    return np.where(zone == Zone.TITLE, of_next_token * among_words, standings * in_run).astype(np.uint8)
+
+
+def _variants(found: Occurrences, node: Text) -> Ints:
+    """`pg_dump` was meant rather than `pg, dump`."""
+    if isinstance(node, Phrase) and not node.quoted and node.text.isascii():
+        return (found.end - found.start != len(node.text)) * OTHER_VARIANT
+    return np.zeros(len(found), np.int64)
+
+
+def _inside(segment: Segment, elements: Ints, found: Occurrences) -> np.ndarray:
+    starts = segment.pages.text_start[elements]
+    reach = np.append(0, np.maximum.accumulate(segment.pages.text_end[elements]))
+    return reach[starts.searchsorted(found.start, "right")] >= found.end
+
+
+def _word_anywhere(reader: Reader, word: str) -> Found:
+    """The places that the postings hold for a word, and those of its other forms and itself in the chrome."""
+    segment, places = reader.segment, [np.empty(0, np.int64)]
+    postings, words = segment.postings, segment.vocabulary.words
+    for number, language in reader.languages:
+        root = stem(word, language)
+        if chunk := rows_of(reader, stem_key(word_key(root), language)):
+            rows = np.frombuffer(chunk, POSTING)
+            places.append(postings.places[rows["first"].item(0) : rows["first"].item(-1) + rows["count"].item(-1)])
+        # A stemmer may rewrite the last letters that it keeps, as in `happy` and `happi`.
+        prefix = root[: max(len(root) - 2, 1)]
+        near = occurrences.words_starting(segment, prefix if word.startswith(prefix) else word)
+        kin = near[np.array([other == root for other in stem_all(words.take(near).tolist(), language)], bool)]
+        positions = occurrences.positions_of(segment, kin)
+        positions = positions[postings.standings.take(positions) == Standing.CHROME]
+        pages = segment.tokens.page_tokens.searchsorted(positions, "right") - 1
+        places.append(positions[postings.page_language[pages] == number] << STANDING_BITS)
+    joined = np.sort(np.concatenate(places))
+    tokens = joined >> STANDING_BITS
+    typed = segment.vocabulary.form_word[segment.tokens.form[tokens]] == occurrences.word_number(segment, word)
+    return Found(reader, occurrences.of_tokens(segment, tokens), joined & (STANDINGS - 1), ~typed * OTHER_VARIANT)

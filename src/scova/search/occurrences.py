@@ -1,0 +1,211 @@
+"""Where in a segment does a word, phrase, literal or wildcard stand?
+
+Nothing is stemmed here, and every page counts in whole: chrome and dead pages too.
+"""
+
+import fnmatch
+import re
+from bisect import bisect_left
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+
+from scova.columns.spans import ranges
+from scova.columns.types import Bytes, Ints, Mask
+from scova.indexes.postings import adjoining
+from scova.indexes.segment import Segment
+from scova.indexes.term_keys import word_key
+from scova.indexes.tokens import STARTS_BLOCK
+from scova.query.tree import Literal, Text, Wildcard
+from scova.text.fold import fold_text
+from scova.text.tokens import is_ideograph
+
+_SPACE = ord(" ")
+_NONE = np.empty(0, np.int64)
+# Small enough to be scanned within the processor's cache.
+_SCAN_BYTES = 1 << 18
+
+
+@dataclass(frozen=True, slots=True)
+class Occurrences:
+    """In order: each match's first token, and its bytes in the text. Bare punctuation gives the token after it."""
+
+    token: Ints
+    start: Ints
+    end: Ints
+
+    def __len__(self) -> int:
+        return len(self.token)
+
+    def where(self, kept: Mask) -> "Occurrences":
+        return Occurrences(self.token[kept], self.start[kept], self.end[kept])
+
+
+NOWHERE = Occurrences(_NONE, _NONE, _NONE)
+
+
+def find(segment: Segment, node: Text) -> Occurrences:
+    """Every match of the node; a Compound counts as the phrase of its words."""
+    if isinstance(node, Literal) and not node.words:
+        return _symbols(segment, node.marks[0].encode(errors="replace"))
+    choices = []
+    for word in node.words:
+        choices.append(_words_like(segment, word) if isinstance(node, Wildcard) else _word(segment, word))
+        if not len(choices[-1]):
+            return NOWHERE
+    first = _in_a_row(segment, choices)
+    for offset in _unbroken(node.words, node.text):
+        first = first[adjoining(segment.body, first + offset)]
+    if isinstance(node, Literal | Wildcard) and any(node.marks):
+        return _with_marks(segment, first, [mark.encode(errors="replace") for mark in node.marks])
+    return of_tokens(segment, first, len(choices))
+
+
+def of_tokens(segment: Segment, first: Ints, width: int = 1) -> Occurrences:
+    """The runs of `width` tokens that begin at `first`."""
+    return Occurrences(first, segment.tokens.start.take(first).astype(np.int64), _ends(segment, first + (width - 1)))
+
+
+def word_number(segment: Segment, word: str) -> int | None:
+    """Where a folded word is in the segment's vocabulary."""
+    keys, key = segment.postings.word_keys.data, word_key(word)
+    at = bisect_left(keys, key)
+    return segment.postings.key_word.item(at) if at < len(keys) and keys[at] == key else None
+
+
+def words_starting(segment: Segment, prefix: str) -> Ints:
+    words = segment.vocabulary.words
+    numbers = range(len(words))
+    first = bisect_left(numbers, prefix, key=words.__getitem__)
+    return np.arange(first, bisect_left(numbers, prefix + "\U0010ffff", first, key=words.__getitem__))
+
+
+def positions_of(segment: Segment, words: Ints) -> Ints:
+    """The sorted positions of all the tokens of these words."""
+    offsets, positions = segment.vocabulary.word_positions, segment.vocabulary.positions
+    if len(words) == 1:
+        word = words.item(0)
+        return positions[offsets.item(word) : offsets.item(word + 1)].astype(np.int64)
+    found = positions.take(ranges(offsets[words], offsets[words + 1] - offsets[words]))
+    found.sort()
+    return found.astype(np.int64)
+
+
+def _word(segment: Segment, word: str) -> Ints:
+    number = word_number(segment, word)
+    return _NONE if number is None else np.array([number])
+
+
+def _words_like(segment: Segment, pattern: str) -> Ints:
+    pieces = re.split(r"[*?]", pattern)
+    if len(pieces) == 1:
+        return _word(segment, pattern)
+    words = segment.vocabulary.words
+    if pieces[0]:
+        numbers = words_starting(segment, pieces[0])
+        if pattern == f"{pieces[0]}*":
+            return numbers
+    else:
+        longest = max(pieces, key=len)
+        starts = _find_bytes(words.data, longest.encode()) if longest else words.offsets[:-1]
+        numbers = np.unique(words.offsets.searchsorted(starts.astype(words.offsets.dtype), "right") - 1)
+        if pattern == f"*{longest}*":
+            return numbers
+    fits = _glob(pattern).match
+    return numbers[np.array([fits(word) is not None for word in words.take(numbers).tolist()], bool)]
+
+
+@lru_cache(maxsize=64)
+def _glob(pattern: str) -> re.Pattern[str]:
+    # The library's translation takes linear time however many stars there are.
+    return re.compile(fnmatch.translate(pattern))
+
+
+def _in_a_row(segment: Segment, choices: list[Ints]) -> Ints:
+    """The positions from which one block holds a word of each choice in turn. Starts from the rarest."""
+    if len(choices) == 1:
+        return positions_of(segment, choices[0])
+    tokens, vocabulary = segment.tokens, segment.vocabulary
+    offsets = vocabulary.word_positions
+    counts = [
+        offsets.item(words.item(0) + 1) - offsets.item(words.item(0))
+        if len(words) == 1
+        else int((offsets[words + 1] - offsets[words]).sum())
+        for words in choices
+    ]
+    rarest, *others = sorted(range(len(choices)), key=counts.__getitem__)
+    first = positions_of(segment, choices[rarest]) - rarest
+    first = first[first.searchsorted(0) : first.searchsorted(len(tokens.form) - len(choices), "right")]
+    for offset in others:
+        found, words = vocabulary.form_word.take(tokens.form[offset:].take(first)), choices[offset]
+        first = first[found == words.item(0) if len(words) == 1 else np.isin(found, words, kind="table")]
+        if not len(first):
+            return first
+    for offset in range(1, len(choices)):
+        first = first[tokens.flags[offset:].take(first) & STARTS_BLOCK == 0]
+    return first
+
+
+@lru_cache(maxsize=64)
+def _unbroken(words: tuple[str, ...], typed: str) -> tuple[int, ...]:
+    """Which words are characters typed right before the next one: no punctuation may part them on the page."""
+    if typed.isascii():
+        return ()
+    folded, unbroken, at = fold_text(typed), [], 0
+    for offset, (word, following) in enumerate(pairwise(words)):
+        at = folded.find(word, at) + len(word)
+        if is_ideograph(word) and is_ideograph(following) and folded.startswith(following, at):
+            unbroken.append(offset)
+    return tuple(unbroken)
+
+
+def _with_marks(segment: Segment, first: Ints, marks: list[bytes]) -> Occurrences:
+    text, starts = segment.pages.text, segment.tokens.start
+    before, *between, after = marks
+    for offset, mark in enumerate(between):
+        if mark:
+            cursor = _ends(segment, first + offset)
+            fits = np.ones(len(first), bool)
+            for byte in mark:
+                cursor += text.take(cursor, mode="clip") <= _SPACE
+                fits &= text.take(cursor, mode="clip") == byte
+                cursor += 1
+            cursor += text.take(cursor, mode="clip") <= _SPACE
+            first = first[fits & (cursor == starts.take(first + offset + 1))]
+    found = of_tokens(segment, first, len(marks) - 1)
+    start = found.start - len(before)
+    fits = _holds(text, start, before) & _holds(text, found.end, after)
+    return Occurrences(first, start, found.end + len(after)).where(fits)
+
+
+def _symbols(segment: Segment, mark: bytes) -> Occurrences:
+    start, tokens = _find_bytes(segment.pages.text, mark), segment.tokens
+    if not len(tokens.start):
+        return NOWHERE
+    following = tokens.start.searchsorted(start.astype(tokens.start.dtype))
+    return Occurrences(np.minimum(following, len(tokens.start) - 1), start, start + len(mark))
+
+
+def _find_bytes(data: Bytes, wanted: bytes) -> Ints:
+    found = [_NONE]
+    for base in range(0, len(data), _SCAN_BYTES):
+        piece = data[base : base + _SCAN_BYTES + 1]
+        begins = piece[:_SCAN_BYTES] == wanted[0]
+        if len(wanted) > 1:
+            begins[: len(piece) - 1] &= piece[1:] == wanted[1]
+        found.append(begins.nonzero()[0] + base)
+    starts = np.concatenate(found)
+    return starts[_holds(data, starts, wanted)]
+
+
+def _holds(data: Bytes, starts: Ints, wanted: bytes) -> Mask:
+    fits = (starts >= 0) & (starts <= len(data) - len(wanted))
+    for offset, byte in enumerate(wanted):
+        fits &= data.take(starts + offset, mode="clip") == byte
+    return fits
+
+
+def _ends(segment: Segment, positions: Ints) -> Ints:
+    return segment.tokens.start.take(positions).astype(np.int64) + segment.tokens.length.take(positions)

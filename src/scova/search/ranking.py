@@ -1,0 +1,116 @@
+"""How well does each matching page answer the query, term by term?
+
+A term's score is BM25 over its weighted mentions, plus the prominence that the index stored for it: title, heading,
+definition and incoming links. `nearness` then adds what depends on where the terms stand.
+"""
+
+from itertools import pairwise
+from math import log
+
+import numpy as np
+
+from scova.columns.types import Floats, Ints
+from scova.indexes.impacts import FREQUENCIES, PROMINENCES
+from scova.query.tree import Compound, Text, Wildcard, Word
+from scova.search.corpus import Corpus
+from scova.search.lookup import Area, Lookup, Scope
+from scova.search.terms import Term
+from scova.text.tokens import is_ideograph
+
+# The share of its score that a page keeps if it has only other forms of the word.
+OTHER_FORM = 0.8
+# What counts besides a word or phrase as typed: the words of a phrase, where it must match and where it need not;
+# two words run together, as `HashMap` for `hash map`; and Chinese or Japanese characters, pairs and words.
+WORD_OF_PHRASE = 0.25
+WORD_OF_LOOSE_PHRASE = 0.8
+LOOSE_PHRASE = 0.5
+RUN_TOGETHER = 1.0
+CHARACTER = 0.7
+PAIR = 0.5
+PAIR_AS_WORD = 0.2
+LONG_WORD = 0.3
+
+_MAX_WORDS_RUN_TOGETHER = 4
+
+Weighted = list[tuple[Term, float]]
+
+
+def rarity(corpus: Corpus, term: Term) -> float:
+    pages = len(term.pages)
+    return log(1 + (corpus.live_count - pages + 0.5) / (pages + 0.5))
+
+
+def weighted_terms(lookup: Lookup, sought: list[tuple[Text, Scope]], loose: bool) -> Weighted:
+    """Every term that counts towards the score, once, with its weight."""
+    weights: dict[int, tuple[Term, float]] = {}
+
+    def add(term: Term, weight: float) -> None:
+        if len(term.pages):
+            weights[id(term)] = (term, max(weight, weights[id(term)][1]) if id(term) in weights else weight)
+
+    for node, scope in sought:
+        lookup.check_time()
+        if isinstance(node, Word) and node.word.isascii():
+            add(lookup.term(node, scope), 1.0)
+            continue
+        for part in node.parts if isinstance(node, Compound) else (node,):
+            add(lookup.term(part, scope), _weight_of(part, loose))
+            if len(part.words) > 1 and not isinstance(part, Wildcard):
+                share = WORD_OF_LOOSE_PHRASE if loose else WORD_OF_PHRASE
+                for word in part.words:
+                    add(lookup.word(word), CHARACTER if is_ideograph(word) else share)
+        for first, second in pairwise(node.words):
+            if is_ideograph(first) and is_ideograph(second):
+                add(lookup.pair(first, second), PAIR)
+    if 1 < len(sought) <= _MAX_WORDS_RUN_TOGETHER:
+        for (left, scope), (right, _) in pairwise(sought):
+            if isinstance(left, Word) and isinstance(right, Word) and scope is Area.CONTENT:
+                add(lookup.word(left.word + right.word), RUN_TOGETHER)
+    return [(term, weight * rarity(lookup.corpus, term)) for term, weight in weights.values()]
+
+
+def score(corpus: Corpus, terms: Weighted, pages: Ints) -> Floats:
+    """A score for each of the sorted pages."""
+    if len(terms) > 2 and 8 * len(pages) > corpus.size:
+        every_page = corpus.tie_break.copy()
+        for term, weight in terms:
+            every_page[term.pages] += _term_scores(corpus, term, weight)
+        return every_page.take(pages)
+    scores = corpus.tie_break.take(pages)
+    for term, weight in terms:
+        if term.pages is pages:
+            scores += _term_scores(corpus, term, weight)
+        elif len(term.pages) >= len(pages):
+            held = term.take(np.minimum(term.pages.searchsorted(pages), len(term.pages) - 1))
+            scores += _term_scores(corpus, held, weight) * (held.pages == pages)
+        else:
+            at = pages.searchsorted(term.pages)
+            matched = (pages.take(at, mode="clip") == term.pages).nonzero()[0]
+            scores[at.take(matched)] += _term_scores(corpus, term.take(matched), weight)
+    return scores
+
+
+def best_first(scores: Floats, count: int) -> Ints:
+    """Where the `count` highest scores are, from the highest down."""
+    if len(scores) <= 2 * count:
+        return scores.argsort()[: -count - 1 : -1]
+    top = scores.argpartition(-count)[-count:]
+    return top.take(scores.take(top).argsort()[::-1])
+
+
+def _weight_of(part: Text, loose: bool) -> float:
+    words = part.words
+    if words and all(map(is_ideograph, words)):
+        return CHARACTER if len(words) == 1 else PAIR + PAIR_AS_WORD if len(words) == 2 else LONG_WORD
+    return LOOSE_PHRASE if loose and len(words) > 1 else 1.0
+
+
+def _term_scores(corpus: Corpus, term: Term, weight: float) -> Floats:
+    rows = term.rows
+    mentions = FREQUENCIES.take(rows["frequency"])
+    scores = corpus.dilution.take(term.pages)
+    scores += mentions
+    np.divide(mentions, scores, scores)
+    scores += PROMINENCES.take(rows["prominence"])
+    scores *= np.where(rows["variants"] & term.exact, weight, weight * OTHER_FORM)
+    return scores

@@ -1,0 +1,70 @@
+"""What is searched for when a query, as typed, finds nothing?"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from scova.query.tree import And, Compound, Element, Literal, Node, Or, Phrase, Text, Word, walk
+from scova.text.tokens import is_ideograph
+
+
+@dataclass(slots=True)
+class Attempt:
+    """Pages that match `root` are ranked by the terms of `typed`. It is `loose` if they may lack some of them."""
+
+    root: Node
+    typed: Node
+    loose: bool
+    relaxed: bool
+
+
+def attempts(root: Node, any_word: bool) -> Iterator[Attempt]:
+    """The query itself, then with `code:404` and the like read as text, then with some of its words left out."""
+    yield Attempt(loosen(root) if any_word else root, root, any_word, relaxed=False)
+    if any(isinstance(node, Element) for node in walk(root, excluded=False)):
+        root = _elements_as_text(root)
+        yield Attempt(loosen(root) if any_word else root, root, any_word, relaxed=True)
+    if not any_word and (loose := loosen(root)) != root:
+        yield Attempt(loose, root, loose=True, relaxed=True)
+
+
+def loosen(node: Node) -> Node:
+    """Ask for any of the words that stand side by side. Exclusions, filters, fields and quotes hold as before."""
+    if isinstance(node, Compound):
+        return Or(tuple(map(loosen, node.parts)))
+    if isinstance(node, Literal) or (isinstance(node, Phrase) and not node.quoted):
+        words = node.words
+        # Half of a number or of a Chinese word means nothing.
+        if len(words) > 1 and not all(word.isdigit() for word in words) and not any(map(is_ideograph, words)):
+            return Or((node, *(Word(word, word) for word in words)))
+    if isinstance(node, Or):
+        return Or(tuple(map(loosen, node.children)))
+    if isinstance(node, And) and node.written:
+        # Its own words stay, but a group among them may loosen.
+        return And(tuple(loosen(child) if isinstance(child, And) else child for child in node.children), written=True)
+    if isinstance(node, And) and (optional := tuple(loosen(child) for child in node.children if _seeks_text(child))):
+        some, limits = Or(optional), _limits(node)
+        if len(optional) == 1 and optional[0] in node.children:
+            return node
+        return And((some, *limits), written=True) if limits else some
+    return node
+
+
+def _limits(node: Node) -> list[Node]:
+    """What a relaxed search must still obey, from however deep in a conjunction."""
+    if isinstance(node, And):
+        return [limit for child in node.children for limit in _limits(child)]
+    return [] if _seeks_text(node) else [node]
+
+
+def _seeks_text(node: Node) -> bool:
+    return any(map(_seeks_text, node.children)) if isinstance(node, And | Or) else isinstance(node, Text)
+
+
+def _elements_as_text(node: Node) -> Node:
+    if isinstance(node, Element):
+        return node.as_text
+    if isinstance(node, And):
+        return And(tuple(map(_elements_as_text, node.children)), node.written)
+    if isinstance(node, Or):
+        return Or(tuple(map(_elements_as_text, node.children)))
+    return node

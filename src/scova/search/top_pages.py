@@ -1,0 +1,142 @@
+"""Which of the matching pages come first?"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from scova.columns.types import Floats, Ints
+from scova.indexes.snapshot import Snapshot
+from scova.query.tree import Compound, Query, Text
+from scova.search import nearness, ranking
+from scova.search.hits import page_hit
+from scova.search.lookup import Area, Lookup, Scope
+from scova.search.nearness import Sighting
+from scova.search.page_table import PageTable
+from scova.search.planner import sought
+from scova.search.relaxing import Attempt
+from scova.search.results import Hit
+from scova.search.terms import Term
+
+# How many of the leading pages are ranked again by nearness. It is the same for every page of results, so that
+# paging never repeats or skips a hit.
+RERANKED = 20
+# In a long query, a term that is this much less telling than the rarest is not worth merging its many places.
+_NEGLIGIBLE = 0.1
+
+
+class TopPages:
+    """The first `count` of the `total` matching pages, in order."""
+
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        lookup: Lookup,
+        query: Query,
+        attempt: Attempt,
+        pages: Ints,
+        count: int,
+        pins: list[int],
+    ) -> None:
+        self._snapshot, self._corpus, self._pins = snapshot, lookup.corpus, pins
+        self.total = len(pages)
+        self._known: dict[int, tuple[list[Sighting | None], tuple[int, int] | None]] = {}
+        area = Area.WHOLE_PAGE if query.everywhere else Area.CONTENT
+        typed = list(sought(attempt.typed, area))
+        self._choose_terms(lookup, typed if attempt.root is attempt.typed else list(sought(attempt.root, area)))
+        scores = ranking.score(self._corpus, ranking.weighted_terms(lookup, typed, attempt.loose), pages)
+        if query.sort != "relevance":
+            order = self._sorted(query, pages, scores, count)
+        else:
+            order = self._ranked(pages, scores, count)
+        self._pages: list[int] = pages.take(order).tolist()
+        self.scores: list[float] = scores.take(order).tolist()
+
+    @property
+    def modified(self) -> list[int | None]:
+        return [time or None for time in self._snapshot.cached(PageTable).modified[self._pages].tolist()]
+
+    @property
+    def sizes(self) -> list[int]:
+        return self._snapshot.cached(PageTable).size[self._pages].tolist()
+
+    @property
+    def titles(self) -> list[str]:
+        readers = map(self._corpus.reader_of, self._pages)
+        return [reader.titles.get(page - reader.base) for page, reader in zip(self._pages, readers, strict=True)]
+
+    def hits(self, ranks: Sequence[int]) -> list[Hit]:
+        pages = [self._pages[rank] for rank in ranks]
+        if unknown := [page for page in pages if page not in self._known]:
+            self._look_at(np.array(unknown))
+        hits = []
+        for rank, page in zip(ranks, pages, strict=True):
+            reader = self._corpus.reader_of(page)
+            on_page, passage = self._known[page]
+            seen = [sighting for term in self._rarest_first if (sighting := on_page[term])]
+            hits.append(hit := page_hit(reader, page - reader.base, self.scores[rank], seen, passage))
+            if page in self._pins:
+                hit.pinned = True
+        return hits
+
+    def _choose_terms(self, lookup: Lookup, nodes: list[tuple[Text, Scope]]) -> None:
+        """The terms to highlight, and those among them whose nearness counts."""
+        distinct: dict[int, Term] = {}
+        for node, scope in nodes:
+            for part in node.parts if isinstance(node, Compound) else (node,):
+                term = lookup.term(part, scope)
+                if len(term.pages):
+                    distinct[id(term)] = term
+        terms = self._terms = list(distinct.values())
+        rarities = [ranking.rarity(self._corpus, term) for term in terms]
+        near = self._rarest_first = sorted(range(len(terms)), key=rarities.__getitem__, reverse=True)
+        if len(terms) > 3:
+            least = _NEGLIGIBLE * rarities[near[0]]
+            near = near[:3] + [term for term in near[3 : nearness.MAX_TERMS] if rarities[term] > least]
+        self._near = sorted(near)
+        self._weights = [rarities[term] for term in self._near]
+
+    def _ranked(self, pages: Ints, scores: Floats, count: int) -> Ints:
+        """Raises the `scores` of the leading pages by nearness, and those of pinned ones above all others."""
+        if len(self._near) < 2:
+            order = ranking.best_first(scores, count)
+        else:
+            order = ranking.best_first(scores, max(count, RERANKED))
+            leading = order[:RERANKED]
+            raised = scores.take(leading) + self._look_at(pages.take(leading))
+            scores[leading] = raised
+            order[:RERANKED] = leading.take(raised.argsort()[::-1])
+        if self._pins:
+            scores[pages.searchsorted(self._pins)] = scores.max() + np.arange(len(self._pins), 0, -1)
+            return ranking.best_first(scores, count)
+        return order[:count]
+
+    def _sorted(self, query: Query, pages: Ints, scores: Floats, count: int) -> Ints:
+        """Pages of unknown date come last either way, and the score decides between equals."""
+        table = self._snapshot.cached(PageTable)
+        if query.sort == "name":
+            keys = self._corpus.title_order.take(pages)
+        else:
+            keys = -(table.modified if query.sort == "date" else table.size).take(pages).astype(np.int64)
+        if query.reverse:
+            keys = -keys
+        if query.sort == "date":
+            keys[keys == 0] = np.iinfo(np.int64).max
+        if not len(keys):
+            return keys
+        last = min(count, len(keys)) - 1
+        leading = np.flatnonzero(keys <= np.partition(keys, last)[last])
+        if len(leading) > 2 * count:
+            tied = keys[leading] == keys[leading].max()
+            best = leading[tied][ranking.best_first(scores[leading[tied]], count)]
+            leading = np.concatenate([leading[~tied], best])
+        return leading[np.lexsort((-scores[leading], keys[leading]))][:count]
+
+    def _look_at(self, pages: Ints) -> Floats | float:
+        """Note where the terms are on these pages, and give what their nearness is worth."""
+        seen = nearness.sightings(self._corpus, self._terms, pages)
+        if len(self._near) < 2:
+            self._known.update((page, (on_page, None)) for page, on_page in zip(pages.tolist(), seen, strict=True))
+            return 0.0
+        found = nearness.measure(seen, self._near, self._weights)
+        self._known.update(zip(pages.tolist(), zip(seen, found.passages, strict=True), strict=True))
+        return found.bonus
