@@ -1,0 +1,111 @@
+"""What did a folder or archive hold when it was last read, and what became of each item?"""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+# An item's state is one of these, or the reason for which it was skipped.
+TO_READ = ""
+KEPT = "kept"
+NAME_ONLY = "name-only"
+
+
+class Item(NamedTuple):
+    """`place` says where in the source it lies. `stamp` changes whenever its content may have."""
+
+    url: str
+    place: bytes
+    stamp: str = ""
+    size: int = 0
+    modified: float = 0
+    state: str = TO_READ
+    detail: str = ""
+
+
+class Likeness(NamedTuple):
+    """Two pages are twins if they share either digest; the one with the lower `rank`, then URL, is the hit."""
+
+    body: bytes | None = None
+    text_and_canonical: bytes | None = None
+    rank: int = 0
+
+
+_ITEM = ", ".join(Item._fields)
+_TWIN = "twin.state = 'kept' AND (twin.body = {0} OR twin.text_and_canonical = {1})"
+_SCHEMA = (
+    f"CREATE TABLE IF NOT EXISTS ledger ({_ITEM}, body, text_and_canonical, rank, PRIMARY KEY (url))",
+    "CREATE INDEX IF NOT EXISTS ledger_by_body ON ledger (body) WHERE state = 'kept'",
+    "CREATE INDEX IF NOT EXISTS ledger_by_text ON ledger (text_and_canonical) WHERE state = 'kept'",
+    "DROP TABLE IF EXISTS temp.listed",
+    f"CREATE TEMP TABLE listed ({_ITEM}, UNIQUE (url))",
+)
+_ROWS_AT_ONCE = 2000
+
+
+class Ledger:
+    """The stored items, beside those that this run has listed."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        for statement in _SCHEMA:
+            db.execute(statement)
+
+    def add_listed(self, items: Iterable[Item]) -> None:
+        self._db.executemany("INSERT OR REPLACE INTO listed VALUES (?, ?, ?, ?, ?, ?, ?)", items)
+
+    def count_listed(self, *states: str) -> int:
+        return self._count("listed", states)
+
+    def count_stored(self, *states: str) -> int:
+        return self._count("ledger", states)
+
+    def _count(self, table: str, states: tuple[str, ...]) -> int:
+        marks = ", ".join("?" * len(states))
+        return self._db.execute(f"SELECT count(*) FROM {table} WHERE state IN ({marks})", states).fetchone()[0]
+
+    def stored(self) -> Iterator[Item]:
+        return self._rows("ledger", "1")
+
+    def unlisted(self) -> Iterator[Item]:
+        return self._rows("ledger", "NOT EXISTS (SELECT 1 FROM listed WHERE url = item.url)")
+
+    def changed(self) -> Iterator[Item]:
+        """Listed items that are new or changed, or whose page the owner has removed, in the order listed."""
+        return self._rows(
+            "listed",
+            """NOT EXISTS (
+                SELECT 1 FROM ledger WHERE url = item.url AND stamp = item.stamp
+                AND (state != 'kept' OR EXISTS (SELECT 1 FROM pages WHERE url = item.url)))""",
+        )
+
+    def orphans(self, duplicate: str) -> Iterator[Item]:
+        """Listed items that were skipped for a twin which has since changed or gone."""
+        twin = _TWIN.format("own.body", "own.text_and_canonical")
+        return self._rows(
+            "listed",
+            f"""EXISTS (SELECT 1 FROM ledger own WHERE url = item.url AND state = ?
+                        AND NOT EXISTS (SELECT 1 FROM ledger twin WHERE {twin}))""",
+            duplicate,
+        )
+
+    def twins(self, url: str, likeness: Likeness) -> list[tuple[int, str]]:
+        """The rank and URL of each other kept page that is like this one."""
+        query = f"SELECT rank, url FROM ledger twin WHERE url != ? AND {_TWIN.format('?', '?')}"
+        return self._db.execute(query, (url, likeness.body, likeness.text_and_canonical)).fetchall()
+
+    def record(self, item: Item, likeness: Likeness = Likeness()) -> None:  # noqa: B008 (a tuple)
+        self._db.execute("INSERT OR REPLACE INTO ledger VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*item, *likeness))
+
+    def restate(self, url: str, state: str, detail: str) -> None:
+        self._db.execute("UPDATE ledger SET state = ?, detail = ? WHERE url = ?", (state, detail, url))
+
+    def forget(self, url: str) -> None:
+        self._db.execute("DELETE FROM ledger WHERE url = ?", (url,))
+
+    def _rows(self, table: str, condition: str, *values: str) -> Iterator[Item]:
+        """No cursor stays open between rows, so the caller may write and commit meanwhile."""
+        query = f"SELECT rowid, {_ITEM} FROM {table} item WHERE rowid > ? AND {condition} ORDER BY rowid LIMIT ?"
+        last = 0
+        while rows := self._db.execute(query, (last, *values, _ROWS_AT_ONCE)).fetchall():
+            last = rows[-1][0]
+            yield from (Item._make(row[1:]) for row in rows)
