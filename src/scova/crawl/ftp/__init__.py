@@ -1,0 +1,1 @@
+"""File servers: reading listings, saved or live, into entries."""

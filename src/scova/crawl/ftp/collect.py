@@ -1,0 +1,40 @@
+"""How is an FTP source, live or saved, collected beside other sources?"""
+
+import asyncio
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+
+from scova.crawl.job import Job
+from scova.errors import SourceError
+from scova.store.entries import entry_state, note_down, timestamp
+
+
+async def collect(job: Job) -> None:
+    """The work blocks, so it gets a thread of its own: a slow server must not hold one that others wait for."""
+    if job.source.kind == "listing":
+        from scova.crawl.ftp.saved import import_listing
+
+        stopped = threading.Event()
+        run, stop = partial(import_listing, job, stopped), stopped.set
+    else:
+        from scova.crawl.ftp.live import Refresh
+
+        refresh = Refresh(job)
+        run, stop = partial(refresh.run), refresh.stop
+    with ThreadPoolExecutor(1) as thread:
+        work = asyncio.wrap_future(thread.submit(run))
+        try:
+            await asyncio.shield(work)
+        except asyncio.CancelledError:
+            stop()
+            with suppress(SourceError):
+                await work
+            raise
+        except SourceError as error:
+            kept = entry_state(job.catalog).count
+            if not kept:
+                raise
+            since = timestamp(note_down(job.catalog))
+            raise SourceError(f"{error}. Its {kept:,} old entries are kept; it has been unreadable since {since}") from None

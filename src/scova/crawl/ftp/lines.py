@@ -1,0 +1,115 @@
+"""Which entry does this line of a listing describe?
+
+Lines stay bytes, since their encoding is not known until all names have been seen. Only a space separates fields:
+other bytes that look like white space are parts of letters in GBK.
+"""
+
+import re
+from functools import lru_cache
+
+from scova.crawl.ftp.dates import LS_DATE, dos_time, ls_time, mlsd_time
+from scova.store.entry_columns import UNKNOWN, Entry, EntryKind
+
+MAX_LINE_BYTES = 16_384
+
+_FILE, _FOLDER, _LINK = int(EntryKind.FILE), int(EntryKind.FOLDER), int(EntryKind.LINK)
+
+# Links, owner and group come between the mode and the size. A group may be missing or hold spaces, so that usual
+# count is only tried first.
+_UNIX = re.compile(
+    rb"[ \t]*(?:\d+ +){0,2}([-dlbcpsD])[-rwxsStTlL]{9}[^ ]? *(?:(?:[^ ]++ ++){3}|(?:[^ ]++ ++){0,8}?)"
+    rb"(\d{1,18}|\d{1,3}(?:,\d{3}){1,5}|\d{1,4}(?:[.,]\d)?[KkMGT]) +(%b) (.+)" % LS_DATE,
+    re.DOTALL,
+)
+_YEAR_SET_LEFT = re.compile(rb"[A-Za-z]{3} [ \d]\d \d{4}")
+_OPENING = b"|".join(sign.encode(codec) for sign in "<＜" for codec in ("utf-8", "gbk"))
+_CLOSING = b"|".join(sign.encode(codec) for sign in ">＞" for codec in ("utf-8", "gbk"))
+# Ten spaces follow <DIR>, so one or two more belong to the name. A pasted listing may have none anywhere.
+_DOS = re.compile(
+    rb"[ \t]*(\d{4}[-/]\d\d[-/]\d\d|\d\d[-/.]\d\d[-/.](?:\d{4}|\d\d))[ \t]*(\d\d?):(\d\d)(?: ?([AP]M))?[ \t]*"
+    rb"(?:(?:%b)(DIR|JUNCTION|SYMLINKD?)(?:%b)(?: {10}(?= {0,2}[^ ])|[ \t]*)|(\d{1,3}(?:[,.]\d{3}){1,5}|\d{1,18})[ \t])"
+    rb"(.+)" % (_OPENING, _CLOSING),
+    re.DOTALL | re.IGNORECASE,
+)
+# pure-ftpd may write a link's target, spaces and all, into the type.
+_MLSD = re.compile(rb"[ \t]*((?:type=os\.unix=slink:[^;]*;|[\w.-]++=[^; ]*+;)+) (.+)", re.DOTALL | re.IGNORECASE)
+_FACT = re.compile(rb"([^=]+)=([^;]*);")
+_MLSD_KINDS = {b"file": _FILE, b"dir": _FOLDER, b"cdir": _FOLDER, b"pdir": _FOLDER}
+
+
+class LineReader:
+    """Reads Unix, DOS and MLSD lines. `now` settles dates that have no year."""
+
+    def __init__(self, now: int) -> None:
+        self._ls_time = lru_cache(1 << 16)(lambda text: ls_time(text, now))
+        self.saw_dos = False
+        self.unique: bytes | None = None  # what the server calls the last MLSD entry, under whatever name
+
+    def entry(self, line: bytes) -> Entry | None:
+        """None if the line is no entry, or its name could not be one. `.` and `..` are entries here."""
+        if len(line) > MAX_LINE_BYTES or b"\0" in line:
+            return None
+        entry = self._unix(line) or self._mlsd(line) or self._dos(line)
+        if entry is None or b"/" not in entry[0]:
+            return entry
+        name = entry[0].removesuffix(b"/")
+        return (name, *entry[1:]) if name and entry[1] == _FOLDER and b"/" not in name else None
+
+    def _unix(self, line: bytes) -> Entry | None:
+        match = _UNIX.match(line)
+        if match is None:
+            return None
+        mode, written_size, date, name = match.groups()
+        if name[0] == 32 and len(name) > 1 and _YEAR_SET_LEFT.fullmatch(date):
+            name = name[1:]
+        modified = self._ls_time(date)
+        if mode == b"-":
+            return name, _FILE, _size(written_size), modified
+        if mode == b"l":
+            return _link_name(name, _size(written_size)), _LINK, UNKNOWN, modified
+        return name, _FOLDER if mode == b"d" else _FILE, UNKNOWN, modified
+
+    def _dos(self, line: bytes) -> Entry | None:
+        match = _DOS.match(line)
+        if match is None:
+            return None
+        self.saw_dos = True
+        date, hour, minute, half, tag, size, name = match.groups()
+        modified = dos_time(date, int(hour), int(minute), half)
+        if tag is None:
+            return name, _FILE, int(size.translate(None, b",.")), modified
+        if tag.upper() == b"DIR":
+            return name, _FOLDER, UNKNOWN, modified
+        return name.rpartition(b" [")[0] or name, _LINK, UNKNOWN, modified
+
+    def _mlsd(self, line: bytes) -> Entry | None:
+        match = _MLSD.match(line)
+        if match is None:
+            return None
+        facts = {name.lower(): value for name, value in _FACT.findall(match[1])}
+        if b"type" not in facts:
+            return None
+        written = facts[b"type"].lower()
+        kind = _MLSD_KINDS.get(written, _LINK if b"link" in written else _FILE)
+        size = facts.get(b"size", b"")
+        self.unique = facts.get(b"unique")
+        name = {b"cdir": b".", b"pdir": b".."}.get(written, match[2])
+        is_sized = kind == _FILE and size.isdigit() and len(size) <= 18
+        return name, kind, int(size) if is_sized else UNKNOWN, mlsd_time(facts.get(b"modify", b""))
+
+
+def _size(written: bytes) -> int:
+    if written.isdigit():
+        return int(written)
+    power = b"KMGT".find(written[-1:].upper()) + 1
+    if not power:
+        return int(written.replace(b",", b""))
+    return round(float(written[:-1].replace(b",", b".")) * 1024**power)
+
+
+def _link_name(text: bytes, target_bytes: int) -> bytes:
+    """Both the name and the target may hold an arrow. A link's size is its target's length, which tells them apart."""
+    arrow = len(text) - target_bytes - 4
+    if arrow > 0 and text.startswith(b" -> ", arrow):
+        return text[:arrow]
+    return text.partition(b" -> ")[0] or text

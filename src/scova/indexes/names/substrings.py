@@ -1,0 +1,125 @@
+"""Which of these strings hold this run of bytes, and where?
+
+The text is cut into blocks of fixed size. Each trigram is hashed to one of ROWS bitmaps, which marks the blocks that
+hold it. A search ANDs a few bitmaps and reads only the blocks that remain. Unlike lists of postings, bitmaps are built
+without sorting, and their size is fixed: half the text's.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import stringzilla
+
+from scova.columns.strings import Strings
+from scova.columns.types import Bytes, Ints
+
+_BLOCK_BITS = 9
+_BLOCK = 1 << _BLOCK_BITS
+# Each block also covers this much of the next, so that the start of a match is never split between two.
+_OVERLAP = 16
+_ROW_BITS = 11
+_ODD = 0x9E3779B1
+# Blocks are handled this many at a time, to stay in the cache.
+_SLAB = 256
+# Up to this size it is quicker to read a text than to look anything up.
+_SMALL_BYTES = 1 << 17
+NOWHERE = np.empty(0, np.int32)
+
+
+@dataclass(frozen=True)
+class Substrings:
+    """`text` is a NUL, then each string and a NUL, then padding; string `i` starts at `starts[i]`."""
+
+    text: Bytes
+    starts: Ints
+    bitmaps: Bytes
+    byte_counts: list[int]  # in a sample of the text
+
+    @staticmethod
+    def of(strings: Strings) -> "Substrings":
+        size = len(strings.data) + 1
+        blocks = -(-size // (8 * _BLOCK)) * 8
+        # 0xFF is in no UTF-8 string.
+        text = np.full(blocks * _BLOCK + _OVERLAP + 8, 0xFF, np.uint8)
+        text[0], text[1:size] = 0, strings.data
+        counts = np.bincount(text[: size : size // 500_000 | 1], minlength=256).tolist()
+        starts = strings.offsets.astype(np.int32) + np.int32(1)
+        return Substrings(text, starts, _bitmaps(text, blocks if len(text) > _SMALL_BYTES else 0), counts)
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __getitem__(self, number: int) -> str:
+        return str(self.text.data[self.starts.item(number) : self.starts.item(number + 1) - 1], "utf-8")
+
+    def owners(self, places: Ints) -> Ints:
+        """The string that each place is in. The NUL after a string counts as its own."""
+        return self.starts.searchsorted(places, "right") - 1
+
+    def find(self, needle: bytes) -> Ints:
+        """Every place where the needle starts, in order. A NUL at either end ties it to that end of a string."""
+        if not self.bitmaps.size and stringzilla.find(self.text.data, needle) < 0:
+            return NOWHERE
+        head = needle[: _OVERLAP + 3]
+        blocks = self._blocks_with(head)
+        if blocks is not None and not len(blocks):
+            return NOWHERE
+        places = self._sift(head, blocks)
+        if len(needle) <= 2 or not len(places):
+            return places
+        if len(needle) > len(head):
+            places = places[places <= len(self.text) - len(needle)]
+        windows = np.ndarray(len(self.text) - len(needle) + 1, f"S{len(needle)}", self.text, strides=(1,))
+        return places[windows[places] == needle]
+
+    def _blocks_with(self, head: bytes) -> Ints | None:
+        """The blocks in which a match may start; None if it is as quick to read them all."""
+        if len(head) < 3 or not self.bitmaps.size:
+            return None
+        trigrams = (int.from_bytes(head[start : start + 3], "little") for start in range(len(head) - 2))
+        rows = [(trigram * _ODD & 0xFFFFFFFF) >> 32 - _ROW_BITS for trigram in trigrams]
+        blocks = np.unpackbits(np.bitwise_and.reduce(self.bitmaps.take(rows, axis=0))).view(np.bool_).nonzero()[0]
+        return blocks if len(blocks) < 5 * self.bitmaps.shape[1] else None
+
+    def _sift(self, head: bytes, blocks: Ints | None) -> Ints:
+        """The places, in these blocks, at which the head's two rarest bytes fit."""
+        rarest = sorted(range(len(head)), key=lambda place: self.byte_counts[head[place]])
+        first, second = rarest[0], rarest[min(1, len(head) - 1)]
+        count = (len(self.text) - _OVERLAP) >> _BLOCK_BITS
+        width = _BLOCK + _OVERLAP + 2
+        rows = np.ndarray(count, f"V{width}", self.text, strides=(_BLOCK,))
+        found = []
+        for start in range(0, count if blocks is None else len(blocks), _SLAB):
+            if blocks is None:
+                size = min(_SLAB, count - start) << _BLOCK_BITS
+                text = self.text[start << _BLOCK_BITS :]
+            else:
+                chosen = blocks[start : start + _SLAB]
+                text = rows[chosen].view(np.uint8)
+                size = len(text) - _OVERLAP - 2
+            fits = text[first : first + size] == head[first]
+            fits &= text[second : second + size] == head[second]
+            places = fits.nonzero()[0]
+            if blocks is None:
+                found.append(places + (start << _BLOCK_BITS))
+            else:
+                row, column = np.divmod(places, width)
+                found.append(((chosen[row] << _BLOCK_BITS) + column)[column < _BLOCK])
+        return np.concatenate(found, dtype=np.int32, casting="unsafe")
+
+
+def _bitmaps(text: Bytes, blocks: int) -> Bytes:
+    bitmaps = np.empty((1 << _ROW_BITS, blocks // 8), np.uint8)
+    words = np.ndarray((blocks, _BLOCK + _OVERLAP + 1), "<u4", text, strides=(_BLOCK, 1))
+    columns = np.arange(_SLAB, dtype=np.uint32)[:, None]
+    marks = np.empty((1 << _ROW_BITS, _SLAB), np.bool_)
+    for start in range(0, blocks, _SLAB):
+        cells = words[start : start + _SLAB] & np.uint32(0xFFFFFF)
+        cells *= np.uint32(_ODD)
+        cells >>= np.uint32(32 - _ROW_BITS)
+        cells *= np.uint32(_SLAB)
+        cells += columns[: len(cells)]
+        marks.fill(False)
+        marks.reshape(-1)[cells.astype(np.intp).reshape(-1)] = True
+        bitmaps[:, start // 8 : (start + len(cells)) // 8] = np.packbits(marks[:, : len(cells)], axis=1)
+    return bitmaps
