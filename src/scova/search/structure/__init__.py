@@ -1,0 +1,1 @@
+"""Which elements have a given tag, attributes, text and relatives?"""

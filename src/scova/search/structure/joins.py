@@ -1,0 +1,141 @@
+"""Which of some elements have a relative among others?
+
+A set of elements is an ascending int32 array of their numbers in one segment. Every function gives a subset of its
+`candidates`, and works from the smaller side where it can, so that a rare element is cheap beside a common one.
+"""
+
+import numpy as np
+
+from scova.columns.spans import ranges
+from scova.columns.types import Ints, Mask
+from scova.pages.model import Pages
+
+NONE: Ints = np.empty(0, np.int32)
+# Climbing from one element to its root costs about as much as this many binary searches.
+_CLIMB_COST = 6
+
+
+def union(sets: list[Ints]) -> Ints:
+    sets = [elements for elements in sets if len(elements)]
+    if len(sets) < 2:
+        return sets[0] if sets else NONE
+    return as_set(np.concatenate(sets))
+
+
+def as_set(elements: Ints) -> Ints:
+    """Quickest when they are nearly in order, which the stable sort makes use of."""
+    return _without_repeats(np.sort(elements, kind="stable"))
+
+
+def is_member(elements: Ints, members: Ints) -> Mask:
+    """`elements` may be in any order and hold repeats."""
+    if not len(members):
+        return np.zeros(len(elements), np.bool_)
+    if len(elements) * 40 < len(members) + int(members[-1]) // 16:
+        return members.take(members.searchsorted(elements), mode="clip") == elements
+    # One place to spare at each end, for -1 and for whatever lies beyond the members.
+    marked = np.zeros(int(members[-1]) + 3, np.bool_)
+    marked[1:][members] = True
+    return marked.take(elements + 1, mode="clip")
+
+
+def intersection(left: Ints, right: Ints) -> Ints:
+    small, large = (left, right) if len(left) < len(right) else (right, left)
+    return small[is_member(small, large)]
+
+
+def difference(candidates: Ints, unwanted: Ints) -> Ints:
+    if not len(unwanted) or len(unwanted) * 8 > len(candidates):
+        return candidates[~is_member(candidates, unwanted)] if len(unwanted) else candidates
+    return np.delete(candidates, candidates.searchsorted(intersection(candidates, unwanted)))
+
+
+def with_ancestor(pages: Pages, candidates: Ints, ancestors: Ints) -> Ints:
+    if not len(ancestors):
+        return NONE
+    reach = np.maximum.accumulate(pages.end.take(ancestors))
+    if len(candidates) < len(ancestors):
+        before = ancestors.searchsorted(candidates) - 1
+        return candidates[(reach.take(before) > candidates) & (before >= 0)]
+    outermost = np.append(True, ancestors[1:] >= reach[:-1])
+    first = candidates.searchsorted(ancestors[outermost], "right")
+    return candidates.take(ranges(first, candidates.searchsorted(reach[outermost]) - first))
+
+
+def with_descendant(pages: Pages, candidates: Ints, descendants: Ints) -> Ints:
+    if not len(descendants):
+        return NONE
+    if len(descendants) * _CLIMB_COST < len(candidates):
+        return intersection(candidates, _and_ancestors(pages, pages.parent.take(descendants)))
+    following = descendants.take(descendants.searchsorted(candidates, "right"), mode="clip")
+    return candidates[(following > candidates) & (following < pages.end.take(candidates))]
+
+
+def with_text(pages: Pages, candidates: Ints, starts: Ints, ends: Ints) -> Ints:
+    """The candidates that hold a whole range of text. The ranges' starts ascend, and so do their ends."""
+    if not len(starts):
+        return NONE
+    starts = starts.astype(np.int32, copy=False)
+    if len(starts) * _CLIMB_COST < len(candidates):
+        return intersection(candidates, _and_ancestors(pages, _innermost(pages, starts, ends)))
+    first = starts.searchsorted(pages.text_start.take(candidates))
+    return candidates[(ends.take(first, mode="clip") <= pages.text_end.take(candidates)) & (first < len(starts))]
+
+
+def with_sibling(pages: Pages, candidates: Ints, siblings: Ints, *, later: bool) -> Ints:
+    """The candidates with one of `siblings` somewhere after them, or somewhere before."""
+    size = len(pages.parent)
+    # Roots, whose parent is -1, share the spare last place and are no siblings of each other.
+    furthest = np.zeros(size + 1, np.int32)
+    np.maximum.at(furthest, pages.parent.take(siblings), siblings if later else size - siblings)
+    furthest[-1] = 0
+    return candidates[furthest.take(pages.parent.take(candidates)) > (candidates if later else size - candidates)]
+
+
+def next_siblings(pages: Pages, elements: Ints) -> Ints:
+    """Each element's next sibling, or -1."""
+    after, parents = pages.end.take(elements), pages.parent.take(elements)
+    return np.where((after < pages.end.take(parents)) & (parents >= 0), after, np.int32(-1))
+
+
+def places_among(pages: Pages, elements: Ints, *, from_end: bool) -> Ints:
+    """Each element's place, from 1, among those of `elements` that share its parent."""
+    parents = pages.parent.take(elements)
+    order = np.argsort(parents, kind="stable")
+    if from_end:
+        order = order[::-1]
+    grouped = parents.take(order)
+    rows = np.arange(len(order), dtype=np.int32)
+    begins = grouped < 0
+    begins[1:] |= grouped[1:] != grouped[:-1]
+    places = np.empty(len(order), np.int32)
+    places[order] = rows + 1 - np.maximum.accumulate(rows * begins)
+    return places
+
+
+def _innermost(pages: Pages, starts: Ints, ends: Ints) -> Ints:
+    """The deepest element around each range of text, or -1."""
+    elements = (pages.text_start.searchsorted(starts, "right") - 1).astype(np.int32)
+    short = np.flatnonzero(pages.text_end.take(elements) < ends)
+    while len(short):
+        elements[short] = parents = pages.parent.take(elements.take(short))
+        short = short[(pages.text_end.take(parents) < ends.take(short)) & (parents >= 0)]
+    return elements
+
+
+def _and_ancestors(pages: Pages, elements: Ints) -> Ints:
+    """The set of these elements and all above them. A -1 among them is ignored."""
+    level = as_set(elements)
+    # The ancestors that come before the preceding element are that one's too, so each is visited just once.
+    floor = np.append(np.int32(-1), level[:-1])
+    levels = []
+    while len(fresh := np.flatnonzero(level > floor)):
+        levels.append(level.take(fresh))
+        level, floor = pages.parent.take(levels[-1]), floor.take(fresh)
+    return np.sort(np.concatenate([NONE, *levels]), kind="stable")
+
+
+def _without_repeats(ascending: Ints) -> Ints:
+    first = np.ones(len(ascending), np.bool_)
+    np.not_equal(ascending[1:], ascending[:-1], out=first[1:])
+    return ascending[first]

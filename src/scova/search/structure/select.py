@@ -1,0 +1,85 @@
+"""Which elements of all indexed pages match a CSS selector?"""
+
+import time
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from itertools import islice
+from typing import Any
+
+from scova.columns.types import Ints
+from scova.errors import UsageError
+from scova.indexes.snapshot import Snapshot
+from scova.query.css import parse_selector
+from scova.query.selectors import Selector
+from scova.search.structure.matcher import Matcher
+from scova.search.structure.matches import PageOrder, in_order
+from scova.search.structure.within import on_pages
+
+DEFAULT_LIMIT = 100
+DEFAULT_SECONDS = 30.0
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """`element` is the element's number in its page, from 1 for `html`."""
+
+    url: str
+    element: int
+    tag: str
+    attributes: dict[str, str]
+    text: str
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """`total` counts every match, however few are in `matches`."""
+
+    total: int
+    matches: list[Match]
+    took_ms: float
+
+    def to_json(self) -> dict[str, Any]:
+        return {"total": self.total, "took_ms": self.took_ms, "matches": [match.to_json() for match in self.matches]}
+
+
+def select(
+    snapshot: Snapshot,
+    selector: str,
+    limit: int | None = DEFAULT_LIMIT,
+    *,
+    offset: int = 0,
+    max_text_characters: int | None = None,
+    seconds: float = DEFAULT_SECONDS,
+) -> Selection:
+    """Matches come by URL and then in document order. A `limit` of 0 only counts, and None gives them all."""
+    started = time.perf_counter()
+    total, matches = stream(snapshot, selector, limit, offset, max_text_characters, seconds)
+    return Selection(total, list(matches), round((time.perf_counter() - started) * 1000, 3))
+
+
+def stream(
+    snapshot: Snapshot,
+    selector: str,
+    limit: int | None = None,
+    offset: int = 0,
+    max_text_characters: int | None = None,
+    seconds: float = DEFAULT_SECONDS,
+) -> tuple[int, Iterator[Match]]:
+    """As `select`, but the total and then matches that are made one at a time."""
+    if min(limit or 0, offset, max_text_characters or 0) < 0:
+        raise UsageError("a limit or an offset cannot be negative")
+    found = find_all(snapshot, parse_selector(selector), time.monotonic() + seconds)
+    total = sum(map(len, found))
+    located = islice(in_order(snapshot, found, offset), total if limit is None else min(limit, total))
+    return total, (Match(it.url, it.number, it.tag, it.attributes, it.text(max_text_characters)) for _, it in located)
+
+
+def find_all(snapshot: Snapshot, selector: Selector, deadline: float) -> list[Ints]:
+    """For each segment, the matching elements of its live HTML pages."""
+    return [
+        on_pages(segment, Matcher(segment, deadline).find(selector), html)
+        for segment, html in zip(snapshot.segments, snapshot.cached(PageOrder).html, strict=True)
+    ]
