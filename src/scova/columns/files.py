@@ -73,9 +73,9 @@ def map_columns(path: Path, kind: type[Columns]) -> Columns:
         raise DamagedFileError(path) from error
 
 
-def verify_columns(path: Path) -> None:
-    """Read the whole file, and raise DamagedFileError unless it is as it was written."""
-    _open(path, verify=True)
+def verify_columns(path: Path, *, thorough: bool = True) -> None:
+    """Raise DamagedFileError unless the file is as it was written. `thorough` does not trust its seal."""
+    _open(path, verify=thorough)
 
 
 def _open(path: Path, *, verify: bool) -> tuple[mmap.mmap, int]:

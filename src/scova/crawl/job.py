@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from scova.crawl.fetched import Fetched, ReadPage, Unreadable
-from scova.crawl.reading import Selectors, convert_document, read_batch
+from scova.crawl.reading import SPOOL_NAME, Selectors, convert_document, read_batch
 from scova.crawl.sources import Source
 from scova.crawl.workers import WorkerDiedError, Workers
 from scova.pages.documents.kinds import Kind, kind_of
@@ -16,7 +16,6 @@ from scova.store.catalog import Catalog
 __all__ = ["Fetched", "Job", "Progress", "ReadPage", "Unreadable"]
 
 MAX_READ_SECONDS = 120
-SPOOL_NAME = "spool"
 
 
 @dataclass

@@ -12,11 +12,12 @@ import zstandard
 from scova.columns.files import write_columns
 from scova.columns.spans import mix
 from scova.columns.strings import Labels, Strings
+from scova.columns.types import Ints
 from scova.crawl.fetched import Fetched, ReadPage
 from scova.indexes.body import Part
 from scova.indexes.facts import Facts
 from scova.indexes.link_text import find_link_text
-from scova.indexes.tokens import find_tokens
+from scova.indexes.tokens import Tokens, find_tokens
 from scova.pages.attributes import AttributeTable
 from scova.pages.content.layouts import layout_keys
 from scova.pages.content.overrides import mark
@@ -27,6 +28,8 @@ from scova.pages.model import Pages
 from scova.pages.parse import Markup, parse
 from scova.store.catalog import StoredPage
 from scova.store.manifest import new_file_name
+
+SPOOL_NAME = "spool"
 
 _MAX_LINK_TEXT_BYTES = 200
 
@@ -68,7 +71,7 @@ def read_batch(batch: Sequence[Fetched], selectors: Selectors, spool: Path, with
     write_columns(spool / name, reading.part, durable=False)
 
     outlinks = _outlinks(reading) if with_links else [("", "")] * len(batch)
-    bulks = np.diff(reading.part.tokens.page_tokens) + np.diff(pages.page_elements) + np.diff(pages.page_text) // 8
+    bulks = page_bulks(pages, reading.part.tokens)
     keys, compressor = facts.url_key.view(np.int64), zstandard.ZstdCompressor(level=1)
     results = []
     for slot, (fetched, body, head) in enumerate(zip(batch, bodies, reading.heads, strict=True)):
@@ -119,6 +122,11 @@ def read_stored(stored: Sequence[StoredPage], selectors: Selectors) -> Part:
     return _read(batch, bodies, selectors).part
 
 
+def page_bulks(pages: Pages, tokens: Tokens) -> Ints:
+    """See `crawl.plan`."""
+    return np.diff(tokens.page_tokens) + np.diff(pages.page_elements) + np.diff(pages.page_text) // 8
+
+
 def digest(data: bytes | memoryview) -> bytes:
     return hashlib.sha256(data).digest()[:16]
 
@@ -147,6 +155,7 @@ def _read(batch: Sequence[Fetched], bodies: Sequence[bytes], selectors: Selector
         size=np.array([len(b) if it.size is None else it.size for it, b in zip(batch, bodies, strict=True)], np.int64),
         modified=np.array([int(it.modified or 0) for it in batch], np.int64),
         nosnippet=np.array([it.nosnippet or "nosnippet" in h.robots for it, h in zip(batch, heads, strict=True)], bool),
+        links=np.bincount(links.page, minlength=len(batch)).astype(np.int32),
         family=mix(hosts + layout_keys(pages).view(np.uint64)).view(np.int64),
     )
     tokens, forms = find_tokens(pages)

@@ -27,6 +27,8 @@ class Facts:
     # Seconds since 1970, or 0 if unknown.
     modified: Ints
     nosnippet: Mask
+    # How many links it has.
+    links: Ints
     # Pages of one host and layout share a family, and so a template.
     family: Ints
 

@@ -4,10 +4,12 @@ The catalog is the truth: every derived file can be made again from it. A change
 stands for one version of one page, and ids only grow.
 """
 
+import contextlib
+import errno
 import json
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import astuple, dataclass, fields
 from pathlib import Path
 from typing import Any, Self
@@ -97,8 +99,31 @@ class LogEntry:
 
 
 _COLUMNS = [column.name for column in fields(StoredPage)][:-1]
-_SELECT = f"SELECT id, {', '.join(_COLUMNS)}, zstd FROM pages JOIN bodies USING (id)"
+_SELECT = f"SELECT {', '.join(_COLUMNS)}, zstd FROM pages JOIN bodies USING (id)"
 _INSERT = f"INSERT INTO pages ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
+
+
+@contextlib.contextmanager
+def storage_errors(index: Path) -> Iterator[None]:
+    """Turn a failure of the disk or of a catalog into a StorageError."""
+    full = f"the disk that holds {index} is full; free some space and run again (what was published is still there)"
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise StorageError(full) from error
+        raise StorageError(f"cannot use the index in {index}: {error}; check its path and permissions") from error
+    except sqlite3.DatabaseError as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code == sqlite3.SQLITE_FULL:
+            raise StorageError(full) from error
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise StorageError(
+                f"a catalog in {index} is damaged ({error}); `scova status` names its source, to remove and crawl again"
+            ) from error
+        if code in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_BUSY):
+            raise StorageError(f"cannot use the index in {index}: {error}; check its disk and permissions") from error
+        raise
 
 
 class Catalog:
@@ -169,12 +194,11 @@ class Catalog:
 
     def page(self, url: str) -> StoredPage | None:
         row = self.db.execute(f"{_SELECT} WHERE url = ?", (url,)).fetchone()
-        return StoredPage(*row[1:]) if row else None
+        return StoredPage(*row) if row else None
 
-    def pages_by_id(self, ids: Sequence[int]) -> dict[int, StoredPage]:
-        """In the order asked for, without those that have been dropped."""
-        rows = (self.db.execute(f"{_SELECT} WHERE id = ?", (page_id,)).fetchone() for page_id in ids)
-        return {row[0]: StoredPage(*row[1:]) for row in rows if row}
+    def page_by_id(self, page_id: int) -> StoredPage | None:
+        row = self.db.execute(f"{_SELECT} WHERE id = ?", (page_id,)).fetchone()
+        return StoredPage(*row) if row else None
 
     def log(self, url: str, reason: str, detail: str = "", referrer: str | None = None) -> None:
         """Say why a URL was skipped or failed, in place of what was said of it before."""

@@ -33,7 +33,8 @@ class SegmentEntry:
     # A measure of the memory that building it takes; see `crawl.plan`.
     bulk: int
     families: list[int]
-    # Names the templates that it was weighed with; empty if it was weighed before its crawl ended.
+    origins: list[str]
+    # Names the templates that it was weighed with; empty if that was before its crawl ended.
     templates_digest: str = ""
 
     @property
@@ -55,6 +56,8 @@ class SourceEntry:
     segments: tuple[SegmentEntry, ...] = ()
     names: list[str] = field(default_factory=list)
     last_id: int = 0
+    # The keep and drop selectors that its segments were parsed with.
+    selectors: list[list[str]] = field(default_factory=lambda: [[], []])
     status: dict[str, Any] = field(default_factory=dict)
 
     @property

@@ -1,0 +1,168 @@
+"""What can a program do with an index? Each method loads the code that it needs, so that a search starts quickly."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from scova.store.catalog import Catalog, LogEntry, StoredPage, storage_errors
+from scova.store.manifest import MANIFEST_NAME, read_manifest, source_folder
+from scova.store.status import SourceStatus, Status
+
+if TYPE_CHECKING:
+    from scova.crawl.run import OnProgress
+    from scova.indexes.snapshot import Snapshot
+    from scova.pages.content.extract import Extraction
+    from scova.search.results import Results
+    from scova.store.words import UserWords
+
+
+class Index:
+    """An index in a folder, which the first crawl creates.
+
+    It may be shared between threads, and each call sees the newest published snapshot, whoever published it. Where a
+    method takes `sources`, it answers as if the index held only the sources with those ids.
+    """
+
+    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
+        self.folder = Path(folder or os.environ.get("SCOVA_INDEX") or "scova-index").expanduser().absolute()
+        self._manifest_path = str(self.folder / MANIFEST_NAME)
+        self._opened: tuple[object, Snapshot] | None = None
+        self._opening = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Let go of the index's files. A later call opens them again."""
+        self._opened = None
+
+    def crawl(
+        self,
+        *sources: str | Path,
+        progress: OnProgress | None = None,
+        stop: threading.Event | None = None,
+        publish_seconds: float | None = None,
+        cluster: str | None = None,
+        **settings: Any,
+    ) -> Status:
+        """Add or refresh sources, or with none, refresh all. Gives the status of those.
+
+        `settings` are remembered for each. `progress` is called, from another thread, with a Progress for each source.
+        Setting `stop` ends the crawl early, and the next one resumes it. A long crawl first publishes what it has after
+        `publish_seconds`. If a source cannot be read at all, CrawlError is raised once the others are done.
+        """
+        from scova.crawl.run import crawl
+
+        return crawl(
+            self.folder,
+            sources,
+            settings,
+            progress=progress,
+            stop=stop,
+            publish_seconds=publish_seconds,
+            cluster=cluster,
+        )
+
+    def remove(self, source_or_url: str | Path) -> str:
+        """Drop a source, or one page or file until a crawl finds it again. Gives what was dropped."""
+        from scova.crawl.upkeep import remove
+
+        return remove(self.folder, source_or_url)
+
+    def reindex(self) -> None:
+        """Rebuild everything that searches read from the stored pages, without the network."""
+        from scova.crawl.upkeep import reindex
+
+        reindex(self.folder)
+
+    def search(
+        self,
+        query: str,
+        limit: int = 10,
+        page: int = 1,
+        *,
+        any_word: bool = False,
+        facets: bool = False,
+        sources: Collection[str] | None = None,
+    ) -> Results:
+        """One page of hits, counted from 1. With `any_word`, a hit needs only one of the words."""
+        import scova.search.engine as engine
+
+        return engine.search(self.snapshot(sources), query, limit=limit, page=page, any_word=any_word, facets=facets)
+
+    def complete(self, typed: str, limit: int = 8, *, sources: Collection[str] | None = None) -> list[str]:
+        """Queries that begin as `typed` does."""
+        from scova.search.complete import completions
+
+        return completions(self.snapshot(sources), typed, limit)
+
+    def extract(self, url: str) -> Extraction:
+        """What counts as content in an indexed page, and why."""
+        from scova.crawl.lookup import extract_stored
+
+        with storage_errors(self.folder):
+            return extract_stored(self._source_folders(), url)
+
+    def page(self, url: str, *, sources: Collection[str] | None = None) -> StoredPage | None:
+        """The stored copy of a page, by any of its URLs."""
+        from scova.crawl.lookup import stored_page
+
+        with storage_errors(self.folder):
+            found = stored_page(self._source_folders(sources), url)
+        return found[1] if found else None
+
+    @property
+    def words(self) -> UserWords:
+        """The user dictionary that splits Chinese queries."""
+        from scova.store.words import UserWords
+
+        return UserWords(self.folder)
+
+    def status(self) -> Status:
+        return Status(tuple(SourceStatus.of(entry) for entry in read_manifest(self.folder).sources))
+
+    def log(self, *, sources: Collection[str] | None = None) -> Iterator[LogEntry]:
+        """Every URL that was skipped or failed, source by source and in order."""
+        folders = self._source_folders(sources)
+
+        def entries() -> Iterator[LogEntry]:
+            for folder in folders:
+                with storage_errors(self.folder), Catalog(folder) as catalog:
+                    yield from catalog.log_entries()
+
+        return entries()
+
+    def verify(self) -> list[str]:
+        """Read every stored byte. Gives a message for each file that is damaged."""
+        from scova.indexes.damage import find_damage
+
+        return find_damage(self.folder, thorough=True)
+
+    def snapshot(self, sources: Collection[str] | None = None) -> Snapshot:
+        opened, stamp = self._opened, self._stamp()
+        if opened is None or opened[0] != stamp:
+            from scova.indexes.snapshot import open_snapshot
+
+            with self._opening, storage_errors(self.folder):
+                opened = self._opened
+                if opened is None or opened[0] != stamp:
+                    opened = self._opened = (stamp, open_snapshot(self.folder, opened[1] if opened else None))
+        return opened[1] if sources is None else opened[1].only(sources)
+
+    def _stamp(self) -> object:
+        try:
+            found = os.stat(self._manifest_path)
+        except OSError:
+            return None
+        return found.st_ino, found.st_mtime_ns, found.st_size
+
+    def _source_folders(self, sources: Collection[str] | None = None) -> list[Path]:
+        entries = read_manifest(self.folder).sources
+        return [source_folder(self.folder, entry.id) for entry in entries if sources is None or entry.id in sources]

@@ -1,0 +1,93 @@
+"""What do `scova status`, `remove` and `reindex` print?"""
+
+import sys
+import time
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from scova.api import Index
+from scova.cli.common import DEFAULT_INDEX, IndexOption, JsonOption, counted, print_json, safe
+from scova.errors import StorageError
+from scova.store.status import SourceStatus
+
+
+def status(
+    index: IndexOption = DEFAULT_INDEX,
+    json: JsonOption = False,
+    verify: Annotated[bool, typer.Option("--verify", help="Read every stored byte, to find damage.")] = False,
+) -> None:
+    """Show each source, what the index holds of it, and how its last crawl went.
+
+    \b
+    Examples:
+      scova status
+      scova status --verify --index /srv/search
+    """
+    from scova.indexes.damage import find_damage
+
+    found = Index(index).status()
+    if json:
+        print_json(found.to_json())
+    else:
+        for source in found.sources:
+            print("\n  ".join(map(safe, _lines(source))))
+        totals = f"{counted(found.pages, 'page')}, {counted(found.entries, 'file or folder', 'files and folders')}"
+        print(f"{counted(len(found.sources), 'source')}: {totals}")
+    if damage := find_damage(index, thorough=verify):
+        raise StorageError("\n".join(damage))
+
+
+def remove(
+    targets: Annotated[list[str], typer.Argument(metavar="SOURCE_OR_URL...", help="A source, or a page or file.")],
+    index: IndexOption = DEFAULT_INDEX,
+) -> None:
+    """Drop a source, or one page or file. A page comes back if a crawl finds it again; --exclude keeps it out.
+
+    \b
+    Examples:
+      scova remove https://old.example.org/
+      scova remove https://docs.example.org/drafts/plan.html
+    """
+    for target in targets:
+        print(f"Removed {safe(Index(index).remove(target))}", file=sys.stderr)
+
+
+def reindex(index: IndexOption = DEFAULT_INDEX) -> None:
+    """Rebuild what searches read from the stored pages, without the network.
+
+    \b
+    Example:
+      scova reindex --index /srv/search
+    """
+    opened = Index(index)
+    opened.reindex()
+    rebuilt = opened.status()
+    print(f"Reindexed {counted(rebuilt.pages, 'page')} of {counted(len(rebuilt.sources), 'source')}", file=sys.stderr)
+
+
+def _lines(source: SourceStatus) -> Iterator[str]:
+    yield f"{source.location} ({source.kind}{', private' if source.private else ''})"
+    if source.kind not in ("ftp", "listing"):
+        yield f"{counted(source.pages, 'page')}, {counted(source.words, 'word')}, {counted(source.links, 'link')}"
+    if source.entries:
+        yield counted(source.entries, "file or folder", "files and folders")
+    for name, value in source.files.items():
+        if value and name != "entries":
+            yield f"{name.replace('_', ' ')}: {value}"
+    if source.skipped:
+        yield "skipped: " + ", ".join(f"{count:,} {reason}" for reason, count in source.skipped.items())
+    for name, value in source.settings.items():
+        yield f"{name}: {', '.join(value) if isinstance(value, list) else value}"
+    if source.crawled:
+        yield f"last crawled: {_when(source.crawled)}"
+    elif not source.error:
+        yield "its first crawl has not ended; if none is running, `scova crawl` resumes it"
+    if source.error:
+        yield f"failing since {_when(source.failing_since)}: {source.error}"
+    yield from (f"warning: {note}" for note in source.notes)
+
+
+def _when(seconds: float | None) -> str:
+    return time.strftime("%Y-%m-%d %H:%M:%S %Z", time.localtime(seconds))

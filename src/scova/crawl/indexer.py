@@ -1,0 +1,152 @@
+"""How are a source's derived files brought up to date with its catalog?"""
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from scova.columns.files import map_columns
+from scova.columns.types import Ints, Mask
+from scova.crawl import plan
+from scova.crawl.building import learn_templates, with_live, write_body, write_weights
+from scova.crawl.job import Job
+from scova.crawl.tasks import all_of
+from scova.indexes.body import Body
+from scova.indexes.names.build import update_names
+from scova.indexes.segment import open_live
+from scova.store.catalog import Catalog
+from scova.store.families import forget_templates, samples_to_learn, save_template, stored_templates
+from scova.store.manifest import SegmentEntry, SourceEntry
+
+# Old pages take in the link text of new ones when at least this share of the source is new.
+_RELINK_SHARE = 0.1
+_LEARNING_TASKS_PER_WORKER = 4
+
+
+async def update(job: Job, entry: SourceEntry, *, final: bool, rebuild: bool = False) -> SourceEntry:
+    """Write the files for what the catalog holds now, and give the entry that would publish them.
+
+    A collector may go on changing the catalog meanwhile, unless this is `final`. `rebuild` uses no old file.
+    """
+    db = job.catalog.db
+    selectors = [list(job.selectors.keep), list(job.selectors.drop)]
+    reparse = rebuild or selectors != entry.selectors
+    if reparse:
+        entry = replace(entry, segments=(), last_id=0, selectors=selectors)
+    job.catalog.flush()
+    last_id = max(db.execute("SELECT coalesce(max(id), 0) FROM pages").fetchone()[0], entry.last_id)
+    dropped = np.fromiter((row[0] for row in db.execute("SELECT id FROM dropped")), np.int64)
+
+    segments = [it for it in (_without(job, segment, dropped) for segment in entry.segments) if it.live_pages]
+    segments = await _add_segments(job, segments, range(entry.last_id + 1, last_id + 1), final)
+    if reparse:
+        _refile(job, segments)
+    await _learn(job, final)
+    segments = await _weigh(job, segments, final)
+    entry = replace(entry, segments=tuple(segments), last_id=last_id)
+    if final:
+        entry = replace(entry, names=await job.workers.run(_update_names, job.folder, entry.names, rebuild))
+    origins = {origin for segment in segments for origin in segment.origins}
+    return replace(entry, origins=sorted(origins))
+
+
+def forget_dropped(folder: Path) -> None:
+    """Call this once a source's final update is published."""
+    with Catalog(folder) as catalog:
+        catalog.db.execute("DELETE FROM dropped")
+        catalog.commit()
+
+
+def _update_names(folder: Path, current: list[str], rebuild: bool) -> list[str]:
+    with Catalog(folder) as catalog:
+        names = update_names(catalog, folder, current, rebuild)
+        catalog.commit()
+    return names
+
+
+def _live(job: Job, segment: SegmentEntry) -> tuple[Body, Mask]:
+    live = open_live(job.folder, segment)
+    return map_columns(job.folder / segment.body, Body), np.ones(segment.pages, np.bool_) if live is None else live
+
+
+def _live_ids(job: Job, segment: SegmentEntry) -> Ints:
+    body, live = _live(job, segment)
+    return body.facts.id[live]
+
+
+def _without(job: Job, segment: SegmentEntry, dropped: Ints) -> SegmentEntry:
+    dropped = dropped[dropped.searchsorted(segment.first_id) : dropped.searchsorted(segment.last_id, "right")]
+    if not len(dropped):
+        return segment
+    body, live = _live(job, segment)
+    dying = live & np.isin(body.facts.id, dropped)
+    return with_live(job.folder, segment, body, live & ~dying) if dying.any() else segment
+
+
+async def _add_segments(job: Job, segments: list[SegmentEntry], new_ids: range, final: bool) -> list[SegmentEntry]:
+    db = job.catalog.db
+    is_new, bounds = "id >= ? AND id < ?", (new_ids.start, new_ids.stop)
+    new_bulk = db.execute(f"SELECT coalesce(sum(bulk), 0) FROM pages WHERE {is_new}", bounds).fetchone()[0]
+    cap = plan.bulk_cap(new_bulk + sum(map(plan.live_bulk, segments)))
+    rewritten = plan.to_rewrite(segments, new_bulk, cap, final=final)
+    bulk = new_bulk + sum(map(plan.live_bulk, rewritten))
+    bulk_each = bulk / plan.segment_count(bulk, cap, job.workers.count if final else 1)
+
+    def rows() -> Iterable[tuple[int, int, str]]:
+        for segment in rewritten:
+            ids = json.dumps(_live_ids(job, segment).tolist())
+            yield from db.execute(
+                "SELECT id, bulk, part FROM pages WHERE id IN (SELECT value FROM json_each(?))", (ids,)
+            )
+        yield from db.execute(f"SELECT id, bulk, part FROM pages WHERE {is_new} ORDER BY id", bounds)
+
+    # A small segment will be folded into another before the crawl ends; its parts save parsing it again.
+    keep_parts = not final and bulk_each < plan.MAX_CAP / 2
+    hands = plan.deal(rows(), bulk_each)
+    built = await all_of(job.workers.run(write_body, job.folder, ids, job.selectors, keep_parts) for ids in hands)
+    return [segment for segment in segments if segment not in rewritten] + [segment for segment in built if segment]
+
+
+def _refile(job: Job, segments: Sequence[SegmentEntry]) -> None:
+    """A new parse may put a page in another family."""
+    for segment in segments:
+        facts = map_columns(job.folder / segment.body, Body).facts
+        rows = zip(facts.family.tolist(), facts.id.tolist(), strict=True)
+        job.catalog.db.executemany("UPDATE pages SET family = ?1 WHERE id = ?2 AND family != ?1", rows)
+    forget_templates(job.catalog)
+
+
+async def _learn(job: Job, final: bool) -> None:
+    samples = samples_to_learn(job.catalog, only_new=not final)
+    job.catalog.commit()
+    families, tasks = list(samples), job.workers.count * _LEARNING_TASKS_PER_WORKER
+    shares = [families[start::tasks] for start in range(min(tasks, len(families)))]
+    learned = await all_of(
+        job.workers.run(learn_templates, job.folder, [samples[family] for family in share], job.selectors)
+        for share in shares
+    )
+    for share, templates in zip(shares, learned, strict=True):
+        for family, template in zip(share, templates, strict=True):
+            save_template(job.catalog, family, samples[family], template, settled=final)
+    job.catalog.commit()
+
+
+async def _weigh(job: Job, segments: list[SegmentEntry], final: bool) -> list[SegmentEntry]:
+    bodies = [segment.body for segment in segments]
+    fresh_pages = sum(segment.live_pages for segment in segments if not segment.templates_digest)
+    relink = fresh_pages >= _RELINK_SHARE * sum(segment.live_pages for segment in segments)
+    templates = stored_templates(job.catalog, {family for segment in segments for family in segment.families})
+    digests = {family: hashlib.sha256(text.encode()).digest() for family, text in templates.items()}
+
+    async def weighed(segment: SegmentEntry) -> SegmentEntry:
+        digest = hashlib.sha256(b" ".join(digests.get(family, b"") for family in segment.families)).hexdigest()[:16]
+        if segment.weights and not (final and (relink or digest != segment.templates_digest)):
+            return segment
+        # Until the end, link text from other segments is incomplete anyway.
+        weights = await job.workers.run(write_weights, job.folder, segment, bodies if final else [segment.body])
+        return replace(segment, weights=weights, templates_digest=digest if final else "")
+
+    return await all_of(map(weighed, segments))

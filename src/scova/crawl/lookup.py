@@ -1,0 +1,53 @@
+"""Which stored page does a typed URL name, and what of it counts as content?"""
+
+import contextlib
+from collections.abc import Iterable
+from pathlib import Path
+
+from ada_url import normalize_url
+
+from scova.crawl.reading import Selectors
+from scova.crawl.sources import Source
+from scova.errors import UsageError
+from scova.pages.content.classify import classify
+from scova.pages.content.extract import Extraction, describe
+from scova.pages.parse import Markup
+from scova.store.catalog import Catalog, StoredPage
+from scova.store.families import load_templates
+from scova.store.fetched import final_url
+
+
+def indexed_url(catalog: Catalog, typed: str) -> str | None:
+    """The URL that a page is stored under, given any of its URLs."""
+    url = typed.strip().partition("#")[0]
+    with contextlib.suppress(ValueError):
+        url = normalize_url(url)
+    folder = url.removesuffix("/") + "/"
+    spellings = [url, folder, f"{folder}index.html", f"{folder}index.htm"]
+    if url.endswith(("/index.html", "/index.htm")):
+        spellings.append(url[: url.rindex("/") + 1])
+    for spelling in spellings:
+        for candidate in (spelling, final_url(catalog.db, spelling)):
+            if candidate and catalog.db.execute("SELECT 1 FROM pages WHERE url = ?", (candidate,)).fetchone():
+                return candidate
+    return None
+
+
+def stored_page(folders: Iterable[Path], typed: str) -> tuple[Path, StoredPage] | None:
+    """The first of these sources' folders to hold the page, and the page."""
+    for folder in folders:
+        with Catalog(folder) as catalog:
+            if (url := indexed_url(catalog, typed)) and (page := catalog.page(url)):
+                return folder, page
+    return None
+
+
+def extract_stored(folders: Iterable[Path], typed: str) -> Extraction:
+    if not (found := stored_page(folders, typed)):
+        raise UsageError(f"{typed} is not a page of this index; `scova log` tells which URLs were left out, and why")
+    folder, page = found
+    with Catalog(folder) as catalog:
+        source = Source.from_json(catalog.get("source"))
+        template = load_templates(catalog, [page.family]).get(page.family)
+    pages = Selectors(source.keep, source.drop).parse([Markup(page.body, page.charset)])
+    return describe(pages, classify(pages, [template]), 0)

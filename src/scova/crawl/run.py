@@ -1,0 +1,155 @@
+"""How does one crawl take the index, refresh its sources side by side, and publish them?"""
+
+import asyncio
+import shutil
+import threading
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from scova.crawl.indexer import forget_dropped
+from scova.crawl.job import Job, Progress
+from scova.crawl.refresh import refresh
+from scova.crawl.sources import Source, resolve_all
+from scova.crawl.tasks import Stopped, all_of, run_to_end
+from scova.crawl.workers import Workers
+from scova.errors import SourceError, UsageError
+from scova.store.catalog import Catalog
+from scova.store.manifest import SourceEntry, source_folder, source_id
+from scova.store.status import SourceStatus, Status
+from scova.store.writer import Writer, exclusive, start_manifest
+
+OnProgress = Callable[[Sequence[Progress]], object]
+
+PUBLISH_SECONDS = 15.0
+# Each has a catalog open, and connections.
+MAX_SOURCES_AT_ONCE = 32
+
+_PROGRESS_SECONDS = 0.2
+
+
+class CrawlError(SourceError):
+    """Some sources could not be read at all. The others were refreshed; `status` tells of them all."""
+
+    def __init__(self, status: Status) -> None:
+        super().__init__(status)
+        self.status = status
+
+    def __str__(self) -> str:
+        return "\n".join(source.error for source in self.status.sources if source.error)
+
+
+def crawl(
+    index: Path,
+    typed: Sequence[str | Path],
+    settings: Mapping[str, Any],
+    *,
+    progress: OnProgress | None = None,
+    stop: threading.Event | None = None,
+    publish_seconds: float | None = None,
+    cluster: str | None = None,
+) -> Status:
+    """Gives the status of the sources of this run."""
+    with exclusive(index, "crawl", create=True):
+        manifest, is_new = start_manifest(index)
+        writer = Writer(index, manifest)
+        try:
+            sources = resolve_all(typed, settings, remembered_sources(index, manifest.sources))
+            if not sources:
+                raise UsageError(f"the index in {index} has no sources yet; name one, as in `scova crawl URL`")
+            run = Run(writer, sources, progress)
+            if cluster:
+                from scova.crawl.cluster import crawl_on_cluster
+
+                run_to_end(lambda: crawl_on_cluster(run, cluster), stop)
+            else:
+                run_to_end(lambda: run.locally(publish_seconds or PUBLISH_SECONDS), stop)
+        except Stopped:
+            pass
+        finally:
+            if is_new:
+                writer.forget_if_empty()
+    status = Status(tuple(SourceStatus.of(entry) for entry in run.entries.values()))
+    if any(progress.phase == "failed" for progress in run.progress.values()):
+        raise CrawlError(status)
+    return status
+
+
+def remembered_sources(index: Path, entries: Sequence[SourceEntry]) -> list[Source]:
+    sources = []
+    for entry in entries:
+        with Catalog(source_folder(index, entry.id)) as catalog:
+            sources.append(Source.from_json(catalog.get("source")))
+    return sources
+
+
+class Run:
+    """The sources of one crawl, their entries and their progress, each by source id."""
+
+    def __init__(self, writer: Writer, sources: Sequence[Source], on_progress: OnProgress | None) -> None:
+        self.writer, self._on_progress = writer, on_progress
+        self.sources = {source_id(source.location): source for source in sources}
+        self.progress = {key: Progress(source.location) for key, source in self.sources.items()}
+        self.entries: dict[str, SourceEntry] = {}
+        self._new = self.sources.keys() - writer.entries.keys()
+
+    def begin(self) -> None:
+        """Record the sources first, so that a crawl that is killed can be resumed, and privacy applies at once."""
+        for key, source in self.sources.items():
+            folder = source_folder(self.writer.index, key)
+            if key in self._new:
+                shutil.rmtree(folder, ignore_errors=True)  # Left by a removal that was cut short.
+            with Catalog(folder, write=True) as catalog:
+                catalog.set("source", source.to_json())
+                catalog.commit()
+            old = self.writer.entries.get(key) or SourceEntry(key, source.location, source.kind)
+            status = old.status | {"settings": source.shown_settings()}
+            self.entries[key] = replace(old, private=old.private or source.private, status=status)
+        if changed := [entry for key, entry in self.entries.items() if entry != self.writer.entries.get(key)]:
+            self.writer.publish(changed)
+
+    def finish(self, entries: Sequence[SourceEntry]) -> None:
+        """Publish refreshed sources in one step. A new one that could not be read is not kept."""
+        kept = []
+        for entry in entries:
+            source, failed = self.sources[entry.id], bool(entry.status["error"])
+            self.entries[entry.id] = (
+                entry if failed else replace(entry, private=source.private, base_url=source.base_url)
+            )
+            self.progress[entry.id].phase = "failed" if failed else "done"
+            if failed and entry.id in self._new and not entry.files:
+                self.writer.withdraw(entry.id)
+            else:
+                kept.append(self.entries[entry.id])
+        if kept:
+            self.writer.publish(kept)
+        for entry in kept:
+            forget_dropped(source_folder(self.writer.index, entry.id))
+
+    async def locally(self, publish_seconds: float) -> None:
+        turns = asyncio.Semaphore(MAX_SOURCES_AT_ONCE)
+
+        async def one(key: str) -> None:
+            async with turns:
+                with Catalog(source_folder(self.writer.index, key), write=True) as catalog:
+                    job = Job(self.sources[key], catalog, workers, self.progress[key])
+                    entry = await refresh(job, self.entries[key], lambda it: self.writer.publish([it]), publish_seconds)
+                self.finish([entry])
+
+        self.begin()
+        with Workers() as workers:
+            await self.reporting(all_of(map(one, self.sources)))
+
+    async def reporting(self, work: Awaitable[object]) -> None:
+        """Await `work`, telling the caller of its progress meanwhile and once more at its end."""
+        task = asyncio.ensure_future(work)
+
+        async def report() -> None:
+            while self._on_progress:
+                done, _ = await asyncio.wait([task], timeout=_PROGRESS_SECONDS)
+                self._on_progress([replace(progress) for progress in self.progress.values()])
+                if done:
+                    return
+
+        await all_of([task, report()])

@@ -1,0 +1,96 @@
+"""How is an index changed without crawling: a source or page removed, or everything derived again?"""
+
+import contextlib
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from scova.crawl.indexer import forget_dropped, update
+from scova.crawl.job import Job
+from scova.crawl.lookup import indexed_url
+from scova.crawl.refresh import with_counts
+from scova.crawl.sources import Source, location_of
+from scova.crawl.tasks import run_to_end
+from scova.crawl.workers import Workers
+from scova.errors import SourceError, UsageError
+from scova.store import fetched
+from scova.store.catalog import CATALOG_NAME, Catalog
+from scova.store.entries import remove_under
+from scova.store.manifest import (
+    SOURCES_NAME,
+    DamagedManifestError,
+    Manifest,
+    SourceEntry,
+    read_manifest,
+    source_folder,
+)
+from scova.store.writer import Writer, exclusive
+
+
+def remove(index: Path, target: str | Path) -> str:
+    """Remove a source, named by its location or id, or else a page or file by its URL. Gives what was removed."""
+    with exclusive(index, "remove"):
+        writer = Writer(index, read_manifest(index))
+        if entry := _named_source(target, list(writer.entries.values())):
+            writer.withdraw(entry.id)
+            return entry.location
+        holders = [entry for entry in writer.entries.values() if _drop(source_folder(index, entry.id), str(target))]
+        if not holders:
+            raise UsageError(f"{target} is neither a source nor a URL of this index; `scova status` lists the sources")
+        _update(writer, holders, rebuild=False)
+        return str(target)
+
+
+def reindex(index: Path) -> None:
+    """Make every derived file again from the catalogs, and the manifest too if it is lost."""
+    with exclusive(index, "reindex"):
+        try:
+            manifest = read_manifest(index)
+        except DamagedManifestError:
+            catalogs = sorted(index.glob(f"{SOURCES_NAME}/*/{CATALOG_NAME}"))
+            manifest = Manifest(0, tuple(entry for path in catalogs if (entry := _entry_from_catalog(path.parent))))
+        _update(Writer(index, manifest), manifest.sources, rebuild=True)
+
+
+def _named_source(target: str | Path, entries: Sequence[SourceEntry]) -> SourceEntry | None:
+    names = {str(target)}
+    with contextlib.suppress(SourceError, UsageError):
+        names.add(location_of(target, [Source.from_json({"location": it.location, "kind": it.kind}) for it in entries]))
+    return next((entry for entry in entries if not names.isdisjoint({entry.id, entry.location})), None)
+
+
+def _drop(folder: Path, typed_url: str) -> bool:
+    with Catalog(folder, write=True) as catalog:
+        url = indexed_url(catalog, typed_url)
+        if url:
+            catalog.drop(url)
+            fetched.forget(catalog.db, url)
+        removed_files = remove_under(catalog, url or typed_url)
+        catalog.commit()
+    return bool(url or removed_files)
+
+
+def _entry_from_catalog(folder: Path) -> SourceEntry | None:
+    with Catalog(folder, write=True) as catalog:
+        stored = catalog.get("source")
+    if not stored:
+        return None
+    source = Source.from_json(stored)
+    status = {"settings": source.shown_settings()}
+    return SourceEntry(folder.name, source.location, source.kind, source.private, source.base_url, status=status)
+
+
+def _update(writer: Writer, entries: Sequence[SourceEntry], *, rebuild: bool) -> None:
+    async def update_all() -> list[SourceEntry]:
+        updated = []
+        with Workers() as workers:
+            for entry in entries:
+                with Catalog(source_folder(writer.index, entry.id), write=True) as catalog:
+                    job = Job(Source.from_json(catalog.get("source")), catalog, workers)
+                    shutil.rmtree(job.spool, ignore_errors=True)
+                    updated.append(with_counts(job, await update(job, entry, final=True, rebuild=rebuild)))
+        return updated
+
+    writer.publish(run_to_end(update_all))
+    for entry in entries:
+        forget_dropped(source_folder(writer.index, entry.id))
