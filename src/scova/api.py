@@ -90,12 +90,17 @@ class Index:
         *,
         any_word: bool = False,
         facets: bool = False,
+        refine: str = "",
         sources: Collection[str] | None = None,
     ) -> Results:
-        """One page of hits, counted from 1. With `any_word`, a hit needs only one of the words."""
+        """One page of hits, counted from 1. With `any_word`, a hit needs only one of the words.
+
+        `refine` is filters or an order, such as `type:pdf sort:date`, applied to the whole query.
+        """
         import scova.search.engine as engine
 
-        return engine.search(self.snapshot(sources), query, limit=limit, page=page, any_word=any_word, facets=facets)
+        snapshot = self.snapshot(sources)
+        return engine.search(snapshot, query, limit=limit, page=page, any_word=any_word, facets=facets, refine=refine)
 
     def complete(self, typed: str, limit: int = 8, *, sources: Collection[str] | None = None) -> list[str]:
         """Queries that begin as `typed` does."""

@@ -69,12 +69,13 @@ def build_app(only: str | None = None) -> typer.Typer:
     )
     app.callback()(_root)
     for name in [only] if only in _COMMANDS else _COMMANDS:
-        module, _, attribute = _COMMANDS[name].partition(":")
-        command = getattr(import_module(f"scova.cli.{module}"), attribute)
+        module_name, _, attribute = _COMMANDS[name].partition(":")
+        module = import_module(f"scova.cli.{module_name}")
+        command = getattr(module, attribute)
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
-            app.command(name, context_settings={"ignore_unknown_options": name == "search"})(command)
+            app.command(name, context_settings=getattr(module, "CONTEXT_SETTINGS", None))(command)
     return app
 
 

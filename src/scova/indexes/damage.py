@@ -10,7 +10,7 @@ from scova.store.manifest import SourceEntry, read_manifest, source_folder
 
 
 def find_damage(index: Path, *, thorough: bool) -> list[str]:
-    """A message for each. `thorough` reads every byte; otherwise only files changed since they were written are read."""
+    """A message for each. Unless `thorough`, it reads only the files touched since they were written."""
     manifest = read_manifest(index)
     messages = [message for entry in manifest.sources for message in _damage(index, entry, thorough)]
     # A writer may have replaced files meanwhile.

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from scova.columns.files import map_columns
 from scova.errors import DamagedFileError
 from scova.indexes.body import Body
+from scova.indexes.names.table import open_names
 from scova.indexes.segment import Segment, Weights, open_live
 from scova.store.manifest import Manifest, SourceEntry, read_manifest, source_folder
 
@@ -92,4 +93,6 @@ def _open_files(folder: Path, manifest: Manifest, known: Mapping[Path, Any]) -> 
             add(own / segment.weights, map_columns, own / segment.weights, Weights)
             if segment.live:
                 add(own / segment.live, open_live, own, segment)
+        for name in source.names:
+            add(own / name, open_names, own / name)
     return files
