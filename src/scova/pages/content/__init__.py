@@ -1,0 +1,1 @@
+"""Telling what a page says from the chrome around it."""

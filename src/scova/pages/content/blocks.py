@@ -1,0 +1,109 @@
+"""What kind of text is each block: a title, a heading, prose or part of a list of links?"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from scova.columns.spans import offsets_of
+from scova.columns.strings import Strings
+from scova.columns.types import Bytes, Ints, Mask
+from scova.pages.model import Pages, Zone
+
+HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+# Links in these are code or defined terms, however many there are.
+_NEVER_LISTS = ("pre", "dt")
+_LINK_SHARE = 0.7
+_LINKS_IN_A_LINE = 3
+
+
+def blocks_within(pages: Pages, elements: Ints | slice) -> tuple[Ints, Ints]:
+    """The range of blocks that lie wholly in each element; `last <= first` where there are none."""
+    first = pages.block_start.searchsorted(pages.text_start[elements])
+    return first, pages.block_end.searchsorted(pages.text_end[elements], "right")
+
+
+def link_cover(pages: Pages, links: Ints) -> tuple[Ints, Ints]:
+    """Per block: its bytes inside these elements, and how many of them start in it."""
+    starts, ends = pages.text_start.take(links), pages.text_end.take(links)
+    ends = np.maximum.accumulate(np.append(0, ends))
+    starts = np.maximum(starts, ends[:-1])
+    edges = np.append(pages.block_start, len(pages.text))
+    started = starts.searchsorted(edges)
+    before = offsets_of(ends[1:] - starts).take(started) - np.maximum(ends.take(started) - edges, 0)
+    return np.minimum(before[1:] - before[:-1], pages.block_end - pages.block_start), started[1:] - started[:-1]
+
+
+def title_blocks(pages: Pages) -> Ints:
+    """The block of each page's title, for the pages that have one. The `title` of a drawing is not one."""
+    titles = np.flatnonzero(pages.openings_named(["title"]).take(pages.opening.take(pages.block_element)))
+    titles = titles[~pages.openings_named(["svg", "g", "symbol", "path"])[_parent_openings(pages, titles)]]
+    return titles[np.unique(pages.page_blocks.searchsorted(titles, "right"), return_index=True)[1]]
+
+
+def _parent_openings(pages: Pages, blocks: Ints) -> Ints:
+    return pages.opening[pages.parent[pages.block_element[blocks]]]
+
+
+def zones_of(pages: Pages, link_bytes: Ints, link_counts: Ints) -> Bytes:
+    """The zone that each block has if it is content. A lone link between paragraphs is prose."""
+    openings = pages.opening.take(pages.block_element)
+    heading = pages.openings_named(HEADING_TAGS).take(openings)
+    linked = link_bytes >= _LINK_SHARE * (pages.block_end - pages.block_start)
+    linked &= ~pages.openings_named(_NEVER_LISTS).take(openings)
+    pair = linked[1:] & linked[:-1]
+    pair[pages.page_blocks[(pages.page_blocks > 0) & (pages.page_blocks < len(linked))] - 1] = False
+    listed = linked & (link_counts >= _LINKS_IN_A_LINE)
+    listed[1:] |= pair
+    listed[:-1] |= pair
+    zones = np.full(len(openings), Zone.PROSE, np.uint8)
+    zones[listed] = Zone.LINK_LIST
+    zones[heading] = Zone.HEADING
+    zones[title_blocks(pages)] = Zone.TITLE
+    return zones
+
+
+def ornaments(pages: Pages) -> Mask:
+    """Per block: is it only a separator, such as `|` or `»`? Operators such as `->` are text."""
+    sizes = pages.block_end - pages.block_start
+    short = np.flatnonzero(sizes <= 3)
+    code = np.zeros(len(short), np.int64)
+    for step in range(3):
+        code = code << 8 | pages.text.take(pages.block_start[short] + step, mode="clip") * (sizes[short] > step)
+    short = short[np.isin(code, _ORNAMENTS)]
+    found = np.zeros(len(sizes), np.bool_)
+    # A table of operators has cells that hold just `|`.
+    found[short] = ~pages.openings_named(["td", "dt", "pre", "p"])[pages.opening[pages.block_element[short]]]
+    return found
+
+
+_ORNAMENTS = [int.from_bytes(mark.encode().ljust(3, b"\0")) for mark in "|¦│┊┆｜·•¶»«›‹【】"]
+
+
+def one_page(pages: Pages, page: int) -> Pages:
+    """A page of a batch, as if it had been parsed alone but for its hidden ranges."""
+    if len(pages) == 1:
+        return pages
+    text, elements, blocks = (
+        slice(*offsets[page : page + 2]) for offsets in (pages.page_text, pages.page_elements, pages.page_blocks)
+    )
+    used, opening = np.unique(pages.opening[elements], return_inverse=True)
+    return replace(
+        pages,
+        text=pages.text[text],
+        page_text=np.array([0, text.stop - text.start]),
+        page_elements=np.array([0, elements.stop - elements.start]),
+        page_blocks=np.array([0, blocks.stop - blocks.start]),
+        opening=opening,
+        parent=np.maximum(pages.parent[elements] - elements.start, -1),
+        end=pages.end[elements] - elements.start,
+        text_start=pages.text_start[elements] - text.start,
+        text_end=pages.text_end[elements] - text.start,
+        openings=pages.openings.take(used),
+        opening_tag=pages.opening_tag.take(used),
+        block_start=pages.block_start[blocks] - text.start,
+        block_end=pages.block_end[blocks] - text.start,
+        block_element=pages.block_element[blocks] - elements.start,
+        hidden_start=pages.hidden_start[:0],
+        hidden_end=pages.hidden_end[:0],
+        encodings=Strings.of([pages.encodings[page]]),
+    )

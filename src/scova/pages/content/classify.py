@@ -1,0 +1,128 @@
+"""Which blocks of a site's pages are content?"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from scova.columns.spans import ranges
+from scova.columns.types import Bytes, Ints, Mask
+from scova.pages.content.blocks import ornaments
+from scova.pages.content.judge import chrome_of_lone_pages
+from scova.pages.content.overrides import overrule
+from scova.pages.content.parts import Address, Parts, walk
+from scova.pages.content.survey import Survey, Tally
+from scova.pages.content.templates import Template
+from scova.pages.content.titles import own_part
+from scova.pages.content.verdicts import FIRST_CHROME, Reason, Verdicts
+from scova.pages.model import Pages, Zone
+
+# A page with fewer links has no menu to find.
+_MENU_LINKS = 2
+
+
+def classify(pages: Pages, templates: Sequence[Template | None]) -> Verdicts:
+    """`templates` has an entry for each page. A page's verdicts do not depend on the rest of the batch."""
+    survey = Survey(pages)
+    groups: defaultdict[int, list[int]] = defaultdict(list)
+    for page, template in enumerate(templates):
+        groups[id(template)].append(page)
+    reasons = np.full(len(survey.sizes), Reason.IN_PAGE, np.uint8)
+    misfit = np.ones(len(pages), np.bool_)
+    muted = [np.empty((2, 0), np.int64)]
+    for members in map(np.array, groups.values()):
+        if template := templates[members[0]]:
+            misfit[members] = _Fitter(survey, template, reasons).apply(members) < template.least_matches
+            muted.append(_site_names(survey, template, members))
+
+    starts, ends = pages.page_blocks[:-1], pages.page_blocks[1:]
+    owned = reasons.copy()
+    overrule(survey, owned)
+    if misfit.any():
+        landmarks = np.zeros(len(pages), np.bool_)
+        landmarks[pages.page_of_elements(np.flatnonzero(survey.is_landmark.take(pages.opening)))] = True
+        misfit &= landmarks | (Tally(survey.link_counts).within(starts, ends) >= _MENU_LINKS)
+        misfit &= Tally((owned == Reason.IN_PAGE) & (survey.zones != Zone.TITLE)).within(starts, ends) > 1
+    if misfit.any():
+        lone = np.flatnonzero(misfit)
+        blocks = ranges(starts[lone], (ends - starts)[lone])
+        blocks = blocks[reasons[blocks] == Reason.IN_PAGE]
+        chrome = chrome_of_lone_pages(survey, lone)[blocks]
+        reasons[blocks] = np.where(chrome, Reason.READS_AS_CHROME, Reason.READS_AS_CONTENT)
+    return settle(survey, reasons, np.concatenate(muted, 1))
+
+
+def settle(survey: Survey, reasons: Bytes, muted: Ints) -> Verdicts:
+    """Add what holds on every page, the owner's word last. `muted` is a row of starts and a row of ends."""
+    reasons[ornaments(survey.pages) & (reasons < FIRST_CHROME)] = Reason.ORNAMENT
+    reasons[survey.zones == Zone.TITLE] = Reason.TITLE
+    starts, ends = np.concatenate([muted, overrule(survey, reasons)], 1)
+    order = starts.argsort()
+    starts, ends = starts[order], np.maximum.accumulate(ends[order])
+    starts[1:] = np.maximum(starts[1:], ends[:-1])
+    return Verdicts(survey.zones * (reasons < FIRST_CHROME), reasons, starts[starts < ends], ends[starts < ends])
+
+
+class _Fitter:
+    """Writes the reasons of the blocks that lie at a template's places."""
+
+    def __init__(self, survey: Survey, template: Template, reasons: Bytes) -> None:
+        self._survey, self._reasons = survey, reasons
+        self._open_paths = np.array(template.open_paths, np.uint64)
+        self._keys = np.array([place.key for place in template.places], np.uint64)
+        self._vague, self._has_links, self._has_h1 = (
+            np.array([getattr(place, name) for place in template.places], np.bool_)
+            for name in ("vague", "has_links", "has_h1")
+        )
+        self._max_plain_bytes = np.array([place.max_plain_bytes for place in template.places])
+        self._matches = np.zeros(len(survey.pages), np.int64)
+        self._vague_blocks = [np.empty(0, np.int64)]
+
+    def apply(self, members: Ints) -> Ints:
+        """Gives the number of places at which each page has chrome."""
+        if len(self._keys):
+            walk(self._survey, members, self._visit)
+            # When nothing else is left, what lay at a vague place was the page's content.
+            page_blocks, vague = self._survey.pages.page_blocks, np.concatenate(self._vague_blocks)
+            left = Tally((self._reasons < FIRST_CHROME) & (self._survey.zones < Zone.HEADING))
+            page = page_blocks.searchsorted(vague, "right") - 1
+            emptied = left.within(page_blocks[page], page_blocks[page + 1]) == 0
+            self._reasons[vague[emptied]] = Reason.IN_PAGE
+            self._matches[page[emptied]] = 0
+        return self._matches[members]
+
+    def _visit(self, parts: Parts) -> tuple[Mask, Mask]:
+        survey, first, last = self._survey, parts.first, parts.last
+        linked = survey.linked.within(first, last)
+        plain = survey.size.within(first, last) - linked
+        main_first, main_last = (edge.take(parts.page) for edge in survey.main)
+        has_main = main_last > main_first
+
+        place = np.minimum(self._keys.searchsorted(parts.addresses), len(self._keys) - 1)
+        found = (self._keys[place] == parts.addresses) & (plain <= self._max_plain_bytes[place])
+        found &= ((linked > 0) | ~self._has_links[place]) & ~(has_main & (first <= main_first) & (last >= main_last))
+        found &= (survey.h1s.within(first, last) == 0) | self._has_h1[place]
+        chrome = found.any(0)
+        self._matches += np.bincount(parts.page[chrome], minlength=len(self._matches))
+        self._vague_blocks.append(parts.blocks(chrome & ~(found & ~self._vague[place]).any(0)))
+
+        # Too rare to have been in the sample, but the page itself says what it is.
+        declared = survey.is_landmark.take(survey.pages.opening.take(parts.element)) & (parts.element >= 0)
+        declared &= has_main & ((last <= main_first) | (first >= main_last)) & (linked > plain)
+        self._reasons[parts.blocks(declared)] = Reason.MARKED_UP
+        self._reasons[parts.blocks(chrome)] = Reason.TEMPLATE
+        self._reasons[parts.blocks(found[Address.TEXT])] = Reason.REPEATED
+        return chrome, np.isin(parts.path, self._open_paths) & ~declared
+
+
+def _site_names(survey: Survey, template: Template, members: Ints) -> Ints:
+    """The text ranges of the site's name in these pages' titles: a row of starts and a row of ends."""
+    pages, edges = survey.pages, []
+    beginnings = [text.encode() for text in template.title_beginnings]
+    endings = [text.encode() for text in template.title_endings]
+    titles = np.flatnonzero(survey.zones == Zone.TITLE) if beginnings or endings else np.empty(0, np.int64)
+    titles = titles[np.isin(pages.page_blocks.searchsorted(titles, "right") - 1, members)]
+    for start, end in zip(pages.block_start[titles].tolist(), pages.block_end[titles].tolist(), strict=True):
+        own_start, own_end = own_part(pages.text[start:end].tobytes(), beginnings, endings)
+        edges += [(start, start + own_start), (start + own_end, end)]
+    return np.array(edges, np.int64).reshape(-1, 2).T

@@ -1,0 +1,89 @@
+"""What does one page say, as text that a person can read?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from scova.columns.types import Mask
+from scova.pages.content.classify import settle
+from scova.pages.content.network import shipped_model
+from scova.pages.content.overrides import mark
+from scova.pages.content.survey import Survey
+from scova.pages.content.verdicts import Reason, Verdicts
+from scova.pages.model import Pages, Zone
+from scova.pages.parse import Markup, parse
+
+
+@dataclass(frozen=True)
+class Block:
+    """`text` is the whole block, and `content` what counts of it: nothing, all, or all but an ignored stretch."""
+
+    text: str
+    content: str
+    zone: Zone
+    reason: Reason
+
+    @property
+    def kept(self) -> bool:
+        return self.zone != Zone.CHROME
+
+    def to_json(self) -> dict[str, object]:
+        zone, reason = self.zone.name.lower(), self.reason.explanation
+        return {"text": self.text, "content": self.content, "kept": self.kept, "zone": zone, "reason": reason}
+
+
+class Extraction:
+    """The content of one page. `text` has a line for each block but the title."""
+
+    def __init__(self, pages: Pages, verdicts: Verdicts, page: int) -> None:
+        self._pages, self._verdicts = pages, verdicts
+        self._numbers = np.arange(*pages.page_blocks[page : page + 2])
+        self._zones = verdicts.zones[self._numbers]
+
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(filter(None, self._contents((self._zones != Zone.CHROME) & (self._zones != Zone.TITLE))))
+
+    @cached_property
+    def title(self) -> str:
+        return "".join(self._contents(self._zones == Zone.TITLE))
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        pages, contents = self._pages, iter(self._contents(self._zones != Zone.CHROME))
+        return [
+            Block(
+                pages.text_between(pages.block_start[number], pages.block_end[number]),
+                next(contents) if zone else "",
+                Zone(zone),
+                Reason(self._verdicts.reasons[number]),
+            )
+            for number, zone in zip(self._numbers.tolist(), self._zones.tolist(), strict=True)
+        ]
+
+    def to_json(self) -> dict[str, object]:
+        return {"title": self.title, "text": self.text, "blocks": [block.to_json() for block in self.blocks]}
+
+    def _contents(self, chosen: Mask) -> list[str]:
+        pages, muted_start, muted_end = self._pages, self._verdicts.muted_start, self._verdicts.muted_end
+        starts, ends = pages.block_start[self._numbers[chosen]], pages.block_end[self._numbers[chosen]]
+        texts = [pages.text_between(*span) for span in zip(starts.tolist(), ends.tolist(), strict=True)]
+        first, last = muted_start.searchsorted(starts), muted_start.searchsorted(ends)
+        for row in np.flatnonzero(last > first).tolist():
+            cuts = slice(first[row], last[row])
+            pieces = map(pages.text_between, [starts[row], *muted_end[cuts]], [*muted_start[cuts], ends[row]])
+            texts[row] = " ".join(filter(None, map(str.strip, pieces)))
+        return texts
+
+
+def describe(pages: Pages, verdicts: Verdicts, page: int) -> Extraction:
+    return Extraction(pages, verdicts, page)
+
+
+def extract(html: str | bytes, *, keep: Sequence[str] = (), drop: Sequence[str] = ()) -> Extraction:
+    """The content of a page that comes with no site to learn from. `keep` and `drop` are CSS selectors."""
+    page = parse([Markup(html)], partial(mark, keep=keep, drop=drop) if keep or drop else None)
+    reasons = np.where(shipped_model().chances(page) > 0.5, Reason.READS_AS_CONTENT, Reason.READS_AS_CHROME)
+    return Extraction(page, settle(Survey(page), reasons.astype(np.uint8), np.empty((2, 0), np.int64)), 0)

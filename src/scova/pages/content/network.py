@@ -1,0 +1,108 @@
+"""How likely is each block of a page to be content, given only that page?
+
+A small network runs over the page's outline. Each box tells the blocks inside it what it looks like, the blocks make
+a first guess, the boxes learn how much of that guess they hold, and the blocks guess again. `training/` runs the same
+`forward` on PyTorch tensors, so it uses only what both libraries spell alike.
+"""
+
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from scova.columns.types import Floats, Ints, Keys
+from scova.pages.content.outline import Outline, outline
+from scova.pages.model import Pages
+
+WEIGHTS_FILE = "weights.npz"
+# How many of a block's hidden values its neighbours and its boxes get to see.
+SHARED = 8
+_SLOT_BITS = 15
+
+
+class Model:
+    """Trained weights, and the words that they know. Row 0 of a word table stands for every unknown word."""
+
+    def __init__(self, weights: Mapping[str, Any]) -> None:
+        self.weights = dict(weights)
+        self._words = self.weights["words"]
+        self._rows = np.zeros(1 << _SLOT_BITS, np.intp)
+        self._rows[slots(self._words)] = np.arange(len(self._words))
+
+    def rows(self, words: Keys) -> Ints:
+        rows = self._rows.take(slots(words))
+        return rows * (self._words.take(rows) == words)
+
+    def chances(self, page: Pages) -> Floats:
+        """One chance for each block of one page. Pages run one by one, so that none changes another's rounding."""
+        if len(page.block_start) < 2:
+            return np.ones(len(page.block_start), np.float32)
+        shape = outline(page)
+        return _sigmoid(np, forward(np, self.weights, shape, self.rows(shape.words), self.rows(shape.first_words))[1])
+
+
+@cache
+def shipped_model() -> Model:
+    with files(__package__).joinpath(WEIGHTS_FILE).open("rb") as stream, np.load(stream) as weights:
+        return Model(weights)
+
+
+def slots(words: Keys) -> Ints:
+    """Where each word lies in the model's hash table; training admits one word to a slot."""
+    return (words * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
+
+
+def forward(xp: ModuleType, weights: Mapping[str, Any], shape: Outline, words: Any, first_words: Any) -> Any:
+    """The log odds of the first and the second guess. `xp` is NumPy or PyTorch."""
+    blocks = len(shape.sizes)
+
+    def layer(name: str, *inputs: Any) -> Any:
+        result = xp.concatenate(inputs, 1) @ weights[name]
+        result += weights[name + "_bias"]
+        return xp.maximum(result, weights["zero"])
+
+    def running(values: Any) -> Any:
+        return xp.concatenate([xp.zeros_like(values[:1]), values]).cumsum(0)
+
+    def rows(values: Any, index: Any) -> Any:
+        return values.take(index, 0) if xp is np else values.index_select(0, index)
+
+    def from_boxes(name: str, nodes: Any) -> Any:
+        told = nodes[blocks:] @ weights[name]
+        return rows(running(told), shape.opened) - rows(running(rows(told, shape.by_last)), shape.closed)
+
+    named = running(rows(weights["word_table"], words))
+    names = xp.tanh(rows(named, shape.word_end) - rows(named, shape.word_start))
+    nodes = layer("nodes", shape.features, names)
+    first = layer("first", nodes[:blocks], from_boxes("first_down", nodes), rows(weights["word_table"], first_words))
+    first_odds = first @ weights["first_out"]
+
+    shared = xp.concatenate([_sigmoid(xp, first_odds)[:, None], first[:, : SHARED - 1]], 1)
+    held = running(shared * shape.sizes[:, None])
+    before = rows(held, shape.first)
+    inside = rows(held, shape.last) - before
+    guessed = rows(inside[:, :1], shape.root) + 1
+    nodes = layer(
+        "boxes",
+        nodes,
+        inside / shape.node_sizes[:, None],
+        inside[:, :1] / guessed,
+        (before[:, :1] - rows(before[:, :1], shape.root)) / guessed,
+        xp.log(guessed) / 8,
+    )
+    second = layer(
+        "second",
+        first,
+        nodes[:blocks],
+        from_boxes("second_down", nodes),
+        rows(shared, shape.previous),
+        rows(shared, shape.following),
+    )
+    return first_odds, second @ weights["second_out"]
+
+
+def _sigmoid(xp: ModuleType, odds: Any) -> Any:
+    return xp.tanh(odds / 2) / 2 + 0.5

@@ -1,0 +1,167 @@
+"""What chrome does a group of pages share?"""
+
+from dataclasses import astuple, dataclass
+from typing import Any
+
+import numpy as np
+
+from scova.columns.spans import hash_spans, intern_keys, intern_pairs, owners_of
+from scova.columns.types import Ints, Mask
+from scova.pages.content.judge import Judge, Opinion, chrome_of_lone_pages
+from scova.pages.content.parts import Address, Parts, walk
+from scova.pages.content.survey import Survey
+from scova.pages.content.titles import site_names
+from scova.pages.model import Pages, Zone
+
+MIN_PAGES = 3
+SAMPLE_PAGES = 40
+# A template learned from fewer pages has surely missed something, so each page is judged by itself as well.
+_TRUSTED_PAGES = 12
+_NEVER_FITS = 1 << 30
+
+_SEVERAL, _MOST, _AGREEMENT = 0.1, 0.6, 0.8
+
+
+@dataclass(frozen=True, order=True)
+class Place:
+    """Where chrome is, and what it may hold there. An odd page that has something else at the place keeps it."""
+
+    key: int
+    address: int
+    # Only a number or a tag identifies it, not a name or its text.
+    vague: bool
+    max_plain_bytes: int
+    has_links: bool
+    has_h1: bool
+
+
+@dataclass(frozen=True)
+class Template:
+    """It holds no counts and only rounded sizes, so that most edits to a site leave it equal."""
+
+    places: tuple[Place, ...]
+    # The paths of the parts that have places inside them.
+    open_paths: tuple[int, ...]
+    # A page with chrome at fewer places than this does not fit.
+    least_matches: int
+    title_beginnings: tuple[str, ...]
+    title_endings: tuple[str, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "places": [list(astuple(place)) for place in self.places],
+            "open_paths": list(self.open_paths),
+            "least_matches": self.least_matches,
+            "title_beginnings": list(self.title_beginnings),
+            "title_endings": list(self.title_endings),
+        }
+
+    @staticmethod
+    def from_json(stored: dict[str, Any]) -> "Template":
+        return Template(
+            places=tuple(Place(*place) for place in stored["places"]),
+            open_paths=tuple(stored["open_paths"]),
+            least_matches=stored["least_matches"],
+            title_beginnings=tuple(stored["title_beginnings"]),
+            title_endings=tuple(stored["title_endings"]),
+        )
+
+
+def learn(sample: Pages) -> Template:
+    """The order of the sample's pages does not matter."""
+    survey, everyone = Survey(sample), np.arange(len(sample))
+    learner = _Learner(survey)
+    walk(survey, everyone, learner.visit)
+    if len(sample) < _TRUSTED_PAGES:
+        least_matches = _NEVER_FITS
+    elif learner.places:
+        least_matches = max(1, int(np.sort(learner.matches)[len(sample) // 5]))
+    else:
+        least_matches = int(chrome_of_lone_pages(survey, everyone).any())
+    titles = survey.zones == Zone.TITLE
+    texts = [
+        sample.text_between(*span) for span in zip(sample.block_start[titles], sample.block_end[titles], strict=True)
+    ]
+    return Template(
+        tuple(sorted(learner.places)),
+        tuple(sorted(learner.open_paths)),
+        least_matches,
+        *site_names(texts, has_chrome=bool(learner.places)),
+    )
+
+
+def _pages_with(groups: Ints, page: Ints) -> Ints:
+    """Per group: on how many pages it occurs."""
+    return np.bincount(groups[intern_pairs(groups, page)[1]])
+
+
+class _Learner:
+    def __init__(self, survey: Survey) -> None:
+        pages = survey.pages
+        self._survey = survey
+        self._parents: dict[int, int] = {}
+        self.places: list[Place] = []
+        self.open_paths: set[int] = set()
+        self.matches = np.zeros(len(pages), np.int64)
+        texts = intern_keys(hash_spans(pages.text, pages.block_start, pages.block_end))[0]
+        spread = _pages_with(texts, owners_of(pages.page_blocks)).take(texts)
+        repeated, everywhere = spread >= self._enough(_SEVERAL), spread >= self._enough(0.7)
+        self._judge = Judge(survey, np.arange(len(pages)), repeated, everywhere)
+
+    def _enough(self, share: float) -> float:
+        return max(2, share * len(self._survey.pages))
+
+    def visit(self, parts: Parts) -> tuple[Mask, Mask]:
+        opinion = self._judge.opinion(parts)
+        chrome = np.zeros(len(parts.page), np.bool_)
+        everything = ~chrome
+        # The surest addresses go first, and a later one is kept only for what those leave.
+        for address, allowed, share in [
+            (Address.NAME, parts.named, _SEVERAL),
+            (Address.TEXT, everything, _MOST),
+            (Address.FROM_START, everything, _SEVERAL),
+            (Address.FROM_END, everything, _SEVERAL),
+            (Address.NAME, ~parts.named, _SEVERAL),
+            (Address.TEXT, everything, _SEVERAL),
+        ]:
+            chrome |= self._elect(parts, opinion, address, allowed & ~chrome, self._enough(share))
+        self.matches += np.bincount(parts.page[chrome], minlength=len(self.matches))
+
+        self._parents.update(zip(parts.path.tolist(), parts.parent_path.tolist(), strict=True))
+        for path in set(parts.parent_path[chrome].tolist()):
+            while path:
+                self.open_paths.add(path)
+                path = self._parents[path]
+        # A later walk knows only paths, so it must see here the same parts that it will see then.
+        return chrome, np.isin(parts.path, parts.path[opinion.worth_opening & ~chrome])
+
+    def _elect(self, parts: Parts, opinion: Opinion, address: Address, waiting: Mask, least_pages: float) -> Mask:
+        """Add the places at which the pages agree that there is chrome, and give the parts at them."""
+        keys = parts.addresses[address]
+        groups, firsts = intern_keys(keys)
+        votes = opinion.if_several | opinion.if_most
+
+        def pages_with(chosen: Mask) -> Ints:
+            found = _pages_with(groups[chosen], parts.page[chosen])
+            return np.pad(found, (0, len(firsts) - len(found)))
+
+        agreed = np.bincount(groups, votes) >= _AGREEMENT * np.bincount(groups)
+        common = (pages_with(opinion.if_several) >= least_pages) | (pages_with(votes) >= self._enough(_MOST))
+        elected = agreed & common & (pages_with(votes & waiting) >= self._enough(_SEVERAL / 2))
+
+        linked = self._survey.linked.within(parts.first, parts.last)
+        plain = self._survey.size.within(parts.first, parts.last) - linked
+        h1s = self._survey.h1s.within(parts.first, parts.last)
+        for group in np.flatnonzero(elected).tolist():
+            voters = (groups == group) & votes
+            self.places.append(
+                Place(
+                    key=int(keys[firsts[group]]),
+                    address=int(address),
+                    vague=address != Address.TEXT and not parts.named[firsts[group]],
+                    max_plain_bytes=1 << (3 * int(plain[voters].max()) // 2 + 100).bit_length(),
+                    has_links=bool(linked[voters].all()),
+                    has_h1=bool(h1s[voters].any()),
+                )
+            )
+        return elected.take(groups)

@@ -1,0 +1,58 @@
+"""What was decided about each block, and why?"""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from scova.columns.types import Bytes, Ints
+
+
+class Reason(IntEnum):
+    """Why a block is content or chrome. Everything from FIRST_CHROME on is chrome."""
+
+    IN_PAGE = 0
+    TITLE = 1
+    READS_AS_CONTENT = 2
+    OWNER_KEPT = 3
+
+    REPEATED = 16
+    TEMPLATE = 17
+    MARKED_UP = 18
+    READS_AS_CHROME = 19
+    ORNAMENT = 20
+    OWNER_DROPPED = 21
+    OUTSIDE_BODY = 22
+
+    @property
+    def explanation(self) -> str:
+        return _EXPLANATIONS[self]
+
+
+FIRST_CHROME = Reason.REPEATED
+
+_EXPLANATIONS = {
+    Reason.IN_PAGE: "in no part of the site's template",
+    Reason.TITLE: "the page's title",
+    Reason.READS_AS_CONTENT: "judged from this page alone",
+    Reason.OWNER_KEPT: "marked as content by the owner",
+    Reason.REPEATED: "repeated at this place on other pages",
+    Reason.TEMPLATE: "other pages have only links or repeated text at this place",
+    Reason.MARKED_UP: "marked up as navigation, banner or footer",
+    Reason.READS_AS_CHROME: "judged from this page alone",
+    Reason.ORNAMENT: "only ornaments",
+    Reason.OWNER_DROPPED: "marked to be ignored by the owner",
+    Reason.OUTSIDE_BODY: "outside what the owner marked as the body",
+}
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """A `Zone` and a `Reason` for each block of some pages.
+
+    The muted ranges of their text, sorted and disjoint, are chrome whatever the zone of the block around them: the
+    site's name in a title, or an ignored inline element.
+    """
+
+    zones: Bytes
+    reasons: Bytes
+    muted_start: Ints
+    muted_end: Ints

@@ -1,0 +1,1 @@
+"""Training of the single-page classifier. Needs PyTorch, which the product does not."""
