@@ -49,13 +49,13 @@ class Frontier:
         db.execute(f"CREATE INDEX IF NOT EXISTS {schema}.{table}_by_origin ON {table} (origin)")
         self._met: set[int] = set()
         self.variants: Counter[str] = Counter()
-        self.waiting = self.found = 0
+        self.total = self.waiting = self.found = 0
 
     def clear(self) -> None:
         self._db.execute(f"DELETE FROM {self.table}")
         self._met.clear()
         self.variants.clear()
-        self.waiting = self.found = 0
+        self.total = self.waiting = self.found = 0
 
     def resume(self) -> set[str]:
         """Take up the stored pass, and return the origins that it has met."""
@@ -63,6 +63,7 @@ class Frontier:
         for url, origin, family, state in self._db.execute(f"SELECT url, origin, family, state FROM {self.table}"):
             self.meet(url)
             origins.add(origin)
+            self.total += 1
             self.waiting += state == State.WAITING
             self.found += state == State.FOUND
             if family:
@@ -81,18 +82,22 @@ class Frontier:
 
     def add(self, rows: Iterable[tuple[str, str, str, int, int, int, str, str | None]]) -> None:
         """Rows are (url, origin, referrer, depth, redirects, streak, lastmod, the family that it counts against)."""
-        self.waiting += self._db.executemany(
+        added = self._db.executemany(
             f"""INSERT OR IGNORE INTO {self.table} (url, origin, referrer, depth, redirects, streak, lastmod, family)
                 VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
             rows,
         ).rowcount
+        self.total += added
+        self.waiting += added
 
     def set_lastmods(self, lastmods: Iterable[tuple[str, str]]) -> None:
         self._db.executemany(f"UPDATE {self.table} SET lastmod = ?2 WHERE url = ?1 AND lastmod != ?2", lastmods)
 
     def withdraw_if_deeper(self, url: str, depth: int) -> None:
         query = f"DELETE FROM {self.table} WHERE url = ? AND depth > ? AND state = 0"
-        self.waiting -= self._db.execute(query, (url, depth)).rowcount
+        withdrawn = self._db.execute(query, (url, depth)).rowcount
+        self.total -= withdrawn
+        self.waiting -= withdrawn
 
     def take(self, origin: str, after_id: int, max_depth: int, count: int) -> list[Visit]:
         """The next waiting visits of one origin, oldest first. They stay waiting until `finish`."""

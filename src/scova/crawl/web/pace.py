@@ -5,6 +5,7 @@ import math
 from collections import deque
 from statistics import median
 from time import monotonic
+from typing import ClassVar
 from weakref import WeakValueDictionary
 
 DEFAULT_CONNECTIONS = 16
@@ -133,7 +134,7 @@ class Pace:
 class Politeness:
     """The paces of all hosts, shared by every source that is crawled on one event loop."""
 
-    _by_loop: "WeakValueDictionary[int, Politeness]" = WeakValueDictionary()
+    _by_loop: ClassVar["WeakValueDictionary[int, Politeness]"] = WeakValueDictionary()
 
     def __init__(self) -> None:
         self.sockets = asyncio.Semaphore(MAX_SOCKETS)

@@ -1,0 +1,71 @@
+"""Is this page what the site shows, with status 200, for an address that does not exist?"""
+
+import html
+import re
+import secrets
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from scova.crawl.web.fetcher import Fetcher
+from scova.crawl.web.outcomes import Response
+from scova.crawl.web.scope import Scope
+from scova.pages.documents.kinds import Kind, kind_of
+
+_MAX_BYTES = 1 << 20
+_NOT_TEXT = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|<[^<>]*>", re.DOTALL | re.IGNORECASE)
+_WORD = re.compile(r"[^\W_]+")
+_ERROR_ADDRESS = re.compile(r"404|not.?found|error|missing", re.IGNORECASE)
+_PASSWORD_FIELD = re.compile(rb"""\stype\s*=\s*["']?password\b""", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class ErrorPage:
+    """What two made-up addresses had in common, and how many words changed between them."""
+
+    size: int
+    words: frozenset[str]
+    changing_words: int
+
+    def matches(self, url: str, body: bytes) -> bool:
+        if abs(len(body) - self.size) > self.size // 4 + 4 * len(url):
+            return False
+        words = _words(_text(body))
+        return self.words <= words and len(_plain(words - self.words - _words(unquote(url)))) <= self.changing_words
+
+
+async def find_error_page(fetcher: Fetcher, scope: Scope, folder: str) -> ErrorPage | None:
+    """Ask for a page that cannot exist, and if one comes, for another."""
+    samples = []
+    for _ in range(2):
+        url = f"{folder}scova-probe-0{secrets.token_hex(6)}.html"
+        answer = await fetcher.follow(url, _is_readable, lambda hop: None if "scova-probe" in hop else scope.judge(hop))
+        if not isinstance(answer, Response) or not answer.body or len(answer.body) > _MAX_BYTES:
+            return None
+        # A redirect may well lead to a real page, such as the home page.
+        if answer.url != url and not _ERROR_ADDRESS.search(answer.url.split("/", 3)[3].partition("?")[0]):
+            return None
+        samples.append((len(answer.body), _plain(_words(_text(answer.body)) - _words(unquote(url)))))
+    (size, first), (_, second) = samples
+    shared = first & second
+    return ErrorPage(size, frozenset(shared), max(len(first), len(second)) - len(shared)) if shared else None
+
+
+def asks_for_password(body: bytes) -> bool:
+    return _PASSWORD_FIELD.search(body) is not None
+
+
+def _is_readable(url: str, media_type: str) -> bool:
+    return kind_of(media_type) is Kind.PAGE or media_type == "text/plain"
+
+
+def _text(body: bytes) -> str:
+    return html.unescape(_NOT_TEXT.sub(" ", body.decode("utf-8", "replace")))
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text.lower()))
+
+
+def _plain(words: set[str]) -> set[str]:
+    """Without those that hold a digit: times, counters and request ids."""
+    return {word for word in words if word.isalpha()}

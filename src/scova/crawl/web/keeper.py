@@ -1,0 +1,252 @@
+"""What becomes of each answer: a page, a file, an alias, or a line in the log?
+
+Nothing searchable is removed or made unrecognisable here. That is only noted as a doubt, and `settle` judges the doubts
+together, since one page that vanishes is news and all of them vanishing is an accident.
+"""
+
+import re
+import time
+from collections.abc import Mapping
+
+from scova.crawl.fetched import Fetched, ReadPage, Unreadable
+from scova.crawl.job import Job
+from scova.crawl.reading import digest
+from scova.crawl.web.admission import Admission
+from scova.crawl.web.error_pages import ErrorPage, asks_for_password, find_error_page
+from scova.crawl.web.fetcher import Fetcher, is_web
+from scova.crawl.web.files import file_name, file_size
+from scova.crawl.web.outcomes import Reason, Response, Skipped
+from scova.crawl.web.robots import header_directives
+from scova.crawl.web.scope import MAX_URL_CHARS, Scope
+from scova.crawl.web.urls import origin_of
+from scova.crawl.web.validators import is_vouched_for, request_conditions, validators_of
+from scova.crawl.web.visitor import Visitor
+from scova.pages.documents.kinds import Kind, kind_of
+from scova.store.doubts import Doubt, Doubts
+from scova.store.frontier import Frontier, Visit
+from scova.store.known_urls import Known, KnownUrls, Role, Todo
+
+_COMMIT_SECONDS = 0.5
+_MAX_HELD_BYTES = 16 << 20
+# A meta refresh makes a redirect of a page that has next to nothing to read, and no time to read it.
+_MAX_REDIRECT_SECONDS = 10
+_MAX_REDIRECT_BULK = 150
+_INDEX_NAME = re.compile(r"(?<=/)(?:index|default)\.(?:s?html?|php|aspx?|jsp)$", re.IGNORECASE)
+_MEANS_GONE = (Reason.NOT_FOUND, Reason.FORBIDDEN, Reason.ROBOTS)
+_IGNORED = {
+    Reason.NOINDEX: "it asks not to be indexed",
+    Reason.ERROR_PAGE: "it is what this site shows for a missing page",
+    Reason.LOGIN_PAGE: "it has turned into a login page",
+}
+
+
+def wants_body(url: str, media_type: str) -> bool:
+    return kind_of(media_type) is not Kind.UNREAD
+
+
+class Keeper(Visitor):
+    """The visitor that fills a catalog. Set `links` to the walk's before it runs."""
+
+    links: Admission
+
+    def __init__(self, job: Job, fetcher: Fetcher, scope: Scope, frontier: Frontier, known: KnownUrls) -> None:
+        self.job, self.scope, self.frontier, self.known, self._fetcher = job, scope, frontier, known, fetcher
+        self.doubts = Doubts(job.catalog.db, temporary=bool(job.source.only))
+        self.held: dict[str, tuple[Known, ReadPage]] = {}  # some of the doubted pages; the rest are fetched again
+        self.has_changes = False
+        self.is_settling = False  # the doubts have been judged, so what comes now is taken as it is
+        self._error_pages: dict[str, ErrorPage] = {}
+        self._held_bytes = 0
+        self._committed = time.monotonic()
+
+    def wants_body(self, url: str, media_type: str) -> bool:
+        return wants_body(url, media_type)
+
+    async def prepare(self, origin: str) -> None:
+        folder = self.scope.folder if self.scope.folder.startswith(origin + "/") else origin + "/"
+        if error_page := await find_error_page(self._fetcher, self.scope, folder):
+            self._error_pages[origin] = error_page
+
+    def checkpoint(self) -> None:
+        progress, frontier = self.job.progress, self.frontier
+        progress.found, progress.done = frontier.total, frontier.total - frontier.waiting
+        if time.monotonic() - self._committed > _COMMIT_SECONDS:
+            self.job.catalog.commit()
+            self._committed = time.monotonic()
+
+    def conditions(self, visit: Visit) -> Mapping[str, str] | None:
+        old = None if self.is_settling else self.known.get(visit.url)
+        return None if old and is_vouched_for(old, visit.lastmod, time.time()) else request_conditions(old)
+
+    def refused(self, url: str, skipped: Skipped, referrer: str) -> None:
+        self.job.catalog.log(url[: MAX_URL_CHARS + 1], skipped.reason, skipped.detail, referrer or None)
+        self.job.progress.skipped += 1
+
+    def failed(self, visit: Visit, skipped: Skipped) -> None:
+        self.refused(visit.url, skipped, visit.referrer)
+        if (old := self.known.get(visit.url)) and skipped.reason not in _MEANS_GONE:
+            self._follow_stored(visit, old)
+        elif old and old.is_searchable and not self.is_settling:
+            self.doubts.add(Doubt(visit.url, skipped.reason))
+        elif old:
+            self.remove(visit.url)
+
+    def redirected(self, visit: Visit, target: str) -> None:
+        known = Known(visit.url, Role.REDIRECT, same_as=self._fetcher.spell(target))
+        self._set_aside(visit, self.known.get(visit.url), known)
+
+    def unchanged(self, visit: Visit, response: Response | None) -> None:
+        if not (old := self.known.get(visit.url)) or self.is_settling:
+            return self.failed(visit, Skipped(Reason.HTTP_ERROR, "HTTP 304 to a request that had no condition"))
+        if response and response.status == 304 and self._directives(response):
+            self.known.set_todo(visit.url, Todo.REFETCH)
+        elif response and response.status != 304:
+            self.known.put(self._stamped(visit, response, old))
+        elif response and (visit.lastmod or old.lastmod):
+            self.known.put(old._replace(lastmod=visit.lastmod, checked=int(time.time())))
+        if not old.is_searchable:
+            self.refused(visit.url, why_no_hit(old), visit.referrer)
+        return self._follow_stored(visit, old)
+
+    def found(self, visit: Visit, response: Response) -> None:
+        old = self.known.get(visit.url)
+        known = Known(visit.url, Role.FILE, title=file_name(response), size=file_size(response), todo=Todo.DESCRIBE)
+        known = self._stamped(visit, response, known)
+        if "noindex" in known.directives:
+            self._set_aside(visit, old, known._replace(role=Role.IGNORED, title=Reason.NOINDEX, todo=None))
+        else:
+            self.known.put(known._replace(digest=old.digest) if old and old.role == Role.FILE else known)
+
+    async def read(self, batch: list[tuple[Visit, Response]]) -> None:
+        same, changed = [], []
+        for visit, response in batch:
+            old = self.known.get(visit.url)
+            is_same = old is not None and not self.is_settling and self._is_same(old, response)
+            (same if is_same else changed).append((visit, response, old))
+        pages = await self.job.read([self._fetched(response) for _, response, _ in changed])
+        for visit, response, _ in same:
+            self.unchanged(visit, response)
+        for (visit, response, old), page in zip(changed, pages, strict=True):
+            if isinstance(page, Unreadable):
+                self.failed(visit, Skipped(Reason.UNREADABLE, page.detail))
+            else:
+                self._take(visit, response, old, page)
+
+    def keep(self, known: Known, page: ReadPage) -> None:
+        self.job.keep(page)
+        may_be_copy = known.same_as or self.known.has_page_with(known.digest or b"")
+        self.known.put(known._replace(todo=Todo.COMPARE) if may_be_copy else known)
+        self.has_changes = True
+
+    def remove(self, url: str) -> None:
+        self.has_changes |= self.job.catalog.drop(url)
+        self.known.forget(url)
+
+    def _take(self, visit: Visit, response: Response, old: Known | None, page: ReadPage) -> None:
+        url, body, spell = visit.url, response.body or b"", self._fetcher.spell
+        # A document's own digest is of the text got from it, which two scans would share.
+        own = page.digest if kind_of(response.media_type) is Kind.PAGE else digest(body)
+        known = self._stamped(visit, response, Known(url, Role.PAGE, digest=own, title=page.title, size=len(body)))
+        if self._is_error_page(url, body):
+            return self._set_aside(visit, old, known._replace(role=Role.IGNORED, title=Reason.ERROR_PAGE))
+
+        canonical = spell(page.canonical) if page.canonical and is_web(page.canonical) else None
+        refresh = spell(page.refresh[1]) if page.refresh and is_web(page.refresh[1]) else url
+        may_follow = not page.nofollow and "nofollow" not in known.directives
+        links, texts = _with_more(page, {canonical or url, refresh} - {url}) if may_follow else ("", "")
+        known = known._replace(links=self.known.pack_links(links, texts))
+        if refresh != url and _is_only_a_redirect(page):
+            known = known._replace(role=Role.REDIRECT, same_as=refresh)
+            self.links.redirect(visit, refresh)
+        self._follow(visit, links.split("\n") if links else [])
+
+        if known.role == Role.REDIRECT:
+            return self._set_aside(visit, old, known)
+        if page.noindex or "noindex" in known.directives:
+            return self._set_aside(visit, old, known._replace(role=Role.IGNORED, title=Reason.NOINDEX))
+        claim = canonical or _INDEX_NAME.sub("", url)
+        known = known._replace(same_as=claim if claim != url else None)
+        return self._replace(visit, old, known, page, body) if old else self.keep(known, page)
+
+    def _replace(self, visit: Visit, old: Known, known: Known, page: ReadPage, body: bytes) -> None:
+        is_strange = old.role == Role.PAGE and (old.title != known.title or _has_shrunk(old, known))
+        was_login = old.role == Role.IGNORED and old.title == Reason.LOGIN_PAGE
+        if (is_strange or was_login) and asks_for_password(body) and not self.job.source.force:
+            stored = self.job.catalog.page(old.url)
+            if not stored or not asks_for_password(stored.body):
+                return self._set_aside(visit, old, known._replace(role=Role.IGNORED, title=Reason.LOGIN_PAGE))
+        is_twin = old.role == Role.PAGE and self.known.has_page_with(known.digest or b"")
+        if self.is_settling or not (is_strange or is_twin):
+            return self.keep(known, page)
+        self.doubts.add(Doubt(old.url, old_title=old.title, title=known.title, text_digest=page.text_digest))
+        self._held_bytes += len(page.stored.zstd) + len(page.links) + 1000
+        if self._held_bytes <= _MAX_HELD_BYTES:
+            self.held[old.url] = known, page
+        return None
+
+    def _set_aside(self, visit: Visit, old: Known | None, known: Known) -> None:
+        """The URL answers, but is no hit."""
+        skipped = why_no_hit(known)
+        self.refused(visit.url, skipped, visit.referrer)
+        if old and old.is_searchable and not self.is_settling:
+            self.doubts.add(Doubt(visit.url, skipped.reason, known.same_as if known.role == Role.REDIRECT else None))
+        else:
+            self.remove(visit.url)
+            self.known.put(known)
+
+    def _follow_stored(self, visit: Visit, old: Known) -> None:
+        if old.role == Role.REDIRECT and old.same_as:
+            self.links.redirect(visit, old.same_as)
+        self._follow(visit, self.known.unpack_links(old.links)[0])
+
+    def _follow(self, visit: Visit, links: list[str]) -> None:
+        if not self.job.source.only:
+            self.links.follow(visit, links)
+
+    def _is_error_page(self, url: str, body: bytes) -> bool:
+        error_page = self._error_pages.get(origin_of(url)) if self._error_pages else None
+        # Some sites show their home page for whatever is missing.
+        if not error_page or _INDEX_NAME.sub("", url) in (self.scope.folder, origin_of(url) + "/"):
+            return False
+        return url != self.scope.landing and error_page.matches(url, body)
+
+    def _is_same(self, old: Known, response: Response) -> bool:
+        if old.todo == Todo.REFETCH or old.directives != self._directives(response):
+            return False
+        return old.digest == digest(response.body or b"")
+
+    def _fetched(self, response: Response) -> Fetched:
+        nosnippet = "nosnippet" in self._directives(response)
+        charset = self.job.source.encoding or response.charset
+        return Fetched(response.url, response.body or b"", response.media_type, charset, response.modified, nosnippet)
+
+    def _stamped(self, visit: Visit, response: Response, known: Known) -> Known:
+        stamp = (*validators_of(response), visit.lastmod, int(time.time()), self._directives(response))
+        return Known._make((*known[:2], *stamp, *known[7:]))
+
+    def _directives(self, response: Response) -> str:
+        values = response.headers.getall("X-Robots-Tag", None)
+        return " ".join(sorted(header_directives(values, self._fetcher.token))) if values else ""
+
+
+def why_no_hit(known: Known) -> Skipped:
+    if known.role == Role.IGNORED:
+        return Skipped(Reason(known.title), _IGNORED[Reason(known.title)])
+    if known.role == Role.COPY:
+        return Skipped(Reason.DUPLICATE, f"the same as {known.same_as}")
+    return Skipped(Reason.REDIRECT, f"to {known.same_as}")
+
+
+def _is_only_a_redirect(page: ReadPage) -> bool:
+    return bool(page.refresh and page.refresh[0] <= _MAX_REDIRECT_SECONDS and page.stored.bulk <= _MAX_REDIRECT_BULK)
+
+
+def _has_shrunk(old: Known, new: Known) -> bool:
+    return new.size * 2 < old.size or len(new.links or b"") * 2 < len(old.links or b"")
+
+
+def _with_more(page: ReadPage, more: set[str]) -> tuple[str, str]:
+    """A page's links and their texts, and further URLs that have no text."""
+    if not more:
+        return page.links, page.link_texts
+    return "\n".join(filter(None, [page.links, *sorted(more)])), page.link_texts + "\n" * len(more)
