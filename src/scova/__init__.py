@@ -7,6 +7,7 @@ from scova.errors import IndexBusyError, QueryError, ScovaError, SourceError, St
 
 if TYPE_CHECKING:
     from scova.api import Index
+    from scova.crawl.check.run import check
     from scova.crawl.run import CrawlError
     from scova.pages.content.extract import extract
     from scova.search.results import Hit, Results
@@ -22,6 +23,7 @@ __all__ = [
     "SourceError",
     "StorageError",
     "UsageError",
+    "check",
     "extract",
 ]
 
@@ -31,6 +33,7 @@ _HOMES = {
     "Hit": "scova.search.results",
     "Index": "scova.api",
     "Results": "scova.search.results",
+    "check": "scova.crawl.check.run",
     "extract": "scova.pages.content.extract",
 }
 

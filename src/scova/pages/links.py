@@ -57,7 +57,15 @@ def find_links(pages: Pages, attributes: AttributeTable, bases: Sequence[str]) -
     element_reference = opening_reference.take(pages.opening)
     element = np.flatnonzero(element_reference >= 0)
     reference, page = element_reference.take(element), pages.page_of_elements(element)
+    target, targets = resolve_references(pages, bases, references, page, reference)
+    followed = target >= 0
+    return Links(page[followed], element[followed], target[followed], targets)
 
+
+def resolve_references(
+    pages: Pages, bases: Sequence[str], references: list[str], page: Ints, reference: Ints
+) -> tuple[Ints, list[str]]:
+    """Per row of a page and a stored reference: its number among the distinct targets, or -1. Gives those too."""
     # A reference means the same on every page of a folder, unless it has no path, so most are resolved once.
     encodings = pages.encodings.tolist()
     folders = [base[: base.partition("?")[0].rfind("/") + 1] or base for base in bases]
@@ -67,9 +75,7 @@ def find_links(pages: Pages, attributes: AttributeTable, bases: Sequence[str]) -
     pair, firsts = intern_pairs(context, reference)
     pairs = zip(context[firsts].tolist(), reference[firsts].tolist(), strict=True)
     targets = Labels.of(["", *[_target(contexts.names[c], references[r]) for c, r in pairs]])
-    target = targets.codes[1:].take(pair) - 1
-    followed = target >= 0
-    return Links(page[followed], element[followed], target[followed], targets.names[1:])
+    return targets.codes[1:].take(pair) - 1, targets.names[1:]
 
 
 def links_to_follow(pages: Pages, attributes: AttributeTable, links: Links) -> list[Ints]:
