@@ -8,7 +8,7 @@ from scova.scheme.builtins import Builtin
 from scova.scheme.compiler import compile_lambda
 from scova.scheme.expander import Expander, in_order
 from scova.scheme.expressions import Lambda, Layout
-from scova.scheme.failures import LimitError, SchemeError
+from scova.scheme.failures import IncompleteError, LimitError, SchemeError
 from scova.scheme.forms import binding, control, data, macros
 from scova.scheme.forms.table import Forms
 from scova.scheme.library import general, lists, numbers, strings, tables, traversal, vectors
@@ -40,8 +40,16 @@ class Interpreter:
         self._top.declare(Name("current-output-port", _START)).cell[0] = self._run.output_port
         self._run.roots.append(self._top.cells)
 
-    def evaluate(self, text: str) -> str | None:
-        """The written value of the last expression, or None if it has none."""
+    def is_complete(self, text: str) -> bool:
+        """False if the text ends inside an expression."""
+        try:
+            read_program(text, self._run.limits.number_bits)
+        except SchemeError as error:
+            return not isinstance(error, IncompleteError)
+        return True
+
+    def evaluate(self, text: str, *, with_value: bool = True) -> str | None:
+        """The written value of the last expression, or None if it has none or none is wanted."""
         run = self._run
         run.restart()
         self._expander.restart()
@@ -53,7 +61,8 @@ class Interpreter:
             for syntax, position in read_program(text, run.limits.number_bits):  # noqa: B007
                 steps.append(self._expander.definitions([syntax], self._top))
             code = compile_lambda(Lambda(0, False, self._top.layout, in_order(steps)), run)
-            return self._shown(machine.apply(run, Closure(code, []), position))
+            value = machine.apply(run, Closure(code, []), position)
+            return self._shown(value) if with_value else None
         except RecursionError:
             raise LimitError("the program passed the nesting limit once its macros were expanded", position) from None
         except SchemeError as error:

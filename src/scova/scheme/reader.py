@@ -70,7 +70,7 @@ def read_program(text: str, max_number_bits: int) -> list[tuple[Syntax, Position
         if breaks := text.count("\n", counted, start):
             line, line_start = line + breaks, text.rfind("\n", counted, start)
         counted = start
-        position = Position(line, start - line_start)
+        position = Position(line, start - line_start, text)
         if kind == "open":
             if len(stack) == MAX_NESTING:
                 raise LimitError(f"the program passed the nesting limit of {MAX_NESTING} brackets", position)

@@ -126,8 +126,10 @@ class Runtime:
                         used = self._weigh_list(item, seen, used, parents)
                         continue
                     used += sys.getsizeof(item)
-                    if type(item) in _CONTAINERS or isinstance(item, Fraction | Opaque):
+                    if type(item) in _CONTAINERS or type(item) is Fraction:
                         parents.append(item)
+                    elif isinstance(item, Opaque):
+                        parents.append(item.holdings())
             level = gc.get_referents(*parents)
             self.check_clock()
         # Never less than half the limit, so that a program near it is not weighed again and again.

@@ -104,6 +104,10 @@ class Opaque:
         """Hashable, and equal for values that `eqv?` takes as the same."""
         return id(self)
 
+    def holdings(self) -> list[object]:
+        """What it keeps in memory that counts against the program."""
+        return []
+
 
 class Procedure:
     __slots__ = ()
@@ -138,10 +142,11 @@ class Parameter(Procedure):
 
 
 class Position(NamedTuple):
-    """Both count from 1."""
+    """Both count from 1. `program` is the text that they count in, which at the REPL may be an earlier entry."""
 
     line: int
     column: int
+    program: str = ""
 
 
 def make_list(items: Reversible[Value], tail: Value = NIL) -> Value:

@@ -18,7 +18,7 @@ _EDGE = rb"[^ \t\n\r\f\0]"
 
 
 class AttributeColumn:
-    """One attribute. Tests run on its distinct values, which are far fewer than the elements, and give their numbers."""
+    """One attribute. Tests run on its distinct values, far fewer than the elements, and give their numbers."""
 
     def __init__(self, pages: Pages, table: AttributeTable, name: str) -> None:
         self._pages = pages

@@ -1,6 +1,6 @@
 """How are all the ways in which elements nest counted and listed, without making them all?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -31,19 +31,32 @@ class Combinations:
     def is_plain(self) -> bool:
         return not self.parts and not self.options
 
-    def count(self, segment: Segment) -> int:
-        return len(self.heads) if self.is_plain else int(self.weights(segment).sum())
+    def arrays(self) -> Iterator[Ints]:
+        """All that it keeps in memory."""
+        seen, pending = {self}, [self]
+        while pending:
+            own = pending.pop()
+            yield own.heads
+            if own._weights is not None:
+                yield own._weights
+            fresh = {*own.parts, *own.options} - seen
+            seen |= fresh
+            pending += fresh
 
-    def weights(self, segment: Segment) -> Ints:
+    def count(self, segment: Segment, check: Callable[[], None]) -> int:
+        """`check` is called now and then, and may raise to stop the work."""
+        return len(self.heads) if self.is_plain else int(self._weigh(segment, check).sum())
+
+    def _weigh(self, segment: Segment, check: Callable[[], None]) -> Ints:
         """How many hits each head has. They are Python integers if their sum might not fit 64 bits."""
         if self._weights is None:
             weights = np.ones(len(self.heads), np.int64)
             for part in self.parts:
-                inside = part._count_between(segment, self.heads, segment.pages.end.take(self.heads))
+                inside = part._count_inside(segment, self.heads, check)
                 weights = _roomy(weights, _largest(weights) * _largest(inside)) * inside
             for option in reversed(self.options):
                 shared = joins.is_member(self.heads, option.heads)
-                own = option.weights(segment).take(option.heads.searchsorted(self.heads[shared]))
+                own = option._weigh(segment, check).take(option.heads.searchsorted(self.heads[shared]))
                 weights = _roomy(weights, _largest(own))
                 weights[shared] = own
             self._weights = weights
@@ -77,11 +90,13 @@ class Combinations:
         for head in self.heads[first:stop].data:
             yield from self.hits_of(segment, head)
 
-    def _count_between(self, segment: Segment, after: Ints, before: Ints) -> Ints:
-        first, stop = self.heads.searchsorted(after, "right"), self.heads.searchsorted(before)
+    def _count_inside(self, segment: Segment, elements: Ints, check: Callable[[], None]) -> Ints:
+        check()
+        first = self.heads.searchsorted(elements, "right")
+        stop = self.heads.searchsorted(segment.pages.end.take(elements))
         if self.is_plain:
             return stop - first
-        weights = self.weights(segment)
+        weights = self._weigh(segment, check)
         sums = np.append(0, weights.cumsum()) if weights.dtype == object else offsets_of(weights)
         return sums.take(stop) - sums.take(first)
 

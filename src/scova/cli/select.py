@@ -1,0 +1,70 @@
+"""`scova select`: which elements match a CSS selector?"""
+
+import json
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from scova.cli.common import DEFAULT_INDEX, CsvOption, IndexOption, JsonOption, print_csv, print_json, safe
+from scova.errors import UsageError
+
+if TYPE_CHECKING:
+    from scova.search.structure.select import Match
+
+_LINE_TEXT_CHARACTERS = 200
+
+
+def select(
+    selector: Annotated[str, typer.Argument(help="A CSS selector, in quotes.", show_default=False)],
+    count: Annotated[bool, typer.Option("--count", help="Print only the number of matches.")] = False,
+    limit: Annotated[int | None, typer.Option(min=0, metavar="N", help="Print at most N matches.")] = None,
+    as_json: JsonOption = False,
+    as_csv: CsvOption = False,
+    index: IndexOption = DEFAULT_INDEX,
+) -> None:
+    """Find the elements that match a CSS selector, over all pages.
+
+    Examples:
+
+        scova select 'img:not(\\[alt])'
+
+        scova select --count 'div.warning table'
+
+        scova select --csv 'h2:contains("green tea")'
+    """
+    from scova.indexes.snapshot import open_snapshot
+    from scova.search.structure.select import stream
+
+    if as_json and as_csv:
+        raise UsageError("choose one of --json and --csv")
+    text_characters = None if as_json or as_csv else _LINE_TEXT_CHARACTERS + 1
+    total, matches = stream(open_snapshot(index), selector, limit, max_text_characters=text_characters)
+    if count:
+        print(total)
+    elif as_json:
+        _print_as_json(total, matches)
+    elif as_csv:
+        print_csv(["url", "element", "tag", "attributes", "text"], map(_row, matches))
+    else:
+        for match in matches:
+            print(_line(match))
+
+
+def _print_as_json(total: int, matches: Iterator["Match"]) -> None:
+    """One object, but a match to a line, so that millions need not be held at once."""
+    print(f'{{"total": {total}, "matches": [')
+    for number, match in enumerate(matches):
+        print("," if number else " ", end="")
+        print_json(match.to_json())
+    print("]}")
+
+
+def _row(match: "Match") -> list[object]:
+    return [match.url, match.element, match.tag, json.dumps(match.attributes, ensure_ascii=False), match.text]
+
+
+def _line(match: "Match") -> str:
+    pairs = (f" {name}={json.dumps(value, ensure_ascii=False)}" for name, value in match.attributes.items())
+    text = match.text if len(match.text) <= _LINE_TEXT_CHARACTERS else match.text[:_LINE_TEXT_CHARACTERS] + "..."
+    return "\t".join(map(safe, (match.url, str(match.element), f"<{match.tag}{''.join(pairs)}>", text)))
