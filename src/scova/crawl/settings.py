@@ -74,6 +74,14 @@ def _texts(value: object) -> tuple[str, ...]:
         raise ValueError("a line of text or a list of them") from None
 
 
+def _selectors(value: object) -> tuple[str, ...]:
+    if selectors := _texts(value):
+        from scova.pages.content.overrides import check_selectors
+
+        check_selectors(selectors)
+    return selectors
+
+
 def _flag(value: object) -> bool:
     if not isinstance(value, bool):
         raise ValueError("true or false")
@@ -182,8 +190,8 @@ _READERS: dict[str, Callable[[Any], object]] = {
     "base_url": _base_url,
     "private": _flag,
     "encoding": _encoding,
-    "keep": _texts,
-    "drop": _texts,
+    "keep": _selectors,
+    "drop": _selectors,
     "include": _texts,
     "exclude": _texts,
     "hosts": _hosts,

@@ -43,7 +43,7 @@ class Source:
     ignore_parameters: tuple[str, ...] = ()
     depth: int | None = None
     max_pages: int | None = None
-    max_variants: int = 5000
+    max_variants: int = 1000
     rate: float | None = None  # requests a second, to each host
     connections: int | None = None  # to each host; None leaves it to the collector
     timeout_seconds: float = 30.0
