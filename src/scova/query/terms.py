@@ -29,9 +29,7 @@ _POSSESSIVE = re.compile(r"(?<=\w\w)['’]s\Z", re.IGNORECASE)
 _URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+]*://")
 # A star beside these is a program's, as in `**kwargs`, `count(*)`, `/*` and `x*=2`.
 _NO_WILDCARD = re.compile(r"\*\*|\(\*|\*[)=/,;]|/\*(?![.\w])")
-# Two letters that no query holds stand in for the wildcards while a term is split into tokens.
-_AS_LETTERS = str.maketrans("*?", "\u01c0\u01c1")
-_AS_WILDCARDS = str.maketrans("\u01c0\u01c1", "*?")
+_WILDCARDS_AS_LETTERS = str.maketrans("*?", "xx")
 
 
 def term(typed: str, dictionary: LoadDictionary | None = None) -> Text | None:
@@ -123,8 +121,8 @@ def _wildcard(typed: str) -> Wildcard | None:
     text = typed.rstrip(",;")
     if _NO_WILDCARD.search(text) or _URL.match(text) or not split_tokens(text):
         return None
-    tokens, marks = _split(text.translate(_AS_LETTERS))
-    words = [fold(token).translate(_AS_WILDCARDS) for token in tokens]
+    spans = token_spans(text.translate(_WILDCARDS_AS_LETTERS))
+    words, marks = [fold(text[start:end]) for start, end in spans], _gaps(text, spans)
     # A star on its own at either end asks for nothing more than the mark beside it.
     if words[0] == "*":
         del words[0], marks[0]
@@ -135,8 +133,12 @@ def _wildcard(typed: str) -> Wildcard | None:
 
 def _split(text: str) -> tuple[list[str], list[str]]:
     """The tokens, and what lies before, between and after them."""
-    edges = [0, *(edge for span in token_spans(text) for edge in span), len(text)]
-    return split_tokens(text), [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    return split_tokens(text), _gaps(text, token_spans(text))
+
+
+def _gaps(text: str, spans: list[tuple[int, int]]) -> list[str]:
+    edges = [0, *(edge for span in spans for edge in span), len(text)]
+    return [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
 
 
 def _is_code(gap: str) -> bool:

@@ -8,12 +8,9 @@ from scova.errors import QueryError
 from scova.indexes.snapshot import Snapshot
 from scova.query.parser import parse
 from scova.query.tree import Compound, Element, Literal, Node, Phrase, Word, walk
-from scova.search.complete import completions
 from scova.search.lexicon import Lexicon, as_written, lexicons
 from scova.text.fold import fold
 from scova.text.tokens import token_spans
-
-__all__ = ["completions", "suggestion"]
 
 # A query with more unknown words than this was pasted from elsewhere, not mistyped.
 MAX_CORRECTIONS = 5

@@ -22,7 +22,8 @@ _MAX_FOLDERS = 64
 Prepared = TypeVar("Prepared")
 
 
-def read_entries(folder: Path, name: str) -> list[Any]:
+def read_entries(folder: Path, name: str, is_sound: Callable[[Any], object]) -> list[Any]:
+    """Nothing if there is no such list. `is_sound` checks an entry's shape, as people edit these files too."""
     path = folder / name
     try:
         stored = orjson.loads(path.read_bytes())
@@ -30,6 +31,8 @@ def read_entries(folder: Path, name: str) -> list[Any]:
             raise StorageError(
                 f"{path} has format {stored['version']}, and this Scova reads up to {FORMAT}; upgrade it"
             )
+        if not all(map(is_sound, stored["entries"])):
+            raise ValueError("a malformed entry")
         return list(stored["entries"])
     except FileNotFoundError:
         return []
@@ -40,7 +43,7 @@ def read_entries(folder: Path, name: str) -> list[Any]:
 
 
 @contextmanager
-def editing(folder: Path, name: str) -> Iterator[list[Any]]:
+def editing(folder: Path, name: str, is_sound: Callable[[Any], object]) -> Iterator[list[Any]]:
     """The entries, to change in place. They are saved unless the block raises."""
     from filelock import FileLock, Timeout
 
@@ -48,7 +51,7 @@ def editing(folder: Path, name: str) -> Iterator[list[Any]]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / f"{name}.lock", timeout=_LOCK_SECONDS):
-            entries = read_entries(folder, name)
+            entries = read_entries(folder, name, is_sound)
             yield entries
             _replace(path, orjson.dumps({"version": FORMAT, "entries": entries}, option=orjson.OPT_INDENT_2))
     except Timeout as error:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from scova.errors import UsageError
 from scova.query.parser import parse
@@ -22,14 +23,14 @@ class Pin:
 
 def list_pins(folder: Path) -> list[Pin]:
     """Oldest first, which is also the order in which a query's pins are shown."""
-    return [Pin(entry["query"], entry["url"]) for entry in read_entries(folder, FILE)]
+    return [Pin(entry["query"], entry["url"]) for entry in read_entries(folder, FILE, _is_sound)]
 
 
 def add_pin(folder: Path, query: str, url: str) -> Pin:
     """Pin a page, unless it is pinned already. It shows for as long as its URL is in the index."""
     pin = Pin(clean_text(query, "query", MAX_QUERY_CHARACTERS), _normal(url))
     key = pin_key(pin.query)
-    with editing(folder, FILE) as entries:
+    with editing(folder, FILE, _is_sound) as entries:
         if not any(entry["url"] == pin.url and pin_key(entry["query"]) == key for entry in entries):
             entries.append({"query": pin.query, "url": pin.url})
     return pin
@@ -38,7 +39,7 @@ def add_pin(folder: Path, query: str, url: str) -> Pin:
 def remove_pins(folder: Path, query: str, url: str | None = None) -> int:
     """Remove one of a query's pins, or with no URL all of them, and say how many there were."""
     key, only = pin_key(query), None if url is None else _normal(url)
-    with editing(folder, FILE) as entries:
+    with editing(folder, FILE, _is_sound) as entries:
         before = len(entries)
         entries[:] = [entry for entry in entries if pin_key(entry["query"]) != key or only not in (None, entry["url"])]
         return before - len(entries)
@@ -52,6 +53,10 @@ def pin_key(query: str) -> Spelling:
     if len(texts) < len(nodes):
         raise UsageError(f"a pin's query must be plain words, with no operator, filter or wildcard: {query!r}")
     return sum(map(spelling, texts), ())
+
+
+def _is_sound(entry: Any) -> bool:
+    return isinstance(entry["query"], str) and isinstance(entry["url"], str)
 
 
 def _normal(typed: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from scova.errors import UsageError
 from scova.store.lists import clean_text, editing, read_entries
@@ -28,13 +29,13 @@ class Synonyms:
 
 
 def list_synonyms(folder: Path) -> list[Synonyms]:
-    return [Synonyms(tuple(entry["terms"]), entry["one_way"]) for entry in read_entries(folder, FILE)]
+    return [Synonyms(tuple(entry["terms"]), entry["one_way"]) for entry in read_entries(folder, FILE, _is_sound)]
 
 
 def add_synonyms(folder: Path, groups: Iterable[Synonyms]) -> int:
     """Add all or none, and say how many groups were new."""
     cleaned = [_clean(group) for group in groups]
-    with editing(folder, FILE) as entries:
+    with editing(folder, FILE, _is_sound) as entries:
         known, before = {_identity(entry["terms"], entry["one_way"]) for entry in entries}, len(entries)
         for group in cleaned:
             if (identity := _identity(group.terms, group.one_way)) not in known:
@@ -46,7 +47,7 @@ def add_synonyms(folder: Path, groups: Iterable[Synonyms]) -> int:
 def remove_synonyms(folder: Path, terms: Iterable[str]) -> int:
     """Remove each group that holds all these terms, and say how many there were."""
     wanted = {fold_text(" ".join(term.split())) for term in terms}
-    with editing(folder, FILE) as entries:
+    with editing(folder, FILE, _is_sound) as entries:
         before = len(entries)
         entries[:] = [entry for entry in entries if not (wanted and wanted <= set(map(fold_text, entry["terms"])))]
         return before - len(entries)
@@ -55,7 +56,7 @@ def remove_synonyms(folder: Path, terms: Iterable[str]) -> int:
 def remove_group(folder: Path, group: Synonyms) -> int:
     """Remove this very group, and say whether it was there."""
     unwanted = _identity(group.terms, group.one_way)
-    with editing(folder, FILE) as entries:
+    with editing(folder, FILE, _is_sound) as entries:
         before = len(entries)
         entries[:] = [entry for entry in entries if _identity(entry["terms"], entry["one_way"]) != unwanted]
         return before - len(entries)
@@ -80,6 +81,10 @@ def synonyms_in(text: str) -> list[Synonyms]:
 def _terms(cells: str) -> tuple[str, ...]:
     terms = (term.strip().strip('"').strip() for term in cells.translate(_COMMAS).split(","))
     return tuple(term for term in terms if term)
+
+
+def _is_sound(entry: Any) -> bool:
+    return len(entry["terms"]) > 1 and all(map(str.strip, entry["terms"])) and isinstance(entry["one_way"], bool)
 
 
 def _clean(group: Synonyms) -> Synonyms:

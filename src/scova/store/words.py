@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from scova.errors import UsageError
 from scova.store.lists import Watched, clean_text, editing, read_entries
@@ -19,13 +20,13 @@ _SEPARATORS = " \t\u3000,;，；、"
 
 def list_words(folder: Path) -> list[str]:
     """The words as they were typed, oldest first."""
-    return read_entries(folder, FILE)
+    return read_entries(folder, FILE, _is_sound)
 
 
 def add_words(folder: Path, words: Iterable[str]) -> int:
     """Add all or none, and say how many were new. Spellings that fold alike are one word."""
     cleaned = [_clean(word) for word in words]
-    with editing(folder, FILE) as entries:
+    with editing(folder, FILE, _is_sound) as entries:
         known, before = set(fold_all(entries)), len(entries)
         for word, folded in zip(cleaned, fold_all(cleaned), strict=True):
             if folded not in known:
@@ -37,7 +38,7 @@ def add_words(folder: Path, words: Iterable[str]) -> int:
 def remove_words(folder: Path, words: Iterable[str]) -> int:
     """Say how many of the words were there to remove."""
     unwanted = set(fold_all([word.strip() for word in words]))
-    with editing(folder, FILE) as entries:
+    with editing(folder, FILE, _is_sound) as entries:
         before = len(entries)
         entries[:] = [word for word, folded in zip(entries, fold_all(entries), strict=True) if folded not in unwanted]
         return before - len(entries)
@@ -58,6 +59,10 @@ def words_in(text: str) -> list[str]:
         if is_unspaced(match[1]):
             words.append(match[1])
     return words
+
+
+def _is_sound(entry: Any) -> bool:
+    return isinstance(entry, str)
 
 
 def _clean(typed: str) -> str:

@@ -1,9 +1,12 @@
 """What is left of a word without its ending?"""
 
+import re
 import threading
 from collections.abc import Sequence
 
 import Stemmer  # type: ignore[import-not-found]
+
+from scova.text.fold import fold_all
 
 # Snowball's name for each language, by its primary subtag.
 ALGORITHMS = {
@@ -39,6 +42,13 @@ ALGORITHMS = {
 }
 # The Latin words on a page in one of these are nearly always English, and so are those of a page too short to tell.
 _BORROWS_ENGLISH = frozenset({"", "zh", "ja", "ko", "th"})
+# Words arrive without their accents, and these endings are not known without them. Each pattern sees a word a line.
+_ACCENTED_ENDINGS = {
+    "fr": [(r"e(?=es?$)", "é"), (r"(?<=i)e(?=res?$|rements?$)", "è"), (r"(?<=\w{4}it)e(?=s?$)", "é")],
+    "pt": [(r"c(?=ao$|oes$)", "ç"), (r"a(?=os?$)", "ã"), (r"o(?=es$)", "õ"), (r"a(?=vel$)", "á"), (r"i(?=vel$)", "í")],
+    # A suffix's vowel follows the one before it.
+    "tr": [(r"(?<=[aı][^aeiou\n])i|(?<=[aı][^aeiou\n]{2})i", "ı")] * 2,
+}
 
 
 class _Stemmers(threading.local):
@@ -67,7 +77,14 @@ def stem_all(words: Sequence[str], language: str) -> list[str]:
             return list(words)
         # The library's cache only slows a list of distinct words.
         stemmer = _STEMMERS.by_language[language] = Stemmer.Stemmer(ALGORITHMS[served_by], 0)
-    return [stem or word for stem, word in zip(stemmer.stemWords(words), words, strict=True)]
+    if words and language in _ACCENTED_ENDINGS:
+        lines = "\n".join(words)
+        for pattern, accented in _ACCENTED_ENDINGS[language]:
+            lines = re.sub(pattern, accented, lines, flags=re.MULTILINE)
+        stems = fold_all(stemmer.stemWords(lines.split("\n")))
+    else:
+        stems = stemmer.stemWords(words)
+    return [stem or word for stem, word in zip(stems, words, strict=True)]
 
 
 def stem(word: str, language: str) -> str:
