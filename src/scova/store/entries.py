@@ -6,8 +6,6 @@ it in one step, so an interrupted refresh changes nothing.
 
 import hashlib
 import os
-import threading
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
@@ -29,9 +27,6 @@ _SCHEMA = """CREATE TABLE IF NOT EXISTS entry_chunks (
     id INTEGER PRIMARY KEY, generation INTEGER NOT NULL, count INTEGER NOT NULL, text_bytes INTEGER NOT NULL,
     digest TEXT NOT NULL, data BLOB NOT NULL)"""
 
-# A publish may look at a catalog while its collector, on another thread, is switching generations.
-_SWITCHING = threading.Lock()
-
 Selection: TypeAlias = Callable[[Entries], Mask]
 
 
@@ -46,7 +41,6 @@ class EntryState:
     codec: str = "utf-8"
     method: str = ""  # how a server was listed
     unread_since: dict[str, int] = field(default_factory=dict)  # by URL, the folders that kept their old entries
-    down_since: int | None = None
 
 
 @dataclass(frozen=True)
@@ -62,9 +56,8 @@ def entry_state(catalog: Catalog) -> EntryState:
 
 
 def current_chunks(catalog: Catalog) -> tuple[EntryState, list[Chunk]]:
-    with _SWITCHING:
-        state = entry_state(catalog)
-        return state, _chunks(catalog, state.generation)
+    state = entry_state(catalog)
+    return state, _chunks(catalog, state.generation)
 
 
 def _chunks(catalog: Catalog, generation: int) -> list[Chunk]:
@@ -120,9 +113,8 @@ class EntryWriter:
     def switch(self, state: EntryState) -> int:
         """Replace the old entries, and give the number of new ones. The caller commits."""
         count = sum(chunk.count for chunk in self._added())
-        with _SWITCHING:
-            self._catalog.set("entries", asdict(replace(state, generation=self._generation, count=count)))
-            self._keep_only(self._generation)
+        self._catalog.set("entries", asdict(replace(state, generation=self._generation, count=count)))
+        self._keep_only(self._generation)
         return count
 
     def discard(self) -> None:
@@ -173,14 +165,6 @@ def remove_under(catalog: Catalog, url: str) -> int:
     return state.count - writer.switch(state)
 
 
-def note_down(catalog: Catalog) -> int:
-    """Record that the source could not be read, and give the time since which that has been so."""
-    state = entry_state(catalog)
-    since = state.down_since or int(time.time())
-    catalog.set("entries", asdict(replace(state, down_since=since)))
-    return since
-
-
 def summary(catalog: Catalog) -> dict[str, Any]:
     """What `status` shows of a source's entries; empty if it never had any."""
     state = entry_state(catalog)
@@ -189,8 +173,7 @@ def summary(catalog: Catalog) -> dict[str, Any]:
         facts["method"] = state.method
     if state.unread_since:
         facts["unread_folders"] = len(state.unread_since)
-    if since := [*state.unread_since.values(), *filter(None, [state.down_since])]:
-        facts["stale_since"] = timestamp(state.down_since or min(since))
+        facts["stale_since"] = timestamp(min(state.unread_since.values()))
     return facts
 
 

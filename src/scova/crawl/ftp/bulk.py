@@ -122,7 +122,10 @@ def _dates(text: Bytes, now: int) -> tuple[Ints, Ints, Mask]:
     year = np.where(has_year, number(8) * 100 + number(10), time.gmtime(horizon).tm_year)
     year = np.where(is_iso, number(0) * 100 + number(2), year) - _FIRST_YEAR
     month, day = np.where(is_iso, number(5), named_month), np.where(is_iso, number(8), number(4))
-    hour, minute = np.where(is_iso, number(11), number(7) * has_clock), np.where(is_iso, number(14), number(10) * has_clock)
+    hour, minute = (
+        np.where(is_iso, number(11), number(7) * has_clock),
+        np.where(is_iso, number(14), number(10) * has_clock),
+    )
 
     is_date = (has_year | has_clock | is_iso) & (year >= has_clock) & (year < _YEARS) & (month > 0) & (month <= 12)
     is_date &= (day > 0) & (hour < 24) & (minute < 60)

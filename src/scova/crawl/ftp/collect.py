@@ -8,7 +8,7 @@ from functools import partial
 
 from scova.crawl.job import Job
 from scova.errors import SourceError
-from scova.store.entries import entry_state, note_down, timestamp
+from scova.store.entries import entry_state
 
 
 async def collect(job: Job) -> None:
@@ -33,8 +33,6 @@ async def collect(job: Job) -> None:
                 await work
             raise
         except SourceError as error:
-            kept = entry_state(job.catalog).count
-            if not kept:
-                raise
-            since = timestamp(note_down(job.catalog))
-            raise SourceError(f"{error}. Its {kept:,} old entries are kept; it has been unreadable since {since}") from None
+            if kept := entry_state(job.catalog).count:
+                raise SourceError(f"{error} (its {kept:,} old entries are kept)") from None
+            raise

@@ -52,9 +52,13 @@ class Refresh:
             methods, top = self._start()
             # curl reads ftps:// as TLS from the first byte, and reaches an AUTH TLS server through ftp://.
             is_explicit = self._server.tls and not self._server.tls_from_start
-            self._intake = Intake(self._job.catalog, source, "ftp" + self._base_url[4:] if is_explicit else self._base_url)
+            self._intake = Intake(
+                self._job.catalog, source, "ftp" + self._base_url[4:] if is_explicit else self._base_url
+            )
             if not top.entries and self._intake.old.count >= _MASS_REMOVAL and not source.force:
-                raise SourceError(f"{source.location} now lists nothing at all; if that is right, crawl it with --force")
+                raise SourceError(
+                    f"{source.location} now lists nothing at all; if that is right, crawl it with --force"
+                )
             limits = Limits(source.connections or _CONNECTIONS, source.rate, source.depth, self._intake.enters)
             self._walk = Walk(self._server, methods, limits, self._found)
             if self._stopped.is_set():
@@ -109,7 +113,9 @@ class Refresh:
             # ftps:// names two things. A server that greets us in the clear, or is not on port 990, wants AUTH TLS.
             port = urlsplit(self._source.location).port
             is_plain = isinstance(error, ssl.SSLError) and not isinstance(error, ssl.SSLCertVerificationError)
-            if not self._server.tls_from_start or not (is_plain or (port is None and isinstance(error, ConnectionError))):
+            if not self._server.tls_from_start or not (
+                is_plain or (port is None and isinstance(error, ConnectionError))
+            ):
                 raise
             self._server = replace(self._server, tls_from_start=False, port=port or 21)
             self._connection = Connection(self._server)

@@ -73,7 +73,9 @@ def _read(job: Job, intake: Intake, stop: threading.Event, codec: str | None) ->
     except OSError as error:
         raise SourceError(f"cannot read {path}: {error.strerror or error}") from None
     if not reader.entry_count and not stop.is_set():
-        raise SourceError(_no_listing(path, "none of its lines describes a file" if reader.unread else "it lists nothing"))
+        raise SourceError(
+            _no_listing(path, "none of its lines describes a file" if reader.unread else "it lists nothing")
+        )
     return reader
 
 

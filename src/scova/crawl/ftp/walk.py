@@ -136,7 +136,10 @@ class Walk:
             share = -(-len(self._frontier) // len(self._open))
             batch = self._frontier.take(1 if rate else min(share, self._batch_folders), len(self._methods.top) + 16)
             self._busy += 1
-            if len(self._frontier) + len(batch) > 4 * self._working and len(self._workers) + 1 < self._limits.connections:
+            if (
+                len(self._frontier) + len(batch) > 4 * self._working
+                and len(self._workers) + 1 < self._limits.connections
+            ):
                 self._working += 1
                 self._workers.append(self._pool.submit(self._work, None))
             turn = self._next_turn = max(self._next_turn + (1 / rate if rate else 0), time.monotonic())
@@ -184,7 +187,9 @@ class Walk:
                 self.halt(Gap("unreadable folder", describe(error)))
 
     def _accept(self, folder: Pending, listing: Listing) -> None:
-        self._batch_folders += self._batch_folders < _BATCH_FOLDERS and self._methods.sends_ahead and not folder.failures
+        self._batch_folders += (
+            self._batch_folders < _BATCH_FOLDERS and self._methods.sends_ahead and not folder.failures
+        )
         if listing.problem:
             reason = "incomplete folder" if listing.entries else "unreadable folder"
             self._outcome.gaps[folder.path] = Gap(reason, listing.problem, frozenset(it[0] for it in listing.entries))

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 import stringzilla
 
+from scova.columns.spans import ranges
 from scova.columns.strings import Strings
-from scova.columns.types import Bytes, Ints
+from scova.columns.types import Bytes, Ints, Mask
 
 _BLOCK_BITS = 9
 _BLOCK = 1 << _BLOCK_BITS
@@ -49,19 +50,38 @@ class Substrings:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
-    def __getitem__(self, number: int) -> str:
-        return str(self.text.data[self.starts.item(number) : self.starts.item(number + 1) - 1], "utf-8")
+    def take(self, numbers: Ints) -> list[str]:
+        text, spans = self.text.data, zip(self.starts[numbers].tolist(), self.starts[1:][numbers].tolist(), strict=True)
+        return [str(text[start : end - 1], "utf-8") for start, end in spans]
 
     def owners(self, places: Ints) -> Ints:
         """The string that each place is in. The NUL after a string counts as its own."""
         return self.starts.searchsorted(places, "right") - 1
 
-    def find(self, needle: bytes) -> Ints:
-        """Every place where the needle starts, in order. A NUL at either end ties it to that end of a string."""
-        if not self.bitmaps.size and stringzilla.find(self.text.data, needle) < 0:
+    def may_hold(self, needle: bytes) -> bool:
+        """False only if it is surely nowhere. This looks only where looking costs microseconds."""
+        return self.bitmaps.size > 0 or stringzilla.find(self.text.data, needle) >= 0
+
+    def hold(self, needle: bytes, numbers: Ints) -> Mask:
+        """Whether each of these strings holds the needle."""
+        within = None
+        if self.bitmaps.size and 8 * len(numbers) < len(self):
+            first, last = self.starts.take(numbers) >> _BLOCK_BITS, self.starts[1:].take(numbers) - 1 >> _BLOCK_BITS
+            within = np.zeros(8 * self.bitmaps.shape[1], np.bool_)
+            within[ranges(first, last - first + 1)] = True
+        marked = np.zeros(len(self), np.bool_)
+        marked[self.owners(self.find(needle, within))] = True
+        return marked.take(numbers)
+
+    def find(self, needle: bytes, within: Mask | None = None) -> Ints:
+        """Every place where the needle starts, in order. A NUL at either end ties it to that end of a string.
+
+        With `within`, places in other blocks may be left out.
+        """
+        if not self.may_hold(needle):
             return NOWHERE
         head = needle[: _OVERLAP + 3]
-        blocks = self._blocks_with(head)
+        blocks = self._blocks_with(head, within)
         if blocks is not None and not len(blocks):
             return NOWHERE
         places = self._sift(head, blocks)
@@ -72,14 +92,17 @@ class Substrings:
         windows = np.ndarray(len(self.text) - len(needle) + 1, f"S{len(needle)}", self.text, strides=(1,))
         return places[windows[places] == needle]
 
-    def _blocks_with(self, head: bytes) -> Ints | None:
+    def _blocks_with(self, head: bytes, within: Mask | None) -> Ints | None:
         """The blocks in which a match may start; None if it is as quick to read them all."""
-        if len(head) < 3 or not self.bitmaps.size:
+        if len(head) >= 3 and self.bitmaps.size:
+            trigrams = (int.from_bytes(head[start : start + 3], "little") for start in range(len(head) - 2))
+            rows = [(trigram * _ODD & 0xFFFFFFFF) >> 32 - _ROW_BITS for trigram in trigrams]
+            marked = np.unpackbits(np.bitwise_and.reduce(self.bitmaps.take(rows, axis=0))).view(np.bool_)
+            within = marked if within is None else marked & within
+        if within is None:
             return None
-        trigrams = (int.from_bytes(head[start : start + 3], "little") for start in range(len(head) - 2))
-        rows = [(trigram * _ODD & 0xFFFFFFFF) >> 32 - _ROW_BITS for trigram in trigrams]
-        blocks = np.unpackbits(np.bitwise_and.reduce(self.bitmaps.take(rows, axis=0))).view(np.bool_).nonzero()[0]
-        return blocks if len(blocks) < 5 * self.bitmaps.shape[1] else None
+        blocks = within.nonzero()[0]
+        return blocks if len(blocks) < 0.6 * len(within) else None
 
     def _sift(self, head: bytes, blocks: Ints | None) -> Ints:
         """The places, in these blocks, at which the head's two rarest bytes fit."""

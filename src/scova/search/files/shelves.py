@@ -1,0 +1,81 @@
+"""Which name tables does a snapshot hold, and how is one of their entries shown?"""
+
+from functools import cached_property
+from urllib.parse import unquote, unquote_to_bytes
+
+from scova.indexes.names.table import NO_TIME, NameTable, type_name
+from scova.indexes.snapshot import Snapshot, SourceView
+from scova.search.results import Hit
+from scova.store.entry_columns import UNKNOWN, EntryKind, entry_url, raw_item, readable
+from scova.text.fold import fold_text
+
+KIND_NAMES = [kind.name.lower() for kind in EntryKind]
+
+
+class Shelf:
+    """One name table, with what is known of its source."""
+
+    def __init__(self, source: SourceView, table: NameTable) -> None:
+        self.table, self.source_id, self.location = table, source.id, source.location
+        self.is_crawled_folder = source.kind == "folder"
+        self.has_text = table.holds_pages or table.holds_documents
+        self._path_start = table.base_url.index("/", table.base_url.index("//") + 2)
+
+    @cached_property
+    def shown_base(self) -> str:
+        return readable(unquote_to_bytes(self.table.base_url), self.table.codec)
+
+    @cached_property
+    def shown_path(self) -> str:
+        """Of a local folder, nothing above it is told."""
+        is_local = self.table.base_url.startswith("file:")
+        return (
+            "/" if is_local else readable(unquote_to_bytes(self.table.base_url[self._path_start :]), self.table.codec)
+        )
+
+    @cached_property
+    def origin(self) -> str:
+        return (
+            ""
+            if self.table.base_url.startswith("file:")
+            else fold_text(unquote(self.table.base_url[: self._path_start]))
+        )
+
+    @cached_property
+    def path(self) -> str:
+        return fold_text(self.shown_path)
+
+    def raw_path(self, entry: int) -> tuple[bytes, bytes]:
+        """Its folder and its name."""
+        table = self.table
+        return raw_item(table.raw_folders, table.folder.item(entry)), raw_item(table.raw_names, table.name.item(entry))
+
+    def hit(self, entry: int) -> Hit:
+        """Its title is its name, and its snippet its path."""
+        table = self.table
+        folder, name = self.raw_path(entry)
+        kind, size, modified = table.kind.item(entry), table.size.item(entry), table.modified.item(entry)
+        is_folder = kind == EntryKind.FOLDER
+        folder_url, title = entry_url(table.base_url, folder), readable(name, table.codec)
+        url = entry_url(folder_url, name) + "/" * is_folder
+        path = readable(folder, table.codec) + title + "/" * is_folder
+        return Hit(
+            url=url,
+            section_url=url,
+            title=title,
+            snippet=self.shown_path + path,
+            highlights=[],
+            kind=KIND_NAMES[kind],
+            size=None if size == UNKNOWN else size,
+            modified=None if modified == NO_TIME else modified,
+            score=0.0,
+            source=self.source_id,
+            type="" if is_folder else type_name(table.type_keys.item(table.type.item(table.name.item(entry)))),
+            folder_url=folder_url,
+            display_url=self.shown_base + path,
+        )
+
+
+def shelves_of(snapshot: Snapshot) -> list[Shelf]:
+    """Get it with `snapshot.cached(shelves_of)`."""
+    return [Shelf(source, snapshot.files[path]) for source in snapshot.sources for path in source.names]
