@@ -89,13 +89,10 @@ class _Tables:
 _TABLES = _Tables()
 
 
-def summarise(
-    places: Ints, variants: Ints, firsts: Ints, title_share: Floats, links: Floats | None = None
-) -> np.ndarray:
-    """One POSTING for each run of `places` that begins at `firsts`, but for its `page`.
+def summarise(places: Ints, variants: Ints, firsts: Ints, title_share: Floats) -> np.ndarray:
+    """One POSTING, but for its `page`, for each run of `places` that begins at `firsts`.
 
-    For each run, `title_share` is how much of its page's title the term would fill, and `links` counts the links to
-    the page that hold the term.
+    For each run, `title_share` is how much of its page's title the term would fill.
     """
     tables = _TABLES
     standings = (places & (STANDINGS - 1)).astype(np.intp)
@@ -118,10 +115,21 @@ def summarise(
     if len(titled):
         whole = np.where(bits[titled] & _WHOLE_IN_TITLE, 1.0, PART_WORTH)
         prominence[titled] += whole * (TITLE_WORTH + WHOLE_TITLE_WORTH * np.minimum(title_share[titled], 1))
-    if links is not None:
-        prominence += LINK_WORTH * links / (links + HALF_LINKS)
-    rows["prominence"] = np.minimum(prominence / PROMINENCES[1] + 0.5, 255)
+    rows["prominence"] = _prominence_codes(prominence)
     return rows
+
+
+def add_links(rows: np.ndarray, linked: Ints, counts: Ints) -> None:
+    """Raise some rows by counts of links that hold their term. `linked` is sorted, and may name a row again."""
+    if len(linked):
+        firsts = run_starts(linked)
+        links, linked = np.add.reduceat(counts, firsts), linked[firsts]
+        raised = PROMINENCES[rows["prominence"][linked]] + LINK_WORTH * links / (links + HALF_LINKS)
+        rows["prominence"][linked] = _prominence_codes(raised)
+
+
+def _prominence_codes(prominence: Floats) -> Ints:
+    return np.minimum(prominence / PROMINENCES[1] + 0.5, 255).astype(np.uint8)
 
 
 def run_starts(values: Ints | Keys) -> Ints:

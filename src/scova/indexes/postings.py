@@ -69,6 +69,15 @@ class _Terms:
     word_term: Ints
 
 
+@dataclass(frozen=True)
+class _Links:
+    """For each word of incoming links: `term << 16 | page`, sorted; its spelling's number; and how often it came."""
+
+    targets: Ints
+    variants: Bytes
+    counts: Ints
+
+
 def build_postings(body: Body, zones: Ints, link_words: LinkWords, muted: tuple[Ints, Ints]) -> Postings:
     """Index a segment's content. `muted` has the starts and ends of text that is chrome whatever its block's zone."""
     passages, anchored = find_passages(body.pages, zones, muted)
@@ -91,7 +100,7 @@ def build_postings(body: Body, zones: Ints, link_words: LinkWords, muted: tuple[
         wanted = np.repeat(spoken_here, np.diff(page_tokens)) & (standings != Standing.CHROME)
         terms = _stems(body, words, language, standings, wanted, variants[number])
         del wanted
-        writer.add(terms, _links_by_term(link_words, terms.word_term, spoken_here))
+        writer.add(terms, _links_by_term(link_words, terms.word_term, variants[number], spoken_here))
         del terms
     writer.add(_pairs(body, words, keys, standings), None)
 
@@ -197,14 +206,12 @@ def _number_within(groups: Ints) -> Ints:
     return numbers
 
 
-def _links_by_term(link_words: LinkWords, word_term: Ints, wanted_pages: Mask) -> tuple[Ints, Ints]:
-    """Sorted `term << 16 | page` numbers, with a count for each."""
-    page, word, count = link_words.page, link_words.word, link_words.count
-    term = word_term[word]
-    wanted = (term >= 0) & wanted_pages[page]
-    targets = term[wanted] << 16 | page[wanted]
+def _links_by_term(links: LinkWords, word_term: Ints, variants: Bytes, wanted_pages: Mask) -> _Links:
+    kept = np.flatnonzero((word_term[links.word] >= 0) & wanted_pages[links.page])
+    words = links.word[kept]
+    targets = word_term[words] << 16 | links.page[kept]
     order = targets.argsort()
-    return targets[order], count[wanted][order]
+    return _Links(targets[order], variants[words[order]], links.count[kept[order]])
 
 
 class _Writer:
@@ -218,7 +225,7 @@ class _Writer:
         self.rows: list[Bytes] = [np.empty(0, np.uint8)]
         self.places: list[Ints] = [np.empty(0, np.uint32)]
 
-    def add(self, terms: _Terms, links: tuple[Ints, Ints] | None) -> None:
+    def add(self, terms: _Terms, links: _Links | None) -> None:
         entries = terms.entries
         entries.sort()
         self.keys.append(terms.keys)
@@ -226,15 +233,16 @@ class _Writer:
         for start, end in pairwise(dict.fromkeys([*cuts, len(entries)])):
             self._add_whole_terms(entries[start:end].view(np.int64), links)
 
-    def _add_whole_terms(self, entries: Ints, links: tuple[Ints, Ints] | None) -> None:
+    def _add_whole_terms(self, entries: Ints, links: _Links | None) -> None:
         places = (entries >> VARIANT_BITS).astype(np.uint32)
         targets = entries >> TERM_SHIFT << 16 | self._token_page.take(places >> STANDING_BITS)
         firsts = run_starts(targets)
         targets = targets[firsts]
         variants = entries & ((1 << VARIANT_BITS) - 1)
-        linked = None if links is None else _link_counts(targets, *links)
         pages = targets & 0xFFFF
-        rows = impacts.summarise(places, variants, firsts, self._title_share.take(pages), linked)
+        rows = impacts.summarise(places, variants, firsts, self._title_share.take(pages))
+        if links is not None:
+            _add_links(rows, targets, links)
         rows["page"] = pages
         rows["first"] += self._places_written
         self._places_written += len(places)
@@ -243,11 +251,12 @@ class _Writer:
         self.places.append(places)
 
 
-def _link_counts(targets: Ints, linked: Ints, counts: Ints) -> Floats:
-    """For each target, the sum of its counts. Links to a page that lacks the term are lost, so they make no hit."""
-    within = slice(linked.searchsorted(targets[0]), linked.searchsorted(targets[-1], "right"))
-    rows = targets.searchsorted(linked[within])
-    return np.bincount(rows, counts[within] * (targets[rows] == linked[within]), len(targets))
+def _add_links(rows: np.ndarray, targets: Ints, links: _Links) -> None:
+    """A link's word counts only for a page that holds that very word, so it never makes a hit."""
+    within = slice(links.targets.searchsorted(targets[0]), links.targets.searchsorted(targets[-1], "right"))
+    at = targets.searchsorted(links.targets[within])
+    held = (targets[at] == links.targets[within]) & (rows["variants"][at] >> links.variants[within] & 1 == 1)
+    impacts.add_links(rows, at[held], links.counts[within][held])
 
 
 def _count_by_page(tokens: Mask, page_tokens: Ints) -> Ints:

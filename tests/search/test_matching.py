@@ -1,0 +1,187 @@
+"""Which pages does each kind of query find?"""
+
+import pytest
+from support.shelf import Shelf, highlighted, page
+
+from scova.errors import QueryError, UsageError
+from scova.search import lookup
+
+PAGES = {
+    "green": page("<p>green <b>tea</b> leaves</p>", "Leaves"),
+    "black": page("<p>black tea with milk</p><p>green</p><p>tea again</p>", "Breakfast"),
+    "coffee": page("<p>black coffee, no milk</p>", "Green beans"),
+    "teaching": page("<p>teaching and searching</p>"),
+    "cpp": page("<p>written in C++ with std::vector</p>"),
+    "c": page("<p>written in C, with a std vector</p><p>C #include</p>"),
+    "sharp": page("<p>written in C# with List&lt;String&gt;</p>"),
+    "operators": page("<table><tr><td>:=</td><td>assigns</td></tr></table><p>use a-&gt;&gt;b and --no-owner</p>"),
+    "owner": page("<p>there is no owner of a list, string or arrow -&gt;</p>"),
+    "open": page("<p>open(file) is a built-in function. What is a tuple? See https://example.org/a/b now.</p>"),
+    "terms": page("<dl><dt>Foo</dt><dd>Bar</dd></dl><p>yel<b>low</b> matric&shy;ulation</p>"),
+    "accents": page("<p>la citt&agrave; di Löwis, l'icona e le finestre</p>", lang="it"),
+    "curly": page("<p>premere l’icona della finestra</p>", lang="it"),
+    "identifiers": page("<p>a HashMap in pg_stat_activity</p>"),
+    "widths": page("<p>PDF のテーブルと国際会議</p>", lang="ja"),
+    "simple": page("<p>这是一段简单的单元格说明，页眉在上。</p>", lang="zh"),
+    "parted": page("<p>第一页，眉毛。</p><p>页</p><p>眉</p><p>语\n法</p>", lang="zh"),
+    "menu": page("<nav data-scova-ignore>walruses</nav><p>seals <span data-scova-ignore>narwhal</span> swim</p>"),
+    "walrus": page("<h2>Walrus</h2><p>a tusk</p>"),
+    "undeclared": "<p>Le biciclette sono parcheggiate nella piazza, e non si possono usare per andare alla stazione.",
+    "latin": '<meta charset="windows-1252"><title>Café</title><p>crème brûlée for dessert</p>'.encode("cp1252"),
+    "gbk": '<meta charset="gbk"><title>图书馆</title><p>借阅规则和开放时间</p>'.encode("gbk"),
+    "sjis": '<meta charset="shift_jis"><title>天気</title><p>あしたは晴れるでしょう</p>'.encode("shift_jis"),
+}
+
+
+@pytest.fixture(scope="module")
+def shelf(tmp_path_factory):
+    shelf = Shelf(tmp_path_factory.mktemp("matching")).add(PAGES)
+    with shelf.index:
+        yield shelf
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("green tea", "green black"),
+        ("GREEN leaf*", ""),
+        ('"green tea"', "green"),
+        ("“green tea”", "green"),
+        ('"green tea" OR "black tea"', "green black"),
+        ('"green tea" OR "tea leaves"', "green"),
+        ("milk -coffee", "black"),
+        ("milk NOT coffee", "black"),
+        ("tea and milk or coffee", "black coffee"),
+        ("black (coffee OR leaves)", "coffee"),
+        ("teach", "teaching"),
+        ('"teach"', ""),
+        ("tea*", "green black teaching"),
+        ("*ching*", "teaching"),
+        ("t*ing", "teaching"),
+        ("pg_stat*", "identifiers"),
+        ("title:green", "coffee"),
+        ('title:"green beans"', "coffee"),
+        ("title:bean milk", "coffee"),
+        ("green -title:green", "green black"),
+        ("h2:walrus", "walrus"),
+        ("lang:it", "accents curly undeclared"),
+        ("C++", "cpp"),
+        ("C#", "sharp"),
+        (":=", "operators"),
+        ("->>", "operators"),
+        ("List<String>", "sharp"),
+        ("std::vector", "cpp"),
+        ("--no-owner", "operators"),
+        ("open() (built-in function)", "open"),
+        ("what is a tuple?", "open"),
+        ("https://example.org/a/b", "open"),
+        ("hash map", "identifiers"),
+        ("stat_activity", "identifiers"),
+        ("foo bar", "terms"),
+        ("foobar", ""),
+        ("yellow matriculation", "terms"),
+        ("citta lowis", "accents"),
+        ("icona", "accents curly"),
+        ("finestra", "accents curly"),
+        ("bicicletta", "undeclared"),
+        ("ＰＤＦ", "widths"),
+        ("ﾃｰﾌﾞﾙ", "widths"),
+        ("国際", "widths"),
+        ("單元格", "simple"),
+        ("段简", "simple"),
+        ('"页眉"', "simple"),
+        ('"语法"', "parted"),
+        ("walrus", "walrus"),
+        ("walrus in:all", "walrus menu"),
+        ("narwhal", ""),
+        ('"seals narwhal"', ""),
+        ('"seals narwhal" in:all', "menu"),
+        ("", ""),
+    ],
+)
+def test_query_finds(shelf, query, expected):
+    assert shelf.found(query) == set(expected.split())
+
+
+def test_an_exclusion_may_stand_alone(shelf):
+    assert shelf.found("-tea") == set(PAGES) - {"green", "black"}
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("coffee tusk", "coffee walrus"),
+        ("milk tusk -coffee", "black walrus"),
+        ("(milk -coffee) tusk", "black walrus"),
+        ("icona tusk lang:it", "accents curly"),
+        ("milk tusk title:green", "coffee"),
+        ("code:tusk", "walrus"),
+        ("tusk-shaped", "walrus"),
+    ],
+)
+def test_a_search_that_finds_nothing_is_relaxed_within_its_limits(shelf, query, expected):
+    results = shelf.index.search(query)
+    assert results.relaxed
+    assert {shelf.name(hit) for hit in results.hits} == set(expected.split())
+
+
+@pytest.mark.parametrize("query", ["coffee AND tusk", '"coffee tusk"', "unheard unseen"])
+def test_what_was_spelled_out_is_not_relaxed(shelf, query):
+    results = shelf.index.search(query)
+    assert (results.total, results.relaxed) == (0, False)
+
+
+def test_any_word_puts_pages_with_more_of_them_first(shelf):
+    assert shelf.ranked("coffee milk", any_word=True) == ["coffee", "black"]
+
+
+def test_a_misspelt_word_gets_a_suggestion_and_no_hits(shelf):
+    results = shelf.index.search("cofee")
+    assert (results.total, results.suggestion) == (0, "coffee")
+
+
+def test_refinements_narrow_the_typed_query(shelf):
+    assert shelf.found("icona OR tusk", refine="lang:en") == {"walrus"}
+
+
+@pytest.mark.parametrize(
+    ("query", "name", "title", "snippet"),
+    [
+        ("creme", "latin", "Café", "crème brûlée for dessert"),
+        ("规则", "gbk", "图书馆", "借阅规则和开放时间"),
+        ("晴れ", "sjis", "天気", "あしたは晴れるでしょう"),
+    ],
+)
+def test_declared_encodings_read_well(shelf, query, name, title, snippet):
+    hit = shelf.hit(query, name)
+    assert (hit.title, hit.snippet) == (title, snippet)
+
+
+@pytest.mark.parametrize(
+    ("query", "name", "expected"),
+    [
+        ("段简", "simple", ["段简"]),
+        ("單元格", "simple", ["单元格"]),
+        ("C++", "cpp", ["C++"]),
+        (":=", "operators", [":="]),
+        ("--no-owner", "operators", ["--no-owner"]),
+        ('"green tea"', "green", ["green tea"]),
+        ("*ching", "teaching", ["teaching", "searching"]),
+        ("finestra citta", "accents", ["città", "finestre"]),
+        ("hash map", "identifiers", ["HashMap"]),
+    ],
+)
+def test_matches_are_highlighted(shelf, query, name, expected):
+    assert highlighted(shelf.hit(query, name)) == expected
+
+
+def test_a_search_that_takes_too_long_is_refused(shelf, monkeypatch):
+    monkeypatch.setattr(lookup, "MAX_SECONDS", -1.0)
+    with pytest.raises(QueryError, match="took more than"):
+        shelf.index.search("tea* milk")
+
+
+@pytest.mark.parametrize("options", [{"page": 0}, {"limit": -1}])
+def test_impossible_paging_is_refused(shelf, options):
+    with pytest.raises(UsageError, match="page 1 or more"):
+        shelf.index.search("tea", **options)

@@ -1,0 +1,57 @@
+"""How does a test search a few named pages, and get their names back?"""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import scova
+from scova.search.results import Hit
+
+BASE_URL = "https://shelf.example/"
+
+
+def page(body: str, title: str = "", lang: str = "en") -> str:
+    """All of the body is content, whatever the classifier would make of so short a page."""
+    head = f'<!doctype html><html lang="{lang}"><meta charset="utf-8"><title>{title}</title>'
+    return f"{head}<body data-scova-body>{body}</body></html>"
+
+
+class Shelf:
+    """An index of folders of pages. The files get names of no meaning, since a file is found by its name too."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.index = scova.Index(folder / "index")
+        self._numbers: dict[str, int] = {}
+
+    def file_name(self, name: str) -> str:
+        return f"zq{self._numbers.setdefault(name, len(self._numbers)):04}.html"
+
+    def path(self, name: str, source: str = "0") -> Path:
+        return self.folder / source / self.file_name(name)
+
+    def add(self, pages: Mapping[str, str | bytes], source: str = "0") -> "Shelf":
+        (self.folder / source).mkdir(parents=True, exist_ok=True)
+        for name, markup in pages.items():
+            self.path(name, source).write_bytes(markup.encode() if isinstance(markup, str) else markup)
+        self.index.crawl(self.folder / source, base_url=f"{BASE_URL}{source}/")
+        return self
+
+    def name(self, hit: Hit) -> str:
+        return list(self._numbers)[int(hit.url[-9:-5])]
+
+    def ranked(self, query: str, **options: Any) -> list[str]:
+        return [self.name(hit) for hit in self.index.search(query, **{"limit": 1000, **options}).hits]
+
+    def found(self, query: str, **options: Any) -> set[str]:
+        """The pages that match as the query was typed."""
+        results = self.index.search(query, limit=1000, **options)
+        assert results.total == len(results.hits)
+        return set() if results.relaxed else {self.name(hit) for hit in results.hits}
+
+    def hit(self, query: str, name: str) -> Hit:
+        return next(hit for hit in self.index.search(query, limit=1000).hits if self.name(hit) == name)
+
+
+def highlighted(hit: Hit) -> list[str]:
+    return [hit.snippet[start:end] for start, end in hit.highlights]
