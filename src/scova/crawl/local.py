@@ -9,6 +9,8 @@ from itertools import islice
 from scova.crawl.fetched import Fetched, ReadPage, Unreadable
 from scova.crawl.job import Job
 from scova.crawl.reading import digest
+from scova.crawl.sources import Source
+from scova.crawl.tasks import all_of
 from scova.crawl.web.outcomes import Reason, Skipped
 from scova.store.ledger import KEPT, NAME_ONLY, TO_READ, Item, Ledger, Likeness
 
@@ -42,6 +44,18 @@ class Holder(ABC):
         """Does this stored item lie in a part that could not be listed?"""
 
 
+def within_bounds(items: Iterable[Item], source: Source) -> Iterator[Item]:
+    """The same items, with those past the source's limits marked as skipped."""
+    count = 0
+    for item in items:
+        if item.state == TO_READ and item.size > source.max_body_bytes:
+            detail = f"over {source.max_body_bytes:,} bytes; raise --max-body-bytes to read it"
+            item = item._replace(state=Reason.TOO_LARGE.value, detail=detail)
+        elif item.state == TO_READ and source.max_pages and (count := count + 1) > source.max_pages:
+            item = item._replace(state=Reason.PAGE_LIMIT.value, detail=f"past the limit of {source.max_pages}")
+        yield item._replace(stamp=f"{item.stamp} {item.state}") if item.state else item
+
+
 def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
     batch, size = [], 0
     for item in items:
@@ -63,7 +77,7 @@ class Refresh:
         self._committed = time.monotonic()
 
     async def run(self) -> None:
-        job, items = self._job, self._limited(self._holder.items())
+        job, items = self._job, within_bounds(self._holder.items(), self._job.source)
         while chunk := await asyncio.to_thread(list, islice(items, _LISTED_AT_ONCE)):
             self.ledger.add_listed(chunk)
             job.progress.found += sum(item.state == TO_READ for item in chunk)
@@ -72,17 +86,6 @@ class Refresh:
         await self._read(self.ledger.changed())
         await self._read(self.ledger.orphans(Reason.DUPLICATE))
         self._write_log()
-
-    def _limited(self, items: Iterator[Item]) -> Iterator[Item]:
-        """Apply the bounds that hold for every kind of source."""
-        source, count = self._job.source, 0
-        for item in items:
-            if item.state == TO_READ and item.size > source.max_body_bytes:
-                detail = f"over {source.max_body_bytes:,} bytes; raise --max-body-bytes to read it"
-                item = item._replace(state=Reason.TOO_LARGE.value, detail=detail)
-            elif item.state == TO_READ and source.max_pages and (count := count + 1) > source.max_pages:
-                item = item._replace(state=Reason.PAGE_LIMIT.value, detail=f"past the limit of {source.max_pages}")
-            yield item._replace(stamp=f"{item.stamp} {item.state}") if item.state else item
 
     def _remove_what_is_gone(self) -> None:
         job, ledger, holder = self._job, self.ledger, self._holder
@@ -128,13 +131,7 @@ class Refresh:
                     self._settle(item, next(pages) if isinstance(outcome, Fetched) else outcome)
                 self._count_and_commit(len(batch))
 
-        lanes = [asyncio.create_task(lane()) for _ in range(self._job.workers.count + 1)]
-        try:
-            await asyncio.gather(*lanes)
-        finally:
-            for task in lanes:
-                task.cancel()
-            await asyncio.gather(*lanes, return_exceptions=True)
+        await all_of(lane() for _ in range(self._job.workers.count + 1))
 
     def _settle_unread(self, items: Iterator[Item]) -> Iterator[Item]:
         for item in items:

@@ -45,14 +45,13 @@ class Tree:
     def is_excluded(self, place: bytes) -> bool:
         if not (self._source.include or self._source.exclude):
             return False
-        spellings = self._spellings(place)
-        return any(map(self._patterns.excludes, spellings)) or not any(map(self._patterns.includes, spellings))
+        return self.matches_exclude(place) or not any(map(self._patterns.includes, self._spellings(place)))
+
+    def matches_exclude(self, place: bytes) -> bool:
+        return bool(self._source.exclude) and any(map(self._patterns.excludes, self._spellings(place)))
 
     def is_too_deep(self, place: bytes) -> bool:
         return self._source.depth is not None and place.count(b"/") > self._source.depth
-
-    def _excludes_all_in(self, folder: bytes) -> bool:
-        return all(any(map(self._patterns.excludes, self._spellings(folder + rest))) for rest in (b"", b"\x01"))
 
     def _spellings(self, place: bytes) -> list[str]:
         return ["/" + quote(place, _URL_SAFE), *([self.url(place)] if self._source.base_url else [])]
@@ -101,7 +100,7 @@ class Tree:
             is_link = real_path != entry.path
             if is_link and (is_linked or Path(entry.path).is_relative_to(real_path)):
                 return None  # What it leads to is listed under its own name, and following it might never end.
-            if self._source.exclude and self._excludes_all_in(place + b"/"):
+            if self.matches_exclude(place + b"/") and self.matches_exclude(place + b"/any name"):
                 return self._skipped(place + b"/", Reason.EXCLUDED, "matches an exclude pattern")
             if self.is_too_deep(place + b"/"):
                 return self._skipped(place + b"/", Reason.TOO_DEEP, f"past the depth limit of {self._source.depth}")

@@ -31,7 +31,9 @@ class Likeness(NamedTuple):
 
 
 _ITEM = ", ".join(Item._fields)
-_TWIN = "twin.state = 'kept' AND (twin.body = {0} OR twin.text_and_canonical = {1})"
+# With OR in place of the union, SQLite would use neither index.
+_TWINS = """SELECT rank, url FROM ledger WHERE state = 'kept' AND body = {0}
+    UNION ALL SELECT rank, url FROM ledger WHERE state = 'kept' AND text_and_canonical = {1}"""
 _SCHEMA = (
     f"CREATE TABLE IF NOT EXISTS ledger ({_ITEM}, body, text_and_canonical, rank, PRIMARY KEY (url))",
     "CREATE INDEX IF NOT EXISTS ledger_by_body ON ledger (body) WHERE state = 'kept'",
@@ -80,18 +82,14 @@ class Ledger:
 
     def orphans(self, duplicate: str) -> Iterator[Item]:
         """Listed items that were skipped for a twin which has since changed or gone."""
-        twin = _TWIN.format("own.body", "own.text_and_canonical")
-        return self._rows(
-            "listed",
-            f"""EXISTS (SELECT 1 FROM ledger own WHERE url = item.url AND state = ?
-                        AND NOT EXISTS (SELECT 1 FROM ledger twin WHERE {twin}))""",
-            duplicate,
-        )
+        twins = _TWINS.format("own.body", "own.text_and_canonical")
+        condition = f"EXISTS (SELECT 1 FROM ledger own WHERE url = item.url AND state = ? AND NOT EXISTS ({twins}))"
+        return self._rows("listed", condition, duplicate)
 
     def twins(self, url: str, likeness: Likeness) -> list[tuple[int, str]]:
         """The rank and URL of each other kept page that is like this one."""
-        query = f"SELECT rank, url FROM ledger twin WHERE url != ? AND {_TWIN.format('?', '?')}"
-        return self._db.execute(query, (url, likeness.body, likeness.text_and_canonical)).fetchall()
+        rows = self._db.execute(_TWINS.format("?", "?"), (likeness.body, likeness.text_and_canonical))
+        return [twin for twin in set(rows) if twin[1] != url]
 
     def record(self, item: Item, likeness: Likeness = Likeness()) -> None:  # noqa: B008 (a tuple)
         self._db.execute("INSERT OR REPLACE INTO ledger VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*item, *likeness))
