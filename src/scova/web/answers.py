@@ -1,0 +1,96 @@
+"""What does the JSON API answer? These functions run in worker processes."""
+
+from dataclasses import dataclass, replace
+
+import orjson
+
+from scova.errors import QueryError
+from scova.indexes.snapshot import Snapshot
+from scova.search import engine, files
+from scova.search.complete import completions
+from scova.search.results import Results
+from scova.web.audience import NotFoundError, Visit, visible_snapshot
+from scova.web.choices import Choices, switch, whole_number
+from scova.web.places import Places
+
+FOLDER_PAGE_SIZE = 100
+MAX_FOLDER_PAGES = 100_000
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """`total` is set when a search was run, for the statistics."""
+
+    body: bytes
+    media_type: str = "application/json"
+    status: int = 200
+    total: int | None = None
+
+
+def find(snapshot: Snapshot, choices: Choices, *, facets: bool, prefix: bool) -> tuple[Results, bool]:
+    """The results, and whether the last word had to be taken as unfinished to get them."""
+    any_word = switch(choices.parameters, "any")
+
+    def search(text: str) -> Results:
+        return engine.search(
+            snapshot,
+            text,
+            limit=choices.limit,
+            page=choices.page,
+            any_word=any_word,
+            facets=facets,
+            refine=choices.refinement,
+        )
+
+    results = search(choices.query)
+    if (results.total and not results.relaxed) or not prefix or not choices.query[-1:].isalnum():
+        return results, False
+    try:
+        begun = search(choices.query + "*")
+    except QueryError:  # the last term is a filter, which takes no wildcard
+        return results, False
+    if not begun.total or begun.relaxed:
+        return results, False
+    return replace(begun, took_ms=results.took_ms + begun.took_ms), True
+
+
+def search(visit: Visit) -> Answer:
+    snapshot, wanted = visible_snapshot(visit), visit.parameters
+    results, is_prefix = find(
+        snapshot, Choices(wanted), facets=switch(wanted, "facets"), prefix=switch(wanted, "prefix")
+    )
+    places = snapshot.cached(Places)
+    hits = [places.to_json(hit, visit.base_url) for hit in results.hits]
+    answer = replace(results, hits=[]).to_json() | {"hits": hits, "prefix": is_prefix}
+    return Answer(orjson.dumps(answer), total=results.total)
+
+
+def complete(visit: Visit) -> Answer:
+    return Answer(orjson.dumps({"completions": _completions(visit)}))
+
+
+def browser_suggestions(visit: Visit) -> Answer:
+    body = orjson.dumps([visit.parameters.get("q", ""), _completions(visit)])
+    return Answer(body, "application/x-suggestions+json")
+
+
+def browse(visit: Visit) -> Answer:
+    snapshot = visible_snapshot(visit)
+    folder, _ = find_folder(snapshot, visit)
+    entries = [snapshot.cached(Places).to_json(hit, visit.base_url) for hit in folder.entries]
+    answer = {"url": folder.url, "parent_url": folder.parent_url, "total": folder.total, "entries": entries}
+    return Answer(orjson.dumps(answer))
+
+
+def find_folder(snapshot: Snapshot, visit: Visit) -> tuple[files.Folder, int]:
+    """A page of an FTP folder, and its number."""
+    url, page = visit.parameters.get("url", ""), whole_number(visit.parameters, "page", 1, 1, MAX_FOLDER_PAGES)
+    is_ftp = url.startswith(("ftp://", "ftps://"))
+    if not is_ftp or not (folder := files.browse(snapshot, url, limit=FOLDER_PAGE_SIZE, page=page)):
+        raise NotFoundError("the index has no FTP folder at this address")
+    return folder, page
+
+
+def _completions(visit: Visit) -> list[str]:
+    choices = Choices(visit.parameters)
+    return completions(visible_snapshot(visit), choices.query, choices.limit)

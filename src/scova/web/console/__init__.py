@@ -1,0 +1,1 @@
+"""What can the admin see and change in a browser?"""

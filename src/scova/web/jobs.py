@@ -1,0 +1,128 @@
+"""Which crawls, removals and link checks are running or waiting?
+
+The index takes one writer, so they run in turn, each in a process of its own where it cannot starve requests.
+"""
+
+import asyncio
+import json
+import os
+import subprocess
+import sys
+from collections import Counter, deque
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+_STOP_SECONDS = 10
+_FIRST_PUBLISH_SECONDS = 2.0  # so that a new source has hits to show early
+_MAX_LINE_BYTES = 16 << 20
+
+
+@dataclass
+class Job:
+    action: Literal["crawl", "remove", "check"]
+    locations: tuple[str, ...]  # they hold no secret
+    settings: dict[str, Any] = field(default_factory=dict, repr=False)
+    typed: tuple[str, ...] = field(default=(), repr=False)  # the locations as the admin gave them, with any login
+    adds_source: bool = False
+    done: int = field(default=0, compare=False)
+    waiting: int = field(default=0, compare=False)
+    error: str = field(default="", compare=False)
+    was_stopped: bool = field(default=False, compare=False)
+    was_turned_away: bool = field(default=False, compare=False)  # another writer held the index
+
+    @property
+    def label(self) -> str:
+        return ", ".join(self.locations)
+
+
+class Jobs:
+    """`on_end` is called with each job that ran. A failure is shown until the same places get another job."""
+
+    def __init__(self, folder: Path, on_end: Callable[[Job], None]) -> None:
+        self._folder, self._on_end = folder, on_end
+        self.running: Job | None = None
+        self.waiting: deque[Job] = deque()
+        self.failures: deque[Job] = deque(maxlen=5)
+        self.outcomes: Counter[tuple[str, str]] = Counter()
+        self.is_closing = False
+        self._process: asyncio.subprocess.Process | None = None
+        self._runner: asyncio.Task[None] | None = None
+
+    def add(self, job: Job) -> None:
+        if job not in self.waiting:
+            self.waiting.append(job)
+        for failure in [it for it in self.failures if set(it.locations) & set(job.locations)]:
+            self.failures.remove(failure)
+        if not self._runner or self._runner.done():
+            self._runner = asyncio.create_task(self._run_all())
+
+    @property
+    def is_filling_index(self) -> bool:
+        return bool(self.running and self.running.adds_source)
+
+    def has_crawl_of(self, location: str) -> bool:
+        return any(job and job.action == "crawl" and location in job.locations for job in (self.running, *self.waiting))
+
+    def stop_running(self) -> None:
+        """A crawl publishes what it has, and the next one resumes."""
+        if self.running:
+            self.running.was_stopped = True
+        if (process := self._process) and process.stdin:
+            process.stdin.close()
+            asyncio.get_running_loop().call_later(_STOP_SECONDS, _kill, process)
+
+    async def close(self) -> None:
+        self.is_closing = True
+        self.waiting.clear()
+        self.stop_running()
+        if self._runner:
+            await self._runner
+
+    async def _run_all(self) -> None:
+        while self.waiting:
+            job = self.running = self.waiting.popleft()
+            try:
+                await self._run(job)
+            except OSError as error:
+                job.error = f"cannot start the {job.action} of {job.label}: {error}"
+            self.running = self._process = None
+            self.outcomes[job.action, "failed" if job.error else "stopped" if job.was_stopped else "done"] += 1
+            if job.error:
+                self.failures.append(job)
+            self._on_end(job)
+
+    async def _run(self, job: Job) -> None:
+        # In a session of its own, Ctrl-C reaches only the server, which then stops it in good order.
+        process = self._process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", "scova.web.job_process"),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            limit=_MAX_LINE_BYTES,
+            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+        assert process.stdin and process.stdout
+        # Settings may hold a login, which other users could read on a command line.
+        places = job.typed or job.locations
+        settings = job.settings | {"publish_seconds": _FIRST_PUBLISH_SECONDS} if job.adds_source else job.settings
+        order = {"folder": self._folder, "action": job.action, "locations": places, "settings": settings}
+        process.stdin.write(json.dumps(order, default=str).encode() + b"\n")
+        if job.was_stopped:
+            self.stop_running()
+        async for line in process.stdout:
+            news = json.loads(line)
+            if "error" in news:
+                job.error, job.was_turned_away = news["error"], news["is_busy"]
+            else:
+                job.done, job.waiting = news["done"], max(news["found"] - news["done"], 0)
+        if (status := await process.wait()) and not job.was_stopped:
+            job.error = f"the {job.action} of {job.label} ended with status {status}; see the server's log"
+
+
+def _kill(process: asyncio.subprocess.Process) -> None:
+    with suppress(ProcessLookupError):
+        process.kill()

@@ -1,0 +1,54 @@
+"""How does a hit in a local folder open? Only what is indexed is served, and only to those who may find it."""
+
+import os
+import re
+from pathlib import Path
+from urllib.parse import unquote_to_bytes
+
+from scova.errors import UsageError
+from scova.pages.documents.kinds import media_type_of_name
+from scova.pages.markup import Markup, regular_markup
+from scova.store.catalog import StoredPage
+from scova.web.answers import Answer
+from scova.web.audience import NotFoundError, Visit, newest_snapshot, open_index, visible_snapshot
+from scova.web.places import local_root
+
+_OWN_URL = re.compile(r"/open/([0-9a-f]+)/([^?#]*)")
+
+
+def local_page(visit: Visit) -> Answer:
+    """The stored copy of a page. A document is read from disk, unless it has changed since it was indexed."""
+    for source in visible_snapshot(visit).sources:
+        if source.id == visit.parameters["source"] and (root := local_root(source)).startswith("file:"):
+            page = open_index(visit.folder).page(root + visit.parameters["path"], sources=[source.id])
+            if page and page.kind in ("page", "document"):
+                path = Path(source.location, os.fsdecode(unquote_to_bytes(page.url.removeprefix(root))))
+                return _original(page, path, Path(source.location)) or _stored(page)
+    raise NotFoundError("this page is not in the index")
+
+
+def indexed_url(folder: str, typed: str) -> str:
+    """The URL under which a page is stored, given any of its URLs or the address at which this server opens it."""
+    own = _OWN_URL.search(typed)
+    roots = [local_root(source) for source in newest_snapshot(folder).sources if own and source.id == own[1]]
+    if not (page := open_index(folder).page(roots[0] + own[2] if own and roots else typed)):
+        raise UsageError(f"{typed} is not a page of this index; copy its address from a search result")
+    return page.url
+
+
+def _original(page: StoredPage, path: Path, root: Path) -> Answer | None:
+    media_type = media_type_of_name(path.name)
+    if page.kind != "document" or media_type.startswith("text/"):
+        return None
+    try:
+        found = path.stat()
+        is_as_indexed = (found.st_size, int(found.st_mtime)) == (page.size, page.modified)
+        return Answer(path.read_bytes(), media_type) if is_as_indexed and path.resolve().is_relative_to(root) else None
+    except OSError:
+        return None
+
+
+def _stored(page: StoredPage) -> Answer:
+    """In the encoding that it was indexed in, which a browser might guess otherwise."""
+    _, encoding = regular_markup(Markup(page.body, page.charset), None)
+    return Answer(page.body, f"text/html; charset={encoding}")

@@ -1,0 +1,76 @@
+"""What can the admin's own programs ask: health, metrics, selectors and Scheme?"""
+
+import asyncio
+from typing import Any
+
+import orjson
+from aiohttp import web
+
+from scova.errors import UsageError
+from scova.web import metrics, tools
+from scova.web.choices import MAX_DEPTH, PAGE_SIZE, whole_number
+from scova.web.edge import json_response, require_bearer_secret
+from scova.web.service import SERVICE
+from scova.web.summaries import source_summaries
+
+
+def routes() -> list[web.RouteDef]:
+    return [
+        web.get("/health", _health),
+        web.get("/metrics", _metrics),
+        web.post("/api/select", _select),
+        web.post("/api/scheme", _scheme),
+    ]
+
+
+async def _health(request: web.Request) -> web.Response:
+    service = request.app[SERVICE]
+    await service.query(tools.check_health, service.folder_name)
+    return json_response({"status": "ok"})
+
+
+async def _metrics(request: web.Request) -> web.Response:
+    require_bearer_secret(request)
+    service = request.app[SERVICE]
+    sources, jobs = await asyncio.to_thread(source_summaries, service.folder), service.jobs
+    lines = list(service.metrics.lines())
+    for name, meaning, values in [
+        ("pages", "Pages and documents in the index.", [it.pages for it in sources]),
+        ("files", "Files and folders known by name.", [it.files for it in sources]),
+        ("errors", "URLs that could not be read.", [it.errors for it in sources]),
+        ("failing", "1 if the last crawl could not read the source at all.", [int(bool(it.error)) for it in sources]),
+        (
+            "crawled_seconds",
+            "When the last crawl ended.",
+            [it.crawled_at.timestamp() if it.crawled_at else 0 for it in sources],
+        ),
+    ]:
+        samples = [({"source": source.location}, value) for source, value in zip(sources, values, strict=True)]
+        lines += metrics.family(f"scova_source_{name}", "gauge", meaning, samples)
+    outcomes = [({"action": action, "outcome": outcome}, count) for (action, outcome), count in jobs.outcomes.items()]
+    lines += metrics.family("scova_jobs_total", "counter", "Crawls, removals and link checks that ended.", outcomes)
+    active = [({}, len(jobs.waiting) + bool(jobs.running))]
+    lines += metrics.family("scova_jobs_active", "gauge", "Jobs running or waiting.", active)
+    return web.Response(body="".join(lines).encode(errors="replace"), headers={"Content-Type": metrics.CONTENT_TYPE})
+
+
+async def _select(request: web.Request) -> web.Response:
+    service, body = request.app[SERVICE], await _admin_body(request, "selector")
+    limit = whole_number({"limit": str(body.get("limit", ""))}, "limit", PAGE_SIZE, 1, MAX_DEPTH)
+    return json_response(await service.tool(tools.select, service.folder_name, body["selector"], limit))
+
+
+async def _scheme(request: web.Request) -> web.Response:
+    service, body = request.app[SERVICE], await _admin_body(request, "program")
+    return json_response(await service.tool(tools.scheme, service.folder_name, body["program"]))
+
+
+async def _admin_body(request: web.Request, required: str) -> dict[str, Any]:
+    require_bearer_secret(request)
+    try:
+        body = orjson.loads(await request.read())
+    except orjson.JSONDecodeError:
+        body = None
+    if not isinstance(body, dict) or not isinstance(body.get(required), str):
+        raise UsageError(f'send a JSON object such as {{"{required}": "..."}}')
+    return body

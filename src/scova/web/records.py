@@ -1,0 +1,56 @@
+"""Where does the server keep what is not the index: settings, statistics, schedules and link reports?"""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from scova.errors import StorageError
+
+FILE_NAME = "console.sqlite"
+FORMAT_VERSION = 1
+
+_SCHEMA = f"""
+PRAGMA journal_mode = WAL;
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS queries (
+    day TEXT, query TEXT, searches INTEGER, hits INTEGER, PRIMARY KEY (day, query)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS days (
+    day TEXT PRIMARY KEY, searches INTEGER DEFAULT 0, unanswered INTEGER DEFAULT 0, pages INTEGER, errors INTEGER);
+CREATE TABLE IF NOT EXISTS schedules (location TEXT PRIMARY KEY, every_hours INTEGER, next_at REAL);
+CREATE TABLE IF NOT EXISTS link_reports (location TEXT PRIMARY KEY, checked_at REAL, broken BLOB);
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+
+
+@contextmanager
+def records(folder: Path) -> Iterator[sqlite3.Connection]:
+    """One transaction on a connection of its own, so any thread or process may call this."""
+    path = folder / FILE_NAME
+    try:
+        with closing(sqlite3.connect(path, timeout=10)) as db:
+            (version,) = db.execute("PRAGMA user_version").fetchone()
+            if version > FORMAT_VERSION:
+                raise StorageError(f"{path} has format {version}, from a newer Scova; upgrade Scova to use it")
+            if not version:
+                db.executescript(_SCHEMA)
+            db.execute("PRAGMA secure_delete = ON")  # an expired query must not linger in a free page
+            with db:
+                yield db
+    except sqlite3.DatabaseError as error:
+        raise StorageError(
+            f"cannot use {path}: {error}; check that its folder is writable and not full, or delete a damaged file"
+        ) from None
+
+
+def read_settings(folder: Path) -> dict[str, Any]:
+    with records(folder) as db:
+        return dict(db.execute("SELECT name, value FROM settings"))
+
+
+def write_settings(folder: Path, **values: str | int | bytes | None) -> None:
+    with records(folder) as db:
+        db.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", values.items())

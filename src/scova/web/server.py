@@ -1,0 +1,88 @@
+"""How does the server start, and stop in good order?"""
+
+import asyncio
+import os
+import signal
+from collections.abc import Callable
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+from aiohttp import web
+
+from scova.errors import SourceError, UsageError
+from scova.web import assets, operations, screens, visitors
+from scova.web.audience import Visit
+from scova.web.console import pages as console
+from scova.web.edge import edge
+from scova.web.jobs import Job
+from scova.web.options import Options
+from scova.web.service import SERVICE, Service
+from scova.web.summaries import source_summaries
+
+MAX_REQUEST_LINE_BYTES = 64 << 10  # holds the longest query, percent-encoded
+MAX_BODY_BYTES = 16 << 20
+_SHUTDOWN_SECONDS = 5
+
+
+async def serve(
+    folder: Path,
+    options: Options,
+    secret: str,
+    first_crawl: Job | None,
+    on_ready: Callable[[str], None],
+    on_job_end: Callable[[Job], None],
+) -> None:
+    """Serve until SIGINT or SIGTERM, or until `first_crawl` fails and leaves nothing to search."""
+    loop, stopping = asyncio.get_running_loop(), asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
+
+    def is_hopeless(job: Job) -> bool:
+        return (
+            job is first_crawl and bool(job.error) and not any(it.pages + it.files for it in source_summaries(folder))
+        )
+
+    def after_job(job: Job) -> None:
+        stopping.set() if is_hopeless(job) else on_job_end(job)
+
+    service = Service(folder, options, secret, after_job)
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(service.close)
+        runner = web.AppRunner(
+            _application(service),
+            access_log=None,  # it would pair addresses with queries
+            shutdown_timeout=_SHUTDOWN_SECONDS,
+            max_line_size=MAX_REQUEST_LINE_BYTES,
+            max_field_size=MAX_REQUEST_LINE_BYTES,
+        )
+        await runner.setup()
+        stack.push_async_callback(runner.cleanup)
+        await service.warm_up(screens.search_page, Visit(service.folder_name, {"q": "warm up"}))
+        url = await _listen(runner, options)
+        if first_crawl:
+            service.jobs.add(first_crawl)
+        stack.callback(asyncio.create_task(service.keep_up()).cancel)
+        on_ready(url)
+        await stopping.wait()
+    if first_crawl and is_hopeless(first_crawl):
+        raise SourceError(first_crawl.error)
+
+
+def _application(service: Service) -> web.Application:
+    app = web.Application(middlewares=[edge], client_max_size=MAX_BODY_BYTES)
+    app[SERVICE] = service
+    app.add_routes([*visitors.routes(), *assets.routes(), *operations.routes(), *console.routes()])
+    return app
+
+
+async def _listen(runner: web.AppRunner, options: Options) -> str:
+    """The address to open on this machine."""
+    try:
+        await web.TCPSite(runner, options.host, options.port, backlog=1024).start()
+    except OSError as error:
+        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+        raise UsageError(
+            f"cannot listen on {options.host} port {options.port}: {cause}; choose another --host or --port"
+        ) from None
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(options.host, options.host)
+    return f"http://{f'[{host}]' if ':' in host else host}:{runner.addresses[0][1]}/"

@@ -1,0 +1,133 @@
+"""What does a running server hold, and what does it do between requests?"""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from datetime import date, datetime
+from pathlib import Path
+from typing import TypeVar
+
+from aiohttp import web
+
+from scova.crawl.workers import WorkerDiedError, Workers
+from scova.errors import ScovaError, StorageError
+from scova.web import schedules, statistics
+from scova.web.admins import Admins
+from scova.web.appearance import Appearance, logo_type
+from scova.web.guard import RateLimit
+from scova.web.jobs import Job, Jobs
+from scova.web.metrics import RequestMetrics
+from scova.web.options import Options
+from scova.web.records import read_settings
+from scova.web.summaries import source_summaries
+
+Result = TypeVar("Result")
+
+MAX_WAITING_QUERIES = 1000
+TOOL_SECONDS = 60
+_BURST_SECONDS = 10
+_UPKEEP_SECONDS = 10
+
+log = logging.getLogger("scova")
+
+
+class UnavailableError(ScovaError):
+    """The server cannot answer this now."""
+
+
+class Service:
+    """This process only routes requests. Queries run in workers, so a slow one stalls no other and can be killed."""
+
+    def __init__(self, folder: Path, options: Options, secret: str, on_job_end: Callable[[Job], None]) -> None:
+        self.folder, self.folder_name, self.options = folder, str(folder), options
+        self.admins = Admins(secret)
+        self.rate_limit = RateLimit(options.rate_limit, max(options.rate_limit * _BURST_SECONDS, 1))
+        self.guess_limit = RateLimit(per_second=0.2, burst=10)
+        self.metrics = RequestMetrics()
+        self.tally = statistics.Tally()
+        self.jobs = Jobs(folder, self._after_job)
+        self.load_appearance()
+        self._on_job_end = on_job_end
+        self._searchers = Workers(options.workers)
+        self._tools = Workers(2)  # apart, so that the admin's programs never hold up a visitor
+        self._waiting_queries = 0
+        self._stored_size: tuple[int, int, date] | None = None
+
+    def load_appearance(self) -> None:
+        stored = read_settings(self.folder)
+        self.appearance = Appearance(**{name: stored[name] for name in ("name", "colour") if name in stored})
+        self.has_logo = bool(stored.get("logo"))
+        self.logo: bytes = stored.get("logo") or self.appearance.default_logo()
+        self.logo_type = logo_type(self.logo)
+
+    async def query(self, function: Callable[..., Result], *arguments: object) -> Result:
+        if self._waiting_queries >= MAX_WAITING_QUERIES:
+            raise UnavailableError("the server has too many queries waiting; try again in a moment")
+        self._waiting_queries += 1
+        try:
+            return await self._searchers.run(function, *arguments, seconds=self.options.query_seconds)
+        except WorkerDiedError as error:
+            raise UnavailableError(f"the query did not finish: {error}") from None
+        finally:
+            self._waiting_queries -= 1
+
+    async def warm_up(self, function: Callable[..., object], *arguments: object) -> None:
+        """Start some workers and have each run this, so that the first visitors do not wait for them."""
+        await asyncio.gather(*(self._searchers.run(function, *arguments) for _ in range(min(self.options.workers, 3))))
+
+    async def tool(self, function: Callable[..., Result], *arguments: object) -> Result:
+        try:
+            return await self._tools.run(function, *arguments, seconds=TOOL_SECONDS)
+        except WorkerDiedError as error:
+            raise UnavailableError(f"the request did not finish: {error}") from None
+
+    async def store_statistics(self) -> None:
+        await asyncio.to_thread(self._store_statistics, self.tally.take(), date.today())
+
+    async def keep_up(self) -> None:
+        """For as long as the server runs: write the statistics, and start the crawls that are due."""
+        while True:
+            try:
+                await self._start_due_crawls()
+                await self.store_statistics()
+            except StorageError as error:
+                log.warning("%s", error)
+            await asyncio.sleep(_UPKEEP_SECONDS)
+
+    async def close(self) -> None:
+        try:
+            await self.jobs.close()
+            await self.store_statistics()
+        finally:
+            self._searchers.close()
+            self._tools.close()
+
+    def _store_statistics(self, counts: dict[str, tuple[int, int]], today: date) -> None:
+        statistics.store_searches(self.folder, counts, today)
+        sources = source_summaries(self.folder)
+        size = (sum(it.pages + it.files for it in sources), sum(it.errors for it in sources), today)
+        if size != self._stored_size:
+            statistics.store_size(self.folder, *size)
+            statistics.forget_old_queries(self.folder, today)
+            self._stored_size = size
+
+    async def _start_due_crawls(self) -> None:
+        due = await asyncio.to_thread(schedules.due_locations, self.folder, datetime.now())
+        # A source removed from the command line must not come back by its schedule.
+        known = {source.location for source in source_summaries(self.folder)} if due else set()
+        for location in due:
+            if location in known and not self.jobs.has_crawl_of(location):
+                self.jobs.add(Job("crawl", (location,)))
+
+    def _after_job(self, job: Job) -> None:
+        # A crawl cut short by a shutdown, or turned away by another writer, stays due.
+        if job.action == "crawl" and not self.jobs.is_closing and not job.was_turned_away:
+            try:
+                for location in job.locations:
+                    schedules.mark_refreshed(self.folder, location, datetime.now())
+            except StorageError as error:
+                log.warning("%s", error)
+        self._on_job_end(job)
+
+
+SERVICE = web.AppKey("service", Service)

@@ -1,0 +1,217 @@
+// How does the search page answer as you type? The server draws the results; this fetches them and keeps the URL true.
+const TYPING_PAUSE_MS = 70;
+const SETTLE_MS = 1500;
+
+const form = document.querySelector("form[role=search]");
+const input = form.elements.q;
+const results = document.getElementById("results");
+const announcer = document.getElementById("announcer");
+const completions = document.getElementById("completions");
+
+let request, completing, typingTimer, settleTimer;
+let isEditing = false; // the newest history entry belongs to a query that is still being typed
+let counted = input.value.trim();
+
+/** Show the results of a search URL. Starting one request cancels the last, so a slow reply cannot come after it. */
+async function show(url) {
+  request?.abort();
+  const { signal } = (request = new AbortController());
+  const address = new URL(url);
+  address.searchParams.set("part", "results");
+  try {
+    const reply = await fetch(address, { signal });
+    if (!reply.headers.has("Scova-Part")) throw new Error(reply.statusText);
+    const html = await reply.text();
+    signal.throwIfAborted();
+    results.innerHTML = html;
+    document.title = results.firstElementChild.dataset.title;
+  } catch {
+    if (signal.aborted) return;
+    results.replaceChildren(document.getElementById("failure").content.cloneNode(true));
+  }
+  announcer.textContent = [...results.querySelectorAll("[data-announce]")].map((it) => it.textContent).join(" ");
+  watchCrawl();
+}
+
+/** While a first crawl fills the index, ask again now and then, but never under the visitor's keyboard focus. */
+function watchCrawl() {
+  if (!results.querySelector("[data-crawling]")) return;
+  const shown = request;
+  setTimeout(() => {
+    if (request !== shown) return;
+    if (results.contains(document.activeElement) || document.hidden) watchCrawl();
+    else show(location.href);
+  }, 2000);
+}
+
+function typedUrl() {
+  const url = new URL(location.href);
+  url.searchParams.delete("page");
+  url.searchParams.set("q", input.value);
+  if (!input.value.trim()) url.searchParams.delete("q");
+  url.hash = "";
+  return url;
+}
+
+function searchTyped() {
+  clearTimeout(typingTimer);
+  const url = typedUrl();
+  if (url.href !== location.href) {
+    history[isEditing ? "replaceState" : "pushState"](null, "", url);
+    isEditing = true;
+  }
+  clearTimeout(settleTimer);
+  settleTimer = setTimeout(settle, SETTLE_MS);
+  show(url);
+}
+
+/** The query is finished: Back will return to it, and it counts once in the statistics, unlike each keystroke. */
+function settle() {
+  clearTimeout(settleTimer);
+  isEditing = false;
+  const q = (new URLSearchParams(location.search).get("q") ?? "").trim();
+  if (q && q !== counted) {
+    fetch(`api/search?${new URLSearchParams({ q, limit: 1, prefix: 1 })}`, { keepalive: true }).catch(() => {});
+  }
+  counted = q;
+}
+
+function offer(texts) {
+  completing?.abort();
+  completions.replaceChildren(
+    ...texts.map((textContent, number) =>
+      Object.assign(document.createElement("li"), { id: `completion-${number}`, role: "option", textContent }),
+    ),
+  );
+  completions.hidden = false;
+  for (const option of [...completions.children]) {
+    if (option.offsetTop > completions.firstChild.offsetTop) option.remove(); // it wrapped out of sight
+  }
+  completions.hidden = !texts.length;
+  input.ariaExpanded = String(texts.length > 0);
+  input.removeAttribute("aria-activedescendant");
+}
+
+async function complete() {
+  completing?.abort();
+  const { signal } = (completing = new AbortController());
+  const q = input.value;
+  try {
+    const reply = await fetch(`api/complete?${new URLSearchParams({ q, limit: 7 })}`, { signal });
+    offer((await reply.json()).completions.filter((text) => text !== q));
+  } catch {
+    if (!signal.aborted) offer([]);
+  }
+}
+
+function submit() {
+  offer([]);
+  searchTyped();
+  settle();
+}
+
+function onTyping(event) {
+  clearTimeout(typingTimer);
+  if (event.isComposing) return; // the letters of an input method are not the query yet
+  typingTimer = setTimeout(() => {
+    searchTyped();
+    complete();
+  }, TYPING_PAUSE_MS);
+}
+
+function onKey(event) {
+  if (event.isComposing || event.keyCode === 229) return; // Safari ends the composition before it sends the key
+  const options = [...completions.children];
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (step && options.length) {
+    const current = options.findIndex((option) => option.ariaSelected === "true");
+    const next = options.at(current < 0 ? Math.min(step, 0) : (current + step) % options.length);
+    for (const option of options) option.ariaSelected = String(option === next);
+    input.setAttribute("aria-activedescendant", next.id);
+    input.value = next.textContent;
+    searchTyped();
+  } else if (event.key === "ArrowDown") results.querySelector(".hits a, .hits button")?.focus();
+  else if (event.key === "Escape" && options.length) offer([]);
+  else return;
+  event.preventDefault();
+}
+
+function visit(url) {
+  clearTimeout(typingTimer);
+  offer([]);
+  input.value = new URL(url).searchParams.get("q") ?? "";
+  return show(url);
+}
+
+async function onResultsClick(event) {
+  const link = event.target.closest("a");
+  if (!link) return;
+  settle();
+  const isPlainClick = !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
+  if (!isPlainClick || !link.getAttribute("href").startsWith("./?")) return;
+  event.preventDefault();
+  history.pushState(null, "", link.href);
+  await visit(link.href);
+  results.focus({ preventScroll: true });
+  scrollTo(0, 0);
+}
+
+async function copyAddress(button) {
+  if (navigator.clipboard) await navigator.clipboard.writeText(button.dataset.copy);
+  else {
+    // A page on plain HTTP has no clipboard API.
+    const field = Object.assign(document.createElement("textarea"), { value: button.dataset.copy });
+    button.after(field);
+    field.select();
+    document.execCommand("copy");
+    field.remove();
+    button.focus();
+  }
+  const label = button.querySelector("span");
+  label.dataset.before ??= label.textContent;
+  label.textContent = announcer.textContent = announcer.dataset.copied;
+  setTimeout(() => (label.textContent = label.dataset.before), 1500);
+}
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("[data-copy]");
+  if (button) copyAddress(button);
+  const language = event.target.closest("footer a[hreflang]");
+  if (language) {
+    const url = new URL(location.href);
+    url.searchParams.set("ui", language.hreflang);
+    language.href = url;
+  }
+});
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "/" || event.target === input || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  input.focus();
+  input.select();
+});
+
+if (results) {
+  Object.assign(input, { role: "combobox", ariaExpanded: "false", ariaAutoComplete: "list" });
+  input.setAttribute("aria-controls", completions.id);
+  input.addEventListener("input", onTyping);
+  input.addEventListener("compositionend", onTyping);
+  input.addEventListener("keydown", onKey);
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    submit();
+  });
+  completions.addEventListener("click", (event) => {
+    if (event.target.role !== "option") return;
+    input.value = event.target.textContent;
+    input.focus();
+    submit();
+  });
+  results.addEventListener("click", onResultsClick);
+  addEventListener("popstate", () => {
+    clearTimeout(settleTimer);
+    isEditing = false;
+    visit(location.href);
+    counted = input.value.trim();
+  });
+  watchCrawl();
+}

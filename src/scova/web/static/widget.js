@@ -1,0 +1,195 @@
+// How does another site get a search box from one script tag? The server calls this function with its settings.
+// It builds elements one by one and adopts its style sheet, so it works under a strict Content-Security-Policy.
+(function ({ css, languages }) {
+  "use strict";
+  const PAGE_SIZE = 8;
+  const TYPING_PAUSE_MS = 70;
+  const SETTLE_MS = 1500;
+  const script = document.currentScript;
+  const options = script.dataset;
+  const asked = (options.lang || document.documentElement.lang || navigator.language).slice(0, 2).toLowerCase();
+  const language = asked in languages ? asked : "en";
+  const say = (english, count) => languages[language][english].replace("{count}", count?.toLocaleString(language));
+
+  function make(tag, properties, ...children) {
+    const element = Object.assign(document.createElement(tag), properties);
+    element.append(...children.filter(Boolean));
+    return element;
+  }
+
+  function lens() {
+    const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+    svg.setAttribute("viewBox", "0 0 24 24");
+    svg.ariaHidden = "true";
+    path.setAttribute("d", "M18 11a7 7 0 1 1-14 0 7 7 0 0 1 14 0zm-2 5 5 5");
+    svg.append(path);
+    return svg;
+  }
+
+  /** Highlights count code points, which JavaScript's own string offsets do not. */
+  function highlighted({ snippet, highlights }) {
+    const characters = [...snippet];
+    const text = (start, end) => characters.slice(start, end).join("");
+    const marks = highlights.flatMap(([start, end], number) => [
+      text(highlights[number - 1]?.[1] ?? 0, start),
+      make("mark", {}, text(start, end)),
+    ]);
+    return make("span", {}, ...marks, text(highlights.at(-1)?.[1] ?? 0));
+  }
+
+  function hitItem(hit) {
+    const address = hit.section_url || hit.url;
+    const place = make("small", {}, hit.place);
+    const title = make("strong", {}, hit.title, hit.section && hit.section !== hit.title && ` › ${hit.section}`);
+    const parts = [title, hit.snippet && highlighted(hit), place];
+    if (/^https?:/.test(address)) return make("li", {}, make("a", { className: "hit", href: address }, ...parts));
+    if (!/^ftps?:/.test(address)) return make("li", {}, make("div", { className: "hit" }, ...parts));
+    // Browsers do not open FTP links. Without a clipboard (plain HTTP), the address is selected for the visitor to copy.
+    place.append(` · ${say("Copy address")}`);
+    const onclick = async () => {
+      place.textContent = address;
+      if (!navigator.clipboard) return getSelection().selectAllChildren(place);
+      await navigator.clipboard.writeText(address);
+      place.append(` · ${say("Copied")}`);
+    };
+    return make("li", {}, make("button", { className: "hit", onclick }, ...parts));
+  }
+
+  function searchPanel(...extras) {
+    const label = options.placeholder || say("Search");
+    const input = make("input", { placeholder: label, ariaLabel: label, autocomplete: "off", enterKeyHint: "search" });
+    const status = make("div", { className: "status", role: "status" });
+    const list = make("ul", {});
+    const found = make("div", { className: "found" }, list);
+    const form = make("form", { role: "search", ariaLabel: label }, lens(), input, ...extras);
+    const more = make("button", { className: "more" }, say("More results"));
+    let request, typingTimer, settleTimer, shownQuery, counted;
+
+    function ask(parameters, init) {
+      const query = new URLSearchParams({ prefix: 1, ...(options.source && { source: options.source }), ...parameters });
+      return fetch(new URL(`api/search?${query}`, script.src), init);
+    }
+
+    /** A finished query counts once in the statistics, unlike each keystroke. */
+    function settle() {
+      if (shownQuery && shownQuery !== counted) ask({ q: shownQuery, limit: 1 }, { keepalive: true }).catch(() => {});
+      counted = shownQuery;
+    }
+
+    function describe({ total, relaxed, suggestion }) {
+      status.textContent = say(total === 0 ? "No results" : total === 1 ? "1 result" : "{count} results", total);
+      if (relaxed && total) status.append(` · ${say("No exact match. These are the closest results.")}`);
+      if (!suggestion) return;
+      const onclick = () => {
+        input.value = suggestion;
+        input.focus();
+        search(1);
+      };
+      status.append(` · ${say("Did you mean:")} `, make("button", { onclick }, suggestion));
+    }
+
+    /** Starting one request cancels the last, so a slow reply cannot come after it. */
+    async function search(page) {
+      clearTimeout(typingTimer);
+      clearTimeout(settleTimer);
+      request?.abort();
+      const { signal } = (request = new AbortController());
+      const q = page > 1 ? shownQuery : input.value.trim();
+      let answer = { error: "" };
+      try {
+        if (q) answer = await (await ask({ q, page, limit: PAGE_SIZE, count: 0 }, { signal })).json();
+      } catch {
+        answer = { error: say("The search did not answer. Try again in a moment.") };
+      }
+      if (signal.aborted) return;
+      shownQuery = q;
+      more.remove();
+      if (page === 1) list.replaceChildren();
+      if (!answer.hits) return void (status.textContent = answer.error);
+      const items = answer.hits.map(hitItem);
+      list.append(...items);
+      describe(answer);
+      if (page > 1) items[0]?.firstChild.focus();
+      if (page * PAGE_SIZE < answer.total) found.append(Object.assign(more, { onclick: () => search(page + 1) }));
+      settleTimer = setTimeout(settle, SETTLE_MS);
+    }
+
+    function onTyping(event) {
+      clearTimeout(typingTimer);
+      if (!event.isComposing) typingTimer = setTimeout(search, TYPING_PAUSE_MS, 1);
+    }
+
+    function onkeydown(event) {
+      if (event.target === input) event.stopPropagation(); // the page's own shortcuts must not take what is typed
+      const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+      if (!step || event.isComposing || event.keyCode === 229) return;
+      event.preventDefault();
+      const stops = [input, ...found.querySelectorAll("a, button")];
+      stops.at((stops.indexOf(event.target) + step) % stops.length).focus();
+    }
+
+    input.addEventListener("input", onTyping);
+    input.addEventListener("compositionend", onTyping);
+    list.addEventListener("click", settle);
+    form.addEventListener("submit", async (event) => {
+      event.preventDefault();
+      if (input.value.trim() !== shownQuery) await search(1);
+      if (input.value.trim() === shownQuery) list.querySelector(".hit")?.click();
+    });
+    return make("div", { className: "panel", onkeydown }, form, status, found);
+  }
+
+  function dialogWithOpener(isFloating) {
+    const close = make("button", { type: "button", className: "close", onclick: () => dialog.close() }, say("Close"));
+    const dialog = make("dialog", { ariaLabel: say("Search") }, searchPanel(close));
+    dialog.addEventListener("click", ({ target }) => (target === dialog || target.closest("a")) && dialog.close());
+
+    function open(event) {
+      event.preventDefault();
+      if (!dialog.open) dialog.showModal();
+      dialog.querySelector("input").select();
+    }
+
+    const isShortcut = (event) => (event.ctrlKey || event.metaKey) && event.key?.toLowerCase() === "k";
+    addEventListener("keydown", (event) => isShortcut(event) && open(event), true);
+    addEventListener("click", (event) => event.target.closest?.("[data-scova-open]") && open(event));
+    if (document.querySelector("[data-scova-open]")) return [dialog];
+    const keys = make("kbd", { ariaHidden: "true" }, /Mac|iP/.test(navigator.platform) ? "⌘ K" : "Ctrl K");
+    const properties = { className: isFloating ? "opener floating" : "opener", ariaHasPopup: "dialog", onclick: open };
+    return [make("button", properties, lens(), options.placeholder || say("Search"), keys), dialog];
+  }
+
+  /** A page with light text is dark, whatever the system prefers. The canvas turns any colour notation into RGB. */
+  function isDark(host) {
+    if (options.theme) return options.theme === "dark";
+    const pen = make("canvas", {}).getContext("2d");
+    pen.fillStyle = getComputedStyle(host.parentElement).color;
+    pen.fillRect(0, 0, 1, 1);
+    const [red, green, blue] = pen.getImageData(0, 0, 1, 1).data;
+    return red + green + blue > 480;
+  }
+
+  function start() {
+    const host = make("scova-search", {});
+    const target = options.target && document.querySelector(options.target);
+    if (options.target && !target) return console.error(`Scova: nothing on this page matches ${options.target}`);
+    const hasPlace = target || document.body.contains(script);
+    if (target) target.append(host);
+    else if (hasPlace) script.after(host);
+    else document.body.append(host);
+    const isInline = options.mode === "inline";
+    host.toggleAttribute("data-dialog", !isInline);
+    const widget = make("div", { lang: language }, ...(isInline ? [searchPanel()] : dialogWithOpener(!hasPlace)));
+    const matchPage = () => (widget.className = isDark(host) ? "widget dark" : "widget");
+    matchPage();
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", matchPage);
+    const watcher = new MutationObserver(matchPage); // sites switch their theme by an attribute on one of these
+    for (const element of [document.documentElement, document.body]) watcher.observe(element, { attributes: true });
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(css);
+    Object.assign(host.attachShadow({ mode: "open" }), { adoptedStyleSheets: [sheet] }).append(widget);
+  }
+
+  if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", start);
+  else start();
+})

@@ -1,0 +1,72 @@
+"""What do the console and the metrics show of each source?"""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from scova.crawl.sources import Source
+from scova.crawl.web.outcomes import Reason
+from scova.store.manifest import NoIndexError, SourceEntry, read_manifest
+from scova.store.status import SourceStatus
+
+# The other reasons are choices, of the site or of its admin.
+_ERRORS = (
+    Reason.ROBOTS_UNAVAILABLE,
+    Reason.BAD_REDIRECT,
+    Reason.NOT_FOUND,
+    Reason.ERROR_PAGE,
+    Reason.FORBIDDEN,
+    Reason.HTTP_ERROR,
+    Reason.TIMEOUT,
+    Reason.NO_CONNECTION,
+    Reason.CERTIFICATE,
+    Reason.CUT_SHORT,
+    Reason.UNREADABLE,
+)
+
+
+@dataclass(frozen=True)
+class SourceSummary:
+    id: str
+    location: str
+    kind: str
+    private: bool
+    pages: int
+    files: int  # known by name alone
+    errors: int
+    crawled_at: datetime | None
+    error: str | None
+    notes: list[str]
+
+
+def source_summaries(folder: Path) -> list[SourceSummary]:
+    return [_summary(SourceStatus.of(entry)) for entry in _entries(folder)]
+
+
+def remembered_sources(folder: Path) -> list[Source]:
+    """With their secrets."""
+    from scova.crawl.run import remembered_sources
+
+    return remembered_sources(folder, _entries(folder))
+
+
+def _entries(folder: Path) -> tuple[SourceEntry, ...]:
+    try:
+        return read_manifest(folder).sources
+    except NoIndexError:
+        return ()
+
+
+def _summary(status: SourceStatus) -> SourceSummary:
+    return SourceSummary(
+        id=status.id,
+        location=status.location,
+        kind=status.kind,
+        private=status.private,
+        pages=status.pages,
+        files=max(status.entries - status.pages, 0),  # a folder's entries include its pages
+        errors=sum(status.skipped.get(reason, 0) for reason in _ERRORS) + status.files.get("unread_folders", 0),
+        crawled_at=datetime.fromtimestamp(status.crawled) if status.crawled else None,
+        error=status.error,
+        notes=status.notes,
+    )

@@ -1,0 +1,103 @@
+"""Which addresses can anyone ask for?"""
+
+from collections.abc import Callable
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from scova.web import answers, local_pages, openapi, screens
+from scova.web.answers import Answer
+from scova.web.audience import Visit
+from scova.web.choices import switch
+from scova.web.edge import base_url, has_bearer_secret, is_own_origin, json_response, language_of
+from scova.web.guard import SANDBOX_POLICY
+from scova.web.rendering import render
+from scova.web.service import SERVICE
+
+
+def routes() -> list[web.RouteDef]:
+    return [
+        web.get("/", _page(screens.search_page)),
+        web.get("/help", _page(screens.help_page)),
+        web.get("/browse", _page(screens.folder_page)),
+        web.get("/open/{source}/{path:.*}", _local_page),
+        web.get("/opensearch.xml", _opensearch),
+        web.get("/opensearch/suggestions", _page(answers.browser_suggestions)),
+        web.get("/api/search", _api(answers.search)),
+        web.get("/api/complete", _api(answers.complete)),
+        web.get("/api/browse", _api(answers.browse)),
+        web.get("/api/openapi.json", _openapi),
+    ]
+
+
+def _page(function: Callable[[Visit], Answer]) -> Handler:
+    async def handle(request: web.Request) -> web.Response:
+        service = request.app[SERVICE]
+        visit = Visit(
+            service.folder_name,
+            dict(request.query),
+            language=language_of(request),
+            site_name=service.appearance.name,
+            is_crawling=service.jobs.is_filling_index,
+        )
+        is_part = visit.parameters.get("part") == "results"
+        response = await _answer(request, function, visit, is_counted=not is_part)
+        response.headers["Vary"] = "Accept-Language"
+        if is_part:  # tells the script that this is no error page of a proxy
+            response.headers["Scova-Part"] = "results"
+        return response
+
+    return handle
+
+
+def _api(function: Callable[[Visit], Answer]) -> Handler:
+    async def handle(request: web.Request) -> web.Response:
+        service, is_admin = request.app[SERVICE], has_bearer_secret(request)
+        visit = Visit(service.folder_name, dict(request.query), base_url(request), _foreign_origin(request), is_admin)
+        response = await _answer(request, function, visit, is_counted=not is_admin)
+        if is_admin:
+            response.headers["Cache-Control"] = "no-store"
+        return response
+
+    return handle
+
+
+async def _answer(
+    request: web.Request, function: Callable[[Visit], Answer], visit: Visit, *, is_counted: bool
+) -> web.Response:
+    """A search is counted once: not again for its later pages, nor for its facets and orders."""
+    service, wanted = request.app[SERVICE], visit.parameters
+    is_counted = is_counted and switch(wanted, "count", default=True) and wanted.get("page", "1") == "1"
+    answer = await service.query(function, visit)
+    if is_counted and answer.total is not None and wanted.get("q", "").strip():
+        service.tally.add(wanted["q"], answer.total)
+    return web.Response(body=answer.body, status=answer.status, content_type=answer.media_type, charset="utf-8")
+
+
+def _foreign_origin(request: web.Request) -> str | None:
+    origin, listed = request.headers.get("Origin"), request.app[SERVICE].options.allow_origins
+    if origin is None or origin in listed or "*" in listed or is_own_origin(request, origin):
+        return None
+    return origin
+
+
+async def _local_page(request: web.Request) -> web.Response:
+    service = request.app[SERVICE]
+    visit = Visit(service.folder_name, {"source": request.match_info["source"], "path": _raw_tail(request)})
+    answer = await service.query(local_pages.local_page, visit)
+    headers = {"Content-Type": answer.media_type, "Content-Security-Policy": SANDBOX_POLICY}
+    return web.Response(body=answer.body, headers=headers)
+
+
+def _raw_tail(request: web.Request) -> str:
+    """Still percent-encoded, since a file's name need not be UTF-8."""
+    return request.rel_url.raw_path.split("/", 3)[-1]
+
+
+async def _opensearch(request: web.Request) -> web.Response:
+    text = render("opensearch.xml", "en", name=request.app[SERVICE].appearance.name, base=base_url(request))
+    return web.Response(text=text, content_type="application/opensearchdescription+xml")
+
+
+async def _openapi(request: web.Request) -> web.Response:
+    return json_response(openapi.description(base_url(request)))
