@@ -10,6 +10,7 @@ from scova.crawl.fetched import Fetched, ReadPage, Unreadable
 from scova.crawl.job import Job
 from scova.crawl.reading import digest
 from scova.crawl.sources import Source
+from scova.crawl.stand_ins import is_only_a_redirect
 from scova.crawl.tasks import all_of
 from scova.crawl.web.outcomes import Reason, Skipped
 from scova.store.ledger import KEPT, NAME_ONLY, TO_READ, Item, Ledger, Likeness
@@ -148,7 +149,7 @@ class Refresh:
             self._skip(item, outcome)
         elif outcome.noindex:
             self._skip(item, Skipped(Reason.NOINDEX, "its robots meta tag says so"))
-        elif outcome.refresh and outcome.refresh[0] == 0 and outcome.refresh[1] != item.url:
+        elif outcome.refresh and outcome.refresh[1] != item.url and is_only_a_redirect(outcome):
             self._skip(item, Skipped(Reason.REDIRECT, outcome.refresh[1]))
         else:
             self._keep_best_twin(item, outcome)

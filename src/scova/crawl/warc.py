@@ -1,0 +1,206 @@
+"""Which pages does this WARC file hold, each in its newest capture?"""
+
+import gzip
+import http.client
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any, BinaryIO, cast
+
+from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
+
+from scova.crawl.fetched import Fetched
+from scova.crawl.job import Job
+from scova.crawl.local import Holder, Refresh
+from scova.crawl.patterns import Patterns
+from scova.crawl.sources import Source
+from scova.crawl.stand_ins import file_stand_in
+from scova.crawl.web.body import GZIP_MAGIC, BadBody, Body
+from scova.crawl.web.outcomes import Reason, Skipped, http_date, refusal
+from scova.crawl.web.robots import header_directives
+from scova.crawl.web.urls import Speller, resolve_location
+from scova.errors import SourceError
+from scova.pages.documents.kinds import Kind, file_name_of, kind_of, media_type_of
+from scova.store.ledger import Item
+
+_MAX_HEAD_BYTES = 64 << 10
+_PIECE_BYTES = 1 << 20
+_DAMAGE = (OSError, EOFError, zlib.error)
+# An archive holds what its pages are drawn with, which nobody searches for.
+_PAGE_PARTS = ("css", "javascript", "ecmascript", "font", "image/")
+
+
+async def collect(job: Job) -> None:
+    with closing(_Archive(job.source)) as archive:
+        await Refresh(job, archive).run()
+    if archive.damage:
+        job.notes.append(f"{archive.damage}; the records before that were read, and nothing was removed")
+    job.catalog.commit()
+
+
+class _Archive(Holder):
+    """Read twice: once to choose each URL's capture, and once for the bodies. An item's place is its record number."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._patterns, self._spell = Patterns(source.include, source.exclude), Speller(source.ignore_parameters)
+        self._reading: Any = None
+        self._position = -1
+        self.damage = ""
+
+    def close(self) -> None:
+        self._reading = None
+
+    def is_excluded(self, item: Item) -> bool:
+        return not self._patterns.allows(item.url)
+
+    def is_out_of_sight(self, item: Item) -> bool:
+        return bool(self.damage)
+
+    def items(self) -> Iterator[Item]:
+        newest: dict[str, tuple[tuple[bool, str], Item]] = {}
+        count = 0
+        try:
+            for number, record in _records(Path(self._source.location)):
+                item = self._item(number, record)
+                # A server's passing failure says nothing about the page, however recent it is.
+                rank = (item is not None and item.state != Reason.HTTP_ERROR, record.headers.get("WARC-Date") or "")
+                if item and (item.url not in newest or rank >= newest[item.url][0]):
+                    newest.pop(item.url, None)
+                    newest[item.url] = rank, item
+                count += 1
+        except _DAMAGE as error:
+            cause = getattr(error, "strerror", None) or error
+            if not count:
+                message = f"cannot read {self._source.location} as a WARC file: {cause}; check that it is one"
+                raise SourceError(message) from error
+            self.damage = f"{self._source.location} is damaged or cut short after record {count:,} ({cause})"
+        if not count:
+            raise SourceError(f"{self._source.location} is empty; check that it was copied whole")
+        yield from (item for _, item in newest.values())
+
+    def _item(self, number: int, record: WarcRecord) -> Item | None:
+        """Raises EOFError if the file ends inside this record."""
+        start = record.reader.read(_MAX_HEAD_BYTES)
+        if len(start) + record.consume() < record.content_length:
+            raise EOFError("it ends inside a record")
+        target = resolve_location("http://localhost/", (record.headers.get("WARC-Target-URI") or "").strip("<> "))
+        if not target or not target.startswith(("http://", "https://")) or not _is_capture(record):
+            return None
+        url = self._spell(target)
+        stamp = f"{record.record_id} {record.headers.get('WARC-Date')} {record.content_length}"
+        item = Item(url, str(number).encode(), stamp, record.content_length)
+        try:
+            response = _response(record, start)
+        except http.client.HTTPException:
+            return item._replace(state=Reason.HTTP_ERROR.value, detail="the recorded answer is not valid HTTP")
+        media_type = media_type_of(response.getheader("Content-Type"), url)
+        is_part = kind_of(media_type) is Kind.UNREAD and any(part in media_type for part in _PAGE_PARTS)
+        if is_part or url.split("/", 3)[3] == "robots.txt":
+            return None
+        if skipped := self._refusal(url, response):
+            return item._replace(state=skipped.reason.value, detail=skipped.detail)
+        return item._replace(size=0) if kind_of(media_type) is Kind.UNREAD else item
+
+    def _refusal(self, url: str, response: http.client.HTTPResponse) -> Skipped | None:
+        if not self._patterns.allows(url):
+            return Skipped(Reason.EXCLUDED, "left out by the include and exclude patterns")
+        if 300 <= response.status < 400 and (location := resolve_location(url, response.getheader("Location"))):
+            return Skipped(Reason.REDIRECT, self._spell(location))
+        if response.status not in (200, 203):
+            return refusal(response.status)
+        if "noindex" in _directives(response):
+            return Skipped(Reason.NOINDEX, "its X-Robots-Tag header says so")
+        return None
+
+    def load(self, items: list[Item]) -> list[Fetched | Skipped]:
+        try:
+            return [self._fetched(item, self._record(int(item.place))) for item in items]
+        except (*_DAMAGE, StopIteration) as error:
+            raise SourceError(f"{self._source.location} changed while it was read; crawl it again") from error
+
+    def _record(self, wanted: int) -> WarcRecord:
+        if self._reading is None or wanted <= self._position:
+            self._reading = _records(Path(self._source.location))
+        while True:
+            self._position, record = next(self._reading)
+            if self._position == wanted:
+                return record
+
+    def _fetched(self, item: Item, record: WarcRecord) -> Fetched | Skipped:
+        response = _response(record, record.reader.read(max(item.size, _MAX_HEAD_BYTES)))
+        media_type = media_type_of(response.getheader("Content-Type"), item.url)
+        modified = http_date(response.getheader("Last-Modified"))
+        if kind_of(media_type) is Kind.UNREAD:
+            return file_stand_in(item.url, file_name_of(item.url), response.length or 0, modified)
+        if record.headers.get("WARC-Truncated"):
+            return Skipped(Reason.CUT_SHORT, "the archive holds only the start of it")
+        try:
+            body = _body(response, self._source.max_body_bytes)
+        except BadBody as problem:
+            return problem.skipped
+        charset = self._source.encoding or response.headers.get_content_charset()
+        return Fetched(item.url, body, media_type, charset, modified, "nosnippet" in _directives(response))
+
+
+def _records(path: Path) -> Iterator[tuple[int, WarcRecord]]:
+    """FastWARC only finds the records: its own decoding passes over data that is cut short, or ends the whole file."""
+    with path.open("rb") as file:
+        stream = gzip.open(file) if file.peek(2).startswith(GZIP_MAGIC) else file  # noqa: SIM115
+        yield from enumerate(ArchiveIterator(cast(BinaryIO, _Short(stream)), parse_http=False, stream_detect=False))
+
+
+class _Short(io.RawIOBase):
+    """Reads no further ahead than it must, so that damage surfaces only at the record that has it."""
+
+    def __init__(self, stream: io.BufferedIOBase) -> None:
+        self._stream = stream
+
+    def read(self, size: int = -1) -> bytes:
+        return self._stream.read1(size)
+
+    def tell(self) -> int:
+        return self._stream.tell()
+
+
+def _is_capture(record: WarcRecord) -> bool:
+    return record.record_type in (WarcRecordType.response, WarcRecordType.resource)
+
+
+class _Recording:
+    """Stands in for the socket that an HTTPResponse reads from."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+
+    def makefile(self, mode: str) -> BinaryIO:
+        return io.BytesIO(self._data)
+
+
+def _response(record: WarcRecord, data: bytes) -> http.client.HTTPResponse:
+    if record.record_type == WarcRecordType.resource:
+        data = f"HTTP/1.1 200 OK\r\nContent-Type: {record.headers.get('Content-Type') or ''}\r\n\r\n".encode() + data
+    elif data.startswith((b"HTTP/2", b"HTTP/3")):  # Browser-based archivers name the protocol that was really used.
+        data = b"HTTP/1.1 " + data.partition(b" ")[2]
+    response = http.client.HTTPResponse(cast(Any, _Recording(data)))
+    response.begin()
+    return response
+
+
+def _directives(response: http.client.HTTPResponse) -> frozenset[str]:
+    return header_directives(response.headers.get_all("X-Robots-Tag", []), "scova")
+
+
+def _body(response: http.client.HTTPResponse, max_bytes: int) -> bytes:
+    """Raises BadBody."""
+    body = Body(response.getheader("Content-Encoding", ""), max_bytes)
+    try:
+        while piece := response.read(_PIECE_BYTES):
+            body.add(piece)
+    except http.client.HTTPException:
+        raise BadBody(Reason.CUT_SHORT, "its chunks are damaged or incomplete") from None
+    if response.length:
+        raise BadBody(Reason.CUT_SHORT, "it is shorter than its Content-Length")
+    return body.whole()
