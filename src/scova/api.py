@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -13,10 +13,13 @@ from scova.store.manifest import MANIFEST_NAME, read_manifest, source_folder
 from scova.store.status import SourceStatus, Status
 
 if TYPE_CHECKING:
-    from scova.crawl.run import OnProgress
+    from scova.crawl.refresh import OnProgress
     from scova.indexes.snapshot import Snapshot
     from scova.pages.content.extract import Extraction
+    from scova.scheme.run import Outcome
+    from scova.scheme.runtime import Limits
     from scova.search.results import Results
+    from scova.search.structure.select import Selection
     from scova.store.words import UserWords
 
 
@@ -107,6 +110,31 @@ class Index:
         from scova.search.complete import completions
 
         return completions(self.snapshot(sources), typed, limit)
+
+    def select(
+        self,
+        selector: str,
+        limit: int | None = 100,
+        *,
+        offset: int = 0,
+        max_text_characters: int | None = None,
+        seconds: float = 30.0,
+    ) -> Selection:
+        """The elements of all pages that match a CSS selector. A `limit` of 0 only counts them; None gives all."""
+        from scova.search.structure.select import select
+
+        return select(
+            self.snapshot(), selector, limit, offset=offset, max_text_characters=max_text_characters, seconds=seconds
+        )
+
+    def scheme(
+        self, program: str, *, limits: Limits | None = None, write: Callable[[str], object] | None = None
+    ) -> Outcome:
+        """Run a Scheme search program. What it prints goes to `write`, or else into the outcome."""
+        from scova.scheme.run import run
+        from scova.scheme.runtime import Limits
+
+        return run(self.snapshot, program, limits=limits or Limits(), write=write)
 
     def extract(self, url: str) -> Extraction:
         """What counts as content in an indexed page, and why."""

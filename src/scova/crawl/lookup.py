@@ -8,13 +8,14 @@ from ada_url import normalize_url
 
 from scova.crawl.reading import Selectors
 from scova.crawl.sources import Source
+from scova.crawl.web.urls import Speller
 from scova.errors import UsageError
 from scova.pages.content.classify import classify
 from scova.pages.content.extract import Extraction, describe
 from scova.pages.parse import Markup
 from scova.store.catalog import Catalog, StoredPage
 from scova.store.families import load_templates
-from scova.store.fetched import final_url
+from scova.store.known_urls import final_url
 
 
 def indexed_url(catalog: Catalog, typed: str) -> str | None:
@@ -23,11 +24,13 @@ def indexed_url(catalog: Catalog, typed: str) -> str | None:
     with contextlib.suppress(ValueError):
         url = normalize_url(url)
     folder = url.removesuffix("/") + "/"
-    spellings = [url, folder, f"{folder}index.html", f"{folder}index.htm"]
+    spellings = [url, Speller()(url), folder, f"{folder}index.html", f"{folder}index.htm"]
     if url.endswith(("/index.html", "/index.htm")):
         spellings.append(url[: url.rindex("/") + 1])
     for spelling in spellings:
-        for candidate in (spelling, final_url(catalog.db, spelling)):
+        # A folder or an archive logs a copy of a page with the URL of the page that stands for it.
+        logged = catalog.db.execute("SELECT detail FROM log WHERE url = ?", (spelling,)).fetchone()
+        for candidate in (spelling, final_url(catalog.db, spelling), logged and logged[0]):
             if candidate and catalog.db.execute("SELECT 1 FROM pages WHERE url = ?", (candidate,)).fetchone():
                 return candidate
     return None

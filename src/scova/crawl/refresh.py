@@ -1,20 +1,30 @@
-"""What happens to one source, from the start of its crawl to the entry that publishes it?"""
+"""What happens to each source, from the start of its crawl to the entry that publishes it?"""
 
 import asyncio
 import importlib
 import shutil
 import time
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
 
 from scova.crawl.indexer import update
-from scova.crawl.job import Job
+from scova.crawl.job import Job, Progress
+from scova.crawl.sources import Source
 from scova.crawl.tasks import all_of
+from scova.crawl.workers import Workers
 from scova.errors import SourceError
+from scova.store.catalog import Catalog
 from scova.store.entries import summary
-from scova.store.manifest import SourceEntry
+from scova.store.manifest import SourceEntry, source_folder
+from scova.store.writer import source_turn
 
-Publish = Callable[[SourceEntry], None]
+OnProgress = Callable[[Sequence[Progress]], object]
+Result = TypeVar("Result")
+
+# Each has a catalog open, and connections.
+MAX_SOURCES_AT_ONCE = 32
 
 # Imported when needed, since each brings its own libraries.
 _COLLECTORS = {
@@ -27,13 +37,57 @@ _COLLECTORS = {
 # A listing replaces its files all at once, so there is nothing to show along the way.
 _GROWING_KINDS = ("web", "folder", "warc")
 _MAX_PUBLISH_SECONDS = 60
+_PROGRESS_SECONDS = 0.2
 
 
-async def refresh(job: Job, entry: SourceEntry, publish: Publish | None, publish_seconds: float) -> SourceEntry:
-    """Collect and index. A source that cannot be read keeps what it had, with the cause as its status's `error`.
+@dataclass(frozen=True)
+class EarlyPublishing:
+    """`publish` is given what a source has after `seconds`, and then at doubling intervals."""
 
-    `publish` is given what there is after `publish_seconds`, and then at doubling intervals.
-    """
+    publish: Callable[[SourceEntry], None]
+    seconds: float
+
+
+async def refresh_sources(
+    index: Path,
+    work: Sequence[tuple[Source, SourceEntry]],
+    progress: Mapping[str, Progress],
+    workers: Workers,
+    on_refreshed: Callable[[SourceEntry], None],
+    early: EarlyPublishing | None = None,
+) -> None:
+    """Refresh sources side by side. `progress` is by source id."""
+    turns = asyncio.Semaphore(MAX_SOURCES_AT_ONCE)
+
+    async def one(source: Source, entry: SourceEntry) -> None:
+        folder = source_folder(index, entry.id)
+        async with turns, source_turn(folder):
+            with Catalog(folder, write=True) as catalog:
+                entry = await _refresh(Job(source, catalog, workers, progress[entry.id]), entry, early)
+        on_refreshed(entry)
+
+    await all_of(one(*pair) for pair in work)
+
+
+async def reporting(
+    work: Awaitable[Result], progress: Mapping[str, Progress], on_progress: OnProgress | None
+) -> Result:
+    """Await `work`, telling of its progress meanwhile and once more at its end."""
+    task = asyncio.ensure_future(work)
+
+    async def report() -> None:
+        while on_progress:
+            done, _ = await asyncio.wait([task], timeout=_PROGRESS_SECONDS)
+            on_progress([replace(own) for own in progress.values()])
+            if done:
+                return
+
+    await all_of([task, report()])
+    return task.result()
+
+
+async def _refresh(job: Job, entry: SourceEntry, early: EarlyPublishing | None) -> SourceEntry:
+    """Collect and index. A source that cannot be read keeps what it had, with the cause as its status's `error`."""
     started, error = time.time(), None
     collected = asyncio.Event()
     shutil.rmtree(job.spool, ignore_errors=True)
@@ -48,13 +102,15 @@ async def refresh(job: Job, entry: SourceEntry, publish: Publish | None, publish
 
     async def publish_along_the_way() -> None:
         nonlocal entry
-        pause, published_pages = publish_seconds, 0
-        while publish and job.source.kind in _GROWING_KINDS and not await _is_set_within(collected, pause):
+        if not early or job.source.kind not in _GROWING_KINDS:
+            return
+        pause, published_pages = early.seconds, 0
+        while not await _is_set_within(collected, pause):
             if job.progress.pages > published_pages:
                 published_pages = job.progress.pages
                 entry = await update(job, entry, final=False)
-                publish(entry)
-                pause = max(publish_seconds, min(2 * pause, _MAX_PUBLISH_SECONDS))
+                early.publish(entry)
+                pause = max(early.seconds, min(2 * pause, _MAX_PUBLISH_SECONDS))
 
     try:
         job.progress.phase = "collecting"

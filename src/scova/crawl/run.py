@@ -1,18 +1,17 @@
 """How does one crawl take the index, refresh its sources side by side, and publish them?"""
 
-import asyncio
 import shutil
 import threading
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from scova.crawl.indexer import forget_dropped
-from scova.crawl.job import Job, Progress
-from scova.crawl.refresh import refresh
+from scova.crawl.job import Progress
+from scova.crawl.refresh import EarlyPublishing, OnProgress, refresh_sources, reporting
 from scova.crawl.sources import Source, resolve_all
-from scova.crawl.tasks import Stopped, all_of, run_to_end
+from scova.crawl.tasks import Stopped, run_to_end
 from scova.crawl.workers import Workers
 from scova.errors import SourceError, UsageError
 from scova.store.catalog import Catalog
@@ -20,13 +19,7 @@ from scova.store.manifest import SourceEntry, source_folder, source_id
 from scova.store.status import SourceStatus, Status
 from scova.store.writer import Writer, exclusive, start_manifest
 
-OnProgress = Callable[[Sequence[Progress]], object]
-
 PUBLISH_SECONDS = 15.0
-# Each has a catalog open, and connections.
-MAX_SOURCES_AT_ONCE = 32
-
-_PROGRESS_SECONDS = 0.2
 
 
 class CrawlError(SourceError):
@@ -88,7 +81,7 @@ class Run:
     """The sources of one crawl, their entries and their progress, each by source id."""
 
     def __init__(self, writer: Writer, sources: Sequence[Source], on_progress: OnProgress | None) -> None:
-        self.writer, self._on_progress = writer, on_progress
+        self.writer, self.on_progress = writer, on_progress
         self.sources = {source_id(source.location): source for source in sources}
         self.progress = {key: Progress(source.location) for key, source in self.sources.items()}
         self.entries: dict[str, SourceEntry] = {}
@@ -128,28 +121,11 @@ class Run:
             forget_dropped(source_folder(self.writer.index, entry.id))
 
     async def locally(self, publish_seconds: float) -> None:
-        turns = asyncio.Semaphore(MAX_SOURCES_AT_ONCE)
-
-        async def one(key: str) -> None:
-            async with turns:
-                with Catalog(source_folder(self.writer.index, key), write=True) as catalog:
-                    job = Job(self.sources[key], catalog, workers, self.progress[key])
-                    entry = await refresh(job, self.entries[key], lambda it: self.writer.publish([it]), publish_seconds)
-                self.finish([entry])
-
         self.begin()
+        work = [(source, self.entries[key]) for key, source in self.sources.items()]
+        early = EarlyPublishing(lambda entry: self.writer.publish([entry]), publish_seconds)
         with Workers() as workers:
-            await self.reporting(all_of(map(one, self.sources)))
-
-    async def reporting(self, work: Awaitable[object]) -> None:
-        """Await `work`, telling the caller of its progress meanwhile and once more at its end."""
-        task = asyncio.ensure_future(work)
-
-        async def report() -> None:
-            while self._on_progress:
-                done, _ = await asyncio.wait([task], timeout=_PROGRESS_SECONDS)
-                self._on_progress([replace(progress) for progress in self.progress.values()])
-                if done:
-                    return
-
-        await all_of([task, report()])
+            refreshing = refresh_sources(
+                self.writer.index, work, self.progress, workers, lambda entry: self.finish([entry]), early
+            )
+            await reporting(refreshing, self.progress, self.on_progress)

@@ -13,7 +13,6 @@ from scova.crawl.sources import Source, location_of
 from scova.crawl.tasks import run_to_end
 from scova.crawl.workers import Workers
 from scova.errors import SourceError, UsageError
-from scova.store import fetched
 from scova.store.catalog import CATALOG_NAME, Catalog
 from scova.store.entries import remove_under
 from scova.store.manifest import (
@@ -64,7 +63,6 @@ def _drop(folder: Path, typed_url: str) -> bool:
         url = indexed_url(catalog, typed_url)
         if url:
             catalog.drop(url)
-            fetched.forget(catalog.db, url)
         removed_files = remove_under(catalog, url or typed_url)
         catalog.commit()
     return bool(url or removed_files)

@@ -5,10 +5,10 @@ import os
 import shutil
 import socket
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import AsyncFileLock, FileLock, Timeout
 
 from scova.errors import IndexBusyError, StorageError
 from scova.store.catalog import storage_errors
@@ -27,6 +27,7 @@ from scova.store.manifest import (
 
 _LOCK_NAME = "writer.lock"
 _HOLDER_NAME = "writer.txt"
+_SOURCE_WAIT_SECONDS = 30
 
 
 @contextlib.contextmanager
@@ -55,6 +56,20 @@ def exclusive(index: Path, purpose: str, *, create: bool = False) -> Iterator[No
                 with contextlib.suppress(OSError):
                     (index / _LOCK_NAME).unlink(missing_ok=True)
                     index.rmdir()
+
+
+@contextlib.asynccontextmanager
+async def source_turn(folder: Path) -> AsyncIterator[None]:
+    """Wait for a cluster's task that is still stopping, though the writer that started it has gone."""
+    lock = AsyncFileLock(folder / _LOCK_NAME, timeout=_SOURCE_WAIT_SECONDS, run_in_executor=False)
+    try:
+        await lock.acquire()
+    except Timeout:
+        raise IndexBusyError(f"a cluster's worker is still writing in {folder}; wait for it, or stop it") from None
+    try:
+        yield
+    finally:
+        await lock.release()
 
 
 def _holder(index: Path) -> str:
