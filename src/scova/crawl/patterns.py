@@ -32,8 +32,9 @@ class Patterns:
 
 
 def host_matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
-    """Tests `host` or `host:port`. `*.example.org` covers every depth of subdomain, and example.org itself."""
+    """Tests `host` or `host:port`. `*.example.org` covers all subdomains and example.org itself; `:*` any port."""
     globs = [*patterns, *(pattern[2:] for pattern in patterns if pattern.startswith("*."))]
+    globs += [glob[:-2] for glob in globs if glob.endswith(":*")]
     expression = _any_of([glob.replace("[", "[[]") for glob in globs])
     return lambda host: expression.match(host) is not None
 

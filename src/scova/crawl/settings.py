@@ -128,7 +128,9 @@ def _base_url(value: object) -> str | None:
     if not re.match(r"(https?|ftps?|file)://", text, re.IGNORECASE) or not URL.can_parse(text):
         raise ValueError("a URL such as https://docs.example.org/manual/")
     url = URL(text)
-    url.username = url.password = url.hash = url.search = ""
+    url.hash = url.search = ""
+    if url.username or url.password:
+        url.username = url.password = ""
     return url.href if url.href.endswith("/") else url.href + "/"
 
 
@@ -146,7 +148,11 @@ def _hosts(value: object) -> tuple[str, ...]:
     hosts = []
     for text in (part for item in _texts(value) for part in item.replace(",", " ").split()):
         name = text.lower().removeprefix("https://").removeprefix("http://").removesuffix("/")
-        if re.search(r"[/@?#]", name) or not name.strip("*.") or not URL.can_parse(f"http://{name}/"):
+        if (
+            re.search(r"[/@?#]", name)
+            or not name.strip("*.:")
+            or not URL.can_parse(f"http://{name.removesuffix(':*')}/")
+        ):
             raise ValueError("host names such as docs.example.org, *.example.org or example.org:8080")
         hosts.append(name if name.isascii() else URL(f"http://{name}/").host)
     return tuple(hosts)

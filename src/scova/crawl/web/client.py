@@ -1,6 +1,7 @@
 """What does this URL answer, asked politely, with retries, and with secrets only for their own origin?"""
 
 import asyncio
+import re
 import ssl
 import time
 from base64 import b64encode
@@ -68,7 +69,7 @@ class Client:
     async def __aenter__(self) -> Self:
         source = self._source
         start_host = URL(source.location, encoded=True).raw_host if source.kind == "web" else None
-        named = [URL(f"//{host}", encoded=True).raw_host or "" for host in source.hosts]
+        named = [re.sub(r":[\d*]+$", "", host).strip("[]") for host in source.hosts]
         named += [URL(url).raw_host or "" for url in source.sitemaps]
         self._guard = Guard(self._network.resolver(), start_host, host_matcher(named))
         self._politeness = Politeness.shared()

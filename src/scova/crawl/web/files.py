@@ -2,16 +2,16 @@
 
 import warnings
 from collections import defaultdict
-from html import escape
 
 from aiohttp.multipart import content_disposition_filename, parse_content_disposition
 
-from scova.crawl.fetched import Fetched, ReadPage
+from scova.crawl.fetched import ReadPage
 from scova.crawl.job import Job
 from scova.crawl.reading import digest
+from scova.crawl.stand_ins import file_stand_in
 from scova.crawl.web.outcomes import Response, http_date
 from scova.crawl.web.urls import Speller
-from scova.pages.documents.kinds import Kind, extension_of, file_name_of
+from scova.pages.documents.kinds import file_name_of
 from scova.store.known_urls import Known, KnownUrls, Todo
 
 MAX_LINK_TEXTS = 20
@@ -71,7 +71,9 @@ def _link_texts(known: KnownUrls, spell: Speller, files: list[str]) -> dict[str,
 async def _store(job: Job, known: KnownUrls, files: list[Known], texts: dict[str, set[str]]) -> None:
     changed = []
     for file in files:
-        stub = _stub(file, sorted(texts.get(file.url, ())))
+        stub = file_stand_in(
+            file.url, file.title, file.size, http_date(file.last_modified), sorted(texts.get(file.url, ()))
+        )
         current = file._replace(digest=digest(repr(stub).encode()), todo=None)
         if current.digest != file.digest:
             changed.append((current, stub))
@@ -81,17 +83,3 @@ async def _store(job: Job, known: KnownUrls, files: list[Known], texts: dict[str
         if isinstance(page, ReadPage):
             job.keep(page)
             known.put(file)
-
-
-def _stub(file: Known, texts: list[str]) -> Fetched:
-    paragraphs = "".join(f"<p>{escape(text)}</p>" for text in texts if text != file.title)
-    html = f"<!doctype html><title>{escape(file.title)}</title><body data-scova-body>{paragraphs}"
-    return Fetched(
-        file.url,
-        html.encode(errors="replace"),
-        charset="utf-8",
-        modified=http_date(file.last_modified),
-        kind=Kind.UNREAD.value,
-        type=extension_of(file.title),
-        size=file.size,
-    )

@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from scova.crawl.fetched import Fetched, ReadPage, Unreadable
 from scova.crawl.job import Job
 from scova.crawl.reading import digest
+from scova.crawl.stand_ins import is_only_a_redirect
 from scova.crawl.web.admission import Admission
 from scova.crawl.web.error_pages import ErrorPage, asks_for_password, find_error_page
 from scova.crawl.web.fetcher import Fetcher, is_web
@@ -28,9 +29,6 @@ from scova.store.known_urls import Known, KnownUrls, Role, Todo
 
 _COMMIT_SECONDS = 0.5
 _MAX_HELD_BYTES = 16 << 20
-# A meta refresh makes a redirect of a page that has next to nothing to read, and no time to read it.
-_MAX_REDIRECT_SECONDS = 10
-_MAX_REDIRECT_BULK = 150
 _INDEX_NAME = re.compile(r"(?<=/)(?:index|default)\.(?:s?html?|php|aspx?|jsp)$", re.IGNORECASE)
 _MEANS_GONE = (Reason.NOT_FOUND, Reason.FORBIDDEN, Reason.ROBOTS)
 _IGNORED = {
@@ -56,6 +54,7 @@ class Keeper(Visitor):
         self.has_changes = False
         self.is_settling = False  # the doubts have been judged, so what comes now is taken as it is
         self._error_pages: dict[str, ErrorPage] = {}
+        self._old: dict[str, Known | None] = {}  # of the visits under way
         self._held_bytes = 0
         self._committed = time.monotonic()
 
@@ -75,7 +74,9 @@ class Keeper(Visitor):
             self._committed = time.monotonic()
 
     def conditions(self, visit: Visit) -> Mapping[str, str] | None:
-        old = None if self.is_settling else self.known.get(visit.url)
+        self._old[visit.url] = old = self.known.get(visit.url)
+        if self.is_settling:
+            return {}
         return None if old and is_vouched_for(old, visit.lastmod, time.time()) else request_conditions(old)
 
     def refused(self, url: str, skipped: Skipped, referrer: str) -> None:
@@ -84,7 +85,7 @@ class Keeper(Visitor):
 
     def failed(self, visit: Visit, skipped: Skipped) -> None:
         self.refused(visit.url, skipped, visit.referrer)
-        if (old := self.known.get(visit.url)) and skipped.reason not in _MEANS_GONE:
+        if (old := self._recall(visit)) and skipped.reason not in _MEANS_GONE:
             self._follow_stored(visit, old)
         elif old and old.is_searchable and not self.is_settling:
             self.doubts.add(Doubt(visit.url, skipped.reason))
@@ -93,10 +94,10 @@ class Keeper(Visitor):
 
     def redirected(self, visit: Visit, target: str) -> None:
         known = Known(visit.url, Role.REDIRECT, same_as=self._fetcher.spell(target))
-        self._set_aside(visit, self.known.get(visit.url), known)
+        self._set_aside(visit, self._recall(visit), known)
 
     def unchanged(self, visit: Visit, response: Response | None) -> None:
-        if not (old := self.known.get(visit.url)) or self.is_settling:
+        if not (old := self._recall(visit)) or self.is_settling:
             return self.failed(visit, Skipped(Reason.HTTP_ERROR, "HTTP 304 to a request that had no condition"))
         if response and response.status == 304 and self._directives(response):
             self.known.set_todo(visit.url, Todo.REFETCH)
@@ -109,7 +110,7 @@ class Keeper(Visitor):
         return self._follow_stored(visit, old)
 
     def found(self, visit: Visit, response: Response) -> None:
-        old = self.known.get(visit.url)
+        old = self._recall(visit)
         known = Known(visit.url, Role.FILE, title=file_name(response), size=file_size(response), todo=Todo.DESCRIBE)
         known = self._stamped(visit, response, known)
         if "noindex" in known.directives:
@@ -120,7 +121,7 @@ class Keeper(Visitor):
     async def read(self, batch: list[tuple[Visit, Response]]) -> None:
         same, changed = [], []
         for visit, response in batch:
-            old = self.known.get(visit.url)
+            old = self._recall(visit)
             is_same = old is not None and not self.is_settling and self._is_same(old, response)
             (same if is_same else changed).append((visit, response, old))
         pages = await self.job.read([self._fetched(response) for _, response, _ in changed])
@@ -142,6 +143,9 @@ class Keeper(Visitor):
         self.has_changes |= self.job.catalog.drop(url)
         self.known.forget(url)
 
+    def _recall(self, visit: Visit) -> Known | None:
+        return self._old.pop(visit.url) if visit.url in self._old else self.known.get(visit.url)
+
     def _take(self, visit: Visit, response: Response, old: Known | None, page: ReadPage) -> None:
         url, body, spell = visit.url, response.body or b"", self._fetcher.spell
         # A document's own digest is of the text got from it, which two scans would share.
@@ -155,7 +159,7 @@ class Keeper(Visitor):
         may_follow = not page.nofollow and "nofollow" not in known.directives
         links, texts = _with_more(page, {canonical or url, refresh} - {url}) if may_follow else ("", "")
         known = known._replace(links=self.known.pack_links(links, texts))
-        if refresh != url and _is_only_a_redirect(page):
+        if refresh != url and is_only_a_redirect(page):
             known = known._replace(role=Role.REDIRECT, same_as=refresh)
             self.links.redirect(visit, refresh)
         self._follow(visit, links.split("\n") if links else [])
@@ -235,10 +239,6 @@ def why_no_hit(known: Known) -> Skipped:
     if known.role == Role.COPY:
         return Skipped(Reason.DUPLICATE, f"the same as {known.same_as}")
     return Skipped(Reason.REDIRECT, f"to {known.same_as}")
-
-
-def _is_only_a_redirect(page: ReadPage) -> bool:
-    return bool(page.refresh and page.refresh[0] <= _MAX_REDIRECT_SECONDS and page.stored.bulk <= _MAX_REDIRECT_BULK)
 
 
 def _has_shrunk(old: Known, new: Known) -> bool:

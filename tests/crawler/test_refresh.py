@@ -1,0 +1,178 @@
+"""What does a second crawl fetch, keep and remove?"""
+
+import threading
+
+import pytest
+from support.crawling import web  # noqa: F401
+from support.http import Reply, links
+
+from scova.errors import SourceError, UsageError
+
+PAGES = [f"/p{number:02}" for number in range(12)]
+LOGIN = '<title>Sign in</title><form><input name="u"><input type="password"><input type=hidden value="{}"></form>'
+
+
+def test_only_what_changed_is_sent_or_parsed_and_stored_links_are_followed(web):
+    stamp = "Wed, 01 Jan 2020 00:00:00 GMT"
+    dated = Reply(body="<p>dated", headers={"Last-Modified": stamp})
+    web.article("/", "hub", "bare", "dated")
+    web.article("/hub", "leaf")
+    web.article("/leaf", text="before")
+    web.script("/bare", Reply(body="<p>no validator"))
+    web.route("/dated", lambda request: Reply(304) if request.headers["If-Modified-Since"] == stamp else dated)
+    web.crawl()
+    web.article("/leaf", text="after")
+
+    assert web.crawl().changed == 1
+
+    assert sorted(path for path, status in web.statuses if status == 200) == ["/bare", "/leaf"]
+    assert (web.find("before"), web.find("after")) == ([], ["/leaf"])
+    assert web.index.search("dated -link").hits[0].to_json()["modified"] == "2020-01-01T00:00:00Z"
+
+
+def test_what_removes_a_page_and_what_does_not(web):
+    doomed = ["/404", "/410", "/noindex", "/banned", "/unlinked", "/locked", "/moved"]
+    web.star(*PAGES, *doomed, "/500", "/slow")
+    web.article("/500", "/child")
+    web.article("/child")
+    web.crawl()
+
+    web.article("/", *PAGES, *(path for path in doomed if path != "/unlinked"), "/500", "/slow")
+    for status in (404, 410, 500):
+        web.fail(f"/{status}", status)
+    web.article("/noindex", head='<meta name="robots" content="noindex">')
+    web.file("/robots.txt", "User-agent: *\nDisallow: /banned")
+    web.page("/locked", LOGIN)
+    web.redirect("/moved", "/p00")
+    web.route("/slow", web.hang)
+    web.crawl(timeout_seconds=1)
+
+    assert web.indexed == sorted(["/", *PAGES, "/500", "/slow", "/child"])
+    reasons = ["not-found", "not-found", "noindex", "robots", "unlinked", "login-page", "redirect"]
+    assert web.log == dict(zip(doomed, reasons, strict=True)) | {"/500": "http-error", "/slow": "timeout"}
+    assert web.index.page(web.url("/moved")).url == web.url("/p00")
+
+    web.star(*PAGES, *doomed)
+    web.remove("/robots.txt")
+    web.crawl()
+    assert web.indexed == sorted(["/", *PAGES, *doomed])
+
+
+def all_missing(web):
+    for path in PAGES:
+        web.remove(path)
+
+
+def all_sent_to_login(web):
+    web.page("/login", LOGIN)
+    for path in PAGES:
+        web.redirect(path, "/login", 302)
+
+
+def all_show_login(web):
+    for path in ["/", *PAGES]:
+        web.page(path, LOGIN.format(path))
+
+
+def all_show_one_notice(web):
+    for path in PAGES:
+        web.page(path, f"<title>Maintenance</title><p>Back soon. Request {path}")
+
+
+def home_is_a_placeholder(web):
+    web.page("/", "<title>It works!</title><p>The server is installed.")
+
+
+@pytest.mark.parametrize(
+    "accident", [all_missing, all_sent_to_login, all_show_login, all_show_one_notice, home_is_a_placeholder]
+)
+def test_site_that_vanishes_at_once_is_kept_until_forced(web, accident):
+    web.star(*PAGES)
+    web.crawl()
+    accident(web)
+
+    assert "all were kept" in web.crawl().notes[0]
+    assert web.find("about") == ["/", *PAGES]
+
+    assert web.crawl(force=True).notes == []
+    assert web.find("about") in ([], ["/"])
+
+
+def test_start_url_that_fails_or_leads_to_a_login_changes_nothing(web):
+    web.article("/docs/", "a")
+    web.article("/docs/a")
+    web.crawl("/docs/")
+    web.page("/login", LOGIN)
+    for reply, cause in [(Reply(404), "404"), (Reply(302, headers={"Location": "/login"}), "login page")]:
+        web.script("/docs/", reply)
+        with pytest.raises(SourceError, match=cause):
+            web.crawl("/docs/")
+        assert web.indexed == ["/docs/", "/docs/a"]
+
+
+def test_moved_retitled_or_narrowed_site_is_no_accident(web):
+    web.star(*PAGES)
+    web.crawl()
+
+    moved = ["/new" + path for path in PAGES]
+    for old, new in zip(PAGES, moved, strict=True):
+        web.routes[new] = web.routes[old]
+        web.redirect(old, new)
+    assert web.crawl().notes == []
+    assert web.indexed == ["/", *moved]
+
+    for path in moved:
+        web.page(path, f'<title>Renamed {path}</title><input type="search"><p>rewritten {path}')
+    assert web.crawl().notes == []
+    assert web.find("rewritten") == moved
+    assert len(web.fetched) == len(set(web.fetched))
+
+    assert web.crawl(exclude="/new/").notes == []
+    assert web.indexed == ["/"]
+
+
+def test_crawl_cut_by_the_page_limit_removes_nothing_as_unlinked(web):
+    web.star(*PAGES)
+    web.crawl()
+    web.crawl(max_pages=2)
+    assert web.indexed == ["/", *PAGES]
+
+
+def test_named_pages_are_refreshed_alone(web):
+    web.star(*PAGES)
+    web.crawl()
+    for path in ("/p00", "/p01", "/fresh"):
+        web.article(path, "/p05", text="updated")
+    web.remove("/p02")
+    web.forget_requests()
+
+    web.index.crawl(*map(web.url, ("/p00", "/p02", "/fresh")), only=True)
+
+    assert web.fetched == ["/fresh", "/p00", "/p02"]
+    assert web.find("updated") == ["/fresh", "/p00"]
+    assert len(web.indexed) == len(PAGES) + 1
+    assert len(web.index.status().sources) == 1
+    with pytest.raises(UsageError, match="no web site of this index"):
+        web.index.crawl("http://127.0.0.1:1/a", only=True)
+
+
+def test_stopped_crawl_goes_on_where_it_was(web):
+    stop, release = threading.Event(), threading.Event()
+
+    def last(request):
+        stop.set()
+        release.wait(30)
+        return Reply(body="<p>last" + links("/after"))
+
+    web.article("/", "/first")
+    web.article("/first", "/second")
+    web.article("/second", "/last")
+    web.article("/after")
+    web.route("/last", last)
+    web.index.crawl(web.url(), stop=stop)
+    release.set()
+
+    web.crawl()
+
+    assert web.fetched == ["/after", "/last"]
+    assert web.indexed == ["/", "/after", "/first", "/last", "/second"]
