@@ -27,6 +27,7 @@ MAX_COUNT = 0xFFFF
 
 # An entry is one place of one term: from the top, the term's number, the place and the variant.
 VARIANT_BITS = 5
+VARIANT_MASK = (1 << VARIANT_BITS) - 1
 TERM_SHIFT = 32 + VARIANT_BITS
 # Spellings are numbered from 0. This one is never what the visitor typed.
 OTHER_VARIANT = 29

@@ -55,17 +55,26 @@ class Passages:
 def find_passages(pages: Pages, zones: Ints, muted: tuple[Ints, Ints]) -> tuple[Passages, Mask]:
     """The passages, and which blocks begin with an id of their own."""
     block_page = owners_of(pages.page_blocks)
-    sections, anchored = _sections(pages, zones, block_page, muted)
-    return Passages(_runs(pages, zones, block_page, muted, sections), sections), anchored
+    tag_level = np.array(
+        [_HEADS.index(tag) if tag in _HEADS else _NO_LEVEL for tag in pages.tag_names.tolist()], np.uint8
+    )
+    level = tag_level[pages.opening_tag][pages.opening[pages.block_element]]
+    level[zones == Zone.CHROME] = _NO_LEVEL
+    sections, anchored = _sections(pages, level, block_page, muted)
+    return Passages(_runs(pages, zones, level, block_page, muted, sections), sections), anchored
 
 
-def _runs(pages: Pages, zones: Ints, block_page: Ints, muted: tuple[Ints, Ints], sections: Sections) -> Runs:
+def _runs(
+    pages: Pages, zones: Ints, level: Ints, block_page: Ints, muted: tuple[Ints, Ints], sections: Sections
+) -> Runs:
     heading = zones == Zone.HEADING
     sort = np.where(heading, Zone.PROSE, zones)
-    opens = heading.copy()
-    opens[pages.block_start.searchsorted(sections.start)] = True
+    opens = level < _TERM_LEVEL
+    opens[pages.block_start.searchsorted(sections.start[sections.heading_end > sections.heading_start])] = True
+    parted = opens.copy()
+    parted[pages.block_start.searchsorted(sections.start)] = True
     breaks = np.ones(len(zones) + 1, bool)
-    breaks[1:-1] = (sort[1:] != sort[:-1]) | (block_page[1:] != block_page[:-1]) | (opens[1:] & ~heading[:-1])
+    breaks[1:-1] = (sort[1:] != sort[:-1]) | (block_page[1:] != block_page[:-1]) | (parted[1:] & ~heading[:-1])
     first, last = np.flatnonzero(breaks[:-1]), np.flatnonzero(breaks[1:])
     shown = (sort[first] == Zone.PROSE) | (sort[first] == Zone.LINK_LIST)
     first, last = first[shown], last[shown]
@@ -98,11 +107,8 @@ def _without(starts: Ints, ends: Ints, cut_starts: Ints, cut_ends: Ints) -> tupl
     return starts[kept], ends[kept], whole[kept]
 
 
-def _sections(pages: Pages, zones: Ints, block_page: Ints, muted: tuple[Ints, Ints]) -> tuple[Sections, Mask]:
+def _sections(pages: Pages, level: Ints, block_page: Ints, muted: tuple[Ints, Ints]) -> tuple[Sections, Mask]:
     tag_names = pages.tag_names.tolist()
-    tag_level = np.array([_HEADS.index(tag) if tag in _HEADS else _NO_LEVEL for tag in tag_names], np.uint8)
-    level = tag_level[pages.opening_tag][pages.opening[pages.block_element]]
-    level[zones == Zone.CHROME] = _NO_LEVEL
     value_start, value_end = _fragments(pages, tag_names)
 
     element = np.flatnonzero((value_end > value_start)[pages.opening])
@@ -113,12 +119,16 @@ def _sections(pages: Pages, zones: Ints, block_page: Ints, muted: tuple[Ints, In
     text_start, text_end = pages.text_start[element], pages.text_end[element]
     last = np.maximum(pages.block_start.searchsorted(text_end) - 1, first)
 
-    anchored = np.zeros(len(zones), bool)
+    anchored = np.zeros(len(level), bool)
     anchored[first[(first == last) & ((text_start <= pages.block_start[first]) | (level[first] == _TERM_LEVEL))]] = True
 
     # An element around a whole section ends it; one that only marks its heading lasts as long as the heading rules.
     sectioning = np.array([tag in ("section", "article") for tag in tag_names], bool)
-    marks_heading = (level[last] < _NO_LEVEL) & (last - first <= 1)
+    marks_heading = (
+        (level[last] < _NO_LEVEL)
+        & (last - first <= 1)
+        & (pages.text_end[pages.parent[element]] > pages.block_start[last])
+    )
     begins_section = (level[first] < _NO_LEVEL) | sectioning[pages.opening_tag[pages.opening[element]]]
     wraps = ~marks_heading & begins_section & (text_end > pages.block_start[first])
     end = np.where(wraps, text_end, _heading_reach(pages, level, block_page)[last])
@@ -136,7 +146,9 @@ def _sections(pages: Pages, zones: Ints, block_page: Ints, muted: tuple[Ints, In
         end=end[kept].astype(np.int32),
         fragment=Strings.from_spans(pages.openings.data, value_start[opening], value_end[opening]),
         heading_start=heading_start.astype(np.int32),
-        heading_end=np.where(level[heading] < _NO_LEVEL, heading_end, heading_start).astype(np.int32),
+        heading_end=np.where(marks_heading[kept] | (level[heading] < _TERM_LEVEL), heading_end, heading_start).astype(
+            np.int32
+        ),
         page_sections=first[kept].searchsorted(pages.page_blocks).astype(np.int32),
     )
     return sections, anchored

@@ -11,6 +11,8 @@ from scova.pages.model import Pages, Zone
 
 
 class Standing(IntEnum):
+    """Compare a long array with a member's `value`: beside the member itself NumPy widens it to 64 bits."""
+
     CHROME = 0
     LINK_LIST = 1
     PROSE = 2
@@ -53,7 +55,7 @@ def token_standings(body: Body, zones: Ints, muted: tuple[Ints, Ints], anchored:
     sizes = np.diff(tokens.block_tokens)
     standings = np.repeat(blocks, sizes)
 
-    prose = np.flatnonzero((blocks == Standing.PROSE) & (sizes > 0))
+    prose = np.flatnonzero((blocks == Standing.PROSE.value) & (sizes > 0))
     standings[tokens.block_tokens[prose]] = Standing.LEAD + anchored[prose]
 
     defined = np.flatnonzero(terms)

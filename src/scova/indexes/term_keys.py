@@ -3,13 +3,14 @@
 A key is a 64-bit hash, the same in every segment, so that a query works it out once.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 from zlib import crc32
 
 import numpy as np
 
-from scova.columns.types import Keys
+from scova.columns.spans import offsets_of
+from scova.columns.types import Ints, Keys
 
 Key = TypeVar("Key", int, Keys)
 
@@ -23,7 +24,10 @@ def word_key(word: str) -> int:
 
 
 def word_keys(words: Sequence[str]) -> Keys:
-    return np.fromiter(map(word_key, words), np.uint64, len(words))
+    """`word_key` of each word. None may hold a NUL."""
+    data = "\0".join(words).encode("utf-8", "replace")
+    forward, backward = (np.fromiter(map(crc32, it.split(b"\0")), np.uint64, len(words)) for it in (data, data[::-1]))
+    return forward << 32 | backward[::-1]
 
 
 def stem_key(key: Key, language: str) -> Key:
@@ -33,3 +37,26 @@ def stem_key(key: Key, language: str) -> Key:
 
 def pair_key(first: Key, second: Key) -> Key:
     return (first * _ODD + second) * _ODD & _ALL_BITS
+
+
+def buckets_of(keys: Keys) -> Ints:
+    """For sorted keys: where those with each value of the top bits begin. There are one or two keys to a bucket."""
+    bits = max(len(keys).bit_length() - 1, 1)
+    sizes = np.bincount((keys >> (64 - bits)).view(np.int64), minlength=1 << bits)
+    return offsets_of(sizes).astype(np.uint32)
+
+
+def key_finder(keys: Keys, buckets: Ints) -> Callable[[int], int]:
+    """A function that gives a key's index among sorted keys, or -1. A query calls it for each word in each segment."""
+    known, starts, shift = keys.data, buckets.data, 65 - len(buckets).bit_length()
+
+    def find(key: int) -> int:
+        bucket = key >> shift
+        at, end = starts[bucket], starts[bucket + 1]
+        while at < end:
+            if known[at] == key:
+                return at
+            at += 1
+        return -1
+
+    return find

@@ -14,6 +14,7 @@ from scova.columns.strings import Strings
 from scova.columns.types import Floats, Ints, Mask
 from scova.indexes.segment import Segment
 from scova.indexes.snapshot import Snapshot
+from scova.indexes.term_keys import key_finder
 from scova.text.fold import fold_text
 
 # BM25's two constants: how soon more mentions stop counting, and how much a long page dilutes them.
@@ -36,11 +37,12 @@ class Reader:
         postings, tokens, pages = segment.postings, segment.tokens, segment.pages
         runs, sections = postings.passages.runs, postings.passages.sections
         self.segment, self.number, self.base = segment, number, segment.base
-        self.languages = list(enumerate(postings.languages))
-        self.term_keys, self.rows, self.places = postings.term_keys.data, postings.rows.data, postings.places.data
+        spellings = postings.spellings.reshape(len(postings.languages), len(postings.word_keys))
+        self.languages = [(language, own.data) for language, own in zip(postings.languages, spellings, strict=True)]
+        self.find_term = key_finder(postings.term_keys, postings.term_buckets)
+        self.find_word = key_finder(postings.word_keys, postings.word_buckets)
         self.term_first, self.term_end = postings.term_first.data, postings.term_end.data
-        self.word_keys, self.key_word = postings.word_keys.data, postings.key_word.data
-        self.variants, self.standings = postings.variants.data, postings.standings.data
+        self.rows, self.places, self.standings = postings.rows.data, postings.places.data, postings.standings.data
         self.text, self.token_start, self.token_length = pages.text.data, tokens.start.data, tokens.length.data
         self.page_tokens = tokens.page_tokens.data
         self.block_start, self.block_end = pages.block_start.data, pages.block_end.data

@@ -1,6 +1,7 @@
 """How does the text in a search box become a page of hits?"""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -58,6 +59,22 @@ def search(
     return results
 
 
+def exact_pages(snapshot: Snapshot, text: str) -> tuple[Ints, Callable[[int], list[int]]]:
+    """The sorted pages that match as typed, and a function that gives the first so many in the order of hits."""
+    query = parse(text, False, words.dictionary(snapshot))
+    if query.root is None:
+        return np.empty(0, np.int64), lambda count: []
+    corpus, pinned = snapshot.cached(Corpus), pins.pinned(snapshot, query.root)
+    attempt = next(attempts(synonyms.expand(snapshot, query.root), False))
+    pages = _pages(snapshot, Lookup(corpus), query, attempt, pinned)
+    return pages, lambda count: TopPages(snapshot, Lookup(corpus), query, attempt, pages, count, pinned).pages
+
+
+def _pages(snapshot: Snapshot, lookup: Lookup, query: Query, attempt: Attempt, pinned: list[int]) -> Ints:
+    pages = matching(snapshot, lookup, attempt.root, Area.WHOLE_PAGE if query.everywhere else Area.CONTENT)
+    return np.union1d(pages, pinned) if pinned else pages
+
+
 def _refined(query: Query, refinement: Query) -> Query:
     roots = tuple(root for root in (query.root, refinement.root) if root is not None)
     root = And(roots) if len(roots) > 1 else roots[0] if roots else None
@@ -67,12 +84,9 @@ def _refined(query: Query, refinement: Query) -> Query:
 
 def _run(snapshot: Snapshot, query: Query, root: Node, start: int, stop: int, facets: bool) -> Results:
     lookup = Lookup(snapshot.cached(Corpus))
-    area = Area.WHOLE_PAGE if query.everywhere else Area.CONTENT
     pinned = pins.pinned(snapshot, root)
     for attempt in attempts(synonyms.expand(snapshot, root), query.any_word):
-        pages = matching(snapshot, lookup, attempt.root, area)
-        if pinned:
-            pages = np.union1d(pages, pinned)
+        pages = _pages(snapshot, lookup, query, attempt, pinned)
         files = _files(snapshot, query, attempt, pages)
         if len(pages) or files is not None:
             break

@@ -70,7 +70,7 @@ class Lookup:
 
         if node not in self._elements:
             self._elements[node] = [
-                elements_within(self._in_time(reader).segment, node) for reader in self.corpus.readers
+                elements_within(reader.segment, node, self._deadline) for reader in self.corpus.readers
             ]
         return self._elements[node]
 
@@ -168,14 +168,14 @@ def _variants(found: Occurrences, node: Text) -> Ints:
 def _inside(segment: Segment, elements: Ints, found: Occurrences) -> np.ndarray:
     starts = segment.pages.text_start[elements]
     reach = np.append(0, np.maximum.accumulate(segment.pages.text_end[elements]))
-    return reach[starts.searchsorted(found.start, "right")] >= found.end
+    return reach[starts.searchsorted(found.start.astype(starts.dtype), "right")] >= found.end
 
 
 def _word_anywhere(reader: Reader, word: str) -> Found:
     """The places that the postings hold for a word, and those of its other forms and itself in the chrome."""
     segment, places = reader.segment, [np.empty(0, np.int64)]
     postings, words = segment.postings, segment.vocabulary.words
-    for number, language in reader.languages:
+    for number, language in enumerate(postings.languages):
         root = stem(word, language)
         if chunk := rows_of(reader, stem_key(word_key(root), language)):
             rows = np.frombuffer(chunk, POSTING)

@@ -14,9 +14,9 @@ import numpy as np
 
 from scova.columns.spans import ranges
 from scova.columns.types import Bytes, Ints, Mask
-from scova.indexes.postings import adjoining
 from scova.indexes.segment import Segment
-from scova.indexes.term_keys import word_key
+from scova.indexes.term_entries import adjoining
+from scova.indexes.term_keys import key_finder, word_key
 from scova.indexes.tokens import STARTS_BLOCK
 from scova.query.tree import Literal, Text, Wildcard
 from scova.text.fold import fold_text
@@ -70,9 +70,9 @@ def of_tokens(segment: Segment, first: Ints, width: int = 1) -> Occurrences:
 
 def word_number(segment: Segment, word: str) -> int | None:
     """Where a folded word is in the segment's vocabulary."""
-    keys, key = segment.postings.word_keys.data, word_key(word)
-    at = bisect_left(keys, key)
-    return segment.postings.key_word.item(at) if at < len(keys) and keys[at] == key else None
+    postings = segment.postings
+    at = key_finder(postings.word_keys, postings.word_buckets)(word_key(word))
+    return postings.key_word.item(at) if at >= 0 else None
 
 
 def words_starting(segment: Segment, prefix: str) -> Ints:

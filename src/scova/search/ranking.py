@@ -11,10 +11,10 @@ import numpy as np
 
 from scova.columns.types import Floats, Ints
 from scova.indexes.impacts import FREQUENCIES, PROMINENCES
-from scova.query.tree import Compound, Text, Wildcard, Word
+from scova.query.tree import Compound, Phrase, Text, Wildcard, Word
 from scova.search.corpus import Corpus
 from scova.search.lookup import Area, Lookup, Scope
-from scova.search.terms import Term
+from scova.search.terms import NO_TERM, Term
 from scova.text.tokens import is_ideograph
 
 # The share of its score that a page keeps if it has only other forms of the word.
@@ -29,6 +29,8 @@ CHARACTER = 0.7
 PAIR = 0.5
 PAIR_AS_WORD = 0.2
 LONG_WORD = 0.3
+# What `format` in `String.format` counts again on a page whose title names `String`.
+MEMBER = 1.0
 
 _MAX_WORDS_RUN_TOGETHER = 4
 
@@ -44,6 +46,8 @@ def weighted_terms(lookup: Lookup, sought: list[tuple[Text, Scope]], loose: bool
     """Every term that counts towards the score, once, with its weight."""
     weights: dict[int, tuple[Term, float]] = {}
 
+    members: list[tuple[Term, Term]] = []
+
     def add(term: Term, weight: float) -> None:
         if len(term.pages):
             weights[id(term)] = (term, max(weight, weights[id(term)][1]) if id(term) in weights else weight)
@@ -55,18 +59,22 @@ def weighted_terms(lookup: Lookup, sought: list[tuple[Text, Scope]], loose: bool
             continue
         for part in node.parts if isinstance(node, Compound) else (node,):
             add(lookup.term(part, scope), _weight_of(part, loose))
-            if len(part.words) > 1 and not isinstance(part, Wildcard):
+            if len(part.words) > 1 and not isinstance(part, Wildcard) and not _is_quoted_text(part):
                 share = WORD_OF_LOOSE_PHRASE if loose else WORD_OF_PHRASE
                 for word in part.words:
                     add(lookup.word(word), CHARACTER if is_ideograph(word) else share)
+        if isinstance(node, Compound) and scope is Area.CONTENT and node.text.isascii():
+            members.append((_member_of_title(lookup, *node.parts[-2:]), lookup.term(node.parts[-1], scope)))
         for first, second in pairwise(node.words):
             if is_ideograph(first) and is_ideograph(second):
                 add(lookup.pair(first, second), PAIR)
     if 1 < len(sought) <= _MAX_WORDS_RUN_TOGETHER:
-        for (left, scope), (right, _) in pairwise(sought):
-            if isinstance(left, Word) and isinstance(right, Word) and scope is Area.CONTENT:
-                add(lookup.word(left.word + right.word), RUN_TOGETHER)
-    return [(term, weight * rarity(lookup.corpus, term)) for term, weight in weights.values()]
+        words = [node.word for node, scope in sought if isinstance(node, Word) and scope is Area.CONTENT]
+        for joined in dict.fromkeys([*map("".join, pairwise(words)), "".join(words)] if len(words) > 1 else ()):
+            add(lookup.word(joined), RUN_TOGETHER)
+    corpus = lookup.corpus
+    terms = [(term, weight * rarity(corpus, term)) for term, weight in weights.values()]
+    return terms + [(term, MEMBER * rarity(corpus, anywhere)) for term, anywhere in members if len(term.pages)]
 
 
 def score(corpus: Corpus, terms: Weighted, pages: Ints) -> Floats:
@@ -92,10 +100,22 @@ def score(corpus: Corpus, terms: Weighted, pages: Ints) -> Floats:
 
 def best_first(scores: Floats, count: int) -> Ints:
     """Where the `count` highest scores are, from the highest down."""
-    if len(scores) <= 2 * count:
-        return scores.argsort()[: -count - 1 : -1]
+    if len(scores) <= 2 * count or not count:
+        return scores.argsort()[::-1][:count]
     top = scores.argpartition(-count)[-count:]
     return top.take(scores.take(top).argsort()[::-1])
+
+
+def _is_quoted_text(part: Text) -> bool:
+    return isinstance(part, Phrase) and part.quoted and not is_ideograph(part.words[0])
+
+
+def _member_of_title(lookup: Lookup, owner: Text, member: Text) -> Term:
+    """`format` on the pages that have `String` in their title."""
+    owners, members = lookup.term(owner, Area.TITLE).pages, lookup.term(member, Area.CONTENT)
+    if not len(owners):
+        return NO_TERM
+    return members.take((owners.take(owners.searchsorted(members.pages), mode="clip") == members.pages).nonzero()[0])
 
 
 def _weight_of(part: Text, loose: bool) -> float:

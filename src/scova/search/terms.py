@@ -4,15 +4,13 @@ A term's postings are gathered from every segment first, so that all later steps
 however many segments there are.
 """
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from scova.columns.types import Ints
-from scova.indexes.impacts import POSTING, run_starts, summarise
-from scova.indexes.postings import ABSENT
+from scova.indexes.impacts import POSTING, VARIANT_BITS, VARIANT_MASK, run_starts, summarise
 from scova.indexes.standing import STANDING_BITS
 from scova.indexes.term_keys import pair_key, stem_key, word_key
 from scova.search.corpus import Corpus, Reader
@@ -63,25 +61,22 @@ def stored_word(corpus: Corpus, word: str) -> Term:
     keys: dict[str, int] = {}
     chunks, bases, bits = [], [], []
     for reader in corpus.readers:
-        spelling = -1
-        for number, language in reader.languages:
-            key = keys.get(language)
-            if key is None:
-                key = keys[language] = stem_key(word_key(stem(word, language)), language)
-            if rows := rows_of(reader, key):
-                word_keys = reader.word_keys
-                if spelling < 0:
-                    spelling = bisect_left(word_keys, own_key)
-                variant = ABSENT
-                if spelling < len(word_keys) and word_keys[spelling] == own_key:
-                    variant = reader.variants[number * len(word_keys) + reader.key_word[spelling]]
-                chunks.append(rows)
-                bases.append(reader.base)
-                bits.append(0 if variant == ABSENT else 1 << variant)
+        known = reader.find_word(own_key)
+        for language, spellings in reader.languages:
+            if known >= 0 and (spelling := spellings[known]) >= 0:
+                number, bit = spelling >> VARIANT_BITS, 1 << (spelling & VARIANT_MASK)
+            else:
+                if language not in keys:
+                    keys[language] = stem_key(word_key(stem(word, language)), language)
+                number, bit = reader.find_term(keys[language]), 0
+                if number < 0:
+                    continue
+            chunks.append(reader.rows[reader.term_first[number] * _ROW_BYTES : reader.term_end[number] * _ROW_BYTES])
+            bases.append(reader.base)
+            bits.append(bit)
     term = _gather(corpus, chunks, bases, bits, 1)
-    if len(keys) > 1:
-        return term.take(term.pages.argsort(kind="stable"))
-    return term
+    # A segment has the pages of each of its languages apart.
+    return term if len(set(bases)) == len(bases) else term.take(term.pages.argsort(kind="stable"))
 
 
 def stored_pair(corpus: Corpus, first: str, second: str) -> Term:
@@ -97,9 +92,8 @@ def stored_pair(corpus: Corpus, first: str, second: str) -> Term:
 
 def rows_of(reader: Reader, key: int) -> memoryview | None:
     """The bytes of a term's POSTINGs in one segment."""
-    keys = reader.term_keys
-    at = bisect_left(keys, key)
-    if at == len(keys) or keys[at] != key:
+    at = reader.find_term(key)
+    if at < 0:
         return None
     return reader.rows[reader.term_first[at] * _ROW_BYTES : reader.term_end[at] * _ROW_BYTES]
 

@@ -38,7 +38,7 @@ class TopPages:
         pins: list[int],
     ) -> None:
         self._snapshot, self._corpus, self._pins = snapshot, lookup.corpus, pins
-        self.total = len(pages)
+        self.total, self.pinned_count = len(pages), len(pins)
         self._known: dict[int, tuple[list[Sighting | None], tuple[int, int] | None]] = {}
         area = Area.WHOLE_PAGE if query.everywhere else Area.CONTENT
         typed = list(sought(attempt.typed, area))
@@ -48,24 +48,24 @@ class TopPages:
             order = self._sorted(query, pages, scores, count)
         else:
             order = self._ranked(pages, scores, count)
-        self._pages: list[int] = pages.take(order).tolist()
+        self.pages: list[int] = pages.take(order).tolist()
         self.scores: list[float] = scores.take(order).tolist()
 
     @property
     def modified(self) -> list[int | None]:
-        return [time or None for time in self._snapshot.cached(PageTable).modified[self._pages].tolist()]
+        return [time or None for time in self._snapshot.cached(PageTable).modified[self.pages].tolist()]
 
     @property
     def sizes(self) -> list[int]:
-        return self._snapshot.cached(PageTable).size[self._pages].tolist()
+        return self._snapshot.cached(PageTable).size[self.pages].tolist()
 
     @property
     def titles(self) -> list[str]:
-        readers = map(self._corpus.reader_of, self._pages)
-        return [reader.titles.get(page - reader.base) for page, reader in zip(self._pages, readers, strict=True)]
+        readers = map(self._corpus.reader_of, self.pages)
+        return [reader.titles.get(page - reader.base) for page, reader in zip(self.pages, readers, strict=True)]
 
     def hits(self, ranks: Sequence[int]) -> list[Hit]:
-        pages = [self._pages[rank] for rank in ranks]
+        pages = [self.pages[rank] for rank in ranks]
         if unknown := [page for page in pages if page not in self._known]:
             self._look_at(np.array(unknown))
         hits = []
