@@ -10,10 +10,10 @@ from scova.columns.types import Bytes, Ints, Mask
 from scova.pages.model import Pages, Zone
 
 HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-# Links in these are code or defined terms, however many there are.
-_NEVER_LISTS = ("pre", "dt")
 _LINK_SHARE = 0.7
 _LINKS_IN_A_LINE = 3
+_SENTENCE_END = np.zeros(256, np.bool_)
+_SENTENCE_END[[mark.encode()[-1] for mark in '.?!"。？！”']] = True
 
 
 def blocks_within(pages: Pages, elements: Ints | slice) -> tuple[Ints, Ints]:
@@ -33,6 +33,11 @@ def link_cover(pages: Pages, links: Ints) -> tuple[Ints, Ints]:
     return np.minimum(before[1:] - before[:-1], pages.block_end - pages.block_start), started[1:] - started[:-1]
 
 
+def ends_sentence(pages: Pages) -> Mask:
+    """Per block. Only the last byte is read, so a few ideographs pass for the marks that end in the same byte."""
+    return _SENTENCE_END.take(pages.text.take(pages.block_end - 1))
+
+
 def title_blocks(pages: Pages) -> Ints:
     """The block of each page's title, for the pages that have one. The `title` of a drawing is not one."""
     titles = np.flatnonzero(pages.openings_named(["title"]).take(pages.opening.take(pages.block_element)))
@@ -49,7 +54,7 @@ def zones_of(pages: Pages, link_bytes: Ints, link_counts: Ints) -> Bytes:
     openings = pages.opening.take(pages.block_element)
     heading = pages.openings_named(HEADING_TAGS).take(openings)
     linked = link_bytes >= _LINK_SHARE * (pages.block_end - pages.block_start)
-    linked &= ~pages.openings_named(_NEVER_LISTS).take(openings)
+    linked &= ~pages.openings_named(["dt"]).take(openings)
     pair = linked[1:] & linked[:-1]
     pair[pages.page_blocks[(pages.page_blocks > 0) & (pages.page_blocks < len(linked))] - 1] = False
     listed = linked & (link_counts >= _LINKS_IN_A_LINE)

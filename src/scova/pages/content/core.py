@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scova.columns.types import Floats, Mask
+from scova.columns.types import Floats, Ints, Mask
 from scova.pages.content.blocks import blocks_within
 from scova.pages.model import Pages
 
@@ -15,10 +15,13 @@ _CONTAINER_SHARE = 0.88
 class Core(NamedTuple):
     """Ranges of a page's blocks."""
 
-    # The smallest container of the page's heading and nearly all that it says.
+    # The smallest container of the page's heading and nearly all that it says; or the article around that.
     box_first: int
     box_last: int
-    # Within that, from the heading to the end of the page's own text.
+    # The same, counting only the page's own prose.
+    prose_first: int
+    prose_last: int
+    # Within the box, from the heading to the end of the page's own prose.
     span_first: int
     span_last: int
     # The page's heading, or -1.
@@ -26,21 +29,36 @@ class Core(NamedTuple):
 
 
 def find_core(page: Pages, weights: Floats, own: Mask, headings: Mask, is_heading: Mask) -> Core:
-    """`weights` is how much each block says, `own` are the page's own text, and `headings` could be its heading."""
+    """`weights` is how much each block says, `own` are the page's own prose, and `headings` could be its heading."""
     running = np.append(0, weights.cumsum())
-    middle = running.searchsorted(running[-1] / 2)
-    candidates = np.flatnonzero(headings[:middle])
-    heading = int(candidates[-1]) if len(candidates) else -1
+    heading = np.flatnonzero(headings[: running.searchsorted(running[-1] / 2)])[-1:].tolist()
 
     first, last = blocks_within(page, page.elements_named(_CONTAINER_TAGS))
-    first, last = np.append(0, first), np.append(len(weights), np.maximum(first, last))
     plain = np.append(0, (~is_heading).cumsum())
-    fits = (running[last] - running[first] >= _CONTAINER_SHARE * running[-1]) & (plain[last] > plain[first])
-    if heading >= 0:
-        fits &= (first <= heading) & (heading < last)
-    fits[0] = True
-    box = np.flatnonzero(fits)[(last - first)[fits].argmin()]
-    box_first, box_last = int(first[box]), int(last[box])
+    possible = plain[last] > plain[first]
+    if heading:
+        possible &= (first <= heading[0]) & (heading[0] < last)
+    containers = first[possible], last[possible]
 
-    span = [*(np.flatnonzero(own[box_first:box_last]) + box_first).tolist(), *candidates[-1:].tolist()]
-    return Core(box_first, box_last, min(span, default=box_first), max(span, default=box_last - 1) + 1, heading)
+    box = _smallest(*containers, running) or (0, len(weights))
+    prose_box = _smallest(*containers, np.append(0, (weights * own).cumsum())) if (own & ~is_heading).any() else None
+    first, last = blocks_within(page, page.elements_named(["article"]))
+    around = (first <= box[0]) & (last >= box[1])
+    box = _smallest(first[around], last[around], running) or box
+
+    span = [*(np.flatnonzero(own[box[0] : box[1]]) + box[0]).tolist(), *heading]
+    return Core(
+        *box,
+        *(prose_box or box),
+        min(span, default=box[0]),
+        max(span, default=box[1] - 1) + 1,
+        max(heading, default=-1),
+    )
+
+
+def _smallest(first: Ints, last: Ints, running: Floats) -> tuple[int, int] | None:
+    fits = np.flatnonzero(running[last] - running[first] >= _CONTAINER_SHARE * running[-1])
+    if not len(fits):
+        return None
+    best = fits[(last - first)[fits].argmin()]
+    return int(first[best]), int(last[best])

@@ -16,6 +16,7 @@ class Hint(IntFlag):
     SPEECH = 4
     # Running text or a plain list, as opposed to a box.
     FLOW = 8
+    FOOTER = 16
 
 
 _WORDS = {
@@ -24,9 +25,10 @@ _WORDS = {
         r"|noscript|cookies?|consent|bottom"
     ),
     Hint.SIDE: re.compile(
-        r"\w*footer|foot|contentinfo|copyright|aside|side|\w*sidebar|complementary|widget|related|recommend\w*|popular"
+        r"aside|side|\w*sidebar|complementary|widget|related|recommend\w*|popular"
         r"|hot|trending|(bread)?crumbs?|share|sharing|social|pager|pagination|prev|previous|next|ads?|advert\w*|promo"
     ),
+    Hint.FOOTER: re.compile(r"\w*footer|foot|contentinfo|copyright"),
     Hint.SPEECH: re.compile(
         r"comments?|repl(y|ies)|post|answers?|message|reviews?|warning|caution|danger|admonition|note|alert|important"
         r"|footnotes?"

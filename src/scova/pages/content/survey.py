@@ -29,6 +29,10 @@ class Survey:
         is_link = self.having("href") & pages.openings_named(["a"])
         self.sizes = pages.block_end - pages.block_start
         self.link_bytes, self.link_counts = link_cover(pages, np.flatnonzero(is_link.take(pages.opening)))
+        # Links in code are code.
+        is_text = ~pages.openings_named(["pre"]).take(pages.opening.take(pages.block_element))
+        self.link_bytes *= is_text
+        self.link_counts *= is_text
         self.zones = zones_of(pages, self.link_bytes, self.link_counts)
 
     def having(self, attribute: str) -> Mask:

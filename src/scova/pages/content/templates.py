@@ -78,15 +78,17 @@ def learn(sample: Pages) -> Template:
         least_matches = max(1, int(np.sort(learner.matches)[len(sample) // 5]))
     else:
         least_matches = int(chrome_of_lone_pages(survey, everyone).any())
-    titles = survey.zones == Zone.TITLE
-    texts = [
-        sample.text_between(*span) for span in zip(sample.block_start[titles], sample.block_end[titles], strict=True)
-    ]
+
+    def texts(blocks: Mask) -> list[str]:
+        return list(map(sample.text_between, sample.block_start[blocks], sample.block_end[blocks]))
+
     return Template(
         tuple(sorted(learner.places)),
         tuple(sorted(learner.open_paths)),
         least_matches,
-        *site_names(texts, has_chrome=bool(learner.places)),
+        *site_names(
+            texts(survey.zones == Zone.TITLE), texts(survey.is_h1 & ~learner.chrome), has_chrome=bool(learner.places)
+        ),
     )
 
 
@@ -102,6 +104,7 @@ class _Learner:
         self._parents: dict[int, int] = {}
         self.places: list[Place] = []
         self.open_paths: set[int] = set()
+        self.chrome = np.zeros(len(survey.sizes), np.bool_)
         self.matches = np.zeros(len(pages), np.int64)
         texts = intern_keys(hash_spans(pages.text, pages.block_start, pages.block_end))[0]
         spread = _pages_with(texts, owners_of(pages.page_blocks)).take(texts)
@@ -125,6 +128,7 @@ class _Learner:
             (Address.TEXT, everything, _SEVERAL),
         ]:
             chrome |= self._elect(parts, opinion, address, allowed & ~chrome, self._enough(share))
+        self.chrome[parts.blocks(chrome)] = True
         self.matches += np.bincount(parts.page[chrome], minlength=len(self.matches))
 
         self._parents.update(zip(parts.path.tolist(), parts.parent_path.tolist(), strict=True))

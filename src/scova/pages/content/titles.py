@@ -13,10 +13,13 @@ _COMMON_SHARE = 0.5
 _SAME_TITLE_SHARE, _SAME_TITLE_PAGES = 0.8, 3
 
 
-def site_names(titles: Sequence[str], has_chrome: bool) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def site_names(
+    titles: Sequence[str], headings: Sequence[str], has_chrome: bool
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The beginnings and the endings, separator included, that most of these titles share; the longest first.
 
-    A site with chrome and one title for all its pages has that whole title as an ending.
+    A site with chrome and one title for all its pages has that whole title as an ending, unless the `headings` of
+    their content show that it is what the pages are called.
     """
     distinct = set(titles)
     beginnings: Counter[str] = Counter()
@@ -31,8 +34,11 @@ def site_names(titles: Sequence[str], has_chrome: bool) -> tuple[tuple[str, ...]
         return sorted(found, key=lambda text: (-len(text), text))
 
     least = max(_SAME_TITLE_PAGES, _SAME_TITLE_SHARE * len(titles))
-    whole = [title for title, count in Counter(titles).items() if has_chrome and count >= least]
-    # Titles that differ only after a shared beginning and before a shared ending keep what is between.
+    whole = [
+        title
+        for title, count in Counter(titles).items()
+        if has_chrome and count >= least and 2 * sum(_SEPARATOR.split(title)[0] in text for text in headings) < count
+    ]
     return tuple(common(beginnings)), (*whole, *common(endings))
 
 

@@ -1,0 +1,79 @@
+"""What counts as content in this page, and why?"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import scova
+from scova.cli.common import DEFAULT_INDEX, IndexOption, JsonOption, print_json, safe
+from scova.errors import UsageError
+
+if TYPE_CHECKING:
+    from scova.pages.content.extract import Extraction
+
+_Selectors = list[str] | None
+
+
+def extract(
+    page: Annotated[
+        str, typer.Argument(metavar="PAGE", help="A page or document on disk, - for stdin, or an indexed URL.")
+    ],
+    explain: Annotated[bool, typer.Option("--explain", help="Show every block with its verdict and reason.")] = False,
+    keep: Annotated[_Selectors, typer.Option(metavar="SELECTOR", help="For a file: count this as content.")] = None,
+    drop: Annotated[_Selectors, typer.Option(metavar="SELECTOR", help="For a file: leave this out.")] = None,
+    as_json: JsonOption = False,
+    index: IndexOption = DEFAULT_INDEX,
+) -> None:
+    """Print the text that counts as content in a file or an indexed URL.
+
+    A URL is shown as it is indexed, with its site's template. A file is judged by itself.
+
+    \b
+    Examples:
+      scova extract article.html
+      scova extract --explain https://docs.example.org/install.html
+    """
+    if "://" not in page:
+        extraction = scova.extract(_read(page), keep=keep or (), drop=drop or ())
+    elif keep or drop:
+        raise UsageError("--keep and --drop are for files; give them to `scova crawl` to change an indexed source")
+    else:
+        extraction = scova.Index(index).extract(page)
+    if as_json:
+        print_json(extraction.to_json())
+    elif explain:
+        _explain(extraction)
+    elif extraction.text:
+        print(safe(extraction.text, lines=True))
+
+
+def _read(name: str) -> bytes | str:
+    from scova.pages.documents.convert import UnreadableDocument, to_html
+    from scova.pages.documents.kinds import Kind, kind_of, media_type_of_name
+
+    if name == "-":
+        return typer.get_binary_stream("stdin").read()
+    try:
+        body = Path(name).read_bytes()
+    except OSError as error:
+        raise UsageError(f"cannot read {name}: {error.strerror}; give a file, or an indexed page's full URL") from None
+    media_type = media_type_of_name(name)
+    if kind_of(media_type) is not Kind.DOCUMENT:
+        return body
+    try:
+        return to_html(body, media_type, Path(name).absolute().as_uri())
+    except UnreadableDocument as error:
+        raise UsageError(f"cannot read {name}: {error}") from None
+
+
+def _explain(extraction: "Extraction") -> None:
+    """Blocks in order, under a line for each change of verdict."""
+    verdict = ""
+    for block in extraction.blocks:
+        kind = f"content, {block.zone.name.lower().replace('_', ' ')}" if block.kept else "chrome"
+        if verdict != (verdict := f"{kind}: {block.reason.explanation}"):
+            print(verdict)
+        print(f"  {'+' if block.kept else '-'} {safe(block.content if block.kept else block.text)}")
+        if block.kept and block.content != block.text:
+            print(f"    (cut from: {safe(block.text)})")
