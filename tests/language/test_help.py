@@ -87,9 +87,9 @@ def test_the_quick_filter_keeps_every_near_word(index):
     [
         ("ta", ["tables", "tastes"]),
         ("Green t", ["Green tea", "Green tisane", "Green tastes"]),
-        ('type:html "green ti', ['type:html "green tisane']),
+        ('type:html "green t', ['type:html "green tea', 'type:html "green tisane']),
         ("concurrenth", ["ConcurrentHashMap"]),
-        ("pg_stat_a", ["pg_stat_activity", "pg_stat_a", "pg_stat_and"]),
+        ("pg_stat_a", ["pg_stat_activity"]),
         ("citt", ["città"]),
         ("单", ["单元格", "单位"]),
         ("選取单", ["選取单元格"]),

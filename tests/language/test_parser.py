@@ -7,6 +7,7 @@ import pytest
 
 from scova.errors import QueryError
 from scova.query import tree
+from scova.query.lexer import FIELDS
 from scova.query.parser import MAX_NESTING, MAX_QUERY_CHARACTERS, parse
 from scova.query.tree import UNBOUNDED, And, Compound, Element, Literal, Not, Or, Phrase, Title, Wildcard, Word
 
@@ -75,6 +76,7 @@ def day(*date):
         ('5" disk "unclosed', "(5 disk unclosed)"),
         ("tea* *ching* pg_st?t*", "(wildcard[tea*] wildcard[*ching*] wildcard[pg_st?t*])"),
         ("**kwargs what?", "(literal[**kwargs] what)"),
+        ("*.*", "(literal[*.*] | KindFilter)"),
         ("* type:pdf", "TypeFilter"),
         ("note:this title: x", "(<note this> title x)"),
         ('Title:(a OR "b c")', "TITLE:(a | <b c>)"),
@@ -157,11 +159,9 @@ def test_length_limit():
         parse("a" * (MAX_QUERY_CHARACTERS + 1))
 
 
-TEXT = [
-    *"  ()\"“”「」-*?:/.,'_+#<>[]\\%\0\u00ad\u0301ﾞ゛ǀ\udc80",
-    *"a b1 AND or NOT l' 's 茶 ﾃ 29 日 é ß ㍿ ½ h2 ::".split(" "),
-]
-SYNTAX = "title: h2: url: site: size: type: lang: after: year: sort: in:all 2024 >1k date".split(" ")
+CHARACTERS = "  ()\"“”「」-*?:/.,'_+#<>[]\\%\0\u00ad\u0301ﾞ゛\udc80a茶ﾃ日éß㍿½"
+TEXT = [*CHARACTERS, "b1", "AND", "or", "NOT", "l'", "'s", "29", "h2", "::"]
+SYNTAX = [*(f"{name}:" for name in sorted(FIELDS)), "h2:", "in:all", "2024", ">1k", "date"]
 
 
 @pytest.mark.parametrize("alphabet", [TEXT, TEXT + SYNTAX], ids=["text", "syntax"])

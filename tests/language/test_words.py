@@ -108,11 +108,11 @@ def test_an_unreadable_list_is_named_and_left_alone(tmp_path, content, cause):
 
 
 def test_a_word_added_by_another_process_counts_at_once(site):
-    site.page("whole.html", "<p>欢迎来到青岚湖")
-    site.page("scattered.html", "<p>湖边青山，山岚")
+    site.page("whole.html", "<p>欢迎来到青帆湖")
+    site.page("scattered.html", "<p>湖边青山，白帆")
     index = site.crawl()
-    assert index.search("青岚湖").total == 2
-    assert site.run("words add", "--file", "-", input="青岚湖 3 ns\n").stdout == "Added 1 word\n"
-    assert paths(index.search("青岚湖")) == ["/whole.html"]
-    index.words.remove("青岚湖")
-    assert index.search("青岚湖").total == 2
+    assert index.search("青帆湖").total == 2
+    assert site.run("words add", "--file", "-", input="青帆湖 3 ns\n").stdout == "Added 1 word\n"
+    assert paths(index.search("青帆湖")) == ["/whole.html"]
+    index.words.remove("青帆湖")
+    assert index.search("青帆湖").total == 2

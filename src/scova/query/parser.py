@@ -13,7 +13,22 @@ from scova.errors import QueryError
 from scova.query import terms
 from scova.query.filters import FILTERS, read_order
 from scova.query.lexer import FIELDS, Kind, Piece, lex
-from scova.query.tree import And, Compound, Element, Filter, Node, Not, Or, Order, Phrase, Query, Title, Wildcard, Word
+from scova.query.tree import (
+    And,
+    Compound,
+    Element,
+    Filter,
+    KindFilter,
+    Node,
+    Not,
+    Or,
+    Order,
+    Phrase,
+    Query,
+    Title,
+    Wildcard,
+    Word,
+)
 from scova.text.dictionary import LoadDictionary
 
 MAX_QUERY_CHARACTERS = 10_000
@@ -153,6 +168,8 @@ class _Parser:
         if not within and piece.text.lower() == "in:all":
             self.everywhere = True
             return None
+        if not within and piece.text == "*.*":
+            return Or((terms.symbols(piece.text), KindFilter("file")))
         # Every word is required already, so the plus that other engines use for it says nothing.
         is_required = piece.text.startswith("+") and len(piece.text) > 2 and piece.text[1:].isalpha()
         node = terms.term(piece.text[is_required:], self.dictionary)

@@ -1,7 +1,7 @@
 """How might the visitor's last word end?
 
 Completions are words of the content, the commonest first. After other words, only those count that share a page with
-them, and those that follow them directly count most, so that every completion finds something.
+them, and those that follow them directly come first, so that every completion finds something.
 """
 
 import re
@@ -25,10 +25,12 @@ from scova.text.tokens import is_ideograph, split_tokens, token_spans
 MAX_COMPLETIONS = 100
 MAX_TYPED_CHARACTERS = 300
 
-_FOLLOWING_WEIGHT = 50
+# Each segment offers this many times the limit, since the best overall need not be the best in any.
+_SPARE = 4
 _CONTEXT_WORDS = 4
 # Chinese and Japanese are completed from the text that follows the last few characters typed, at so many places.
 _LAST_CHARACTERS, _FOLLOWING_CHARACTERS, _SAMPLED_PLACES = 6, 5, 200
+_FINISHING_WEIGHT = 50
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}\uff9e\uff9f]+")
 
 
@@ -48,11 +50,27 @@ def completions(snapshot: Snapshot, typed: str, limit: int = 8) -> list[str]:
     if is_ideograph(last):
         return [typed + ending for ending in _unspaced_endings(snapshot, typed, words, limit)]
     found = snapshot.cached(lexicons)
-    counts: Counter[str] = Counter()
-    for lexicon in found:
-        counts.update(_commonest(lexicon, words[-1], words[:-1][-_CONTEXT_WORDS:], 4 * limit))
-    joined = typed[start - 1 : start] in ("_", ".", "-")
-    return [typed[:start] + as_written(found, word, "" if joined else last) for word in _best(counts, limit)]
+    in_a_row = _words_in_a_row(typed, spans)
+    return [typed[:start] + as_written(found, word, last) for word in _endings(found, words, in_a_row, limit)]
+
+
+def _words_in_a_row(typed: str, spans: list[tuple[int, int]]) -> int:
+    """How many words are tied to the last, by an open quote or by having no space between them."""
+    start = typed.rfind('"') if typed.count('"') % 2 else typed.rfind(" ")
+    return sum(start < first for first, _ in spans[:-1])
+
+
+def _endings(found: list[Lexicon], words: list[str], in_a_row: int, limit: int) -> list[str]:
+    """First the words that follow the one before, then, unless they must, those that share a page with it."""
+    prefix, before = words[-1], words[:-1][-_CONTEXT_WORDS:]
+    following: Counter[str] = Counter()
+    for lexicon in found if before else []:
+        following.update(_commonest_after(lexicon, prefix, before, max(in_a_row, 1), _SPARE * limit))
+    anywhere: Counter[str] = Counter()
+    for lexicon in found if len(following) < limit and not (in_a_row and before) else []:
+        anywhere.update(_commonest(lexicon, prefix, before, _SPARE * limit))
+    ranked = dict.fromkeys(_best(following, limit + 1) + _best(anywhere, limit + 1))
+    return [word for word in ranked if len(word) > 1][:limit]
 
 
 def _required_words(node: Node | None) -> list[str]:
@@ -76,14 +94,34 @@ def _commonest(lexicon: Lexicon, prefix: str, before: list[str], limit: int) -> 
         return {}
     offsets = vocabulary.word_positions[words.start : words.stop + 1]
     positions = vocabulary.positions[offsets[0] : offsets[-1]]
-    weights = lexicon.in_content(positions).astype(np.int32)
+    wanted = lexicon.in_content(positions)
     if before:
-        weights *= np.repeat(_pages_with(lexicon, before), np.diff(lexicon.segment.tokens.page_tokens))[positions]
-        weights[_follows(lexicon, positions, before[-1])] *= _FOLLOWING_WEIGHT
-    counts = np.add.reduceat(weights, offsets[:-1] - offsets[0], dtype=np.int64)
+        wanted &= np.repeat(_pages_with(lexicon, before), np.diff(lexicon.segment.tokens.page_tokens))[positions]
+    return _top(lexicon, words, np.add.reduceat(wanted, offsets[:-1] - offsets[0], dtype=np.int64), limit)
+
+
+def _commonest_after(lexicon: Lexicon, prefix: str, before: list[str], in_a_row: int, limit: int) -> dict[str, int]:
+    tokens, words = lexicon.segment.tokens, lexicon.starting_with(prefix)
+    positions = _row_ends(lexicon, before[-in_a_row:], before) + 1
+    positions = positions[positions < len(tokens.form)]
+    positions = positions[(tokens.flags.take(positions) != STARTS_BLOCK) & lexicon.in_content(positions)]
+    following = lexicon.segment.vocabulary.form_word.take(tokens.form.take(positions))
+    following = following[(following >= words.start) & (following < words.stop)]
+    return _top(lexicon, words, np.bincount(following - words.start), limit)
+
+
+def _top(lexicon: Lexicon, words: range, counts: Ints, limit: int) -> dict[str, int]:
     held = counts.nonzero()[0]
     best = held[np.argsort(-counts[held], kind="stable")[:limit]]
     return dict(zip(lexicon.words.take(best + words.start).tolist(), counts[best].tolist(), strict=True))
+
+
+def _row_ends(lexicon: Lexicon, row: list[str], required: list[str]) -> Ints:
+    """Where these words end, wherever they stand in a row in the content of a page that has the required words."""
+    positions = lexicon.places(row[-1])
+    for back, word in enumerate(reversed(row[:-1])):
+        positions = positions[_follows(lexicon, positions - back, word)]
+    return positions if row == required else positions[_pages_with(lexicon, required)[lexicon.pages_of(positions)]]
 
 
 def _pages_with(lexicon: Lexicon, words: list[str]) -> Mask:
@@ -113,16 +151,13 @@ def _unspaced_endings(snapshot: Snapshot, typed: str, words: list[str], limit: i
         more = text[: next(end for end in ends if end > len(ending)) - len(ending)]
         finishes_a_word = len(ending) not in ends
         if finishes_a_word or len(more) > 1:
-            counts[more] += count * (_FOLLOWING_WEIGHT if finishes_a_word else 1)
+            counts[more] += count * (_FINISHING_WEIGHT if finishes_a_word else 1)
     return list({fold_text(more): more for more in _best(counts, limit)}.values())
 
 
 def _following_text(lexicon: Lexicon, sought: list[str], required: list[str]) -> Counter[str]:
     """The few characters after some of the places where the sought ones stand in a row."""
-    positions = lexicon.places(sought[-1])
-    for back, word in enumerate(reversed(sought[:-1])):
-        positions = positions[_follows(lexicon, positions - back, word)]
-    positions = positions[_pages_with(lexicon, required)[lexicon.pages_of(positions)]]
+    positions = _row_ends(lexicon, sought, required)
     step = len(positions) // _SAMPLED_PLACES + 1
     tokens, following = lexicon.segment.tokens, Counter[str]()
     ahead = positions[::step, None] + np.arange(1, _FOLLOWING_CHARACTERS + 1)

@@ -67,5 +67,7 @@ def _normal(typed: str) -> str:
         url = URL(text)
     except ValueError:
         raise UsageError(f"{text!r} is not a full URL; give it as a search result shows it") from None
-    url.hash = url.username = url.password = ""
+    url.hash = ""
+    if url.username or url.password:
+        url.username = url.password = ""
     return url.href

@@ -83,16 +83,30 @@ def split(text: str, dictionary: Dictionary = NO_WORDS) -> list[str]:
 def pieces(text: str, dictionary: Dictionary) -> Iterator[tuple[str, bool]]:
     """Each Chinese or Japanese word with True, and each stretch of other text between them with False."""
     done = 0
-    for start, end in _word_spans(text, dictionary):
-        number = _NUMBER_AT_END.search(text[done:start]) if text[start - 1 : start].isdigit() else None
-        if number and _UNIT.fullmatch(fold_text(text[start:end])):
-            start = done + number.start()
+    for start, end in _with_numbers(text, _word_spans(text, dictionary)):
         if start > done:
             yield text[done:start], False
         yield text[start:end], True
         done = end
     if done < len(text):
         yield text[done:], False
+
+
+def _with_numbers(text: str, spans: Iterable[Span]) -> list[Span]:
+    """Join each number to its unit, which may be two words, as in 3万人."""
+    joined: list[Span] = []
+    done, unit_start = 0, None
+    for start, end in spans:
+        if unit_start is not None and start == done and _UNIT.fullmatch(fold_text(text[unit_start:end])):
+            start = joined.pop()[0]
+        else:
+            number = _NUMBER_AT_END.search(text[done:start]) if text[start - 1 : start].isdigit() else None
+            unit_start = None
+            if number and _UNIT.fullmatch(fold_text(text[start:end])):
+                unit_start, start = start, done + number.start()
+        joined.append((start, end))
+        done = end
+    return joined
 
 
 def _word_spans(text: str, dictionary: Dictionary) -> Iterator[Span]:

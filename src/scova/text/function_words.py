@@ -9,8 +9,8 @@ from functools import cache
 
 _WORDS = {
     "en": "the of and to is that with this are by from or which it be was has have you not will can an its for on",
-    "it": "il di che è la le per con una un della delle dei degli nel nella sono gli non si da al alla più anche come lo"
-    " questo questa sul sulla dal dalla hanno essere ogni e",
+    "it": "il di che è la le per con una un della delle dei degli nel nella sono gli non si da al alla più anche"
+    " come lo questo questa sul sulla dal dalla hanno essere ogni e",
     "fr": "le la les des du de et est une un que qui dans pour pas sur au aux avec ce cette sont par vous nous il à ne",
     "es": "el la los las de y que es en una un por con para se su sus como más este esta son al lo pero hay",
     "pt": "o de da dos das que é em uma um para com não por na nas ao se são mais como seu sua pelo pela foi e",
