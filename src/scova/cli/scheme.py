@@ -33,11 +33,10 @@ def scheme(
 ) -> None:
     """Run a Scheme search program, or start a REPL if none is given.
 
+    \b
     Examples:
-
-        scova scheme -e '(sdb:count (sdb:search "h2" "tea"))'
-
-        scova scheme audit.scm
+      scova scheme -e '(sdb:count (sdb:search "h2" "tea"))'
+      scova scheme audit.scm
     """
     from dataclasses import replace
 

@@ -25,13 +25,11 @@ def select(
 ) -> None:
     """Find the elements that match a CSS selector, over all pages.
 
+    \b
     Examples:
-
-        scova select 'img:not(\\[alt])'
-
-        scova select --count 'div.warning table'
-
-        scova select --csv 'h2:contains("green tea")'
+      scova select 'img:not([alt])'
+      scova select --count 'div.warning table'
+      scova select --csv 'h2:contains("green tea")'
     """
     from scova.indexes.snapshot import open_snapshot
     from scova.search.structure.select import stream

@@ -5,8 +5,8 @@ tinycss2 splits the text into tokens and nested blocks; the grammar of Selectors
 
 from typing import Any
 
-from tinycss2.nth import parse_nth
-from tinycss2.tokenizer import parse_component_value_list
+from tinycss2.nth import parse_nth  # type: ignore[import-untyped]
+from tinycss2.tokenizer import parse_component_value_list  # type: ignore[import-untyped]
 
 from scova.errors import QueryError
 from scova.query.selectors import (

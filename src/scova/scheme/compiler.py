@@ -151,7 +151,7 @@ class _Compiler:
                 return None if parts is None else getters.sequence(parts)
         branches = []
         for test, body in expression.branches:
-            test_getter, body_getter = self._getter(test), body and self._getter(body)
+            test_getter, body_getter = self._getter(test), self._getter(body) if body else None
             if test_getter is None or (body and body_getter is None):
                 return None
             branches.append((test_getter, body_getter))

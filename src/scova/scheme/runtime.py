@@ -118,7 +118,7 @@ class Runtime:
         seen: set[int] = set()
         level = [*self.roots, self.handlers]
         while level and used <= limit:
-            parents = []
+            parents: list[object] = []
             for item in level:
                 if id(item) not in seen:
                     seen.add(id(item))

@@ -60,7 +60,7 @@ class Scope:
                 scope = scope.parent
             if isinstance(key, str):
                 return self.top.first_mention(key)
-            key, scope = key.key, key.scope
+            scope, key = key.scope, key.key
 
     def is_keyword(self, syntax: Syntax, keyword: str) -> bool:
         """Whether this is `else`, `=>` or the like, and not a local variable of that name."""

@@ -31,8 +31,8 @@ def unquote(expander: Expander, form: Form, scope: Scope) -> Expression:
 
 def _template(expander: Expander, syntax: Syntax, scope: Scope, level: int) -> Expression:
     if type(syntax) is VectorForm:
-        items = _template_list(expander, syntax.items, Constant(NIL), scope, level, syntax.position)
-        return call_builtin(_VECTOR, [items], syntax.position)
+        listed = _template_list(expander, syntax.items, Constant(NIL), scope, level, syntax.position)
+        return call_builtin(_VECTOR, [listed], syntax.position)
     if type(syntax) is not Form:
         return Constant(expander.quoted(syntax))
     expander.spend(len(syntax.items))

@@ -50,7 +50,7 @@ class Combinations:
     def _weigh(self, segment: Segment, check: Callable[[], None]) -> Ints:
         """How many hits each head has. They are Python integers if their sum might not fit 64 bits."""
         if self._weights is None:
-            weights = np.ones(len(self.heads), np.int64)
+            weights: Ints = np.ones(len(self.heads), np.int64)
             for part in self.parts:
                 inside = part._count_inside(segment, self.heads, check)
                 weights = _roomy(weights, _largest(weights) * _largest(inside)) * inside
