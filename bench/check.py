@@ -20,7 +20,8 @@ def run() -> None:
         found = {unquote(finding["url"]) for finding in json.loads(ours.stdout)["broken"]}
         errors = json.loads(peer.stdout)["error_map"].values()
         # A missing page is one target, whichever fragments the links to it have.
-        listed = {unquote(error["url"]) for page in errors for error in page}
+        # lychee says only "error:" of a link that starts with a slash, naming no target.
+        listed = {unquote(error["url"]) for page in errors for error in page} - {"error:"}
         theirs = {page if (page := url.partition("#")[0]) in found else url for url in listed}
         table(
             f"Check the {site.name} folder",

@@ -90,7 +90,7 @@ def pptx(slides: Sequence[Mapping[str, str]]) -> bytes:
     }
     for name, slide in zip(names, slides, strict=True):
         shapes = "".join(
-            f'<p:sp><p:nvPr><p:ph type="{kind}"/></p:nvPr><p:txBody><a:p><a:r><a:t>{text}</a:t></a:r></a:p></p:txBody></p:sp>'
+            f'<p:sp><p:nvPr><p:ph type="{kind}"/></p:nvPr><a:p><a:r><a:t>{text}</a:t></a:r></a:p></p:sp>'
             for kind, text in slide.items()
         )
         parts[f"ppt/{name}"] = f'<p:sld xmlns:p="p" xmlns:a="{_DRAWING}">{shapes}</p:sld>'

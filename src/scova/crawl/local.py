@@ -13,6 +13,7 @@ from scova.crawl.sources import Source
 from scova.crawl.stand_ins import is_only_a_redirect
 from scova.crawl.tasks import all_of
 from scova.crawl.web.outcomes import Reason, Skipped
+from scova.pages.documents.kinds import Kind
 from scova.store.ledger import KEPT, NAME_ONLY, TO_READ, Item, Ledger, Likeness
 
 BATCH_BYTES = 1500 << 10
@@ -22,7 +23,7 @@ MIN_VANISHED = 5
 
 _LISTED_AT_ONCE = 2000
 _COMMIT_SECONDS = 0.5
-_MAY_PASS = (Reason.UNREADABLE, Reason.CUT_SHORT)
+_MAY_PASS = (Reason.UNREADABLE, Reason.CUT_SHORT, Reason.HTTP_ERROR)
 
 
 class Holder(ABC):
@@ -92,7 +93,7 @@ class Refresh:
         job, ledger, holder = self._job, self.ledger, self._holder
         is_sudden = not job.source.force and self._mostly_vanished()
         for item in ledger.unlisted():
-            was_shown = item.state in (KEPT, NAME_ONLY, Reason.DUPLICATE)
+            was_shown = item.state in (KEPT, NAME_ONLY, Reason.DUPLICATE) or job.catalog.page(item.url)
             if not was_shown or holder.is_excluded(item) or not (is_sudden or holder.is_out_of_sight(item)):
                 job.catalog.drop(item.url)
                 ledger.forget(item.url)
@@ -138,9 +139,10 @@ class Refresh:
         for item in items:
             if item.state == TO_READ:
                 yield item
-            else:
+                continue
+            if item.state not in _MAY_PASS:
                 self._job.catalog.drop(item.url)
-                self.ledger.record(item)
+            self.ledger.record(item)
 
     def _settle(self, item: Item, outcome: ReadPage | Unreadable | Skipped) -> None:
         if isinstance(outcome, Unreadable):
@@ -166,18 +168,19 @@ class Refresh:
         """The canonical or else the shortest URL is the hit, in whatever order they are read."""
         canonical = page.canonical or item.url
         rank = len(item.url) + ((canonical != item.url) << 20)
-        is_stand_in = page.stored.kind == "file"
-        likeness = (
-            Likeness() if is_stand_in else Likeness(page.digest, digest(page.text_digest + canonical.encode()), rank)
-        )
+        likeness = Likeness()
+        if page.stored.kind != Kind.UNREAD:
+            # A document's digests are of the text got from it, which two scans would share.
+            size = b"%d" % page.stored.size if page.stored.kind == Kind.DOCUMENT else b""
+            likeness = Likeness(page.digest + size, digest(page.text_digest + canonical.encode()), rank)
         twins = self.ledger.twins(item.url, likeness)
         if twins and min(twins) < (rank, item.url):
             self._job.catalog.drop(item.url)
-            self.ledger.record(item._replace(state=Reason.DUPLICATE.value, detail=min(twins)[1]), likeness)
+            self.ledger.record(item._replace(state=Reason.DUPLICATE.value), likeness)
             return
         for _, url in twins:
             self._job.catalog.drop(url)
-            self.ledger.restate(url, Reason.DUPLICATE.value, item.url)
+            self.ledger.restate(url, Reason.DUPLICATE.value)
         self._job.keep(page)
         self.ledger.record(item._replace(state=KEPT), likeness)
 
@@ -192,5 +195,6 @@ class Refresh:
         self._job.catalog.clear_log()
         for item in self.ledger.stored():
             if item.state not in (KEPT, NAME_ONLY):
-                self._job.catalog.log(item.url, item.state, item.detail)
+                detail = self.ledger.kept_twin(item.url) if item.state == Reason.DUPLICATE else item.detail
+                self._job.catalog.log(item.url, item.state, detail)
                 self._job.progress.skipped += 1

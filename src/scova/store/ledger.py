@@ -91,11 +91,16 @@ class Ledger:
         rows = self._db.execute(_TWINS.format("?", "?"), (likeness.body, likeness.text_and_canonical))
         return [twin for twin in set(rows) if twin[1] != url]
 
+    def kept_twin(self, url: str) -> str:
+        """The URL of the page that is the hit in place of this stored one; empty if there is none."""
+        row = self._db.execute("SELECT body, text_and_canonical FROM ledger WHERE url = ?", (url,)).fetchone()
+        return min(self.twins(url, Likeness(*row)), default=(0, ""))[1]
+
     def record(self, item: Item, likeness: Likeness = Likeness()) -> None:  # noqa: B008 (a tuple)
         self._db.execute("INSERT OR REPLACE INTO ledger VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*item, *likeness))
 
-    def restate(self, url: str, state: str, detail: str) -> None:
-        self._db.execute("UPDATE ledger SET state = ?, detail = ? WHERE url = ?", (state, detail, url))
+    def restate(self, url: str, state: str) -> None:
+        self._db.execute("UPDATE ledger SET state = ? WHERE url = ?", (state, url))
 
     def forget(self, url: str) -> None:
         self._db.execute("DELETE FROM ledger WHERE url = ?", (url,))
