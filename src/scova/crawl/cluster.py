@@ -53,7 +53,7 @@ async def crawl_on_cluster(run: Run, address: str) -> None:
         run.begin()
         groups = by_host(run.sources)
         processes = max(1, min(min(threads), sum(threads) // len(groups)))
-        await client.subscribe_topic(needs.token.name, lambda event: _note_progress(run, event[1]))
+        client.subscribe_topic(needs.token.name, lambda event: _note_progress(run, event[1]))
         futures = [
             client.submit(_task, needs, [(run.sources[key], run.entries[key]) for key in keys], processes, pure=False)
             for keys in groups
