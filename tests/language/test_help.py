@@ -31,6 +31,8 @@ def index(module_site, tmp_path_factory):
     for number, (name, html) in enumerate(PAGES.items()):
         seconds = datetime(2020 + number % 3, 6, 1, tzinfo=UTC).timestamp()
         os.utime(module_site.page(name, html), (seconds, seconds))
+    for name in ("Tisaner_2.0.zip", "高等数学_习题.zip"):
+        module_site.page(name, b"PK")
     module_site.crawl().remove(BASE_URL + "gone.html")
     staff = tmp_path_factory.mktemp("hideaway")
     (staff / "pay.html").write_text("<p>Salaries for green staff")
@@ -61,6 +63,7 @@ def folder(index):
         ("greentea", "green tea"),
         ("table concurrent", None),
         ("tisan*", None),
+        ("tisaner", None),
         ("xylophone", None),
         ("wholesael", None),
         ("zepelin", None),
@@ -90,6 +93,8 @@ def test_the_quick_filter_keeps_every_near_word(index):
         ('type:html "green t', ['type:html "green tea', 'type:html "green tisane']),
         ("concurrenth", ["ConcurrentHashMap"]),
         ("pg_stat_a", ["pg_stat_activity"]),
+        ("tisa", ["tisane", "tisaner"]),
+        ("高等", ["高等数学"]),
         ("citt", ["città"]),
         ("单", ["单元格", "单位"]),
         ("選取单", ["選取单元格"]),
@@ -145,15 +150,17 @@ def test_synonyms(index, folder):
 
     assert found("car") == ["car"]
     add_synonyms(
-        folder, synonyms_in("# Solr\r\nCar, automobile\n\nnew york\tNYC\n电脑，计算机\nC++ => tisane\nvan => bus, car")
+        folder, synonyms_in("# Solr\r\nCar, automobile\n\nnew york\tNYC\n电脑，计算机\nC++ => tastes\nvan => bus, car")
     )
     assert found("car") == found("AUTOMOBILE") == ["car", "citt"]
     assert found('"car"') == ["car"]
     assert found("programmers new york") == found("nyc") == ["car", "plai"]
     assert found("选取电脑") == ["cell", "comp"]
-    assert (found("C++"), found("C"), found("tisane")) == (["car", "tea"], ["car", "plai"], ["tea"])
+    assert (found("C++"), found("C"), found("tastes")) == (["car", "tea"], ["car", "plai"], ["tea"])
     assert found("van") == ["car", "plai"]
     assert found("programmers -automobile") == ["plai"]
+    add_synonyms(folder, [Synonyms(("rock and roll", "bus"))])
+    assert found("Rock and Roll") == found("programmers rock and roll") == ["plai"]
     assert remove_group(folder, Synonyms(("automobile", "car"))) == 1
     assert found("car") == ["car"]
 
@@ -178,11 +185,17 @@ def test_pins_come_first_in_order_and_obey_filters(index, folder):
     assert paths(index.search("green tea")) == ["/tea.html"]
 
 
+def test_and_is_a_word_in_a_pin(index, folder):
+    add_pin(folder, "terms and conditions", BASE_URL + "car.html")
+    assert paths(index.search("Terms and Conditions type:html")) == ["/car.html"]
+    assert paths(index.search("terms and conditions", any_word=True))[0] == "/car.html"
+
+
 def test_a_pin_shows_no_page_of_a_source_left_out(index, folder, public):
     (private,) = index.search("salaries").hits
     add_pin(folder, "tisane", private.url)
     assert index.search("tisane").hits[0].url == private.url
-    assert paths(index.search("tisane", sources=public)) == ["/tea.html"]
+    assert paths(index.search("tisane kind:page", sources=public)) == ["/tea.html"]
 
 
 @pytest.mark.parametrize(("query", "url"), [("tea*", BASE_URL), ("type:pdf", BASE_URL), ("", BASE_URL), ("tea", "tea")])

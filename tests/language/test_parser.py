@@ -154,6 +154,7 @@ def test_errors_give_the_column(typed, column, advice):
 
 
 def test_length_limit():
+    assert parse("all'" * (MAX_QUERY_CHARACTERS // 5) + "ora").root.word == "ora"
     assert len(parse("word, " * (MAX_QUERY_CHARACTERS // 6)).root.children) == MAX_QUERY_CHARACTERS // 6
     with pytest.raises(QueryError, match="10,000"):
         parse("a" * (MAX_QUERY_CHARACTERS + 1))

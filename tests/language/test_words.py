@@ -59,6 +59,7 @@ def test_splitting_loses_only_white_space():
         ("印度尼西亚\n社会\n事务", "utf-8"),
         ("印度尼西亚 3 ns\r\n\r\n社会 5\r\n事务 n\r\n", "utf-8-sig"),
         ("# 词表\r  印度尼西亚\u3000\r社会\t12\r事务 # 备注\r", "utf-16"),
+        ("词语\t词频\n印度尼西亚\t3\n社会\t2\n事务\t1", "utf-8"),
         ('word,count\n"印度尼西亚",3\n,\n社会,2\n事务;1\n', "gbk"),
     ],
 )

@@ -21,8 +21,8 @@ _CLOSING = f"{_QUOTES}{_DASHES}{_STOPS}.()]}}【】〔〕/"
 _JOINERS = frozenset({"", "-", "_", "/", ":", ".", "'", "’", "‐", "‑", "–", "·"})
 
 _ELIDED = re.compile(
-    r"(?:[cdjlmnstv]|qu|jusqu|lorsqu|puisqu|quoiqu|un|gl|(?:a|co|da|de|ne|su|que|be)(?:ll|gl)|quest|quant|quell|nessun"
-    r"|ciascun|tutt|sant|senz|anch|com|cos|dov|ch|po)['’ʼ](?=[aeiouyhàâäéèêëìîïòôöùûüœæ\d])",
+    r"(?:(?:[cdjlmnstv]|qu|jusqu|lorsqu|puisqu|quoiqu|un|gl|(?:a|co|da|de|ne|su|que|be)(?:ll|gl)|quest|quant|quell|nessun"
+    r"|ciascun|tutt|sant|senz|anch|com|cos|dov|ch|po)['’ʼ](?=[aeiouyhàâäéèêëìîïòôöùûüœæ\d]))+",
     re.IGNORECASE,
 )
 _POSSESSIVE = re.compile(r"(?<=\w\w)['’]s\Z", re.IGNORECASE)

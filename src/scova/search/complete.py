@@ -1,7 +1,7 @@
 """How might the visitor's last word end?
 
 Completions are words of the content, the commonest first. After other words, only those count that share a page with
-them, and those that follow them directly come first, so that every completion finds something.
+them, and those that follow them directly come first. Words from the names of files fill any room that is left.
 """
 
 import re
@@ -16,6 +16,7 @@ from scova.indexes.snapshot import Snapshot
 from scova.indexes.tokens import STARTS_BLOCK, TOUCHES_PREVIOUS
 from scova.query.parser import parse
 from scova.query.tree import And, Compound, Element, Literal, Node, Or, Phrase, Title, Word
+from scova.search.file_names import best_names
 from scova.search.lexicon import Lexicon, as_written, lexicons
 from scova.store.words import user_dictionary
 from scova.text.dictionary import UNSPACED, split
@@ -31,6 +32,9 @@ _CONTEXT_WORDS = 4
 # Chinese and Japanese are completed from the text that follows the last few characters typed, at so many places.
 _LAST_CHARACTERS, _FOLLOWING_CHARACTERS, _SAMPLED_PLACES = 6, 5, 200
 _FINISHING_WEIGHT = 50
+# Names are searched by substring, which is slow for less than this.
+_MIN_NAME_BYTES, _SAMPLED_NAMES = 3, 100
+_LETTERS = re.compile(r"[^\W_]+")
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}\uff9e\uff9f]+")
 
 
@@ -40,18 +44,40 @@ def completions(snapshot: Snapshot, typed: str, limit: int = 8) -> list[str]:
     if not spans or spans[-1][1] != len(typed) or limit < 1:
         return []
     try:
-        words = _required_words(parse(typed).root)
+        root = parse(typed).root
     except QueryError:
         return []
-    start, limit = spans[-1][0], min(limit, MAX_COMPLETIONS)
+    words, start, limit = _required_words(root), spans[-1][0], min(limit, MAX_COMPLETIONS)
     last = typed[start:]
-    if not words or words[-1] != fold(last):
+    if root is None or not words or words[-1] != fold(last):
         return []
     if is_ideograph(last):
-        return [typed + ending for ending in _unspaced_endings(snapshot, typed, words, limit)]
-    found = snapshot.cached(lexicons)
-    in_a_row = _words_in_a_row(typed, spans)
-    return [typed[:start] + as_written(found, word, last) for word in _endings(found, words, in_a_row, limit)]
+        offered = [typed + ending for ending in _unspaced_endings(snapshot, typed, words, limit)]
+    else:
+        found = snapshot.cached(lexicons)
+        endings = _endings(found, words, _words_in_a_row(typed, spans), limit)
+        offered = [typed[:start] + as_written(found, word, last) for word in endings]
+    if len(offered) < limit:
+        offered += _from_names(snapshot, typed, root)
+    return _distinct(offered)[:limit]
+
+
+def _from_names(snapshot: Snapshot, typed: str, root: Node) -> list[str]:
+    """Complete the last run of letters from the names of the files that the query finds best."""
+    last = _LETTERS.findall(typed)[-1:]
+    if not last or not typed.endswith(last[0]) or len(last[0].encode()) < _MIN_NAME_BYTES:
+        return []
+    prefix, counts = fold_text(last[0]), Counter[str]()
+    for name in best_names(snapshot, root, _SAMPLED_NAMES):
+        counts.update({run.lower() for run in _LETTERS.findall(name) if fold_text(run).startswith(prefix)})
+    return [typed.removesuffix(last[0]) + run for run in _best(counts, MAX_COMPLETIONS)]
+
+
+def _distinct(queries: list[str]) -> list[str]:
+    first: dict[str, str] = {}
+    for query in queries:
+        first.setdefault(fold_text(query), query)
+    return list(first.values())
 
 
 def _words_in_a_row(typed: str, spans: list[tuple[int, int]]) -> int:
@@ -152,7 +178,7 @@ def _unspaced_endings(snapshot: Snapshot, typed: str, words: list[str], limit: i
         finishes_a_word = len(ending) not in ends
         if finishes_a_word or len(more) > 1:
             counts[more] += count * (_FINISHING_WEIGHT if finishes_a_word else 1)
-    return list({fold_text(more): more for more in _best(counts, limit)}.values())
+    return _best(counts, limit)
 
 
 def _following_text(lexicon: Lexicon, sought: list[str], required: list[str]) -> Counter[str]:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from scova.indexes.snapshot import Snapshot
 from scova.query.spelling import Spelling, spelling
-from scova.query.tree import And, Compound, Filter, Literal, Node, Not, Or, Phrase, Word, walk
+from scova.query.tree import And, Filter, Node, Not, Or, walk
 from scova.search.filters import matching
 from scova.search.page_table import PageTable
 from scova.store.lists import Watched
@@ -14,7 +14,7 @@ from scova.store.pins import FILE, list_pins, pin_key
 def pinned(snapshot: Snapshot, root: Node) -> list[int]:
     """Snapshot-wide numbers, in the owner's order, of live pages that pass the query's filters.
 
-    A pin is for its words alone, with or without filters. A query with any other operator has none.
+    A pin is for its words alone, with or without filters. A query with an exclusion, a place or a wildcard has none.
     """
     urls_by_key = _pins(snapshot.folder)
     if not urls_by_key:
@@ -22,8 +22,8 @@ def pinned(snapshot: Snapshot, root: Node) -> list[int]:
     key: Spelling = ()
     filters = []
     for node in _side_by_side(root):
-        if isinstance(node, Word | Phrase | Literal | Compound):
-            key += spelling(node)
+        if words := spelling(node):
+            key += words
         elif all(isinstance(part, Filter | And | Or | Not) for part in walk(node)):
             filters.append(node)
         else:
@@ -36,7 +36,9 @@ def pinned(snapshot: Snapshot, root: Node) -> list[int]:
 
 
 def _side_by_side(node: Node) -> list[Node]:
-    return [part for child in node.children for part in _side_by_side(child)] if isinstance(node, And) else [node]
+    if isinstance(node, And) and not spelling(node):
+        return [part for child in node.children for part in _side_by_side(child)]
+    return [node]
 
 
 def _passes(snapshot: Snapshot, page: int, node: Node) -> bool:

@@ -8,7 +8,9 @@ from scova.errors import QueryError
 from scova.indexes.snapshot import Snapshot
 from scova.query.parser import parse
 from scova.query.tree import Compound, Element, Literal, Node, Phrase, Word, walk
+from scova.search.file_names import best_names
 from scova.search.lexicon import Lexicon, as_written, lexicons
+from scova.search.synonyms import has_synonyms
 from scova.text.fold import fold
 from scova.text.tokens import token_spans
 
@@ -34,7 +36,7 @@ def suggestion(snapshot: Snapshot, text: str) -> str | None:
         unknown = [word for word in unknown if all(lexicon.number(word) is None for lexicon in found)]
     if len(unknown) > MAX_CORRECTIONS:
         return None
-    corrections = {word: meant for word in unknown if (meant := _meant(found, word))}
+    corrections = {word: meant for word in unknown if (meant := _meant(found, word)) and not _is_of_use(snapshot, word)}
     corrected = text
     for start, end in reversed(token_spans(text) if corrections else []):
         typed = text[start:end]
@@ -46,6 +48,11 @@ def suggestion(snapshot: Snapshot, text: str) -> str | None:
 def _sought_words(root: Node) -> list[str]:
     texts = (node for node in walk(root, excluded=False) if isinstance(node, Word | Phrase | Literal | Compound))
     return list(dict.fromkeys(word for node in texts for word in node.words if _CORRECTABLE.fullmatch(word)))
+
+
+def _is_of_use(snapshot: Snapshot, word: str) -> bool:
+    """A word that is on no page may still find a file, or stand for another word."""
+    return has_synonyms(snapshot, word) or bool(best_names(snapshot, Word(word, word), 1))
 
 
 def _meant(found: list[Lexicon], word: str) -> tuple[str, ...]:

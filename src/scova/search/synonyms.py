@@ -6,7 +6,7 @@ from pathlib import Path
 from scova.indexes.snapshot import Snapshot
 from scova.query.spelling import Spelling, spelling
 from scova.query.terms import phrase
-from scova.query.tree import And, Compound, Element, Literal, Node, Not, Or, Phrase, Title, Word
+from scova.query.tree import And, Compound, Element, Literal, Node, Not, Or, Phrase, Title, Word, walk
 from scova.store.lists import Watched
 from scova.store.synonyms import FILE, list_synonyms
 
@@ -15,6 +15,10 @@ def expand(snapshot: Snapshot, root: Node) -> Node:
     """The tree with each term, or run of terms, that has synonyms replaced by a choice. Quoted text stays as it is."""
     thesaurus = _thesaurus(snapshot.folder)
     return thesaurus.expand(root) if thesaurus.choices else root
+
+
+def has_synonyms(snapshot: Snapshot, word: str) -> bool:
+    return (word,) in _thesaurus(snapshot.folder).choices
 
 
 class _Thesaurus:
@@ -28,6 +32,8 @@ class _Thesaurus:
         self._longest = max(map(len, self.choices), default=0)
 
     def expand(self, node: Node) -> Node:
+        if others := self.choices.get(_unquoted_spelling(node)):
+            return Or((node, *others))
         match node:
             case And(children, written=False):
                 return _side_by_side(self._expand_runs(children))
@@ -41,8 +47,6 @@ class _Thesaurus:
                 return Title(self.expand(child))
             case Element(tags, child):
                 return Element(tags, self.expand(child))
-        if others := self.choices.get(_unquoted_spelling(node)):
-            return Or((node, *others))
         if isinstance(node, Compound) and (parts := self._expand_runs(node.parts)) != node.parts:
             return _side_by_side(parts)
         return node
@@ -76,9 +80,7 @@ def _as_node(term: str) -> Word | Phrase | Literal:
 
 
 def _unquoted_spelling(node: Node) -> Spelling:
-    if isinstance(node, Word | Literal | Compound) or (isinstance(node, Phrase) and not node.quoted):
-        return spelling(node)
-    return ()
+    return () if any(isinstance(part, Phrase) and part.quoted for part in walk(node)) else spelling(node)
 
 
 def _side_by_side(nodes: tuple[Node, ...]) -> Node:

@@ -7,7 +7,6 @@ from typing import Any
 from scova.errors import UsageError
 from scova.query.parser import parse
 from scova.query.spelling import Spelling, spelling
-from scova.query.tree import And, Compound, Literal, Phrase, Word
 from scova.store.lists import clean_text, editing, read_entries
 
 FILE = "pins.json"
@@ -47,12 +46,9 @@ def remove_pins(folder: Path, query: str, url: str | None = None) -> int:
 
 def pin_key(query: str) -> Spelling:
     """Queries with the same key have the same pins."""
-    root = parse(query, any_word=True).root
-    nodes = root.children if isinstance(root, And) else (root,)
-    texts = [node for node in nodes if isinstance(node, Word | Phrase | Literal | Compound)]
-    if len(texts) < len(nodes):
-        raise UsageError(f"a pin's query must be plain words, with no operator, filter or wildcard: {query!r}")
-    return sum(map(spelling, texts), ())
+    if key := spelling(parse(query).root):
+        return key
+    raise UsageError(f"a pin's query must be plain words, with no exclusion, prefix or wildcard: {query!r}")
 
 
 def _is_sound(entry: Any) -> bool:

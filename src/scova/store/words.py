@@ -15,6 +15,7 @@ MAX_WORD_CHARACTERS = 100
 
 # What may follow a word on its line: jieba's count and part of speech, or a spreadsheet's further cells.
 _LINE = re.compile(r"""["']?([^\s,;，；、"']+)["']?(.*)""")
+_WORD_COLUMNS = frozenset({"词", "词语", "词条", "单词", "关键词", "詞", "詞語", "詞條", "關鍵詞", "単語"})
 _SEPARATORS = " \t\u3000,;，；、"
 
 
@@ -49,16 +50,22 @@ def words_in(text: str) -> list[str]:
 
     A line with no Chinese or Japanese is a heading, or a word that needs no dictionary, and is passed over.
     """
-    words = []
+    words: list[str] = []
     for number, line in enumerate(text.replace("\ufeff", "").splitlines(), 1):
         match = _LINE.match(line.lstrip(_SEPARATORS))
-        if not match or match[1].startswith(("#", "//")):
+        if not match or match[1].startswith(("#", "//")) or (not words and _is_header(line)):
             continue
         if match[2] and is_unspaced(match[2].partition("#")[0]) and not match[2].lstrip(_SEPARATORS)[:1].isdigit():
             raise UsageError(f"line {number} has more than one word ({line.strip()[:40]!r}); put each on its own line")
         if is_unspaced(match[1]):
             words.append(match[1])
     return words
+
+
+def _is_header(line: str) -> bool:
+    """As in `词语,词频,词性`."""
+    first, *others = re.findall(r"\w+", line) or [""]
+    return first in _WORD_COLUMNS and is_unspaced("".join(others))
 
 
 def _is_sound(entry: Any) -> bool:
