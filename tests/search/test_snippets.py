@@ -10,7 +10,7 @@ PAGES = {
     "guide": page(
         f"""<h1>Garden</h1><p>An introduction.</p><ul>{CONTENTS}</ul>
         <section id="kale"><h2>Greens<a href="#kale">¶</a></h2><p>Sow kale early.</p>
-            <section id="pests"><h3>Pests</h3><p>Pigeons eat it.</p></section>
+            <section id="pests"><h3>Pests</h3><p>Pigeons are pests.</p></section>
             <p>Harvest in frost.</p></section>
         <h2 id="leeks">Alliums</h2><p>Blanch the leeks.</p><h3>Soil</h3><p>They like loam.</p>
         <h2>Tools</h2><p>Keep a dibber.</p>
@@ -40,7 +40,8 @@ def shelf(tmp_path_factory):
     [
         ("kale", "kale", "Greens", "Sow kale early."),
         ("greens", "kale", "Greens", "Greens Sow kale early."),
-        ("pigeons", "pests", "Pests", "Pigeons eat it. Harvest in frost."),
+        ("pests", "pests", "Pests", "Pigeons are pests. Harvest in frost."),
+        ("pigeons", "pests", "Pests", "Pigeons are pests. Harvest in frost."),
         ("frost", "kale", "Greens", "Harvest in frost."),
         ("leeks", "leeks", "Alliums", "Blanch the leeks."),
         ("growing leeks", "leeks", "Alliums", "Blanch the leeks."),

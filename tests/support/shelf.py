@@ -34,7 +34,7 @@ class Shelf:
         (self.folder / source).mkdir(parents=True, exist_ok=True)
         for name, markup in pages.items():
             self.path(name, source).write_bytes(markup.encode() if isinstance(markup, str) else markup)
-        self.index.crawl(self.folder / source, base_url=f"{BASE_URL}{source}/")
+        self.index.crawl(self.folder / source, base_url=BASE_URL)
         return self
 
     def name(self, hit: Hit) -> str:

@@ -25,8 +25,11 @@ class Runs:
     """
 
     start: Ints
+    # Where the text after its headings starts.
+    body: Ints
     end: Ints
     sequel: Ints
+    page_runs: Ints
     page_opening: Ints
 
 
@@ -93,7 +96,10 @@ def _runs(
     for candidates in (np.arange(len(start)), prose):
         owners, earliest = np.unique(page[candidates], return_index=True)
         opening[owners] = candidates[earliest]
-    return Runs(start.astype(np.int32), end.astype(np.int32), sequel, opening)
+    text_blocks = np.append(np.flatnonzero(~heading), len(zones) - 1)
+    body = pages.block_start[text_blocks[text_blocks[:-1].searchsorted(first)]].clip(start, end)
+    page_runs = first.searchsorted(pages.page_blocks)
+    return Runs(*(column.astype(np.int32) for column in (start, body, end, sequel, page_runs, opening)))
 
 
 def _without(starts: Ints, ends: Ints, cut_starts: Ints, cut_ends: Ints) -> tuple[Ints, Ints, Ints]:

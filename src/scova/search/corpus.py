@@ -4,7 +4,6 @@ A page has one number across the snapshot: its segment's `base` plus its number 
 memoryviews, which is several times quicker than indexing an array.
 """
 
-from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -47,7 +46,7 @@ class Reader:
         self.page_tokens = tokens.page_tokens.data
         self.block_start, self.block_end = pages.block_start.data, pages.block_end.data
         self.run_start, self.run_end, self.run_sequel = runs.start.data, runs.end.data, runs.sequel.data
-        self.page_opening = runs.page_opening.data
+        self.run_body, self.page_runs, self.page_opening = runs.body.data, runs.page_runs.data, runs.page_opening.data
         self.section_start, self.section_end = sections.start.data, sections.end.data
         self.heading_start, self.heading_end = sections.heading_start.data, sections.heading_end.data
         self.page_sections = sections.page_sections.data
@@ -66,7 +65,7 @@ class Corpus:
     def __init__(self, snapshot: Snapshot) -> None:
         segments = self._segments = list(snapshot.segments)
         self.readers = [Reader(segment, number) for number, segment in enumerate(segments)]
-        self.bases = [segment.base for segment in segments]
+        self._later_bases = np.array([segment.base for segment in segments[1:]], np.int64)
         self.places = [reader.places for reader in self.readers]
         self.size = sum(len(segment.pages) for segment in segments)
         self.live: Mask | None = None
@@ -79,8 +78,8 @@ class Corpus:
         self.dilution: Floats = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT / average * lengths)
         self.tie_break: Floats = _join(segment.postings.tie_break for segment in segments)
 
-    def reader_of(self, page: int) -> Reader:
-        return self.readers[bisect_right(self.bases, page) - 1]
+    def readers_of(self, pages: Ints) -> list[Reader]:
+        return [self.readers[number] for number in self._later_bases.searchsorted(pages, "right").tolist()]
 
     @cached_property
     def all_pages(self) -> Ints:

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,16 +13,15 @@ from scova.query.parser import parse
 from scova.query.tree import And, Node, Query
 from scova.search import facets as page_facets
 from scova.search import pins, synonyms, words
+from scova.search.blend import blend
 from scova.search.corpus import Corpus
+from scova.search.files import FileMatches, find
 from scova.search.lookup import Area, Lookup
 from scova.search.planner import matching
-from scova.search.relaxing import Attempt, attempts
+from scova.search.relaxing import Attempt, attempts, loosen
 from scova.search.results import Results
 from scova.search.suggest import suggestion
 from scova.search.top_pages import TopPages
-
-if TYPE_CHECKING:
-    from scova.search.files import FileMatches
 
 # A query with this many hits was not mistyped.
 _ENOUGH_HITS = 5
@@ -98,8 +96,6 @@ def _run(snapshot: Snapshot, query: Query, root: Node, start: int, stop: int, fa
         if files is None:
             results.hits = top.hits(range(start, stop))
         else:
-            from scova.search.blend import blend
-
             results.hits = blend(top, files, query, start, stop)
     if facets:
         results.facets = page_facets.count(snapshot, pages)
@@ -108,9 +104,8 @@ def _run(snapshot: Snapshot, query: Query, root: Node, start: int, stop: int, fa
     return results
 
 
-def _files(snapshot: Snapshot, query: Query, attempt: Attempt, pages: Ints) -> "FileMatches | None":
+def _files(snapshot: Snapshot, query: Query, attempt: Attempt, pages: Ints) -> FileMatches | None:
     if not any(source.names for source in snapshot.sources):
         return None
-    from scova.search.files import find
-
-    return find(snapshot, query if attempt.root is query.root else replace(query, root=attempt.root), lambda: pages)
+    root = loosen(attempt.typed, whole_terms=True) if attempt.loose else attempt.root
+    return find(snapshot, query if root is query.root else replace(query, root=root), lambda: pages)

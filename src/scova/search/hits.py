@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from scova.pages.attributes import unescape
 from scova.search.corpus import Reader
-from scova.search.nearness import Sighting
+from scova.search.nearness import Passage, Sighting
 from scova.search.results import Hit
 from scova.search.snippets import snippet
 
@@ -15,12 +15,16 @@ _NEEDS_ESCAPING = re.compile(f"[^-._~0-9A-Za-z{re.escape(_FRAGMENT_PUNCTUATION)}
 _MAX_HEADING_CHARACTERS = 100
 
 
-def page_hit(reader: Reader, page: int, score: float, seen: list[Sighting], passage: tuple[int, int] | None) -> Hit:
+def page_hit(reader: Reader, page: int, score: float, seen: list[Sighting], passage: Passage | None) -> Hit:
     """`page` is its number within the reader's segment."""
     url = section_url = reader.urls.get(page)
     text, highlights, match = snippet(reader, page, seen, passage)
     heading = ""
-    if match is not None and (section := _section_at(reader, page, match)) is not None:
+    first = reader.page_sections[page]
+    section = bisect_right(reader.section_start, match, first, reader.page_sections[page + 1]) - 1
+    while section >= first and reader.section_end[section] <= match:
+        section -= 1
+    if section >= first:
         fragment = reader.fragments.get(section)
         if _NEEDS_ESCAPING(fragment):
             fragment = quote(unescape(fragment), f"{_FRAGMENT_PUNCTUATION}&")
@@ -42,14 +46,6 @@ def page_hit(reader: Reader, page: int, score: float, seen: list[Sighting], pass
         reader.page_languages[reader.language_codes[page]],
         heading,
     )
-
-
-def _section_at(reader: Reader, page: int, at: int) -> int | None:
-    first = reader.page_sections[page]
-    section = bisect_right(reader.section_start, at, first, reader.page_sections[page + 1]) - 1
-    while section >= first and reader.section_end[section] <= at:
-        section -= 1
-    return section if section >= first else None
 
 
 def _heading(reader: Reader, section: int) -> str:

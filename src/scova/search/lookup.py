@@ -116,7 +116,7 @@ class Lookup:
             kept = kinds == Standing.TITLE if scope is Area.TITLE else kinds != Standing.CHROME
         if not kept.all():
             found, standings = found.where(kept), standings[kept]
-        return Found(reader, found, standings, _variants(found, node))
+        return Found(reader, found, standings, _variants(found, standings, node))
 
 
 def _is_pair(node: Text) -> bool:
@@ -158,11 +158,12 @@ def _standings_of_symbols(segment: Segment, found: Occurrences, of_next_token: I
     return np.where(zone == Zone.TITLE, of_next_token * among_words, standings * in_run).astype(np.uint8)
 
 
-def _variants(found: Occurrences, node: Text) -> Ints:
-    """`pg_dump` was meant rather than `pg, dump`."""
+def _variants(found: Occurrences, standings: Ints, node: Text) -> Ints:
+    """`pg_dump` was meant, rather than `pg, dump` or `pg_dump_all`."""
+    other = standings >= PART
     if isinstance(node, Phrase) and not node.quoted and node.text.isascii():
-        return (found.end - found.start != len(node.text)) * OTHER_VARIANT
-    return np.zeros(len(found), np.int64)
+        other |= found.end - found.start != len(node.text)
+    return other * OTHER_VARIANT
 
 
 def _inside(segment: Segment, elements: Ints, found: Occurrences) -> np.ndarray:

@@ -4,7 +4,6 @@ Only the leading pages are looked at. Their places are merged into one sorted ar
 array operations however the pages fall into segments.
 """
 
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -13,7 +12,7 @@ import numpy as np
 from scova.columns.types import Floats, Ints
 from scova.indexes.impacts import by_standing
 from scova.indexes.standing import STANDING_BITS, STANDINGS, Standing
-from scova.search.corpus import Corpus
+from scova.search.corpus import Reader
 from scova.search.terms import Term
 
 # For each standing: what a term there gives a passage, and how much of that lasts over the text that it heads.
@@ -47,14 +46,8 @@ _RANK_SHIFT = 40
 
 # A term's places on one page: the term, the array that they are in, their range there, and the best of them.
 Sighting: TypeAlias = tuple[Term, memoryview, int, int, int]
-
-
-@dataclass(slots=True)
-class Nearness:
-    """Per page: what to add to its score, and the first and last token of its best passage, or None."""
-
-    bonus: Floats
-    passages: list[tuple[int, int] | None]
+# Its first and last token.
+Passage: TypeAlias = tuple[int, int]
 
 
 def _closeness() -> tuple[Floats, Floats]:
@@ -72,80 +65,78 @@ _WORTH, _CLOSENESS = _closeness()
 _NUMBERS = np.arange(MAX_TERMS)[:, None]
 
 
-def sightings(corpus: Corpus, terms: list[Term], pages: Ints) -> list[list[Sighting | None]]:
-    """For each page, each term's places on it."""
+def sightings(terms: list[Term], pages: Ints, readers: list[Reader]) -> list[list[Sighting]]:
+    """For each page, the places of the terms that it holds."""
     numbers = pages.tolist()
-    segments = [corpus.reader_of(page).number for page in numbers]
-    seen: list[list[Sighting | None]] = [[] for _ in numbers]
+    seen: list[list[Sighting]] = [[] for _ in numbers]
     for term in terms:
-        at = term.pages.searchsorted(pages)
-        found, rows, places = term.pages.take(at, mode="clip").tolist(), term.rows.take(at, mode="clip"), term.places
-        for on_page, page, segment, holder, row in zip(seen, numbers, segments, found, rows.tolist(), strict=True):
-            first = row[0]
-            on_page.append((term, places[segment], first, first + row[3], first + row[4]) if holder == page else None)
+        at, places = term.pages.searchsorted(pages), term.places
+        holders, rows = term.pages.take(at, mode="clip").tolist(), term.rows.take(at, mode="clip").tolist()
+        for on_page, page, reader, holder, row in zip(seen, numbers, readers, holders, rows, strict=True):
+            if holder == page:
+                first, _, _, count, best, _, _ = row
+                on_page.append((term, places[reader.number], first, first + count, first + best))
     return seen
 
 
-def measure(seen: list[list[Sighting | None]], chosen: list[int], weights: list[float]) -> Nearness:
-    """`chosen` picks up to MAX_TERMS of the terms, in the order typed, and `weights` has one number for each."""
-    chunks, tags, counts, starts, ranks, total = [], [], [], [], [], 0
-    widths = [1] * len(chosen)
+def measure(seen: list[list[Sighting]], terms: list[Term], weights: list[float]) -> tuple[Floats, list[Passage | None]]:
+    """For each page, what to add to its score, and its best passage. Up to MAX_TERMS `terms`, as typed, count."""
+    numbers = {term: number for number, term in enumerate(terms)}
+    chunks, tags, starts, ranks, total = [], [], [], [], 0
     for rank, on_page in enumerate(seen):
-        start = total
-        for number, term in enumerate(chosen):
-            if sighting := on_page[term]:
-                _, places, first, end, _ = sighting
+        start, tag = total, (rank + 1) << _RANK_SHIFT
+        for term, places, first, end, _ in on_page:
+            if term in numbers:
                 chunks.append(places[first:end])
-                tags.append(rank + 1 << _RANK_SHIFT | number)
-                counts.append(end - first)
+                tags.append(tag + numbers[term])
                 total += end - first
-                widths[number] = sighting[0].width
         if total > start:
             starts.append(start)
             ranks.append(rank)
     bonus = np.zeros(len(seen))
-    passages: list[tuple[int, int] | None] = [None] * len(seen)
+    passages: list[Passage | None] = [None] * len(seen)
     if not total:
-        return Nearness(bonus, passages)
+        return bonus, passages
 
     keys = np.frombuffer(b"".join(chunks), np.uint32).astype(np.int64)
     keys <<= _TERM_BITS
-    keys |= np.array(tags).repeat(counts)
+    keys |= np.array(tags).repeat(list(map(len, chunks)))
     # The keys come in sorted runs, which this kind of sort merges.
     keys.sort(kind="stable")
-    terms = keys & (MAX_TERMS - 1)
+    owners = keys & (MAX_TERMS - 1)
     keys >>= _TERM_BITS
 
-    # For each term and each place: how far back the term last stood, and how.
-    latest = keys * (terms == _NUMBERS[: len(chosen)])
+    # For each term and each place: how far back the term last stood, and with what standing.
+    latest = np.where(owners == _NUMBERS[: len(terms)], keys ^ (STANDINGS - 1), 0)
     np.maximum.accumulate(latest, axis=1, out=latest)
-    latest ^= STANDINGS - 1
     behind = np.subtract(keys | (STANDINGS - 1), latest, out=latest)
-    worth = _CLOSENESS.take(behind, mode="clip")
-    worth *= np.array(weights)[:, None]
+    worth = np.dot([weight * 2**16 for weight in weights], _CLOSENESS.take(behind, mode="clip"))
 
     # The index counts down in the low bits, so that the greatest number is the earliest of the best passages.
-    ranked = (worth.sum(axis=0) * 2**16).astype(np.int64) << 32
+    ranked = worth.astype(np.int64)
+    ranked <<= 32
     ranked -= np.arange(total)
     best = np.maximum.reduceat(ranked, starts)
     ends = -best & 0xFFFFFFFF
     bonus[ranks] = (best + ends) * (PASSAGE_WEIGHT / 2**48)
-    bonus += _order_bonus(keys, terms, widths, weights, len(seen))
+    _add_for_order(bonus, keys, owners, terms, weights)
 
-    distances = behind.take(ends, axis=1) >> STANDING_BITS
-    lengths = (distances * (distances <= _PASSAGE_TOKENS)).max(axis=0).tolist()
-    last_tokens = ((keys.take(ends) & 0xFFFFFFFF) >> STANDING_BITS).tolist()
-    for rank, last, length in zip(ranks, last_tokens, lengths, strict=True):
-        passages[rank] = (last - length, last)
-    return Nearness(bonus, passages)
+    for rank, key, distances in zip(ranks, keys.take(ends).tolist(), behind.take(ends, 1).T.tolist(), strict=True):
+        last, length = (key & 0xFFFFFFFF) >> STANDING_BITS, 0
+        for distance in distances:
+            if length < distance < _PASSAGE_TOKENS << STANDING_BITS:
+                length = distance
+        passages[rank] = (last - (length >> STANDING_BITS), last)
+    return bonus, passages
 
 
-def _order_bonus(keys: Ints, terms: Ints, widths: list[int], weights: list[float], page_count: int) -> Floats:
-    tokens = keys >> STANDING_BITS
-    close = (tokens[1:] - tokens[:-1] <= np.array(widths).take(terms[:-1])) & (terms[1:] - terms[:-1] == 1)
-    at = close.nonzero()[0]
-    keys, pair_count = keys.take(at), len(weights) - 1
-    cells = ((keys >> (_RANK_SHIFT - _TERM_BITS)) - 1) * pair_count + terms.take(at)
-    mentions = np.bincount(cells, _WORTH.take(keys & (STANDINGS - 1)), page_count * pair_count)
-    pair_weights = [ORDER_WEIGHT * min(pair) for pair in pairwise(weights)]
-    return ((mentions / (mentions + 1)).reshape(page_count, pair_count) * pair_weights).sum(axis=1)
+def _add_for_order(bonus: Floats, keys: Ints, owners: Ints, terms: list[Term], weights: list[float]) -> None:
+    tokens, widths = keys >> STANDING_BITS, [term.width for term in terms]
+    reach = 1 if max(widths) == 1 else np.array(widths).take(owners[:-1])
+    at = ((tokens[1:] - tokens[:-1] <= reach) & (owners[1:] - owners[:-1] == 1)).nonzero()[0]
+    if len(at):
+        keys, pair_count = keys.take(at), len(terms) - 1
+        cells = ((keys >> (_RANK_SHIFT - _TERM_BITS)) - 1) * pair_count + owners.take(at)
+        mentions = np.bincount(cells, _WORTH.take(keys & (STANDINGS - 1)), len(bonus) * pair_count)
+        mentions /= mentions + 1
+        bonus += mentions.reshape(-1, pair_count).dot([ORDER_WEIGHT * min(pair) for pair in pairwise(weights)])

@@ -44,13 +44,12 @@ def rarity(corpus: Corpus, term: Term) -> float:
 
 def weighted_terms(lookup: Lookup, sought: list[tuple[Text, Scope]], loose: bool) -> Weighted:
     """Every term that counts towards the score, once, with its weight."""
-    weights: dict[int, tuple[Term, float]] = {}
-
+    weights: dict[Term, float] = {}
     members: list[tuple[Term, Term]] = []
 
     def add(term: Term, weight: float) -> None:
-        if len(term.pages):
-            weights[id(term)] = (term, max(weight, weights[id(term)][1]) if id(term) in weights else weight)
+        if len(term.pages) and weight > weights.get(term, 0):
+            weights[term] = weight
 
     for node, scope in sought:
         lookup.check_time()
@@ -73,7 +72,7 @@ def weighted_terms(lookup: Lookup, sought: list[tuple[Text, Scope]], loose: bool
         for joined in dict.fromkeys([*map("".join, pairwise(words)), "".join(words)] if len(words) > 1 else ()):
             add(lookup.word(joined), RUN_TOGETHER)
     corpus = lookup.corpus
-    terms = [(term, weight * rarity(corpus, term)) for term, weight in weights.values()]
+    terms = [(term, weight * rarity(corpus, term)) for term, weight in weights.items()]
     return terms + [(term, MEMBER * rarity(corpus, anywhere)) for term, anywhere in members if len(term.pages)]
 
 
@@ -82,19 +81,23 @@ def score(corpus: Corpus, terms: Weighted, pages: Ints) -> Floats:
     if len(terms) > 2 and 8 * len(pages) > corpus.size:
         every_page = corpus.tie_break.copy()
         for term, weight in terms:
-            every_page[term.pages] += _term_scores(corpus, term, weight)
+            every_page[term.pages] += _term_scores(corpus, term.rows, term.exact, term.pages, weight)
         return every_page.take(pages)
     scores = corpus.tie_break.take(pages)
     for term, weight in terms:
         if term.pages is pages:
-            scores += _term_scores(corpus, term, weight)
+            scores += _term_scores(corpus, term.rows, term.exact, pages, weight)
         elif len(term.pages) >= len(pages):
-            held = term.take(np.minimum(term.pages.searchsorted(pages), len(term.pages) - 1))
-            scores += _term_scores(corpus, held, weight) * (held.pages == pages)
+            at = term.pages.searchsorted(pages)
+            exact = term.exact if isinstance(term.exact, int) else term.exact.take(at, mode="clip")
+            own = _term_scores(corpus, term.rows.take(at, mode="clip"), exact, pages, weight)
+            own *= term.pages.take(at, mode="clip") == pages
+            scores += own
         else:
             at = pages.searchsorted(term.pages)
             matched = (pages.take(at, mode="clip") == term.pages).nonzero()[0]
-            scores[at.take(matched)] += _term_scores(corpus, term.take(matched), weight)
+            held = term.take(matched)
+            scores[at.take(matched)] += _term_scores(corpus, held.rows, held.exact, held.pages, weight)
     return scores
 
 
@@ -125,12 +128,11 @@ def _weight_of(part: Text, loose: bool) -> float:
     return LOOSE_PHRASE if loose and len(words) > 1 else 1.0
 
 
-def _term_scores(corpus: Corpus, term: Term, weight: float) -> Floats:
-    rows = term.rows
+def _term_scores(corpus: Corpus, rows: np.ndarray, exact: Ints | int, pages: Ints, weight: float) -> Floats:
     mentions = FREQUENCIES.take(rows["frequency"])
-    scores = corpus.dilution.take(term.pages)
+    scores = corpus.dilution.take(pages)
     scores += mentions
     np.divide(mentions, scores, scores)
     scores += PROMINENCES.take(rows["prominence"])
-    scores *= np.where(rows["variants"] & term.exact, weight, weight * OTHER_FORM)
+    scores *= np.array((weight * OTHER_FORM, weight)).take(rows["variants"] & exact, mode="clip")
     return scores

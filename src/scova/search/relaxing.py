@@ -27,21 +27,31 @@ def attempts(root: Node, any_word: bool) -> Iterator[Attempt]:
         yield Attempt(loose, root, loose=True, relaxed=True)
 
 
-def loosen(node: Node) -> Node:
-    """Ask for any of the words that stand side by side. Exclusions, filters, fields and quotes hold as before."""
+def loosen(node: Node, whole_terms: bool = False) -> Node:
+    """Ask for any of the words that stand side by side. Exclusions, filters, fields and quotes hold as before.
+
+    With `whole_terms`, what was typed without a space, such as `old.txt`, does not come apart, unless it is Chinese.
+    """
+    if whole_terms and isinstance(node, Text) and not any(map(is_ideograph, node.words)):
+        return node
     if isinstance(node, Compound):
-        return Or(tuple(map(loosen, node.parts)))
+        return Or(tuple(loosen(part, whole_terms) for part in node.parts))
     if isinstance(node, Literal) or (isinstance(node, Phrase) and not node.quoted):
         words = node.words
         # Half of a number or of a Chinese word means nothing.
         if len(words) > 1 and not all(word.isdigit() for word in words) and not any(map(is_ideograph, words)):
             return Or((node, *(Word(word, word) for word in words)))
     if isinstance(node, Or):
-        return Or(tuple(map(loosen, node.children)))
+        return Or(tuple(loosen(child, whole_terms) for child in node.children))
     if isinstance(node, And) and node.written:
         # Its own words stay, but a group among them may loosen.
-        return And(tuple(loosen(child) if isinstance(child, And) else child for child in node.children), written=True)
-    if isinstance(node, And) and (optional := tuple(loosen(child) for child in node.children if _seeks_text(child))):
+        return And(
+            tuple(loosen(child, whole_terms) if isinstance(child, And) else child for child in node.children),
+            written=True,
+        )
+    if isinstance(node, And) and (
+        optional := tuple(loosen(child, whole_terms) for child in node.children if _seeks_text(child))
+    ):
         some, limits = Or(optional), _limits(node)
         if len(optional) == 1 and optional[0] in node.children:
             return node

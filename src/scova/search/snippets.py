@@ -1,148 +1,160 @@
 """Which words of a page are shown with its hit, and which of them are highlighted?
 
-This runs for ten hits in every search, on a few hundred bytes each, where plain Python beats array operations.
+This runs for ten hits in every search, on a few hundred bytes each, where plain Python beats array operations and
+even a call of `min` shows.
 """
 
 from bisect import bisect_left, bisect_right
 
 from scova.indexes.standing import KIND, STANDING_BITS, Standing
 from scova.search.corpus import Reader
-from scova.search.nearness import Sighting
+from scova.search.nearness import Passage, Sighting
 
 SNIPPET_BYTES = 240
-# A snippet starts with the match's line if that begins this close before it, or else a few tokens back.
+# A snippet starts with the match's line if that begins this close before it, or else this far back.
 _LINE_BYTES = 100
-_LEAD_TOKENS = 8
+_LEAD_BYTES = 50
 _MIN_PIECE_BYTES = 60
+_MAX_WORD_BYTES = 30
 _PILCROW = "¶".encode()
+_CHROME, _LINK_LIST, _TITLE = Standing.CHROME.value, Standing.LINK_LIST.value, Standing.TITLE.value
 
 Highlights = list[tuple[int, int]]
 
 
-def snippet(
-    reader: Reader, page: int, seen: list[Sighting], passage: tuple[int, int] | None
-) -> tuple[str, Highlights, int | None]:
-    """The text, its highlights, and the byte of its main match, if any. `seen` has the rarest term first."""
-    spot = _spot(reader, seen, passage)
-    if spot is None:
-        run = reader.page_opening[page]
-        if run < 0:
-            return "", [], None
-        match, start, end, sequel = None, reader.run_start[run], reader.run_end[run], reader.run_sequel[run]
-        floor = reach = start
+def snippet(reader: Reader, page: int, seen: list[Sighting], passage: Passage | None) -> tuple[str, Highlights, int]:
+    """The text, its highlights, and the byte of its main match, or -1 if it quotes none."""
+    token, first, match = _spot(reader, seen, passage)
+    run = bisect_right(reader.run_start, match, reader.page_runs[page], reader.page_runs[page + 1]) - 1
+    if run >= 0 and match >= 0 and match < (end := reader.run_end[run]):
+        start, body, sequel = reader.run_start[run], reader.run_body[run], reader.run_sequel[run]
+    elif match >= 0 and any(sighting[0].quoted_anywhere for sighting in seen):
+        block = bisect_right(reader.block_start, match) - 1
+        start, body, end, sequel = reader.block_start[block], 0, reader.block_end[block], -1
+    elif (run := reader.page_opening[page]) >= 0:
+        start, body, end, sequel = reader.run_start[run], 0, reader.run_end[run], reader.run_sequel[run]
+        token, first, match = reader.page_tokens[page], start, -1
     else:
-        match, reach, floor, end, sequel = spot
-        start = match
+        return "", [], -1
 
-    tokens, first_token, end_token = reader.token_start, reader.page_tokens[page], reader.page_tokens[page + 1]
-    text, shown = reader.text, ""
-    if start > floor:
-        earliest = max(floor, start - _LINE_BYTES)
-        line = text[earliest:start].tobytes().rfind(b"\n")
-        if line >= 0 or earliest == floor:
-            start = earliest + line + 1
-        else:
-            token = max(bisect_left(tokens, start, first_token, end_token) - _LEAD_TOKENS, first_token)
-            start, shown = min(start, max(floor, tokens[token])) if token < end_token else start, "… "
+    text, shown, room = reader.text, "", SNIPPET_BYTES
+    if first < start:
+        first = match
+    if first - start > _LINE_BYTES:
+        before = text[first - _LINE_BYTES : first].tobytes()
+        lead = before.rfind(b"\n") + 1
+        if not lead:
+            lead, shown = before.find(b" ", -_LEAD_BYTES) + 1 or _character_at(before, -_LEAD_BYTES), "… "
+        start = first - _LINE_BYTES + lead
+    elif first > start:
+        start += text[start:first].tobytes().rfind(b"\n") + 1
+    if match - start > SNIPPET_BYTES - _MIN_PIECE_BYTES:
+        room = min(match - start + _MIN_PIECE_BYTES, 2 * SNIPPET_BYTES)
 
     highlights: Highlights = []
-    room = max(SNIPPET_BYTES, min(reach - start + _MIN_PIECE_BYTES, 2 * SNIPPET_BYTES))
+    # No token is shorter than a byte.
+    token -= _LINE_BYTES
     while True:
-        cut = end - start > room
-        if cut:
-            end = _cut(reader, start, start + room, first_token, end_token)
-        first_token = bisect_left(tokens, start, first_token, end_token)
-        shown = _append(shown, highlights, text[start:end].tobytes(), _marks(reader, seen, first_token, start, end))
-        room -= end - start
+        if cut := end - start > room:
+            piece = text[start : start + room].tobytes()
+            piece = piece[: piece.rfind(b" ", -_MAX_WORD_BYTES) + 1 or _character_at(piece, -4)]
+        else:
+            piece = text[start:end].tobytes()
+        marks, repeated = _marks(reader, seen, token, start, len(piece))
+        # The hit shows its heading anyway, so leave that out if the text under it holds every term again.
+        if 0 < (skip := body - start) <= repeated:
+            piece, marks = piece[skip:], [(left - skip, right - skip) for left, right in marks if left >= skip]
+        shown = _append(shown, highlights, piece, marks)
         if cut:
             return f"{shown} …", highlights, match
+        room -= len(piece)
         if sequel < 0 or room < _MIN_PIECE_BYTES:
             return shown, highlights, match
-        start, end, sequel = reader.run_start[sequel], reader.run_end[sequel], reader.run_sequel[sequel]
+        start, body, end, sequel = reader.run_start[sequel], 0, reader.run_end[sequel], reader.run_sequel[sequel]
         shown += " " if shown else ""
 
 
-def _spot(
-    reader: Reader, seen: list[Sighting], passage: tuple[int, int] | None
-) -> tuple[int, int, int, int, int] | None:
-    """The first and last byte to show; then the start, end and sequel of the run that they lie in."""
-    chosen, listed = None, True
+def _spot(reader: Reader, seen: list[Sighting], passage: Passage | None) -> tuple[int, int, int]:
+    """The first token and byte to show, and the byte of the main match, which is -1 if there is none to show.
+
+    The best passage wins unless it is in the title or a link list. Then the rarest term in prose does.
+    """
+    tokens = reader.token_start
+    token, match, listed = 0, -1, True
     for term, places, _, _, best in seen:
-        at = term.spans[0][best] if term.spans else reader.token_start[places[best] >> STANDING_BITS]
         kind = places[best] & KIND
-        if term.quoted_anywhere:
-            block = bisect_right(reader.block_start, at) - 1
-            return _in_run(reader, at, at) or (at, at, reader.block_start[block], reader.block_end[block], -1)
-        if listed and kind != Standing.TITLE and kind != Standing.CHROME:
-            if kind != Standing.LINK_LIST:
-                chosen, listed = at, False
-            elif chosen is None:
-                chosen = at
-    if chosen is None:
-        return None
-    if passage is not None and (listed or reader.standings[passage[1]] & KIND != Standing.LINK_LIST):
-        spot = _in_run(reader, reader.token_start[passage[0]], reader.token_start[passage[1]])
-        if spot is not None:
-            return spot
-    return _in_run(reader, chosen, chosen)
+        if term.quoted_anywhere or (listed and _CHROME != kind != _TITLE and (match < 0 or kind != _LINK_LIST)):
+            token, listed = places[best] >> STANDING_BITS, kind == _LINK_LIST
+            match = term.spans[0][best] if term.spans else tokens[token]
+            if term.quoted_anywhere or (term.spans and match + _LEAD_BYTES < tokens[token]):
+                return token, match, match
+    if passage is not None and match >= 0:
+        first, last = passage
+        kind = reader.standings[last] & KIND
+        if _CHROME != kind != _TITLE and (listed or kind != _LINK_LIST):
+            return first, tokens[first], tokens[last]
+    return token, match, match
 
 
-def _in_run(reader: Reader, first: int, last: int) -> tuple[int, int, int, int, int] | None:
-    run = bisect_right(reader.run_start, last) - 1
-    if run < 0 or reader.run_end[run] <= last:
-        return None
-    start = reader.run_start[run]
-    return first if first >= start else last, last, start, reader.run_end[run], reader.run_sequel[run]
+def _marks(reader: Reader, seen: list[Sighting], token: int, start: int, size: int) -> tuple[Highlights, int]:
+    """The matches in `size` bytes from `start`, in order, and the last offset from which every term still comes.
 
-
-def _cut(reader: Reader, start: int, limit: int, first_token: int, end_token: int) -> int:
-    """Where to end text that must stop by `limit`: before a word if one is near, and never inside a character."""
-    token = bisect_right(reader.token_start, limit, first_token, end_token) - 1
-    if token >= first_token and reader.token_start[token] > max(start, limit - _MIN_PIECE_BYTES):
-        return reader.token_start[token]
-    while reader.text[limit] & 0xC0 == 0x80:
-        limit -= 1
-    return limit
-
-
-def _marks(reader: Reader, seen: list[Sighting], first_token: int, start: int, end: int) -> Highlights:
-    """The matches that begin between two bytes, counted from the first, in order."""
-    marks = []
+    None comes before `token`.
+    """
+    marks, repeated, end = [], size, start + size
     tokens, lengths = reader.token_start, reader.token_length
     for term, places, first, last, _ in seen:
+        left = -1
         if term.spans:
             starts, ends = term.spans
             for number in range(bisect_left(starts, start, first, last), bisect_left(starts, end, first, last)):
-                marks.append((starts[number] - start, min(ends[number], end) - start))
-            continue
-        further = term.width - 1
-        for place in places[bisect_left(places, first_token << STANDING_BITS, first, last) : last]:
-            token = place >> STANDING_BITS
-            if (at := tokens[token]) >= end:
-                break
-            marks.append((at - start, min(tokens[token + further] + lengths[token + further], end) - start))
-    marks.sort()
-    return marks
+                marks.append((left := starts[number] - start, min(ends[number] - start, size)))
+        else:
+            further = term.width - 1
+            if last - first > 4:
+                first = bisect_left(places, token << STANDING_BITS, first, last)
+            for place in places[first:last]:
+                at = tokens[place := place >> STANDING_BITS]
+                if at >= end:
+                    break
+                if at >= start:
+                    right = (tokens[place + further] if further else at) + lengths[place + further] - start
+                    marks.append((left := at - start, right if right < size else size))
+        if left < repeated:
+            repeated = left
+    if len(seen) > 1:
+        marks.sort()
+    return marks, repeated
 
 
 def _append(shown: str, highlights: Highlights, piece: bytes, marks: Highlights) -> str:
     """Add a piece to what is shown, and its marks, in characters and merged where they touch, to `highlights`."""
-    base = len(shown)
     if piece.isascii():
         text = piece.decode()
     else:
-        marks = [(len(_plain(piece[:start])), len(_plain(piece[:end]))) for start, end in marks]
-        text = _plain(piece)
-    if text[:1].isspace():
-        base -= len(text) - len(text := text.lstrip())
-    for start, end in marks:
-        if highlights and start + base <= highlights[-1][1]:
-            highlights[-1] = (highlights[-1][0], max(highlights[-1][1], end + base))
-        elif start < end:
-            highlights.append((start + base, end + base))
-    return (shown + text.replace("\n", " ")).rstrip()
+        plain = _without_pilcrows if _PILCROW in piece else bytes.decode
+        marks = [(len(plain(piece[:left])), len(plain(piece[:right]))) for left, right in marks]
+        text = plain(piece)
+    stripped = text.lstrip()
+    base, reached = len(shown) - len(text) + len(stripped), -1
+    for left, right in marks:
+        if left > reached:
+            highlights.append((left + base, right + base))
+            reached = right
+        elif right > reached:
+            highlights[-1] = (highlights[-1][0], right + base)
+            reached = right
+    return (shown + stripped.replace("\n", " ")).rstrip()
 
 
-def _plain(piece: bytes) -> str:
-    """The text without the marks that link to a heading."""
+def _without_pilcrows(piece: bytes) -> str:
+    """They are the marks that link to a heading."""
     return piece.replace(b" " + _PILCROW, b"").replace(_PILCROW, b"").decode()
+
+
+def _character_at(data: bytes, offset: int) -> int:
+    """Where the first character from this far before the end begins."""
+    at = len(data) + offset
+    while at < len(data) and data[at] & 0xC0 == 0x80:
+        at += 1
+    return at

@@ -20,7 +20,7 @@ from scova.text.stems import stem
 _ROW_BYTES = POSTING.itemsize
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Term:
     """Sorted pages, each with its POSTING in `rows` and in `exact` the bit of the spelling that was typed.
 

@@ -1,6 +1,7 @@
 """Which of the matching pages come first?"""
 
 from collections.abc import Sequence
+from itertools import repeat
 
 import numpy as np
 
@@ -8,9 +9,10 @@ from scova.columns.types import Floats, Ints
 from scova.indexes.snapshot import Snapshot
 from scova.query.tree import Compound, Query, Text
 from scova.search import nearness, ranking
+from scova.search.corpus import Reader
 from scova.search.hits import page_hit
 from scova.search.lookup import Area, Lookup, Scope
-from scova.search.nearness import Sighting
+from scova.search.nearness import Passage, Sighting
 from scova.search.page_table import PageTable
 from scova.search.planner import sought
 from scova.search.relaxing import Attempt
@@ -19,7 +21,7 @@ from scova.search.terms import Term
 
 # How many of the leading pages are ranked again by nearness. It is the same for every page of results, so that
 # paging never repeats or skips a hit.
-RERANKED = 20
+RERANKED, RERANKED_PER_TERM, MAX_RERANKED = 6, 3, 30
 # In a long query, a term that is this much less telling than the rarest is not worth merging its many places.
 _NEGLIGIBLE = 0.1
 
@@ -39,7 +41,7 @@ class TopPages:
     ) -> None:
         self._snapshot, self._corpus, self._pins = snapshot, lookup.corpus, pins
         self.total, self.pinned_count = len(pages), len(pins)
-        self._known: dict[int, tuple[list[Sighting | None], tuple[int, int] | None]] = {}
+        self._known: dict[int, tuple[Reader, list[Sighting], Passage | None]] = {}
         area = Area.WHOLE_PAGE if query.everywhere else Area.CONTENT
         typed = list(sought(attempt.typed, area))
         self._choose_terms(lookup, typed if attempt.root is attempt.typed else list(sought(attempt.root, area)))
@@ -61,7 +63,7 @@ class TopPages:
 
     @property
     def titles(self) -> list[str]:
-        readers = map(self._corpus.reader_of, self.pages)
+        readers = self._corpus.readers_of(np.array(self.pages))
         return [reader.titles.get(page - reader.base) for page, reader in zip(self.pages, readers, strict=True)]
 
     def hits(self, ranks: Sequence[int]) -> list[Hit]:
@@ -70,41 +72,37 @@ class TopPages:
             self._look_at(np.array(unknown))
         hits = []
         for rank, page in zip(ranks, pages, strict=True):
-            reader = self._corpus.reader_of(page)
-            on_page, passage = self._known[page]
-            seen = [sighting for term in self._rarest_first if (sighting := on_page[term])]
+            reader, seen, passage = self._known[page]
             hits.append(hit := page_hit(reader, page - reader.base, self.scores[rank], seen, passage))
             if page in self._pins:
                 hit.pinned = True
         return hits
 
     def _choose_terms(self, lookup: Lookup, nodes: list[tuple[Text, Scope]]) -> None:
-        """The terms to highlight, and those among them whose nearness counts."""
-        distinct: dict[int, Term] = {}
+        """The terms to highlight, rarest first, and those among them whose nearness counts, as typed."""
+        rarities: dict[Term, float] = {}
         for node, scope in nodes:
             for part in node.parts if isinstance(node, Compound) else (node,):
                 term = lookup.term(part, scope)
                 if len(term.pages):
-                    distinct[id(term)] = term
-        terms = self._terms = list(distinct.values())
-        rarities = [ranking.rarity(self._corpus, term) for term in terms]
-        near = self._rarest_first = sorted(range(len(terms)), key=rarities.__getitem__, reverse=True)
-        if len(terms) > 3:
-            least = _NEGLIGIBLE * rarities[near[0]]
-            near = near[:3] + [term for term in near[3 : nearness.MAX_TERMS] if rarities[term] > least]
-        self._near = sorted(near)
-        self._weights = [rarities[term] for term in self._near]
+                    rarities[term] = ranking.rarity(self._corpus, term)
+        terms = self._terms = sorted(rarities, key=rarities.__getitem__, reverse=True)
+        for number, term in enumerate(terms[3:], 3):
+            if number >= nearness.MAX_TERMS or rarities[term] < _NEGLIGIBLE * rarities[terms[0]]:
+                del rarities[term]
+        self._near, self._weights = list(rarities), list(rarities.values())
 
     def _ranked(self, pages: Ints, scores: Floats, count: int) -> Ints:
         """Raises the `scores` of the leading pages by nearness, and those of pinned ones above all others."""
         if len(self._near) < 2:
             order = ranking.best_first(scores, count)
         else:
-            order = ranking.best_first(scores, max(count, RERANKED))
-            leading = order[:RERANKED]
+            reranked = min(RERANKED + RERANKED_PER_TERM * len(self._near), MAX_RERANKED)
+            order = ranking.best_first(scores, max(count, reranked))
+            leading = order[:reranked]
             raised = scores.take(leading) + self._look_at(pages.take(leading))
             scores[leading] = raised
-            order[:RERANKED] = leading.take(raised.argsort()[::-1])
+            order[:reranked] = leading.take(raised.argsort()[::-1])
         if self._pins:
             scores[pages.searchsorted(self._pins)] = scores.max() + np.arange(len(self._pins), 0, -1)
             return ranking.best_first(scores, count)
@@ -133,10 +131,10 @@ class TopPages:
 
     def _look_at(self, pages: Ints) -> Floats | float:
         """Note where the terms are on these pages, and give what their nearness is worth."""
-        seen = nearness.sightings(self._corpus, self._terms, pages)
-        if len(self._near) < 2:
-            self._known.update((page, (on_page, None)) for page, on_page in zip(pages.tolist(), seen, strict=True))
-            return 0.0
-        found = nearness.measure(seen, self._near, self._weights)
-        self._known.update(zip(pages.tolist(), zip(seen, found.passages, strict=True), strict=True))
-        return found.bonus
+        readers = self._corpus.readers_of(pages)
+        seen = nearness.sightings(self._terms, pages, readers)
+        bonus, passages = (
+            nearness.measure(seen, self._near, self._weights) if len(self._near) > 1 else (0.0, repeat(None))
+        )
+        self._known.update(zip(pages.tolist(), zip(readers, seen, passages, strict=False), strict=True))
+        return bonus
