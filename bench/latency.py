@@ -32,7 +32,7 @@ def run() -> None:
                     [program, f"{urls:,}", duration(floor), duration(measured.seconds), f"{share:.1%}{verdict}"]
                 )
         table(
-            f"Crawl the {site.name} site at a {_ROUND_TRIP_SECONDS * 1000:.0f} ms round trip, {_CONNECTIONS} connections",
+            f"Crawl {site.name} at a {_ROUND_TRIP_SECONDS * 1000:.0f} ms round trip, {_CONNECTIONS} connections",
             ["Program", "URLs", "Least possible", "Wall", "Share of the possible speed"],
             rows,
         )

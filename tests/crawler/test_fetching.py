@@ -12,7 +12,6 @@ from email.utils import formatdate
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.crawling import web  # noqa: F401
 from support.http import Reply, Server
 
 from scova.crawl.sources import resolve

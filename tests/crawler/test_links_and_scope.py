@@ -1,9 +1,9 @@
 """Which URLs does a crawl ask for?"""
 
 import gzip
+from urllib.parse import unquote
 
 import pytest
-from support.crawling import web  # noqa: F401
 from support.http import Reply, Server, links
 
 
@@ -22,7 +22,7 @@ def test_links_are_resolved_as_a_browser_does_and_fetched_once(web):
     web.crawl()
 
     assert web.fetched == web.indexed == sorted(["/", "/test.php", "/based", "/sjis", "/frames", "/left", *leaves])
-    assert any("資料" in hit.display_url for hit in web.index.search("leaf").hits)
+    assert any("/資料.html" in unquote(hit.url) for hit in web.index.search("leaf").hits)
 
 
 def test_scope_is_where_the_start_url_lands_and_is_checked_at_each_hop(web):

@@ -2,7 +2,6 @@
 
 import secrets
 
-from support.crawling import web  # noqa: F401
 from support.http import Reply, links
 
 TEA = (

@@ -3,7 +3,6 @@
 import threading
 
 import pytest
-from support.crawling import web  # noqa: F401
 from support.http import Reply, links
 
 from scova.errors import SourceError, UsageError
@@ -136,6 +135,14 @@ def test_crawl_cut_by_the_page_limit_removes_nothing_as_unlinked(web):
     web.crawl()
     web.crawl(max_pages=2)
     assert web.indexed == ["/", *PAGES]
+
+
+def test_new_encoding_applies_to_unchanged_pages(web):
+    web.file("/", "<p>città".encode(), "text/html; charset=iso-8859-1")
+    web.crawl()
+    assert web.find("citta") == []
+    web.crawl(encoding="utf-8")
+    assert web.find("citta") == ["/"]
 
 
 def test_named_pages_are_refreshed_alone(web):

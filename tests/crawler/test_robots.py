@@ -2,7 +2,6 @@
 
 import pytest
 from multidict import CIMultiDict, CIMultiDictProxy
-from support.crawling import web  # noqa: F401
 
 from scova.crawl.web.outcomes import Response
 from scova.crawl.web.robots import MAX_ROBOTS_BYTES, header_directives, product_token, robots_policy

@@ -10,7 +10,7 @@ from typing import Any
 
 from ada_url import URL
 
-from scova.errors import UsageError
+from scova.errors import SourceError, UsageError
 
 SECRET_SETTINGS = ("login", "headers", "cookie", "proxy")
 
@@ -22,14 +22,17 @@ _OWN_HEADERS = frozenset({"connection", "content-length", "transfer-encoding", "
 
 
 def reveal(secret: str) -> str:
-    """Fill in each `${NAME}` from the environment. Call it at the moment of use, and never store the result."""
+    """Fill in each `${NAME}` from the environment. Call it at the moment of use, and never store the result.
+
+    A missing variable fails only its own source, so that a scheduled crawl still refreshes the others.
+    """
 
     def look_up(match: re.Match[str]) -> str:
         value = os.environ.get(match[1], "").strip("\r\n")
         if not value:
-            raise UsageError(f"the environment variable {match[1]} is not set; a login of this source needs it")
+            raise SourceError(f"the environment variable {match[1]} is not set; a login of this source needs it")
         if _CONTROL.search(value):
-            raise UsageError(f"the environment variable {match[1]} holds a line break or a control character")
+            raise SourceError(f"the environment variable {match[1]} holds a line break or a control character")
         return value
 
     return _VARIABLE.sub(look_up, secret)

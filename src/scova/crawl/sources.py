@@ -107,8 +107,13 @@ def resolve_all(
         return [_with_settings(source, given) for source in _owners([str(url) for url in typed], known)]
     listed = {}
     for entry in config.sources:
+        try:
+            new = _identify(entry.location, known, config.folder)
+        except SourceError:
+            if typed:
+                continue  # a missing folder that this run is not about
+            raise
         # The file describes its sources wholly, so that deleting a line undoes it. Only privacy outlives its line.
-        new = _identify(entry.location, known, config.folder)
         was_private = any(source.private for source in known if source.location == new.location)
         listed[new.location] = _with_settings(replace(new, private=was_private), config.defaults | entry.settings)
     known = list(({source.location: source for source in known} | listed).values())

@@ -91,15 +91,21 @@ class KnownUrls:
         self._db.execute("DELETE FROM pages")
         self._db.execute("DELETE FROM web_urls")
 
+    def refetch_all(self) -> None:
+        self._db.execute("UPDATE web_urls SET todo = 2 WHERE role IN (1, 3)")
+
     def count_searchable(self) -> int:
         count = "SELECT count(*) FROM web_urls WHERE role ="
         return self._db.execute(f"SELECT ({count} 1) + ({count} 2)").fetchone()[0]
+
+    def set_checked(self, url: str, lastmod: str, checked: int) -> None:
+        self._db.execute("UPDATE web_urls SET lastmod = ?, checked = ? WHERE url = ?", (lastmod, checked, url))
 
     def set_todo(self, url: str, todo: Todo | None) -> None:
         self._db.execute("UPDATE web_urls SET todo = ? WHERE url = ?", (todo, url))
 
     def to_do(self, todo: Todo) -> list[str]:
-        return [url for (url,) in self._db.execute("SELECT url FROM web_urls WHERE todo = ? ORDER BY url", (todo,))]
+        return sorted(url for (url,) in self._db.execute("SELECT url FROM web_urls WHERE todo = ?", (todo,)))
 
     def has_page_with(self, digest: bytes) -> bool:
         query = "SELECT 1 FROM web_urls WHERE digest = ? AND role = 1 LIMIT 1"

@@ -21,7 +21,7 @@ from scova.crawl.web.network import Guard, Network, PrivateAddress, proxy_for
 from scova.crawl.web.outcomes import Reason, Response, Skipped, http_date
 from scova.crawl.web.pace import Pace, Politeness
 from scova.crawl.web.urls import origin_of, resolve_location
-from scova.errors import UsageError
+from scova.errors import SourceError
 from scova.pages.documents.kinds import media_type_of
 
 USER_AGENT = "Scova/0.1"
@@ -232,7 +232,7 @@ class Client:
             with open(self._source.ca_file, encoding="utf-8-sig") as file:
                 context.load_verify_locations(cadata=file.read().encode("ascii", "ignore").decode())
         except (OSError, ValueError) as error:
-            raise UsageError(f"cannot use {self._source.ca_file} as PEM certificates: {error}") from None
+            raise SourceError(f"cannot use {self._source.ca_file} as PEM certificates: {error}") from None
         return context
 
 

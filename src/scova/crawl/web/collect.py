@@ -45,6 +45,7 @@ class _State:
     pages_before: int = 0
     sitemaps: list[str] = field(default_factory=list)
     had_login: bool = False
+    encoding: str | None = None
 
 
 async def collect(job: Job, network: Network | None = None) -> None:
@@ -54,6 +55,9 @@ async def collect(job: Job, network: Network | None = None) -> None:
         known.forget_all()
         state = _State()
     state.had_login |= job.source.has_login
+    if state.encoding != job.source.encoding:
+        known.refetch_all()
+        state.encoding = job.source.encoding
     async with Fetcher(job.source, network) as fetcher:
         await (_refresh_named if job.source.only else _whole_pass)(job, fetcher, known, state)
 

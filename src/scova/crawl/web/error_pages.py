@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from scova.crawl.web.fetcher import Fetcher
-from scova.crawl.web.outcomes import Response
+from scova.crawl.web.outcomes import Response, Skipped
 from scova.crawl.web.scope import Scope
 from scova.pages.documents.kinds import Kind, kind_of
 
@@ -35,10 +35,14 @@ class ErrorPage:
 
 async def find_error_page(fetcher: Fetcher, scope: Scope, folder: str) -> ErrorPage | None:
     """Ask for a page that cannot exist, and if one comes, for another."""
+
+    def judge(hop: str) -> Skipped | None:
+        return None if "scova-probe" in hop and scope.covers_host(hop) else scope.judge(hop)
+
     samples = []
     for _ in range(2):
         url = f"{folder}scova-probe-0{secrets.token_hex(6)}.html"
-        answer = await fetcher.follow(url, _is_readable, lambda hop: None if "scova-probe" in hop else scope.judge(hop))
+        answer = await fetcher.follow(url, _is_readable, judge)
         if not isinstance(answer, Response) or not answer.body or len(answer.body) > _MAX_BYTES:
             return None
         # A redirect may well lead to a real page, such as the home page.

@@ -104,7 +104,7 @@ class Keeper(Visitor):
         elif response and response.status != 304:
             self.known.put(self._stamped(visit, response, old))
         elif response and (visit.lastmod or old.lastmod):
-            self.known.put(old._replace(lastmod=visit.lastmod, checked=int(time.time())))
+            self.known.set_checked(visit.url, visit.lastmod, int(time.time()))
         if not old.is_searchable:
             self.refused(visit.url, why_no_hit(old), visit.referrer)
         return self._follow_stored(visit, old)
@@ -179,7 +179,7 @@ class Keeper(Visitor):
             stored = self.job.catalog.page(old.url)
             if not stored or not asks_for_password(stored.body):
                 return self._set_aside(visit, old, known._replace(role=Role.IGNORED, title=Reason.LOGIN_PAGE))
-        is_twin = old.role == Role.PAGE and self.known.has_page_with(known.digest or b"")
+        is_twin = old.role == Role.PAGE and old.digest != known.digest and self.known.has_page_with(known.digest or b"")
         if self.is_settling or not (is_strange or is_twin):
             return self.keep(known, page)
         self.doubts.add(Doubt(old.url, old_title=old.title, title=known.title, text_digest=page.text_digest))

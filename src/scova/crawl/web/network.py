@@ -11,7 +11,7 @@ from aiohttp.abc import AbstractResolver, ResolveResult
 from yarl import URL
 
 from scova.crawl.settings import reveal
-from scova.errors import UsageError
+from scova.errors import SourceError
 
 _NAT64 = ip_network("64:ff9b::/96")
 
@@ -97,7 +97,7 @@ def proxy_for(url: URL, setting: str | None) -> URL | None:
         proxy = URL()
     if proxy.scheme not in ("http", "https") or not proxy.host:
         where = "the proxy setting" if setting else f"{url.scheme}_proxy in the environment"
-        raise UsageError(f"{where} is not an http:// or https:// proxy; correct it, or crawl with --proxy none")
+        raise SourceError(f"{where} is not an http:// or https:// proxy; correct it, or crawl with --proxy none")
     return proxy
 
 

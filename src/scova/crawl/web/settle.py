@@ -29,9 +29,9 @@ async def settle(keeper: Keeper, walk: Walk, *, pages_before: int, is_complete: 
         job.notes.append(f"{alarm}, so all were kept; see `scova log`, and if the change is real, crawl with --force")
     else:
         _apply_doubts(keeper)
+        keeper.doubts.clear()
     if not job.source.only and (is_rescoped or (is_complete and not alarm)):
         _remove_unmet(keeper, all_of_them=is_complete and not alarm)
-    keeper.doubts.clear()
     keeper.is_settling = True
     await _refetch(keeper, walk)
     await merge_copies(keeper)
