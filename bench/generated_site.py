@@ -10,6 +10,7 @@ import asyncio
 import itertools
 import random
 import sys
+import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -92,7 +93,8 @@ class GeneratedSite:
 
         body = [
             f'<section id="s{number}"><h2>{words(4)}</h2><p>{words(45)}. {words(30)} {link(anywhere())}, {words(25)}.'
-            f"</p><p>{words(40)} <em>{words(2)}</em> {words(35)} <code>k{chance.getrandbits(24):x}</code>.</p></section>"
+            f"</p><p>{words(40)} <em>{words(2)}</em> {words(35)} <code>k{chance.getrandbits(24):x}</code>.</p>"
+            "</section>"
             for number in range(5)
         ]
         body.append(f'<table class="facts"><tr><th>{words(1)}</th><td>{words(3)}</td></tr></table>')
@@ -144,15 +146,17 @@ class _Connection(asyncio.Protocol):
 def served(pages: int, hosts: int) -> Iterator[GeneratedSite]:
     port = free_port()
     with listening([sys.executable, "-m", "bench.generated_site", str(port), str(pages), str(hosts)], port):
-        yield GeneratedSite(port, pages, hosts)
+        site = GeneratedSite(port, pages, hosts)
+        urllib.request.urlopen(site.url(0, 0)).close()  # It answers once its text is made.
+        yield site
 
 
 async def _serve(site: GeneratedSite) -> None:
-    for language in LANGUAGES:
-        word_pool(language)
     # 127.0.0.1 comes last: it tells the caller that all are up.
     for address in [*(f"127.0.1.{host + 1}" for host in range(site.hosts)), "127.0.0.1"]:
         await asyncio.get_running_loop().create_server(lambda: _Connection(site), address, site.port)
+    for language in LANGUAGES:
+        word_pool(language)
     await asyncio.Event().wait()
 
 

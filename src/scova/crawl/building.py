@@ -38,7 +38,7 @@ def write_body(folder: Path, ids: Sequence[int], selectors: Selectors, keep_part
         spool = folder / SPOOL_NAME
         for name, slot, page_id in catalog.db.execute(chosen, (json.dumps(list(ids)),)):
             rows_by_part.setdefault(name, {})[slot] = page_id
-        parts, to_parse = [], []
+        parts, to_parse = list[Part](), list[int]()
         for name, rows in rows_by_part.items():
             part = map_columns(spool / name, Part) if (spool / name).exists() else None
             if part and len(rows) >= _MIN_KEPT_SHARE * len(part.facts):

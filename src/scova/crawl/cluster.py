@@ -5,7 +5,6 @@ returns their entries. Only the caller publishes. A retried task resumes from th
 """
 
 import importlib.metadata
-import os
 import secrets
 import socket
 import threading
@@ -117,8 +116,8 @@ def _check_version(needs: _Needs, worker: str, version: object) -> None:
 def _check_here(needs: _Needs) -> None:
     worker = f"a worker on {socket.gethostname()}"
     _check_version(needs, worker, importlib.metadata.version("scova"))
-    for path in (needs.token, *needs.paths):
-        if not os.path.exists(path):
+    for path in (needs.token, *map(Path, needs.paths)):
+        if not path.exists():
             unseen = needs.token.parent if path == needs.token else path
             raise UsageError(f"{worker} cannot see {unseen}; put it on storage that every node mounts at that path")
 

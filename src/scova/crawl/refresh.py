@@ -122,7 +122,7 @@ async def _refresh(job: Job, entry: SourceEntry, early: EarlyPublishing | None) 
         raise
     finally:
         shutil.rmtree(job.spool, ignore_errors=True)
-    outcome = {"crawled": started, "error": None, "failing_since": None}
+    outcome: dict[str, object] = {"crawled": started, "error": None, "failing_since": None}
     if error:
         outcome = {"error": error, "failing_since": entry.status.get("failing_since") or started}
     run = {"seconds": time.time() - started, "changed": job.progress.pages, "notes": job.notes}

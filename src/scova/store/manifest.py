@@ -116,7 +116,8 @@ def read_manifest(index: Path) -> Manifest:
 
 
 def _source(stored: dict[str, Any]) -> SourceEntry:
-    return SourceEntry(**stored | {"segments": tuple(SegmentEntry(**segment) for segment in stored["segments"])})
+    stored["segments"] = tuple(SegmentEntry(**segment) for segment in stored["segments"])
+    return SourceEntry(**stored)
 
 
 def write_manifest(index: Path, manifest: Manifest) -> None:
