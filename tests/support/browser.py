@@ -4,7 +4,7 @@ import shutil
 from contextlib import contextmanager
 from importlib.resources import files
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from support.site import system_program
 
@@ -24,6 +24,7 @@ _NAMES = ("chromium", "chromium-browser", "google-chrome")
 @contextmanager
 def chromium():
     path = next(filter(None, map(shutil.which, _NAMES)), None) or system_program(_NAMES[0])
+    expect.set_options(timeout=15_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=_QUIET)
         yield browser

@@ -1,6 +1,7 @@
 """What does the JSON API answer? These functions run in worker processes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import orjson
 
@@ -17,8 +18,7 @@ FOLDER_PAGE_SIZE = 100
 MAX_FOLDER_PAGES = 100_000
 
 
-@dataclass(frozen=True, slots=True)
-class Answer:
+class Answer(NamedTuple):
     """`total` is set when a search was run, for the statistics."""
 
     body: bytes

@@ -1,8 +1,8 @@
 """What may this request see of the index? Every answer to a visitor starts here."""
 
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from scova.api import Index
 from scova.errors import ScovaError
@@ -18,8 +18,7 @@ class NotFoundError(ScovaError):
     """There is no such thing, or none that this visitor may see."""
 
 
-@dataclass(frozen=True, slots=True)
-class Visit:
+class Visit(NamedTuple):
     """A request, as a worker process gets it."""
 
     folder: str

@@ -1,8 +1,7 @@
 """What did the visitor ask for? The URL holds all of it."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from collections.abc import Mapping
+from functools import lru_cache
 from urllib.parse import quote_plus
 
 from scova.errors import UsageError
@@ -15,16 +14,18 @@ PAGE_SIZE = 10
 MAX_LIMIT = 100
 MAX_DEPTH = 10_000  # hits
 
+_LASTING = (*FACETS.values(), "sort", "limit", "ui")
 
-@dataclass(frozen=True)
+
 class Choices:
     """The parameters of a search URL. Any other parameter is left behind by `link`."""
 
-    parameters: Mapping[str, str]
-
-    @property
-    def query(self) -> str:
-        return self.parameters.get("q", "")
+    def __init__(self, parameters: Mapping[str, str]) -> None:
+        self.parameters = parameters
+        self.query = parameters.get("q", "")
+        self.facets = {facet: value for facet, name in FACETS.items() if (value := parameters.get(name))}
+        # What outlives a change of query or page.
+        self.lasting = {name: value for name in _LASTING if (value := parameters.get(name))}
 
     @property
     def limit(self) -> int:
@@ -41,22 +42,11 @@ class Choices:
             raise UsageError(f"sort must be one of {', '.join(ORDERS)}")
         return order
 
-    @cached_property
-    def facets(self) -> dict[str, str]:
-        return {facet: value for facet, name in FACETS.items() if (value := self.parameters.get(name))}
-
     @property
     def refinement(self) -> str:
         """The chosen facets and order, as query text."""
         terms = [filter_text(facet, value) for facet, value in self.facets.items()]
         return " ".join([*terms, f"sort:{self.order}"] if self.parameters.get("sort") else terms)
-
-    @cached_property
-    def lasting(self) -> dict[str, str]:
-        """What outlives a change of query or page."""
-        return {
-            name: value for name in (*FACETS.values(), "sort", "limit", "ui") if (value := self.parameters.get(name))
-        }
 
     def link(self, **changes: str) -> str:
         """The first page of this search with some parameters changed; an empty value removes one."""
@@ -78,14 +68,6 @@ def switch(parameters: Mapping[str, str], name: str, *, default: bool = False) -
     if text not in ("1", "true", "0", "false"):
         raise UsageError(f"{name} must be true or false")
     return text in ("1", "true")
-
-
-def page_numbers(page: int, last: int) -> Iterator[int | None]:
-    """What a pager shows: the first page and a window around this one, with None for the gap."""
-    start = max(1, min(page - 2, last - 4))
-    if start > 1:
-        yield from [1, None] if start > 2 else [1]
-    yield from range(start, min(start + 4, last) + 1)
 
 
 _quoted = lru_cache(maxsize=256)(quote_plus)

@@ -12,7 +12,8 @@ from scova.errors import QueryError, ScovaError, StorageError
 from scova.web.audience import ForbiddenError, NotFoundError
 from scova.web.guard import SAFE_HEADERS, RateLimit, client_of, is_own_host, origin_of
 from scova.web.rendering import render
-from scova.web.service import SERVICE, Service, UnavailableError, log
+from scova.web.searchers import UnavailableError
+from scova.web.service import SERVICE, Service, log
 from scova.web.translations import LANGUAGES, preferred_language
 
 # Other sites' pages may read these, and nothing else.

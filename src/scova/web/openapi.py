@@ -9,6 +9,7 @@ Schema = dict[str, Any]
 
 _TEXT: Schema = {"type": "string"}
 _INTEGER: Schema = {"type": "integer"}
+_NUMBER: Schema = {"type": "number"}
 _ERRORS = {
     400: "A malformed query or parameter.",
     401: "The admin's secret is missing or wrong.",
@@ -72,19 +73,24 @@ def _schemas() -> Schema:
         kind={"enum": list(KINDS)},
         size={"type": ["integer", "null"]},
         modified=maybe_text | {"format": "date-time"},
-        score={"type": "number"},
+        score=_NUMBER,
         source=_described(_TEXT, "The source's id."),
         type=_TEXT,
         language=_TEXT,
+        section=_described(_TEXT, "The heading that section_url leads to."),
         pinned={"type": "boolean"},
         place=_described(_TEXT, "Where the hit is, for a person to read."),
     )
+    hit["properties"] |= {
+        "folder_url": _described(_TEXT, "For a file: the folder that holds it."),
+        "display_url": _described(_TEXT, "For a file: its URL, decoded as its server spells names."),
+    }
     results = _object(
         total=_INTEGER,
         relaxed=_described({"type": "boolean"}, "Nothing matched the query as it was typed."),
         prefix=_described({"type": "boolean"}, "The last word was taken as unfinished."),
         suggestion=maybe_text,
-        took_ms={"type": "number"},
+        took_ms=_NUMBER,
         hits=_list(_named("Hit")),
     )
     counts = {"type": "object", "additionalProperties": _INTEGER}
@@ -97,8 +103,8 @@ def _schemas() -> Schema:
         "Results": results,
         "Completions": _object(completions=_list(_TEXT)),
         "Folder": _object(url=_TEXT, parent_url=maybe_text, total=_INTEGER, entries=_list(_named("Hit"))),
-        "Selection": _object(total=_INTEGER, matches=_list(match)),
-        "Output": _object(output=_TEXT, value=maybe_text),
+        "Selection": _object(total=_INTEGER, matches=_list(match), took_ms=_NUMBER),
+        "Output": _object(output=_TEXT, value=maybe_text, took_ms=_NUMBER),
         "Health": _object(status={"const": "ok"}),
         "Error": error,
     }

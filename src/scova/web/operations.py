@@ -25,7 +25,7 @@ def routes() -> list[web.RouteDef]:
 
 async def _health(request: web.Request) -> web.Response:
     service = request.app[SERVICE]
-    await service.query(tools.check_health, service.folder_name)
+    await service.searchers.ask(tools.check_health, service.folder_name)
     return json_response({"status": "ok"})
 
 

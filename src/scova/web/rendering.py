@@ -4,12 +4,12 @@ Every value is escaped unless it is marked as markup. Links are relative, so the
 """
 
 import zlib
-from datetime import date, timedelta
-from functools import cache, partial
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache, partial
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from scova.errors import QueryError
 from scova.web.translations import LANGUAGES, format_count, translate
@@ -24,19 +24,41 @@ def static_files() -> dict[str, bytes]:
     return {file.name: file.read_bytes() for file in (files("scova.web") / "static").iterdir()}
 
 
-def highlighted(text: str, spans: list[tuple[int, int]]) -> Markup:
-    parts, done = [], 0
+def fill(template: str, language: str, /, **texts: str | bool) -> str:
+    """As `render`, but much faster, for a template that does nothing with a text but test whether it is empty and
+    show it. The template is run once for each combination of empty texts and flags, and leaves slots for the rest.
+    """
+    parts = _with_slots(template, language, tuple(texts), tuple(map(bool, texts.values()))).copy()
+    parts[1::2] = [text if type(text := texts[name]) is Markup else escaped(str(text)) for name in parts[1::2]]
+    return "".join(parts)
+
+
+@lru_cache(maxsize=1024)
+def _with_slots(template: str, language: str, names: tuple[str, ...], are_set: tuple[bool, ...]) -> list[str]:
+    """Markup and the names of slots, in turn."""
+    slots = {name: f"\0{name}\0" * is_set for name, is_set in zip(names, are_set, strict=True)}
+    return render(template, language, **slots).split("\0")
+
+
+def escaped(text: str) -> str:
+    """Safe between tags and in a double-quoted attribute."""
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace('"', "&#34;")
+
+
+def highlighted(text: str, spans: Iterable[Sequence[int]]) -> str:
+    """As HTML."""
+    html, done = "", 0
     for start, end in spans:
-        parts += [escape(text[done:start]), "<mark>", escape(text[start:end]), "</mark>"]
+        html += f"{escaped(text[done:start])}<mark>{escaped(text[start:end])}</mark>"
         done = end
-    return Markup("".join([*parts, escape(text[done:])]))
+    return html + escaped(text[done:])
 
 
 def marked_query(error: Exception) -> Markup | None:
     """The malformed query, with the character at fault marked."""
     if not isinstance(error, QueryError) or not error.column:
         return None
-    return highlighted(error.query + " ", [(error.column - 1, error.column)])
+    return Markup(highlighted(error.query + " ", [(error.column - 1, error.column)]))
 
 
 def format_size(language: str, size_bytes: int) -> str:
@@ -61,8 +83,6 @@ def _environment(language: str) -> Environment:
     environment.filters |= {
         "asset": lambda name: f"static/{name}?v={zlib.crc32(static_files()[name]):x}",
         "grouped": partial(format_count, language),
-        "size": partial(format_size, language),
-        "day": lambda seconds: date(1970, 1, 1) + timedelta(days=seconds // 86400),
-        "highlighted": highlighted,
+        "highlighted": lambda text, spans: Markup(highlighted(text, spans)),
     }
     return environment

@@ -11,15 +11,13 @@ from scova.search import files
 from scova.search.results import Facets
 from scova.web.answers import FOLDER_PAGE_SIZE, Answer, find, find_folder
 from scova.web.audience import Visit, visible_snapshot
-from scova.web.choices import FACETS, MAX_DEPTH, Choices, page_numbers
+from scova.web.choices import FACETS, MAX_DEPTH, Choices
+from scova.web.fragments import FacetValue, facet_lists, folder_rows, hit_list, order_links, pager
 from scova.web.places import Places, browse_link
-from scova.web.rendering import marked_query, render
-from scova.web.translations import LANGUAGE_NAMES, LANGUAGES, translate
+from scova.web.rendering import escaped, fill, marked_query, render
+from scova.web.translations import LANGUAGE_NAMES, LANGUAGES, format_count, translate
 
 _MAX_FACET_VALUES = 8
-
-# A label, a count, a link, and whether it is chosen.
-FacetValue = tuple[str, int, str, bool]
 
 
 def search_page(visit: Visit) -> Answer:
@@ -41,13 +39,15 @@ def search_page(visit: Visit) -> Answer:
         }
         html, status = render("problem.html", visit.language, **values), 400
     if visit.parameters.get("part") != "results":
-        html = _page("search.html", visit, title, _open_ended(choices.link(ui="")), results=Markup(html))
+        frame = _frame(visit, choices, title, _open_ended(choices.link(ui="")))
+        html = fill("search.html", visit.language, **frame, results=Markup(html))
     return Answer(html.encode(), "text/html", status, total)
 
 
 def help_page(visit: Visit) -> Answer:
     title = f"{translate(visit.language, 'Search tips')} · {visit.site_name}"
-    return Answer(_page("help.html", visit, title, "help?").encode(), "text/html")
+    html = fill("help.html", visit.language, **_frame(visit, Choices(visit.parameters), title, "help?"))
+    return Answer(html.encode(), "text/html")
 
 
 def folder_page(visit: Visit) -> Answer:
@@ -60,26 +60,31 @@ def folder_page(visit: Visit) -> Answer:
         ("/".join(labels[:end]) if end == first else labels[end - 1], browse_link("/".join(steps[:end]) + "/") + suffix)
         for end in range(first, len(steps) + 1)
     ]
-    last_page = ceil(folder.total / FOLDER_PAGE_SIZE)
-    html = _page(
+    here, places = browse_link(folder.url), snapshot.cached(Places)
+    html = render(
         "folder.html",
-        visit,
-        f"{folder.display_url} · {visit.site_name}",
-        browse_link(folder.url) + "&",
+        visit.language,
+        **_frame(visit, Choices(visit.parameters), f"{folder.display_url} · {visit.site_name}", f"{here}&"),
         crumbs=[*crumbs[:-1], (crumbs[-1][0], "")],
-        entries=[snapshot.cached(Places).shown(hit, suffix) for hit in folder.entries],
-        page_link=f"{browse_link(folder.url)}{suffix}&",
-        page=page,
-        last_page=last_page,
-        page_numbers=page_numbers(page, last_page),
+        rows=folder_rows([places.shown(hit, suffix) for hit in folder.entries], visit.language),
+        pager=pager(f"{here}{suffix}&", page, ceil(folder.total / FOLDER_PAGE_SIZE), visit.language),
     )
     return Answer(html.encode(), "text/html")
 
 
-def _page(template: str, visit: Visit, title: str, here: str, **values: object) -> str:
-    """`here` is the page's own address, ready for a language to be added."""
-    common = {"name": visit.site_name, "choices": Choices(visit.parameters), "ui": _language_link(visit, "?")}
-    return render(template, visit.language, title=title, here=here, **common, **values)
+def _frame(visit: Visit, choices: Choices, title: str, here: str) -> dict[str, str]:
+    """What base.html needs. `here` is the page's own address, ready for a language to be added."""
+    fields = [
+        f'<input type="hidden" name="{name}" value="{escaped(value)}">' for name, value in choices.lasting.items()
+    ]
+    return {
+        "name": visit.site_name,
+        "title": title,
+        "here": here,
+        "query": choices.query,
+        "hidden_fields": Markup("".join(fields)),
+        "ui": _language_link(visit, "?"),
+    }
 
 
 def _welcome(snapshot: Snapshot, visit: Visit, title: str) -> str:
@@ -90,33 +95,43 @@ def _welcome(snapshot: Snapshot, visit: Visit, title: str) -> str:
 
 
 def _results(snapshot: Snapshot, visit: Visit, choices: Choices, title: str) -> tuple[str, int]:
-    _ = partial(translate, visit.language)
+    language, _ = visit.language, partial(translate, visit.language)
     results, is_prefix = find(snapshot, choices, facets=True, prefix=True)
-    places, suffix, counts = snapshot.cached(Places), _language_link(visit, "&"), results.facets or {}
-    orders = [("", _("Best match")), ("date", _("Newest"))]
-    if choices.order == "size" or counts.get("kind", {}).keys() - {"page"}:
-        orders.append(("size", _("Largest")))
-    last_page = ceil(min(results.total, MAX_DEPTH) / choices.limit)
-    html = render(
+    places, suffix = snapshot.cached(Places), _language_link(visit, "&")
+    total, counts, order = results.total, results.facets or {}, choices.order
+    if total > 1:
+        summary = _("{count} results", count=format_count(language, total))
+    else:
+        summary = _("1 result") if total else _("No results")
+    last_page = ceil(min(total, MAX_DEPTH) / choices.limit)
+    html = fill(
         "results.html",
-        visit.language,
+        language,
         title=title,
-        choices=choices,
-        total=results.total,
-        hits=[places.shown(hit, suffix) for hit in results.hits],
-        suggestion=results.suggestion,
-        is_relaxed=results.relaxed and results.total,
-        is_prefix=is_prefix,
+        summary=summary,
+        orders=order_links(_orders(counts, choices, language)) if total > 1 else "",
         is_crawling=visit.is_crawling,
-        order=choices.order,
-        orders=[(label, choices.link(sort=order), (order or "relevance") == choices.order) for order, label in orders],
-        facets=_facets(counts, choices, places, visit.language),
-        page_link=_open_ended(choices.link()),
-        page=choices.page,
-        last_page=last_page,
-        page_numbers=page_numbers(choices.page, last_page),
+        is_prefix=is_prefix,
+        is_relaxed=results.relaxed and total > 0,
+        suggestion=results.suggestion or "",
+        suggestion_link=choices.link(q=results.suggestion) if results.suggestion else "",
+        nothing="" if total else _("Nothing matches “{query}”", query=choices.query),
+        unfiltered_link=choices.link(**dict.fromkeys(FACETS.values(), "")) if choices.facets else "",
+        hits=hit_list([places.shown(hit, suffix) for hit in results.hits], order, language),
+        pager=pager(_open_ended(choices.link()), choices.page, last_page, language),
+        facets=facet_lists(_facets(counts, choices, places, language), language),
     )
-    return html, results.total
+    return html, total
+
+
+def _orders(counts: Facets, choices: Choices, language: str) -> list[tuple[str, str, bool]]:
+    """Each order's label and link, and whether it is chosen. Size is offered where there are files."""
+    labels = {"": translate(language, "Best match"), "date": translate(language, "Newest")}
+    if choices.order == "size" or counts.get("kind", {}).keys() - {"page"}:
+        labels["size"] = translate(language, "Largest")
+    return [
+        (label, choices.link(sort=order), (order or "relevance") == choices.order) for order, label in labels.items()
+    ]
 
 
 def _facets(counts: Facets, choices: Choices, places: Places, language: str) -> list[tuple[str, list[FacetValue]]]:

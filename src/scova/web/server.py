@@ -22,6 +22,7 @@ from scova.web.summaries import source_summaries
 MAX_REQUEST_LINE_BYTES = 64 << 10  # holds the longest query, percent-encoded
 MAX_BODY_BYTES = 16 << 20
 _SHUTDOWN_SECONDS = 5
+_WARM_WORKERS = 3  # the others start when they are needed
 
 
 async def serve(
@@ -57,7 +58,9 @@ async def serve(
         )
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
-        await service.warm_up(screens.search_page, Visit(service.folder_name, {"q": "warm up"}))
+        await service.searchers.warm_up(
+            screens.search_page, Visit(service.folder_name, {"q": "warm up"}), _WARM_WORKERS
+        )
         url = await _listen(runner, options)
         if first_crawl:
             service.jobs.add(first_crawl)

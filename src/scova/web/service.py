@@ -10,7 +10,7 @@ from typing import TypeVar
 from aiohttp import web
 
 from scova.crawl.workers import WorkerDiedError, Workers
-from scova.errors import ScovaError, StorageError
+from scova.errors import StorageError
 from scova.web import schedules, statistics
 from scova.web.admins import Admins
 from scova.web.appearance import Appearance, logo_type
@@ -19,20 +19,16 @@ from scova.web.jobs import Job, Jobs
 from scova.web.metrics import RequestMetrics
 from scova.web.options import Options
 from scova.web.records import read_settings
+from scova.web.searchers import Searchers, UnavailableError
 from scova.web.summaries import source_summaries
 
 Result = TypeVar("Result")
 
-MAX_WAITING_QUERIES = 1000
 TOOL_SECONDS = 60
 _BURST_SECONDS = 10
 _UPKEEP_SECONDS = 10
 
 log = logging.getLogger("scova")
-
-
-class UnavailableError(ScovaError):
-    """The server cannot answer this now."""
 
 
 class Service:
@@ -48,9 +44,8 @@ class Service:
         self.jobs = Jobs(folder, self._after_job)
         self.load_appearance()
         self._on_job_end = on_job_end
-        self._searchers = Workers(options.workers)
+        self.searchers = Searchers(options.workers, options.query_seconds)
         self._tools = Workers(2)  # apart, so that the admin's programs never hold up a visitor
-        self._waiting_queries = 0
         self._stored_size: tuple[int, int, date] | None = None
 
     def load_appearance(self) -> None:
@@ -59,21 +54,6 @@ class Service:
         self.has_logo = bool(stored.get("logo"))
         self.logo: bytes = stored.get("logo") or self.appearance.default_logo()
         self.logo_type = logo_type(self.logo)
-
-    async def query(self, function: Callable[..., Result], *arguments: object) -> Result:
-        if self._waiting_queries >= MAX_WAITING_QUERIES:
-            raise UnavailableError("the server has too many queries waiting; try again in a moment")
-        self._waiting_queries += 1
-        try:
-            return await self._searchers.run(function, *arguments, seconds=self.options.query_seconds)
-        except WorkerDiedError as error:
-            raise UnavailableError(f"the query did not finish: {error}") from None
-        finally:
-            self._waiting_queries -= 1
-
-    async def warm_up(self, function: Callable[..., object], *arguments: object) -> None:
-        """Start some workers and have each run this, so that the first visitors do not wait for them."""
-        await asyncio.gather(*(self._searchers.run(function, *arguments) for _ in range(min(self.options.workers, 3))))
 
     async def tool(self, function: Callable[..., Result], *arguments: object) -> Result:
         try:
@@ -99,7 +79,7 @@ class Service:
             await self.jobs.close()
             await self.store_statistics()
         finally:
-            self._searchers.close()
+            await self.searchers.close()
             self._tools.close()
 
     def _store_statistics(self, counts: dict[str, tuple[int, int]], today: date) -> None:

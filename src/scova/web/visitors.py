@@ -68,7 +68,7 @@ async def _answer(
     """A search is counted once: not again for its later pages, nor for its facets and orders."""
     service, wanted = request.app[SERVICE], visit.parameters
     is_counted = is_counted and switch(wanted, "count", default=True) and wanted.get("page", "1") == "1"
-    answer = await service.query(function, visit)
+    answer = await service.searchers.ask(function, visit)
     if is_counted and answer.total is not None and wanted.get("q", "").strip():
         service.tally.add(wanted["q"], answer.total)
     return web.Response(body=answer.body, status=answer.status, content_type=answer.media_type, charset="utf-8")
@@ -84,7 +84,7 @@ def _foreign_origin(request: web.Request) -> str | None:
 async def _local_page(request: web.Request) -> web.Response:
     service = request.app[SERVICE]
     visit = Visit(service.folder_name, {"source": request.match_info["source"], "path": _raw_tail(request)})
-    answer = await service.query(local_pages.local_page, visit)
+    answer = await service.searchers.ask(local_pages.local_page, visit)
     headers = {"Content-Type": answer.media_type, "Content-Security-Policy": SANDBOX_POLICY}
     return web.Response(body=answer.body, headers=headers)
 

@@ -1,7 +1,8 @@
 // How does another site get a search box from one script tag? The server calls this function with its settings.
 // It builds elements one by one and adopts its style sheet, so it works under a strict Content-Security-Policy.
-(function ({ css, languages }) {
+(function (settings) {
   "use strict";
+  const { css, languages } = settings;
   const PAGE_SIZE = 8;
   const TYPING_PAUSE_MS = 70;
   const SETTLE_MS = 1500;

@@ -1,0 +1,125 @@
+"""How does the search page behave in a browser?"""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+from support.browser import serious_findings
+
+
+def titles(page):
+    return page.locator(".hits h3")
+
+
+def test_results_and_completions_come_as_you_type(server, page):
+    page.goto(server.url)
+    page.keyboard.type("gaiw")
+    expect(titles(page).first).to_contain_text("Pots, cups and kettles")
+    expect(page.locator("#results")).to_contain_text("words that begin with")
+    expect(page.get_by_role("option")).to_have_text(["gaiwan"])
+    page.keyboard.press("ArrowDown")
+    expect(page).to_have_url(server.url + "?q=gaiwan")
+    expect(page.get_by_role("status")).to_have_text("1 result")
+    assert serious_findings(page) == []
+    page.locator(".section").first.click()
+    expect(page).to_have_url(re.compile(r"/open/\w+/guides/teaware.html#gaiwan$"))
+
+
+def test_back_undoes_paging_facets_and_queries(server, page):
+    page.goto(server.url + "?q=oolong")
+    page.get_by_role("combobox").fill("kettle")
+    page.keyboard.press("Enter")
+    page.get_by_role("link", name="Pages").click()
+    page.get_by_role("link", name="Next").click()
+    expect(page).to_have_url(server.url + "?q=kettle&kind=page&page=2")
+    expect(page.locator(".pager [aria-current]")).to_have_text("2")
+    page.go_back()
+    expect(page.locator(".pager [aria-current]")).to_have_text("1")
+    page.go_back()
+    expect(page.locator(".facets [aria-current]")).to_have_count(0)
+    page.go_back()
+    expect(titles(page).first).to_contain_text("Oolong")
+    expect(page.get_by_role("combobox")).to_have_value("oolong")
+
+
+def test_a_slow_reply_never_replaces_a_newer_one(server, page):
+    held = []
+    page.route(re.compile(r"q=oolong&part"), lambda route: held.append(route))
+    page.goto(server.url)
+    with page.expect_request(re.compile(r"q=oolong&part")):
+        page.get_by_role("combobox").fill("oolong")
+    page.get_by_role("combobox").fill("copper")
+    expect(titles(page).first).to_contain_text("Kettle")
+    held[0].fulfill(body=server.get("/", q="oolong", part="results").body, headers={"Scova-Part": "results"})
+    page.wait_for_timeout(200)
+    expect(titles(page).first).to_contain_text("Kettle")
+
+
+def test_an_input_method_searches_only_for_what_it_commits(server, page):
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    page.goto(server.url)
+    keyboard = page.context.new_cdp_session(page)
+    keyboard.send("Input.imeSetComposition", {"text": "longjing", "selectionStart": 8, "selectionEnd": 8})
+    page.wait_for_timeout(250)
+    keyboard.send("Input.insertText", {"text": "龙井"})
+    expect(titles(page).first).to_contain_text("中国茶")
+    assert not [url for url in asked if "longjing" in url]
+
+
+def test_suggestions_and_the_relaxed_notice(server, page):
+    page.goto(server.url + "?q=gaiwan+porcelian")
+    expect(page.locator(".notice")).to_contain_text("No exact match")
+    page.get_by_role("link", name="gaiwan porcelain").click()
+    expect(page.get_by_role("combobox")).to_have_value("gaiwan porcelain")
+    expect(page.locator(".notice")).to_have_count(0)
+
+
+def test_a_file_shows_its_facts_and_its_address_can_be_copied(server, page):
+    page.goto(server.url + "?q=manual.iso")
+    expect(page.locator(".facts")).to_contain_text(re.compile(r"ISO.*ftp://files.test/pub/.*28.1 MB.*2023-10-17", re.S))
+    page.get_by_role("button", name="Copy address").click()
+    expect(page.get_by_role("status")).to_have_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == "ftp://files.test/pub/kettle%20manual.iso"
+    page.get_by_role("link", name="ftp://files.test/pub/").click()
+    page.get_by_role("link", name="软件").click()
+    expect(page.get_by_role("table")).to_contain_text("使用必读.txt")
+    assert serious_findings(page) == []
+
+
+def test_it_works_without_javascript(server, browser):
+    with browser.new_context(java_script_enabled=False, locale="it-IT") as context:
+        page = context.new_page()
+        page.goto(server.url)
+        page.get_by_role("searchbox", name="Cerca").fill("copper")
+        page.keyboard.press("Enter")
+        page.get_by_role("link", name="日本語").click()
+        page.get_by_role("link", name="次へ").click()
+        expect(page.locator(".summary h2")).to_have_text("25 件")
+        expect(page.locator(".pager [aria-current]")).to_have_text("2")
+
+
+def test_a_failed_request_says_so(server, page):
+    page.goto(server.url)
+    page.route(re.compile("part=results"), lambda route: route.fulfill(status=502, body="<h1>Bad gateway</h1>"))
+    page.keyboard.type("tea")
+    expect(page.locator("#results")).to_have_text("The search did not answer. Try again in a moment.")
+
+
+def test_a_local_page_cannot_run_its_scripts(server, browser):
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(server.search("samovar perché")["hits"][0]["url"])
+        assert page.title() == "Città"
+
+
+@pytest.mark.parametrize(
+    ("target", "scheme", "width"),
+    [("", "dark", 1200), ("?q=kettle&ui=zh", "dark", 320), ("?q=size:>lots", "light", 320), ("help", "light", 320)],
+)
+def test_screens_are_accessible_and_fit(server, page, target, scheme, width):
+    page.emulate_media(color_scheme=scheme)
+    page.set_viewport_size({"width": width, "height": 700})
+    page.goto(server.url + target)
+    assert serious_findings(page) == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= width

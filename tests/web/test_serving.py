@@ -1,0 +1,133 @@
+"""How does the server start, keep going and stop?"""
+
+import os
+import re
+import signal
+import socket
+import subprocess
+from concurrent.futures import ThreadPoolExecutor, wait
+from datetime import datetime, time, timedelta
+from pathlib import Path
+from unittest.mock import ANY
+
+import psutil
+import pytest
+from support.http import Server, links
+from support.served import Served, request, wait_until
+from support.site import run_scova, system_program
+
+from scova.web.schedules import read_schedules, set_schedule
+
+GUIDE = (Path(__file__).parents[2] / "docs" / "serving.md").read_text("utf-8")
+posix_only = pytest.mark.skipif(os.name != "posix", reason="it sends signals")
+
+
+@posix_only
+def test_hits_show_during_the_first_crawl_and_stopping_leaves_nothing_running(tmp_path):
+    with Server() as site:
+        site.page("/", "<title>Home</title><p>early bird " + links("never"))
+        site.route("/never", site.hang)
+        with Served(tmp_path / "index", site.url("/")) as server:
+            wait_until(lambda: server.search("early bird")["total"])
+            assert "Indexing is under way" in server.get("/", q="bird", count=0).text
+            server.search("last words")
+            children = psutil.Process(server.process.pid).children(recursive=True)
+            server.process.send_signal(signal.SIGINT)
+            assert server.process.wait(30) == 0
+    assert not psutil.wait_procs(children, timeout=5)[1]
+    assert "last words" in run_scova("queries", "--index", tmp_path / "index").stdout
+
+
+def test_an_overdue_schedule_runs_after_a_restart_while_searches_go_on(site):
+    site.page("/a", "<p>old news")
+    folder, location = site.crawl().folder, str(site.root)
+    set_schedule(folder, location, 24, time(3), datetime.now() - timedelta(days=5))
+    site.page("/a", "<p>fresh news today")
+    with Served(folder) as server:
+        wait_until(lambda: server.search("news")["hits"][0]["snippet"] == "fresh news today")
+        server.wait_for_jobs()
+        next_at = read_schedules(folder)[location].next_at
+        assert next_at.time() == time(3) and timedelta() < next_at - datetime.now() <= timedelta(days=1)
+
+        (folder / "manifest.json").write_text("{")
+        for path in ("/health", "/?q=news", "/api/search?q=news"):
+            reply = server.get(path)
+            assert reply.status == 503 and str(folder) not in reply.text
+
+
+@posix_only
+def test_a_stuck_query_stalls_no_other_and_is_stopped(world):
+    with Served(world.index.folder, "--query-seconds", 3) as server, ThreadPoolExecutor() as pool:
+        stuck = psutil.Process(server.process.pid).children()[0]
+        stuck.suspend()
+        slow = None
+        while not slow:  # two at once reach both workers
+            asked = [pool.submit(server.get, "/api/search", q="*e*", count=0) for _ in range(2)]
+            slow = next(iter(wait(asked, timeout=1).not_done), None)
+        assert server.search("kettle")["total"] and not slow.done()
+        assert slow.result().status == 503 and "stopped after 3 seconds" in slow.result().json["error"]
+        assert not stuck.is_running() and server.search("kettle")["total"]
+
+
+def test_what_cannot_be_served_is_one_message(tmp_path, world):
+    def refusal(*arguments, index=tmp_path / "index"):
+        done = run_scova("serve", "--index", index, "--workers", 2, *arguments)
+        assert "Traceback" not in done.stderr
+        return done.returncode, done.stderr.splitlines()[-1]
+
+    assert refusal(tmp_path / "missing") == (1, ANY) and not (tmp_path / "index").exists()
+    assert "allow_origins must be" in refusal("--allow-origin", "example.org")[1]
+    code, message = refusal("--port", world.shop.port)
+    assert code == 2 and "--port" in message
+    code, message = refusal("--port", 0, world.shop.url("/gone"))
+    assert code == 1 and "404" in message
+    (tmp_path / "manifest.json").write_text('{"format": 99}')
+    assert "upgrade" in refusal(index=tmp_path)[1]
+
+
+def test_the_guides_nginx_settings_serve_under_a_sub_path(world, tmp_path, page):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    public_url = f"http://127.0.0.1:{port}/search/"
+    settings = re.search(r"```toml\n(.*?)```", GUIDE, re.S)[1].replace("https://www.example.org/search/", public_url)
+    (tmp_path / "scova.toml").write_text(settings)
+    with Served(world.index.folder, cwd=tmp_path) as server:
+        location = re.search(r"```nginx\n(.*?)```", GUIDE, re.S)[1].replace("8000", str(server.port))
+        temporary = "".join(f"{kind}_temp_path temp;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+        (tmp_path / "nginx.conf").write_text(
+            f"daemon off; master_process off; pid nginx.pid; events {{}}\n"
+            f"http {{ access_log off; {temporary} server {{ listen 127.0.0.1:{port}; {location} }} }}"
+        )
+        command = [system_program("nginx"), "-p", tmp_path, "-c", "nginx.conf", "-e", "error.log"]
+        with subprocess.Popen(command) as nginx:
+            try:
+                wait_until((tmp_path / "nginx.pid").exists)
+                _use_everything(page, public_url, server.secret)
+                hit = request(port, "GET", "/search/api/search?q=gaiwan").json["hits"][0]
+                assert hit["url"].startswith(public_url + "open/")
+                assert public_url in request(port, "GET", "/search/opensearch.xml").text
+            finally:
+                nginx.terminate()
+
+
+def _use_everything(page, public_url, secret):
+    replies = []
+    page.on("response", lambda reply: replies.append((reply.url, reply.status)))
+    page.goto(public_url.removesuffix("/"))
+    page.keyboard.type("gaiwan")
+    page.get_by_role("link", name="Pots, cups").wait_for()
+    page.goto(public_url + "console")
+    page.get_by_label("Secret").fill(secret)
+    page.keyboard.press("Enter")
+    page.get_by_role("link", name="Queries").click()
+    page.get_by_role("button", name="Save").click()
+    page.get_by_text("Saved.").wait_for()
+    assert [cookie["path"] for cookie in page.context.cookies()] == ["/search/console"]
+    assert [(url, status) for url, status in replies[1:] if status >= 400 or not url.startswith(public_url)] == []
+
+
+@pytest.mark.parametrize(("command", "guide"), [("serve", "serving.md"), ("queries", "console.md")])
+def test_every_option_is_in_its_guide(command, guide):
+    text = (Path(__file__).parents[2] / "docs" / guide).read_text("utf-8")
+    options = set(re.findall(r"^  (--[\w-]+)", run_scova(command, "--help").stdout, re.M))
+    assert len(options) > 5 and {option for option in options if f"`{option}" not in text} == set()

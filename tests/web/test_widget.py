@@ -1,0 +1,110 @@
+"""How does the widget behave on another origin? The tags are those of its guide."""
+
+import gzip
+import re
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+from support.browser import serious_findings
+from support.http import Server
+
+GUIDE = (Path(__file__).parents[2] / "docs" / "widget.md").read_text("utf-8")
+DIALOG, INLINE, OWN_BUTTON = re.findall(r"```html\n(.*?)```", GUIDE, re.S)
+
+
+@pytest.fixture
+def host(server, world, page):
+    def open_page(tags, site=world.shop, head="", lang="en", headers=()):
+        tags = tags.replace("https://search.example.org/", server.url)
+        site.page("/host", f"<!doctype html><html lang={lang}><title>Host</title>{head}<main>{tags}</main>", headers)
+        page.goto(site.url("/host"))
+
+    return open_page
+
+
+def test_it_is_under_15_kb_gzipped(server):
+    reply = server.get("/widget.js", {"Accept-Encoding": "gzip"})
+    assert len(reply.body) <= 15_000 and b"attachShadow" in gzip.decompress(reply.body)
+    assert server.get("/widget.js", {"If-None-Match": reply.headers["ETag"]}).status == 304
+
+
+def test_the_dialog_works_by_keyboard(host, page, world):
+    host(DIALOG)
+    page.keyboard.press("Control+k")
+    page.keyboard.type("kettle")
+    expect(page.get_by_role("status")).to_have_text("25 results")  # the shop's own, and no other source's
+    assert serious_findings(page) == []
+    page.get_by_role("button", name="More results").click()
+    expect(page.get_by_role("link")).to_have_count(16)
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    page.keyboard.press("Control+k")
+    page.keyboard.type("m17")
+    expect(page.get_by_role("link")).to_have_count(1)
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page).to_have_url(world.shop.url("/item17"))
+
+
+def test_the_box_ignores_the_pages_css(host, page):
+    def look():
+        page.get_by_role("textbox").fill("m3")
+        styles = "(it) => ['color', 'font', 'letterSpacing', 'textTransform'].map((name) => getComputedStyle(it)[name])"
+        return page.locator(".hit span").evaluate(styles), page.get_by_role("link").bounding_box()["height"]
+
+    host(INLINE)
+    plain = look()
+    rules = "color: red !important; font: italic 40px serif !important; letter-spacing: 5px; text-transform: uppercase"
+    host(
+        INLINE,
+        head=f"<style>* {{ {rules}; --text: lime }} scova-search, a, span {{ display: none !important }}</style>",
+    )
+    assert look() == plain
+
+
+def test_text_stays_text_under_a_strict_policy(host, page, server, world):
+    policy = (
+        f"default-src 'none'; script-src {server.url}; connect-src {server.url}; require-trusted-types-for 'script'"
+    )
+    host(INLINE, lang="zh-CN", headers={"Content-Security-Policy": policy})
+    page.get_by_role("textbox", name="搜索").fill("trickster")
+    expect(page.get_by_role("link")).to_contain_text(world.hostile)
+    assert page.locator("mark").all_text_contents() == ["trickster"]  # after two emoji
+    expect(page.locator("img")).to_have_count(0)
+
+
+def test_it_follows_a_dark_page_and_the_sites_own_button(host, page):
+    host(OWN_BUTTON, head="<style>body, a { background: #111; color: #eee }</style>")
+    expect(page.get_by_role("button")).to_have_count(0)
+    page.get_by_role("link", name="Search").click()
+    page.keyboard.type("coppr")
+    page.get_by_role("button", name="copper").click()
+    expect(page.get_by_role("status")).to_have_text("25 results")
+    expect(page.locator(".widget")).to_have_class("widget dark")
+    assert serious_findings(page) == []
+
+
+def test_a_slow_reply_never_replaces_a_newer_one(host, page, server):
+    held = []
+    page.route(re.compile(r"q=m1&"), lambda route: held.append(route))
+    host(INLINE)
+    with page.expect_request(re.compile(r"q=m1&")):
+        page.get_by_role("textbox").fill("m1")
+    page.get_by_role("textbox").fill("m2")
+    expect(page.get_by_role("link")).to_contain_text("Kettle 2")
+    held[0].fulfill(json=server.search("m1"), headers={"Access-Control-Allow-Origin": "*"})
+    page.wait_for_timeout(200)
+    expect(page.get_by_role("link")).to_contain_text("Kettle 2")
+
+
+def test_an_unlisted_site_gets_no_hits(host, page):
+    with Server() as stranger:
+        host(INLINE, site=stranger)
+        page.get_by_role("textbox").fill("kettle")
+        expect(page.get_by_role("status")).to_contain_text("did not answer")
+
+
+def test_every_attribute_is_in_the_guide(server):
+    used = set(re.findall(r"\boptions\.(\w+)", server.get("/widget.js").text))
+    assert used == set(re.findall(r"^\| `data-(\w+)`", GUIDE, re.M))
