@@ -1,8 +1,17 @@
 """Are documents found like pages, and does a bad one cost only itself?"""
 
+import asyncio
+import os
+
+import psutil
 import pytest
 from support.documents import docx, opendocument, paragraph, pdf, pptx, xlsx
 from support.site import BASE_URL, paths
+
+from scova.crawl import job
+from scova.crawl.sources import Source
+from scova.crawl.workers import Workers
+from scova.store.catalog import Catalog
 
 
 @pytest.fixture(scope="module")
@@ -62,3 +71,28 @@ def test_a_document_that_breaks_keeps_its_last_good_text(site):
     site.page("/a.docx", docx(paragraph("matcha")))
     index = site.crawl()
     assert (paths(index.search("sencha")), paths(index.search("matcha")), list(index.log())) == ([], ["/a.docx"], [])
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a named pipe")
+@pytest.mark.parametrize(("fate", "cause"), [("hangs", "stopped after"), ("crashes", "died")])
+def test_a_reader_that_hangs_or_crashes_costs_only_its_file(tmp_path, monkeypatch, fate, cause):
+    os.mkfifo(tmp_path / "endless")  # Reading it never ends.
+    stuck = job.Fetched(BASE_URL + "stuck.txt", tmp_path / "endless", "text/plain")
+    sound = job.Fetched(BASE_URL + "sound.txt", b"sencha", "text/plain")
+
+    async def read():
+        with Workers(1) as workers, Catalog(tmp_path / "index/sources/one", write=True) as catalog:
+            reading = job.Job(Source(str(tmp_path), "folder"), catalog, workers)
+            worker = psutil.Process(await workers.run(os.getpid))
+            with monkeypatch.context() as patch:
+                patch.setattr(job, "MAX_READ_SECONDS", 0.2 if fate == "hangs" else 60)
+                first = asyncio.create_task(reading.read([stuck]))
+                await asyncio.sleep(0.1)
+            second = asyncio.create_task(reading.read([sound]))
+            if fate == "crashes":
+                worker.kill()
+            return await first + await second
+
+    lost, page = asyncio.run(read())
+    assert cause in lost.detail
+    assert b"sencha" in page.stored.body

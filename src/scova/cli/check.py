@@ -70,9 +70,9 @@ def check(
         raise UsageError("--json, --csv and --html - each take over the output; give one of them")
     if html and not html.parent.is_dir():
         raise UsageError(f"cannot write {html}: there is no folder {html.parent}")
-    settings = {name: options[name] for name in SETTINGS if name in options} | {"config": find_config(config)}
+    settings = {name: options[name] for name in SETTINGS if name in options}
     with _progress() as show:
-        report = run.check(source, external=external, progress=show, **settings)
+        report = run.check(source, external=external, progress=show, config=find_config(config), **settings)
     if json:
         print_json(report.to_json())
     elif csv:

@@ -41,7 +41,7 @@ _ADDRESSES = {
 }
 # These name a host or a vocabulary, not something to fetch.
 _NOT_FETCHED = re.compile(r"preconnect|dns-prefetch|pingback|profile|schema\.", re.IGNORECASE)
-_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,+(?=\s|$)|[^,]*)")
+_CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,+(?=\s|$)|[^,]*)")
 _CSS_PARTS = re.compile(
     r"""/\*.*?(?:\*/|\Z)|@namespace[^;]*|(?:\burl\(|@import)\s*(?:"([^"\n]*)"|'([^'\n]*)')"""
     r"""|\burl\(\s*((?:\\.|[^\s"'()\\])+)|"[^"\n]*"|'[^'\n]*'""",
