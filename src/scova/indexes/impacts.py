@@ -39,21 +39,23 @@ WORTH = {
     Standing.CHROME: (0.1, 0.0),
     Standing.LINK_LIST: (0.3, 0.0),
     Standing.PROSE: (1.0, 0.0),
-    Standing.LEAD: (1.0, 0.05),
-    Standing.ANCHORED_LEAD: (2.0, 0.4),
+    Standing.LEAD: (1.0, 0.02),
+    Standing.ANCHORED_LEAD: (2.0, 0.65),
     Standing.TERM: (2.0, 0.15),
-    Standing.ANCHORED_TERM: (3.0, 0.4),
+    Standing.ANCHORED_TERM: (3.0, 0.35),
     Standing.MINOR_HEADING: (3.0, 0.3),
     Standing.HEADING: (3.0, 0.3),
     Standing.TITLE: (1.0, 0.0),
+    Standing.STRESSED: (1.5, 0.2),
+    Standing.ANCHORED_PROSE: (2.0, 0.3),
 }
 PART_WORTH = 0.4
 # What a term adds for being in the title, and for being all of it.
-TITLE_WORTH = 0.1
+TITLE_WORTH = 0.15
 WHOLE_TITLE_WORTH = 0.3
 # What incoming links add at most, and how many of them add half of that.
 LINK_WORTH = 0.5
-HALF_LINKS = 3.0
+HALF_LINKS = 2.0
 
 _UNIT = 1 / 32
 FREQUENCIES: Floats = np.append(0, np.geomspace(_UNIT, 512, 255))

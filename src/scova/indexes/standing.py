@@ -25,6 +25,9 @@ class Standing(IntEnum):
     MINOR_HEADING = 7
     HEADING = 8
     TITLE = 9
+    # A few words in `em`, `dfn` or the like, and the rest of a block of prose that can be linked to.
+    STRESSED = 10
+    ANCHORED_PROSE = 11
 
 
 # Added to a standing where the word is only a part of an identifier, as `map` is of `HashMap` and `hash_map`.
@@ -43,6 +46,10 @@ _BY_ZONE = {
     Zone.TITLE: Standing.TITLE,
 }
 _UNDERSCORE = ord("_")
+_STRESS_TAGS = ("dfn", "em", "strong", "b", "th", "caption", "figcaption", "summary")
+_MAX_STRESSED_BYTES = 40
+_MAX_ANCHORED_SHARE = 0.6
+_PLAIN = (Standing.PROSE, Standing.LEAD, Standing.ANCHORED_PROSE)
 
 
 def token_standings(body: Body, zones: Ints, muted: tuple[Ints, Ints], anchored: Mask) -> Bytes:
@@ -53,10 +60,15 @@ def token_standings(body: Body, zones: Ints, muted: tuple[Ints, Ints], anchored:
     terms = ((zones == Zone.PROSE) | (zones == Zone.HEADING)) & elements_named(pages, "dt")[pages.block_element]
     blocks[terms] = Standing.PROSE
     sizes = np.diff(tokens.block_tokens)
+    prose = np.flatnonzero((blocks == Standing.PROSE.value) & (sizes > 0))
+    anchored = anchored & (terms | _anchors_are_rare(pages, prose, anchored))
+    blocks[prose[anchored[prose]]] = Standing.ANCHORED_PROSE
     standings = np.repeat(blocks, sizes)
 
-    prose = np.flatnonzero((blocks == Standing.PROSE.value) & (sizes > 0))
     standings[tokens.block_tokens[prose]] = Standing.LEAD + anchored[prose]
+
+    stressed = _stressed_tokens(body)
+    standings[stressed[np.isin(standings[stressed], _PLAIN)]] = Standing.STRESSED
 
     defined = np.flatnonzero(terms)
     first = tokens.block_tokens[defined]
@@ -82,6 +94,22 @@ def elements_named(pages: Pages, *tags: str) -> Mask:
 
 def _first_token_from(token_starts: Ints, offsets: Ints) -> Ints:
     return token_starts.searchsorted(offsets.astype(token_starts.dtype))
+
+
+def _anchors_are_rare(pages: Pages, prose: Ints, anchored: Mask) -> Mask:
+    """Per block: whether an id sets prose apart on its page. Some tools give every paragraph one."""
+    paragraphs = np.diff(prose.searchsorted(pages.page_blocks))
+    with_ids = np.diff(prose[anchored[prose]].searchsorted(pages.page_blocks))
+    return np.repeat(with_ids <= _MAX_ANCHORED_SHARE * paragraphs, np.diff(pages.page_blocks))
+
+
+def _stressed_tokens(body: Body) -> Ints:
+    pages, token_starts = body.pages, body.tokens.start
+    tags = [number for number, name in enumerate(pages.tag_names.tolist()) if name in _STRESS_TAGS]
+    elements = np.concatenate([np.empty(0, np.int32), *(body.elements_by_tag[tag] for tag in tags)])
+    elements = elements[pages.text_end[elements] - pages.text_start[elements] <= _MAX_STRESSED_BYTES]
+    first = _first_token_from(token_starts, pages.text_start[elements])
+    return ranges(first, _first_token_from(token_starts, pages.text_end[elements]) - first)
 
 
 def _name_ends(pages: Pages, blocks: Ints) -> Ints:

@@ -18,7 +18,7 @@ from scova.text.fold import fold_text
 
 # BM25's two constants: how soon more mentions stop counting, and how much a long page dilutes them.
 SATURATION = 1.2
-LENGTH_EFFECT = 0.6
+LENGTH_EFFECT = 0.5
 
 
 class _Texts:

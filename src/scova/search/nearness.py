@@ -27,10 +27,12 @@ WORTH = {
     Standing.MINOR_HEADING: (1.5, 0.5),
     Standing.HEADING: (1.5, 0.5),
     Standing.TITLE: (0.9, 0.5),
+    Standing.STRESSED: (1.0, 0.0),
+    Standing.ANCHORED_PROSE: (1.2, 0.0),
 }
 PART_WORTH = 0.7
 # The distance in tokens at which a term gives half as much, and the same for what lasts.
-HALF_DISTANCE = 8.0
+HALF_DISTANCE = 5.0
 LASTING_HALF_DISTANCE = 150.0
 # What the best passage adds to the score, and what terms add that follow each other as they were typed.
 PASSAGE_WEIGHT = 0.5

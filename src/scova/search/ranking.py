@@ -22,11 +22,11 @@ OTHER_FORM = 0.8
 # What counts besides a word or phrase as typed: the words of a phrase, where it must match and where it need not;
 # two words run together, as `HashMap` for `hash map`; and Chinese or Japanese characters, pairs and words.
 WORD_OF_PHRASE = 0.25
-WORD_OF_LOOSE_PHRASE = 0.8
-LOOSE_PHRASE = 0.5
-RUN_TOGETHER = 1.0
+WORD_OF_LOOSE_PHRASE = 0.7
+LOOSE_PHRASE = 0.3
+RUN_TOGETHER = 0.7
 CHARACTER = 0.7
-PAIR = 0.5
+PAIR = 0.4
 PAIR_AS_WORD = 0.2
 LONG_WORD = 0.3
 # What `format` in `String.format` counts again on a page whose title names `String`.
