@@ -1,7 +1,8 @@
 """What does a university's web look like, at any size? A seeded site, made page by page as it is asked for.
 
 Its hosts are 127.0.1.1 and up, all on one port. Each has one of four layouts and one of four languages, and a tree of
-pages of about 10 KB. Words follow Zipf's law over 400,000 for each language, and each page adds a few of its own.
+pages of about 10 KB and 700 words, as dense as the PostgreSQL manual, the densest of our real sites.
+Words follow Zipf's law over 400,000 for each language, and each page adds a few of its own.
 
 Usage: python -m bench.generated_site PORT PAGES HOSTS. `GET /edit?N` changes the pages that `edited(N)` names.
 """
@@ -29,6 +30,13 @@ _COMMON = {
     "zh": "的 是 在 和 了 有 我们 学生 研究 大学 可以 这个",
     "ja": "の に は を た が で て と し です ます 研究 大学",
 }
+_ASSETS = "".join(
+    f'<link rel="stylesheet" href="/assets/styles/{name}.css?v=12" media="all">'
+    f'<script src="/assets/scripts/{name}.min.js?v=12" defer></script>'
+    for name in [
+        f"{part}-{variant}" for part in ("grid", "theme", "menu", "forms", "tables", "fonts") for variant in "abc"
+    ]
+)
 _LAYOUTS = (
     "<header><nav><ul>{menu}</ul></nav></header><main><h1>{title}</h1>{body}<ul>{children}</ul></main>"
     "<aside><ul>{related}</ul></aside><footer><p>{footer}</p></footer>",
@@ -86,15 +94,22 @@ class GeneratedSite:
             return f'<a href="{_path(target)}">{title(target)}</a>'
 
         def items(targets: range | list[int]) -> str:
-            return "".join([f'<li class="item">{link(it)}</li>' for it in targets if it < self.pages_per_host])
+            return "".join(
+                [
+                    f'<li class="menu-item menu-item-type-page">{link(it)}</li>'
+                    for it in targets
+                    if it < self.pages_per_host
+                ]
+            )
 
         def anywhere() -> int:
             return int(chance.random() * self.pages_per_host)
 
         body = [
-            f'<section id="s{number}"><h2>{words(4)}</h2><p>{words(45)}. {words(30)} {link(anywhere())}, {words(25)}.'
-            f"</p><p>{words(40)} <em>{words(2)}</em> {words(35)} <code>k{chance.getrandbits(24):x}</code>.</p>"
-            "</section>"
+            f'<section id="s{number}" class="section level-2"><h2 class="section-title">{words(4)}</h2>'
+            f'<div class="row"><div class="column column-wide rich-text"><p>{words(30)}. {words(15)} '
+            f"{link(anywhere())}, {words(15)}.</p><p>{words(25)} <em>{words(2)}</em> {words(20)} "
+            f'<code class="literal">k{chance.getrandbits(24):x}</code>.</p></div></div></section>'
             for number in range(5)
         ]
         body.append(f'<table class="facts"><tr><th>{words(1)}</th><td>{words(3)}</td></tr></table>')
@@ -109,7 +124,7 @@ class GeneratedSite:
             related=items([anywhere() for _ in range(6)]),
             footer=words(20, host),
         )
-        head = f'<meta charset="utf-8"><title>{title(page)} | {words(2, host)}</title>'
+        head = f'<meta charset="utf-8"><title>{title(page)} | {words(2, host)}</title>{_ASSETS}'
         return f'<!doctype html><html lang="{language}"><head>{head}</head><body>{layout}</body></html>'
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,18 +18,27 @@ from scova.indexes.body import Body
 from scova.indexes.names.build import update_names
 from scova.indexes.segment import open_live
 from scova.store.catalog import Catalog
+from scova.store.entries import entry_state
 from scova.store.families import forget_templates, samples_to_learn, save_template, stored_templates
 from scova.store.manifest import SegmentEntry, SourceEntry
 
+Publish = Callable[[SourceEntry], None]
+
+_SEGMENTS_PER_STEP = 16
+# So few take less time than a worker does to start.
+_MAX_NAMES_WITHOUT_WORKER = 100_000
 # Old pages take in the link text of new ones when at least this share of the source is new.
 _RELINK_SHARE = 0.1
 _LEARNING_TASKS_PER_WORKER = 4
 
 
-async def update(job: Job, entry: SourceEntry, *, final: bool, rebuild: bool = False) -> SourceEntry:
+async def update(
+    job: Job, entry: SourceEntry, *, final: bool, rebuild: bool = False, publish: Publish | None = None
+) -> SourceEntry:
     """Write the files for what the catalog holds now, and give the entry that would publish them.
 
     A collector may go on changing the catalog meanwhile, unless this is `final`. `rebuild` uses no old file.
+    `publish` is given steps of a long update, so that the disk need not hold all weights twice.
     """
     db = job.catalog.db
     selectors = [list(job.selectors.keep), list(job.selectors.drop)]
@@ -45,12 +54,15 @@ async def update(job: Job, entry: SourceEntry, *, final: bool, rebuild: bool = F
     if reparse:
         _refile(job, segments)
     await _learn(job, final)
-    segments = await _weigh(job, segments, final)
-    entry = replace(entry, segments=tuple(segments), last_id=last_id)
+    origins = sorted({origin for segment in segments for origin in segment.origins})
+    entry = replace(entry, last_id=last_id, origins=origins)
+    async for weighed in _weigh(job, segments, final):
+        entry = replace(entry, segments=tuple(weighed))
+        if publish and len(weighed) > _SEGMENTS_PER_STEP and all(segment.weights for segment in weighed):
+            publish(entry)
     if final:
-        entry = replace(entry, names=await job.workers.run(_update_names, job.folder, entry.names, rebuild))
-    origins = {origin for segment in segments for origin in segment.origins}
-    return replace(entry, origins=sorted(origins))
+        entry = replace(entry, names=await _names(job, entry.names, rebuild))
+    return entry
 
 
 def forget_dropped(folder: Path) -> None:
@@ -58,6 +70,12 @@ def forget_dropped(folder: Path) -> None:
     with Catalog(folder) as catalog:
         catalog.db.execute("DELETE FROM dropped")
         catalog.commit()
+
+
+async def _names(job: Job, current: list[str], rebuild: bool) -> list[str]:
+    if entry_state(job.catalog).count < _MAX_NAMES_WITHOUT_WORKER:
+        return _update_names(job.folder, current, rebuild)
+    return await job.workers.run(_update_names, job.folder, current, rebuild)
 
 
 def _update_names(folder: Path, current: list[str], rebuild: bool) -> list[str]:
@@ -134,19 +152,28 @@ async def _learn(job: Job, final: bool) -> None:
     job.catalog.commit()
 
 
-async def _weigh(job: Job, segments: list[SegmentEntry], final: bool) -> list[SegmentEntry]:
+async def _weigh(job: Job, segments: list[SegmentEntry], final: bool) -> AsyncIterator[list[SegmentEntry]]:
+    """All the segments after each step, and at least once. Those that have no weights yet go first."""
     bodies = [segment.body for segment in segments]
     fresh_pages = sum(segment.live_pages for segment in segments if not segment.templates_digest)
     relink = fresh_pages >= _RELINK_SHARE * sum(segment.live_pages for segment in segments)
     templates = stored_templates(job.catalog, {family for segment in segments for family in segment.families})
     digests = {family: hashlib.sha256(text.encode()).digest() for family, text in templates.items()}
 
-    async def weighed(segment: SegmentEntry) -> SegmentEntry:
-        digest = hashlib.sha256(b" ".join(digests.get(family, b"") for family in segment.families)).hexdigest()[:16]
-        if segment.weights and not (final and (relink or digest != segment.templates_digest)):
-            return segment
-        # Until the end, link text from other segments is incomplete anyway.
-        weights = await job.workers.run(write_weights, job.folder, segment, bodies if final else [segment.body])
-        return replace(segment, weights=weights, templates_digest=digest if final else "")
+    def digest_of(segment: SegmentEntry) -> str:
+        return hashlib.sha256(b" ".join(digests.get(family, b"") for family in segment.families)).hexdigest()[:16]
 
-    return await all_of(map(weighed, segments))
+    async def weigh(at: int) -> None:
+        # Until the end, link text from other segments is incomplete anyway.
+        name = await job.workers.run(write_weights, job.folder, segments[at], bodies if final else [bodies[at]])
+        segments[at] = replace(segments[at], weights=name, templates_digest=digest_of(segments[at]) if final else "")
+
+    due = [
+        at
+        for at, it in enumerate(segments)
+        if not it.weights or (final and (relink or digest_of(it) != it.templates_digest))
+    ]
+    due.sort(key=lambda at: (bool(segments[at].weights), -segments[at].bulk))
+    for start in range(0, len(due) or 1, _SEGMENTS_PER_STEP):
+        await all_of(map(weigh, due[start : start + _SEGMENTS_PER_STEP]))
+        yield segments

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
-from scova.crawl.indexer import update
+from scova.crawl.indexer import Publish, update
 from scova.crawl.job import Job, Progress
 from scova.crawl.sources import Source
 from scova.crawl.tasks import all_of
@@ -44,7 +44,7 @@ _PROGRESS_SECONDS = 0.2
 class EarlyPublishing:
     """`publish` is given what a source has after `seconds`, and then at doubling intervals."""
 
-    publish: Callable[[SourceEntry], None]
+    publish: Publish
     seconds: float
 
 
@@ -53,7 +53,7 @@ async def refresh_sources(
     work: Sequence[tuple[Source, SourceEntry]],
     progress: Mapping[str, Progress],
     workers: Workers,
-    on_refreshed: Callable[[SourceEntry], None],
+    on_refreshed: Publish,
     early: EarlyPublishing | None = None,
 ) -> None:
     """Refresh sources side by side. `progress` is by source id."""
@@ -116,7 +116,7 @@ async def _refresh(job: Job, entry: SourceEntry, early: EarlyPublishing | None) 
         job.progress.phase = "collecting"
         await all_of([collect(), publish_along_the_way()])
         job.progress.phase = "indexing"
-        entry = await update(job, entry, final=True)
+        entry = await update(job, entry, final=True, publish=early.publish if early else None)
     except asyncio.CancelledError:
         job.catalog.commit()  # The next crawl goes on from here.
         raise

@@ -8,6 +8,7 @@ from scova.columns.strings import Strings, merge_tables
 from scova.columns.types import Ints, Keys
 from scova.indexes.facts import Facts, join_facts
 from scova.indexes.link_text import LinkText, join_link_text
+from scova.indexes.term_keys import word_keys
 from scova.indexes.tokens import Tokens, Vocabulary, build_vocabulary, join_tokens
 from scova.pages.model import Pages, join_pages
 
@@ -45,7 +46,7 @@ class Body:
     vocabulary: Vocabulary
     elements_by_tag: ElementsByTag
     link_text: LinkText
-    # The hash of each of the vocabulary's words.
+    # The key of each of the vocabulary's words.
     word_keys: Keys
 
 
@@ -58,4 +59,4 @@ def build_body(parts: Sequence[Part]) -> Body:
     pages = join_pages([part.pages for part in parts])
     by_tag = ElementsByTag(*group(pages.opening_tag.take(pages.opening), len(pages.tag_names)))
     facts = join_facts([part.facts for part in parts])
-    return Body(pages, facts, tokens, vocabulary, by_tag, link_text, vocabulary.words.hashes())
+    return Body(pages, facts, tokens, vocabulary, by_tag, link_text, word_keys(vocabulary.words.tolist()))
