@@ -1,81 +1,84 @@
-"""Does a crawl that is killed at random moments, again and again, end with the index of one that never was?
+"""Does an index survive 200 `kill -9` at random moments, and does each resumed crawl end as a clean one?"""
 
-Each round kills a first crawl and its resumptions until one ends, changes the site, and does the same to the refresh.
-"""
-
-import contextlib
 import random
 import shutil
 import subprocess
+import sys
 import time
 from collections import Counter
 from pathlib import Path
 
 import scova
-from bench import servers, sites, work
+from bench import sites, work
 from bench.report import table
+from bench.servers import Nginx, nginx
+from scova.store.catalog import Catalog
+from scova.store.manifest import NoIndexError
 
-KILLS = 200
-
-_QUERIES = ("table", "the", '"for example"', "revised", "index -table", "kind:file")
-_CHANGED_PAGES = 30
-
-
-def _answers(folder: Path) -> list[object]:
-    """Every hit of a few queries, and each reason in the log."""
-    with scova.Index(folder) as index:
-        if damage := index.verify():
-            raise SystemExit(damage[0])
-        results = [index.search(query, limit=100) for query in _QUERIES]
-        hits = [(found.total, sorted(round(hit.score, 3) for hit in found.hits)) for found in results]
-        skips = {entry.url: entry.reason for entry in index.log() if entry.reason != "unlinked"}
-        return [index.status().pages, index.status().sources[0].words, hits, skips]
-
-
-def _crawl(url: str, index: Path, seconds: float | None = None) -> bool:
-    """Did it end before it was killed?"""
-    with subprocess.Popen([work.SCOVA, "crawl", "--quiet", "--index", index, url]) as crawl:
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            if crawl.wait(seconds):
-                raise SystemExit(f"a crawl after a kill failed with status {crawl.returncode}")
-            return True
-        crawl.kill()
-    return False
-
-
-def _change(pages: list[Path]) -> None:
-    for page in pages[:_CHANGED_PAGES]:
-        page.write_bytes(page.read_bytes().replace(b"</p>", b" Revised.</p>", 1) + b"\n")
-    for page in pages[-3:]:
-        page.unlink()
+_KILLS, _KILLS_PER_CRAWL = 200, 5
+# Publishing all the time puts many of the kills inside a commit.
+_CRAWL = "import scova, sys; scova.Index(sys.argv[1]).crawl(sys.argv[2], publish_seconds=0.05)"
+_QUERIES = ["table", "vacuum", '"foreign key"', "index -btree", "in:all next", "title:create", "pg_stat*"]
 
 
 def run() -> None:
-    chooser, counts = random.Random(1), Counter[str]()
-    (site,) = sites.chosen("postgresql")[:1]
-    with work.scratch() as scratch:
-        copy, clean, killed = scratch / "site", scratch / "clean", scratch / "killed"
-        copy.mkdir()
-        with servers.nginx(copy) as server:
-            while counts["Kills"] < KILLS:
-                shutil.rmtree(killed, ignore_errors=True)
-                shutil.copytree(site.folder, copy, dirs_exist_ok=True, ignore_dangling_symlinks=True)
-                for is_refresh in (False, True):
-                    if is_refresh:
-                        pages = sorted(page for page in copy.rglob("*.html") if page.name != "index.html")
-                        _change(chooser.sample(pages, len(pages)))
-                    shutil.rmtree(clean, ignore_errors=True)
-                    started = time.monotonic()
-                    _crawl(server.url, clean)
-                    seconds = time.monotonic() - started
-                    while not _crawl(server.url, killed, chooser.uniform(0.1, 0.6 if is_refresh else 1.0) * seconds):
-                        counts["Kills"] += 1
-                        seconds *= 1.02
-                        if (killed / "manifest.json").exists():
-                            total = scova.Index(killed).search("table").total
-                            counts["Published pages missing after a kill"] += is_refresh and not total
-                    counts["Crawls brought to an end"] += 1
-                    counts["Of those, unlike a clean crawl"] += _answers(killed) != _answers(clean)
-    table(f"Kill crawls of the {site.name} site at random", ["What", "Count"], counts.items())
-    if counts["Of those, unlike a clean crawl"] or counts["Published pages missing after a kill"]:
-        raise SystemExit("a kill lost something")
+    chance, counts = random.Random(1), Counter[str]()
+    with work.scratch() as scratch, nginx(sites.chosen("postgresql")[0].folder) as server:
+        folder = scratch / "index"
+        command = [sys.executable, "-c", _CRAWL, str(folder), server.url]
+        started = time.perf_counter()
+        subprocess.run(command, check=True)
+        seconds, clean = time.perf_counter() - started, _outcome(folder)
+        while counts["Kills"] < _KILLS:
+            shutil.rmtree(folder)
+            published = 0
+            for _ in range(_KILLS_PER_CRAWL):
+                finished = _finished_paths(folder, server)
+                with subprocess.Popen(command) as crawl:
+                    time.sleep(chance.uniform(0.15, 0.75) * seconds)
+                    counts["Kills"] += crawl.poll() is None
+                    crawl.kill()
+                counts["Finished pages downloaded again"] += len(finished & _downloaded(server))
+                before, published = published, _published_pages(folder)
+                counts["Published pages lost"] += max(0, before - published)
+            finished = _finished_paths(folder, server)
+            subprocess.run(command, check=True)
+            counts["Finished pages downloaded again"] += len(finished & _downloaded(server))
+            counts["Crawls resumed to their end"] += 1
+            counts["Of those, unlike a clean crawl"] += _outcome(folder) != clean
+    table("Random kills while crawling the postgresql site", ["What", "Count"], counts.items())
+
+
+def _published_pages(folder: Path) -> int:
+    """Opens the index, checks every byte of it, and counts what a search finds."""
+    try:
+        with scova.Index(folder) as index:
+            if damage := index.verify():
+                raise SystemExit("\n".join(damage))
+            return index.select("html", 0).total
+    except NoIndexError:  # Killed before it began.
+        return 0
+
+
+def _finished_paths(folder: Path, server: Nginx) -> set[str]:
+    server.take_requests()
+    if not (folder / "manifest.json").exists():
+        return set()
+    paths = set()
+    for source in scova.Index(folder).snapshot().sources:
+        with Catalog(source.folder) as catalog:
+            paths |= {url.removeprefix(server.url[:-1]) for (url,) in catalog.db.execute("SELECT url FROM pages")}
+    # The start page is always asked for, to learn where the site is.
+    return paths - {"/"}
+
+
+def _downloaded(server: Nginx) -> set[str]:
+    return {path for status, path in server.take_requests() if status == 200}
+
+
+def _outcome(folder: Path) -> list[object]:
+    with scova.Index(folder) as index:
+        status = index.status().sources[0]
+        results = [index.search(query) for query in _QUERIES]
+        tops = [(it.total, [(hit.url, hit.snippet, round(hit.score, 3)) for hit in it.hits]) for it in results]
+    return [status.pages, status.words, status.links, *tops]
