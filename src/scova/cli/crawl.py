@@ -78,7 +78,8 @@ def crawl(
     from scova.crawl.run import CrawlError
     from scova.crawl.settings import SETTINGS
 
-    settings = {name: options[name] for name in SETTINGS} | {"config": find_config(config), "only": only}
+    settings = {name: options[name] for name in (*SETTINGS, "only")}
+    settings["config"] = find_config(config)
     try:
         with progress_display(quiet=quiet) as show:
             status = Index(index).crawl(*sources or (), progress=show, cluster=cluster, **settings)

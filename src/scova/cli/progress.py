@@ -13,7 +13,7 @@ from scova.cli.common import safe
 
 if TYPE_CHECKING:
     from scova.crawl.job import Progress
-    from scova.crawl.run import OnProgress
+    from scova.crawl.refresh import OnProgress
 
 _FIRST_LINE_SECONDS = 2.0
 _MAX_LINE_SECONDS = 60.0

@@ -119,7 +119,8 @@ class Keeper(Visitor):
             self.known.put(known._replace(digest=old.digest) if old and old.role == Role.FILE else known)
 
     async def read(self, batch: list[tuple[Visit, Response]]) -> None:
-        same, changed = [], []
+        same: list[tuple[Visit, Response, Known | None]] = []
+        changed: list[tuple[Visit, Response, Known | None]] = []
         for visit, response in batch:
             old = self._recall(visit)
             is_same = old is not None and not self.is_settling and self._is_same(old, response)
