@@ -7,6 +7,7 @@ import numpy as np
 from scova.columns.types import Bytes, Ints, Keys, Mask
 
 _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
+_LOW_BITS = np.array([(1 << count) - 1 for count in range(64)], np.uint64)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _OTHER_ODD = np.uint64(0xD6E8FEB86659FD93)
 
@@ -14,8 +15,8 @@ _OTHER_ODD = np.uint64(0xD6E8FEB86659FD93)
 def offsets_of(lengths: Ints) -> Ints:
     """Where stretches of these lengths start when laid end to end, and where the last one ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
-    return offsets
+    offsets[1:] = lengths
+    return offsets.cumsum(out=offsets)
 
 
 def owners_of(offsets: Ints) -> Ints:
@@ -48,6 +49,16 @@ def covered(starts: Ints, ends: Ints, size: int) -> Mask:
     inside = np.zeros(len(edges) - 1, np.bool_)
     inside[1::2] = True
     return np.repeat(inside, np.diff(edges))
+
+
+def count_before(marked: Mask, places: Ints) -> Ints:
+    """How many items before each place are marked? Counting bits 64 at a time is far quicker than a running sum."""
+    packed = np.zeros(len(marked) // 64 * 8 + 8, np.uint8)
+    packed[: (len(marked) + 7) // 8] = np.packbits(marked, bitorder="little")
+    words, at = packed.view("<u8"), places >> 6
+    counts = offsets_of(np.bitwise_count(words)).astype(np.int32).take(at)
+    counts += np.bitwise_count(words.take(at) & _LOW_BITS.take(places & 63))
+    return counts
 
 
 def mix(keys: Keys) -> Keys:

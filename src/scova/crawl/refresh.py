@@ -23,6 +23,7 @@ from scova.store.writer import source_turn
 OnProgress = Callable[[Sequence[Progress]], object]
 Result = TypeVar("Result")
 
+PAGE_KINDS = ("web", "folder", "warc")
 # Each has a catalog open, and connections.
 MAX_SOURCES_AT_ONCE = 32
 
@@ -34,8 +35,6 @@ _COLLECTORS = {
     "ftp": "scova.crawl.ftp.collect",
     "listing": "scova.crawl.ftp.collect",
 }
-# A listing replaces its files all at once, so there is nothing to show along the way.
-_GROWING_KINDS = ("web", "folder", "warc")
 _MAX_PUBLISH_SECONDS = 60
 _PROGRESS_SECONDS = 0.2
 
@@ -102,7 +101,8 @@ async def _refresh(job: Job, entry: SourceEntry, early: EarlyPublishing | None) 
 
     async def publish_along_the_way() -> None:
         nonlocal entry
-        if not early or job.source.kind not in _GROWING_KINDS:
+        # A listing replaces its files all at once, so it has nothing to show along the way.
+        if not early or job.source.kind not in PAGE_KINDS:
             return
         pause, published_pages = early.seconds, 0
         while not await _is_set_within(collected, pause):

@@ -7,9 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from scova.crawl import building
 from scova.crawl.indexer import forget_dropped
 from scova.crawl.job import Progress
-from scova.crawl.refresh import EarlyPublishing, OnProgress, refresh_sources, reporting
+from scova.crawl.refresh import PAGE_KINDS, EarlyPublishing, OnProgress, refresh_sources, reporting
 from scova.crawl.sources import Source, resolve_all
 from scova.crawl.tasks import Stopped, run_to_end
 from scova.crawl.workers import Workers
@@ -125,6 +126,8 @@ class Run:
         work = [(source, self.entries[key]) for key, source in self.sources.items()]
         early = EarlyPublishing(lambda entry: self.writer.publish([entry]), publish_seconds)
         with Workers() as workers:
+            if any(source.kind in PAGE_KINDS and not entry.segments for source, entry in work):
+                workers.start_one(building.__name__)
             refreshing = refresh_sources(
                 self.writer.index, work, self.progress, workers, lambda entry: self.finish([entry]), early
             )

@@ -1,5 +1,7 @@
 """What does a worker process do? It answers pickled calls on its standard streams until they close."""
 
+import gc
+import importlib
 import os
 import pickle
 import sys
@@ -14,6 +16,9 @@ def main() -> None:
     tasks, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Whatever a library prints must not get among the replies.
     threading.Thread(target=_end_with_parent, args=(os.getppid(),), daemon=True).start()
+    gc.set_threshold(50_000)  # Little here makes cycles, and the default spends a tenth of an import looking for them.
+    for module in sys.argv[1:]:
+        importlib.import_module(module)
     try:
         while True:
             reply = _answer(*pickle.load(tasks))

@@ -39,10 +39,10 @@ def usable_cores() -> int:
 
 
 class _Worker:
-    def __init__(self) -> None:
+    def __init__(self, *preloaded_modules: str) -> None:
         # In a session of its own, Ctrl-C reaches only the parent, which then stops it.
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "scova.crawl.worker_main"],
+            [sys.executable, "-P", "-m", "scova.crawl.worker_main", *preloaded_modules],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | _ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
@@ -89,6 +89,11 @@ class Workers:
 
     def __exit__(self, *error: object) -> None:
         self.close()
+
+    def start_one(self, module: str) -> None:
+        """Have a process import `module` now, while the caller gets its first task ready."""
+        self._idle.append(_Worker(module))
+        self._all.add(self._idle[-1])
 
     def close(self) -> None:
         for worker in list(self._all):

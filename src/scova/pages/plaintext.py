@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scova.columns.spans import covered, ranges
+from scova.columns.spans import count_before, covered, ranges
 from scova.columns.types import Bytes, Ints, Mask
 from scova.pages.tags import Tags
 
@@ -42,14 +42,12 @@ def text_between_tags(data: Bytes, tags: Tags, separates: Mask, ends_line: Ints,
     if highest >= 0xE3:
         _join_wrapped_ideographs(raw, blank, kept)
 
-    moved = np.zeros(len(raw) + 1, np.int32)
-    np.cumsum(kept, out=moved[1:])
     text = np.maximum(raw[kept], _SPACE)
-    places = moved.take(raw_places)
+    places = count_before(kept, raw_places)
 
     pre_starts = raw_places[tags.opened_by[pre]]
     in_pre = ranges(pre_starts, raw_places[tags.closed_by[pre]] - pre_starts)
-    line_ends = np.append(places.take(ends_line), moved[in_pre[raw[in_pre] == _LINE_FEED] + 1])
+    line_ends = np.append(places.take(ends_line), count_before(kept, in_pre[raw[in_pre] == _LINE_FEED] + 1))
     line_ends = line_ends[line_ends > 0] - 1
     text[line_ends[text.take(line_ends) == _SPACE]] = _LINE_FEED
     return text, places
