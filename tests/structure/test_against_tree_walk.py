@@ -135,9 +135,32 @@ def test_selectors(crawled, seed):
         offset = chance.choice([0, 0, chance.randint(0, len(expected) + 1)])
         selection = index.select(selector, None, offset=offset, max_text_characters=0)
         assert [(match.url, match.element) for match in selection.matches] == expected[offset:], selector
-        assert selection.total == len(expected)
+        assert selection.total == index.select(selector, 0).total == len(expected)
         fruitful += bool(expected)
     assert fruitful > 60
+
+
+def _path(chance, depth):
+    """A selector of tags and ancestors alone."""
+    tag, kind = chance.choice([*TAGS, "*", "html"]), chance.choice([" ", ">", "is", "not"] if depth else [""])
+    other_text, other = _path(chance, depth - 1) if kind else ("", bool)
+    text = f"{other_text} {kind} {tag}" if kind in _RELATIVES else f"{tag}:{kind}({other_text}, kbd)" if kind else tag
+
+    def matches(node):
+        if kind in _RELATIVES:
+            return any(map(other, _RELATIVES[kind][0](node)))
+        return not kind or (other(node) or node.tag == "kbd") == (kind == "is")
+
+    return text, lambda node: tag in ("*", node.tag) and matches(node)
+
+
+def test_selectors_of_tags_alone_which_are_soon_counted_from_an_outline(crawled):
+    index, nodes = crawled
+    chance = random.Random(9)
+    for _ in range(150):
+        selector, matches = _path(chance, chance.randint(1, 3))
+        expected = sum(map(matches, nodes))
+        assert (index.select(selector, 0).total, index.select(selector, 1).total) == (expected, expected), selector
 
 
 def _inside(chance, depth):

@@ -37,7 +37,7 @@ def select(
     if as_json and as_csv:
         raise UsageError("choose one of --json and --csv")
     text_characters = None if as_json or as_csv else _LINE_TEXT_CHARACTERS + 1
-    total, matches = stream(open_snapshot(index), selector, limit, max_text_characters=text_characters)
+    total, matches = stream(open_snapshot(index), selector, 0 if count else limit, max_text_characters=text_characters)
     if count:
         print(total)
     elif as_json:

@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from fractions import Fraction
 from types import CellType, GeneratorType
 from typing import Any
@@ -33,6 +33,10 @@ class Limits:
     memory_bytes: int = 128_000_000
     output_characters: int = 50_000_000
     number_bits: int = 131_072
+
+
+def _is_query(item: object) -> bool:
+    return type(item).__module__.startswith("scova.query.") and is_dataclass(item)
 
 
 class Runtime:
@@ -126,7 +130,7 @@ class Runtime:
                         used = self._weigh_list(item, seen, used, parents)
                         continue
                     used += sys.getsizeof(item)
-                    if type(item) in _CONTAINERS or type(item) is Fraction:
+                    if type(item) in _CONTAINERS or type(item) is Fraction or _is_query(item):
                         parents.append(item)
                     elif isinstance(item, Opaque):
                         parents.append(item.holdings())

@@ -22,13 +22,14 @@ from scova.search.structure import combinations
 from scova.search.structure.combinations import Combinations
 from scova.search.structure.matcher import OutOfTime
 from scova.search.structure.matches import Located, in_order
-from scova.search.structure.select import find_all
+from scova.search.structure.select import count_all, find_all
 
 MAX_HIT_ELEMENTS = 1_000
 MAX_SEARCH_DEPTH = 100
 MAX_TEXT_CHARACTERS = 10_000
 _TAG = re.compile(r"\*|[^\W\d_][\w:-]*")
 _FIRST_RANKED = 10
+_SELECTOR_BYTES_PER_CHARACTER = 50
 
 library = Library()
 
@@ -37,6 +38,7 @@ library = Library()
 class Result(Opaque):
     """`width` is the most elements in a hit, and `depth` how many results lie one inside another.
 
+    The hits of a `pending` selector are found only when they are needed, since counting them may be quicker.
     If `of_pages`, each hit stands for its whole page. `ranking` gives the first so many pages of a search-box query.
     """
 
@@ -46,9 +48,10 @@ class Result(Opaque):
     width: int = 1
     depth: int = 1
     ranking: Callable[[int], list[int]] | None = None
+    pending: Selector | None = None
 
     def holdings(self) -> list[object]:
-        return [array for part in self.by_segment for array in part.arrays()]
+        return [self.pending, *(array for part in self.by_segment for array in part.arrays())]
 
 
 @dataclass(eq=False, slots=True)
@@ -89,6 +92,15 @@ def _metered(run: Runtime, result: Result) -> Result:
     return result
 
 
+def _found(run: Runtime, result: Result) -> list[Combinations]:
+    if result.pending:
+        with _searching(run) as snapshot:
+            result.by_segment = list(map(Combinations, find_all(snapshot, result.pending, run.deadline)))
+        result.pending = None
+        _metered(run, result)
+    return result.by_segment
+
+
 def _depth_over(results: list[Result], by_segment: list[Combinations]) -> int:
     return 1 if all(part.is_plain for part in by_segment) else 1 + max(result.depth for result in results)
 
@@ -101,25 +113,26 @@ def search(run: Runtime, tag: str | Symbol, *arguments: str | Result) -> Result:
     texts = [argument for argument in arguments if isinstance(argument, str)]
     if sum(map(len, texts)) > MAX_TEXT_CHARACTERS:
         raise LimitError(f"a search passed the limit of {MAX_TEXT_CHARACTERS:,} characters of text")
+    run.allocate(_SELECTOR_BYTES_PER_CHARACTER * sum(map(len, texts)))
     inner = [argument for argument in arguments if isinstance(argument, Result)]
     selector = Selector(None if name == "*" else name, tuple(Contains(text) for text in map(phrase, texts) if text))
     width = 1 + sum(result.width for result in inner)
-    _metered(run, Result([], False, width))
+    outer = _metered(run, Result([], name == "html", width, pending=selector))
+    if not inner:
+        return outer
     by_segment = []
-    with _searching(run) as snapshot:
-        for number, outer in enumerate(find_all(snapshot, selector, run.deadline)):
-            run.check_clock()
-            parts = [result.by_segment[number] for result in inner]
-            by_segment.append(combinations.nested(snapshot.segments[number], outer, parts))
+    for segment, own, *parts in zip(run.database().segments, *(_found(run, it) for it in (outer, *inner)), strict=True):
+        run.check_clock()
+        by_segment.append(combinations.nested(segment, own.heads, selector.tag, parts))
     return _metered(run, Result(by_segment, name == "html", width, _depth_over(inner, by_segment)))
 
 
 @library.define("sdb:select")
 def select(run: Runtime, text: str) -> Result:
-    with _searching(run) as snapshot:
+    run.allocate(_SELECTOR_BYTES_PER_CHARACTER * len(text[:MAX_TEXT_CHARACTERS]))
+    with _searching(run):
         selector = parse_selector(text)
-        found = find_all(snapshot, selector, run.deadline)
-    return _metered(run, Result(list(map(Combinations, found)), selector.tag == "html"))
+    return Result([], selector.tag == "html", pending=selector)
 
 
 @library.define("sdb:query")
@@ -136,12 +149,12 @@ def query(run: Runtime, text: str) -> Result:
 
 
 def _restricted(run: Runtime, first: Result, others: tuple[Result, ...], *, keep: bool) -> Result:
-    by_segment = first.by_segment
+    by_segment = _found(run, first)
     for other in others:
         with _searching(run) as snapshot:
             by_segment = [
                 combinations.restricted(segment, hits, part.heads, keep=keep, by_page=first.of_pages or other.of_pages)
-                for segment, hits, part in zip(snapshot.segments, by_segment, other.by_segment, strict=True)
+                for segment, hits, part in zip(snapshot.segments, by_segment, _found(run, other), strict=True)
             ]
     return _metered(run, Result(by_segment, first.of_pages, first.width, first.depth, first.ranking))
 
@@ -160,7 +173,7 @@ def difference(run: Runtime, first: Result, *others: Result) -> Result:
 def union(run: Runtime, first: Result, *others: Result) -> Result:
     results = list(dict.fromkeys((first, *others)))
     by_segment = []
-    for parts in zip(*(result.by_segment for result in results), strict=True):
+    for parts in zip(*(_found(run, result) for result in results), strict=True):
         run.hold(sum(part.heads.nbytes for part in parts))
         by_segment.append(combinations.either(parts))
         run.check_clock()
@@ -170,6 +183,9 @@ def union(run: Runtime, first: Result, *others: Result) -> Result:
 
 @library.define("sdb:count")
 def count(run: Runtime, result: Result) -> Value:
+    if result.pending:
+        with _searching(run) as snapshot:
+            return count_all(snapshot, result.pending, run.deadline)
     total = 0
     for segment, part in zip(run.database().segments, result.by_segment, strict=True):
         if not part.is_plain:
@@ -180,7 +196,7 @@ def count(run: Runtime, result: Result) -> Value:
 
 def _hits(run: Runtime, result: Result, limit: int | None) -> Iterator[Hit]:
     snapshot = run.database()
-    heads = [part.heads for part in result.by_segment]
+    heads = [part.heads for part in _found(run, result)]
     located = _by_rank(run, heads, result.ranking) if result.ranking else in_order(snapshot, heads)
     hits = (
         Hit(head, elements)
@@ -219,6 +235,7 @@ def iterate(run: Runtime, result: Result, visit: Procedure, limit: int | None = 
 @library.define("sdb:hits")
 def hits_as_list(run: Runtime, result: Result, limit: int | None = None) -> Value:
     hit_bytes = 250 + 40 * result.width
+    _found(run, result)
     total = count(run, result)
     run.allocate(hit_bytes * (total if limit is None else min(total, checked_count(limit))))
     hits = []

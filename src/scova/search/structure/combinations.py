@@ -9,7 +9,7 @@ from scova.columns.spans import offsets_of
 from scova.columns.types import Ints
 from scova.indexes.segment import Segment
 from scova.search.structure import joins
-from scova.search.structure.within import on_pages, pages_of
+from scova.search.structure.matcher import Matcher
 
 _INT64_ROOM = 2**62
 
@@ -101,10 +101,10 @@ class Combinations:
         return sums.take(stop) - sums.take(first)
 
 
-def nested(segment: Segment, outer: Ints, parts: Sequence[Combinations]) -> Combinations:
-    """The `outer` elements that have a hit of every part inside them."""
+def nested(segment: Segment, outer: Ints, tag: str | None, parts: Sequence[Combinations]) -> Combinations:
+    """Those of `outer`, which all have the tag, that have a hit of every part inside them."""
     for part in sorted(parts, key=lambda part: len(part.heads)):
-        outer = joins.with_descendant(segment.pages, outer, part.heads)
+        outer = Matcher(segment).containing(outer, tag, part.heads)
     return Combinations(outer, tuple(parts))
 
 
@@ -117,8 +117,8 @@ def restricted(segment: Segment, hits: Combinations, others: Ints, *, keep: bool
     """The hits whose head is among `others`, or on a page with one of them if `by_page`; or else all the rest."""
     if by_page:
         marked = np.full(len(segment), not keep)
-        marked[pages_of(segment, others)] = keep
-        heads = on_pages(segment, hits.heads, marked)
+        marked[segment.pages.page_elements.searchsorted(others, "right") - 1] = keep
+        heads = joins.on_pages(segment.pages, hits.heads, marked)
     else:
         heads = joins.intersection(hits.heads, others) if keep else joins.difference(hits.heads, others)
     return Combinations(heads, hits.parts, hits.options)

@@ -15,9 +15,14 @@ from scova.pages.attributes import AttributeTable
 from scova.pages.model import Pages
 from scova.search.structure import joins
 from scova.search.structure.attribute_column import AttributeColumn
+from scova.search.structure.family import Family
+from scova.search.structure.outline import Outline
 
 _KEPT_ATTRIBUTES = 16
 _KEPT_PLACES = 16
+_KEPT_FAMILIES = 32
+# An outline costs as much as many joins, so a command that asks one question never makes it.
+_JOINS_BEFORE_OUTLINE = 4
 _by_body: dict[int, "ElementIndex"] = {}
 
 
@@ -34,10 +39,17 @@ class ElementIndex:
 
     def __init__(self, body: Body) -> None:
         self._pages = pages = body.pages
-        self._by_tag = by_tag = body.elements_by_tag
-        self._tag_numbers: dict[str, list[int]] = {}
+        by_tag = body.elements_by_tag
+        tag_numbers: dict[str, list[int]] = {}
         for number, name in enumerate(pages.tag_names.tolist()):
-            self._tag_numbers.setdefault(name.lower(), []).append(number)
+            tag_numbers.setdefault(name.lower(), []).append(number)
+        self._tag_numbers = tag_numbers
+        self._tagged = tagged = {tag: joins.union([by_tag[n] for n in numbers]) for tag, numbers in tag_numbers.items()}
+        self.family: Callable[[str | None], Family] = lru_cache(_KEPT_FAMILIES)(
+            lambda tag: Family(pages, _everything(pages) if tag is None else tagged.get(tag, joins.NONE))
+        )
+        self.outline: Outline | None = None
+        self._path_questions = 0
         table = lru_cache(1)(lambda: AttributeTable(pages.openings))
         self.attribute: Callable[[str], AttributeColumn] = lru_cache(_KEPT_ATTRIBUTES)(
             lambda name: AttributeColumn(pages, table(), name)
@@ -47,10 +59,14 @@ class ElementIndex:
             lambda tag, from_end: joins.places_among(pages, by_tag[tag], from_end=from_end)
         )
 
+    def note_path_question(self) -> None:
+        """Make the outline once enough has been asked that it could have answered."""
+        self._path_questions += 1
+        if self._path_questions > _JOINS_BEFORE_OUTLINE and self.outline is None:
+            self.outline = Outline(self._pages, self._tag_numbers)
+
     def tagged(self, tag: str | None) -> Ints:
-        if tag is None:
-            return _everything(self._pages)
-        return joins.union([self._by_tag[number] for number in self._tag_numbers.get(tag, ())])
+        return self.family(None).elements if tag is None else self._tagged.get(tag, joins.NONE)
 
     def count_tagged(self, tag: str | None) -> int:
         return len(self._pages.opening) if tag is None else len(self.tagged(tag))

@@ -1,7 +1,7 @@
 """Which of some elements have a relative among others?
 
-A set of elements is an ascending int32 array of their numbers in one segment. Every function gives a subset of its
-`candidates`, and works from the smaller side where it can, so that a rare element is cheap beside a common one.
+A set of elements is an ascending int32 array of their numbers in one segment. Every join gives a subset of its
+`candidates`.
 """
 
 import numpy as np
@@ -11,8 +11,6 @@ from scova.columns.types import Ints, Mask
 from scova.pages.model import Pages
 
 NONE: Ints = np.empty(0, np.int32)
-# Climbing from one element to its root costs about as much as this many binary searches.
-_CLIMB_COST = 6
 
 
 def union(sets: list[Ints]) -> Ints:
@@ -50,6 +48,14 @@ def difference(candidates: Ints, unwanted: Ints) -> Ints:
     return np.delete(candidates, candidates.searchsorted(intersection(candidates, unwanted)))
 
 
+def on_pages(pages: Pages, candidates: Ints, wanted: Mask | None) -> Ints:
+    """None wants every page."""
+    if wanted is None or not len(candidates):
+        return candidates
+    bounds = candidates.searchsorted(pages.page_elements)
+    return candidates[wanted.repeat(bounds[1:] - bounds[:-1])]
+
+
 def with_ancestor(pages: Pages, candidates: Ints, ancestors: Ints) -> Ints:
     if not len(ancestors):
         return NONE
@@ -65,8 +71,6 @@ def with_ancestor(pages: Pages, candidates: Ints, ancestors: Ints) -> Ints:
 def with_descendant(pages: Pages, candidates: Ints, descendants: Ints) -> Ints:
     if not len(descendants):
         return NONE
-    if len(descendants) * _CLIMB_COST < len(candidates):
-        return intersection(candidates, _and_ancestors(pages, pages.parent.take(descendants)))
     following = descendants.take(descendants.searchsorted(candidates, "right"), mode="clip")
     return candidates[(following > candidates) & (following < pages.end.take(candidates))]
 
@@ -76,8 +80,6 @@ def with_text(pages: Pages, candidates: Ints, starts: Ints, ends: Ints) -> Ints:
     if not len(starts):
         return NONE
     starts = starts.astype(np.int32, copy=False)
-    if len(starts) * _CLIMB_COST < len(candidates):
-        return intersection(candidates, _and_ancestors(pages, _innermost(pages, starts, ends)))
     first = starts.searchsorted(pages.text_start.take(candidates))
     return candidates[(ends.take(first, mode="clip") <= pages.text_end.take(candidates)) & (first < len(starts))]
 
@@ -111,28 +113,6 @@ def places_among(pages: Pages, elements: Ints, *, from_end: bool) -> Ints:
     places = np.empty(len(order), np.int32)
     places[order] = rows + 1 - np.maximum.accumulate(rows * begins)
     return places
-
-
-def _innermost(pages: Pages, starts: Ints, ends: Ints) -> Ints:
-    """The deepest element around each range of text, or -1."""
-    elements = (pages.text_start.searchsorted(starts, "right") - 1).astype(np.int32)
-    short = np.flatnonzero(pages.text_end.take(elements) < ends)
-    while len(short):
-        elements[short] = parents = pages.parent.take(elements.take(short))
-        short = short[(pages.text_end.take(parents) < ends.take(short)) & (parents >= 0)]
-    return elements
-
-
-def _and_ancestors(pages: Pages, elements: Ints) -> Ints:
-    """The set of these elements and all above them. A -1 among them is ignored."""
-    level = as_set(elements)
-    # The ancestors that come before the preceding element are that one's too, so each is visited just once.
-    floor = np.append(np.int32(-1), level[:-1])
-    levels = []
-    while len(fresh := np.flatnonzero(level > floor)):
-        levels.append(level.take(fresh))
-        level, floor = pages.parent.take(levels[-1]), floor.take(fresh)
-    return np.sort(np.concatenate([NONE, *levels]), kind="stable")
 
 
 def _without_repeats(ascending: Ints) -> Ints:

@@ -13,7 +13,6 @@ from scova.query.css import parse_selector
 from scova.query.selectors import Selector
 from scova.search.structure.matcher import Matcher
 from scova.search.structure.matches import PageOrder, in_order
-from scova.search.structure.within import on_pages
 
 DEFAULT_LIMIT = 100
 DEFAULT_SECONDS = 30.0
@@ -71,15 +70,23 @@ def stream(
     """As `select`, but the total and then matches that are made one at a time."""
     if min(limit or 0, offset, max_text_characters or 0) < 0:
         raise UsageError("a limit or an offset cannot be negative")
-    found = find_all(snapshot, parse_selector(selector), time.monotonic() + seconds)
+    parsed, deadline = parse_selector(selector), time.monotonic() + seconds
+    if limit == 0:
+        return count_all(snapshot, parsed, deadline), iter(())
+    found = find_all(snapshot, parsed, deadline)
     total = sum(map(len, found))
     located = islice(in_order(snapshot, found, offset), total if limit is None else min(limit, total))
     return total, (Match(it.url, it.number, it.tag, it.attributes, it.text(max_text_characters)) for _, it in located)
 
 
+def count_all(snapshot: Snapshot, selector: Selector, deadline: float) -> int:
+    wanted = zip(snapshot.segments, snapshot.cached(PageOrder).html, strict=True)
+    return sum(Matcher(segment, deadline).count(selector, html) for segment, html in wanted)
+
+
 def find_all(snapshot: Snapshot, selector: Selector, deadline: float) -> list[Ints]:
     """For each segment, the matching elements of its live HTML pages."""
     return [
-        on_pages(segment, Matcher(segment, deadline).find(selector), html)
+        Matcher(segment, deadline).matches(selector, html)
         for segment, html in zip(snapshot.segments, snapshot.cached(PageOrder).html, strict=True)
     ]

@@ -2,7 +2,7 @@
 
 import math
 
-from scova.columns.types import Ints, Mask
+from scova.columns.types import Ints
 from scova.indexes.segment import Segment
 from scova.query.selectors import AnyOf, Contains, Has, NoneOf, Relation, Selector, Test
 from scova.query.tree import And, Element, Node, Not, Or, Text, Title
@@ -11,19 +11,7 @@ from scova.search.structure.matcher import Matcher
 
 def elements_within(segment: Segment, node: Element, deadline: float = math.inf) -> Ints:
     """Ascending, and only those of live pages. `deadline` is a reading of `time.monotonic`."""
-    return on_pages(segment, Matcher(segment, deadline).find(selector_of(node)), segment.live)
-
-
-def pages_of(segment: Segment, elements: Ints) -> Ints:
-    return segment.pages.page_elements.searchsorted(elements, "right") - 1
-
-
-def on_pages(segment: Segment, elements: Ints, wanted: Mask | None) -> Ints:
-    """Those of some ascending elements that are on the wanted pages; None wants them all."""
-    if wanted is None or not len(elements):
-        return elements
-    bounds = elements.searchsorted(segment.pages.page_elements)
-    return elements[wanted.repeat(bounds[1:] - bounds[:-1])]
+    return Matcher(segment, deadline).matches(selector_of(node), segment.live)
 
 
 def selector_of(node: Element) -> Selector:
