@@ -26,14 +26,14 @@ _NOBODY = 65534
 _PYFTPDLIB = """
 import logging, os, sys
 from pyftpdlib import authorizers, handlers, servers
-import _strptime, encodings.idna, encodings.latin_1
+import _strptime, encodings.idna, encodings.gbk
 port, root, user, password, certificate, *options = sys.argv[1:]
 logging.basicConfig(level=logging.CRITICAL)
 Base = handlers.TLS_FTPHandler if certificate else handlers.FTPHandler
 class Handler(Base):
     authorizer = authorizers.DummyAuthorizer()
     auth_failed_timeout = 0
-    unicode_errors = "surrogateescape"
+    encoding = "gbk" if "gbk" in options else "utf8"
     certfile = certificate
     tls_control_required = tls_data_required = bool(certificate)
     proto_cmds = {name: it for name, it in Base.proto_cmds.items() if "no-" + name not in options}
@@ -99,7 +99,7 @@ def free_port() -> int:
 def ftp_server(
     name: str, root: Path, options: Sequence[str] = (), *, port: int | None = None, certificate: Path | None = None
 ) -> Iterator[FtpServer]:
-    """Serve `root`. `options` are lines of the server's settings or its arguments; pyftpdlib takes `no-COMMAND`."""
+    """Serve `root`. `options` are the server's settings or arguments; pyftpdlib's are `no-COMMAND` and `gbk`."""
     port = port or free_port()
     libraries = os.pathsep.join(str(path) for path in _UNPACKED.glob("**/lib/*-linux-*"))
     with public_folder() as state:

@@ -42,7 +42,7 @@ def blend(pages: TopPages, files: FileMatches, query: Query, start: int, stop: i
 def _keys(pages: TopPages, files: list[Ranked], query: Query) -> tuple[list[Any], list[Any]]:
     if query.sort == "relevance":
         page_keys = [-1 / rank for rank in range(1, len(pages.scores) + 1)]
-        page_keys[: len(pages._pins)] = [-float(LAST)] * min(len(pages._pins), len(page_keys))
+        page_keys[: pages.pinned_count] = [-float(LAST)] * min(pages.pinned_count, len(page_keys))
         return page_keys, [-it.score / rank for rank, it in enumerate(files, 1)]
     file_keys = [it.key for it in files]
     if query.sort == "name":

@@ -160,13 +160,17 @@ class ListingReader:
         return top.rstrip(b"/") + b"/" if top and is_whole_path else b""
 
     def _with_slashes(self, path: bytes) -> bytes:
-        """In GBK, Big5 and Shift_JIS the second byte of a letter may look like a backslash."""
+        """In GBK, Big5 and Shift_JIS the second byte of a letter may look like a backslash.
+
+        Without a codec such a byte stays, since a broken letter would mislead the detector.
+        """
         joined, *steps = path.split(b"\\")
         for step in steps:
-            is_doubtful = joined[-1:] >= b"\x80"
-            self.wants_codec |= is_doubtful
-            is_letter = is_doubtful and self._codec and not readable(joined + b"\\", self._codec).endswith("\\")
-            joined += (b"\\" if is_letter else b"/") + step
+            is_separator = joined[-1:] < b"\x80"
+            if not is_separator:
+                self.wants_codec = True
+                is_separator = self._codec is not None and readable(joined + b"\\", self._codec).endswith("\\")
+            joined += (b"/" if is_separator else b"\\") + step
         return joined
 
     def _note_unread(self, line: bytes, number: int | None = None) -> None:

@@ -17,6 +17,11 @@ WHOLE_NAME, NAME_BEFORE_TYPE, WHOLE_WORD, WORD_START, INSIDE_WORD, IN_FOLDER = 1
 # Among equals, the name with the least besides the term comes first.
 _SHARE_OF_NAME = np.float32(0.04)
 
+# `*.*` has no letters, so to a page it is only punctuation.
+_ONLY_WILDCARDS = re.compile(r"[?.]*\*[*?.]*")
+# It is quicker to try a pattern on this many names than to look for its other pieces everywhere.
+_FEW_NAMES = 1000
+
 _END, _DOT, _MARK, _DIGIT, _LETTER, _OTHER_SCRIPT = range(6)
 _CLASSES = np.full(256, _MARK, np.uint8)
 _CLASSES[[0, ord(".")]], _CLASSES[48:58], _CLASSES[97:123], _CLASSES[128:] = (
@@ -60,6 +65,8 @@ def terms_of(node: Text) -> list[Needle | Glob]:
         return [Needle((node.word.encode(),))]
     if isinstance(node, Wildcard):
         return [Glob(node.pattern.replace("\0", "\ufffd"))]
+    if _ONLY_WILDCARDS.fullmatch(node.text) and "**" not in node.text:
+        return [Glob(node.text)]
     if isinstance(node, Compound) and is_unspaced(node.text):
         return [term for part in node.parts for term in terms_of(part)]
     text = fold_text(node.text).replace("\0", "\ufffd")
@@ -125,7 +132,11 @@ def _by_glob(names: Substrings, pattern: str) -> Named:
         return _by_needle(names, pieces[0], is_unspaced(pattern))
     numbers: Ints | None = None
     reached: Ints = NOWHERE
+    is_settled = "?" not in pattern
     for piece in pieces:
+        if numbers is not None and len(numbers) <= _FEW_NAMES:
+            is_settled = False
+            break
         places = names.find(piece)
         if not len(places):
             return _NONE
@@ -140,7 +151,7 @@ def _by_glob(names: Substrings, pattern: str) -> Named:
             numbers, reached = numbers[fits], reached[fits]
     if numbers is None:
         numbers = np.arange(len(names))
-    if "?" in pattern:
+    if not is_settled:
         fits_pattern = re.compile(translate(pattern.replace("[", "[[]"))).match
         numbers = numbers[np.fromiter(map(fits_pattern, names.take(numbers)), np.bool_, len(numbers))]
     return Named(numbers, np.float32(WHOLE_WORD) + _share(names, numbers, sum(map(len, pieces))))
