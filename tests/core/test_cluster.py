@@ -2,10 +2,12 @@
 
 import contextlib
 import os
+import re
 import socket
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import psutil
 import pytest
@@ -141,3 +143,24 @@ def test_sources_that_may_reach_one_host_share_a_task():
         "campus": Source("https://example.edu/", "web", hosts=("*.example.edu",)),
     }
     assert by_host(sources) == [["folder"], ["docs", "news"], ["physics", "campus"]]
+
+
+def test_a_cluster_works_over_tls_with_the_documented_settings(site, tmp_path):
+    keys = distributed.Security.temporary()
+    (tmp_path / "cert.pem").write_text(keys.tls_ca_file)
+    (tmp_path / "key.pem").write_text(keys.tls_client_key)
+    manual = (Path(__file__).parents[2] / "docs" / "scale.md").read_text("utf-8")
+    settings = re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1]
+    (tmp_path / "dask.yaml").write_text(settings.replace("/etc/scova", str(tmp_path)).replace("ca.pem", "cert.pem"))
+    env, port = {"DASK_CONFIG": str(tmp_path / "dask.yaml")}, free_port()
+    address = f"tls://127.0.0.1:{port}"
+    site.page("/tea", "<p>green tea")
+    with (
+        dask("scheduler", "--protocol", "tls", "--port", str(port), env=env),
+        dask("worker", address, "--no-nanny", env=env),
+        distributed.Client(address, security=keys, set_as_default=False) as client,
+    ):
+        client.wait_for_workers(1, timeout=60)
+        done = site.run("crawl", "--cluster", address, site.root, env=os.environ | env)
+    assert done.returncode == 0, done.stderr
+    assert site.index.search("tea").total == 1

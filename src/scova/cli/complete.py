@@ -13,7 +13,12 @@ def complete(
     as_json: JsonOption = False,
     index: IndexOption = DEFAULT_INDEX,
 ) -> None:
-    """Complete the last word of a query from the index's own words."""
+    """Complete the last word of a query from the index's own words.
+
+    \b
+    Example:
+      scova complete 'green te'
+    """
     from scova.api import Index
 
     with Index(index) as opened:

@@ -6,7 +6,15 @@ import typer
 
 from scova.cli.common import DEFAULT_INDEX, IndexOption, counted, safe, warn
 
-app = typer.Typer(help="Edit the pages that come first for a query.", no_args_is_help=True)
+_HELP = """Edit the pages that come first for a query.
+
+\b
+Examples:
+  scova pins add 'term dates' https://www.example.edu/calendar.html
+  scova pins remove 'term dates'
+"""
+
+app = typer.Typer(help=_HELP, no_args_is_help=True)
 
 
 @app.command()

@@ -9,7 +9,15 @@ from scova.cli.common import DEFAULT_INDEX, IndexOption, counted, safe
 from scova.cli.list_files import read_list
 from scova.errors import UsageError
 
-app = typer.Typer(help="Edit the terms that find each other's pages.", no_args_is_help=True)
+_HELP = """Edit the terms that find each other's pages.
+
+\b
+Examples:
+  scova synonyms add car automobile
+  scova synonyms add --one-way hr 'human resources'
+"""
+
+app = typer.Typer(help=_HELP, no_args_is_help=True)
 
 
 @app.command()

@@ -11,7 +11,16 @@ from scova.cli.common import DEFAULT_INDEX, IndexOption, counted, safe
 from scova.cli.list_files import read_list
 from scova.errors import UsageError
 
-app = typer.Typer(help="Edit the dictionary that splits Chinese queries into words.", no_args_is_help=True)
+_HELP = """Edit the dictionary that splits Chinese queries into words.
+
+\b
+Examples:
+  scova words add 印度尼西亚 社会 事务
+  scova words add --file words.txt
+  scova words split 印度尼西亚社会事务部
+"""
+
+app = typer.Typer(help=_HELP, no_args_is_help=True)
 
 Words = Annotated[list[str] | None, typer.Argument(metavar="[WORD]...", show_default=False)]
 FileOption = Annotated[
