@@ -93,7 +93,7 @@ def run() -> None:
             (_row(name, load, ours, _TARGETS.get(site.name)) for name, load in loads.items()),
         )
         print(f"\nUnder that load, a refresh published {count} changed pages in {duration(seconds)}.")
-        print(f"Peak memory of Scova's processes while searching: {mebibytes(memory.peak_bytes)}.")
+        print(f"Memory while searching, with the mapped index counted in each process: {mebibytes(memory.peak_bytes)}.")
 
 
 def _row(name: str, load: Load, ours: Load, target: float | None) -> list[object]:

@@ -3,6 +3,7 @@
 from types import SimpleNamespace
 
 import pytest
+from support.documents import pdf
 from support.http import Server, links
 from support.served import EXAMPLE_SITE, Served
 
@@ -33,6 +34,7 @@ def world(tmp_path_factory):
         )
     )
     (local / "untitled.html").write_text("<p>samovar without a title")
+    (local / "care.pdf").write_bytes(pdf([["urn cleaning"]]))
     (local / "samovar.zip").write_bytes(b"PK")
     (local / "draft.html").write_text("<meta name=robots content=noindex><p>samovar draft")
     (root / "listing.txt").write_text(LISTING, encoding="utf-8")

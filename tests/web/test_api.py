@@ -71,6 +71,11 @@ def test_errors_are_json_and_name_the_cause(server, target, status, cause):
     assert cause in reply.json["error"]
 
 
+def test_oversized_requests_are_refused(server):
+    assert server.get("/api/search?q=" + "a" * 70_000).status == 400
+    assert server.post_form("/console/login", secret="a" * 10_000).status == 413
+
+
 def test_a_malformed_query_has_its_column(server):
     assert server.get("/api/search", q="tea size:>lots").json["column"] >= 5
     page = server.get("/", q="tea size:>lots")

@@ -137,6 +137,14 @@ def test_local_hits_open_sandboxed_and_nothing_else_does(server, world):
         assert server.get(f"/open/{world.local_id}/{path}").status == 404
 
 
+def test_a_document_is_served_from_disk_only_as_it_was_indexed(server, world):
+    target = server.search("urn cleaning")["hits"][0]["url"].removeprefix(server.url[:-1])
+    file = world.root / "hush-hush" / "care.pdf"
+    assert server.get(target).body == file.read_bytes()
+    file.write_bytes(b"%PDF-1.4 never indexed")
+    assert "urn cleaning" in server.get(target).text
+
+
 def test_crawled_and_typed_text_stays_text(server, world):
     pages = [
         server.get("/", q="trickster"),

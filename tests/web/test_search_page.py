@@ -15,7 +15,7 @@ def test_results_and_completions_come_as_you_type(server, page):
     page.goto(server.url)
     page.keyboard.type("gaiw")
     expect(titles(page).first).to_contain_text("Pots, cups and kettles")
-    expect(page.locator("#results")).to_contain_text("words that begin with")
+    expect(page.locator("#results")).to_contain_text("words that begin this way")
     expect(page.get_by_role("option")).to_have_text(["gaiwan"])
     page.keyboard.press("ArrowDown")
     expect(page).to_have_url(server.url + "?q=gaiwan")

@@ -17,11 +17,15 @@ from typing import Any
 from scova.api import Index
 from scova.crawl.job import Progress
 from scova.crawl.settings import SETTINGS
-from scova.errors import IndexBusyError, ScovaError, UsageError
+from scova.errors import IndexBusyError, ScovaError
 from scova.web.link_reports import LinkReport, store_report
 from scova.web.summaries import remembered_sources
 
 _NICENESS = 10  # visitors come first
+
+
+class _CheckStoppedError(Exception):
+    pass
 
 
 def main() -> None:
@@ -31,6 +35,8 @@ def main() -> None:
         os.nice(_NICENESS)
     try:
         _run(job, stop)
+    except _CheckStoppedError:
+        pass  # half a report would pass for a whole one
     except ScovaError as error:
         _tell(error=str(error), is_busy=isinstance(error, IndexBusyError))
 
@@ -52,7 +58,7 @@ def _check_links(folder: Path, location: str, stop: threading.Event) -> None:
 
     def report(pages: int, targets: int) -> None:
         if stop.is_set():
-            raise UsageError(f"the link check of {location} was stopped before its end")
+            raise _CheckStoppedError
         _tell(done=pages, found=0)
 
     for source in remembered_sources(folder):

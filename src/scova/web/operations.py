@@ -1,6 +1,7 @@
 """What can the admin's own programs ask: health, metrics, selectors and Scheme?"""
 
 import asyncio
+from collections.abc import Callable
 from typing import Any
 
 import orjson
@@ -11,7 +12,19 @@ from scova.web import metrics, tools
 from scova.web.choices import MAX_DEPTH, PAGE_SIZE, whole_number
 from scova.web.edge import json_response, require_bearer_secret
 from scova.web.service import SERVICE
-from scova.web.summaries import source_summaries
+from scova.web.summaries import SourceSummary, source_summaries
+
+_SOURCE_GAUGES: list[tuple[str, str, Callable[[SourceSummary], float]]] = [
+    ("pages", "Pages and documents in the index.", lambda it: it.pages),
+    ("files", "Files and folders known by name.", lambda it: it.files),
+    ("errors", "URLs that could not be read.", lambda it: it.errors),
+    ("failing", "1 if the last crawl could not read the source at all.", lambda it: int(bool(it.error))),
+    (
+        "crawled_seconds",
+        "When the last good crawl began.",
+        lambda it: it.crawled_at.timestamp() if it.crawled_at else 0,
+    ),
+]
 
 
 def routes() -> list[web.RouteDef]:
@@ -34,22 +47,12 @@ async def _metrics(request: web.Request) -> web.Response:
     service = request.app[SERVICE]
     sources, jobs = await asyncio.to_thread(source_summaries, service.folder), service.jobs
     lines = list(service.metrics.lines())
-    for name, meaning, values in [
-        ("pages", "Pages and documents in the index.", [it.pages for it in sources]),
-        ("files", "Files and folders known by name.", [it.files for it in sources]),
-        ("errors", "URLs that could not be read.", [it.errors for it in sources]),
-        ("failing", "1 if the last crawl could not read the source at all.", [int(bool(it.error)) for it in sources]),
-        (
-            "crawled_seconds",
-            "When the last crawl ended.",
-            [it.crawled_at.timestamp() if it.crawled_at else 0 for it in sources],
-        ),
-    ]:
-        samples = [({"source": source.location}, value) for source, value in zip(sources, values, strict=True)]
+    for name, meaning, measure in _SOURCE_GAUGES:
+        samples = [({"source": source.location}, measure(source)) for source in sources]
         lines += metrics.family(f"scova_source_{name}", "gauge", meaning, samples)
     outcomes = [({"action": action, "outcome": outcome}, count) for (action, outcome), count in jobs.outcomes.items()]
     lines += metrics.family("scova_jobs_total", "counter", "Crawls, removals and link checks that ended.", outcomes)
-    active = [({}, len(jobs.waiting) + bool(jobs.running))]
+    active: list[metrics.Sample] = [({}, len(jobs.waiting) + bool(jobs.running))]
     lines += metrics.family("scova_jobs_active", "gauge", "Jobs running or waiting.", active)
     return web.Response(body="".join(lines).encode(errors="replace"), headers={"Content-Type": metrics.CONTENT_TYPE})
 

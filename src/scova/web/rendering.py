@@ -47,11 +47,12 @@ def escaped(text: str) -> str:
 
 def highlighted(text: str, spans: Iterable[Sequence[int]]) -> str:
     """As HTML."""
-    html, done = "", 0
+    # With the tags standing in as control characters, one pass escapes all the pieces.
+    text, marked, done = text.replace("\1", " ").replace("\2", " "), "", 0
     for start, end in spans:
-        html += f"{escaped(text[done:start])}<mark>{escaped(text[start:end])}</mark>"
+        marked += f"{text[done:start]}\1{text[start:end]}\2"
         done = end
-    return html + escaped(text[done:])
+    return escaped(marked + text[done:]).replace("\1", "<mark>").replace("\2", "</mark>")
 
 
 def marked_query(error: Exception) -> Markup | None:

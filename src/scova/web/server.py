@@ -1,6 +1,7 @@
 """How does the server start, and stop in good order?"""
 
 import asyncio
+import logging
 import os
 import signal
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 
 from scova.errors import SourceError, UsageError
 from scova.web import assets, operations, screens, visitors
@@ -22,6 +24,7 @@ from scova.web.summaries import source_summaries
 MAX_REQUEST_LINE_BYTES = 64 << 10  # holds the longest query, percent-encoded
 MAX_BODY_BYTES = 16 << 20
 _SHUTDOWN_SECONDS = 5
+_IDLE_SECONDS = 75  # a little over what nginx keeps an upstream connection for
 _WARM_WORKERS = 3  # the others start when they are needed
 
 
@@ -36,7 +39,11 @@ async def serve(
     """Serve until SIGINT or SIGTERM, or until `first_crawl` fails and leaves nothing to search."""
     loop, stopping = asyncio.get_running_loop(), asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
+        try:
+            loop.add_signal_handler(number, stopping.set)
+        except NotImplementedError:  # Windows
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
+    logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
 
     def is_hopeless(job: Job) -> bool:
         return (
@@ -52,6 +59,7 @@ async def serve(
         runner = web.AppRunner(
             _application(service),
             access_log=None,  # it would pair addresses with queries
+            keepalive_timeout=_IDLE_SECONDS,
             shutdown_timeout=_SHUTDOWN_SECONDS,
             max_line_size=MAX_REQUEST_LINE_BYTES,
             max_field_size=MAX_REQUEST_LINE_BYTES,
@@ -71,6 +79,11 @@ async def serve(
         raise SourceError(first_crawl.error)
 
 
+def _is_our_fault(record: logging.LogRecord) -> bool:
+    """aiohttp logs each malformed request with its sender and a traceback. The sender was told; that is enough."""
+    return not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError))
+
+
 def _application(service: Service) -> web.Application:
     app = web.Application(middlewares=[edge], client_max_size=MAX_BODY_BYTES)
     app[SERVICE] = service
@@ -83,7 +96,7 @@ async def _listen(runner: web.AppRunner, options: Options) -> str:
     try:
         await web.TCPSite(runner, options.host, options.port, backlog=1024).start()
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
         raise UsageError(
             f"cannot listen on {options.host} port {options.port}: {cause}; choose another --host or --port"
         ) from None

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable
 from datetime import date, datetime
 from pathlib import Path
@@ -27,6 +28,7 @@ Result = TypeVar("Result")
 TOOL_SECONDS = 60
 _BURST_SECONDS = 10
 _UPKEEP_SECONDS = 10
+_BUSY_RETRY_SECONDS = 120
 
 log = logging.getLogger("scova")
 
@@ -46,6 +48,7 @@ class Service:
         self._on_job_end = on_job_end
         self.searchers = Searchers(options.workers, options.query_seconds)
         self._tools = Workers(2)  # apart, so that the admin's programs never hold up a visitor
+        self._next_try_at = 0.0
         self._stored_size: tuple[int, int, date] | None = None
 
     def load_appearance(self) -> None:
@@ -95,13 +98,15 @@ class Service:
         due = await asyncio.to_thread(schedules.due_locations, self.folder, datetime.now())
         # A source removed from the command line must not come back by its schedule.
         known = {source.location for source in source_summaries(self.folder)} if due else set()
-        for location in due:
-            if location in known and not self.jobs.has_crawl_of(location):
-                self.jobs.add(Job("crawl", (location,)))
+        locations = tuple(location for location in due if location in known and not self.jobs.has_crawl_of(location))
+        if locations and time.monotonic() >= self._next_try_at:
+            self.jobs.add(Job("crawl", locations))
 
     def _after_job(self, job: Job) -> None:
         # A crawl cut short by a shutdown, or turned away by another writer, stays due.
-        if job.action == "crawl" and not self.jobs.is_closing and not job.was_turned_away:
+        if job.was_turned_away:
+            self._next_try_at = time.monotonic() + _BUSY_RETRY_SECONDS
+        elif job.action == "crawl" and not self.jobs.is_closing:
             try:
                 for location in job.locations:
                     schedules.mark_refreshed(self.folder, location, datetime.now())

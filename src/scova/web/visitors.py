@@ -65,9 +65,9 @@ def _api(function: Callable[[Visit], Answer]) -> Handler:
 async def _answer(
     request: web.Request, function: Callable[[Visit], Answer], visit: Visit, *, is_counted: bool
 ) -> web.Response:
-    """A search is counted once: not again for its later pages, nor for its facets and orders."""
+    """A search is not counted again for its later pages."""
     service, wanted = request.app[SERVICE], visit.parameters
-    is_counted = is_counted and switch(wanted, "count", default=True) and wanted.get("page", "1") == "1"
+    is_counted = is_counted and switch(wanted, "count", default=True) and wanted.get("page", "") in ("", "1")
     answer = await service.searchers.ask(function, visit)
     if is_counted and answer.total is not None and wanted.get("q", "").strip():
         service.tally.add(wanted["q"], answer.total)

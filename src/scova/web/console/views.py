@@ -19,6 +19,7 @@ from scova.web.service import SERVICE, Service
 from scova.web.summaries import SourceSummary, source_summaries
 from scova.web.translations import translate
 
+_MAX_LOGIN_BYTES = 4096
 _NO_STORE = {"Cache-Control": "no-store"}
 
 
@@ -93,7 +94,8 @@ def signed_in(action: Action, show_problem: Action | None = None) -> Handler:
 async def login(request: web.Request) -> web.Response:
     if request.method != "POST":
         return _html(request, "login", 200, problem="")
-    if not is_secret(request, (await _posted(request)).get("secret", "")):
+    form = await _posted(request.clone(client_max_size=_MAX_LOGIN_BYTES))
+    if not is_secret(request, form.get("secret", "")):
         return _html(request, "login", 403, problem=translate(language_of(request), "That is not the secret."))
     return _with_cookie(request, redirect("./"), request.app[SERVICE].admins.open_session(), SESSION_SECONDS)
 

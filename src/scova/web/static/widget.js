@@ -38,11 +38,18 @@
     return make("span", {}, ...marks, text(highlights.at(-1)?.[1] ?? 0));
   }
 
+  function fileFacts({ kind, size, modified }) {
+    const power = Math.min(Math.floor(Math.log2(size || 1) / 10), 4);
+    const amount = (size / 1024 ** power).toLocaleString(language, { maximumFractionDigits: 1 });
+    const shownSize = size !== null && kind !== "folder" && `${amount} ${["B", "KB", "MB", "GB", "TB"][power]}`;
+    return [shownSize, modified?.slice(0, 10)].filter(Boolean);
+  }
+
   function hitItem(hit) {
     const address = hit.section_url || hit.url;
-    const place = make("small", {}, hit.place);
-    const title = make("strong", {}, hit.title, hit.section && hit.section !== hit.title && ` › ${hit.section}`);
-    const parts = [title, hit.snippet && highlighted(hit), place];
+    const place = make("small", {}, [hit.place, ...(hit.kind === "page" ? [] : fileFacts(hit))].join(" · "));
+    const title = make("strong", {}, hit.title, !hit.title.includes(hit.section) && ` › ${hit.section}`);
+    const parts = [title, hit.snippet && !hit.place.endsWith(hit.snippet) && highlighted(hit), place];
     if (/^https?:/.test(address)) return make("li", {}, make("a", { className: "hit", href: address }, ...parts));
     if (!/^ftps?:/.test(address)) return make("li", {}, make("div", { className: "hit" }, ...parts));
     // Browsers do not open FTP links. Without a clipboard (plain HTTP), the address is selected for the visitor to copy.
