@@ -2,6 +2,7 @@
 
 import warnings
 from collections import defaultdict
+from itertools import compress
 
 from aiohttp.multipart import content_disposition_filename, parse_content_disposition
 
@@ -58,10 +59,9 @@ def _link_texts(known: KnownUrls, spell: Speller, files: list[str]) -> dict[str,
     texts: dict[str, set[str]] = defaultdict(set)
     for packed in known.links_of_pages():
         links, lines = known.unpack_links(packed)
-        if lines.isspace():
-            continue
-        for link, text in zip(links, lines.split("\n"), strict=False):
-            if text and (url := file_of.get(spell(link) if "?" in link else link)):
+        wordings = lines.split("\n")
+        for link, text in zip(compress(links, wordings), filter(None, wordings), strict=False):
+            if url := file_of.get(spell(link) if "?" in link else link):
                 texts[url].add(text)
                 if len(texts[url]) > MAX_LINK_TEXTS:
                     texts[url].remove(max(texts[url]))  # by a rule that the crawl's order does not sway
