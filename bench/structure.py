@@ -100,34 +100,33 @@ def _report_peer(ours: dict[str, tuple[int, float, float]], database: Database) 
 
 
 def _report_scheme(index: scova.Index) -> None:
-    """The same searches, for a count and for the first ten matches, with reading and compiling the program included."""
+    """The same searches and the same output. Scheme's time includes reading and compiling the program."""
 
-    def first_ten(selector: str) -> str:
-        return "".join(f"{match.url} {match.text}\n" for match in index.select(selector, 10).matches)
+    def in_python(selector: str, limit: int) -> str:
+        selection = index.select(selector, limit)
+        return "".join(f"{match.url} {match.text}\n" for match in selection.matches) if limit else str(selection.total)
 
-    def count(selector: str) -> str:
-        return str(index.select(selector, 0).total)
+    def program(selector: str, limit: int) -> str:
+        result = '(sdb:select "{}")'.format(selector.replace('"', '\\"'))
+        show = '(lambda (hit) (display (sdb:url-str hit)) (display " ") (display (sdb:inner-text hit)) (newline))'
+        return f"(sdb:iterate {result} {show} {limit})" if limit else f"(display (sdb:count {result}))"
 
-    show = '(lambda (hit) (display (sdb:url-str hit)) (display " ") (display (sdb:inner-text hit)) (newline))'
-    jobs = {"Count": (count, "(display (sdb:count {}))"), "First ten": (first_ten, f"(sdb:iterate {{}} {show} 10)")}
     rows = []
-    for job, (in_python, template) in jobs.items():
+    for job, limit in {"Count": 0, "Print ten": 10, "Print a thousand": 1000}.items():
         python, scheme = [], []
         for selector in QUERIES:
-            program = template.format('(sdb:select "{}")'.format(selector.replace('"', '\\"')))
-            assert index.scheme(program).output == in_python(selector)
-            both = [
-                [_seconds(partial(in_python, selector)), _seconds(partial(index.scheme, program))] for _ in range(_RUNS)
-            ]
+            theirs, ours = partial(in_python, selector, limit), partial(index.scheme, program(selector, limit))
+            assert ours().output == theirs()
+            both = [(_seconds(theirs), _seconds(ours)) for _ in range(_RUNS)]
             python.append(statistics.median(seconds for seconds, _ in both))
             scheme.append(statistics.median(seconds for _, seconds in both))
         total = sum(scheme) / sum(python)
-        each = [ours / theirs for ours, theirs in zip(scheme, python, strict=True)]
+        each = [mine / plain for mine, plain in zip(scheme, python, strict=True)]
         verdict = f"{total:.2f}x (target at most 1.2x: {'met' if total <= 1.2 else 'MISSED'})"
         times = map(report.duration, (sum(python), sum(scheme)))
         rows.append([job, *times, verdict, f"{statistics.median(each):.2f}x", f"{max(each):.2f}x"])
     header = ["Job", "Python", "Scheme", "Scheme's time", "Median search", "Worst search"]
-    report.table(f"Scheme beside the Python API, over {len(QUERIES)} searches", header, rows)
+    report.table(f"Scheme beside the Python API, summed over {len(QUERIES)} searches", header, rows)
 
 
 def _report_size(index: scova.Index, pages: list[Path]) -> None:

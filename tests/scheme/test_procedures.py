@@ -55,6 +55,8 @@ LISTS = r"""
   (list (list? (ring)) (equal? (ring) (ring)) (map + (ring) '(10 20 30))) ==> (#f #t (11 22 31))
 (list (equal? '(1 #(2 "x")) (list 1 (vector 2 (string #\x)))) (eq? (list 1) (list 1)) (eq? 'a 'a) (eq? '() '()))
   ==> (#t #f #t #t)
+(define r (list 1 2 3)) (define v (vector r 0)) (set-cdr! (cddr r) (cdr r)) (vector-set! v 1 v) (define s '(x))
+  (list v s s) ==> (#0=#((1 . #1=(2 3 . #1#)) #0#) (x) (x))
 """
 
 TEXT = r"""

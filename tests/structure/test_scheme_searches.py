@@ -128,9 +128,10 @@ def test_the_command_names_what_went_wrong(tmp_path, arguments, message):
 
 
 def test_a_piped_repl_goes_on_after_an_error(index, module_site):
-    finished = module_site.run("scheme", input='(define (n tag)\n  (sdb:count (search tag)))\n(n 1)\n(n "li")\n"s"')
+    finished = module_site.run("scheme", input='(define (n tag)\n  (sdb:count (search tag)))\n(n 1)\n(n "li")\nx\n"s"')
     assert (finished.returncode, finished.stdout) == (2, '100\n"s"\n')
     assert "(sdb:count (search tag))" in finished.stderr
+    assert "line 5, column 1: x is not defined" in finished.stderr
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from scova.scheme.interpreter import Interpreter
 
 _HISTORY_LINES = 1_000
+_SHORT_ENTRY_LINES = 50
 # How much of a long line is shown on each side of an error.
 _CONTEXT_CHARACTERS = 60
 
@@ -119,15 +120,16 @@ def _read(file: Path) -> str:
 def _repl(interpreter: "Interpreter", console: _Console, history: Path) -> bool:
     """False if input that was not typed had an error."""
     typed = sys.stdin.isatty()
-    faultless = True
+    faultless, lines_before = True, 0
     with _history(history) if typed else contextlib.nullcontext():
         if typed:
             print('Scova Scheme. Try (sdb:count (sdb:search "h1")). Ctrl-C stops a program, and Ctrl-D leaves.')
         while True:
             try:
-                entry = _read_entry(interpreter, typed)
+                entry = _read_entry(interpreter, typed, lines_before)
                 if entry is None:
                     break
+                lines_before = 0 if typed else entry.count("\n")
                 faultless &= console.run(interpreter, entry)
             except KeyboardInterrupt:
                 if not typed:
@@ -144,18 +146,22 @@ def _repl(interpreter: "Interpreter", console: _Console, history: Path) -> bool:
     return typed or faultless
 
 
-def _read_entry(interpreter: "Interpreter", typed: bool) -> str | None:
-    """Lines up to the end of an expression; None at the end of input."""
-    entry = ""
+def _read_entry(interpreter: "Interpreter", typed: bool, lines_before: int) -> str | None:
+    """Lines up to the end of an expression, after blank ones that keep their numbers; None at the end of input."""
+    lines: list[str] = []
+    open_brackets = 0
     while True:
         try:
-            entry += input(("  ...> " if entry else "scova> ") if typed else "") + "\n"
+            lines.append(input(("  ...> " if lines else "scova> ") if typed else "") + "\n")
         except EOFError:
-            return entry or None
+            return "\n" * lines_before + "".join(lines) if lines else None
         except UnicodeDecodeError:
             raise UsageError("the input is not UTF-8") from None
-        if interpreter.is_complete(entry):
-            return entry
+        # Reading a long entry again at every line would take quadratic time, so a rough count says when to.
+        open_brackets += lines[-1].count("(") - lines[-1].count(")")
+        may_end = len(lines) < _SHORT_ENTRY_LINES or open_brackets <= 0 or lines[-1].isspace()
+        if may_end and interpreter.is_complete("".join(lines)):
+            return "\n" * lines_before + "".join(lines)
 
 
 @contextlib.contextmanager

@@ -102,6 +102,14 @@ def builtin_call(builtin: Builtin, run: Runtime, position: Position, operands: l
         except SchemeError as error:
             raise locate(error, builtin, position) from None
 
+    def call_with_none(frame: Frame) -> Value:
+        try:
+            return function()
+        except SchemeError as error:
+            raise locate(error, builtin, position) from None
+
+    if not operands and builtin.takes(0):
+        return call_with_none
     if len(operands) not in (1, 2) or not builtin.takes(len(operands)):
         gathered = gather(operands)
         return lambda frame: call_checked(gathered(frame))

@@ -11,6 +11,7 @@ from scova.scheme.runtime import Runtime
 from scova.scheme.values import NIL, Char, ErrorObject, MutableString, Pair, Record, Symbol, Value, Values
 
 _BRIEF_CHARACTERS = 200
+_COMPOUND = {Pair, list, Values, Record, ErrorObject}
 _NAMED_CHARACTERS = {character: name for name, character in CHARACTER_NAMES.items()}
 _CONTROLS = {code: f"\\x{code:x};" for code in (*range(0x20), *range(0x7F, 0xA0))}
 _ESCAPED = _CONTROLS | {ord(character): f"\\{letter}" for letter, character in ESCAPES.items()}
@@ -33,9 +34,14 @@ _SPACE, _DOT, _OPEN, _CLOSE, _CLOSE_RECORD = map(_Mark, (" ", " . ", "(", ")", "
 
 
 def written(run: Runtime, value: Value, room: int, *, readable: bool) -> str:
-    """As `write` gives it if `readable`, else as `display` does. It stops once longer than `room`, as a cycle must."""
-    if type(value) is str and not readable:
-        return value
+    """As `write` gives it if `readable`, else as `display` does. It stops once longer than `room`."""
+    if type(value) not in _COMPOUND:
+        text = _atom(value, readable, room)
+        run.spend(len(text) >> 4)
+        return text
+    # What is cut short anyway need not be searched for cycles.
+    cycles = _cycles(run, value) if room > _BRIEF_CHARACTERS else set()
+    labels: dict[int, int] = {}
     chunks: list[str] = []
     parts: list[str] = []
     pending: list[Iterator[Value]] = [iter((value,))]
@@ -43,10 +49,15 @@ def written(run: Runtime, value: Value, room: int, *, readable: bool) -> str:
         item = next(pending[-1], None)
         if item is None:
             pending.pop()
-        elif type(item) in (Pair, list, Values, Record, ErrorObject):
+        elif type(item) in _COMPOUND:
             if len(pending) > run.limits.depth:
                 raise run.too_deep()
-            pending.append(_contents(item))
+            if id(item) in labels:
+                pending.append(iter((_Mark(f"#{labels[id(item)]}#"),)))
+                continue
+            pending.append(_contents(item, cycles))
+            if id(item) in cycles:
+                pending.append(iter((_Mark(f"#{labels.setdefault(id(item), len(labels))}="),)))
         else:
             parts.append(item if type(item) is _Mark else _atom(item, readable, room))
             room -= len(parts[-1])
@@ -63,11 +74,31 @@ def brief(run: Runtime, value: Value) -> str:
     return text if len(text) <= _BRIEF_CHARACTERS else text[:_BRIEF_CHARACTERS] + "..."
 
 
-def _contents(value: Value) -> Iterator[Value]:
+def _cycles(run: Runtime, value: Value) -> set[int]:
+    """The ids of the parts that hold themselves, which are written with labels such as `#0=(a . #0#)`."""
+    cycles: set[int] = set()
+    finished: dict[int, bool] = {}
+    # An id among the values marks the end of that value's parts.
+    pending = [value]
+    while pending:
+        item = pending.pop()
+        if type(item) is int:
+            finished[item] = True
+        elif id(item) not in finished:
+            finished[id(item)] = False
+            parts = (item.cdr, item.car) if type(item) is Pair else list(_contents(item, cycles))
+            run.spend(len(parts))
+            pending += (id(item), *(part for part in parts if type(part) in _COMPOUND))
+        elif not finished[id(item)]:
+            cycles.add(id(item))
+    return cycles
+
+
+def _contents(value: Value, cycles: set[int]) -> Iterator[Value]:
     if type(value) is Pair:
         yield _OPEN
         yield value.car
-        while type(value := value.cdr) is Pair:
+        while type(value := value.cdr) is Pair and id(value) not in cycles:
             yield _SPACE
             yield value.car
         if value is not NIL:

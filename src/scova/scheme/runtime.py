@@ -14,9 +14,11 @@ from scova.scheme import values
 from scova.scheme.failures import Fault, LimitError
 from scova.scheme.values import NIL, Number, Opaque, Pair, Parameter, Port, Value
 
-# The most that one step can allocate without saying so, such as a pair or a boxed number.
-STEP_BYTES = 48
+PAIR_BYTES = 48
+# What a step is taken to allocate without saying so: a pair, a number or a frame every other step.
+_STEP_BYTES = 24
 _STEPS_BETWEEN_CHECKS = 2_000
+_SHORT_CHARACTERS = 16
 _SMALL = 1 << 256
 _CONTAINERS = {list, tuple, dict, zip, GeneratorType, CellType, type(iter([]))} | {
     kind for kind in vars(values).values() if isinstance(kind, type) and kind.__module__ == values.__name__
@@ -28,7 +30,7 @@ class Limits:
     """The bounds on one program, or on one entry at the REPL."""
 
     seconds: float = 30.0
-    steps: int = 200_000_000
+    steps: int = 40_000_000
     depth: int = 200_000
     memory_bytes: int = 128_000_000
     output_characters: int = 50_000_000
@@ -59,7 +61,7 @@ class Runtime:
         self.steps = 0
         self.next_check = 0
         self._checked_steps = 0
-        self._written = 0
+        self._unwritten = self.limits.output_characters
 
     def spend(self, steps: int) -> None:
         self.steps += steps
@@ -74,7 +76,7 @@ class Runtime:
         if self.steps > self.limits.steps:
             raise LimitError(f"the program passed the step limit of {self.limits.steps:,}")
         self.check_clock()
-        unmetered = (self.steps - self._checked_steps) * STEP_BYTES
+        unmetered = (self.steps - self._checked_steps) * _STEP_BYTES
         self._checked_steps = self.steps
         self.next_check = min(self.steps + _STEPS_BETWEEN_CHECKS, self.limits.steps)
         self._room_bytes -= unmetered
@@ -99,7 +101,8 @@ class Runtime:
         self._room_bytes -= size_bytes
         if self._room_bytes < 0:
             self._take_census(size_bytes)
-        self.spend(size_bytes >> 9)
+        if size_bytes >> 9:
+            self.spend(size_bytes >> 9)
 
     @contextmanager
     def keeping(self, value: object) -> Iterator[None]:
@@ -190,12 +193,14 @@ class Runtime:
         return items, value
 
     def make_list(self, items: list[Value], tail: Value = NIL) -> Value:
-        self.allocate(len(items) * STEP_BYTES)
+        self.allocate(len(items) * PAIR_BYTES)
         return values.make_list(items, tail)
 
     def text(self, text: str) -> str:
         """Meter a new string that is at most a few times as long as one the program already holds."""
-        self.allocate(sys.getsizeof(text))
+        # The step that makes a short one has paid for it already.
+        if len(text) > _SHORT_CHARACTERS:
+            self.allocate(sys.getsizeof(text))
         return text
 
     def join(self, parts: list[str], separator: str = "") -> str:
@@ -205,15 +210,15 @@ class Runtime:
 
     def room_in(self, port: Port) -> int:
         """How many more characters could be written to a port."""
-        return self.limits.output_characters - self._written if port.parts is None else self.limits.memory_bytes
+        return self._unwritten if port.parts is None else self.limits.memory_bytes
 
     def write(self, text: str, port: Port) -> None:
         if port.parts is not None:
             port.parts.append(self.text(text))
             return
-        room = self.room_in(port)
-        self._written += min(len(text), room)
-        self._write(text[:room])
-        if len(text) > room:
+        self._unwritten -= len(text)
+        if self._unwritten < 0:
+            self._write(text[: self._unwritten])
             raise self.too_much_output()
-        self.scan(len(text))
+        self._write(text)
+        self.steps += len(text) >> 6

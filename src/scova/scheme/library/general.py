@@ -65,7 +65,7 @@ def _port(run: Runtime, port: Port | None) -> Port:
 @library.define("display")
 def display(run: Runtime, value: Value, port: Port | None = None) -> Value:
     port = _port(run, port)
-    run.write(written(run, value, run.room_in(port), readable=False), port)
+    run.write(value if type(value) is str else written(run, value, run.room_in(port), readable=False), port)
     return VOID
 
 

@@ -7,7 +7,7 @@ from scova.scheme.builtins import Calls, Library, checked_count
 from scova.scheme.equality import content_key, equal, eqv
 from scova.scheme.failures import Fault
 from scova.scheme.library.numbers import add, multiply
-from scova.scheme.runtime import STEP_BYTES, Runtime
+from scova.scheme.runtime import PAIR_BYTES, Runtime
 from scova.scheme.values import NIL, VOID, Number, Pair, Procedure, Value, make_list
 
 library = Library()
@@ -66,15 +66,15 @@ def cons_star(first: Value, *rest: Value) -> Value:
 
 @library.define("make-list")
 def make_filled_list(run: Runtime, count: int, fill: Value = VOID) -> Value:
-    run.allocate(checked_count(count) * STEP_BYTES)
+    run.allocate(checked_count(count) * PAIR_BYTES)
     return make_list([fill] * count)
 
 
 @library.define("iota")
 def iota(run: Runtime, count: int, start: Number = 0, step: Number = 1) -> Value:
-    run.hold(checked_count(count) * STEP_BYTES)
+    run.hold(checked_count(count) * PAIR_BYTES)
     if type(start) is int and type(step) is int and step and abs(start) + abs(step) < 1 << 64:
-        run.allocate(count * (STEP_BYTES + 32))
+        run.allocate(count * (PAIR_BYTES + 32))
         return make_list(range(start, start + count * step, step))
     numbers: list[Value] = []
     with run.keeping(numbers):
@@ -89,7 +89,7 @@ def append(run: Runtime, *lists: Value) -> Value:
     items: list[Value] = []
     for part in lists[:-1]:
         items += run.items(part)
-        run.hold(len(items) * STEP_BYTES)
+        run.hold(len(items) * PAIR_BYTES)
     return run.make_list(items, lists[-1] if lists else NIL)
 
 
@@ -113,7 +113,7 @@ def list_tail(run: Runtime, items: Value, count: int) -> Value:
 
 @library.define("list-head", "take")
 def list_head(run: Runtime, items: Value, count: int) -> Value:
-    run.allocate(checked_count(count) * STEP_BYTES)
+    run.allocate(checked_count(count) * PAIR_BYTES)
     list_tail(run, items, count)
     head = []
     for _ in range(count):

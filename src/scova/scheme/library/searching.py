@@ -198,11 +198,11 @@ def _hits(run: Runtime, result: Result, limit: int | None) -> Iterator[Hit]:
     snapshot = run.database()
     heads = [part.heads for part in _found(run, result)]
     located = _by_rank(run, heads, result.ranking) if result.ranking else in_order(snapshot, heads)
-    hits = (
-        Hit(head, elements)
-        for number, head in located
-        for elements in result.by_segment[number].hits_of(head.segment, head.element)
-    )
+    if result.width == 1:
+        hits = (Hit(head, (head.element,)) for _, head in located)
+    else:
+        parts = result.by_segment
+        hits = (Hit(head, it) for number, head in located for it in parts[number].hits_of(head.segment, head.element))
     return hits if limit is None else islice(hits, min(checked_count(limit), run.limits.steps))
 
 
@@ -227,7 +227,7 @@ def _by_rank(run: Runtime, heads: list[Ints], ranking: Callable[[int], list[int]
 @library.define("sdb:iterate")
 def iterate(run: Runtime, result: Result, visit: Procedure, limit: int | None = None) -> Calls:
     for hit in _hits(run, result, limit):
-        run.spend(result.width)
+        run.steps += result.width
         yield visit, [hit]
     return VOID
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from scova.scheme.builtins import Calls, Library, checked_count, checked_index, checked_range
 from scova.scheme.failures import Fault
 from scova.scheme.reader import character_of
-from scova.scheme.runtime import STEP_BYTES, Runtime
+from scova.scheme.runtime import PAIR_BYTES, Runtime
 from scova.scheme.values import VOID, Char, MutableString, Procedure, Symbol, Value
 
 library = Library()
@@ -149,7 +149,7 @@ def string_to_list(run: Runtime, text: str, start: int = 0, end: int | None = No
 @library.define("string->vector")
 def string_to_vector(run: Runtime, text: str, start: int = 0, end: int | None = None) -> list[Value]:
     text = substring(run, text, start, end)
-    run.allocate(len(text) * STEP_BYTES)
+    run.allocate(len(text) * PAIR_BYTES)
     run.spend(len(text))
     return list(characters(text))
 
@@ -219,7 +219,7 @@ def string_split(run: Runtime, text: str, separator: str | Char | None = None) -
     mark = separator.text if isinstance(separator, Char) else separator
     if mark == "":
         raise Fault("the separator is empty")
-    part_bytes = 2 * STEP_BYTES
+    part_bytes = 2 * PAIR_BYTES
     # Stopping here is enough to pass the memory limit, so a truncated list is never returned.
     parts = run.text(text).split(mark, run.limits.memory_bytes // part_bytes + 1)
     run.allocate(len(parts) * part_bytes)
