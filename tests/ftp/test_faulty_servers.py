@@ -162,6 +162,32 @@ def test_a_server_that_drops_commands_sent_ahead_is_asked_one_at_a_time(index):
     assert paths(index) == WHOLE
 
 
+def test_the_other_connections_finish_when_the_first_is_lost_for_good(index):
+    arrivals, second_is_in, refused = itertools.count(), threading.Event(), threading.Event()
+
+    class Unwelcoming(Script):
+        def greet(self):
+            self.number = next(arrivals)
+            self.say(b"220 Hello" if self.number < 2 else b"421 Too many users")
+            if self.number >= 2:
+                refused.set()
+
+        def names(self, folder):
+            return [b"%d/" % number for number in range(400)] if folder == b"/" else [b"in.txt"]
+
+        def CWD(self, path):
+            if self.number == 0:
+                second_is_in.wait()
+                raise ConnectionAbortedError
+            second_is_in.set()
+            refused.wait()
+            super().CWD(path)
+
+    with scripted(Unwelcoming) as server:
+        index.crawl(server.url, connections=2)
+    assert index.search("in.txt").total == 400
+
+
 def test_data_comes_only_from_the_host_of_the_control_connection(index):
     class Redirecting(Script):
         def EPSV(self, _):
@@ -198,15 +224,16 @@ def test_a_server_that_is_suddenly_empty_keeps_its_entries_unless_forced(index):
     assert index.status().entries == 0
 
 
-def test_stopping_a_refresh_is_quick_and_loses_nothing(index):
+@pytest.mark.parametrize("last_words", [b"230 Welcome", b"250 Fine"])
+def test_stopping_a_refresh_ends_its_wait_and_loses_nothing(index, last_words):
     stop, released = threading.Event(), threading.Event()
 
     class Hanging(Script):
-        def CWD(self, path):
-            if path == b"/a/":
+        def say(self, text):
+            if text == last_words:
                 stop.set()
-                released.wait(60)
-            super().CWD(path)
+                released.wait()
+            super().say(text)
 
     refreshed(index, Hanging, stop=stop, timeout_seconds=600)
     released.set()

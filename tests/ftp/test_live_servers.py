@@ -207,7 +207,7 @@ def test_a_source_may_be_one_folder_named_in_any_encoding(index, root):
     make_files(root, "a b/in.zip", "other.txt", GBK[0])
     with ftp_server("pyftpdlib", root) as server:
         index.crawl(server.url + "a%20b")
-        with pytest.raises(SourceError, match="cannot open the folder.*--encoding"):
+        with pytest.raises(SourceError, match=r"cannot open the folder.*--encoding"):
             index.crawl(server.url + "目录")
         index.crawl(server.url + "目录", encoding="gbk")
     assert [path for path, _, _ in rows(index)] == [b"a b/in.zip", GBK[0]]

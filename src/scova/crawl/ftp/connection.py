@@ -81,7 +81,7 @@ def split_lines(data: bytes) -> list[bytes]:
 
 
 class Connection:
-    """One logged-in control connection. Any OSError leaves it unusable."""
+    """One control connection. Any OSError leaves it unusable."""
 
     def __init__(self, server: Server) -> None:
         self.server = server
@@ -89,14 +89,26 @@ class Connection:
         self._buffer = bytearray()
         self._passive = b"EPSV"
         self._data: socket.socket | None = None
-        self._socket = socket.create_connection((server.host, server.port), server.timeout_seconds)
-        try:
-            self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            self._address = self._socket.getpeername()[0]
-            self._log_in()
-        except BaseException:
-            self._socket.close()
-            raise
+        self._socket = socket.socket()
+        self._is_interrupted = False
+
+    def open(self) -> None:
+        """Connect and log in. `socket.create_connection` would hide its socket from `interrupt`."""
+        addresses = socket.getaddrinfo(self.server.host, self.server.port, type=socket.SOCK_STREAM)
+        for family, kind, protocol, _, address in addresses:
+            try:
+                self._socket.close()
+                self._socket = socket.socket(family, kind, protocol)
+                self._socket.settimeout(self.timeout_seconds)
+                if self._is_interrupted:
+                    raise FtpError("the crawl was stopped")
+                self._socket.connect(address)
+                break
+            except OSError:
+                if address == addresses[-1][4]:
+                    raise
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._log_in()
 
     def close(self) -> None:
         with suppress(OSError):
@@ -106,6 +118,7 @@ class Connection:
 
     def interrupt(self) -> None:
         """Make whatever another thread is waiting for fail at once."""
+        self._is_interrupted = True
         for channel in filter(None, (self._socket, self._data)):
             with suppress(OSError):
                 socket.socket.shutdown(channel, socket.SHUT_RDWR)
@@ -142,7 +155,7 @@ class Connection:
         """What the command sends over a data connection, and its final reply."""
         port = self._data_port()
         # Whatever address the server names, data comes only from the host that we are already talking to.
-        self._data = socket.create_connection((self._address, port), self.timeout_seconds)
+        self._data = socket.create_connection((self._socket.getpeername()[0], port), self.timeout_seconds)
         try:
             reply = self.ask(command)
             if reply.code >= 300:
@@ -187,7 +200,9 @@ class Connection:
 
     def _secure(self) -> None:
         assert self.server.tls
-        self._socket = self.server.tls.wrap_socket(self._socket, server_hostname=self.server.host)
+        tls, host = self.server.tls, self.server.host
+        self._socket = secured = tls.wrap_socket(self._socket, server_hostname=host, do_handshake_on_connect=False)
+        secured.do_handshake()
 
     def _require(self, reply: Reply, problem: str) -> None:
         if not reply.is_good:

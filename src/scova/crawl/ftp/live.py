@@ -27,7 +27,7 @@ _QUOTED_PATH = re.compile(rb'"((?:[^"]|"")*)"')
 
 
 class Refresh:
-    """`run` blocks; `stop` may be called from another thread, and keeps what was found until then."""
+    """`run` blocks; `stop` may be called from another thread, and leaves the old entries as they were."""
 
     def __init__(self, job: Job) -> None:
         self._job, self._source = job, job.source
@@ -66,6 +66,9 @@ class Refresh:
             outcome = self._walk.run(self._connection, top)
         finally:
             self._hang_up()
+        if self._stopped.is_set():
+            self._intake.discard()
+            return
         self._flush()
         self._intake.keep_old({path: gap.seen for path, gap in outcome.gaps.items()})
         urls = (entry_url(self._intake.base_url, path) for path in outcome.gaps)
@@ -108,7 +111,7 @@ class Refresh:
 
     def _connect(self) -> Connection:
         try:
-            self._connection = Connection(self._server)
+            return self._open()
         except (ssl.SSLError, ConnectionRefusedError) as error:
             # ftps:// names two things. A server that greets us in the clear, or is not on port 990, wants AUTH TLS.
             port = urlsplit(self._source.location).port
@@ -118,8 +121,15 @@ class Refresh:
             ):
                 raise
             self._server = replace(self._server, tls_from_start=False, port=port or 21)
-            self._connection = Connection(self._server)
-        return self._connection
+            return self._open()
+
+    def _open(self) -> Connection:
+        self._hang_up()
+        self._connection = connection = Connection(self._server)
+        if self._stopped.is_set():
+            connection.interrupt()
+        connection.open()
+        return connection
 
     def _hang_up(self) -> None:
         if self._connection:

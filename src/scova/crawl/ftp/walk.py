@@ -66,10 +66,14 @@ class Walk:
         """Walk on from the top folder's listing. The connection is closed afterwards."""
         with self._changed:
             self._working = 1
+            self._open.update(filter(None, [connection]))
             self._accept(Pending(b""), top)
         try:
             self._work(connection)
+            with self._changed:  # This thread may have lost its connection and left the rest to the others.
+                self._changed.wait_for(lambda: not (self._frontier or self._busy) or self._halted.is_set())
         finally:
+            self.halt()  # A connection that is still being opened has nothing left to do.
             self._pool.shutdown()
         for worker in self._workers:
             worker.result()
@@ -91,8 +95,6 @@ class Walk:
         reader = ListingReader(int(time.time()))
         try:
             while connection := connection or self._connect():
-                with self._changed:
-                    self._open.add(connection)
                 try:
                     while batch := self._next_batch():
                         self._list(connection, reader, batch)
@@ -100,9 +102,7 @@ class Walk:
                 except OSError:
                     pass  # `_list` has put its folders back.
                 finally:
-                    with self._changed:
-                        self._open.discard(connection)
-                    connection.close()
+                    self._close(connection)
                     connection = None
         except BaseException:
             self.halt()
@@ -112,11 +112,16 @@ class Walk:
         """A server that refuses one more connection is left with fewer; only the last one keeps trying."""
         problem = ""
         for seconds in _RECONNECT_SECONDS:
-            if self._halted.wait(seconds):
-                return None
+            self._halted.wait(seconds)
+            with self._changed:
+                if self._halted.is_set():
+                    return None
+                self._open.add(connection := Connection(self._server))
             try:
-                return Connection(self._server)
+                connection.open()
+                return connection
             except OSError as error:
+                self._close(connection)
                 problem = describe(error)
                 with self._changed:
                     if self._working > 1:
@@ -126,6 +131,11 @@ class Walk:
                     break
         self.halt(Gap("connection lost", f"the server went away: {problem}"))
         return None
+
+    def _close(self, connection: Connection) -> None:
+        with self._changed:
+            self._open.discard(connection)
+        connection.close()
 
     def _next_batch(self) -> list[Pending]:
         with self._changed:

@@ -8,7 +8,7 @@ without sorting, and their size is fixed: half the text's.
 from dataclasses import dataclass
 
 import numpy as np
-import stringzilla
+import stringzilla  # type: ignore[import-not-found]
 
 from scova.columns.spans import ranges
 from scova.columns.strings import Strings
@@ -24,6 +24,7 @@ _ODD = 0x9E3779B1
 _SLAB = 256
 # Up to this size it is quicker to read a text than to look anything up.
 _SMALL_BYTES = 1 << 17
+_FEW_PLACES = 24
 NOWHERE = np.empty(0, np.int32)
 
 
@@ -64,6 +65,8 @@ class Substrings:
 
     def hold(self, needle: bytes, numbers: Ints) -> Mask:
         """Whether each of these strings holds the needle."""
+        if not self.may_hold(needle):
+            return np.zeros(len(numbers), np.bool_)
         within = None
         if self.bitmaps.size and 8 * len(numbers) < len(self):
             first, last = self.starts.take(numbers) >> _BLOCK_BITS, self.starts[1:].take(numbers) - 1 >> _BLOCK_BITS
@@ -78,8 +81,8 @@ class Substrings:
 
         With `within`, places in other blocks may be left out.
         """
-        if not self.may_hold(needle):
-            return NOWHERE
+        if not self.bitmaps.size and (few := self._few_places(needle)) is not None:
+            return few
         head = needle[: _OVERLAP + 3]
         blocks = self._blocks_with(head, within)
         if blocks is not None and not len(blocks):
@@ -91,6 +94,15 @@ class Substrings:
             places = places[places <= len(self.text) - len(needle)]
         windows = np.ndarray(len(self.text) - len(needle) + 1, f"S{len(needle)}", self.text, strides=(1,))
         return places[windows[places] == needle]
+
+    def _few_places(self, needle: bytes) -> Ints | None:
+        """None if there are so many that arrays find them sooner."""
+        text, places = self.text.data, [-1]
+        while (place := stringzilla.find(text, needle, places[-1] + 1)) >= 0:
+            if len(places) > _FEW_PLACES:
+                return None
+            places.append(place)
+        return np.array(places[1:], np.int32) if len(places) > 1 else NOWHERE
 
     def _blocks_with(self, head: bytes, within: Mask | None) -> Ints | None:
         """The blocks in which a match may start; None if it is as quick to read them all."""

@@ -71,14 +71,14 @@ def _entries_in(shelf: Shelf, path: bytes) -> Ints:
 
 def _has_folder(shelf: Shelf, parent: bytes, name: bytes) -> bool:
     entries = _entries_in(shelf, parent)
-    folders = entries[shelf.table.kind[entries] == EntryKind.FOLDER]
+    folders = entries[shelf.table.kind[entries] == EntryKind.FOLDER.value]
     return any(shelf.raw_path(entry)[1] == name for entry in folders.tolist())
 
 
 def _first_rows(shelf: Shelf, entries: Ints, count: int) -> list[tuple[bool, str, Shelf, int]]:
     table, rows = shelf.table, []
     for is_file in (False, True):
-        some = entries[(table.kind[entries] != EntryKind.FOLDER) == is_file]
+        some = entries[(table.kind[entries] != EntryKind.FOLDER.value) == is_file]
         some = some[first_by_name(table.names, table.name[some], count)]
         names = table.names.take(table.name[some])
         rows += [(is_file, name, shelf, entry) for name, entry in zip(names, some.tolist(), strict=True)]

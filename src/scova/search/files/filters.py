@@ -24,7 +24,7 @@ def passing(shelf: Shelf, node: tree.Filter, entries: Ints | None) -> Mask | boo
     table = shelf.table
     match node:
         case tree.TypeFilter(types):
-            is_file = column_of(table.kind, entries) != EntryKind.FOLDER
+            is_file = column_of(table.kind, entries) != EntryKind.FOLDER.value
             return _of_types(shelf, types).take(column_of(table.name, entries)) & is_file
         case tree.KindFilter(kind):
             return column_of(table.kind, entries) == EntryKind[kind.upper()].value
@@ -85,7 +85,7 @@ def _by_address(
     last = next((piece for piece in reversed(pieces) if piece), "")
     if last:
         left = left[table.names.hold(last.encode(errors="replace"), name[left])]
-    is_folder = column_of(table.kind, entries)[left] == EntryKind.FOLDER
+    is_folder = column_of(table.kind, entries)[left] == EntryKind.FOLDER.value
     rows = zip(folder[left].tolist(), table.names.take(name[left]), is_folder.tolist(), strict=True)
     passes[left] = [bool(test(paths[number] + text + "/" * slash)) for number, text, slash in rows]
     return passes

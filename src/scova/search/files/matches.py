@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple
 from urllib.parse import unquote_to_bytes
 
@@ -16,9 +17,8 @@ from scova.query.tree import Query
 from scova.search.files.planner import Found, Plan
 from scova.search.files.shelves import KIND_NAMES, Shelf, shelves_of
 from scova.search.files.terms import Glob, Needle
-from scova.search.page_table import PageTable
 from scova.search.results import Facets, Hit
-from scova.store.entry_columns import UNKNOWN, EntryKind
+from scova.store.entry_columns import UNKNOWN, EntryKind, raw_list
 from scova.text.fold import fold_text
 
 LAST = 1 << 62  # the key of an unknown date or size, in either direction
@@ -74,7 +74,7 @@ class FileMatches:
             counts["source"][shelf.source_id] += len(entries)
             kinds = table.kind.take(entries)
             counts["kind"].update(dict(zip(KIND_NAMES, np.bincount(kinds).tolist(), strict=False)))
-            types = np.bincount(table.type.take(table.name.take(entries[kinds != EntryKind.FOLDER])))
+            types = np.bincount(table.type.take(table.name.take(entries[kinds != EntryKind.FOLDER.value])))
             present = np.flatnonzero(types)
             counts["type"].update(
                 dict(zip(map(type_name, table.type_keys[present].tolist()), types[present].tolist(), strict=True))
@@ -137,22 +137,34 @@ def _names_a_page(term: Needle | Glob) -> bool:
     return b".htm" in text or b".xht" in text
 
 
-def _pages_by_file(snapshot: Snapshot) -> dict[bytes, int]:
-    """The pages of crawled folders, by their URLs with nothing escaped."""
-    urls = snapshot.cached(PageTable).by_url
-    tops = tuple(shelf.table.base_url for shelf in snapshot.cached(shelves_of) if shelf.has_text)
-    return {unquote_to_bytes(url): page for url, page in urls.items() if url.startswith(tops)}
+def _twins(snapshot: Snapshot) -> Callable[[Shelf], Ints]:
+    """For each entry of a crawled folder's table, the page that holds its text, or -1."""
+    pages = {
+        (segment.source.id, unquote_to_bytes(url)): segment.base + page
+        for segment in snapshot.segments
+        if segment.source.kind == "folder"
+        for page, url in enumerate(segment.facts.url.tolist())
+        if segment.live is None or segment.live[page]
+    }
+
+    @cache
+    def of_shelf(shelf: Shelf) -> Ints:
+        table, base = shelf.table, unquote_to_bytes(shelf.table.base_url)
+        folders, names = raw_list(table.raw_folders), raw_list(table.raw_names)
+        rows = zip(table.folder.tolist(), table.name.tolist(), strict=True)
+        return np.array(
+            [pages.get((shelf.source_id, base + folders[folder] + names[name]), -1) for folder, name in rows]
+        )
+
+    return of_shelf
 
 
 def _without_pages(snapshot: Snapshot, shelf: Shelf, found: Found, pages: Ints) -> Found:
-    places = np.flatnonzero(shelf.table.kind.take(found.entries) >= EntryKind.DOCUMENT)
-    if not len(places) or not len(pages):
+    """`pages` ascend."""
+    if not len(pages) or shelf.table.kind.take(found.entries).max() < EntryKind.DOCUMENT.value:
         return found
-    by_file, base = snapshot.cached(_pages_by_file), unquote_to_bytes(shelf.table.base_url)
-    paths = map(shelf.raw_path, found.entries.take(places).tolist())
-    twins = [by_file.get(base + folder + name, -1) for folder, name in paths]
-    kept = np.ones(len(found.entries), np.bool_)
-    kept[places[np.isin(twins, pages)]] = False
+    twins = snapshot.cached(_twins)(shelf).take(found.entries)
+    kept = pages.take(pages.searchsorted(twins), mode="clip") != twins
     return Found(found.entries[kept], found.scores[kept])
 
 

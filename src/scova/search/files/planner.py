@@ -5,6 +5,7 @@ some term are candidates, and each node gives every candidate one of four verdic
 """
 
 import time
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +20,6 @@ from scova.search.files.terms import IN_FOLDER, WHOLE_WORD, Glob, Named, Needle,
 from scova.search.lookup import MAX_SECONDS
 from scova.store.entry_columns import EntryKind
 from scova.text.fold import fold_text
-
 
 _NO, _BY_FOLDER, _BY_FILTER, _BY_NAME = (np.int8(verdict) for verdict in range(4))
 
@@ -40,6 +40,8 @@ class Plan:
         self.wanted: list[Needle | Glob] = []  # those that are not excluded
         self._deadline = time.monotonic() + MAX_SECONDS
         self.needs_name = self._survey(root, True)
+        texts = (node for node in (root.children if isinstance(root, And) else (root,)) if isinstance(node, Text))
+        self.required = sorted((term for node in texts for term in self.terms[node]), key=_length, reverse=True)
 
     def _survey(self, node: Node, is_wanted: bool) -> bool:
         """Note the node's terms. Is it sure to match only entries whose name holds one?"""
@@ -73,9 +75,7 @@ class _Search:
     def run(self) -> Found | None:
         plan, table = self._plan, self._table
         if plan.needs_name:
-            if not self._is_possible(plan.root):
-                return None
-            lists = [found for term in self._anchors(plan.root) if len((found := self._lookup(term)).names)]
+            lists = [found for term in self._anchors() or () if len((found := self._lookup(term)).names)]
             if not lists:
                 return None
             self._entries, counts = table.entries_named(lists[0].names if len(lists) == 1 else self._union(lists))
@@ -83,9 +83,15 @@ class _Search:
                 return Found(self._entries, lists[0].quality.repeat(counts))
         self._names = column_of(table.name, self._entries)
         verdicts, scores = self._judge(plan.root, True)
+        if verdicts is _NO:
+            return None
         # A page or document is found by its name only if a term asked for that; filters find it among the pages.
-        least = _BY_FILTER + (column_of(table.kind, self._entries) >= EntryKind.DOCUMENT) if self._shelf.has_text else 2
-        kept = np.flatnonzero(np.broadcast_to(verdicts >= least, self._names.shape))
+        least = (
+            _BY_FILTER + (column_of(table.kind, self._entries) >= EntryKind.DOCUMENT.value)
+            if self._shelf.has_text
+            else _BY_FILTER
+        )
+        kept = np.flatnonzero(verdicts + np.zeros(len(self._names), np.int8) >= least)
         if not len(kept):
             return None
         if np.ndim(scores):
@@ -100,24 +106,24 @@ class _Search:
             found = self._named[term] = named(self._table.names, term)
         return found
 
-    def _is_possible(self, node: Node) -> bool:
-        """A quick way out, which most searches of a small table take: some required word is nowhere at all."""
-        if isinstance(node, And):
-            return all(map(self._is_possible, node.children))
-        if not isinstance(node, Text) or len(self._plan.wanted) == 1:
-            return True
-        names, folders = self._table.names, self._table.folders
-        return all(
-            isinstance(term, Glob) or any(names.may_hold(it) or folders.may_hold(it) for it in term.spellings)
-            for term in self._plan.terms[node]
-        )
+    def _anchors(self) -> list[Needle | Glob] | None:
+        """Terms of which every match's name holds one; None if there is plainly no match.
 
-    def _anchors(self, node: Node) -> list[Needle | Glob]:
-        """Terms of which every match's name holds one. A wildcard that is required will do alone."""
-        for child in node.children if isinstance(node, And) else ():
-            if isinstance(child, Text) and not self._plan.terms[child][0].may_be_folder:
-                return self._plan.terms[child]
-        return self._plan.wanted
+        A required term that no folder can stand in for will do alone, and the longest is likely the rarest. Most
+        searches of a small table end here, within microseconds.
+        """
+        if len(self._plan.wanted) == 1:
+            return self._plan.wanted
+        names, folders = self._table.names, self._table.folders
+        sole: Needle | Glob | None = None
+        for term in self._plan.required:
+            if isinstance(term, Glob):
+                sole = sole or term
+            elif not any(map(folders.may_hold, term.spellings)):
+                if not any(map(names.may_hold, term.spellings)):
+                    return None
+                sole = sole or term
+        return [sole] if sole else self._plan.wanted
 
     def _union(self, lists: list[Named]) -> Ints:
         marked = np.zeros(len(self._table.names), np.bool_)
@@ -129,10 +135,10 @@ class _Search:
         """Each candidate's verdict and score; either may be one number for all."""
         self._plan.check_time()
         if isinstance(node, Text):
-            judged = _all_of([self._judge_term(term, in_folders) for term in self._plan.terms[node]])
+            judged = _all_of(self._judge_term(term, in_folders) for term in self._plan.terms[node])
             return self._with_bonus(node, *judged) if isinstance(node, Compound) else judged
         if isinstance(node, And):
-            return _all_of([self._judge(child, in_folders) for child in node.children])
+            return _all_of(self._judge(child, in_folders) for child in node.children)
         if isinstance(node, Or):
             verdicts, scores = self._judge(node.children[0], in_folders)
             for child in node.children[1:]:
@@ -150,7 +156,7 @@ class _Search:
     def _judge_term(self, term: Needle | Glob, in_folders: bool) -> tuple[Any, Any]:
         scores = self._quality(term)
         verdicts = (scores > 0) * _BY_NAME
-        if in_folders and isinstance(term, Needle) and len(self._plan.terms) + len(self._plan.wanted) > 2:
+        if in_folders and isinstance(term, Needle) and len(self._plan.wanted) > 1:
             others = np.flatnonzero(verdicts == _NO)
             folders = self._table.folder.take(others if self._entries is None else self._entries.take(others))
             for spelling in term.spellings if len(others) else ():
@@ -173,11 +179,21 @@ class _Search:
         return verdicts, np.where(whole > 0, np.maximum(whole, WHOLE_WORD) * count + 0.1, scores) * (verdicts > _NO)
 
 
-def _all_of(judged: list[tuple[Any, Any]]) -> tuple[Any, Any]:
-    if len(judged) == 1:
-        return judged[0]
-    (lowest, scores), highest = judged[0], judged[0][0]
-    for verdicts, more in judged[1:]:
-        lowest, highest, scores = np.minimum(lowest, verdicts), np.maximum(highest, verdicts), scores + more
+def _all_of(judged: Iterator[tuple[Any, Any]]) -> tuple[Any, Any]:
+    """Stops asking once no candidate is left."""
+    first, scores = next(judged)
+    lowest = highest = first
+    while np.count_nonzero(lowest):
+        if (more := next(judged, None)) is None:
+            break
+        lowest, highest, scores = np.minimum(lowest, more[0]), np.maximum(highest, more[0]), scores + more[1]
+    else:
+        return _NO, 0
+    if lowest is first:
+        return first, scores
     verdicts = np.where((highest == _BY_NAME) & (lowest > _NO), _BY_NAME, lowest)
     return verdicts, scores * (verdicts > _NO) if np.ndim(scores) else 0
+
+
+def _length(term: Needle | Glob) -> int:
+    return len(term.pattern if isinstance(term, Glob) else term.spellings[0])

@@ -34,11 +34,10 @@ _CLASSES[[0, ord(".")]], _CLASSES[48:58], _CLASSES[97:123], _CLASSES[128:] = (
 
 @dataclass(frozen=True, slots=True)
 class Needle:
-    """Any one of these spellings, anywhere in a name. `may_be_folder` lets it match a folder above instead."""
+    """Any one of these spellings, anywhere in a name."""
 
     spellings: tuple[bytes, ...]
     is_chinese: bool = False
-    may_be_folder = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +45,6 @@ class Glob:
     """The whole name, with wildcards."""
 
     pattern: str
-    may_be_folder = False
 
 
 class Named(NamedTuple):
