@@ -132,6 +132,15 @@ def test_a_write_that_fails_in_a_worker_keeps_the_last_snapshot(site):
     assert (site.index.search("tea").total, site.crawl().search("tea").total) == (1, 2)
 
 
+def test_a_page_of_too_many_tags_costs_only_itself(site):
+    site.page("/tags", "<p>" * 4_000_001)
+    site.page("/tea", "<p>tea")
+    assert site.crawl().search("tea").total == 1
+    assert [entry.detail for entry in site.index.log()] == [
+        "the page has more than 4,000,000 tags; split it into several"
+    ]
+
+
 def test_a_worker_that_dies_or_hangs_is_replaced():
     async def calls():
         with Workers(1) as workers:

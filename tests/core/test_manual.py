@@ -32,7 +32,9 @@ def flags(command):
     return {flag for it in command.params for flag in (*it.opts, *it.secondary_opts) if flag.startswith("--")}
 
 
-@pytest.mark.parametrize(("names", "command"), list(leaves()), ids=lambda it: " ".join(it) if isinstance(it, tuple) else "")
+@pytest.mark.parametrize(
+    ("names", "command"), list(leaves()), ids=lambda it: " ".join(it) if isinstance(it, tuple) else ""
+)
 def test_every_option_is_in_the_reference_and_help_has_examples(names, command):
     row = next(line for line in read("docs/reference.md").splitlines() if re.match(rf"\| `{names[0]}\b", line))
     described = row + (read("docs/settings.md") if "settings" in row else "")

@@ -1,19 +1,22 @@
 """What does a collector work with while it refreshes one source?"""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 from scova.crawl.fetched import Fetched, ReadPage, Unreadable
 from scova.crawl.reading import SPOOL_NAME, Selectors, convert_document, read_batch
 from scova.crawl.sources import Source
 from scova.crawl.workers import WorkerDiedError, Workers
 from scova.pages.documents.kinds import Kind, kind_of
+from scova.pages.markup import TooManyTagsError
 from scova.store.catalog import Catalog
 
 __all__ = ["Fetched", "Job", "Progress", "ReadPage", "Unreadable"]
+
+Result = TypeVar("Result")
 
 MAX_READ_SECONDS = 120
 
@@ -69,17 +72,25 @@ class Job:
         if not batch:
             return []
         self.spool.mkdir(exist_ok=True)
-        arguments = (batch, self.selectors, self.spool, self.source.kind == "web")
-        try:
-            return await self.workers.run(read_batch, *arguments, seconds=MAX_READ_SECONDS)
-        except (OSError, MemoryError, WorkerDiedError) as error:
-            paths = [str(it.body) for it in batch if isinstance(it.body, Path)]
-            if isinstance(error, OSError) and str(error.filename) not in paths:
-                raise  # The fault is with the index's disk, not with a page.
-            if len(batch) == 1:
-                return [_unreadable(batch[0], error)]
-        half = len(batch) // 2
-        return [*await self._parse(batch[:half]), *await self._parse(batch[half:])]
+        arguments = (self.selectors, self.spool, self.source.kind == "web")
+        outcomes = await read_around_failures(self.workers, read_batch, batch, *arguments)
+        return [page for _, read in outcomes for page in ([read] if isinstance(read, Unreadable) else read)]
+
+
+async def read_around_failures(
+    workers: Workers, reader: Callable[..., Result], batch: Sequence[Fetched], *arguments: object
+) -> list[tuple[Sequence[Fetched], Result | Unreadable]]:
+    """Pieces of the batch in order, each with what `reader` made of it. A batch that fails is tried again in halves."""
+    try:
+        return [(batch, await workers.run(reader, batch, *arguments, seconds=MAX_READ_SECONDS))]
+    except (OSError, MemoryError, WorkerDiedError, TooManyTagsError) as error:
+        paths = [str(it.body) for it in batch if isinstance(it.body, Path)]
+        if isinstance(error, OSError) and str(error.filename) not in paths:
+            raise  # The fault is with the index's disk, not with a page.
+        if len(batch) == 1:
+            return [(batch, _unreadable(batch[0], error))]
+    halves = batch[: len(batch) // 2], batch[len(batch) // 2 :]
+    return [piece for half in halves for piece in await read_around_failures(workers, reader, half, *arguments)]
 
 
 def _unreadable(fetched: Fetched, error: Exception) -> Unreadable:

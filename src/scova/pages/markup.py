@@ -11,6 +11,11 @@ from functools import partial
 
 import turbohtml
 
+from scova.errors import UsageError
+
+# Each takes about 120 bytes while its page is parsed.
+MAX_TAGS = 4_000_000
+
 # What these hold is not the page's text, and it is written out unescaped.
 _EMPTIED = frozenset({"script", "style", "iframe", "noembed", "noframes"})
 _UNESCAPED = frozenset({"xmp", "plaintext"})
@@ -19,6 +24,10 @@ _REWRITTEN = (*_EMPTIED, *_UNESCAPED, "template")
 _parse = partial(turbohtml.parse, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False)
 
 TreeEdit = Callable[[turbohtml.Document], object]
+
+
+class TooManyTagsError(UsageError):
+    """A page past MAX_TAGS."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +43,8 @@ def regular_markup(markup: Markup, edit: TreeEdit | None) -> tuple[bytes, str]:
     body, charset = markup.body, markup.charset
     if isinstance(body, str):
         body, charset = body.encode(errors="replace"), "utf-8"
+    if len(body) > MAX_TAGS and body.count(b"<") > MAX_TAGS:
+        raise TooManyTagsError(f"the page has more than {MAX_TAGS:,} tags; split it into several")
     try:
         document = _parse(body, encoding=charset)
     except LookupError:  # Browsers ignore a label that they do not know.

@@ -17,9 +17,9 @@ from scova.columns.types import Ints, Keys, Mask
 from scova.crawl.check.references import STYLE_SHEET, References, anchor_keys, find_references
 from scova.crawl.check.report import Finding, Report
 from scova.crawl.check.verdicts import Broken, External, Present, Unchecked, Verdict
-from scova.crawl.fetched import Fetched
-from scova.crawl.job import MAX_READ_SECONDS
-from scova.crawl.workers import WorkerDiedError, Workers
+from scova.crawl.fetched import Fetched, Unreadable
+from scova.crawl.job import read_around_failures
+from scova.crawl.workers import Workers
 
 _NO_ANCHOR = Broken("the page has no such anchor")
 _MALFORMED = Broken("not a valid URL")
@@ -44,15 +44,17 @@ class Tally:
 
     async def read(self, batch: Sequence[Fetched], *, with_links: bool = True) -> list[References]:
         """Take in the anchors of pages and style sheets, and their links unless they are only being tested."""
-        try:
-            found = await self.workers.run(find_references, batch, seconds=MAX_READ_SECONDS)
-        except (OSError, MemoryError, WorkerDiedError) as error:
-            if len(batch) > 1:
-                halves = batch[: len(batch) // 2], batch[len(batch) // 2 :]
-                return [it for half in halves for it in await self.read(half, with_links=with_links)]
-            self.verdicts[batch[0].url] = Unchecked(f"cannot be read: {getattr(error, 'strerror', None) or error}")
-            self.mention(batch[0].url)
-            return []
+        taken = []
+        for piece, found in await read_around_failures(self.workers, find_references, batch):
+            if isinstance(found, Unreadable):
+                self.verdicts[found.url] = Unchecked(f"cannot be read: {found.detail}")
+                self.mention(found.url)
+            else:
+                self._take(piece, found, with_links)
+                taken.append(found)
+        return taken
+
+    def _take(self, batch: Sequence[Fetched], found: References, with_links: bool) -> None:
         self._anchors.append(found.anchors)
         for fetched in batch:
             # A page that forwards its visitors usually hands the fragment on by script.
@@ -61,7 +63,6 @@ class Tally:
         if with_links:
             self.pages += sum(fetched.media_type != STYLE_SHEET for fetched in batch)
             self._add_links(found)
-        return [found]
 
     def _add_links(self, found: References) -> None:
         self.targets.update(dict.fromkeys(set(found.targets).difference(self.targets), False))
