@@ -115,7 +115,7 @@ def test_the_command_shows_where_a_program_failed(tmp_path):
     [
         (["missing.scm"], "cannot read missing.scm"),
         (["latin.scm"], "latin.scm is not UTF-8"),
-        (["-e", '(search "p")'], "index"),
+        (["-e", '(sdb:count (search "p"))'], "index"),
         (["--seconds", "0.05", "-e", "(do () (#f))"], "time limit of 0.05 seconds"),
         (["--memory", "1", "-e", "(iota 100000)"], "memory limit of 1 MB"),
     ],
