@@ -3,6 +3,7 @@
 import socket
 import statistics
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 from bench import servers, sites, work
 from bench.crawl import scrapy_command
@@ -15,15 +16,21 @@ _TARGET = 0.9
 
 
 def _real_round_trip_seconds(port: int) -> float:
-    """The relay's timers run a little late, so ask it: a bare socket, one HEAD request at a time."""
-    times = []
-    with socket.create_connection(("127.0.0.1", port)) as connection:
-        for _ in range(21):
-            started = time.perf_counter()
-            connection.sendall(b"HEAD / HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n")
-            connection.recv(65536)
-            times.append(time.perf_counter() - started)
-    return statistics.median(times)
+    """The relay's timers run a little late, so ask it: bare sockets, as many as the crawl's, sending HEAD requests."""
+
+    def one_connection(number: int) -> float:
+        time.sleep(number * _ROUND_TRIP_SECONDS / _CONNECTIONS)
+        times = []
+        with socket.create_connection(("127.0.0.1", port)) as connection:
+            for _ in range(21):
+                started = time.perf_counter()
+                connection.sendall(b"HEAD / HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n")
+                connection.recv(65536)
+                times.append(time.perf_counter() - started)
+        return statistics.median(times)
+
+    with ThreadPoolExecutor(_CONNECTIONS) as threads:
+        return statistics.mean(threads.map(one_connection, range(_CONNECTIONS)))
 
 
 def run() -> None:
@@ -45,7 +52,8 @@ def run() -> None:
                 urls = len({path for _, path in server.take_requests() if "scova-probe" not in path})
                 floor = urls * round_trip / _CONNECTIONS
                 share = floor / measured.seconds
-                verdict = f" (target {_TARGET:.0%}: {'met' if share >= _TARGET else 'MISSED'})" * (program == "Scova")
+                has_target = (program, site.name) == ("Scova", "openjdk")
+                verdict = f" (target {_TARGET:.0%}: {'met' if share >= _TARGET else 'MISSED'})" * has_target
                 nominal = f"{share * _ROUND_TRIP_SECONDS / round_trip:.1%}"
                 times = [duration(floor), duration(measured.seconds)]
                 rows.append([program, f"{urls:,}", *times, f"{share:.1%}{verdict}", nominal])

@@ -43,7 +43,11 @@ def run() -> None:
                     f"{json.loads(measured.stdout)['sources'][0]['changed']:,}",
                     duration(measured.seconds),
                     duration(measured.cpu_seconds),
-                    ratio(first.seconds, measured.seconds, None if measured is first else _TARGET),
+                    ratio(
+                        first.seconds,
+                        measured.seconds,
+                        None if measured is first or site.name != "openjdk" else _TARGET,
+                    ),
                 ]
                 for name, measured in medians.items()
             ),

@@ -6,6 +6,8 @@ from urllib.parse import unquote
 import pytest
 from support.http import Reply, Server, links
 
+from scova.crawl.web import sitemaps
+
 
 def test_links_are_resolved_as_a_browser_does_and_fetched_once(web):
     web.article("/", "test.php", "a b.html#x", "a b.html#y", "find?q=%2F&r=%7e", "based", "sjis", "frames")
@@ -156,3 +158,19 @@ def test_sitemap_is_looked_for_in_the_start_folder(web, start):
     web.crawl(start)
     assert web.indexed == [start, start + "lone"]
     assert web.log == {}
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b'<!DOCTYPE urlset [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]><urlset>&b;</urlset>', "entities"),
+        (gzip.compress(bytes(2 << 20)), "over 1,048,576 bytes"),
+        (b"<urlset><url><loc>http://a.test/?a&b</loc>", "not valid XML"),
+        (b"<html><p>Not found</p></html>", "not a sitemap"),
+    ],
+    ids=["entities", "bomb", "malformed", "html"],
+)
+def test_bad_sitemap_is_refused_with_its_cause(data, cause, monkeypatch):
+    monkeypatch.setattr(sitemaps, "MAX_SITEMAP_BYTES", 1 << 20)
+    with pytest.raises(ValueError, match=cause):
+        sitemaps.parse_sitemap(data, "http://a.test/sitemap.xml")

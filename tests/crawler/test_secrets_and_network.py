@@ -9,7 +9,7 @@ import threading
 from contextlib import suppress
 
 import pytest
-from aiohttp import TCPConnector
+from aiohttp import ClientConnectorError, TCPConnector
 from aiohttp.abc import AbstractResolver
 from support.crawling import WebSite
 from support.http import Reply, Server, links
@@ -137,7 +137,7 @@ def made_up_network(server, addresses, dialled):
         async def _wrap_create_connection(self, factory, *, addr_infos, **options):
             dialled.append(addr_infos[0][4][0])
             if options.get("ssl"):
-                raise ConnectionRefusedError
+                raise ClientConnectorError(options["req"].connection_key, ConnectionRefusedError())
             return await asyncio.get_running_loop().create_connection(factory, "127.0.0.1", server.port)
 
     return Network(Resolver, Connector)
@@ -161,3 +161,12 @@ def test_public_site_cannot_redirect_into_a_private_network_unless_the_owner_nam
         landing(web, "http://public.test/", addresses, dialled)
     assert set(dialled) == {"8.8.8.8"}
     assert landing(web, "http://public.test/", addresses, dialled, hosts=host) == f"http://{host}/admin"
+
+
+def test_bare_host_name_falls_back_to_http_but_never_with_a_login(web):
+    web.page("/", "<p>plain")
+    assert landing(web, "intranet.test", {"intranet.test": "10.0.0.5"}, []) == "http://intranet.test/"
+    web.forget_requests()
+    with pytest.raises(SourceError, match="refused"):
+        landing(web, "intranet.test", {"intranet.test": "10.0.0.5"}, [], login="anna:pw")
+    assert web.paths == []
