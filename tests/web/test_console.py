@@ -104,6 +104,22 @@ def test_a_login_is_kept_but_never_shown(console):
         assert site.requests[-1].headers["Authorization"]
 
 
+def test_making_a_source_private_does_not_wait_for_another_crawl(console, tmp_path):
+    (tmp_path / "plan.html").write_text("<p>narwhal")
+    console.submit("sources", location=tmp_path)
+    wait_until(lambda: console.search("narwhal", count=0)["total"])
+    release = threading.Event()
+    with Server() as slow:
+        slow.route("/", lambda request: release.wait(60) and Reply(body="<p>tortoise"))
+        console.submit("sources", location=slow.url("/"))
+        wait_until(lambda: "/" in slow.paths)
+        console.submit(f"source?source={source_id(str(tmp_path))}", private="on")
+        wait_until(lambda: not console.search("narwhal", count=0)["total"], seconds=25)
+        release.set()
+        console.wait_for_jobs()
+    assert console.search("tortoise")["total"] == 1
+
+
 def test_the_skip_log_and_broken_links_are_exported(console, shop):
     chosen = source_id(shop.url("/"))
     assert rows(console.console("log.csv", source=chosen, reason="not-found"))[0][:2] == [

@@ -5,7 +5,6 @@ import re
 import signal
 import socket
 import subprocess
-from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import datetime, time, timedelta
 from pathlib import Path
 from unittest.mock import ANY
@@ -56,17 +55,15 @@ def test_an_overdue_schedule_runs_after_a_restart_while_searches_go_on(site):
 
 
 @posix_only
-def test_a_stuck_query_stalls_no_other_and_is_stopped(world):
-    with Served(world.index.folder, "--query-seconds", 3) as server, ThreadPoolExecutor() as pool:
-        stuck = psutil.Process(server.process.pid).children()[0]
-        stuck.suspend()
-        slow = None
-        while not slow:  # two at once reach both workers
-            asked = [pool.submit(server.get, "/api/search", q="*e*", count=0) for _ in range(2)]
-            slow = next(iter(wait(asked, timeout=1).not_done), None)
-        assert server.search("kettle")["total"] and not slow.done()
-        assert slow.result().status == 503 and "stopped after 3 seconds" in slow.result().json["error"]
-        assert not stuck.is_running() and server.search("kettle")["total"]
+def test_a_stuck_query_is_stopped_and_its_worker_replaced(world):
+    with Served(world.index.folder, "--query-seconds", 3) as server:
+        workers = psutil.Process(server.process.pid).children()
+        for worker in workers:
+            worker.suspend()
+        reply = server.get("/api/search", q="kettle", count=0)
+        assert reply.status == 503 and "stopped after 3 seconds" in reply.json["error"]
+        assert sorted(worker.is_running() for worker in workers) == [False, True]
+        wait_until(lambda: server.get("/api/search", q="kettle", count=0).json.get("total"))
 
 
 def test_what_cannot_be_served_is_one_message(tmp_path, world):

@@ -11,7 +11,7 @@ import sys
 from collections import Counter, deque
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -58,6 +58,15 @@ class Jobs:
             self.failures.remove(failure)
         if not self._runner or self._runner.done():
             self._runner = asyncio.create_task(self._run_all())
+
+    def add_first(self, job: Job) -> None:
+        """Stop the running job, and resume it after this one. Earlier crawls of the same places are superseded."""
+        resumed = [replace(self.running)] if self.running and not self.running.was_stopped else []
+        others = [it for it in (*resumed, *self.waiting) if (it.action, it.locations) != ("crawl", job.locations)]
+        self.stop_running()
+        self.waiting.clear()
+        self.add(job)
+        self.waiting.extend(others)
 
     @property
     def is_filling_index(self) -> bool:

@@ -50,13 +50,16 @@ async def add(view: View) -> web.Response:
 
 
 async def save(view: View) -> web.Response:
-    known, location = remembered_sources(view.service.folder), view.chosen_source().location
+    known, before = remembered_sources(view.service.folder), view.chosen_source()
+    location = before.location
     settings = _settings_of(view.form)
     if not settings["private"] and any(settings.get(name) for name in ("login", "cookie", "headers")):
         del settings["private"]  # a new login makes it private
     source = await asyncio.to_thread(resolve, location, settings, known)
     _save_schedule(view, location)
-    if source not in known:
+    if source.private and not before.private:  # visitors must not see it for as long as another crawl takes
+        view.service.jobs.add_first(Job("crawl", (location,), settings))
+    elif source not in known:
         view.service.jobs.add(Job("crawl", (location,), settings))
     return view.done("sources", view.translate("Saved."))
 
