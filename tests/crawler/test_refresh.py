@@ -138,11 +138,11 @@ def test_crawl_cut_by_the_page_limit_removes_nothing_as_unlinked(web):
 
 
 def test_new_encoding_applies_to_unchanged_pages(web):
-    web.file("/", "<p>perché".encode(), "text/html; charset=iso-8859-1")
+    web.file("/", "<p>чайник".encode(), "text/html; charset=iso-8859-1")
     web.crawl()
-    assert web.find("perche") == []
+    assert web.find("чайник") == []
     web.crawl(encoding="utf-8")
-    assert web.find("perche") == ["/"]
+    assert web.find("чайник") == ["/"]
 
 
 def test_named_pages_are_refreshed_alone(web):
