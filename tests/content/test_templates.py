@@ -11,9 +11,7 @@ from scova.pages.content.classify import classify
 from scova.pages.content.templates import Template, learn
 from scova.pages.model import Zone
 
-WORDS = (
-    ["the", "a", "leaf", "water", "pot", "cup", "steep", "brew", "cool", "pour", "garden", "harvest", "season", "flavour", "slowly", "with", "and", "after", "before"]
-)
+WORDS = ["the", "leaf", "water", "pot", "cup", "steep", "brew", "cool", "pour", "garden", "slowly", "with", "and"]
 MENU = '<a href="/">Home</a> | <a href="/shop">Shop</a> | <a href="/club">Club</a> | <a href="/jobs">Careers</a>'
 FRAMES = {
     "named": '<div class="menu">'

@@ -12,6 +12,8 @@ from scova.pages.model import Pages, Zone
 HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _LINK_SHARE = 0.7
 _LINKS_IN_A_LINE = 3
+_ORNAMENTS = frozenset("|¦│┊┆｜·•¶»«›‹【】")
+_MAY_BE_ORNAMENT = np.isin(np.arange(256), [mark.encode()[0] for mark in _ORNAMENTS])
 _SENTENCE_END = np.zeros(256, np.bool_)
 _SENTENCE_END[[mark.encode()[-1] for mark in '.?!"。？！”']] = True
 
@@ -71,17 +73,14 @@ def ornaments(pages: Pages) -> Mask:
     """Per block: is it only a separator, such as `|` or `»`? Operators such as `->` are text."""
     sizes = pages.block_end - pages.block_start
     short = np.flatnonzero(sizes <= 3)
-    code = np.zeros(len(short), np.int64)
-    for step in range(3):
-        code = code << 8 | pages.text.take(pages.block_start[short] + step, mode="clip") * (sizes[short] > step)
-    short = short[np.isin(code, _ORNAMENTS)]
     found = np.zeros(len(sizes), np.bool_)
+    short = short[_MAY_BE_ORNAMENT.take(pages.text.take(pages.block_start.take(short)))]
+    if not len(short):
+        return found
+    short = short[[pages.text_between(pages.block_start[it], pages.block_end[it]) in _ORNAMENTS for it in short]]
     # A table of operators has cells that hold just `|`.
     found[short] = ~pages.openings_named(["td", "dt", "pre", "p"])[pages.opening[pages.block_element[short]]]
     return found
-
-
-_ORNAMENTS = [int.from_bytes(mark.encode().ljust(3, b"\0")) for mark in "|¦│┊┆｜·•¶»«›‹【】"]
 
 
 def one_page(pages: Pages, page: int) -> Pages:

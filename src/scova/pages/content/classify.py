@@ -9,6 +9,7 @@ from scova.columns.spans import ranges
 from scova.columns.types import Bytes, Ints, Mask
 from scova.pages.content.blocks import ornaments
 from scova.pages.content.judge import chrome_of_lone_pages
+from scova.pages.content.network import Model, shipped_model
 from scova.pages.content.overrides import overrule
 from scova.pages.content.parts import Address, Parts, walk
 from scova.pages.content.survey import Survey, Tally
@@ -21,7 +22,7 @@ from scova.pages.model import Pages, Zone
 _MENU_LINKS = 2
 
 
-def classify(pages: Pages, templates: Sequence[Template | None]) -> Verdicts:
+def classify(pages: Pages, templates: Sequence[Template | None], model: Model | None = None) -> Verdicts:
     """`templates` has an entry for each page. A page's verdicts do not depend on the rest of the batch."""
     survey = Survey(pages)
     groups: defaultdict[int, list[int]] = defaultdict(list)
@@ -36,9 +37,9 @@ def classify(pages: Pages, templates: Sequence[Template | None]) -> Verdicts:
             muted.append(_site_names(survey, template, members))
 
     starts, ends = pages.page_blocks[:-1], pages.page_blocks[1:]
-    owned = reasons.copy()
-    overrule(survey, owned)
     if misfit.any():
+        owned = reasons.copy()
+        overrule(survey, owned)
         landmarks = np.zeros(len(pages), np.bool_)
         landmarks[pages.page_of_elements(np.flatnonzero(survey.is_landmark.take(pages.opening)))] = True
         misfit &= landmarks | (Tally(survey.link_counts).within(starts, ends) >= _MENU_LINKS)
@@ -47,7 +48,7 @@ def classify(pages: Pages, templates: Sequence[Template | None]) -> Verdicts:
         lone = np.flatnonzero(misfit)
         blocks = ranges(starts[lone], (ends - starts)[lone])
         blocks = blocks[reasons[blocks] == Reason.IN_PAGE]
-        chrome = chrome_of_lone_pages(survey, lone)[blocks]
+        chrome = chrome_of_lone_pages(survey, lone, model or shipped_model())[blocks]
         reasons[blocks] = np.where(chrome, Reason.READS_AS_CHROME, Reason.READS_AS_CONTENT)
     return settle(survey, reasons, np.concatenate(muted, 1))
 

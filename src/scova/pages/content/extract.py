@@ -7,13 +7,19 @@ from functools import cached_property, partial
 import numpy as np
 
 from scova.columns.types import Mask
-from scova.pages.content.classify import settle
-from scova.pages.content.network import shipped_model
+from scova.pages.content.classify import classify, settle
+from scova.pages.content.network import Model, shipped_model
 from scova.pages.content.overrides import mark
 from scova.pages.content.survey import Survey
 from scova.pages.content.verdicts import Reason, Verdicts
 from scova.pages.model import Pages, Zone
 from scova.pages.parse import Markup, parse
+
+SHORT_PAGE_BLOCKS = 40
+_BYLINE_BLOCKS = 12
+# Measured against the likeliest block, so that a page the network is unsure of is not emptied.
+_OF_THE_BEST = 0.3
+_STRUCTURED_TAGS, _HOPELESS = ("pre", "td", "th", "dt", "dd"), 0.02
 
 
 @dataclass(frozen=True)
@@ -85,5 +91,21 @@ def describe(pages: Pages, verdicts: Verdicts, page: int) -> Extraction:
 def extract(html: str | bytes, *, keep: Sequence[str] = (), drop: Sequence[str] = ()) -> Extraction:
     """The content of a page that comes with no site to learn from. `keep` and `drop` are CSS selectors."""
     page = parse([Markup(html)], partial(mark, keep=keep, drop=drop) if keep or drop else None)
-    reasons = np.where(shipped_model().chances(page) > 0.5, Reason.READS_AS_CONTENT, Reason.READS_AS_CHROME)
-    return Extraction(page, settle(Survey(page), reasons.astype(np.uint8), np.empty((2, 0), np.int64)), 0)
+    return judge_alone(page, shipped_model())
+
+
+def judge_alone(page: Pages, model: Model) -> Extraction:
+    """A short page loses only what is plainly chrome, as it would in an index; on a long one the network decides."""
+    if len(page.block_start) <= SHORT_PAGE_BLOCKS:
+        return Extraction(page, classify(page, [None], model), 0)
+    survey = Survey(page)
+    chances = model.chances(page) * (survey.zones != Zone.TITLE)
+    kept = chances >= _OF_THE_BEST * chances.max()
+    # Labelled pages disagree on whether the heading is content. For a search it is.
+    kept[: kept.argmax()][-_BYLINE_BLOCKS:] |= survey.is_h1[: kept.argmax()][-_BYLINE_BLOCKS:]
+    # Code, tables and definitions amid the content belong to it, however little they read like prose.
+    amid = slice(kept.argmax(), len(kept) - kept[::-1].argmax())
+    structured = page.openings_named(_STRUCTURED_TAGS).take(page.opening.take(page.block_element))
+    kept[amid] |= (structured & (survey.zones == Zone.PROSE) & (chances > _HOPELESS))[amid]
+    reasons = np.where(kept, Reason.READS_AS_CONTENT, Reason.READS_AS_CHROME).astype(np.uint8)
+    return Extraction(page, settle(survey, reasons, np.empty((2, 0), np.int64)), 0)

@@ -15,6 +15,7 @@ from scova.pages.model import Pages
 _BODY = ("data-scova-body", "data-pagefind-body")
 _KEEP = ("data-scova-keep",)
 _IGNORE = ("data-scova-ignore", "data-pagefind-ignore")
+_KEPT, _DROPPED, _OUTSIDE = int(Reason.OWNER_KEPT), int(Reason.OWNER_DROPPED), int(Reason.OUTSIDE_BODY)
 
 
 def check_selectors(selectors: Sequence[str]) -> None:
@@ -33,8 +34,7 @@ def mark(document: turbohtml.Document, keep: Sequence[str], drop: Sequence[str])
                 element.attrs[attribute] = ""
 
 
-def has_marks(pages: Pages) -> bool:
-    """False only if `overrule` would change nothing."""
+def _may_have_marks(pages: Pages) -> bool:
     openings = pages.openings.data.tobytes()
     return len(pages.hidden_start) > 0 or b"data-scova-" in openings or b"data-pagefind-" in openings
 
@@ -45,6 +45,8 @@ def overrule(survey: Survey, reasons: Bytes) -> tuple[Ints, Ints]:
     The innermost mark decides. On a page with a marked body, all else but the title is ignored.
     """
     pages = survey.pages
+    if not _may_have_marks(pages):
+        return pages.hidden_start, pages.hidden_end
     body, keep, ignore = (_marked(survey, names) for names in (_BODY, _KEEP, _IGNORE))
     marked = np.flatnonzero((body | keep | ignore).take(pages.opening))
     openings = pages.opening.take(marked)
@@ -77,9 +79,6 @@ def overrule(survey: Survey, reasons: Bytes) -> tuple[Ints, Ints]:
     reasons[blocks[~dropped]] = _KEPT
     partly = dropped & (reasons[blocks] < FIRST_CHROME)
     return starts[partly], ends[partly]
-
-
-_KEPT, _DROPPED, _OUTSIDE = int(Reason.OWNER_KEPT), int(Reason.OWNER_DROPPED), int(Reason.OUTSIDE_BODY)
 
 
 def _marked(survey: Survey, attributes: Sequence[str]) -> Mask:

@@ -7,7 +7,9 @@ import numpy as np
 
 from scova.columns.spans import hash_spans, intern_keys, intern_pairs, owners_of
 from scova.columns.types import Ints, Mask
+from scova.pages.content.evidence import Evidence
 from scova.pages.content.judge import Judge, Opinion, chrome_of_lone_pages
+from scova.pages.content.network import shipped_model
 from scova.pages.content.parts import Address, Parts, walk
 from scova.pages.content.survey import Survey
 from scova.pages.content.titles import site_names
@@ -77,7 +79,7 @@ def learn(sample: Pages) -> Template:
     elif learner.places:
         least_matches = max(1, int(np.sort(learner.matches)[len(sample) // 5]))
     else:
-        least_matches = int(chrome_of_lone_pages(survey, everyone).any())
+        least_matches = int(chrome_of_lone_pages(survey, everyone, shipped_model()).any())
 
     def texts(blocks: Mask) -> list[str]:
         return list(map(sample.text_between, sample.block_start[blocks], sample.block_end[blocks]))
@@ -109,7 +111,8 @@ class _Learner:
         texts = intern_keys(hash_spans(pages.text, pages.block_start, pages.block_end))[0]
         spread = _pages_with(texts, owners_of(pages.page_blocks)).take(texts)
         repeated, everywhere = spread >= self._enough(_SEVERAL), spread >= self._enough(0.7)
-        self._judge = Judge(survey, np.arange(len(pages)), repeated, everywhere)
+        model = shipped_model() if len(pages) < _TRUSTED_PAGES else None
+        self._judge = Judge(Evidence(survey, np.arange(len(pages)), model, repeated, everywhere))
 
     def _enough(self, share: float) -> float:
         return max(2, share * len(self._survey.pages))
