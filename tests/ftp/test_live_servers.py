@@ -124,6 +124,7 @@ def test_a_link_back_up_is_not_followed_for_ever(index, root, options):
     make_files(root, "sub/deep/leaf.txt")
     (root / "sub/deep/loop").symlink_to("..")
     (root / "sub/here").symlink_to(".")
+    (root / "sub/top").symlink_to("..")
     with ftp_server("pyftpdlib", root, options) as server:
         index.crawl(server.source)
     assert rows(index) == rows_on_disk(root)

@@ -42,6 +42,8 @@ VARIANTS = {
     "title with a colon": b"Files on our server:\n\n" + CLEAN,
     "made from outside": CLEAN.replace(b".:\n", b"/srv/ftp:\n", 1).replace(b"\n./", b"\n/srv/ftp/"),
     "made from the parent": CLEAN.replace(b".:\n", b"pub:\n", 1).replace(b"\n./", b"\npub/"),
+    "no-break spaces": CLEAN.replace(b" ", "\xa0".encode()),
+    "colours": CLEAN.replace(b" sub\n", b" \x1b[0m\x1b[01;34msub\x1b[0m\n"),
     "twice": CLEAN + b"\n" + CLEAN,
 }
 
@@ -110,6 +112,12 @@ def test_a_backslash_within_a_gbk_letter_does_not_split_a_folder(imported):
     listing = ".\\办公软件\\誠實\\使用说明:\r\n10-17-08  06:56PM     12 中文搜索引擎的报告.doc\r\n".encode("gbk")
     (hit,) = everything(imported(listing))
     assert hit.display_url == BASE_URL + "办公软件/誠實/使用说明/中文搜索引擎的报告.doc"
+
+
+def test_spaces_after_names_are_dropped_only_if_headers_have_them_too(imported):
+    listing = listing_of("a/b.txt")
+    assert [path for path, _, _ in rows(imported(listing.replace("\n", "  \n")))] == [b"pub/a", b"pub/a/b.txt"]
+    assert [path for path, _, _ in rows(imported(listing.replace("txt", "txt ")))] == [b"pub/a", b"pub/a/b.txt "]
 
 
 def test_encoding_overrules_the_detector(imported):

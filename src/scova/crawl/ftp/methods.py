@@ -67,6 +67,7 @@ class Methods:
         self.stat: bytes | None = None
         self.sends_ahead = False
         self.tree: dict[bytes, list[Entry]] | None = None  # the answer to LIST -R
+        self.top_unique: tuple[bytes, ...] = ()  # what the server calls the top folder, if it says
         self._second_opinion: bytes | None = None
         self._shows_dots: dict[bytes, bool] = {}
         self._largest_whole = 0
@@ -87,6 +88,8 @@ class Methods:
         self.careful, listing = max(tried, key=lambda it: (bool(it[1].entries), it[1].saw_dots, not it[1].problem))
         self._shows_dots[self.careful] = listing.saw_dots
         self._second_opinion = b"LIST -a" if self.careful == b"MLSD" else None
+        if listing.uniques:
+            self.top_unique = tuple(re.findall(rb"(?i)unique=([^;]+);", connection.ask(b"MLST").text)[:1])
         if listing.unread and not listing.entries and not listing.saw_dots:
             listing.problem = f"its listings are of an unknown kind: {connection.shown(listing.unread[0][1])}"
         return listing
@@ -131,7 +134,7 @@ class Methods:
             connection.send([*commands, b"NOOP"])
         for folder in folders:
             entered = connection.reply() if self.sends_ahead else connection.ask(b"CWD " + self.top + folder)
-            _expect(entered, 200, 250)
+            _expect(entered, 200, 250, 257)
             listing = _stat_listing(connection, reader, None if self.sends_ahead else self.stat)
             if entered.code >= 500:
                 yield Listing(problem=connection.shown(entered.text))

@@ -6,6 +6,7 @@ import gzip
 import io
 import lzma
 import os
+import re
 import threading
 import time
 import zlib
@@ -26,6 +27,14 @@ _BLOCK_BYTES = 2 << 20
 _MAX_LINES_BEFORE_ENTRY = 1000
 _DECOMPRESSORS = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 _YEAR_2000 = 946_684_800
+# What an editor or a terminal does to a listing: how to tell, what to replace, and with what. A name may end in a
+# space or hold a no-break one, so only a place where no name can be is proof.
+_DAMAGE = [
+    (re.compile(rb"\x1b\[[\d;]*m"), re.compile(rb"\x1b\[[\d;]*[mK]"), b""),
+    (re.compile(rb"(?m)^(?:[-dl][-rwxsStT]{9}|\d\d-\d\d-\d+) ?\xc2\xa0"), re.compile(rb"\xc2\xa0"), b" "),
+    (re.compile(rb"(?m)^(?:\.(?:[/\\].*)?:|total \d+)[ \t]+$"), re.compile(rb"(?<![ \t])[ \t]++\n"), b"\n"),
+]
+_EVIDENCE_BYTES = 1 << 16
 
 
 def import_listing(job: Job, stop: threading.Event) -> None:
@@ -63,7 +72,7 @@ def _read(job: Job, intake: Intake, stop: threading.Event, codec: str | None) ->
         saved = os.path.getmtime(path)
         now = min(saved, time.time()) if saved > _YEAR_2000 else time.time()
         reader = ListingReader(int(now), unquote_to_bytes(urlsplit(intake.base_url).path), codec)
-        for block in blocks(path):
+        for block in _tidied(blocks(path)):
             intake.add(reader.read_block(block))
             job.progress.entries = job.progress.done = job.progress.found = reader.entry_count
             if stop.is_set() or (not reader.entry_count and reader.unread_count >= _MAX_LINES_BEFORE_ENTRY):
@@ -77,6 +86,17 @@ def _read(job: Job, intake: Intake, stop: threading.Event, codec: str | None) ->
             _no_listing(path, "none of its lines describes a file" if reader.unread else "it lists nothing")
         )
     return reader
+
+
+def _tidied(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    repairs = None
+    for block in blocks:
+        if repairs is None:
+            start = block[: block.rfind(b"\n", 0, _EVIDENCE_BYTES) + 1]
+            repairs = [(damage, repair) for evidence, damage, repair in _DAMAGE if evidence.search(start)]
+        for damage, repair in repairs:
+            block = damage.sub(repair, block)
+        yield block
 
 
 def blocks(path: Path) -> Iterator[bytes]:

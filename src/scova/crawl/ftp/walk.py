@@ -67,7 +67,7 @@ class Walk:
         with self._changed:
             self._working = 1
             self._open.update(filter(None, [connection]))
-            self._accept(Pending(b""), top)
+            self._accept(Pending(b"", self._methods.top_unique), top)
         try:
             self._work(connection)
             with self._changed:  # This thread may have lost its connection and left the rest to the others.
