@@ -57,6 +57,15 @@ def test_reindex_needs_neither_the_source_nor_any_derived_file(site):
     assert site.index.search("tea").hits == before
 
 
+def test_links_on_a_page_that_is_not_kept_raise_nothing(site):
+    for number in range(10):
+        site.page(f"/{number}", f"<p>green tea of lot {number}")
+    before = site.crawl().search("green").hits
+    site.page("/hidden", '<meta name=robots content=noindex><a href="7.html">green</a>')
+    site.index.remove(site.root)
+    assert site.crawl().search("green").hits == before
+
+
 def test_a_held_snapshot_outlives_the_commits_after_it(site):
     from scova.search.engine import search
 

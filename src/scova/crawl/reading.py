@@ -16,7 +16,7 @@ from scova.columns.types import Ints
 from scova.crawl.fetched import Fetched, ReadPage
 from scova.indexes.body import Part
 from scova.indexes.facts import Facts
-from scova.indexes.link_text import find_link_text
+from scova.indexes.link_text import find_wordings
 from scova.indexes.tokens import Tokens, find_tokens
 from scova.pages.attributes import AttributeTable
 from scova.pages.content.layouts import layout_keys
@@ -159,7 +159,7 @@ def _read(batch: Sequence[Fetched], bodies: Sequence[bytes], selectors: Selector
         family=mix(hosts + layout_keys(pages).view(np.uint64)).view(np.int64),
     )
     tokens, forms = find_tokens(pages)
-    part = Part(pages, facts, tokens, forms, find_link_text(pages, tokens, links, facts.url_key))
+    part = Part(pages, facts, tokens, forms, find_wordings(pages, tokens, links, facts.url_key))
     return _Reading(part, attributes, heads, links)
 
 

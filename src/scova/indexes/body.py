@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scova.columns.spans import group
-from scova.columns.strings import Strings, merge_tables
+import numpy as np
+
+from scova.columns.spans import group, offsets_of
+from scova.columns.strings import Strings
 from scova.columns.types import Ints, Keys
 from scova.indexes.facts import Facts, join_facts
-from scova.indexes.link_text import LinkText, join_link_text
+from scova.indexes.link_text import LinkText, Wordings, build_link_text
 from scova.indexes.term_keys import word_keys
 from scova.indexes.tokens import Tokens, Vocabulary, build_vocabulary, join_tokens
 from scova.pages.model import Pages, join_pages
@@ -18,13 +20,13 @@ MAX_SEGMENT_PAGES = 65_535
 
 @dataclass(frozen=True)
 class Part:
-    """One parsed batch, waiting to become a piece of a segment. The words of its link text are forms."""
+    """One parsed batch, waiting to become a piece of a segment."""
 
     pages: Pages
     facts: Facts
     tokens: Tokens
     forms: Strings
-    link_text: LinkText
+    wordings: Wordings
 
 
 @dataclass(frozen=True)
@@ -54,8 +56,11 @@ def build_body(parts: Sequence[Part]) -> Body:
     forms = [part.forms for part in parts]
     tokens, all_forms = join_tokens([part.tokens for part in parts], forms, [len(part.pages.text) for part in parts])
     vocabulary = build_vocabulary(tokens, all_forms)
-    link_forms = merge_tables(forms, [part.link_text.word for part in parts])[1]
-    link_text = join_link_text([part.link_text for part in parts], vocabulary.form_word.take(link_forms))
+    link_text = build_link_text(
+        [(part.wordings, part.facts.id >= 0) for part in parts],
+        offsets_of(np.array([len(part.tokens.form) for part in parts])),
+        vocabulary.form_word.take(tokens.form),
+    )
     pages = join_pages([part.pages for part in parts])
     by_tag = ElementsByTag(*group(pages.opening_tag.take(pages.opening), len(pages.tag_names)))
     facts = join_facts([part.facts for part in parts])

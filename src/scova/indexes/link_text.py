@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scova.columns.spans import hash_spans, intern_keys, intern_pairs, mix, offsets_of, owners_of, ranges
-from scova.columns.types import Ints, Keys
+from scova.columns.spans import group, hash_spans, intern_keys, intern_pairs, join_shifted, mix, ranges
+from scova.columns.types import Ints, Keys, Mask
 from scova.indexes.tokens import Tokens
 from scova.pages.links import Links, url_keys
 from scova.pages.model import Pages
@@ -37,26 +37,51 @@ class LinkWords:
     count: Ints
 
 
-def find_link_text(pages: Pages, tokens: Tokens, links: Links, page_keys: Keys) -> LinkText:
-    """Its words are forms. A page's links to itself do not count, and the same link twice in a page counts once."""
+@dataclass(frozen=True)
+class Wordings:
+    """The links of one batch, before it is known which of its pages are kept.
+
+    A wording is a target with a text: `target` indexes the URL keys, and its tokens start at `first_token`. Each use
+    is one page with one wording, however often the page repeats it. A page's links to itself are left out.
+    """
+
+    keys: Keys
+    target: Ints
+    first_token: Ints
+    token_count: Ints
+    use_page: Ints
+    use_wording: Ints
+
+
+def find_wordings(pages: Pages, tokens: Tokens, links: Links, page_keys: Keys) -> Wordings:
     keys = url_keys(links.targets)
     link_keys = keys.take(links.target)
     starts, ends = pages.text_start.take(links.element), pages.text_end.take(links.element)
     outward = np.flatnonzero((link_keys != page_keys.take(links.page)) & (ends > starts))
     starts, ends = starts[outward], np.minimum(ends[outward], starts[outward] + 20 * MAX_TOKENS_PER_LINK)
     wording, samples = intern_keys(mix(hash_spans(pages.text, starts, ends) + link_keys[outward]))
-    counts = np.bincount(wording[intern_pairs(links.page[outward], wording)[1]], minlength=len(samples))
+    page = links.page[outward].astype(np.int32)
+    uses = intern_pairs(page, wording)[1]
     first = tokens.start.searchsorted(starts[samples])
-    lengths = np.minimum(tokens.start.searchsorted(ends[samples]) - first, MAX_TOKENS_PER_LINK)
-    targets = np.repeat(links.target[outward[samples]], lengths)
-    return _summed(keys, targets, tokens.form[ranges(first, lengths)], np.repeat(counts, lengths))
+    counts = np.minimum(tokens.start.searchsorted(ends[samples]) - first, MAX_TOKENS_PER_LINK)
+    return Wordings(keys, links.target[outward[samples]], first, counts, page[uses], wording[uses])
 
 
-def join_link_text(batches: Sequence[LinkText], words: Ints) -> LinkText:
-    """`words` replaces the words of all the batches' rows."""
-    keys = np.concatenate([batch.targets for batch in batches])
-    targets = owners_of(offsets_of(np.concatenate([np.diff(batch.offsets) for batch in batches])))
-    return _summed(keys, targets, words, np.concatenate([batch.count for batch in batches]))
+def build_link_text(batches: Sequence[tuple[Wordings, Mask]], token_bases: Ints, token_word: Ints) -> LinkText:
+    """Each batch comes with its kept pages. `token_bases` say where in `token_word` each one's tokens start."""
+    wordings = [batch for batch, _ in batches]
+    uses = [np.bincount(it.use_wording[kept[it.use_page]], minlength=len(it.target)) for it, kept in batches]
+    counts = np.concatenate(uses)
+    lengths = np.concatenate([it.token_count for it in wordings]) * (counts > 0)
+    firsts = join_shifted([it.first_token for it in wordings], np.diff(token_bases).tolist())
+    keys, ranks = np.unique(np.concatenate([it.keys for it in wordings]), return_inverse=True)
+    targets = ranks.take(join_shifted([it.target for it in wordings], [len(it.keys) for it in wordings]))
+
+    targets, words = np.repeat(targets, lengths), token_word.take(ranges(firsts, lengths))
+    pair, rows = intern_pairs(targets, words)
+    order, offsets = group(targets[rows], len(keys))
+    sums = np.bincount(pair, np.repeat(counts, lengths), len(rows)).astype(np.int32)
+    return LinkText(keys, offsets.astype(np.int32), words[rows[order]], sums[order])
 
 
 def incoming_words(page_keys: Keys, word_keys: Keys, tables: Iterable[tuple[LinkText, Keys]]) -> LinkWords:
@@ -79,14 +104,3 @@ def incoming_words(page_keys: Keys, word_keys: Keys, tables: Iterable[tuple[Link
     page, word, count = np.concatenate(found, axis=1)
     pair, firsts = intern_pairs(page, word)
     return LinkWords(page[firsts], word[firsts], np.bincount(pair, count, len(firsts)).astype(np.int32))
-
-
-def _summed(keys: Keys, targets: Ints, words: Ints, counts: Ints) -> LinkText:
-    """Add up the rows of equal key and word. `targets` index `keys`, which may repeat."""
-    sorted_keys, ranks = np.unique(keys, return_inverse=True)
-    targets = ranks.take(targets)
-    pair, firsts = intern_pairs(targets, words)
-    order = np.argsort(targets[firsts], kind="stable")
-    offsets = offsets_of(np.bincount(targets[firsts], minlength=len(sorted_keys))).astype(np.int32)
-    sums = np.bincount(pair, counts, len(firsts)).astype(np.int32)
-    return LinkText(sorted_keys, offsets, words[firsts[order]].astype(np.int32), sums[order])

@@ -15,7 +15,7 @@ from scova.columns.types import Ints, Keys
 from scova.pages.attributes import AttributeTable, unescape
 from scova.pages.model import Pages
 
-MAX_LINKS_PER_PAGE = 100_000
+MAX_LINKS_PER_PAGE = 50_000
 
 _LINK_ATTRIBUTES = {"href": ("a", "area"), "src": ("frame", "iframe")}
 _FOLLOWED_SCHEMES = ("http://", "https://", "file://")
