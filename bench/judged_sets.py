@@ -37,7 +37,6 @@ class JudgedSet:
     language: str
     target: float
     site: str | None = None
-    baseline_title_weight: float = 1.0
 
     @property
     def measure(self) -> str:
@@ -98,7 +97,7 @@ SETS = (
     JudgedSet("known-item-postgresql", "en", 0.83, site="postgresql"),
     JudgedSet("scifact", "en", 0.70),
     JudgedSet("squad-it", "it", 0.852),
-    JudgedSet("libreoffice-it", "it", 0.657, baseline_title_weight=0.5),
+    JudgedSet("libreoffice-it", "it", 0.657),
     JudgedSet("libreoffice-zh", "zh", 0.649),
     JudgedSet("jsquad", "ja", 0.949),
     JudgedSet("cmrc2018", "zh", 0.985),

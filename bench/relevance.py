@@ -24,6 +24,8 @@ BASE_URL = "https://judged.example/"
 _UNSPACED = "\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff"
 _RUNS = re.compile(f"([{_UNSPACED}]+)|([^\\W_{_UNSPACED}]+)")
 _K1, _B = 1.2, 0.75
+# The baseline is the better of these on each set: title and text as one field, or the title apart at half weight.
+_FIELDS = ({"{title} {text}": 1.0}, {"{title}": 0.5, "{text}": 1.0})
 
 Rankings = list[list[str]]
 
@@ -41,8 +43,8 @@ def run() -> None:
                 ours = _scores(judged, scova_rankings(index, judged, queries, ids), queries)
             peer, theirs = "Xapian" if judged.site else "BM25", ["", ""]
             if work.wanted(peer):
-                rankings = _xapian(scratch, queries) if judged.site else _bm25(judged, queries)
-                scores = _scores(judged, rankings, queries)
+                tried = [_xapian(scratch, queries)] if judged.site else [_bm25(judged, it, queries) for it in _FIELDS]
+                scores = max((_scores(judged, rankings, queries) for rankings in tried), key=fmean)
                 theirs = [f"{fmean(scores):.3f}", f"{fmean(scores[1::2]):.3f}"]
         verdict = f"{judged.target:.3f}: {'met' if fmean(ours) >= judged.target else 'MISSED'}"
         whole, held_out = f"{fmean(ours):.3f}", f"{fmean(ours[1::2]):.3f}"
@@ -85,13 +87,13 @@ def _xapian(scratch: Path, queries: list[Judged]) -> Rankings:
     )
 
 
-def _bm25(judged: JudgedSet, queries: list[Judged]) -> Rankings:
-    """Any word, over title and text as two fields: stems, and characters and pairs for Chinese and Japanese."""
+def _bm25(judged: JudgedSet, fields: dict[str, float], queries: list[Judged]) -> Rankings:
+    """Any word may match. The terms are stems, and characters and pairs for Chinese and Japanese."""
     stemmer = Stemmer.Stemmer("italian" if judged.language == "it" else "english")
     documents = judged.documents()
     postings = defaultdict(list)
-    for field, weight in (("title", judged.baseline_title_weight), ("text", 1.0)):
-        bags = [Counter(_terms(document[field], stemmer)) for document in documents]
+    for field, weight in fields.items():
+        bags = [Counter(_terms(field.format_map(document), stemmer)) for document in documents]
         dilution = np.array([bag.total() for bag in bags], float)
         dilution = _K1 * (1 - _B + _B * dilution / dilution.mean())
         holders = defaultdict(list)

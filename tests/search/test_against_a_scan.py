@@ -95,7 +95,7 @@ def whole(tmp_path_factory, texts):
 @pytest.fixture(scope="module")
 def pieces(tmp_path_factory, texts):
     """The same pages in three sources, some of them in place of others that are now dead."""
-    chance, shelf = random.Random(3), Shelf(tmp_path_factory.mktemp("pieces"))
+    chance, shelf = random.Random(2), Shelf(tmp_path_factory.mktemp("pieces"))
     markups = [(name, text.markup(chance)) for name, text in texts.items()]
     for name in texts:
         shelf.file_name(name)

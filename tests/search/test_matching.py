@@ -181,6 +181,22 @@ def test_a_search_that_takes_too_long_is_refused(shelf, monkeypatch):
         shelf.index.search("tea* milk")
 
 
+def test_a_search_that_needs_too_much_memory_is_refused(shelf, monkeypatch):
+    monkeypatch.setattr(lookup, "MAX_POSTINGS", 3)
+    with pytest.raises(QueryError, match="too many common words"):
+        shelf.index.search("tea milk")
+
+
+@pytest.mark.parametrize("query", ["tea", "tea milk", '"a b"', "t*", ":=", "页眉", "-tea tea", "tea in:all", "p:tea"])
+def test_pages_without_words_can_be_searched(wordless, query):
+    assert wordless.index.search(query).total == 0
+
+
+@pytest.fixture(scope="module")
+def wordless(tmp_path_factory):
+    return Shelf(tmp_path_factory.mktemp("wordless")).add({"empty": page(""), "ornament": page("<p>|</p>")})
+
+
 @pytest.mark.parametrize("options", [{"page": 0}, {"limit": -1}])
 def test_impossible_paging_is_refused(shelf, options):
     with pytest.raises(UsageError, match="page 1 or more"):

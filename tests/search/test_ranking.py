@@ -34,6 +34,13 @@ def shelf(tmp_path_factory):
             "defines format": page(f"<h1>Class String</h1><p>{FILLER}</p><h3>format</h3><p>Formats.</p>", "String"),
             "uses map": page(f"<p>We hash each key of the map. {FILLER}</p>", "Class Cache"),
             "defines map": page(f"<h1>Class HashMap</h1><p>{FILLER}</p>", "HashMap"),
+            "basket": page(
+                f'<h3 id="new">Basket</h3><p>Weave a Basket. {FILLER}</p><h3 id="weave">weave</h3><p>Go.</p>', "Basket"
+            ),
+            "unstressed": page(f"<p>A graft joins two trees. {FILLER}</p>"),
+            "stressed": page(f"<p>A <dfn>graft</dfn> joins two trees. {FILLER}</p>"),
+            "longer operator": page(f"<p>One ::= two ::= three. {FILLER}</p>"),
+            "whole operator": page(f"<p>One := two and three. {FILLER}</p>"),
             "longer name": page(f"<p>Call lo_open_all or lo_open_any. {FILLER}</p>"),
             "whole name": page(f"<p>Call lo_open or another. {FILLER}</p>"),
         }
@@ -55,6 +62,8 @@ def shelf(tmp_path_factory):
         ("os.path.join", "defines join", "uses join"),
         ("String.format", "defines format", "uses format"),
         ("hash map", "defines map", "uses map"),
+        ("graft", "stressed", "unstressed"),
+        (":=", "whole operator", "longer operator"),
         ("lo_open", "whole name", "longer name"),
     ],
 )
@@ -62,6 +71,10 @@ def test_the_better_page_ranks_higher(shelf, query, better, worse):
     ranked = shelf.ranked(query)
     assert ranked[0] == better
     assert worse in ranked
+
+
+def test_a_dotted_name_leads_to_its_last_part(shelf):
+    assert shelf.hit("Basket.weave", "basket").section_url.endswith("#weave")
 
 
 def test_link_text_makes_no_hit_of_its_target(shelf):

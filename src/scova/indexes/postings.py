@@ -18,7 +18,7 @@ from scova.indexes.link_text import LinkWords
 from scova.indexes.passages import Passages, find_passages
 from scova.indexes.standing import KIND, STANDING_BITS, Standing, token_standings
 from scova.indexes.term_entries import CHUNK, Entries, pair_entries, stem_entries
-from scova.indexes.term_keys import buckets_of, word_keys
+from scova.indexes.term_keys import buckets_of
 from scova.text.stems import stem_language
 
 
@@ -74,8 +74,8 @@ def build_postings(body: Body, zones: Ints, link_words: LinkWords, muted: tuple[
     languages = sorted(set(spoken))
     page_language = np.array([languages.index(language) for language in spoken], np.uint8)
     words = body.vocabulary.words.tolist()
-    keys = word_keys(words)
-    spellings = np.full((len(languages), len(words)), -1, np.int32)
+    keys = body.word_keys
+    spellings: Ints = np.full((len(languages), len(words)), -1, np.int32)
 
     writer = _Writer(token_page, title_share)
     for number, language in enumerate(languages):

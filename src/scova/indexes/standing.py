@@ -38,13 +38,11 @@ KIND = PART - 1
 STANDING_BITS = 5
 STANDINGS = 1 << STANDING_BITS
 
-_BY_ZONE = {
-    Zone.CHROME: Standing.CHROME,
-    Zone.LINK_LIST: Standing.LINK_LIST,
-    Zone.PROSE: Standing.PROSE,
-    Zone.HEADING: Standing.MINOR_HEADING,
-    Zone.TITLE: Standing.TITLE,
-}
+# For each Zone, in its order.
+BY_ZONE = np.array(
+    [Standing.CHROME, Standing.LINK_LIST, Standing.PROSE, Standing.MINOR_HEADING, Standing.TITLE], np.uint8
+)
+
 _UNDERSCORE = ord("_")
 _STRESS_TAGS = ("dfn", "em", "strong", "b", "th", "caption", "figcaption", "summary")
 _MAX_STRESSED_BYTES = 40
@@ -55,7 +53,7 @@ _PLAIN = (Standing.PROSE, Standing.LEAD, Standing.ANCHORED_PROSE)
 def token_standings(body: Body, zones: Ints, muted: tuple[Ints, Ints], anchored: Mask) -> Bytes:
     """The standing of every token. `muted` text is chrome in any zone; `anchored` marks the blocks that have an id."""
     pages, tokens = body.pages, body.tokens
-    blocks = np.array([_BY_ZONE[zone] for zone in Zone], np.uint8)[zones]
+    blocks = BY_ZONE.take(zones)
     blocks[(zones == Zone.HEADING) & elements_named(pages, "h1", "h2")[pages.block_element]] = Standing.HEADING
     terms = ((zones == Zone.PROSE) | (zones == Zone.HEADING)) & elements_named(pages, "dt")[pages.block_element]
     blocks[terms] = Standing.PROSE

@@ -4,7 +4,7 @@ A key is a 64-bit hash, the same in every segment, so that a query works it out 
 """
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 from zlib import crc32
 
 import numpy as np
@@ -27,16 +27,18 @@ def word_keys(words: Sequence[str]) -> Keys:
     """`word_key` of each word. None may hold a NUL."""
     data = "\0".join(words).encode("utf-8", "replace")
     forward, backward = (np.fromiter(map(crc32, it.split(b"\0")), np.uint64, len(words)) for it in (data, data[::-1]))
-    return forward << 32 | backward[::-1]
+    return (forward << 32 | backward[::-1]).view(np.uint64)
 
 
 def stem_key(key: Key, language: str) -> Key:
     """From the key of a stem as a word: each language has stems of its own."""
-    return key ^ (word_key(language) * _ODD & _ALL_BITS)
+    stem: Any = key ^ (word_key(language) * _ODD & _ALL_BITS)
+    return stem
 
 
 def pair_key(first: Key, second: Key) -> Key:
-    return (first * _ODD + second) * _ODD & _ALL_BITS
+    pair: Any = (first * _ODD + second) * _ODD & _ALL_BITS
+    return pair
 
 
 def buckets_of(keys: Keys) -> Ints:

@@ -17,8 +17,8 @@ from scova.indexes.term_keys import key_finder
 from scova.text.fold import fold_text
 
 # BM25's two constants: how soon more mentions stop counting, and how much a long page dilutes them.
-SATURATION = 1.2
-LENGTH_EFFECT = 0.5
+SATURATION = 1.0
+LENGTH_EFFECT = 0.6
 
 
 class _Texts:

@@ -10,10 +10,9 @@ from scova.columns.types import Ints
 from scova.errors import QueryError
 from scova.indexes.impacts import IN_TITLE, OTHER_VARIANT, POSTING
 from scova.indexes.segment import Segment
-from scova.indexes.standing import KIND, PART, STANDING_BITS, STANDINGS, Standing, inside_identifier
+from scova.indexes.standing import BY_ZONE, KIND, PART, STANDING_BITS, STANDINGS, Standing, inside_identifier
 from scova.indexes.term_keys import stem_key, word_key
-from scova.pages.model import Zone
-from scova.query.tree import Element, Phrase, Text, Wildcard, Word
+from scova.query.tree import Element, Phrase, Text, Word
 from scova.search import occurrences
 from scova.search.corpus import Corpus, Reader
 from scova.search.occurrences import Occurrences
@@ -23,6 +22,11 @@ from scova.text.stems import stem, stem_all
 from scova.text.tokens import is_ideograph
 
 MAX_SECONDS = 10.0
+# Pairs of term and page that one search may hold, at some 24 bytes each.
+MAX_POSTINGS = 40_000_000
+
+_CHROME, _TITLE = Standing.CHROME.value, Standing.TITLE.value
+_OPERATOR_BYTES = list(b"!#%&*+-/:<=>?@^|~")
 
 
 class Area(Enum):
@@ -35,11 +39,12 @@ Scope: TypeAlias = Area | Element
 
 
 class Lookup:
-    """Finds each term of one search once, and refuses to go on when the search has taken too long."""
+    """Finds each term of one search once, and refuses to go on when the search has taken too much time or memory."""
 
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
         self._deadline = time.monotonic() + MAX_SECONDS
+        self._postings = 0
         self._stored: dict[str | tuple[str, str], Term] = {}
         self._worked_out: dict[tuple[Text, Scope], Term] = {}
         self._elements: dict[Element, list[Ints]] = {}
@@ -47,13 +52,13 @@ class Lookup:
     def word(self, word: str) -> Term:
         term = self._stored.get(word)
         if term is None:
-            term = self._stored[word] = stored_word(self.corpus, word)
+            term = self._stored[word] = self._within_limits(stored_word(self.corpus, word))
         return term
 
     def pair(self, first: str, second: str) -> Term:
         term = self._stored.get((first, second))
         if term is None:
-            term = self._stored[first, second] = stored_pair(self.corpus, first, second)
+            term = self._stored[first, second] = self._within_limits(stored_pair(self.corpus, first, second))
         return term
 
     def term(self, node: Text, scope: Scope) -> Term:
@@ -61,7 +66,7 @@ class Lookup:
             return self.word(node.word)
         term = self._worked_out.get((node, scope))
         if term is None:
-            term = self._worked_out[node, scope] = self._work_out(node, scope)
+            term = self._worked_out[node, scope] = self._within_limits(self._work_out(node, scope))
         return term
 
     def elements(self, node: Element) -> list[Ints]:
@@ -78,6 +83,13 @@ class Lookup:
         if time.monotonic() > self._deadline:
             raise QueryError(f"the search took more than {MAX_SECONDS:g} seconds; use fewer or longer terms")
 
+    def _within_limits(self, term: Term) -> Term:
+        self.check_time()
+        self._postings += len(term.pages)
+        if self._postings > MAX_POSTINGS:
+            raise QueryError("the query has too many common words for an index of this size; use fewer")
+        return term
+
     def _in_time(self, reader: Reader) -> Reader:
         self.check_time()
         return reader
@@ -85,7 +97,7 @@ class Lookup:
     def _work_out(self, node: Text, scope: Scope) -> Term:
         readers = map(self._in_time, self.corpus.readers)
         if scope is Area.WHOLE_PAGE and isinstance(node, Word):
-            return term_of(self.corpus, [_word_anywhere(reader, node.word) for reader in readers], 1)
+            return term_of(self.corpus, (_word_anywhere(reader, node.word) for reader in readers))
         if scope is Area.CONTENT or scope is Area.TITLE:
             stored = (
                 self.word(node.word) if isinstance(node, Word) else self.pair(*node.words) if _is_pair(node) else None
@@ -94,8 +106,7 @@ class Lookup:
                 return (
                     stored if scope is Area.CONTENT else stored.take(np.flatnonzero(stored.rows["variants"] & IN_TITLE))
                 )
-        found = [self._found(reader, node, scope) for reader in readers]
-        term = term_of(self.corpus, [part for part in found if part is not None], max(len(node.words), 1))
+        term = term_of(self.corpus, (self._found(reader, node, scope) for reader in readers))
         if isinstance(scope, Element) and len(term.pages):
             term.quoted_anywhere = True
         return term
@@ -109,12 +120,12 @@ class Lookup:
         kinds = standings & KIND
         if isinstance(scope, Element):
             kept = _inside(segment, self.elements(scope)[reader.number], found)
-            standings[kinds == Standing.CHROME] = Standing.LINK_LIST
+            standings[kinds == _CHROME] = Standing.LINK_LIST
         elif scope is Area.WHOLE_PAGE:
             kept = np.ones(len(found), bool)
         else:
-            kept = kinds == Standing.TITLE if scope is Area.TITLE else kinds != Standing.CHROME
-        if not kept.all():
+            kept = kinds == _TITLE if scope is Area.TITLE else kinds != _CHROME
+        if np.count_nonzero(kept) < len(kept):
             found, standings = found.where(kept), standings[kept]
         return Found(reader, found, standings, _variants(found, standings, node))
 
@@ -132,30 +143,28 @@ def _standings(segment: Segment, found: Occurrences, node: Text) -> Ints:
     standings = of_tokens.take(found.token)
     if not node.words:
         return _standings_of_symbols(segment, found, standings & KIND)
-    if len(node.words) > 1 or not isinstance(node, Wildcard):
+    if found.width > 1 or found.spans:
         standings &= KIND
-        for offset in range(1, len(node.words)):
-            standings *= of_tokens[offset:].take(found.token) != Standing.CHROME
-        standings |= inside_identifier(segment.pages.text, found.start, found.end) * np.uint8(PART)
+        for offset in range(1, found.width):
+            standings *= of_tokens[offset:].take(found.token) != _CHROME
+        if found.spans or "_" in node.text:
+            standings |= inside_identifier(segment.pages.text, found.start, found.end) * np.uint8(PART)
     return standings
 
 
 def _standings_of_symbols(segment: Segment, found: Occurrences, of_next_token: Ints) -> Ints:
-    pages, tokens = segment.pages, segment.tokens
-    block = pages.block_end.searchsorted(found.start.astype(pages.block_end.dtype), "right")
-    zone = segment.zones.take(block, mode="clip")
-    by_zone = np.select(
-        [zone == Zone.CHROME, zone == Zone.LINK_LIST], [Standing.CHROME, Standing.LINK_LIST], Standing.PROSE
+    """Punctuation stands as the next word of its block does, and is a part within a longer operator, as in `::=`."""
+    pages, tokens, starts = segment.pages, segment.tokens, found.start.astype(np.int32)
+    block = pages.block_end.searchsorted(starts, "right")
+    before_word = (found.token < tokens.block_tokens.take(block + 1, mode="clip")) & (
+        tokens.start[found.token] > starts
     )
-    among_words = (found.token < tokens.block_tokens.take(block + 1, mode="clip")) & (
-        tokens.start[found.token] > found.start
-    )
-    # What is left of a block after its last word may be muted too, and then no run holds it.
-    runs = segment.postings.passages.runs
-    run = runs.end.searchsorted(found.start.astype(runs.end.dtype), "right")
-    in_run = np.append(runs.start, len(pages.text))[run] <= found.start
-    standings = np.where(among_words & (of_next_token != Standing.CHROME), of_next_token, by_zone)
-    return np.where(zone == Zone.TITLE, of_next_token * among_words, standings * in_run).astype(np.uint8)
+    by_zone = BY_ZONE.take(segment.zones.take(block, mode="clip"))
+    standings = np.where(before_word & (of_next_token != Standing.CHROME), of_next_token, by_zone)
+    muted_from = np.append(segment.muted_start, len(pages.text))[segment.muted_end.searchsorted(starts, "right")]
+    standings *= muted_from >= found.end
+    neighbours = pages.text.take(np.stack([found.start - 1, found.end]), mode="clip")
+    return standings | np.isin(neighbours, _OPERATOR_BYTES).any(axis=0) * np.uint8(PART)
 
 
 def _variants(found: Occurrences, standings: Ints, node: Text) -> Ints:
@@ -163,7 +172,7 @@ def _variants(found: Occurrences, standings: Ints, node: Text) -> Ints:
     other = standings >= PART
     if isinstance(node, Phrase) and not node.quoted and node.text.isascii():
         other |= found.end - found.start != len(node.text)
-    return other * OTHER_VARIANT
+    return other * np.uint8(OTHER_VARIANT)
 
 
 def _inside(segment: Segment, elements: Ints, found: Occurrences) -> np.ndarray:
@@ -174,7 +183,8 @@ def _inside(segment: Segment, elements: Ints, found: Occurrences) -> np.ndarray:
 
 def _word_anywhere(reader: Reader, word: str) -> Found:
     """The places that the postings hold for a word, and those of its other forms and itself in the chrome."""
-    segment, places = reader.segment, [np.empty(0, np.int64)]
+    segment = reader.segment
+    places: list[Ints] = [np.empty(0, np.int64)]
     postings, words = segment.postings, segment.vocabulary.words
     for number, language in enumerate(postings.languages):
         root = stem(word, language)
@@ -189,7 +199,7 @@ def _word_anywhere(reader: Reader, word: str) -> Found:
         positions = positions[postings.standings.take(positions) == Standing.CHROME]
         pages = segment.tokens.page_tokens.searchsorted(positions, "right") - 1
         places.append(positions[postings.page_language[pages] == number] << STANDING_BITS)
-    joined = np.sort(np.concatenate(places))
+    joined = np.sort(np.concatenate(places), kind="stable")
     tokens = joined >> STANDING_BITS
     typed = segment.vocabulary.form_word[segment.tokens.form[tokens]] == occurrences.word_number(segment, word)
-    return Found(reader, occurrences.of_tokens(segment, tokens), joined & (STANDINGS - 1), ~typed * OTHER_VARIANT)
+    return Found(reader, Occurrences(segment, tokens), joined & (STANDINGS - 1), ~typed * OTHER_VARIANT)

@@ -39,6 +39,8 @@ PASSAGE_WEIGHT = 0.5
 ORDER_WEIGHT = 0.3
 
 MAX_TERMS = 16
+# Of one term on one page.
+_MAX_PLACES = 2048
 _FAR = 1023
 # A passage begins at the earliest term within this many tokens of its last.
 _PASSAGE_TOKENS = 24
@@ -89,6 +91,8 @@ def measure(seen: list[list[Sighting]], terms: list[Term], weights: list[float])
         start, tag = total, (rank + 1) << _RANK_SHIFT
         for term, places, first, end, _ in on_page:
             if term in numbers:
+                if end - first > _MAX_PLACES:
+                    end = first + _MAX_PLACES
                 chunks.append(places[first:end])
                 tags.append(tag + numbers[term])
                 total += end - first
@@ -140,5 +144,8 @@ def _add_for_order(bonus: Floats, keys: Ints, owners: Ints, terms: list[Term], w
         keys, pair_count = keys.take(at), len(terms) - 1
         cells = ((keys >> (_RANK_SHIFT - _TERM_BITS)) - 1) * pair_count + owners.take(at)
         mentions = np.bincount(cells, _WORTH.take(keys & (STANDINGS - 1)), len(bonus) * pair_count)
-        mentions /= mentions + 1
-        bonus += mentions.reshape(-1, pair_count).dot([ORDER_WEIGHT * min(pair) for pair in pairwise(weights)])
+        bonus += (
+            (mentions / (mentions + 1))
+            .reshape(-1, pair_count)
+            .dot([ORDER_WEIGHT * min(pair) for pair in pairwise(weights)])
+        )

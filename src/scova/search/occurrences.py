@@ -6,8 +6,7 @@ Nothing is stemmed here, and every page counts in whole: chrome and dead pages t
 import fnmatch
 import re
 from bisect import bisect_left
-from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -26,24 +25,33 @@ _SPACE = ord(" ")
 _NONE = np.empty(0, np.int64)
 # Small enough to be scanned within the processor's cache.
 _SCAN_BYTES = 1 << 18
+_FEW_WORDS = 64
 
 
-@dataclass(frozen=True, slots=True)
 class Occurrences:
-    """In order: each match's first token, and its bytes in the text. Bare punctuation gives the token after it."""
+    """In order: each match's first `token`, and from `start` to `end` its bytes in the text.
 
-    token: Ints
-    start: Ints
-    end: Ints
+    A match is `width` tokens. If it takes in punctuation too, `spans` has its bytes, and bare punctuation gives the
+    token after it. Otherwise they are worked out only if asked for, as most queries never need them.
+    """
+
+    def __init__(self, segment: Segment, token: Ints, width: int = 1, spans: tuple[Ints, Ints] | None = None) -> None:
+        self._segment, self.token, self.width, self.spans = segment, token, width, spans
 
     def __len__(self) -> int:
         return len(self.token)
 
+    @cached_property
+    def start(self) -> Ints:
+        return self.spans[0] if self.spans else self._segment.tokens.start.take(self.token).astype(np.int64)
+
+    @cached_property
+    def end(self) -> Ints:
+        return self.spans[1] if self.spans else _ends(self._segment, self.token + (self.width - 1))
+
     def where(self, kept: Mask) -> "Occurrences":
-        return Occurrences(self.token[kept], self.start[kept], self.end[kept])
-
-
-NOWHERE = Occurrences(_NONE, _NONE, _NONE)
+        spans = (self.spans[0][kept], self.spans[1][kept]) if self.spans else None
+        return Occurrences(self._segment, self.token[kept], self.width, spans)
 
 
 def find(segment: Segment, node: Text) -> Occurrences:
@@ -54,18 +62,13 @@ def find(segment: Segment, node: Text) -> Occurrences:
     for word in node.words:
         choices.append(_words_like(segment, word) if isinstance(node, Wildcard) else _word(segment, word))
         if not len(choices[-1]):
-            return NOWHERE
+            return Occurrences(segment, _NONE)
     first = _in_a_row(segment, choices)
     for offset in _unbroken(node.words, node.text):
         first = first[adjoining(segment.body, first + offset)]
     if isinstance(node, Literal | Wildcard) and any(node.marks):
         return _with_marks(segment, first, [mark.encode(errors="replace") for mark in node.marks])
-    return of_tokens(segment, first, len(choices))
-
-
-def of_tokens(segment: Segment, first: Ints, width: int = 1) -> Occurrences:
-    """The runs of `width` tokens that begin at `first`."""
-    return Occurrences(first, segment.tokens.start.take(first).astype(np.int64), _ends(segment, first + (width - 1)))
+    return Occurrences(segment, first, len(choices))
 
 
 def word_number(segment: Segment, word: str) -> int | None:
@@ -89,7 +92,8 @@ def positions_of(segment: Segment, words: Ints) -> Ints:
         word = words.item(0)
         return positions[offsets.item(word) : offsets.item(word + 1)].astype(np.int64)
     found = positions.take(ranges(offsets[words], offsets[words + 1] - offsets[words]))
-    found.sort()
+    # They are sorted word by word, and merging a few long runs beats sorting afresh.
+    found.sort(kind="stable" if len(words) < _FEW_WORDS else None)
     return found.astype(np.int64)
 
 
@@ -174,18 +178,18 @@ def _with_marks(segment: Segment, first: Ints, marks: list[bytes]) -> Occurrence
                 cursor += 1
             cursor += text.take(cursor, mode="clip") <= _SPACE
             first = first[fits & (cursor == starts.take(first + offset + 1))]
-    found = of_tokens(segment, first, len(marks) - 1)
+    found = Occurrences(segment, first, len(marks) - 1)
     start = found.start - len(before)
     fits = _holds(text, start, before) & _holds(text, found.end, after)
-    return Occurrences(first, start, found.end + len(after)).where(fits)
+    return Occurrences(segment, first, found.width, (start, found.end + len(after))).where(fits)
 
 
 def _symbols(segment: Segment, mark: bytes) -> Occurrences:
     start, tokens = _find_bytes(segment.pages.text, mark), segment.tokens
     if not len(tokens.start):
-        return NOWHERE
+        return Occurrences(segment, _NONE)
     following = tokens.start.searchsorted(start.astype(tokens.start.dtype))
-    return Occurrences(np.minimum(following, len(tokens.start) - 1), start, start + len(mark))
+    return Occurrences(segment, np.minimum(following, len(tokens.start) - 1), 1, (start, start + len(mark)))
 
 
 def _find_bytes(data: Bytes, wanted: bytes) -> Ints:

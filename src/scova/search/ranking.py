@@ -14,14 +14,15 @@ from scova.indexes.impacts import FREQUENCIES, PROMINENCES
 from scova.query.tree import Compound, Phrase, Text, Wildcard, Word
 from scova.search.corpus import Corpus
 from scova.search.lookup import Area, Lookup, Scope
-from scova.search.terms import NO_TERM, Term
+from scova.search.question_words import QUESTION_WORDS
+from scova.search.terms import Term
 from scova.text.tokens import is_ideograph
 
 # The share of its score that a page keeps if it has only other forms of the word.
 OTHER_FORM = 0.8
 # What counts besides a word or phrase as typed: the words of a phrase, where it must match and where it need not;
 # two words run together, as `HashMap` for `hash map`; and Chinese or Japanese characters, pairs and words.
-WORD_OF_PHRASE = 0.25
+WORD_OF_PHRASE = 0.1
 WORD_OF_LOOSE_PHRASE = 0.7
 LOOSE_PHRASE = 0.3
 RUN_TOGETHER = 0.7
@@ -31,6 +32,8 @@ PAIR_AS_WORD = 0.2
 LONG_WORD = 0.3
 # What `format` in `String.format` counts again on a page whose title names `String`.
 MEMBER = 1.0
+# What `how` counts beside other words.
+QUESTION_WORD = 0.2
 
 _MAX_WORDS_RUN_TOGETHER = 4
 
@@ -42,38 +45,49 @@ def rarity(corpus: Corpus, term: Term) -> float:
     return log(1 + (corpus.live_count - pages + 0.5) / (pages + 0.5))
 
 
+def share_of(node: Text) -> float:
+    """How much of its rarity counts for a term."""
+    return QUESTION_WORD if "".join(node.words) in QUESTION_WORDS else 1.0
+
+
+def members_of_titles(lookup: Lookup, sought: list[tuple[Text, Scope]]) -> list[tuple[Term, Term]]:
+    """For each name like `String.format`: `format` on the pages with `String` in their title, and on all pages."""
+    members = []
+    for node, scope in sought:
+        if isinstance(node, Compound) and scope is Area.CONTENT and node.text.isascii():
+            owners, member = lookup.term(node.parts[-2], Area.TITLE).pages, lookup.term(node.parts[-1], scope)
+            owned = np.isin(member.pages, owners, assume_unique=True).nonzero()[0]
+            if len(owned):
+                members.append((member.take(owned), member))
+    return members
+
+
 def weighted_terms(lookup: Lookup, sought: list[tuple[Text, Scope]], loose: bool) -> Weighted:
     """Every term that counts towards the score, once, with its weight."""
     weights: dict[Term, float] = {}
-    members: list[tuple[Term, Term]] = []
 
     def add(term: Term, weight: float) -> None:
         if len(term.pages) and weight > weights.get(term, 0):
             weights[term] = weight
 
     for node, scope in sought:
-        lookup.check_time()
         if isinstance(node, Word) and node.word.isascii():
-            add(lookup.term(node, scope), 1.0)
+            add(lookup.term(node, scope), share_of(node))
             continue
         for part in node.parts if isinstance(node, Compound) else (node,):
-            add(lookup.term(part, scope), _weight_of(part, loose))
+            add(lookup.term(part, scope), _weight_of(part, loose) * (asked := share_of(part)))
             if len(part.words) > 1 and not isinstance(part, Wildcard) and not _is_quoted_text(part):
                 share = WORD_OF_LOOSE_PHRASE if loose else WORD_OF_PHRASE
                 for word in part.words:
-                    add(lookup.word(word), CHARACTER if is_ideograph(word) else share)
-        if isinstance(node, Compound) and scope is Area.CONTENT and node.text.isascii():
-            members.append((_member_of_title(lookup, *node.parts[-2:]), lookup.term(node.parts[-1], scope)))
+                    add(lookup.word(word), asked * (CHARACTER if is_ideograph(word) else share))
         for first, second in pairwise(node.words):
             if is_ideograph(first) and is_ideograph(second):
-                add(lookup.pair(first, second), PAIR)
+                add(lookup.pair(first, second), PAIR * (QUESTION_WORD if first + second in QUESTION_WORDS else 1))
     if 1 < len(sought) <= _MAX_WORDS_RUN_TOGETHER:
         words = [node.word for node, scope in sought if isinstance(node, Word) and scope is Area.CONTENT]
         for joined in dict.fromkeys([*map("".join, pairwise(words)), "".join(words)] if len(words) > 1 else ()):
             add(lookup.word(joined), RUN_TOGETHER)
-    corpus = lookup.corpus
-    terms = [(term, weight * rarity(corpus, term)) for term, weight in weights.items()]
-    return terms + [(term, MEMBER * rarity(corpus, anywhere)) for term, anywhere in members if len(term.pages)]
+    return [(term, weight * rarity(lookup.corpus, term)) for term, weight in weights.items()]
 
 
 def score(corpus: Corpus, terms: Weighted, pages: Ints) -> Floats:
@@ -111,14 +125,6 @@ def best_first(scores: Floats, count: int) -> Ints:
 
 def _is_quoted_text(part: Text) -> bool:
     return isinstance(part, Phrase) and part.quoted and not is_ideograph(part.words[0])
-
-
-def _member_of_title(lookup: Lookup, owner: Text, member: Text) -> Term:
-    """`format` on the pages that have `String` in their title."""
-    owners, members = lookup.term(owner, Area.TITLE).pages, lookup.term(member, Area.CONTENT)
-    if not len(owners):
-        return NO_TERM
-    return members.take((owners.take(owners.searchsorted(members.pages), mode="clip") == members.pages).nonzero()[0])
 
 
 def _weight_of(part: Text, loose: bool) -> float:

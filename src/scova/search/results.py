@@ -70,7 +70,7 @@ class Results:
     facets: Facets | None = None
 
     def to_json(self) -> dict[str, Any]:
-        answer = {
+        answer: dict[str, Any] = {
             "total": self.total,
             "relaxed": self.relaxed,
             "suggestion": self.suggestion,

@@ -134,7 +134,7 @@ def _append(shown: str, highlights: Highlights, piece: bytes, marks: Highlights)
     else:
         plain = _without_pilcrows if _PILCROW in piece else bytes.decode
         marks = [(len(plain(piece[:left])), len(plain(piece[:right]))) for left, right in marks]
-        text = plain(piece)
+        text, marks = plain(piece), [mark for mark in marks if mark[0] < mark[1]]
     stripped = text.lstrip()
     base, reached = len(shown) - len(text) + len(stripped), -1
     for left, right in marks:

@@ -4,7 +4,7 @@ A term's postings are gathered from every segment first, so that all later steps
 however many segments there are.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,7 @@ from scova.search.occurrences import Occurrences
 from scova.text.stems import stem
 
 _ROW_BYTES = POSTING.itemsize
+_BATCH_MATCHES = 50_000
 
 
 @dataclass(slots=True, eq=False)
@@ -98,27 +99,61 @@ def rows_of(reader: Reader, key: int) -> memoryview | None:
     return reader.rows[reader.term_first[at] * _ROW_BYTES : reader.term_end[at] * _ROW_BYTES]
 
 
-def term_of(corpus: Corpus, found: list[Found], width: int) -> Term:
-    """Work out for some matches what the index stores for words."""
-    found = [part for part in found if len(part.occurrences)]
-    if not found:
+def term_of(corpus: Corpus, found: Iterable[Found | None]) -> Term:
+    """Work out for some matches, segment after segment, what the index stores for words."""
+    pages: list[Ints] = []
+    places: list[Ints] = []
+    rows: list[np.ndarray] = []
+    spans: list[Ints] = []
+    width = 1
+    for batch in _batches(found):
+        width = batch[0].occurrences.width
+        owners = np.concatenate([_pages_of(part) for part in batch])
+        tokens = np.concatenate([part.occurrences.token for part in batch])
+        own = (tokens << STANDING_BITS | np.concatenate([part.standings for part in batch])).astype(np.uint32)
+        firsts = run_starts(owners)
+        pages.append(owners.take(firsts))
+        variants = np.concatenate([part.variants for part in batch])
+        rows.append(summarise(own, variants, firsts, corpus.title_share.take(pages[-1]) * width))
+        if places:
+            rows[-1]["first"] += sum(map(len, places))
+        places.append(own)
+        spans += [np.array(part.occurrences.spans, np.int32) for part in batch if part.occurrences.spans]
+    if not pages:
         return NO_TERM
-    pages = np.concatenate([_pages_of(part) for part in found])
-    tokens = np.concatenate([part.occurrences.token for part in found])
-    places = (tokens << STANDING_BITS | np.concatenate([part.standings for part in found])).astype(np.uint32)
-    starts = np.concatenate([part.occurrences.start for part in found])
-    ends = np.concatenate([part.occurrences.end for part in found])
-    firsts = run_starts(pages)
-    pages = pages.take(firsts)
-    variants = np.concatenate([part.variants for part in found])
-    rows = summarise(places, variants, firsts, corpus.title_share.take(pages) * width)
-    every_segment = [places.data] * len(corpus.readers)
-    return _alive(corpus, Term(pages, rows, 1, every_segment, width, (starts.data, ends.data)))
+    term = Term(_joined(pages), _joined(rows), 1, [_joined(places).data] * len(corpus.readers), width)
+    if spans:
+        starts, ends = np.concatenate(spans, axis=1)
+        term.spans = (starts.data, ends.data)
+    return _alive(corpus, term)
+
+
+def _batches(found: Iterable[Found | None]) -> Iterator[list[Found]]:
+    """Few matches are summed up together, for speed, and many a segment at a time, for memory."""
+    batch, size = [], 0
+    for part in found:
+        if part is not None and len(part.occurrences):
+            batch.append(part)
+            size += len(part.occurrences)
+            if size > _BATCH_MATCHES:
+                yield batch
+                batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _joined(arrays: list[np.ndarray]) -> np.ndarray:
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
 
 
 def _pages_of(found: Found) -> Ints:
-    page_text = found.reader.segment.pages.page_text
-    return page_text.searchsorted(found.occurrences.start.astype(page_text.dtype), "right") + (found.reader.base - 1)
+    segment, base, matches = found.reader.segment, found.reader.base, found.occurrences
+    bounds, at = (
+        (segment.pages.page_text, matches.start) if matches.spans else (segment.tokens.page_tokens, matches.token)
+    )
+    if len(at) < len(bounds):
+        return bounds.searchsorted(at.astype(bounds.dtype), "right") + (base - 1)
+    return np.arange(base, base + len(segment)).repeat(np.diff(at.searchsorted(bounds)))
 
 
 def _gather(corpus: Corpus, chunks: list[memoryview], bases: list[int], bits: list[int], width: int) -> Term:

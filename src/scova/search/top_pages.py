@@ -45,7 +45,11 @@ class TopPages:
         area = Area.WHOLE_PAGE if query.everywhere else Area.CONTENT
         typed = list(sought(attempt.typed, area))
         self._choose_terms(lookup, typed if attempt.root is attempt.typed else list(sought(attempt.root, area)))
-        scores = ranking.score(self._corpus, ranking.weighted_terms(lookup, typed, attempt.loose), pages)
+        weighted = ranking.weighted_terms(lookup, typed, attempt.loose)
+        self._members = ranking.members_of_titles(lookup, typed)
+        for owned, member in self._members:
+            weighted.append((owned, ranking.MEMBER * ranking.rarity(self._corpus, member)))
+        scores = ranking.score(self._corpus, weighted, pages)
         if query.sort != "relevance":
             order = self._sorted(query, pages, scores, count)
         else:
@@ -68,11 +72,15 @@ class TopPages:
 
     def hits(self, ranks: Sequence[int]) -> list[Hit]:
         pages = [self.pages[rank] for rank in ranks]
-        if unknown := [page for page in pages if page not in self._known]:
-            self._look_at(np.array(unknown))
+        unknown = [page for page in pages if page not in self._known]
+        for start in range(0, len(unknown), MAX_RERANKED):
+            self._look_at(np.array(unknown[start : start + MAX_RERANKED]))
         hits = []
         for rank, page in zip(ranks, pages, strict=True):
             reader, seen, passage = self._known[page]
+            for owned, member in self._members:
+                if page in owned.pages:  # The title has the rest of the name, so show where this part stands out.
+                    seen, passage = sorted(seen, key=lambda sighting: sighting[0] is not member), None
             hits.append(hit := page_hit(reader, page - reader.base, self.scores[rank], seen, passage))
             if page in self._pins:
                 hit.pinned = True
@@ -85,7 +93,7 @@ class TopPages:
             for part in node.parts if isinstance(node, Compound) else (node,):
                 term = lookup.term(part, scope)
                 if len(term.pages):
-                    rarities[term] = ranking.rarity(self._corpus, term)
+                    rarities[term] = ranking.share_of(part) * ranking.rarity(self._corpus, term)
         terms = self._terms = sorted(rarities, key=rarities.__getitem__, reverse=True)
         for number, term in enumerate(terms[3:], 3):
             if number >= nearness.MAX_TERMS or rarities[term] < _NEGLIGIBLE * rarities[terms[0]]:
