@@ -18,7 +18,7 @@ from scova.pages.parse import Markup, parse
 SHORT_PAGE_BLOCKS = 40
 _BYLINE_BLOCKS = 12
 # Measured against the likeliest block, so that a page the network is unsure of is not emptied.
-_OF_THE_BEST = 0.3
+_OF_THE_BEST = 0.4
 _STRUCTURED_TAGS, _HOPELESS = ("pre", "td", "th", "dt", "dd"), 0.02
 
 

@@ -35,7 +35,9 @@ _WORDS = {
     ),
 }
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_FLOW_TAGS = re.compile(r"p|h[1-6]|pre|[uod]l|li|d[dt]|blockquote|a|b|i|em|strong|span|code|figure|section|details")
+_FLOW_TAGS = re.compile(
+    r"p|h[1-6]|pre|[uod]l|li|d[dt]|blockquote|a|b|i|em|strong|span|code|figure|section|details|t[rdh]|tbody"
+)
 
 
 @lru_cache(maxsize=4096)

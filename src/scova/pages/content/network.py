@@ -1,13 +1,13 @@
 """How likely is each block of a page to be content, given only that page?
 
 A small network runs over the page's outline. Each box tells the blocks inside it what it looks like, the blocks make
-a first guess, the boxes learn how much of that guess they hold, and the blocks guess again. `training/` runs the same
-`forward` on PyTorch tensors, so it uses only what both libraries spell alike.
+a first guess, the boxes learn how much of that guess they hold and compete to be the main one, and the blocks
+guess again. `training/` runs the same `forward` on PyTorch tensors, so it uses only what both libraries spell alike.
 """
 
 from collections.abc import Mapping
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -23,31 +23,43 @@ SHARED = 8
 _SLOT_BITS = 15
 
 
-class Model:
-    """Trained weights, and the words that they know. Row 0 of a word table stands for every unknown word."""
+class Vocabulary:
+    """The words that have a row in the word tables. Row 0 stands for every other word."""
 
-    def __init__(self, weights: Mapping[str, Any]) -> None:
-        self.weights = dict(weights)
-        self._words = self.weights["words"]
+    def __init__(self, words: Keys) -> None:
+        self.words = words
         self._rows = np.zeros(1 << _SLOT_BITS, np.intp)
-        self._rows[slots(self._words)] = np.arange(len(self._words))
+        self._rows[slots(words)] = np.arange(len(words))
 
     def rows(self, words: Keys) -> Ints:
         rows = self._rows.take(slots(words))
-        return rows * (self._words.take(rows) == words)
+        return rows * (self.words.take(rows) == words)
+
+
+class Model:
+    """Several networks. The first axis of each array of `weights` says whose they are."""
+
+    def __init__(self, vocabulary: Vocabulary, weights: Mapping[str, Floats]) -> None:
+        self.vocabulary, self.weights = vocabulary, weights
+        self._members = [
+            {name: stack[member].astype(np.float32) for name, stack in weights.items()}
+            for member in range(len(weights["zero"]))
+        ]
 
     def chances(self, page: Pages) -> Floats:
         """One chance for each block of one page. Pages run one by one, so that none changes another's rounding."""
         if len(page.block_start) < 2:
             return np.ones(len(page.block_start), np.float32)
         shape = outline(page)
-        return _sigmoid(np, forward(np, self.weights, shape, self.rows(shape.words), self.rows(shape.first_words))[1])
+        words = self.vocabulary.rows(shape.words), self.vocabulary.rows(shape.first_words)
+        return np.add.reduce([forward(np, member, shape, *words)[-1] for member in self._members]) / len(self._members)
 
 
 @cache
 def shipped_model() -> Model:
-    with files(__package__).joinpath(WEIGHTS_FILE).open("rb") as stream, np.load(stream) as weights:
-        return Model(weights)
+    with Path(__file__).with_name(WEIGHTS_FILE).open("rb") as stream, np.load(stream) as stored:
+        weights = dict(stored)
+    return Model(Vocabulary(weights.pop("words")), weights)
 
 
 def slots(words: Keys) -> Ints:
@@ -56,7 +68,7 @@ def slots(words: Keys) -> Ints:
 
 
 def forward(xp: ModuleType, weights: Mapping[str, Any], shape: Outline, words: Any, first_words: Any) -> Any:
-    """The log odds of the first and the second guess. `xp` is NumPy or PyTorch."""
+    """Per block: the first guess, the chance of being in the main box, and the last guess. `xp` is NumPy or PyTorch."""
     blocks = len(shape.sizes)
 
     def layer(name: str, *inputs: Any) -> Any:
@@ -70,17 +82,21 @@ def forward(xp: ModuleType, weights: Mapping[str, Any], shape: Outline, words: A
     def rows(values: Any, index: Any) -> Any:
         return values.take(index, 0) if xp is np else values.index_select(0, index)
 
-    def from_boxes(name: str, nodes: Any) -> Any:
-        told = nodes[blocks:] @ weights[name]
+    def from_boxes(told: Any) -> Any:
         return rows(running(told), shape.opened) - rows(running(rows(told, shape.by_last)), shape.closed)
 
     named = running(rows(weights["word_table"], words))
     names = xp.tanh(rows(named, shape.word_end) - rows(named, shape.word_start))
     nodes = layer("nodes", shape.features, names)
-    first = layer("first", nodes[:blocks], from_boxes("first_down", nodes), rows(weights["word_table"], first_words))
-    first_odds = first @ weights["first_out"]
+    first = layer(
+        "first",
+        nodes[:blocks],
+        from_boxes(nodes[blocks:] @ weights["first_down"]),
+        rows(weights["word_table"], first_words),
+    )
+    first_guess = _sigmoid(xp, first @ weights["first_out"])
 
-    shared = xp.concatenate([_sigmoid(xp, first_odds)[:, None], first[:, : SHARED - 1]], 1)
+    shared = xp.concatenate([first_guess[:, None], first[:, : SHARED - 1]], 1)
     held = running(shared * shape.sizes[:, None])
     before = rows(held, shape.first)
     inside = rows(held, shape.last) - before
@@ -93,15 +109,22 @@ def forward(xp: ModuleType, weights: Mapping[str, Any], shape: Outline, words: A
         (before[:, :1] - rows(before[:, :1], shape.root)) / guessed,
         xp.log(guessed) / 8,
     )
+    # The boxes compete to be the main one.
+    claims = xp.exp(5 * xp.tanh(nodes[blocks:] @ weights["claim"] / 5))
+    claimed = running(claims)
+    claims = claims / (rows(claimed, shape.boxes_end[blocks:] - blocks) - rows(claimed, shape.root[blocks:] - blocks))
+    told = from_boxes(xp.concatenate([claims[:, None], nodes[blocks:] @ weights["second_down"]], 1))
+    of_kin = running(rows(shared, shape.by_kin))
     second = layer(
         "second",
         first,
         nodes[:blocks],
-        from_boxes("second_down", nodes),
+        told,
+        (rows(of_kin, shape.kin_end) - rows(of_kin, shape.kin_start)) / (shape.kin_end - shape.kin_start)[:, None],
         rows(shared, shape.previous),
         rows(shared, shape.following),
     )
-    return first_odds, second @ weights["second_out"]
+    return first_guess, told[:, 0], _sigmoid(xp, second @ weights["second_out"])
 
 
 def _sigmoid(xp: ModuleType, odds: Any) -> Any:

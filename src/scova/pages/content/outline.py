@@ -10,7 +10,7 @@ import numpy as np
 
 from scova.columns.spans import offsets_of, ranges
 from scova.columns.types import Bytes, Floats, Ints, Keys, Mask
-from scova.pages.content.blocks import HEADING_TAGS, blocks_within, link_cover
+from scova.pages.content.blocks import HEADING_TAGS, blocks_within, ends_sentence, link_cover
 from scova.pages.model import Pages
 
 # A word is its first bytes read as a number, so there is nothing to hash. The last byte says where it was found.
@@ -30,9 +30,8 @@ _COUNTS = np.ones(256, np.int64)
 _COUNTS[0x80:0xC0], _COUNTS[0xE3:0xEE] = 0, 3
 _COUNTS[[*b".,;?!", 0xEF]] += 1 << 21
 _COUNTS[[*b"0123456789"]] += 1 << 42
-_SENTENCE_END = np.zeros(256, np.float32)
-_SENTENCE_END[[*b'.?!"', "。".encode()[-1], "？".encode()[-1], "！".encode()[-1], "”".encode()[-1]]] = 1
 _PROSE_LETTERS = 60
+_KIN_LEVELS = 2
 
 _TAG_KINDS = {**dict.fromkeys(HEADING_TAGS, 1), "h1": 2, "a": 3, "img": 4}
 _TAG_KINDS |= dict.fromkeys(["input", "button", "select", "textarea"], 5)
@@ -46,6 +45,7 @@ class Outline:
     first: Ints
     last: Ints
     root: Ints
+    boxes_end: Ints
     word_start: Ints
     word_end: Ints
     words: Keys
@@ -58,6 +58,10 @@ class Outline:
     opened: Ints
     closed: Ints
     by_last: Ints
+    # A block's kin have the same tags and classes around them, as a thread's posts do: `by_kin[kin_start:kin_end]`.
+    by_kin: Ints
+    kin_start: Ints
+    kin_end: Ints
 
 
 def outline(page: Pages) -> Outline:
@@ -86,7 +90,8 @@ def outline(page: Pages) -> Outline:
 
     sizes = page.block_end - page.block_start
     first_words = _words_at(page.text, page.block_start, np.minimum(sizes, 6)) | _IS_TEXT
-    features, letters = _features(page, has_href, first_words, element_first, first, last)
+    by_kin, kin_start, kin_end = _kin(page, np.add.reduceat(opening_words, word_offsets[:-1]))
+    features, letters = _features(page, has_href, first_words, kin_end - kin_start, element_first, first, last)
     by_last = box_last.argsort(kind="stable")
     return Outline(
         features=features,
@@ -94,6 +99,7 @@ def outline(page: Pages) -> Outline:
         first=first,
         last=last,
         root=np.full(len(first), count),
+        boxes_end=np.full(len(first), len(first)),
         word_start=word_start,
         word_end=word_end,
         words=opening_words.take(ranges(starts, lengths)),
@@ -104,7 +110,21 @@ def outline(page: Pages) -> Outline:
         opened=box_first.searchsorted(blocks, "right"),
         closed=box_last.take(by_last).searchsorted(blocks, "right"),
         by_last=by_last,
+        by_kin=by_kin,
+        kin_start=kin_start,
+        kin_end=kin_end,
     )
+
+
+def _kin(page: Pages, opening_keys: Keys) -> tuple[Ints, Ints, Ints]:
+    elements = page.block_element
+    keys = opening_keys.take(page.opening.take(elements))
+    for _ in range(_KIN_LEVELS):
+        elements = page.parent.take(elements, mode="clip")
+        keys = keys * np.uint64(31) + opening_keys.take(page.opening.take(elements, mode="clip"))
+    order = keys.argsort(kind="stable")
+    ordered = keys.take(order)
+    return order, ordered.searchsorted(keys), ordered.searchsorted(keys, "right")
 
 
 def _words_at(data: Bytes, starts: Ints, lengths: Ints) -> Keys:
@@ -147,7 +167,7 @@ def _opening_words(page: Pages) -> tuple[Keys, Ints, Mask]:
 
 
 def _features(
-    page: Pages, has_href: Mask, first_words: Keys, next_block: Ints, first: Ints, last: Ints
+    page: Pages, has_href: Mask, first_words: Keys, kin: Ints, next_block: Ints, first: Ints, last: Ints
 ) -> tuple[Floats, Floats]:
     """A row of measurements for each node, and its size in letters."""
     count = len(page.block_start)
@@ -158,7 +178,7 @@ def _features(
     packed = np.add.reduceat(_COUNTS.take(page.text), page.block_start)
 
     # Rows 0 to 5 are counted in letters, the others in blocks or elements.
-    table = np.empty((15, count), np.float32)
+    table = np.empty((16, count), np.float32)
     table[:3] = packed >> _COUNT_BITS & (1 << 21) - 1
     letters = table[0]
     letters += 1
@@ -172,7 +192,7 @@ def _features(
     table[5] = np.maximum(letters - 2 * table[3] - _PROSE_LETTERS, 0)
     table[6] = 1
     table[7] = link_counts
-    table[8] = _SENTENCE_END.take(page.text.take(page.block_end - 1))
+    table[8] = ends_sentence(page)
     table[9] = block_kinds == 1
     table[10] = block_kinds == 2
     table[11] = first_words == first_words[0]  # Starts as the title does.
@@ -180,16 +200,20 @@ def _features(
     table[12] = np.bincount(next_block, minlength=count + 1)[:count]
     table[13] = np.bincount(next_block[kinds == 4], minlength=count + 1)[:count]
     table[14] = np.bincount(next_block[kinds == 5], minlength=count + 1)[:count]
+    table[15] = np.log(kin) / 2
 
-    running = np.zeros((15, count + 1), np.float32)
+    running = np.zeros((16, count + 1), np.float32)
     table.cumsum(1, out=running[:, 1:])
     before = running.take(first, 1)
     sums = running.take(last, 1) - before
     sums[0] = np.maximum(sums[0], 1)  # On a huge page, rounding can lose a small block.
     whole = running[:, -1:] + 1
     shared = [0, 5, 6, 10, 11]
+    # How much prose lies between the page's heading and the node.
+    from_heading = before[5:6] - running[5, (2 * table[11] * (block_kinds > 0) + 1.5 * table[10]).argmax()]
     rows = [
-        np.log1p(sums) / 4,
+        np.arcsinh(from_heading / 100) / 3,
+        np.log1p(sums[:15]) / 4,
         sums[1:6] / sums[0] * np.array([[10], [4], [1], [1], [1]], np.float32),
         np.minimum(sums[7:] / sums[6], 4),
         sums[shared] / whole[shared],
