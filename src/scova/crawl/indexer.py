@@ -2,9 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -85,6 +86,11 @@ def _update_names(folder: Path, current: list[str], rebuild: bool) -> list[str]:
     return names
 
 
+def _runner(job: Job, final: bool) -> Callable[..., Awaitable[Any]]:
+    """While a collector runs, its pages must not wait behind a build."""
+    return job.workers.run if final else job.workers.run_aside
+
+
 def _live(job: Job, segment: SegmentEntry) -> tuple[Body, Mask]:
     live = open_live(job.folder, segment)
     return map_columns(job.folder / segment.body, Body), np.ones(segment.pages, np.bool_) if live is None else live
@@ -124,7 +130,7 @@ async def _add_segments(job: Job, segments: list[SegmentEntry], new_ids: range, 
     # A small segment will be folded into another before the crawl ends; its parts save parsing it again.
     keep_parts = not final and bulk_each < plan.MAX_CAP / 2
     hands = plan.deal(rows(), bulk_each)
-    built = await all_of(job.workers.run(write_body, job.folder, ids, job.selectors, keep_parts) for ids in hands)
+    built = await all_of(_runner(job, final)(write_body, job.folder, ids, job.selectors, keep_parts) for ids in hands)
     return [segment for segment in segments if segment not in rewritten] + [segment for segment in built if segment]
 
 
@@ -143,7 +149,7 @@ async def _learn(job: Job, final: bool) -> None:
     families, tasks = list(samples), job.workers.count * _LEARNING_TASKS_PER_WORKER
     shares = [families[start::tasks] for start in range(min(tasks, len(families)))]
     learned = await all_of(
-        job.workers.run(learn_templates, job.folder, [samples[family] for family in share], job.selectors)
+        _runner(job, final)(learn_templates, job.folder, [samples[family] for family in share], job.selectors)
         for share in shares
     )
     for share, templates in zip(shares, learned, strict=True):
@@ -165,7 +171,7 @@ async def _weigh(job: Job, segments: list[SegmentEntry], final: bool) -> AsyncIt
 
     async def weigh(at: int) -> None:
         # Until the end, link text from other segments is incomplete anyway.
-        name = await job.workers.run(write_weights, job.folder, segments[at], bodies if final else [bodies[at]])
+        name = await _runner(job, final)(write_weights, job.folder, segments[at], bodies if final else [bodies[at]])
         segments[at] = replace(segments[at], weights=name, templates_digest=digest_of(segments[at]) if final else "")
 
     due = [

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from scova.indexes.body import MAX_SEGMENT_PAGES
 from scova.store.manifest import SegmentEntry
 
-MIN_CAP, MAX_CAP = 6_000_000, 20_000_000
+MIN_CAP, MAX_CAP = 5_000_000, 20_000_000
 MAX_DEAD_SHARE = 0.25
 
 # Less than this is not worth a worker of its own.

@@ -36,12 +36,13 @@ _COLLECTORS = {
     "listing": "scova.crawl.ftp.collect",
 }
 _MAX_PUBLISH_SECONDS = 60
+_PUBLISHING_SHARE = 0.25
 _PROGRESS_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
 class EarlyPublishing:
-    """`publish` is given what a source has after `seconds`, and then at doubling intervals."""
+    """`publish` is given what a source has every `seconds`, or less often if that takes much of the time."""
 
     publish: Publish
     seconds: float
@@ -107,10 +108,10 @@ async def _refresh(job: Job, entry: SourceEntry, early: EarlyPublishing | None) 
         pause, published_pages = early.seconds, 0
         while not await _is_set_within(collected, pause):
             if job.progress.pages > published_pages:
-                published_pages = job.progress.pages
+                published_pages, began = job.progress.pages, time.monotonic()
                 entry = await update(job, entry, final=False)
                 early.publish(entry)
-                pause = max(early.seconds, min(2 * pause, _MAX_PUBLISH_SECONDS))
+                pause = max(early.seconds, min((time.monotonic() - began) / _PUBLISHING_SHARE, _MAX_PUBLISH_SECONDS))
 
     try:
         job.progress.phase = "collecting"

@@ -20,7 +20,7 @@ from scova.store.manifest import SourceEntry, source_folder, source_id
 from scova.store.status import SourceStatus, Status
 from scova.store.writer import Writer, exclusive, start_manifest
 
-PUBLISH_SECONDS = 15.0
+PUBLISH_SECONDS = 12.0
 
 
 class CrawlError(SourceError):
@@ -125,7 +125,7 @@ class Run:
         self.begin()
         work = [(source, self.entries[key]) for key, source in self.sources.items()]
         early = EarlyPublishing(lambda entry: self.writer.publish([entry]), publish_seconds)
-        with Workers() as workers:
+        with Workers(yielding=True) as workers:
             if any(source.kind in PAGE_KINDS and not entry.segments for source, entry in work):
                 workers.start_one(building.__name__)
             refreshing = refresh_sources(

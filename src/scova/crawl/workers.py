@@ -21,6 +21,7 @@ Result = TypeVar("Result")
 # Past this, the one process that feeds them is the limit.
 MAX_WORKERS = 8
 
+_NICENESS = 5
 _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
@@ -39,16 +40,18 @@ def usable_cores() -> int:
 
 
 class _Worker:
-    def __init__(self, *preloaded_modules: str) -> None:
-        # In a session of its own, Ctrl-C reaches only the parent, which then stops it.
+    def __init__(self, yielding: bool, *preloaded_modules: str) -> None:
+        # In a group of its own, Ctrl-C reaches only the parent, which then stops it.
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "scova.crawl.worker_main", *preloaded_modules],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | _ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
-            start_new_session=True,
+            process_group=0 if os.name == "posix" else None,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
+        if yielding and sys.platform != "win32":
+            os.setpriority(os.PRIO_PROCESS, self.process.pid, os.getpriority(os.PRIO_PROCESS, 0) + _NICENESS)
         if sys.platform == "linux" and self.process.stdin and self.process.stdout:
             import fcntl
 
@@ -75,11 +78,16 @@ class _Worker:
 
 
 class Workers:
-    """A pool for one event loop. Processes start when first needed, and a dead one is replaced."""
+    """A pool for one event loop. Processes start when first needed, and a dead one is replaced.
 
-    def __init__(self, count: int | None = None) -> None:
+    `yielding` ones give way to other processes, so that the one that feeds them answers the network promptly.
+    """
+
+    def __init__(self, count: int | None = None, *, yielding: bool = False) -> None:
+        self._yielding = yielding
         self.count = count or min(usable_cores(), MAX_WORKERS)
         self._turns = asyncio.Semaphore(self.count)
+        self._spare_turns = asyncio.Semaphore(max(1, self.count - 1))
         self._idle: list[_Worker] = []
         self._all: set[_Worker] = set()
         self._threads = ThreadPoolExecutor(self.count, "scova-worker")
@@ -92,7 +100,7 @@ class Workers:
 
     def start_one(self, module: str) -> None:
         """Have a process import `module` now, while the caller gets its first task ready."""
-        self._idle.append(_Worker(module))
+        self._idle.append(_Worker(self._yielding, module))
         self._all.add(self._idle[-1])
 
     def close(self) -> None:
@@ -120,13 +128,18 @@ class Workers:
             raise value
         return value
 
+    async def run_aside(self, function: Callable[..., Result], *arguments: object) -> Result:
+        """`run`, for long work that should leave a worker free for other calls."""
+        async with self._spare_turns:
+            return await self.run(function, *arguments)
+
     def _take(self) -> _Worker:
         while self._idle:
             worker = self._idle.pop()
             if worker.process.poll() is None:
                 return worker
             self._discard(worker)
-        worker = _Worker()
+        worker = _Worker(self._yielding)
         self._all.add(worker)
         return worker
 
