@@ -34,7 +34,14 @@ def search(
         bool, typer.Option("--batch", help="Read a query a line, and print a JSON line for each.")
     ] = False,
 ) -> None:
-    """Search the index."""
+    """Search the index.
+
+    \b
+    Examples:
+      scova search green tea
+      scova search '"green tea" -coffee type:pdf' --json
+      scova search --batch < queries.txt
+    """
     from scova.api import Index
 
     if batch and query:
