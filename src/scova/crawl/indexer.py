@@ -51,10 +51,14 @@ async def update(
     dropped = np.fromiter((row[0] for row in db.execute("SELECT id FROM dropped")), np.int64)
 
     segments = [it for it in (_without(job, segment, dropped) for segment in entry.segments) if it.live_pages]
-    segments = await _add_segments(job, segments, range(entry.last_id + 1, last_id + 1), final)
+    adding = _add_segments(job, segments, range(entry.last_id + 1, last_id + 1), final)
     if reparse:
+        segments = await adding
         _refile(job, segments)
-    await _learn(job, final)
+        await _learn(job, final)
+    else:
+        steps: list[Awaitable[Any]] = [_learn(job, final), adding]
+        _, segments = await all_of(steps)
     origins = sorted({origin for segment in segments for origin in segment.origins})
     entry = replace(entry, last_id=last_id, origins=origins)
     async for weighed in _weigh(job, segments, final):
