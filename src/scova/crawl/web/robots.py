@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from protego import Protego
 
+from scova.crawl.web.lines import text_lines
 from scova.crawl.web.outcomes import Reason, Response, Skipped
 
 MAX_ROBOTS_BYTES = 512 << 10
@@ -56,7 +57,7 @@ def robots_policy(answer: Response | Skipped, token: str) -> Robots:
         return Robots(failure=Skipped(Reason.ROBOTS_UNAVAILABLE, f"robots.txt answered HTTP {answer.status}"))
     if not answer.body:
         return Robots()
-    lines = answer.body.decode("utf-8-sig", "replace").splitlines()
+    lines = text_lines(answer.body)
     if len(answer.body) >= MAX_ROBOTS_BYTES:
         lines.pop()  # half a rule would say something else
     # Protego would take "Sco" for us, and not "Scova/1.0".

@@ -8,12 +8,15 @@ from xml.parsers import expat
 
 from scova.crawl.web.body import GZIP_MAGIC, BadBody, Body
 from scova.crawl.web.fetcher import Fetcher, is_web
+from scova.crawl.web.lines import text_lines
 from scova.crawl.web.outcomes import Reason, Skipped, refusal
 from scova.crawl.web.urls import resolve_location
 
 MAX_SITEMAP_BYTES = 64 << 20  # the protocol allows 50 MB
 MAX_SITEMAPS = 5000
 MAX_NESTING = 3
+
+_XML_STARTS = (b"<", b"\xff\xfe<\0", b"\xfe\xff\0<")
 
 
 @dataclass
@@ -32,9 +35,9 @@ def parse_sitemap(data: bytes, url: str) -> Sitemap:
         except BadBody as problem:
             raise ValueError(problem.skipped.detail) from None
     data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
-    if data.startswith((b"<", b"\xff\xfe", b"\xfe\xff")):
+    if data.startswith(_XML_STARTS):
         return _XmlSitemap(url).read(data)
-    lines = [line for line in map(str.strip, data.decode("utf-8", "replace").splitlines()) if is_web(line.lower())]
+    lines = [line for line in text_lines(data) if is_web(line.lower())]
     if data and not lines:
         raise ValueError("it is neither XML nor a list of URLs")
     return Sitemap({page: "" for line in lines if (page := resolve_location(url, line))})
