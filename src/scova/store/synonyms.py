@@ -1,5 +1,6 @@
 """Which terms has the owner declared to mean the same?"""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +15,17 @@ FILE = "synonyms.json"
 MAX_TERM_CHARACTERS = 200
 MAX_TERMS = 100
 
-_COMMAS = str.maketrans("\t;，、；", ",,,,,")
+_COMMAS = "\t,;，、；"
+_CELL = re.compile(rf""" *"((?:[^"]|"")*)" *(?=[{_COMMAS}]|$)|((?:\\.|[^{_COMMAS}])+)""")
+_COMMENT = re.compile(r"^\s*#.*|\s#\s.*")
+_NEEDS_ESCAPE = re.compile(rf"""[{_COMMAS}\\"]|(?<==)>|(?<!\S)#""")
+_ESCAPED = re.compile(r"\\(\W)")
+# A spreadsheet's column names.
+_COLUMN = re.compile(
+    r"(term|word|synonym|alias(es)?|alternative|termin[ei]|parol[ae]|sinonim[oi]|"
+    r"[词詞][语語]?|同[义義][词詞語]|単語)s? ?\d*",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -25,7 +36,9 @@ class Synonyms:
     one_way: bool = False
 
     def __str__(self) -> str:
-        return f"{self.terms[0]} => {', '.join(self.terms[1:])}" if self.one_way else ", ".join(self.terms)
+        """The line that `synonyms_in` reads back."""
+        first, *others = (_NEEDS_ESCAPE.sub(r"\\\g<0>", term) for term in self.terms)
+        return f"{first} => {', '.join(others)}" if self.one_way else ", ".join([first, *others])
 
 
 def list_synonyms(folder: Path) -> list[Synonyms]:
@@ -63,11 +76,14 @@ def remove_group(folder: Path, group: Synonyms) -> int:
 
 
 def synonyms_in(text: str) -> list[Synonyms]:
-    """The groups of a list in Solr's format: `a, b, c` or `a, b => c, d` on each line, and `#` comments."""
-    groups = []
+    """The groups of a list in Solr's format: `a, b, c` or `a, b => c, d` on each line, and `#` comments.
+
+    A comma inside a term has a backslash before it, or the term is in a spreadsheet's quotes.
+    """
+    groups: list[Synonyms] = []
     for number, line in enumerate(text.replace("\ufeff", "").splitlines(), 1):
-        left, arrow, right = line.partition("=>")
-        if line.lstrip().startswith("#") or not (_terms(left) or arrow):
+        left, arrow, right = _COMMENT.sub("", line).partition("=>")
+        if not arrow and (not _terms(left) or (not groups and _is_header(_terms(left)))):
             continue
         found = [Synonyms((term, *_terms(right)), True) for term in _terms(left)] if arrow else [Synonyms(_terms(left))]
         # Solr's `a, b => b` also maps b to itself, which says nothing here.
@@ -79,8 +95,13 @@ def synonyms_in(text: str) -> list[Synonyms]:
 
 
 def _terms(cells: str) -> tuple[str, ...]:
-    terms = (term.strip().strip('"').strip() for term in cells.translate(_COMMAS).split(","))
-    return tuple(term for term in terms if term)
+    terms = (quoted.replace('""', '"') or _ESCAPED.sub(r"\1", bare) for quoted, bare in _CELL.findall(cells))
+    return tuple(filter(None, map(str.strip, terms)))
+
+
+def _is_header(cells: tuple[str, ...]) -> bool:
+    """As in `Term,Synonym`. `term, word` is a group, since neither says that it heads synonyms."""
+    return all(map(_COLUMN.fullmatch, cells)) and any(re.match("(?i)s[iy]non|同", cell) for cell in cells)
 
 
 def _is_sound(entry: Any) -> bool:
