@@ -51,7 +51,7 @@ def find_tokens(pages: Pages) -> tuple[Tokens, Strings]:
     """The tokens, and the forms that they refer to."""
     starts, ends = tokenize(pages.text)
     form, firsts = intern_spans(pages.text, starts, ends)
-    block_tokens = np.append(starts.searchsorted(pages.block_start), len(starts)).astype(np.int32)
+    block_tokens = np.append(starts.searchsorted(pages.block_start), [len(starts)]).astype(np.int32)
     flags = np.zeros(len(starts) + 1, np.uint8)
     flags[1:-1] = (starts[1:] == ends[:-1]).view(np.uint8) * TOUCHES_PREVIOUS
     flags[block_tokens] = STARTS_BLOCK

@@ -99,7 +99,7 @@ def _references(pages: Pages, attributes: AttributeTable) -> tuple[list[str], In
         columns.append(np.stack([values.owner, values.start, values.end])[:, pages.openings_named(tags)[values.owner]])
     owner, start, end = np.concatenate(columns, axis=1)
     hashes = np.flatnonzero(data == ord("#"))
-    hashes = np.append(hashes[data[hashes - 1] != ord("&")], len(data))
+    hashes = np.append(hashes[data[hashes - 1] != ord("&")], [len(data)])
     end = np.minimum(end, hashes[hashes.searchsorted(start)])
     owner, start, end = owner[end > start], start[end > start], end[end > start]
     numbers, firsts = intern_spans(data, start, end)

@@ -73,7 +73,7 @@ def parse(markups: Sequence[Markup], edit: TreeEdit | None = None) -> Pages:
     return Pages(
         text=text,
         page_text=page_text,
-        page_elements=np.append(roots, len(tags.opening)).astype(np.int32),
+        page_elements=np.append(roots, [len(tags.opening)]).astype(np.int32),
         page_blocks=block_start.searchsorted(page_text).astype(np.int32),
         opening=tags.opening,
         parent=tags.parent,
@@ -93,7 +93,7 @@ def parse(markups: Sequence[Markup], edit: TreeEdit | None = None) -> Pages:
 
 
 def _outermost(elements: Ints, tags: Tags) -> Ints:
-    reach = np.maximum.accumulate(np.append(0, tags.end[elements]))
+    reach = np.maximum.accumulate(np.append([0], tags.end[elements]))
     return elements[elements >= reach[:-1]]
 
 

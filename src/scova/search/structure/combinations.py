@@ -97,7 +97,7 @@ class Combinations:
         if self.is_plain:
             return stop - first
         weights = self._weigh(segment, check)
-        sums = np.append(0, weights.cumsum()) if weights.dtype == object else offsets_of(weights)
+        sums = np.append([0], weights.cumsum()) if weights.dtype == object else offsets_of(weights)
         return sums.take(stop) - sums.take(first)
 
 
