@@ -212,6 +212,23 @@ def test_a_password_that_the_server_repeats_is_hidden(index):
         index.crawl(server.url, login="marta:open-sesame")
 
 
+def test_what_only_a_login_could_read_is_not_kept_when_the_source_turns_public(index):
+    class Guarded(Script):
+        def USER(self, user):
+            self.user = user
+            super().USER(user)
+
+        def CWD(self, path):
+            return self.say(b"550 Denied") if (path, self.user) == (b"/a/", b"anonymous") else super().CWD(path)
+
+    with scripted(Guarded) as server:
+        index.crawl(server.url, login="marta:open-sesame")
+        index.crawl(server.url, login="")
+        assert (paths(index), index.status().sources[0].private) == (WHOLE, True)
+        index.crawl(server.url, private=False)
+    assert (paths(index), index.status().sources[0].private) == ([b"a", b"top.txt"], False)
+
+
 def test_a_server_that_is_suddenly_empty_keeps_its_entries_unless_forced(index):
     names = [b"%d.txt" % number for number in range(50)]
     with scripted(type("Changing", (Script,), {"names": lambda *_: names})) as server:

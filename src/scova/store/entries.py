@@ -39,6 +39,7 @@ class EntryState:
     base_url: str = ""
     encoding: str = "UTF-8"
     codec: str = "utf-8"
+    had_login: bool = False  # some of them may have been listed with a login
     method: str = ""  # how a server was listed
     unread_since: dict[str, int] = field(default_factory=dict)  # by URL, the folders that kept their old entries
 

@@ -30,7 +30,9 @@ class Intake:
             raise UsageError(f"file names cannot be in {source.encoding}; give an encoding such as utf-8 or gbk")
         self._catalog, self._source, self.base_url = catalog, source, base_url
         self._writer = EntryWriter(catalog)
-        self.old = self._writer.old
+        # What a login showed must not live on in a source that has become public.
+        was_secret = self._writer.old.had_login and not source.private
+        self.old = EntryState() if was_secret else self._writer.old
         self._patterns = Patterns(source.include, source.exclude)
         top_domain = (urlsplit(base_url).hostname or "").rpartition(".")[2]
         self._detector = EncodingDetector(Detection(tld=top_domain if re.fullmatch(r"[a-z]{2}", top_domain) else None))
@@ -70,7 +72,7 @@ class Intake:
         def is_missed(folder: bytes, name: bytes) -> bool:
             return folder in gaps and name not in gaps[folder]
 
-        for entries in stored_entries(self._catalog) if gaps else ():
+        for entries in stored_entries(self._catalog) if gaps and self.old.count else ():
             folders = raw_list(entries.folders)
             kept = np.array([is_under_gap(folder) for folder in folders])[entries.folder]
             in_gap = np.flatnonzero(np.array([folder in gaps for folder in folders])[entries.folder])
@@ -84,10 +86,15 @@ class Intake:
         encoding, codec = self.encoding()
         if self._source.include or self._source.exclude or self._source.depth is not None:
             self._writer.narrow(self._allowed)
-        since = dict(unread_since or {})
-        return self._writer.switch(
-            EntryState(base_url=self.base_url, encoding=encoding, codec=codec, method=method, unread_since=since)
+        state = EntryState(
+            base_url=self.base_url,
+            encoding=encoding,
+            codec=codec,
+            had_login=self._source.has_login or self.old.had_login,
+            method=method,
+            unread_since=dict(unread_since or {}),
         )
+        return self._writer.switch(state)
 
     def discard(self) -> None:
         self._writer.discard()

@@ -15,7 +15,7 @@ from scova.crawl.ftp.methods import Listing, Methods
 from scova.crawl.ftp.walk import Limits, Outcome, Walk, describe
 from scova.crawl.job import Job
 from scova.crawl.sources import Source
-from scova.errors import SourceError, UsageError
+from scova.errors import SourceError
 from scova.store.entries import CHUNK_ENTRIES, timestamp
 from scova.store.entry_columns import Entries, Entry, EntryKind, entry_url, readable
 
@@ -222,5 +222,5 @@ def _server_of(source: Source) -> Server:
         if source.ca_file:
             tls.load_verify_locations(source.ca_file)
     except OSError as error:
-        raise UsageError(f"cannot use {source.ca_file} as a certificate authority: {describe(error)}") from None
+        raise SourceError(f"cannot use {source.ca_file} as a certificate authority: {describe(error)}") from None
     return replace(server, tls=tls, tls_from_start=True, port=url.port or 990)
