@@ -1,5 +1,6 @@
 """How does a worker make a segment's files? Each task here reads the catalog and writes only new files."""
 
+import contextlib
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,6 +12,7 @@ import numpy as np
 from scova.columns.files import map_columns, write_columns
 from scova.columns.types import Mask
 from scova.crawl.reading import SPOOL_NAME, Selectors, page_bulks, read_stored
+from scova.errors import DamagedFileError
 from scova.indexes.body import Body, Part, build_body
 from scova.indexes.link_text import incoming_words
 from scova.indexes.postings import build_postings
@@ -40,7 +42,7 @@ def write_body(folder: Path, ids: Sequence[int], selectors: Selectors, keep_part
             rows_by_part.setdefault(name, {})[slot] = page_id
         parts, to_parse = list[Part](), list[int]()
         for name, rows in rows_by_part.items():
-            part = map_columns(spool / name, Part) if (spool / name).exists() else None
+            part = _spooled(spool / name)
             if part and len(rows) >= _MIN_KEPT_SHARE * len(part.facts):
                 parts.append(_with_ids(part, rows))
             else:
@@ -56,7 +58,8 @@ def write_body(folder: Path, ids: Sequence[int], selectors: Selectors, keep_part
     write_columns(folder / entry.body, body)
     if not keep_parts:
         for name in rows_by_part:
-            (spool / name).unlink(missing_ok=True)
+            with contextlib.suppress(OSError):  # Windows keeps a part that another worker has mapped.
+                (spool / name).unlink()
     return with_live(folder, entry, body, body.facts.id >= 0)
 
 
@@ -92,6 +95,14 @@ def write_weights(folder: Path, entry: SegmentEntry, linking_bodies: Sequence[st
     name = new_file_name("weights")
     write_columns(folder / name, Weights(verdicts.zones, verdicts.muted_start, verdicts.muted_end, postings))
     return name
+
+
+def _spooled(path: Path) -> Part | None:
+    """None if it is gone, as when another worker has just built from the same part."""
+    try:
+        return map_columns(path, Part)
+    except DamagedFileError:
+        return None
 
 
 def _batches(catalog: Catalog, ids: Sequence[int]) -> Iterator[dict[int, StoredPage]]:

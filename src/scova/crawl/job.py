@@ -9,9 +9,8 @@ from typing import Literal, TypeVar
 from scova.crawl.fetched import Fetched, ReadPage, Unreadable
 from scova.crawl.reading import SPOOL_NAME, Selectors, convert_document, read_batch
 from scova.crawl.sources import Source
-from scova.crawl.workers import WorkerDiedError, Workers
+from scova.crawl.workers import Workers
 from scova.pages.documents.kinds import Kind, kind_of
-from scova.pages.markup import TooManyTagsError
 from scova.store.catalog import Catalog
 
 __all__ = ["Fetched", "Job", "Progress", "ReadPage", "Unreadable"]
@@ -83,7 +82,7 @@ async def read_around_failures(
     """Pieces of the batch in order, each with what `reader` made of it. A batch that fails is tried again in halves."""
     try:
         return [(batch, await workers.run(reader, batch, *arguments, seconds=MAX_READ_SECONDS))]
-    except (OSError, MemoryError, WorkerDiedError, TooManyTagsError) as error:
+    except Exception as error:
         paths = [str(it.body) for it in batch if isinstance(it.body, Path)]
         if isinstance(error, OSError) and str(error.filename) not in paths:
             raise  # The fault is with the index's disk, not with a page.

@@ -25,6 +25,8 @@ from scova.store.manifest import (
 )
 from scova.store.writer import Writer, exclusive
 
+_REMOVING = "removing"
+
 
 def remove(index: Path, target: str | Path) -> str:
     """Remove a source, named by its location or id, or else a page or file by its URL. Gives what was removed."""
@@ -37,6 +39,10 @@ def remove(index: Path, target: str | Path) -> str:
         if not holders:
             raise UsageError(f"{target} is neither a source nor a URL of this index; `scova status` lists the sources")
         _update(writer, holders, rebuild=False)
+        for entry in holders:
+            with Catalog(source_folder(index, entry.id)) as catalog:
+                catalog.set(_REMOVING, None)
+                catalog.commit()
         return str(target)
 
 
@@ -59,13 +65,15 @@ def _named_source(target: str | Path, entries: Sequence[SourceEntry]) -> SourceE
 
 
 def _drop(folder: Path, typed_url: str) -> bool:
-    with Catalog(folder, write=True) as catalog:
+    """Does the source hold it, or was its removal begun and never published?"""
+    with Catalog(folder) as catalog:
         url = indexed_url(catalog, typed_url)
         if url:
             catalog.drop(url)
-        removed_files = remove_under(catalog, url or typed_url)
+        if remove_under(catalog, url or typed_url) or url:
+            catalog.set(_REMOVING, typed_url)
         catalog.commit()
-    return bool(url or removed_files)
+        return bool(catalog.get(_REMOVING) == typed_url)
 
 
 def _entry_from_catalog(folder: Path) -> SourceEntry | None:
@@ -83,7 +91,7 @@ def _update(writer: Writer, entries: Sequence[SourceEntry], *, rebuild: bool) ->
         updated = []
         with Workers() as workers:
             for entry in entries:
-                with Catalog(source_folder(writer.index, entry.id), write=True) as catalog:
+                with Catalog(source_folder(writer.index, entry.id)) as catalog:
                     job = Job(Source.from_json(catalog.get("source")), catalog, workers)
                     shutil.rmtree(job.spool, ignore_errors=True)
                     updated.append(with_counts(job, await update(job, entry, final=True, rebuild=rebuild)))

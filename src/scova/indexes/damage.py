@@ -8,6 +8,9 @@ from scova.errors import DamagedFileError, StorageError
 from scova.store.catalog import Catalog
 from scova.store.manifest import SourceEntry, read_manifest, source_folder
 
+# These say nothing of the file's content, so they are no reason to remove a source.
+_OUT_OF_REACH = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_BUSY, sqlite3.SQLITE_PERM)
+
 
 def find_damage(index: Path, *, thorough: bool) -> list[str]:
     """A message for each. Unless `thorough`, it reads only the files touched since they were written."""
@@ -30,6 +33,8 @@ def _damage(index: Path, entry: SourceEntry, thorough: bool) -> list[str]:
             if thorough:
                 verdict = catalog.db.execute("PRAGMA quick_check(1)").fetchone()[0]
     except (sqlite3.DatabaseError, StorageError) as error:
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF in _OUT_OF_REACH:
+            return [*messages, f"the catalog of {entry.location} cannot be read ({error}); check its permissions"]
         verdict = str(error)
     if verdict != "ok":
         messages.append(

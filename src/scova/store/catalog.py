@@ -127,7 +127,10 @@ def storage_errors(index: Path) -> Iterator[None]:
 
 
 class Catalog:
-    """Changes are one open transaction until `commit`. Readers in other processes never wait for it."""
+    """Changes are one open transaction until `commit`. Readers in other processes never wait for it.
+
+    `write` makes the catalog if there is none.
+    """
 
     def __init__(self, folder: Path, *, write: bool = False) -> None:
         self.path = folder / CATALOG_NAME
@@ -147,12 +150,14 @@ class Catalog:
         version = self.db.execute("PRAGMA user_version").fetchone()[0]
         if version > FORMAT:
             raise StorageError(f"{self.path} has format {version}, and this Scova reads up to {FORMAT}; upgrade Scova")
-        if write and not version:
+        if not (version or write):
+            raise StorageError(f"the catalog {self.path} is empty; remove its source and crawl it again")
+        if not version:
             self.db.executescript(
                 "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL"
             )
         self.db.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST")
-        if write and not version:
+        if not version:
             self.db.executescript(_SCHEMA)
 
     def __enter__(self) -> Self:

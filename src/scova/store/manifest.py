@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import secrets
+import time
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,9 @@ FORMAT = 1
 MANIFEST_NAME = "manifest.json"
 SOURCES_NAME = "sources"
 DERIVED_SUFFIX = ".columns"
+
+_REPLACE_TRIES = 40
+_REPLACE_PAUSE_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
@@ -107,12 +111,17 @@ def read_manifest(index: Path) -> Manifest:
             )
         return Manifest(stored["generation"], tuple(_source(source) for source in stored["sources"]))
     except (FileNotFoundError, NotADirectoryError):
-        has_catalogs = any(index.glob(f"{SOURCES_NAME}/*/catalog.sqlite"))
-        raise (DamagedManifestError if has_catalogs else NoIndexError)(index) from None
+        raise (DamagedManifestError if _has_catalogs(index) else NoIndexError)(index) from None
     except OSError as error:
         raise StorageError(f"cannot read the index in {index}: {error.strerror}") from error
     except (ValueError, KeyError, TypeError) as error:
-        raise DamagedManifestError(index) from error
+        if _has_catalogs(index):
+            raise DamagedManifestError(index) from error
+        raise StorageError(f"{index / MANIFEST_NAME} is not an index's; choose another folder with --index") from error
+
+
+def _has_catalogs(index: Path) -> bool:
+    return any(index.glob(f"{SOURCES_NAME}/*/catalog.sqlite"))
 
 
 def _source(stored: dict[str, Any]) -> SourceEntry:
@@ -127,8 +136,19 @@ def write_manifest(index: Path, manifest: Manifest) -> None:
         file.write(json.dumps({"format": FORMAT, **asdict(manifest)}))
         file.flush()
         os.fsync(file.fileno())
-    os.replace(draft, index / MANIFEST_NAME)
+    _replace(draft, index / MANIFEST_NAME)
     flush_folder(index)
+
+
+def _replace(draft: Path, target: Path) -> None:
+    """Windows refuses for the moment that a reader has the target open."""
+    for _ in range(_REPLACE_TRIES):
+        try:
+            os.replace(draft, target)
+            return
+        except PermissionError:
+            time.sleep(_REPLACE_PAUSE_SECONDS)
+    os.replace(draft, target)
 
 
 def flush_folder(folder: Path) -> None:
