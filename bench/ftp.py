@@ -70,7 +70,9 @@ def _rclone(port: int, user: str, password: str) -> Measured:
     rclone = work.program("rclone", "rclone")
     obscured = subprocess.run([rclone, "obscure", password], capture_output=True, text=True, check=True).stdout.strip()
     server = ["--ftp-host", "127.0.0.1", "--ftp-port", str(port), "--ftp-user", user, "--ftp-pass", obscured]
-    return measure([rclone, "lsjson", "-R", ":ftp:", "--config", os.devnull, *server], repeat=1)
+    # Without --no-modtime it asks vsftpd for each file's exact time, which Scova does not, and takes far longer.
+    options = ["--no-modtime", "--no-mimetype", "--config", os.devnull]
+    return measure([rclone, "lsjson", "-R", ":ftp:", *options, *server], repeat=1)
 
 
 def _check(who: str, listed: int, entries: int) -> None:

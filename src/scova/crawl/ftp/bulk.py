@@ -65,7 +65,7 @@ def scan(data: Bytes, starts: Ints, ends: Ints, now: int) -> Scanned:
     taken &= is_number & is_date & (name_start < end)
 
     # Left over: a name with a slash, and the short names that may be `.` or `..`.
-    slashes = np.append(np.flatnonzero(data == ord("/")), len(data))
+    slashes = np.append(np.flatnonzero(data == ord("/")), [len(data)])
     taken &= slashes[slashes.searchsorted(np.minimum(name_start, end))] >= end
     taken &= (end - name_start > 2) | (data[name_start] != ord("."))
 

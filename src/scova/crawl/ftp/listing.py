@@ -79,7 +79,7 @@ class ListingReader:
             return Entries.of(list(self.sections(block.split(b"\n")[:-1])))
         data = np.frombuffer(block + bulk.PADDING, np.uint8)
         ends = np.flatnonzero(data == ord("\n"))
-        starts = np.append(0, ends[:-1] + 1)
+        starts = np.append([0], ends[:-1] + 1)
         scanned = bulk.scan(data, starts, ends, self._now)
         is_left = ends > starts
         is_left[scanned.line] = False

@@ -133,7 +133,7 @@ def _fold(piece: bytes, codec: str) -> bytes:
 def _extensions(names: Strings) -> Keys:
     """What follows the last dot, if that is a few ASCII letters or digits and something comes before the dot."""
     ends = names.offsets[1:] - 1
-    dots = np.append(-1, np.flatnonzero(names.data == ord(".")))
+    dots = np.append([-1], np.flatnonzero(names.data == ord(".")))
     last = dots[dots.searchsorted(ends) - 1]
     lengths = ends - last - 1
     lengths *= (last > names.offsets[:-1]) & (lengths <= MAX_TYPE_BYTES)

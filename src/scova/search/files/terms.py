@@ -119,7 +119,7 @@ def _best_of_each(numbers: Ints, quality: Floats) -> Named:
     repeats = numbers[1:] == numbers[:-1]
     if not repeats.any():
         return Named(numbers, quality)
-    firsts = np.flatnonzero(np.append(True, ~repeats))
+    firsts = np.flatnonzero(np.append([True], ~repeats))
     return Named(numbers.take(firsts), np.maximum.reduceat(quality, firsts))
 
 
@@ -140,7 +140,7 @@ def _by_glob(names: Substrings, pattern: str) -> Named:
             return _NONE
         if numbers is None:
             owners = names.owners(places + np.int32(piece[0] == 0))
-            firsts = np.append(True, owners[1:] != owners[:-1])
+            firsts = np.append([True], owners[1:] != owners[:-1])
             numbers, reached = owners[firsts], places[firsts] + np.int32(len(piece))
         else:
             following = places.searchsorted(reached)
