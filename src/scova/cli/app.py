@@ -1,17 +1,22 @@
 """Which commands are there, and how do errors become messages and exit codes?"""
 
+import errno
 import gc
 import io
 import os
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from scova.cli.common import safe
-from scova.errors import QueryError, ScovaError, SourceError
+from scova.errors import QueryError, ScovaError, SourceError, StorageError
+
+_BROKEN_PIPE_STATUS = 141  # What a shell reports for a program that SIGPIPE ended.
 
 # Each is a function or a Typer in a module of this package, imported only if it may be needed.
 _COMMANDS = {
@@ -89,10 +94,31 @@ def main() -> None:
     _allow_many_open_files()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        build_app(sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="scova")
+        with _checked_output():
+            build_app(sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="scova")
     except ScovaError as error:
         print(describe(error), file=sys.stderr)
         sys.exit(1 if isinstance(error, SourceError) else 2)
+
+
+@contextmanager
+def _checked_output() -> Iterator[None]:
+    """A reader that left, as `head` does, ends the command quietly; a full disk is named."""
+    try:
+        try:
+            yield
+        finally:
+            if sys.stdout:
+                sys.stdout.flush()
+    except (OSError, SystemExit) as error:
+        # Typer turns a broken pipe into status 1, which here would mean broken links.
+        cause = error.__context__ if isinstance(error, SystemExit) else error
+        if not isinstance(cause, OSError) or cause.errno not in (errno.EPIPE, errno.ENOSPC):
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more as it exits.
+        if cause.errno == errno.EPIPE:
+            sys.exit(_BROKEN_PIPE_STATUS)
+        raise StorageError(f"cannot write {cause.filename or 'the output'}: {cause.strerror}") from None
 
 
 def describe(error: ScovaError) -> str:

@@ -78,7 +78,7 @@ def check(
     elif csv:
         print_csv(["status", "url", "reason", "referrers"], _rows(report))
     elif prints_html:
-        print(report.to_html(), end="")
+        print(safe(report.to_html(), lines=True), end="")
     else:
         _print_text(report)
     if html and not prints_html:

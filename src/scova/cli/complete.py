@@ -8,7 +8,7 @@ from scova.cli.common import DEFAULT_INDEX, IndexOption, JsonOption, print_json,
 
 
 def complete(
-    text: Annotated[str, typer.Argument(help="What has been typed so far.")],
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="What has been typed so far.")],
     limit: Annotated[int, typer.Option("--limit", min=1, max=100, help="How many completions to print.")] = 8,
     as_json: JsonOption = False,
     index: IndexOption = DEFAULT_INDEX,

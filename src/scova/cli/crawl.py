@@ -23,7 +23,7 @@ Texts = list[str] | None
 def crawl(
     sources: Annotated[
         Texts,
-        typer.Argument(metavar="[SOURCE]...", help="A URL, a folder, a WARC file or a saved FTP listing."),
+        typer.Argument(metavar="SOURCE", help="A URL, a folder, a WARC file or a saved FTP listing."),
     ] = None,
     index: IndexOption = DEFAULT_INDEX,
     config: Annotated[Path | None, _option("--config", "FILE", "Settings file; by default ./scova.toml.")] = None,

@@ -20,7 +20,7 @@ Row = tuple[str, str, str, str | None, str, str]
 
 
 def log(
-    text: Annotated[str, typer.Argument(metavar="[TEXT]", help="Only URLs that hold this text.")] = "",
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="Only URLs that hold this text.")] = "",
     index: IndexOption = DEFAULT_INDEX,
     reasons: Annotated[
         list[str] | None,

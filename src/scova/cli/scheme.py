@@ -22,7 +22,9 @@ _CONTEXT_CHARACTERS = 60
 
 
 def scheme(
-    file: Annotated[Path | None, typer.Argument(help="A program in UTF-8, or - for standard input.")] = None,
+    file: Annotated[
+        Path | None, typer.Argument(metavar="FILE", help="A program in UTF-8, or - for standard input.")
+    ] = None,
     expression: Annotated[
         str | None, typer.Option("-e", "--eval", metavar="EXPR", help="Run this, and print its value.")
     ] = None,

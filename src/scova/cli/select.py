@@ -16,7 +16,7 @@ _LINE_TEXT_CHARACTERS = 200
 
 
 def select(
-    selector: Annotated[str, typer.Argument(help="A CSS selector, in quotes.", show_default=False)],
+    selector: Annotated[str, typer.Argument(metavar="SELECTOR", help="A CSS selector, in quotes.", show_default=False)],
     count: Annotated[bool, typer.Option("--count", help="Print only the number of matches.")] = False,
     limit: Annotated[int | None, typer.Option(min=0, metavar="N", help="Print at most N matches.")] = None,
     as_json: JsonOption = False,

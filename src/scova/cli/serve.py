@@ -17,7 +17,7 @@ def _option(name: str, value: str, meaning: str) -> Any:
 
 
 def serve(
-    sources: Annotated[list[str] | None, typer.Argument(metavar="[SOURCE]...", help="Crawled while serving.")] = None,
+    sources: Annotated[list[str] | None, typer.Argument(metavar="SOURCE", help="Crawled while serving.")] = None,
     index: IndexOption = DEFAULT_INDEX,
     host: Annotated[str | None, _option("--host", "ADDRESS", "Where to listen. [default: 127.0.0.1]")] = None,
     port: Annotated[int | None, _option("--port", "N", "0 takes any free port. [default: 8000]")] = None,

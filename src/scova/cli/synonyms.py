@@ -22,7 +22,7 @@ app = typer.Typer(help=_HELP, no_args_is_help=True)
 
 @app.command()
 def add(
-    terms: Annotated[list[str] | None, typer.Argument(metavar="[TERM]...", show_default=False)] = None,
+    terms: Annotated[list[str] | None, typer.Argument(metavar="TERM", show_default=False)] = None,
     one_way: Annotated[bool, typer.Option("--one-way", help="Only the first term finds the others.")] = False,
     file: Annotated[
         Path | None, typer.Option("--file", help="A list with `a, b` or `a => b` on each line; - for standard input.")
@@ -41,7 +41,7 @@ def add(
 
 
 @app.command()
-def remove(terms: Annotated[list[str], typer.Argument(metavar="TERM...")], index: IndexOption = DEFAULT_INDEX) -> None:
+def remove(terms: Annotated[list[str], typer.Argument(metavar="TERM")], index: IndexOption = DEFAULT_INDEX) -> None:
     """Remove each group that holds all these terms."""
     from scova.store.synonyms import remove_synonyms
 

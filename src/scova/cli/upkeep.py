@@ -40,7 +40,7 @@ def status(
 
 
 def remove(
-    targets: Annotated[list[str], typer.Argument(metavar="SOURCE_OR_URL...", help="A source, or a page or file.")],
+    targets: Annotated[list[str], typer.Argument(metavar="SOURCE_OR_URL", help="A source, or a page or file.")],
     index: IndexOption = DEFAULT_INDEX,
 ) -> None:
     """Drop a source, or one page or file. A page comes back if a crawl finds it again; --exclude keeps it out.

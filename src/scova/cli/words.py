@@ -22,7 +22,7 @@ Examples:
 
 app = typer.Typer(help=_HELP, no_args_is_help=True)
 
-Words = Annotated[list[str] | None, typer.Argument(metavar="[WORD]...", show_default=False)]
+Words = Annotated[list[str] | None, typer.Argument(metavar="WORD", show_default=False)]
 FileOption = Annotated[
     Path | None, typer.Option("--file", help="A list with a word a line, or jieba's columns; - for standard input.")
 ]
