@@ -1,5 +1,7 @@
 """Do files, as editors and spreadsheets save them, give what the clean file gives?"""
 
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -64,3 +66,19 @@ TERMS = st.text('ab ,;、\\"#=>', min_size=1, max_size=6).map(str.strip).filter(
 def test_listed_synonyms_are_read_back(terms, one_way):
     group = Synonyms(tuple(terms), one_way)
     assert synonyms_in(str(group)) == [group]
+
+
+def test_a_batch_of_queries(site, tmp_path):
+    site.page("tea", "<p>Green tea")
+    site.crawl()
+
+    def answer(saved):
+        (tmp_path / "queries.txt").write_bytes(saved)
+        with (tmp_path / "queries.txt").open("rb") as queries:
+            return site.run("search", "--batch", stdin=queries)
+
+    lines = answer("\ufefftea\rcoffee\r\n\n green \r".encode()).stdout.splitlines()
+    assert [json.loads(line)["total"] for line in lines] == [1, 0, 0, 1]
+    wide = answer("tea\r\ngreen\r\n".encode("utf-16"))
+    assert (wide.returncode, wide.stdout) == (2, "")
+    assert "UTF-16" in wide.stderr

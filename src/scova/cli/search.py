@@ -1,5 +1,6 @@
 """How is the index searched from a terminal or a script?"""
 
+import codecs
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -60,7 +61,9 @@ def search(
 
 
 def _answer_lines(run: Callable[[str], "Results"]) -> None:
-    for line in sys.stdin.buffer:
+    for line in (line for piece in sys.stdin.buffer for line in piece.splitlines()):
+        if line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # Its later lines would pass for UTF-8.
+            raise UsageError("the queries are in UTF-16; save them as UTF-8")
         try:
             print_json(run(line.decode("utf-8-sig").strip()).to_json())
         except QueryError as error:
