@@ -170,3 +170,9 @@ def test_bare_host_name_falls_back_to_http_but_never_with_a_login(web):
     with pytest.raises(SourceError, match="refused"):
         landing(web, "intranet.test", {"intranet.test": "10.0.0.5"}, [], login="anna:pw")
     assert web.paths == []
+
+
+def test_a_login_typed_without_a_scheme_is_not_repeated(web):
+    with pytest.raises(SourceError, match="start it with https://") as refusal:
+        web.index.crawl("anna:hunter2@files.test/pub")
+    assert "hunter2" not in str(refusal.value)

@@ -156,3 +156,8 @@ def test_damage_anywhere_is_either_harmless_or_refused(name, body):
         except UnreadableDocument:
             refused += 1
     assert refused > 0
+
+
+def test_markdown_too_large_for_its_parser_is_read_as_text():
+    html = to_html(b"# Teas\n\n" + b"|oolong|12|\n" * 100_000, "text/markdown", "https://x.test/teas.md")
+    assert "<p># Teas</p>" in html and html.count("oolong") == 100_000

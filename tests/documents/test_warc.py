@@ -106,3 +106,11 @@ def test_a_file_cut_short_gives_what_it_has_and_removes_nothing(site, crawl, nam
 def test_a_file_that_is_no_archive_is_refused(crawl, data, cause):
     with pytest.raises(scova.SourceError, match=cause):
         crawl(data)
+
+
+def test_a_new_encoding_reads_the_archive_again(site, crawl):
+    data = record("/", "<p>привет".encode("koi8-r"), media_type="text/html; charset=windows-1252")
+    crawl(data)
+    assert found(site, "привет") == []
+    crawl(data, encoding="koi8-r")
+    assert found(site, "привет") == ["/"]

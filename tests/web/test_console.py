@@ -120,6 +120,21 @@ def test_making_a_source_private_does_not_wait_for_another_crawl(console, tmp_pa
     assert console.search("tortoise")["total"] == 1
 
 
+def test_a_waiting_refresh_does_not_bring_a_removed_private_source_back_as_public(console, tmp_path):
+    (tmp_path / "pay.html").write_text("<p>okapi")
+    console.submit("sources", location=tmp_path, private="on")
+    console.wait_for_jobs()
+    release = threading.Event()
+    with Server() as slow:
+        slow.route("/", lambda request: release.wait(60) and Reply(body="<p>sloth"))
+        console.submit("sources", location=slow.url("/"))
+        for button in ("remove", "refresh"):
+            assert console.submit(button, source=source_id(str(tmp_path))).status == 303
+        release.set()
+        console.wait_for_jobs()
+    assert console.search("okapi", console.bearer)["total"] == 0
+
+
 def test_the_skip_log_and_broken_links_are_exported(console, shop):
     chosen = source_id(shop.url("/"))
     assert rows(console.console("log.csv", source=chosen, reason="not-found"))[0][:2] == [

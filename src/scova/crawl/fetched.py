@@ -5,6 +5,10 @@ from pathlib import Path
 
 from scova.store.catalog import StoredPage
 
+# What a worker is given at once.
+BATCH_BYTES = 1500 << 10
+BATCH_PAGES = 400
+
 
 @dataclass(frozen=True)
 class Fetched:

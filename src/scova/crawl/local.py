@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from scova.crawl.fetched import Fetched, ReadPage, Unreadable
+from scova.crawl.fetched import BATCH_BYTES, BATCH_PAGES, Fetched, ReadPage, Unreadable
 from scova.crawl.job import Job
 from scova.crawl.reading import digest
 from scova.crawl.sources import Source
@@ -16,8 +16,6 @@ from scova.crawl.web.outcomes import Reason, Skipped
 from scova.pages.documents.kinds import Kind
 from scova.store.ledger import KEPT, NAME_ONLY, TO_READ, Item, Ledger, Likeness
 
-BATCH_BYTES = 1500 << 10
-BATCH_ITEMS = 400
 # Losing fewer than this is an edit, whatever share of the source they are.
 MIN_VANISHED = 5
 
@@ -63,7 +61,7 @@ def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
     for item in items:
         batch.append(item)
         size += item.size
-        if size >= BATCH_BYTES or len(batch) == BATCH_ITEMS:
+        if size >= BATCH_BYTES or len(batch) == BATCH_PAGES:
             yield batch
             batch, size = [], 0
     if batch:

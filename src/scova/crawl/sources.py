@@ -18,6 +18,7 @@ Kind = Literal["web", "folder", "ftp", "listing", "warc"]
 
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
 _BARE_HOST = re.compile(r"(localhost|\[[0-9a-f:]+\]|[\w-]+(?:\.[\w-]+)+|[\w-]+(?=:\d))(:\d+)?([/?].*)?", re.IGNORECASE)
+_BARE_LOGIN = re.compile(r"[^:/\\]+:(?![/\\]).*@")
 _FILE_ENDING = re.compile(r"\.(txt|gz|warc|html?|lst|log|toml|xz|bz2|pdf|listing)$", re.IGNORECASE)
 _FOR_ONE_RUN = ("only", "force")
 
@@ -167,6 +168,8 @@ def _identify(typed: str | Path, known: list[Source], folder: Path | None = None
     if gone := next((source for source in known if source.location == str(path)), None):
         return Source(gone.location, gone.kind)
     host = _BARE_HOST.fullmatch(text)
+    if not host and _BARE_LOGIN.match(text):
+        raise SourceError("a source seems to be an address with a login; start it with https:// or ftp://")
     if not host or _FILE_ENDING.search(host[1]) or isinstance(typed, Path):
         raise SourceError(f"there is no folder or file {path}; check the path, or start a site's address with https://")
     is_plain = host[2] != ":443" and (host[2] or re.fullmatch(r"localhost|[\d.]+|\[.*", host[1], re.IGNORECASE))

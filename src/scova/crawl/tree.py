@@ -15,6 +15,7 @@ from scova.store.ledger import NAME_ONLY, TO_READ, Item
 
 # What a browser leaves as it is in a path, so that a file's URL is spelled as the links to it are.
 _URL_SAFE = "/!$&'()*+,;=:@[]"
+_YEAR_10000_SECONDS = 253_402_300_800  # no later date can be shown
 
 
 class Tree:
@@ -114,7 +115,8 @@ class Tree:
         # The time of the last change of status gives away an edit that put the modification time back.
         stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {self._source.encoding or ''}"
         state = NAME_ONLY if media_type_of_name(entry.name) == UNKNOWN else TO_READ
-        return Item(self.url(place), place, stamp, status.st_size, status.st_mtime, state)
+        modified = status.st_mtime if 0 <= status.st_mtime < _YEAR_10000_SECONDS else 0
+        return Item(self.url(place), place, stamp, status.st_size, modified, state)
 
     def _is_hidden(self, path: Path) -> bool:
         in_unseen = self._unseen and self._unseen.is_relative_to(self.root) and path.is_relative_to(self._unseen)

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, cast
 
 from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
 
-from scova.crawl.fetched import Fetched
+from scova.crawl.fetched import BATCH_BYTES, Fetched
 from scova.crawl.job import Job
 from scova.crawl.local import Holder, Refresh
 from scova.crawl.patterns import Patterns
@@ -90,7 +90,7 @@ class _Archive(Holder):
         if not target or not target.startswith(("http://", "https://")) or not _is_capture(record):
             return None
         url = self._spell(target)
-        stamp = f"{record.record_id} {record.headers.get('WARC-Date')} {record.content_length}"
+        stamp = f"{record.record_id} {record.headers.get('WARC-Date')} {record.content_length} {self._source.encoding}"
         item = Item(url, str(number).encode(), stamp, record.content_length)
         try:
             response = _response(record, start)
@@ -102,7 +102,19 @@ class _Archive(Holder):
             return None
         if skipped := self._refusal(url, response):
             return item._replace(state=skipped.reason.value, detail=skipped.detail)
-        return item._replace(size=0) if kind_of(media_type) is Kind.UNREAD else item
+        if kind_of(media_type) is Kind.UNREAD:
+            return item._replace(size=0)
+        return item._replace(size=max(item.size, self._inflated_size(response)))
+
+    def _inflated_size(self, response: http.client.HTTPResponse) -> int:
+        """As far as a batch cares: by their recorded sizes, gigabytes of compressed bodies would fit in one."""
+        if not response.getheader("Content-Encoding"):
+            return 0
+        most = min(BATCH_BYTES, self._source.max_body_bytes)
+        try:
+            return len(_body(response, most))
+        except BadBody:  # it is larger, or only its start is at hand
+            return most
 
     def _refusal(self, url: str, response: http.client.HTTPResponse) -> Skipped | None:
         if not self._patterns.allows(url):
@@ -195,12 +207,12 @@ def _directives(response: http.client.HTTPResponse) -> frozenset[str]:
 
 def _body(response: http.client.HTTPResponse, max_bytes: int) -> bytes:
     """Raises BadBody."""
-    body = Body(response.getheader("Content-Encoding", ""), max_bytes)
-    try:
-        while piece := response.read(_PIECE_BYTES):
-            body.add(piece)
-    except http.client.HTTPException:
-        raise BadBody(Reason.CUT_SHORT, "its chunks are damaged or incomplete") from None
-    if response.length:
-        raise BadBody(Reason.CUT_SHORT, "it is shorter than its Content-Length")
-    return body.whole()
+    with Body(response.getheader("Content-Encoding", ""), max_bytes) as body:
+        try:
+            while piece := response.read(_PIECE_BYTES):
+                body.add(piece)
+        except http.client.HTTPException:
+            raise BadBody(Reason.CUT_SHORT, "its chunks are damaged or incomplete") from None
+        if response.length:
+            raise BadBody(Reason.CUT_SHORT, "it is shorter than its Content-Length")
+        return body.whole()

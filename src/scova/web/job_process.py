@@ -19,7 +19,7 @@ from scova.crawl.job import Progress
 from scova.crawl.settings import SETTINGS
 from scova.errors import IndexBusyError, ScovaError
 from scova.web.link_reports import LinkReport, store_report
-from scova.web.summaries import remembered_sources
+from scova.web.summaries import remembered_sources, source_summaries
 
 _NICENESS = 10  # visitors come first
 
@@ -45,7 +45,12 @@ def _run(job: dict[str, Any], stop: threading.Event) -> None:
     folder, locations = Path(job["folder"]), job["locations"]
     with Index(folder) as index:
         if job["action"] == "crawl":
-            index.crawl(*locations, progress=_report, stop=stop, **job["settings"])
+            if job["only_known"]:
+                # One that was removed while this job waited would come back without its settings, and so public.
+                known = {source.location for source in source_summaries(folder)}
+                locations = [it for it in locations if it in known]
+            if locations:
+                index.crawl(*locations, progress=_report, stop=stop, **job["settings"])
         elif job["action"] == "remove":
             index.remove(*locations)
         else:

@@ -118,7 +118,13 @@ class Jobs:
         # Settings may hold a login, which other users could read on a command line.
         places = job.typed or job.locations
         settings = job.settings | {"publish_seconds": _FIRST_PUBLISH_SECONDS} if job.adds_source else job.settings
-        order = {"folder": self._folder, "action": job.action, "locations": places, "settings": settings}
+        order: dict[str, object] = {
+            "folder": self._folder,
+            "action": job.action,
+            "locations": places,
+            "settings": settings,
+        }
+        order["only_known"] = not (job.typed or job.adds_source)
         process.stdin.write(json.dumps(order, default=str).encode() + b"\n")
         if job.was_stopped:
             self.stop_running()

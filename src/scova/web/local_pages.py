@@ -3,6 +3,7 @@
 import os
 import re
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
 from scova.errors import UsageError
@@ -16,7 +17,14 @@ from scova.web.places import local_root
 _OWN_URL = re.compile(r"/open/([0-9a-f]+)/([^?#]*)")
 
 
-def local_page(visit: Visit) -> Answer:
+class Original(NamedTuple):
+    """A document to send from disk piece by piece, since many visitors may be fetching large ones."""
+
+    path: Path
+    media_type: str
+
+
+def local_page(visit: Visit) -> Answer | Original:
     """The stored copy of a page. A document is read from disk, unless it has changed since it was indexed."""
     for source in visible_snapshot(visit).sources:
         if source.id == visit.parameters["source"] and (root := local_root(source)).startswith("file:"):
@@ -36,14 +44,14 @@ def indexed_url(folder: str, typed: str) -> str:
     return page.url
 
 
-def _original(page: StoredPage, path: Path, root: Path) -> Answer | None:
+def _original(page: StoredPage, path: Path, root: Path) -> Original | None:
     media_type = media_type_of_name(path.name)
     if page.kind != "document" or media_type.startswith("text/"):
         return None
     try:
         found = path.stat()
         is_as_indexed = (found.st_size, int(found.st_mtime)) == (page.size, page.modified)
-        return Answer(path.read_bytes(), media_type) if is_as_indexed and path.resolve().is_relative_to(root) else None
+        return Original(path, media_type) if is_as_indexed and path.resolve().is_relative_to(root) else None
     except OSError:
         return None
 

@@ -75,6 +75,8 @@ class Service:
                 await self.store_statistics()
             except StorageError as error:
                 log.warning("%s", error)
+            except Exception:  # were this loop to end, every schedule would stop in silence
+                log.exception("the server's upkeep failed, and will be tried again")
             await asyncio.sleep(_UPKEEP_SECONDS)
 
     async def close(self) -> None:

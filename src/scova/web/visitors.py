@@ -1,5 +1,6 @@
 """Which addresses can anyone ask for?"""
 
+import asyncio
 from collections.abc import Callable
 
 from aiohttp import web
@@ -7,7 +8,7 @@ from aiohttp.typedefs import Handler
 
 from scova.web import answers, local_pages, openapi, screens
 from scova.web.answers import Answer
-from scova.web.audience import Visit
+from scova.web.audience import NotFoundError, Visit
 from scova.web.choices import switch
 from scova.web.edge import base_url, has_bearer_secret, is_own_origin, json_response, language_of
 from scova.web.guard import SANDBOX_POLICY
@@ -86,7 +87,14 @@ async def _local_page(request: web.Request) -> web.Response:
     visit = Visit(service.folder_name, {"source": request.match_info["source"], "path": _raw_tail(request)})
     answer = await service.searchers.ask(local_pages.local_page, visit)
     headers = {"Content-Type": answer.media_type, "Content-Security-Policy": SANDBOX_POLICY}
-    return web.Response(body=answer.body, headers=headers)
+    if isinstance(answer, Answer):
+        return web.Response(body=answer.body, headers=headers)
+    # Not a FileResponse, which would send a neighbouring NAME.gz in its place. aiohttp closes the file.
+    try:
+        file = await asyncio.to_thread(answer.path.open, "rb")
+    except OSError:
+        raise NotFoundError("this document can no longer be read") from None
+    return web.Response(body=file, headers=headers | {"Content-Disposition": "inline"})
 
 
 def _raw_tail(request: web.Request) -> str:

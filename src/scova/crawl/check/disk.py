@@ -94,7 +94,8 @@ class Disk:
             place = address[len(self._base) :]
             # A browser has already resolved every `..` that was not disguised with an escaped slash.
             return self._root + (b"\0" if b".." in place.replace(b"\\", b"/").split(b"/") else place)
-        if self.is_served or not address.startswith(b"file:///") or address.startswith(b"file:////"):
+        # Windows would take two slashes of either kind for another machine, and log in to it.
+        if self.is_served or not address.startswith(b"file:///") or address.startswith((b"file:////", b"file:///\\")):
             return None
         return address.removeprefix(b"file:///" if os.name == "nt" else b"file://")
 

@@ -15,13 +15,13 @@ from scova.crawl.check.tally import Tally
 from scova.crawl.check.verdicts import Broken, External, Moved, Present, Verdict
 from scova.crawl.sources import Source, resolve_all
 from scova.crawl.tasks import all_of, run_to_end
+from scova.crawl.web.outcomes import MAX_REDIRECTS, TOO_MANY_REDIRECTS
 from scova.crawl.workers import Workers
 from scova.errors import UsageError
 
 if TYPE_CHECKING:
     from scova.crawl.web.network import Network
 
-MAX_REDIRECTS = 10
 
 _TESTS_AT_ONCE = 64
 _PROGRESS_SECONDS = 0.2
@@ -112,7 +112,7 @@ async def _final_verdicts(tally: Tally, test: Test) -> dict[str, Verdict]:
                 return Broken(f"redirects to {url}: {verdict.reason}")
             else:
                 return Present() if isinstance(verdict, Present) and not keeps_fragment else verdict
-        return Broken(f"a redirect loop, or more than {MAX_REDIRECTS} redirects")
+        return Broken(TOO_MANY_REDIRECTS.detail)
 
     async def lane(waiting: Iterator[str], wants_anchors: bool) -> None:
         for target in waiting:

@@ -57,7 +57,10 @@ class Site(Visitor):
         if not answer.is_success:
             return verdict_of(refusal(answer.status))
         if answer.body is not None:
+            backlog = self._fetcher.client.backlog
+            backlog.add(len(answer.body))
             await self._tally.read([_fetched(url, answer)], with_links=False)
+            backlog.remove(len(answer.body))
         return self._tally.verdicts.get(url, Present())
 
     def _whole_host(self, url: str) -> Scope:

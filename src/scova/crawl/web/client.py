@@ -16,6 +16,7 @@ from yarl import URL
 from scova.crawl.patterns import host_matcher
 from scova.crawl.settings import reveal
 from scova.crawl.sources import Source
+from scova.crawl.web.backlog import Backlog
 from scova.crawl.web.body import BadBody, Body, too_large
 from scova.crawl.web.network import Guard, Network, PrivateAddress, proxy_for
 from scova.crawl.web.outcomes import Reason, Response, Skipped, http_date
@@ -42,6 +43,10 @@ _NO_HEADERS: Mapping[str, str] = {}
 WantsBody = Callable[[str, str], bool]  # given the URL and the media type
 
 
+def any_body(url: str, media_type: str) -> bool:
+    return True
+
+
 @dataclass
 class _Origin:
     pace: Pace
@@ -65,6 +70,7 @@ class Client:
         self._source, self._network = source, network or Network()
         self._secrets = _secret_headers(source)
         self._origins: dict[str, _Origin] = {}
+        self.backlog = Backlog()
 
     async def __aenter__(self) -> Self:
         source = self._source
@@ -109,7 +115,7 @@ class Client:
     async def get(
         self,
         url: str,
-        wants_body: WantsBody = lambda url, media_type: True,
+        wants_body: WantsBody = any_body,
         headers: Mapping[str, str] = _NO_HEADERS,
         *,
         cut_at_bytes: int | None = None,
@@ -182,28 +188,38 @@ class Client:
         target, headers = URL(url, encoded=True), {**origin.headers, **headers}
         if origin.pace.should_hang_up():
             headers["Connection"] = "close"
-        async with asyncio.timeout(self._source.timeout_seconds) as clock:
-            await self._guard.check(target.raw_host or "", by_proxy=origin.proxy is not None)
-            started = time.monotonic()
-            async with self._session.get(target, headers=headers, proxy=origin.proxy, allow_redirects=False) as answer:
-                status, body, location = answer.status, None, None
-                if status not in _PASSING:
-                    origin.pace.window.answered(time.monotonic() - started)
-                media_type = "" if status == 304 else media_type_of(answer.headers.get("Content-Type"), url)
-                if 200 <= status < 300 and wants_body(url, media_type):
-                    body = await self._read(answer, clock, cut_at_bytes)
-                elif not answer.content.is_eof() and 0 < (answer.content_length or 0) <= _MAX_DRAINED_BYTES:
-                    await answer.read()
-                if status in _REDIRECTS:
-                    location = resolve_location(url, answer.headers.get("Location"))
-                return Response(url, status, answer.headers, media_type, body, location)
+        body = None
+        try:
+            async with asyncio.timeout(self._source.timeout_seconds) as clock:
+                await self._guard.check(target.raw_host or "", by_proxy=origin.proxy is not None)
+                started = time.monotonic()
+                request = self._session.get(target, headers=headers, proxy=origin.proxy, allow_redirects=False)
+                async with request as answer:
+                    if (status := answer.status) not in _PASSING:
+                        origin.pace.window.answered(time.monotonic() - started)
+                    media_type = "" if status == 304 else media_type_of(answer.headers.get("Content-Type"), url)
+                    if 200 <= status < 300 and wants_body(url, media_type):
+                        body = self._empty_body(answer, cut_at_bytes)
+                        await self._fill(body, answer.content, clock)
+                    elif not answer.content.is_eof() and 0 < (answer.content_length or 0) <= _MAX_DRAINED_BYTES:
+                        await answer.read()
+            # From here to the caller nothing yields, so it counts this body before the next is let in.
+            while body and body.is_on_disk and self.backlog.is_full:
+                await self.backlog.until_it_shrinks()
+            location = resolve_location(url, answer.headers.get("Location")) if status in _REDIRECTS else None
+            return Response(url, status, answer.headers, media_type, body.whole() if body else None, location)
+        finally:
+            if body:
+                body.close()
 
-    async def _read(self, answer: aiohttp.ClientResponse, clock: asyncio.Timeout, cut_at_bytes: int | None) -> bytes:
-        max_bytes, content = cut_at_bytes or self._source.max_body_bytes, answer.content
+    def _empty_body(self, answer: aiohttp.ClientResponse, cut_at_bytes: int | None) -> Body:
+        max_bytes = cut_at_bytes or self._source.max_body_bytes
         if not cut_at_bytes and (answer.content_length or 0) > max_bytes:
             raise too_large(max_bytes)
-        body = Body(answer.headers.get("Content-Encoding", ""), max_bytes, may_cut=bool(cut_at_bytes))
-        received = 0
+        return Body(answer.headers.get("Content-Encoding", ""), max_bytes, may_cut=bool(cut_at_bytes))
+
+    async def _fill(self, body: Body, content: aiohttp.StreamReader, clock: asyncio.Timeout) -> None:
+        received, max_bytes = 0, body.max_bytes
         while not body.is_full and (data := await content.readany()):
             body.add(data)
             if (received := received + len(data)) > 2 * max_bytes + _MAX_HEADER_BYTES and not body.is_full:
@@ -212,7 +228,6 @@ class Client:
                 # A large file earns more time as it arrives; a trickle does not.
                 latest = asyncio.get_running_loop().time() + self._source.timeout_seconds
                 clock.reschedule(min((clock.when() or 0) + len(data) / MIN_BYTES_A_SECOND, latest))
-        return body.whole()
 
     def _origin(self, name: str) -> _Origin:
         if name not in self._origins:

@@ -7,20 +7,13 @@ from time import monotonic
 from typing import Self
 
 from scova.crawl.sources import Source
-from scova.crawl.web.client import USER_AGENT, Client, WantsBody
+from scova.crawl.web.client import USER_AGENT, Client, WantsBody, any_body
 from scova.crawl.web.network import Network
-from scova.crawl.web.outcomes import Reason, Response, Skipped
+from scova.crawl.web.outcomes import MAX_REDIRECTS, TOO_MANY_REDIRECTS, Reason, Response, Skipped
 from scova.crawl.web.robots import MAX_ROBOTS_BYTES, Robots, product_token, robots_policy
 from scova.crawl.web.urls import Speller, origin_of, without_login
 
-MAX_REDIRECTS = 10
-TOO_MANY_REDIRECTS = Skipped(Reason.BAD_REDIRECT, f"a redirect loop, or more than {MAX_REDIRECTS} redirects")
-
 _ROBOTS_LIFE_SECONDS = 24 * 3600
-
-
-def any_body(url: str, media_type: str) -> bool:
-    return True
 
 
 class Fetcher:

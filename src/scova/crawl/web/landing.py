@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 
 from scova.crawl.sources import Source
 from scova.crawl.web.client import WantsBody
-from scova.crawl.web.fetcher import MAX_REDIRECTS, TOO_MANY_REDIRECTS, Fetcher, is_web, not_web
-from scova.crawl.web.outcomes import Reason, Response, Skipped, refusal
+from scova.crawl.web.fetcher import Fetcher, is_web, not_web
+from scova.crawl.web.outcomes import MAX_REDIRECTS, TOO_MANY_REDIRECTS, Reason, Response, Skipped, refusal
 from scova.crawl.web.urls import origin_of
 from scova.errors import SourceError
 

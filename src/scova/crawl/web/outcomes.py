@@ -47,6 +47,10 @@ class Skipped:
     detail: str = ""
 
 
+MAX_REDIRECTS = 10
+TOO_MANY_REDIRECTS = Skipped(Reason.BAD_REDIRECT, f"a redirect loop, or more than {MAX_REDIRECTS} redirects")
+
+
 @dataclass(frozen=True, slots=True)
 class Response:
     """Any answer that arrived whole. `body` is inflated, and None unless the status is 2xx and it was wanted."""
@@ -76,7 +80,8 @@ def http_date(text: str | None) -> int | None:
     """Seconds since 1970, or None for anything that is not a date."""
     try:
         moment = parsedate_to_datetime(text or "")
-        return int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+        # In UTC it may lie past the year 9999, where no hit could show it.
+        return int(moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).timestamp())
     except (ValueError, OverflowError):
         return None
 

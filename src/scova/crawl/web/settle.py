@@ -1,9 +1,8 @@
 """Once a pass has fetched all it can, which pages go, and is the site's change too large to believe?"""
 
 from scova.crawl.web.copies import merge_copies
-from scova.crawl.web.fetcher import TOO_MANY_REDIRECTS
 from scova.crawl.web.keeper import Keeper
-from scova.crawl.web.outcomes import Reason, Skipped
+from scova.crawl.web.outcomes import TOO_MANY_REDIRECTS, Reason, Skipped
 from scova.crawl.web.walk import Walk
 from scova.store.frontier import Visit
 from scova.store.known_urls import Known, Role, Todo, final_url

@@ -11,10 +11,11 @@ from collections.abc import Coroutine, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from scova.crawl.fetched import BATCH_BYTES, BATCH_PAGES
 from scova.crawl.sources import Source
 from scova.crawl.web.admission import Admission
-from scova.crawl.web.fetcher import MAX_REDIRECTS, TOO_MANY_REDIRECTS, Fetcher, is_web, not_web
-from scova.crawl.web.outcomes import Reason, Response, Skipped, refusal
+from scova.crawl.web.fetcher import Fetcher, is_web, not_web
+from scova.crawl.web.outcomes import MAX_REDIRECTS, TOO_MANY_REDIRECTS, Reason, Response, Skipped, refusal
 from scova.crawl.web.pace import Pace
 from scova.crawl.web.scope import MAX_DEPTH, Scope
 from scova.crawl.web.sitemaps import Sitemaps
@@ -22,13 +23,10 @@ from scova.crawl.web.urls import origin_of, resolve_location
 from scova.crawl.web.visitor import Visitor
 from scova.store.frontier import Frontier, State, Visit
 
-BATCH_BYTES = 1500 << 10
-BATCH_PAGES = 400
-
 _TICK_SECONDS = 0.25
 _TAKEN_AT_ONCE = 32
 _SHORT_FRONTIER = 64
-_MAX_UNREAD_BYTES = BATCH_BYTES * (min(os.cpu_count() or 1, 16) + 3)
+_MAX_BATCHES_OUT = min(os.cpu_count() or 1, 16) + 3
 _MIN_PAGE_BYTES = BATCH_BYTES // BATCH_PAGES
 
 
@@ -59,10 +57,10 @@ class Walk:
         self._level = MAX_DEPTH if source.depth is None else 0
         self._max_pages = source.max_pages
         self._tasks: set[asyncio.Task[None]] = set()
-        self._changed, self._has_room = asyncio.Event(), asyncio.Event()
+        self._changed, self._backlog = asyncio.Event(), fetcher.client.backlog
         self._error: BaseException | None = None
         self._batch: list[tuple[Visit, Response]] = []
-        self._batch_bytes = self._unread_bytes = self._batches_out = self._lanes = self._unfinished = 0
+        self._batch_bytes = self._batches_out = self._lanes = self._unfinished = 0
 
     def begin(self, url: str, answer: Response | None = None) -> None:
         """Start from this URL, whose answer may be at hand already."""
@@ -186,9 +184,8 @@ class Walk:
 
     async def _lane(self, host: _Host) -> None:
         while True:
-            while self._unread_bytes > _MAX_UNREAD_BYTES:
-                self._has_room.clear()
-                await self._has_room.wait()
+            while self._batches_out >= _MAX_BATCHES_OUT or self._backlog.is_full:
+                await self._backlog.until_it_shrinks()
             if not (visit := self._next(host)):
                 break
             if host.queue or host.may_have_more:
@@ -224,7 +221,7 @@ class Walk:
             self._batch.append((visit, answer))
             size = max(len(answer.body), _MIN_PAGE_BYTES)
             self._batch_bytes += size
-            self._unread_bytes += size
+            self._backlog.add(size)
             return self._send_batch_if_due()
         elif answer.is_success:
             visitor.found(visit, answer)
@@ -274,8 +271,7 @@ class Walk:
         for visit, _ in batch:
             self._finish(visit, State.FOUND)
         self._batches_out -= 1
-        self._unread_bytes -= size
-        self._has_room.set()
+        self._backlog.remove(size)
         self._send_batch_if_due()
 
 

@@ -6,6 +6,9 @@ from turbohtml.detect import detect
 
 from scova.pages.documents.writer import UnreadableDocument, Writer
 
+# Its parser takes hundreds of bytes for each one that it reads.
+MAX_MARKDOWN_BYTES = 1 << 20
+
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(?=[\w-]+[ \t]*[:=])(.*?)\n\1[ \t]*(?:\n|\Z)", re.DOTALL)
 _FRONT_MATTER_FIELD = re.compile(r"^(title|lang)[ \t]*[:=](.*)", re.MULTILINE | re.IGNORECASE)
@@ -19,6 +22,10 @@ def read_text(body: bytes, charset: str | None, writer: Writer) -> None:
 
 def read_markdown(body: bytes, charset: str | None, writer: Writer) -> None:
     """CommonMark with tables. Front matter gives the title and language and is otherwise left out."""
+    if len(body) > MAX_MARKDOWN_BYTES:
+        read_text(body, charset, writer)
+        return
+
     from markdown_it import MarkdownIt
 
     text = _decoded(body, charset)
