@@ -99,7 +99,7 @@ def summarise(places: Ints, variants: Ints, firsts: Ints, title_share: Floats) -
     """
     tables = _TABLES
     standings = (places & (STANDINGS - 1)).astype(np.intp)
-    ends = np.append(firsts[1:], len(places))
+    ends = np.append(firsts[1:], [len(places)])
     rows = np.empty(len(firsts), POSTING)
     rows["first"] = firsts
     rows["count"] = np.minimum(ends - firsts, MAX_COUNT)

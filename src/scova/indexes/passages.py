@@ -104,7 +104,7 @@ def _runs(
 
 def _without(starts: Ints, ends: Ints, cut_starts: Ints, cut_ends: Ints) -> tuple[Ints, Ints, Ints]:
     """What is left of sorted, disjoint ranges outside others, and the range that each piece came from."""
-    gap_starts, gap_ends = np.append(0, cut_ends), np.append(cut_starts, np.iinfo(np.int32).max)
+    gap_starts, gap_ends = np.append([0], cut_ends), np.append(cut_starts, [np.iinfo(np.int32).max])
     first_gap = gap_ends.searchsorted(starts, "right")
     counts = np.maximum(gap_starts.searchsorted(ends) - first_gap, 0)
     whole, gap = np.arange(len(starts)).repeat(counts), ranges(first_gap, counts)
@@ -145,7 +145,7 @@ def _sections(pages: Pages, level: Ints, block_page: Ints, muted: tuple[Ints, In
     opening = pages.opening[element[kept]]
     heading = np.where(marks_heading, last, first)[kept]
     heading_start = pages.block_start[heading]
-    next_muted = np.append(muted[0], len(pages.text))[muted[1].searchsorted(heading_start, "right")]
+    next_muted = np.append(muted[0], [len(pages.text)])[muted[1].searchsorted(heading_start, "right")]
     heading_end = next_muted.clip(heading_start, pages.block_end[heading])
     sections = Sections(
         start=pages.block_start[first[kept]].astype(np.int32),
@@ -177,7 +177,7 @@ def _heading_reach(pages: Pages, level: Ints, block_page: Ints) -> Ints:
     heads = np.flatnonzero(level < _NO_LEVEL)
     for rank in range(_TERM_LEVEL):
         own = heads[level[heads] == rank]
-        stops = np.append(pages.block_start[heads[level[heads] <= rank]], len(pages.text))
+        stops = np.append(pages.block_start[heads[level[heads] <= rank]], [len(pages.text)])
         following = stops[stops.searchsorted(pages.block_start[own], "right").clip(max=len(stops) - 1)]
         reach[own] = np.minimum(following, pages.page_text[block_page[own] + 1])
     terms = heads[level[heads] == _TERM_LEVEL]

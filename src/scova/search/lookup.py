@@ -161,7 +161,7 @@ def _standings_of_symbols(segment: Segment, found: Occurrences, of_next_token: I
     )
     by_zone = BY_ZONE.take(segment.zones.take(block, mode="clip"))
     standings = np.where(before_word & (of_next_token != Standing.CHROME), of_next_token, by_zone)
-    muted_from = np.append(segment.muted_start, len(pages.text))[segment.muted_end.searchsorted(starts, "right")]
+    muted_from = np.append(segment.muted_start, [len(pages.text)])[segment.muted_end.searchsorted(starts, "right")]
     standings *= muted_from >= found.end
     neighbours = pages.text.take(np.stack([found.start - 1, found.end]), mode="clip")
     return standings | np.isin(neighbours, _OPERATOR_BYTES).any(axis=0) * np.uint8(PART)
@@ -177,7 +177,7 @@ def _variants(found: Occurrences, standings: Ints, node: Text) -> Ints:
 
 def _inside(segment: Segment, elements: Ints, found: Occurrences) -> np.ndarray:
     starts = segment.pages.text_start[elements]
-    reach = np.append(0, np.maximum.accumulate(segment.pages.text_end[elements]))
+    reach = np.append([0], np.maximum.accumulate(segment.pages.text_end[elements]))
     return reach[starts.searchsorted(found.start.astype(starts.dtype), "right")] >= found.end
 
 
