@@ -197,3 +197,13 @@ def test_pages_are_weighed_again_when_a_refresh_reveals_the_template(site):
     assert paths(site.crawl().search("samovar")) == ["/0.html"]
     write(range(1, 20))
     assert site.crawl().search("samovar").total == 0
+
+
+def test_a_list_page_keeps_its_list_where_articles_have_related_links():
+    def listed(names):
+        return links(names).replace("<ul>", '<ul class="list">')
+
+    usual = articles("named", 60, lambda n: listed([n + 1, "samovars"]))
+    *found, index = indexed([*usual, page("named", "Index", listed(["oolong", "sencha"]))])
+    assert not any("samovars" in one.text for one in found)
+    assert index.text == "Index\nAbout oolong\nAbout sencha"

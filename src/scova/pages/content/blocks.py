@@ -27,9 +27,9 @@ def blocks_within(pages: Pages, elements: Ints | slice) -> tuple[Ints, Ints]:
 def link_cover(pages: Pages, links: Ints) -> tuple[Ints, Ints]:
     """Per block: its bytes inside these elements, and how many of them start in it."""
     starts, ends = pages.text_start.take(links), pages.text_end.take(links)
-    ends = np.maximum.accumulate(np.append(0, ends))
+    ends = np.maximum.accumulate(np.append([0], ends))
     starts = np.maximum(starts, ends[:-1])
-    edges = np.append(pages.block_start, len(pages.text))
+    edges = np.append(pages.block_start, [len(pages.text)])
     started = starts.searchsorted(edges)
     before = offsets_of(ends[1:] - starts).take(started) - np.maximum(ends.take(started) - edges, 0)
     return np.minimum(before[1:] - before[:-1], pages.block_end - pages.block_start), started[1:] - started[:-1]

@@ -30,7 +30,7 @@ def classify(pages: Pages, templates: Sequence[Template | None], model: Model | 
         groups[id(template)].append(page)
     reasons = np.full(len(survey.sizes), Reason.IN_PAGE, np.uint8)
     misfit = np.ones(len(pages), np.bool_)
-    muted = [np.empty((2, 0), np.int64)]
+    muted: list[Ints] = [np.empty((2, 0), np.int64)]
     for members in map(np.array, groups.values()):
         if template := templates[members[0]]:
             misfit[members] = _Fitter(survey, template, reasons).apply(members) < template.least_matches
@@ -77,7 +77,7 @@ class _Fitter:
         )
         self._max_plain_bytes = np.array([place.max_plain_bytes for place in template.places])
         self._matches = np.zeros(len(survey.pages), np.int64)
-        self._vague_blocks = [np.empty(0, np.int64)]
+        self._vague_blocks: list[Ints] = [np.empty(0, np.int64)]
 
     def apply(self, members: Ints) -> Ints:
         """Gives the number of places at which each page has chrome."""

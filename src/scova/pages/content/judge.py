@@ -32,6 +32,8 @@ class Opinion:
     if_several: Mask
     if_most: Mask
     worth_opening: Mask
+    # Its page has only links and headings, so that nothing sets a box of links apart.
+    undecided: Mask
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,9 @@ class Judge:
         alone = menu & plain_menu & ~where.in_main & where.has_prose & (look.chance < 0.5)
         alone |= around & look.hinted & ((look.links > 0) | look.side | where.off_main)
         alone |= (aside & where.has_prose) | (listed & look.hinted & where.above)
-        return Opinion(alone, if_several, if_most, ~look.flow | look.hinted | where.outside | where.holds_core)
+        return Opinion(
+            alone, if_several, if_most, ~look.flow | look.hinted | where.outside | where.holds_core, ~where.has_words
+        )
 
     def _position(self, parts: Parts) -> _Position:
         survey, first, last = self._survey, parts.first, parts.last

@@ -74,7 +74,7 @@ def outline(page: Pages) -> Outline:
 
     # Elements that wrap the same blocks follow one another, and make one chain.
     first, last = element_first.take(wrappers), element_last.take(wrappers)
-    chains = np.flatnonzero(np.append(True, (first[1:] != first[:-1]) | (last[1:] != last[:-1])))
+    chains = np.flatnonzero(np.append([True], (first[1:] != first[:-1]) | (last[1:] != last[:-1])))
     first, last = first.take(chains), last.take(chains)
     is_box = last - first > 1
     chain_node = np.where(is_box, is_box.cumsum() + (count - 1), first)
@@ -84,7 +84,7 @@ def outline(page: Pages) -> Outline:
     openings = page.opening.take(wrappers)
     starts = word_offsets.take(openings)
     lengths = word_offsets.take(openings + 1) - starts
-    chain_words = offsets_of(lengths).take(np.append(chains, len(wrappers)))
+    chain_words = offsets_of(lengths).take(np.append(chains, [len(wrappers)]))
     word_start, word_end = np.zeros((2, len(first)), np.int64)
     word_start[chain_node], word_end[chain_node] = chain_words[:-1], chain_words[1:]
 

@@ -1,6 +1,7 @@
 """What do templates and judges need to know of a batch of pages, worked out once?"""
 
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -16,7 +17,7 @@ class Tally:
     """A number per block, summed over any range of blocks in one step."""
 
     def __init__(self, values: Ints | Mask) -> None:
-        self._running = offsets_of(values)
+        self._running = offsets_of(cast(Ints, values))
 
     def within(self, first: Ints, last: Ints) -> Ints:
         return self._running.take(last) - self._running.take(first)

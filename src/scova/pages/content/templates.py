@@ -30,7 +30,7 @@ class Place:
 
     key: int
     address: int
-    # Only a number or a tag identifies it, not a name or its text.
+    # Neither its text nor a name outside the content identifies it, so a page's own list could be at the same place.
     vague: bool
     max_plain_bytes: int
     has_links: bool
@@ -94,9 +94,9 @@ def learn(sample: Pages) -> Template:
     )
 
 
-def _pages_with(groups: Ints, page: Ints) -> Ints:
+def _pages_with(groups: Ints, page: Ints, count: int = 0) -> Ints:
     """Per group: on how many pages it occurs."""
-    return np.bincount(groups[intern_pairs(groups, page)[1]])
+    return np.bincount(groups[intern_pairs(groups, page)[1]], minlength=count)
 
 
 class _Learner:
@@ -145,30 +145,37 @@ class _Learner:
     def _elect(self, parts: Parts, opinion: Opinion, address: Address, waiting: Mask, least_pages: float) -> Mask:
         """Add the places at which the pages agree that there is chrome, and give the parts at them."""
         keys = parts.addresses[address]
-        groups, firsts = intern_keys(keys)
         votes = opinion.if_several | opinion.if_most
+        if not (waiting := waiting & votes).any():
+            return waiting
+        groups, firsts = intern_keys(keys)
 
         def pages_with(chosen: Mask) -> Ints:
-            found = _pages_with(groups[chosen], parts.page[chosen])
-            return np.pad(found, (0, len(firsts) - len(found)))
+            return _pages_with(groups[chosen], parts.page[chosen], len(firsts))
 
-        agreed = np.bincount(groups, votes) >= _AGREEMENT * np.bincount(groups)
+        heard = votes | ~opinion.undecided | (address != Address.TEXT)
+        agreed = np.bincount(groups, votes) >= _AGREEMENT * np.bincount(groups, heard)
         common = (pages_with(opinion.if_several) >= least_pages) | (pages_with(votes) >= self._enough(_MOST))
-        elected = agreed & common & (pages_with(votes & waiting) >= self._enough(_SEVERAL / 2))
+        elected = agreed & common & (pages_with(waiting) >= self._enough(_SEVERAL / 2))
+        if not elected.any():
+            return elected.take(groups)
 
         linked = self._survey.linked.within(parts.first, parts.last)
         plain = self._survey.size.within(parts.first, parts.last) - linked
-        h1s = self._survey.h1s.within(parts.first, parts.last)
-        for group in np.flatnonzero(elected).tolist():
-            voters = (groups == group) & votes
-            self.places.append(
-                Place(
-                    key=int(keys[firsts[group]]),
-                    address=int(address),
-                    vague=address != Address.TEXT and not parts.named[firsts[group]],
-                    max_plain_bytes=1 << (3 * int(plain[voters].max()) // 2 + 100).bit_length(),
-                    has_links=bool(linked[voters].all()),
-                    has_h1=bool(h1s[voters].any()),
-                )
+        has_h1 = np.bincount(groups, votes & (self._survey.h1s.within(parts.first, parts.last) > 0)) > 0
+        has_links = np.bincount(groups, votes & (linked == 0)) == 0
+        sure = parts.named[firsts] & (np.bincount(groups, opinion.if_several) > 0)
+        most_plain = np.zeros(len(firsts), np.int64)
+        np.maximum.at(most_plain, groups[votes], plain[votes])
+        self.places += [
+            Place(
+                key=int(keys[firsts[group]]),
+                address=int(address),
+                vague=address != Address.TEXT and not sure[group],
+                max_plain_bytes=1 << (3 * int(most_plain[group]) // 2 + 100).bit_length(),
+                has_links=bool(has_links[group]),
+                has_h1=bool(has_h1[group]),
             )
+            for group in np.flatnonzero(elected).tolist()
+        ]
         return elected.take(groups)
