@@ -62,3 +62,8 @@ def test_a_full_disk_is_named(hostile, arguments):
     with open("/dev/full", "wb") as full:
         finished = run_into(full, hostile, *arguments)
     assert (finished.returncode, finished.stderr) == (2, "error: cannot write the output: No space left on device\n")
+
+
+def test_a_mistyped_search_option_is_pointed_out(hostile):
+    assert "the option is --limit" in hostile.run("search", "tea", "--limt", "5").stderr
+    assert hostile.run("search", "--no-owner").stderr == ""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scova.cli.common import DEFAULT_INDEX, IndexOption, JsonOption, counted, print_json, safe, use_colour
+from scova.cli.common import DEFAULT_INDEX, IndexOption, JsonOption, counted, print_json, safe, use_colour, warn
 from scova.errors import QueryError, UsageError
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ CONTEXT_SETTINGS = {"ignore_unknown_options": True}
 
 _BOLD, _DIM, _MATCH, _PLAIN = "\x1b[1m", "\x1b[2m", "\x1b[1;33m", "\x1b[0m"
 _FACET_VALUES_SHOWN = 10
+_OPTIONS = ("index", "limit", "page", "any", "facets", "json", "batch", "help")
 
 
 def search(
@@ -49,6 +50,7 @@ def search(
         raise UsageError("--batch reads its queries from standard input; leave out QUERY")
     if not batch and not query:
         raise UsageError("there is nothing to search for; give a QUERY, or --batch to read queries from standard input")
+    _warn_of_slips(query or [])
     with Index(index) as opened:
         opened.snapshot()  # A missing index is reported before any input is waited for.
         run = partial(opened.search, limit=limit, page=page, any_word=any_word, facets=facets)
@@ -58,6 +60,16 @@ def search(
             print_json(run(" ".join(query)).to_json())
         else:
             print(_readable(run(" ".join(query)), limit * (page - 1), use_colour()))
+
+
+def _warn_of_slips(words: list[str]) -> None:
+    """An unknown option is part of the query, so a mistyped one would otherwise pass unseen."""
+    for word in words:
+        if word.startswith("--"):
+            from difflib import get_close_matches
+
+            for meant in get_close_matches(word[2:].partition("=")[0].lower(), _OPTIONS, n=1, cutoff=0.75):
+                warn(f"{word} is searched for as text; the option is --{meant}")
 
 
 def _answer_lines(run: Callable[[str], "Results"]) -> None:
@@ -97,7 +109,7 @@ def _hit(hit: "Hit", number: int, colour: bool) -> str:
         for start, end in reversed(hit.highlights):
             text = f"{text[:start]}{_MATCH}{text[start:end]}{_PLAIN}{text[end:]}"
     if hit.kind != "page":
-        size = f", {hit.size:,} bytes" if hit.size is not None and hit.kind != "folder" else ""
+        size = f", {counted(hit.size, 'byte')}" if hit.size is not None and hit.kind != "folder" else ""
         title += f" [{hit.kind}{size}]"
     label = f"{number}. "
     return label + f"\n{' ' * len(label)}".join(line for line in (title, address, text) if line)
