@@ -12,7 +12,7 @@ from scova.pages.content.judge import chrome_of_lone_pages
 from scova.pages.content.network import Model, shipped_model
 from scova.pages.content.overrides import overrule
 from scova.pages.content.parts import Address, Parts, walk
-from scova.pages.content.survey import Survey, Tally
+from scova.pages.content.survey import Survey, Tally, among
 from scova.pages.content.templates import Template
 from scova.pages.content.titles import own_part
 from scova.pages.content.verdicts import FIRST_CHROME, Reason, Verdicts
@@ -113,7 +113,7 @@ class _Fitter:
         self._reasons[parts.blocks(declared)] = Reason.MARKED_UP
         self._reasons[parts.blocks(chrome)] = Reason.TEMPLATE
         self._reasons[parts.blocks(found[Address.TEXT])] = Reason.REPEATED
-        return chrome, np.isin(parts.path, self._open_paths) & ~declared
+        return chrome, among(parts.path, self._open_paths) & ~declared
 
 
 def _site_names(survey: Survey, template: Template, members: Ints) -> Ints:

@@ -13,6 +13,12 @@ from scova.pages.content.blocks import blocks_within, link_cover, zones_of
 from scova.pages.model import Pages
 
 
+def among(keys: Keys, known: Keys) -> Mask:
+    """As `np.isin`, which on such keys imports `numpy.ma`: a cost to every new worker."""
+    known = np.sort(known)
+    return known.searchsorted(keys) < known.searchsorted(keys, "right")
+
+
 class Tally:
     """A number per block, summed over any range of blocks in one step."""
 
@@ -89,7 +95,7 @@ class Survey:
     def _has_role(self, *roles: str) -> Mask:
         openings = np.flatnonzero(self._roles)
         found = np.zeros(len(self._roles), np.bool_)
-        found[openings] = np.isin(self._roles[openings], Strings.of(roles).hashes())
+        found[openings] = among(self._roles[openings], Strings.of(roles).hashes())
         return found
 
     def _value_hashes(self, attribute: str) -> Keys:

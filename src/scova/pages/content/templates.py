@@ -11,7 +11,7 @@ from scova.pages.content.evidence import Evidence
 from scova.pages.content.judge import Judge, Opinion, chrome_of_lone_pages
 from scova.pages.content.network import shipped_model
 from scova.pages.content.parts import Address, Parts, walk
-from scova.pages.content.survey import Survey
+from scova.pages.content.survey import Survey, among
 from scova.pages.content.titles import site_names
 from scova.pages.model import Pages, Zone
 
@@ -140,7 +140,7 @@ class _Learner:
                 self.open_paths.add(path)
                 path = self._parents[path]
         # A later walk knows only paths, so it must see here the same parts that it will see then.
-        return chrome, np.isin(parts.path, parts.path[opinion.worth_opening & ~chrome])
+        return chrome, among(parts.path, parts.path[opinion.worth_opening & ~chrome])
 
     def _elect(self, parts: Parts, opinion: Opinion, address: Address, waiting: Mask, least_pages: float) -> Mask:
         """Add the places at which the pages agree that there is chrome, and give the parts at them."""
