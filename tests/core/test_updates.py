@@ -125,3 +125,9 @@ def test_a_header_that_forbids_snippets_still_holds_after_reindex(site):
         site.index.crawl(server.url())
     site.index.reindex()
     assert [hit.snippet for hit in site.index.search("tea").hits] == [""]
+
+
+def test_a_meta_tag_hides_a_page_or_its_snippet_however_it_is_written(site):
+    for number, content in enumerate(["index, MAX-SNIPPET: 0", "noindex;nofollow", "NONE", "max-image-preview: none"]):
+        site.page(f"/{number}", f'<meta name=robots content="{content}"><p>tea {number}')
+    assert {hit.url[-6]: hit.snippet for hit in site.crawl().search("tea").hits} == {"0": "", "3": "tea 3"}

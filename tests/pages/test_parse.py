@@ -21,7 +21,8 @@ PIECES = [
     "</svg>", "<select>", "<option>", "<template><p>t</p></template>", "<script><!--<script></script>--></script>",
     "<style>a>b{}</style>", "<xmp><b>&amp;</xmp>", "<!--<p>x>-->", "<!---->", "<!--<!--a-->", "<?php a<b ?>", "<title>",
     "</title>", "<textarea><b></textarea>", "<frameset>", "</body>", "</html>", "tea", "é", "茶", " ", "\n", "&amp;",
-    "&lt;", "&gt;", ">!", "&nbsp;", "&shy;", "&#13;", "\x00", "\u200b", "-->", *[f"<{name}>" for name in sorted(VOID)],
+    "&lt;", "&gt;", ">!", "&nbsp;", "&shy;", "&#13;", "\x00", "\u200b", "-->", "<i <!-- x -->",
+    *[f"<{name}>" for name in sorted(VOID)],
 ]
 # fmt: on
 documents = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
@@ -87,6 +88,7 @@ def test_attribute_columns_agree_with_reading_each_tag(html):
         ("<pre>a = 1\n  b &lt; 2</pre>", ["a = 1\nb < 2"]),
         ("<p>语\n  法 和<br>\n词</p>", ["语法 和\n词"]),
         ("<script>a<b</script><!-- <p>c --><style>d</style>", []),
+        ('<a href="x" <!-- note -->a</a><p>b<!-- c --><p>d', ["a", "b", "d"]),
         ("<svg><link>a</link></svg><p>b", ["a", "b"]),
     ],
 )

@@ -93,7 +93,7 @@ def read_batch(batch: Sequence[Fetched], selectors: Selectors, spool: Path, with
             zstd=compressor.compress(body),
         )
         text = pages.text.data[pages.page_text.item(slot) : pages.page_text.item(slot + 1)]
-        noindex, nofollow = (not head.robots.isdisjoint({word, "none"}) for word in ("noindex", "nofollow"))
+        noindex, nofollow = "noindex" in head.robots, "nofollow" in head.robots
         results.append(
             ReadPage(
                 stored, digest(body), digest(text), *outlinks[slot], head.canonical, head.refresh, noindex, nofollow

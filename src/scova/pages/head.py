@@ -9,6 +9,7 @@ import numpy as np
 from scova.columns.strings import Strings
 from scova.columns.types import Mask
 from scova.pages.attributes import AttributeTable, attributes_of
+from scova.pages.directives import robot_directives
 from scova.pages.links import resolve
 from scova.pages.model import Pages
 from scova.text.languages import page_language
@@ -57,7 +58,7 @@ def read_heads(pages: Pages, attributes: AttributeTable, urls: Sequence[str]) ->
         url = resolve(heads[page].base, link["href"], pages.encodings[page])
         heads[page].canonical = url and url.partition("#")[0]
     for page, meta in each(having("meta", "name", _ROBOT_NAMES)):
-        heads[page].robots.update(meta.get("content", "").lower().replace(",", " ").split())
+        heads[page].robots.update(robot_directives(meta.get("content", "")))
     for page, meta in each(having("meta", "http-equiv", ["refresh", "content-language"])):
         if meta["http-equiv"].strip().lower() != "refresh":
             heads[page].language = meta.get("content", "")

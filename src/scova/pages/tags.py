@@ -93,7 +93,9 @@ def _brackets(markup: bytearray, data: Bytes) -> tuple[Ints, Ints]:
         outside = np.ones(len(marks), np.bool_)
         comment_end = 0
         for comment in comments[~plain].tolist():
-            if marks[comment] > comment_end and markup.startswith(b"<!--", marks[comment]):
+            # Within a tag, as in `<a href="x" <!-- note -->`, it is the name of an attribute.
+            is_between_tags = marks[comment] > comment_end and markup[marks[comment - 1]] == _GREATER
+            if is_between_tags and markup.startswith(b"<!--", marks[comment]):
                 comment_end = markup.index(b"-->", marks[comment] + 4) + 2
                 outside[comment + 1 : marks.searchsorted(comment_end)] = False
         marks = marks[outside]

@@ -5,7 +5,6 @@ lock of its own, so it never waits for a crawl. A reader pays one `stat` to lear
 """
 
 import os
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +13,7 @@ from typing import Any, Generic, TypeVar
 import orjson
 
 from scova.errors import IndexBusyError, StorageError, UsageError
+from scova.store.replacing import replace_file
 
 FORMAT = 1
 _LOCK_SECONDS = 30
@@ -53,24 +53,11 @@ def editing(folder: Path, name: str, is_sound: Callable[[Any], object]) -> Itera
         with FileLock(folder / f"{name}.lock", timeout=_LOCK_SECONDS):
             entries = read_entries(folder, name, is_sound)
             yield entries
-            _replace(path, orjson.dumps({"version": FORMAT, "entries": entries}, option=orjson.OPT_INDENT_2))
+            replace_file(path, orjson.dumps({"version": FORMAT, "entries": entries}, option=orjson.OPT_INDENT_2))
     except Timeout as error:
         raise IndexBusyError(f"another process is editing {path}; try again") from error
     except OSError as error:
         raise StorageError(f"cannot write {path}: {error.strerror}") from error
-
-
-def _replace(path: Path, content: bytes) -> None:
-    previous = path.stat().st_mtime_ns if path.exists() else 0
-    draft = path.with_suffix(".new")
-    with draft.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    # A file system's clock ticks slowly, and readers must be able to tell two quick edits apart.
-    now = max(time.time_ns(), previous + 1000)
-    os.utime(draft, ns=(now, now))
-    draft.replace(path)
 
 
 class Watched(Generic[Prepared]):

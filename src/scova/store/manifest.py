@@ -4,20 +4,17 @@ import hashlib
 import json
 import os
 import secrets
-import time
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from scova.errors import StorageError
+from scova.store.replacing import replace_file
 
 FORMAT = 1
 MANIFEST_NAME = "manifest.json"
 SOURCES_NAME = "sources"
 DERIVED_SUFFIX = ".columns"
-
-_REPLACE_TRIES = 40
-_REPLACE_PAUSE_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
@@ -131,31 +128,4 @@ def _source(stored: dict[str, Any]) -> SourceEntry:
 
 def write_manifest(index: Path, manifest: Manifest) -> None:
     """Publish. The files that it names, and their folders, must be flushed already."""
-    draft = index / f"{MANIFEST_NAME}.new"
-    with draft.open("w", encoding="utf-8") as file:
-        file.write(json.dumps({"format": FORMAT, **asdict(manifest)}))
-        file.flush()
-        os.fsync(file.fileno())
-    _replace(draft, index / MANIFEST_NAME)
-    flush_folder(index)
-
-
-def _replace(draft: Path, target: Path) -> None:
-    """Windows refuses for the moment that a reader has the target open."""
-    for _ in range(_REPLACE_TRIES):
-        try:
-            os.replace(draft, target)
-            return
-        except PermissionError:
-            time.sleep(_REPLACE_PAUSE_SECONDS)
-    os.replace(draft, target)
-
-
-def flush_folder(folder: Path) -> None:
-    """Make the names in a folder durable. Windows has no way to, and no need."""
-    if os.name == "posix":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+    replace_file(index / MANIFEST_NAME, json.dumps({"format": FORMAT, **asdict(manifest)}).encode())

@@ -19,11 +19,11 @@ from scova.store.manifest import (
     Manifest,
     NoIndexError,
     SourceEntry,
-    flush_folder,
     read_manifest,
     source_folder,
     write_manifest,
 )
+from scova.store.replacing import flush_folder
 
 _LOCK_NAME = "writer.lock"
 _HOLDER_NAME = "writer.txt"

@@ -1,0 +1,40 @@
+"""How is a small file replaced in one step, so that a reader sees the old or the new and can tell which?"""
+
+import os
+import time
+from pathlib import Path
+
+_TRIES = 40
+_PAUSE_SECONDS = 0.05
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """Durable once it returns. Only one process at a time may call it for a path."""
+    previous = path.stat().st_mtime_ns if path.exists() else 0
+    draft = path.with_name(f"{path.name}.new")
+    with draft.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    # A file system's clock ticks slowly, and readers must be able to tell two quick changes apart.
+    now = max(time.time_ns(), previous + 1000)
+    os.utime(draft, ns=(now, now))
+    for tries_left in reversed(range(_TRIES)):
+        try:
+            os.replace(draft, path)
+            break
+        except PermissionError:  # Windows refuses for the moment that a reader has the file open.
+            if not tries_left:
+                raise
+            time.sleep(_PAUSE_SECONDS)
+    flush_folder(path.parent)
+
+
+def flush_folder(folder: Path) -> None:
+    """Make the names in a folder durable. Windows has no way to, and no need."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
