@@ -18,7 +18,7 @@ from support.site import system_program
 from scova.crawl.sources import resolve
 from scova.crawl.web.fetcher import Fetcher
 from scova.crawl.web.landing import land
-from scova.crawl.web.network import Network
+from scova.crawl.web.network import Guard, Network, PrivateAddress
 from scova.errors import SourceError, UsageError
 
 SECRET_HEADERS = ("Authorization", "X-Token", "Cookie")
@@ -176,3 +176,30 @@ def test_a_login_typed_without_a_scheme_is_not_repeated(web):
     with pytest.raises(SourceError, match="start it with https://") as refusal:
         web.index.crawl("anna:hunter2@files.test/pub")
     assert "hunter2" not in str(refusal.value)
+
+
+def test_a_login_for_https_is_not_sent_in_the_clear(web):
+    async def go():
+        source = resolve("https://intranet.test/", {"proxy": "none", "login": "anna:pw"})
+        async with Fetcher(source, made_up_network(web, {"intranet.test": "10.0.0.5"}, [])) as fetcher:
+            await fetcher.get("http://intranet.test/")
+
+    asyncio.run(go())
+    assert "/" in web.paths and not any(request.headers["Authorization"] for request in web.requests)
+
+
+@pytest.mark.parametrize(
+    ("start", "host", "later"), [("8.8.8.8", "start.test", "10.0.0.5"), ("10.0.0.5", "other.test", "169.254.7.7")]
+)
+def test_guard_refuses_a_start_host_that_moves_inside_and_any_link_local_address(web, start, host, later):
+    """Only the made-up resolver is asked; nothing is dialled."""
+    addresses = {"start.test": start}
+
+    async def go():
+        guard = Guard(made_up_network(web, addresses, []).resolver(), "start.test", lambda name: False)
+        await guard.resolve("start.test")
+        addresses[host] = later
+        with pytest.raises(PrivateAddress):
+            await guard.resolve(host)
+
+    asyncio.run(go())

@@ -5,7 +5,10 @@ import os
 from urllib.parse import urlsplit
 
 import pytest
+from support.documents import pdf
+from support.served import Served
 
+import scova
 from scova.web.guard import RateLimit, client_of
 
 
@@ -159,3 +162,17 @@ def test_crawled_and_typed_text_stays_text(server, world):
         assert "onerror" in page.text and "<img src=x" not in page.text and '"><b>' not in page.text
         assert "default-src 'none'" in page.headers["Content-Security-Policy"]
         assert "unsafe" not in page.headers["Content-Security-Policy"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="making a symbolic link needs rights on Windows")
+def test_a_document_swapped_for_a_link_out_of_its_folder_is_not_served(tmp_path):
+    document, outside = tmp_path / "site" / "care.pdf", tmp_path / "outside.pdf"
+    document.parent.mkdir()
+    document.write_bytes(pdf([["urn cleaning"]]))
+    with scova.Index(tmp_path / "index") as index:
+        source = index.crawl(document.parent).sources[0].id
+    with Served(tmp_path / "index") as server:
+        assert server.get(f"/open/{source}/care.pdf").body == document.read_bytes()
+        document.rename(outside)
+        document.symlink_to(outside)
+        assert not server.get(f"/open/{source}/care.pdf").body.startswith(b"%PDF")

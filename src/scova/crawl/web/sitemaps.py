@@ -29,9 +29,9 @@ def parse_sitemap(data: bytes, url: str) -> Sitemap:
     """An XML sitemap or index, or a list with a URL a line; gzipped or not. Raises ValueError with the cause."""
     if data.startswith(GZIP_MAGIC):
         try:
-            body = Body("gzip", MAX_SITEMAP_BYTES)
-            body.add(data)
-            data = body.whole()
+            with Body("gzip", MAX_SITEMAP_BYTES) as body:
+                body.add(data)
+                data = body.whole()
         except BadBody as problem:
             raise ValueError(problem.skipped.detail) from None
     data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
