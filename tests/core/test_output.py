@@ -67,3 +67,12 @@ def test_a_full_disk_is_named(hostile, arguments):
 def test_a_mistyped_search_option_is_pointed_out(hostile):
     assert "the option is --limit" in hostile.run("search", "tea", "--limt", "5").stderr
     assert hostile.run("search", "--no-owner").stderr == ""
+
+
+def test_serving_a_catalog_that_cannot_be_read_is_one_message(site):
+    site.page("tea", "<p>Green tea")
+    (catalog,) = site.crawl().folder.glob("sources/*/catalog.sqlite")
+    catalog.write_bytes(b"not a database" * 100)
+    finished = site.run("serve", "--port", "0")
+    assert finished.returncode == 2
+    assert re.fullmatch("error: .*catalog.*damaged.*\n", finished.stderr)

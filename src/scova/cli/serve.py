@@ -96,12 +96,14 @@ def _first_crawl(folder: Path, typed: list[str], settings: dict[str, Any]) -> "J
     """Of the sources given or, with none, of those in the settings file that the index lacks."""
     from scova.crawl.sources import resolve_all
     from scova.errors import UsageError
+    from scova.store.catalog import storage_errors
     from scova.web.jobs import Job
     from scova.web.summaries import remembered_sources
 
     if settings["base_url"] and not typed:
         raise UsageError("--base-url needs the folder or listing that is published there")
-    known = remembered_sources(folder)
+    with storage_errors(folder):
+        known = remembered_sources(folder)
     locations = [source.location for source in resolve_all(typed, settings, known)]
     new = [location for location in locations if all(location != source.location for source in known)]
     if not typed and not new:

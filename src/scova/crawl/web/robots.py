@@ -8,6 +8,7 @@ from protego import Protego
 
 from scova.crawl.web.lines import text_lines
 from scova.crawl.web.outcomes import Reason, Response, Skipped
+from scova.pages.directives import robot_directives
 
 MAX_ROBOTS_BYTES = 512 << 10
 MAX_CRAWL_DELAY_SECONDS = 300
@@ -75,9 +76,5 @@ def header_directives(values: Iterable[str], token: str) -> frozenset[str]:
             if colon and name not in _TAKE_A_VALUE and " " not in name:
                 applies, part = name in (token, "robots", "*"), rest
             if applies:
-                found.update(re.sub(r"\s*:\s*", ":", part).split())
-    if "none" in found:
-        found |= {"noindex", "nofollow"}
-    if "max-snippet:0" in found:
-        found.add("nosnippet")
+                found |= robot_directives(part)
     return frozenset(found & {"noindex", "nofollow", "nosnippet"})
