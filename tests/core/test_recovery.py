@@ -1,6 +1,8 @@
 """Does an accident to the index's folder, or an interruption, end in the right advice and no loss?"""
 
 import asyncio
+import errno
+import mmap
 import os
 import sqlite3
 
@@ -84,3 +86,14 @@ def test_an_unforeseen_error_on_one_page_costs_only_that_page(tmp_path):
             return await read_around_failures(workers, read_batch, batch, Selectors(), tmp_path, False)
 
     assert [isinstance(outcome, Unreadable) for _, outcome in asyncio.run(read())] == [False, True, False]
+
+
+def test_running_out_of_open_files_names_the_limit(site, monkeypatch):
+    def refuse(*given, **named):
+        raise OSError(errno.EMFILE, "Too many open files")
+
+    site.page("/tea", "<p>tea")
+    index = site.crawl()
+    monkeypatch.setattr(mmap, "mmap", refuse)
+    with pytest.raises(scova.StorageError, match="ulimit -n"):
+        index.search("tea")

@@ -112,6 +112,8 @@ def storage_errors(index: Path) -> Iterator[None]:
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise StorageError(full) from error
+        if error.errno == errno.EMFILE:  # Each mapped file holds a descriptor, and macOS starts with only 256.
+            raise StorageError(f"the index in {index} needs more open files; raise `ulimit -n`") from error
         raise StorageError(f"cannot use the index in {index}: {error}; check its path and permissions") from error
     except sqlite3.DatabaseError as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
