@@ -124,9 +124,12 @@ class Workers:
                 self._discard(worker)
                 raise
             self._idle.append(worker)
-        if not succeeded:
+        if succeeded:
+            return value
+        try:
             raise value
-        return value
+        finally:
+            del value  # Or its traceback, through this frame, would keep the arguments alive.
 
     async def run_aside(self, function: Callable[..., Result], *arguments: object) -> Result:
         """`run`, for long work that should leave a worker free for other calls."""
