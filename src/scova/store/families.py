@@ -9,15 +9,17 @@ from scova.store.catalog import Catalog
 
 # About 25 MB of HTML.
 _MAX_SAMPLE_BULK = 2_000_000
+_IS_IMMATURE = f"(template IS NULL OR json_array_length(sample) < {SAMPLE_PAGES})"
 
 
 def samples_to_learn(catalog: Catalog, *, only_new: bool) -> dict[int, list[int]]:
     """The families whose sample is not the one that their template came from, each with the new sample's ids.
 
     A sample is the pages with the lowest URL hashes, so it is bounded and does not depend on the order of a crawl.
+    `only_new` leaves alone the templates that came from a full one.
     """
     samples = {}
-    changed = "SELECT family, sample FROM templates WHERE changed" + (" AND template IS NULL" if only_new else "")
+    changed = "SELECT family, sample FROM templates WHERE changed" + (f" AND {_IS_IMMATURE}" if only_new else "")
     for family, old_sample in catalog.db.execute(changed).fetchall():
         sample = _sample(catalog, family)
         if len(sample) < MIN_PAGES:

@@ -83,8 +83,9 @@ class _Fitter:
         """Gives the number of places at which each page has chrome."""
         if len(self._keys):
             walk(self._survey, members, self._visit)
+        if len(vague := np.concatenate(self._vague_blocks)):
             # When nothing else is left, what lay at a vague place was the page's content.
-            page_blocks, vague = self._survey.pages.page_blocks, np.concatenate(self._vague_blocks)
+            page_blocks = self._survey.pages.page_blocks
             left = Tally((self._reasons < FIRST_CHROME) & (self._survey.zones < Zone.HEADING))
             page = page_blocks.searchsorted(vague, "right") - 1
             emptied = left.within(page_blocks[page], page_blocks[page + 1]) == 0

@@ -54,9 +54,8 @@ Visitor = Callable[[Parts], tuple[Mask, Mask]]
 def walk(survey: Survey, page_numbers: Ints, visit: Visitor) -> None:
     pages = survey.pages
     tag_keys = pages.tag_names.hashes()
-    opened = pages.elements_named(["body"])
-    opened = opened[np.isin(pages.page_of_elements(opened), page_numbers)]
-    opened = opened[np.unique(pages.page_of_elements(opened), return_index=True)[1]]
+    opened = np.unique(survey.bodies[page_numbers])
+    opened = opened[opened >= 0]
     # The classes of `body` describe the page, not the place.
     paths, routes, parent_names = np.zeros((3, len(opened)), np.uint64)
     for _ in range(MAX_DEPTH):
@@ -93,7 +92,8 @@ def _parts_of(survey: Survey, parents: Ints) -> tuple[Ints, Ints, Ints, Ints]:
     pages = survey.pages
     is_parent = np.zeros(len(pages.parent) + 1, np.bool_)
     is_parent[parents] = True
-    children = np.flatnonzero(is_parent.take(pages.parent))
+    descendants = np.flatnonzero(covered(parents, pages.end.take(parents), len(pages.parent)))
+    children = descendants[is_parent.take(pages.parent.take(descendants))]
     first, last = blocks_within(pages, children)
     filled = last > first
     children, first, last = children[filled], first[filled], last[filled]

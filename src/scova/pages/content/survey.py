@@ -49,6 +49,14 @@ class Survey:
         return found
 
     @cached_property
+    def bodies(self) -> Ints:
+        """Per page: its first `body` element, or -1 for a frameset."""
+        elements = self.pages.elements_named(["body"])[::-1]
+        bodies = np.full(len(self.pages), -1)
+        bodies[self.pages.page_of_elements(elements)] = elements
+        return bodies
+
+    @cached_property
     def size(self) -> Tally:
         return Tally(self.sizes)
 

@@ -1,0 +1,33 @@
+"""Does an index in each released format still open whole?"""
+
+import zipfile
+from pathlib import Path
+
+import pytest
+from support.site import paths
+
+import scova
+from scova.store.manifest import FORMAT
+
+
+@pytest.mark.parametrize("rebuilt", [False, True], ids=["as stored", "reindexed"])
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_everything_in_a_stored_index_is_still_there(tmp_path, version, rebuilt):
+    with zipfile.ZipFile(Path(__file__).with_name(f"{version}.zip")) as archive:
+        archive.extractall(tmp_path)
+    index = scova.Index(tmp_path)
+    if rebuilt:
+        index.reindex()
+    web, listing = index.status().sources
+    assert (index.verify(), web.pages, listing.entries, listing.private) == ([], 8, 2, True)
+
+    hit = index.search('"green tea"').hits[0]
+    assert (hit.section_url, hit.title) == (f"{web.location}green#more", "Sencha | Leaf")
+    assert [hit.snippet[start:end] for start, end in hit.highlights] == ["Green tea"]
+    assert [index.search(query).total for query in ("roll", "menu", "in:all menu", "h1:lot5")] == [5, 0, 8, 0]
+    assert [paths(index.search(query)) for query in ("绿茶", "matcha", "offer")] == [["/zh"], ["/green"], ["/lot1"]]
+    assert [(hit.title, hit.size) for hit in index.search("必读").hits] == [("使用必读.txt", 975)]
+    assert index.select("section#more > h2").total == 8
+    assert index.extract(f"{web.location}green").text == "Sencha\nMore\nGreen tea is steamed."
+    assert [(entry.url, entry.reason) for entry in index.log()] == [(f"{web.location}missing", "not-found")]
+    assert index.words.list() == ["也产"]
