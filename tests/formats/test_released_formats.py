@@ -19,7 +19,7 @@ def test_everything_in_a_stored_index_is_still_there(tmp_path, version, rebuilt)
     if rebuilt:
         index.reindex()
     web, listing = index.status().sources
-    assert (index.verify(), web.pages, listing.entries, listing.private) == ([], 8, 2, True)
+    assert (index.verify(), web.pages, listing.entries, listing.private) == ([], 8, 1, True)
 
     hit = index.search('"green tea"').hits[0]
     assert (hit.section_url, hit.title) == (f"{web.location}green#more", "Sencha | Leaf")

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from importlib.resources import files
 
 from playwright.sync_api import expect, sync_playwright
-
 from support.site import system_program
 
 # The browser must talk to nothing but the test's own servers.
