@@ -24,7 +24,7 @@ def test_everything_in_a_stored_index_is_still_there(tmp_path, version, rebuilt)
     hit = index.search('"green tea"').hits[0]
     assert (hit.section_url, hit.title) == (f"{web.location}green#more", "Sencha | Leaf")
     assert [hit.snippet[start:end] for start, end in hit.highlights] == ["Green tea"]
-    assert [index.search(query).total for query in ("roll", "menu", "in:all menu", "h1:lot5")] == [5, 0, 8, 0]
+    assert [index.search(query).total for query in ("roll", "menu", "in:all menu", "h1:lot4")] == [5, 0, 8, 1]
     assert [paths(index.search(query)) for query in ("绿茶", "matcha", "offer")] == [["/zh"], ["/green"], ["/lot1"]]
     assert [(hit.title, hit.size) for hit in index.search("必读").hits] == [("使用必读.txt", 975)]
     assert index.select("section#more > h2").total == 8
