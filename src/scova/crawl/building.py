@@ -19,6 +19,7 @@ from scova.indexes.postings import build_postings
 from scova.indexes.segment import Liveness, Weights
 from scova.pages.content.classify import classify
 from scova.pages.content.templates import learn
+from scova.pages.content.verdicts import Verdicts
 from scova.pages.model import join_pages
 from scova.pages.parse import Markup
 from scova.store.catalog import Catalog, StoredPage
@@ -83,12 +84,10 @@ def learn_templates(folder: Path, samples: Sequence[Sequence[int]], selectors: S
     return templates
 
 
-def write_weights(folder: Path, entry: SegmentEntry, linking_bodies: Sequence[str]) -> str:
+def write_weights(folder: Path, entry: SegmentEntry, linking_bodies: Sequence[str], keep_zones: bool) -> str:
     """Tell content from chrome, and weigh each word of each page. Gives the new file's name."""
     body = map_columns(folder / entry.body, Body)
-    with Catalog(folder) as catalog:
-        templates = load_templates(catalog, entry.families)
-    verdicts = classify(body.pages, [templates.get(family) for family in body.facts.family.tolist()])
+    verdicts = map_columns(folder / entry.weights, Weights) if keep_zones else _classify(folder, entry, body)
     others = (map_columns(folder / name, Body) for name in linking_bodies)
     link_words = incoming_words(body.facts.url_key, body.word_keys, ((it.link_text, it.word_keys) for it in others))
     postings = build_postings(body, verdicts.zones, link_words, (verdicts.muted_start, verdicts.muted_end))
@@ -103,6 +102,12 @@ def _spooled(path: Path) -> Part | None:
         return map_columns(path, Part)
     except DamagedFileError:
         return None
+
+
+def _classify(folder: Path, entry: SegmentEntry, body: Body) -> Verdicts:
+    with Catalog(folder) as catalog:
+        templates = load_templates(catalog, entry.families)
+    return classify(body.pages, [templates.get(family) for family in body.facts.family.tolist()])
 
 
 def _batches(catalog: Catalog, ids: Sequence[int]) -> Iterator[dict[int, StoredPage]]:

@@ -165,7 +165,7 @@ async def _learn(job: Job, final: bool) -> None:
 async def _weigh(job: Job, segments: list[SegmentEntry], final: bool) -> AsyncIterator[list[SegmentEntry]]:
     """All the segments after each step, and at least once. Those that have no weights yet go first."""
     bodies = [segment.body for segment in segments]
-    fresh_pages = sum(segment.live_pages for segment in segments if not segment.templates_digest)
+    fresh_pages = sum(segment.live_pages for segment in segments if not segment.settled)
     relink = fresh_pages >= _RELINK_SHARE * sum(segment.live_pages for segment in segments)
     templates = stored_templates(job.catalog, {family for segment in segments for family in segment.families})
     digests = {family: hashlib.sha256(text.encode()).digest() for family, text in templates.items()}
@@ -173,16 +173,18 @@ async def _weigh(job: Job, segments: list[SegmentEntry], final: bool) -> AsyncIt
     def digest_of(segment: SegmentEntry) -> str:
         return hashlib.sha256(b" ".join(digests.get(family, b"") for family in segment.families)).hexdigest()[:16]
 
-    async def weigh(at: int) -> None:
-        # Until the end, link text from other segments is incomplete anyway.
-        name = await _runner(job, final)(write_weights, job.folder, segments[at], bodies if final else [bodies[at]])
-        segments[at] = replace(segments[at], weights=name, templates_digest=digest_of(segments[at]) if final else "")
+    def is_due(segment: SegmentEntry) -> bool:
+        is_stale = relink or not segment.settled or digest_of(segment) != segment.templates_digest
+        return not segment.weights or (final and is_stale)
 
-    due = [
-        at
-        for at, it in enumerate(segments)
-        if not it.weights or (final and (relink or digest_of(it) != it.templates_digest))
-    ]
+    async def weigh(at: int) -> None:
+        segment, digest = segments[at], digest_of(segments[at])
+        # Until the end, link text from other segments is incomplete anyway.
+        arguments = (segment, bodies if final else [segment.body], digest == segment.templates_digest)
+        name = await _runner(job, final)(write_weights, job.folder, *arguments)
+        segments[at] = replace(segment, weights=name, templates_digest=digest, settled=final)
+
+    due = [at for at, segment in enumerate(segments) if is_due(segment)]
     due.sort(key=lambda at: (bool(segments[at].weights), -segments[at].bulk))
     for start in range(0, len(due) or 1, _SEGMENTS_PER_STEP):
         await all_of(map(weigh, due[start : start + _SEGMENTS_PER_STEP]))

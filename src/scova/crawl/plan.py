@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from scova.indexes.body import MAX_SEGMENT_PAGES
 from scova.store.manifest import SegmentEntry
 
-MIN_CAP, MAX_CAP = 5_000_000, 20_000_000
+MIN_CAP, MAX_CAP = 5_000_000, 14_000_000
 MAX_DEAD_SHARE = 0.25
 
 # Less than this is not worth a worker of its own.
@@ -37,7 +37,7 @@ def to_rewrite(segments: Sequence[SegmentEntry], new_bulk: int, cap: int, *, fin
     chosen = []
     for segment in sorted(segments, key=live_bulk):
         is_small = live_bulk(segment) < cap / 2 and segment.live_pages < MAX_SEGMENT_PAGES / 2
-        is_due = live_bulk(segment) <= 2 * new_bulk or (final and not segment.templates_digest)
+        is_due = live_bulk(segment) <= 2 * new_bulk or (final and not segment.settled)
         if (is_small and is_due) or segment.live_pages < segment.pages * (1 - MAX_DEAD_SHARE):
             chosen.append(segment)
             new_bulk += live_bulk(segment)

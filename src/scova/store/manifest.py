@@ -35,8 +35,10 @@ class SegmentEntry:
     bulk: int
     families: list[int]
     origins: list[str]
-    # Names the templates that it was weighed with; empty if that was before its crawl ended.
+    # Names the templates that it was weighed with.
     templates_digest: str = ""
+    # Whether that was at the end of a crawl, with the link text of the whole source.
+    settled: bool = False
 
     @property
     def files(self) -> list[str]:
