@@ -97,3 +97,14 @@ def test_running_out_of_open_files_names_the_limit(site, monkeypatch):
     monkeypatch.setattr(mmap, "mmap", refuse)
     with pytest.raises(scova.StorageError, match="ulimit -n"):
         index.search("tea")
+
+
+def test_a_source_that_failed_to_turn_public_is_still_private_after_losing_the_manifest(site):
+    site.page("/tea", "<p>tea")
+    site.crawl(private=True)
+    site.root.rename(site.root.with_name("away"))
+    with pytest.raises(scova.CrawlError):
+        site.crawl(private=False)
+    (site.index.folder / "manifest.json").unlink()
+    site.index.reindex()
+    assert site.index.status().sources[0].private

@@ -3,6 +3,7 @@
 import pytest
 from multidict import CIMultiDict, CIMultiDictProxy
 
+from scova.crawl.web.lines import text_lines
 from scova.crawl.web.outcomes import Response
 from scova.crawl.web.robots import MAX_ROBOTS_BYTES, header_directives, product_token, robots_policy
 from scova.errors import SourceError
@@ -96,3 +97,8 @@ def test_nothing_is_fetched_or_lost_while_robots_txt_fails(web):
             web.crawl(timeout_seconds=0.2)
         assert set(web.paths) == {"/robots.txt"}
         assert web.indexed == ["/", "/a"]
+
+
+def test_a_file_saved_in_a_legacy_encoding_bans_the_same_paths():
+    text = "# Cartelle che non è necessario visitare\nUser-agent: *\nDisallow: /città\nDisallow: /università"
+    assert text_lines(text.encode("cp1252")) == text_lines(text.encode("utf-16")) == text.splitlines()

@@ -206,10 +206,10 @@ def test_data_comes_only_from_the_host_of_the_control_connection(index):
 def test_a_password_that_the_server_repeats_is_hidden(index):
     class Echoing(Script):
         def PASS(self, password):
-            self.say(b"530 %b is wrong for marta" % password)
+            self.say(b"530 %b is wrong for search" % password)
 
     with scripted(Echoing) as server, pytest.raises(SourceError, match=r"\*\*\* is wrong for \*\*\*"):
-        index.crawl(server.url, login="marta:open-sesame")
+        index.crawl(server.url, login="search:open-sesame")
 
 
 def test_what_only_a_login_could_read_is_not_kept_when_the_source_turns_public(index):
@@ -222,7 +222,7 @@ def test_what_only_a_login_could_read_is_not_kept_when_the_source_turns_public(i
             return self.say(b"550 Denied") if (path, self.user) == (b"/a/", b"anonymous") else super().CWD(path)
 
     with scripted(Guarded) as server:
-        index.crawl(server.url, login="marta:open-sesame")
+        index.crawl(server.url, login="search:open-sesame")
         index.crawl(server.url, login="")
         assert (paths(index), index.status().sources[0].private) == (WHOLE, True)
         index.crawl(server.url, private=False)

@@ -15,6 +15,7 @@ import math
 import mmap
 import os
 import struct
+import sys
 import time
 import typing
 import zlib
@@ -30,6 +31,8 @@ FORMAT = 1
 _MAGIC = b"scovacol"
 _HEADER = struct.Struct("<8sIIQQ")
 _ALIGNMENT = 64
+# Where it can, a mapping does not count against the limit on open files.
+_WITHOUT_DESCRIPTOR: dict[str, Any] = {"trackfd": False} if sys.version_info >= (3, 13) and os.name == "posix" else {}
 
 Columns = TypeVar("Columns")
 
@@ -82,7 +85,7 @@ def _open(path: Path, *, verify: bool) -> tuple[mmap.mmap, int]:
     try:
         with path.open("rb") as file:
             modified = os.fstat(file.fileno()).st_mtime
-            buffer = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            buffer = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ, **_WITHOUT_DESCRIPTOR)
         magic, version, checksum, seal, table_offset = _HEADER.unpack_from(buffer)
     except (FileNotFoundError, ValueError, struct.error) as error:
         raise DamagedFileError(path) from error

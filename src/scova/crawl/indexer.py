@@ -21,7 +21,7 @@ from scova.indexes.segment import open_live
 from scova.store.catalog import Catalog
 from scova.store.entries import entry_state
 from scova.store.families import forget_templates, samples_to_learn, save_template, stored_templates
-from scova.store.manifest import SegmentEntry, SourceEntry
+from scova.store.manifest import SegmentEntry, SourceEntry, source_folder
 
 Publish = Callable[[SourceEntry], None]
 
@@ -70,9 +70,11 @@ async def update(
     return entry
 
 
-def forget_dropped(folder: Path) -> None:
+def note_published(index: Path, entry: SourceEntry) -> None:
     """Call this once a source's final update is published."""
-    with Catalog(folder) as catalog:
+    with Catalog(source_folder(index, entry.id)) as catalog:
+        # A source set to be public stays private until a crawl has succeeded, even if the manifest is lost.
+        catalog.set("private", entry.private)
         catalog.db.execute("DELETE FROM dropped")
         catalog.commit()
 

@@ -126,7 +126,9 @@ async def _refresh(job: Job, entry: SourceEntry, early: EarlyPublishing | None) 
     outcome: dict[str, object] = {"crawled": started, "error": None, "failing_since": None}
     if error:
         outcome = {"error": error, "failing_since": entry.status.get("failing_since") or started}
-    run = {"seconds": time.time() - started, "changed": job.progress.pages, "notes": job.notes}
+    # Some of the pages read may since have proved to be copies.
+    changed = min(job.progress.pages, sum(segment.live_pages for segment in entry.segments))
+    run = {"seconds": time.time() - started, "changed": changed, "notes": job.notes}
     return with_counts(job, replace(entry, status=entry.status | outcome | run))
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from scova.crawl import building
-from scova.crawl.indexer import forget_dropped
+from scova.crawl.indexer import note_published
 from scova.crawl.job import Progress
 from scova.crawl.refresh import PAGE_KINDS, EarlyPublishing, OnProgress, refresh_sources, reporting
 from scova.crawl.sources import Source, resolve_all
@@ -94,12 +94,13 @@ class Run:
             folder = source_folder(self.writer.index, key)
             if key in self._new:
                 shutil.rmtree(folder, ignore_errors=True)  # Left by a removal that was cut short.
-            with Catalog(folder, write=True) as catalog:
-                catalog.set("source", source.to_json())
-                catalog.commit()
             old = self.writer.entries.get(key) or SourceEntry(key, source.location, source.kind)
             status = old.status | {"settings": source.shown_settings()}
             self.entries[key] = replace(old, private=old.private or source.private, status=status)
+            with Catalog(folder, write=True) as catalog:
+                catalog.set("source", source.to_json())
+                catalog.set("private", self.entries[key].private)
+                catalog.commit()
         if changed := [entry for key, entry in self.entries.items() if entry != self.writer.entries.get(key)]:
             self.writer.publish(changed)
 
@@ -119,7 +120,7 @@ class Run:
         if kept:
             self.writer.publish(kept)
         for entry in kept:
-            forget_dropped(source_folder(self.writer.index, entry.id))
+            note_published(self.writer.index, entry)
 
     async def locally(self, publish_seconds: float) -> None:
         self.begin()

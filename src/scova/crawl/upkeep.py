@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from scova.crawl.indexer import forget_dropped, update
+from scova.crawl.indexer import note_published, update
 from scova.crawl.job import Job
 from scova.crawl.lookup import indexed_url
 from scova.crawl.refresh import with_counts
@@ -78,12 +78,12 @@ def _drop(folder: Path, typed_url: str) -> bool:
 
 def _entry_from_catalog(folder: Path) -> SourceEntry | None:
     with Catalog(folder, write=True) as catalog:
-        stored = catalog.get("source")
+        stored, private = catalog.get("source"), catalog.get("private", True)
     if not stored:
         return None
     source = Source.from_json(stored)
     status = {"settings": source.shown_settings()}
-    return SourceEntry(folder.name, source.location, source.kind, source.private, source.base_url, status=status)
+    return SourceEntry(folder.name, source.location, source.kind, private, source.base_url, status=status)
 
 
 def _update(writer: Writer, entries: Sequence[SourceEntry], *, rebuild: bool) -> None:
@@ -99,4 +99,4 @@ def _update(writer: Writer, entries: Sequence[SourceEntry], *, rebuild: bool) ->
 
     writer.publish(run_to_end(update_all))
     for entry in entries:
-        forget_dropped(source_folder(writer.index, entry.id))
+        note_published(writer.index, entry)

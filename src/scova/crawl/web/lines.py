@@ -1,8 +1,9 @@
 """Which lines does a site's plain text file hold?"""
 
-import webencodings  # type: ignore[import-untyped]
+from turbohtml.detect import detect
 
 
 def text_lines(body: bytes) -> list[str]:
-    """Trimmed lines of UTF-8, or of what a byte-order mark names. Files that were joined have marks further in."""
-    return [line.strip() for line in webencodings.decode(body, "utf-8")[0].replace("\ufeff", "").splitlines()]
+    """Trimmed lines. Files that were joined have byte-order marks further in."""
+    text = body.decode(detect(body).codec or "utf-8", "replace")
+    return [line.strip() for line in text.replace("\ufeff", "").splitlines()]

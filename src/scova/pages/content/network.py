@@ -52,7 +52,17 @@ class Model:
             return np.ones(len(page.block_start), np.float32)
         shape = outline(page)
         words = self.vocabulary.rows(shape.words), self.vocabulary.rows(shape.first_words)
-        return np.add.reduce([forward(np, member, shape, *words)[-1] for member in self._members]) / len(self._members)
+        # On matrices this small, more BLAS threads gain nothing and spin on every core.
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            guesses = [forward(np, member, shape, *words)[-1] for member in self._members]
+        return np.add.reduce(guesses) / len(guesses)
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
+
+    return ThreadpoolController()
 
 
 @cache
