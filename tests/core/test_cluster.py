@@ -3,7 +3,6 @@
 import contextlib
 import os
 import re
-import socket
 import subprocess
 import sys
 import threading
@@ -11,6 +10,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from support.ftp_servers import free_port
 from support.http import Reply, Server, links
 from support.site import run_scova
 
@@ -21,11 +21,6 @@ from scova.crawl.sources import Source
 distributed = pytest.importorskip("distributed")
 
 TEAS = ["green", "black", "white", "oolong", "jasmine"]
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 @contextlib.contextmanager

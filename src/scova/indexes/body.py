@@ -59,7 +59,8 @@ def build_body(parts: Sequence[Part]) -> Body:
     link_text = build_link_text(
         [(part.wordings, part.facts.id >= 0) for part in parts],
         offsets_of(np.array([len(part.tokens.form) for part in parts])),
-        vocabulary.form_word.take(tokens.form),
+        tokens.form,
+        vocabulary.form_word,
     )
     pages = join_pages([part.pages for part in parts])
     by_tag = ElementsByTag(*group(pages.opening_tag.take(pages.opening), len(pages.tag_names)))

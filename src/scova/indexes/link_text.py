@@ -67,8 +67,10 @@ def find_wordings(pages: Pages, tokens: Tokens, links: Links, page_keys: Keys) -
     return Wordings(keys, links.target[outward[samples]], first, counts, page[uses], wording[uses])
 
 
-def build_link_text(batches: Sequence[tuple[Wordings, Mask]], token_bases: Ints, token_word: Ints) -> LinkText:
-    """Each batch comes with its kept pages. `token_bases` say where in `token_word` each one's tokens start."""
+def build_link_text(
+    batches: Sequence[tuple[Wordings, Mask]], token_bases: Ints, token_form: Ints, form_word: Ints
+) -> LinkText:
+    """Each batch comes with its kept pages. `token_bases` say where in `token_form` each one's tokens start."""
     wordings = [batch for batch, _ in batches]
     uses = [np.bincount(it.use_wording[kept[it.use_page]], minlength=len(it.target)) for it, kept in batches]
     counts = np.concatenate(uses)
@@ -77,7 +79,7 @@ def build_link_text(batches: Sequence[tuple[Wordings, Mask]], token_bases: Ints,
     keys, ranks = np.unique(np.concatenate([it.keys for it in wordings]), return_inverse=True)
     targets = ranks.take(join_shifted([it.target for it in wordings], [len(it.keys) for it in wordings]))
 
-    targets, words = np.repeat(targets, lengths), token_word.take(ranges(firsts, lengths))
+    targets, words = np.repeat(targets, lengths), form_word.take(token_form.take(ranges(firsts, lengths)))
     pair, rows = intern_pairs(targets, words)
     order, offsets = group(targets[rows], len(keys))
     sums = np.bincount(pair, np.repeat(counts, lengths), len(rows)).astype(np.int32)
