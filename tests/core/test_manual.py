@@ -5,14 +5,13 @@ import shutil
 from pathlib import Path
 
 import pytest
-import typer
 
 import scova
 from scova.cli.app import build_app
 
 ROOT = Path(__file__).parents[2]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
-COMMAND = typer.main.get_command(build_app())
+COMMAND = build_app()
 
 
 def read(name):

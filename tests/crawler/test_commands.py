@@ -14,10 +14,9 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-import typer.main
+from click.testing import CliRunner
 from support.http import Reply, Server
 from support.site import run_scova, scova_command
-from typer.testing import CliRunner
 
 from scova.cli.app import build_app
 from scova.crawl.settings import SETTINGS
@@ -104,7 +103,7 @@ def test_killed_crawl_resumes_without_fetching_finished_pages(web, name):
 
 
 def test_manual_names_every_option_setting_and_reason():
-    commands = [typer.main.get_command(build_app(name)).commands[name] for name in ("crawl", "log")]
+    commands = [build_app(name).commands[name] for name in ("crawl", "log")]
     options = [it for command in commands for param in command.params for it in param.opts + param.secondary_opts]
     names = [*(option for option in options if option.startswith("--")), *SETTINGS, *Reason]
     assert [name for name in names if not re.search(rf"`{name}[` ]", MANUAL)] == []

@@ -7,9 +7,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-import typer
+from click.testing import CliRunner
 from support.site import paths
-from typer.testing import CliRunner
 
 from scova.cli.app import build_app
 from scova.query.filters import FILTERS, TYPE_GROUPS
@@ -64,7 +63,7 @@ def test_command_examples(index, page):
 
 @pytest.mark.parametrize("name", ["words", "synonyms", "pins", "complete"])
 def test_every_option_is_documented(name):
-    command = typer.main.get_command(build_app(name)).commands[name]
+    command = build_app(name).commands[name]
     subcommands = getattr(command, "commands", {"": command})
     options = {it for sub in subcommands.values() for parameter in sub.params for it in parameter.opts if "--" in it}
     manual = DOCS["languages"] + DOCS["suggestions"]

@@ -9,16 +9,20 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
 from scova.cli.common import safe
+from scova.cli.shells import install_completion, show_completion
 from scova.errors import QueryError, ScovaError, SourceError, StorageError
 
-_BROKEN_PIPE_STATUS = 141  # What a shell reports for a program that SIGPIPE ended.
+# What a shell reports for a program that SIGINT or SIGPIPE ended.
+_INTERRUPTED_STATUS, _BROKEN_PIPE_STATUS = 130, 141
+_CONTEXT_SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 110, "show_default": True}
+_ACTION: dict[str, Any] = {"is_flag": True, "is_eager": True, "expose_value": False}
 
-# Each is a function or a Typer in a module of this package, imported only if it may be needed.
+# Each is in a module of this package, imported only if it may be needed.
 _COMMANDS = {
     "serve": "serve:serve",
     "crawl": "crawl:crawl",
@@ -33,9 +37,9 @@ _COMMANDS = {
     "queries": "queries:queries",
     "remove": "upkeep:remove",
     "reindex": "upkeep:reindex",
-    "words": "words:app",
-    "synonyms": "synonyms:app",
-    "pins": "pins:app",
+    "words": "words:words",
+    "synonyms": "synonyms:synonyms",
+    "pins": "pins:pins",
 }
 
 _HELP = """Search an organisation's own web sites and file servers.
@@ -49,39 +53,23 @@ Examples:
 """
 
 
-def _print_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(f"scova {version('scova')}")
-        raise typer.Exit
-
-
-def _root(
-    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
-) -> None:
-    pass
-
-
-def build_app(only: str | None = None) -> typer.Typer:
+def build_app(only: str | None = None) -> click.Group:
     """The whole command, or just one of its subcommands."""
-    app = typer.Typer(
-        name="scova",
-        help=_HELP,
-        no_args_is_help=True,
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+
+    @click.group("scova", help=_HELP, context_settings=_CONTEXT_SETTINGS)
+    @click.version_option(package_name="scova", message="scova %(version)s", help="Print the version.")
+    @click.option(
+        "--install-completion", callback=install_completion, help="Set up completion in this shell.", **_ACTION
     )
-    app.callback()(_root)
+    @click.option(
+        "--show-completion", callback=show_completion, help="Print this shell's completion script.", **_ACTION
+    )
+    def app() -> None:
+        click.get_current_context().with_resource(_checked_output())
+
     for name in [only] if only in _COMMANDS else _COMMANDS:
         module_name, _, attribute = _COMMANDS[name].partition(":")
-        module = import_module(f"scova.cli.{module_name}")
-        command = getattr(module, attribute)
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
-        else:
-            app.command(name, context_settings=getattr(module, "CONTEXT_SETTINGS", None))(command)
+        app.add_command(getattr(import_module(f"scova.cli.{module_name}"), attribute), name)
     return app
 
 
@@ -94,11 +82,19 @@ def main() -> None:
     _allow_many_open_files()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with _checked_output():
-            build_app(sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="scova")
+        app = build_app(sys.argv[1] if len(sys.argv) > 1 else None)
+        # Given the arguments, Click does not expand the query `tea*` to file names on Windows.
+        app.main(sys.argv[1:], prog_name="scova", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.Abort:
+        sys.exit(_INTERRUPTED_STATUS)
     except ScovaError as error:
         print(describe(error), file=sys.stderr)
         sys.exit(1 if isinstance(error, SourceError) else 2)
+    finally:
+        gc.freeze()  # Or Python searches every module for cycles as it exits.
 
 
 @contextmanager
@@ -110,10 +106,9 @@ def _checked_output() -> Iterator[None]:
         finally:
             if sys.stdout:
                 sys.stdout.flush()
-    except (OSError, SystemExit) as error:
-        # Typer turns a broken pipe into status 1, which here would mean broken links.
-        cause = error.__context__ if isinstance(error, SystemExit) else error
-        if not isinstance(cause, OSError) or cause.errno not in (errno.EPIPE, errno.ENOSPC):
+    except OSError as cause:
+        # Click would turn a broken pipe into status 1, which here means broken links.
+        if cause.errno not in (errno.EPIPE, errno.ENOSPC):
             raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more as it exits.
         if cause.errno == errno.EPIPE:

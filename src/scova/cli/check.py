@@ -7,11 +7,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
-from scova.cli.common import CsvOption, JsonOption, counted, print_csv, print_json, safe
+from scova.cli.common import PATH, counted, csv_option, given, json_option, print_csv, print_json, safe
+from scova.cli.fetching import fetching_options
 from scova.errors import UsageError
 
 if TYPE_CHECKING:
@@ -20,37 +21,17 @@ if TYPE_CHECKING:
 _SHOWN_REFERRERS = 5
 _LINE_SECONDS = 10
 
-Text = str | None
-Texts = list[str] | None
 
-
-def _option(name: str, metavar: str, explanation: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=explanation)
-
-
+@click.command()
+@click.argument("source", help="The URL of a site, or a folder.")
+@click.option("--external", is_flag=True, help="Also fetch the links to other hosts.")
+@json_option
+@csv_option
+@click.option("--html", type=PATH, metavar="FILE", help="Also write a report to this file; - prints it.")
+@fetching_options
+@click.option("--index", metavar="DIR", expose_value=False, help="Accepted as by every command, and not used.")
 def check(
-    source: Annotated[str, typer.Argument(metavar="SOURCE", help="The URL of a site, or a folder.")],
-    external: Annotated[bool, typer.Option("--external", help="Also fetch the links to other hosts.")] = False,
-    json: JsonOption = False,
-    csv: CsvOption = False,
-    html: Annotated[Path | None, _option("--html", "FILE", "Also write a report to this file; - prints it.")] = None,
-    base_url: Annotated[Text, _option("--base-url", "URL", "Where the folder is published.")] = None,
-    include: Annotated[Texts, _option("--include", "PATTERN", "Read only pages that match. Repeatable.")] = None,
-    exclude: Annotated[Texts, _option("--exclude", "PATTERN", "Leave URLs that match unchecked. Repeatable.")] = None,
-    hosts: Annotated[Texts, _option("--hosts", "HOST", "Also crawl this host, or *.example.org. Repeatable.")] = None,
-    depth: Annotated[Text, _option("--depth", "N", "Read pages at most N links from the start page.")] = None,
-    max_pages: Annotated[Text, _option("--max-pages", "N", "Stop crawling after N URLs.")] = None,
-    rate: Annotated[Text, _option("--rate", "N", "At most N requests a second to a host.")] = None,
-    connections: Annotated[Text, _option("--connections", "N", "At most N connections to a host.")] = None,
-    timeout_seconds: Annotated[Text, _option("--timeout", "SECONDS", "How long to wait for an answer.")] = None,
-    login: Annotated[Text, _option("--login", "USER:PASSWORD", "An HTTP basic login.")] = None,
-    headers: Annotated[Texts, _option("--header", "'NAME: VALUE'", "Send this header. Repeatable.")] = None,
-    cookie: Annotated[Text, _option("--cookie", "NAME=VALUE", "Send this cookie.")] = None,
-    proxy: Annotated[Text, _option("--proxy", "URL", "An HTTP proxy, or none; by default the environment's.")] = None,
-    ca_file: Annotated[Text, _option("--ca-file", "FILE", "Also trust the authorities in this PEM file.")] = None,
-    user_agent: Annotated[Text, _option("--user-agent", "TEXT", "How to introduce the crawler.")] = None,
-    config: Annotated[Path | None, _option("--config", "FILE", "Settings file; by default ./scova.toml.")] = None,
-    index: Annotated[Path | None, _option("--index", "DIR", "Accepted as by every command, and not used.")] = None,
+    source: str, external: bool, as_json: bool, as_csv: bool, html: Path | None, config: Path | None, **settings: Any
 ) -> None:
     """Find broken links, images, scripts, styles and fragments. Exits with 1 if there are any.
 
@@ -60,22 +41,19 @@ def check(
       scova check ./public --base-url https://example.org/ --html report.html
       scova check https://docs.example.org/ --external --exclude 'https://twitter.com/' --csv
     """
-    options = dict(locals())
     from scova.crawl.check import run
     from scova.crawl.config import find_config
-    from scova.crawl.settings import SETTINGS
 
     prints_html = html == Path("-")
-    if json + csv + prints_html > 1:
+    if as_json + as_csv + prints_html > 1:
         raise UsageError("--json, --csv and --html - each take over the output; give one of them")
     if html and not html.parent.is_dir():
         raise UsageError(f"cannot write {html}: there is no folder {html.parent}")
-    settings = {name: options[name] for name in SETTINGS if name in options}
     with _progress() as show:
-        report = run.check(source, external=external, progress=show, config=find_config(config), **settings)
-    if json:
+        report = run.check(source, external=external, progress=show, config=find_config(config), **given(settings))
+    if as_json:
         print_json(report.to_json())
-    elif csv:
+    elif as_csv:
         print_csv(["status", "url", "reason", "referrers"], _rows(report))
     elif prints_html:
         print(safe(report.to_html(), lines=True), end="")
@@ -86,7 +64,7 @@ def check(
             html.write_text(report.to_html(), "utf-8", "replace")
         except OSError as error:
             raise UsageError(f"cannot write {html}: {error.strerror}") from error
-    raise typer.Exit(1 if report.broken else 0)
+    raise SystemExit(1 if report.broken else 0)
 
 
 def _rows(report: Report) -> Iterator[list[str]]:

@@ -5,27 +5,38 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, TextIO
+from typing import Any, TextIO
 
-import typer
+import click
 
 from scova.text.inert import spreadsheet_cell
 
-DEFAULT_INDEX = Path("scova-index")
+PATH = click.Path(path_type=Path, readable=False)  # Whoever opens it gives the better message.
 
-IndexOption = Annotated[
-    Path, typer.Option("--index", envvar="SCOVA_INDEX", metavar="DIR", help="The folder that holds the index.")
-]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-CsvOption = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
+index_option = click.option(
+    "--index",
+    type=PATH,
+    default="scova-index",
+    envvar="SCOVA_INDEX",
+    metavar="DIR",
+    show_default=False,
+    help="The folder that holds the index. [default: $SCOVA_INDEX, else scova-index]",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
 
 # Control characters, and those that reorder what is shown around them.
 _UNSAFE = "\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff"
 _UNSAFE_IN_LINE = re.compile(f"[\0-\x1f{_UNSAFE}]")
 _UNSAFE_IN_TEXT = re.compile(f"[\0-\x08\x0b-\x1f{_UNSAFE}]")
 _UNSAFE_IN_JSON = re.compile(f"[{_UNSAFE}]")
+
+
+def given(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Options as settings: a repeatable one is a list, or None if it was not given."""
+    return {name: (list(value) or None) if isinstance(value, tuple) else value for name, value in options.items()}
 
 
 def safe(text: str, *, lines: bool = False) -> str:

@@ -1,18 +1,18 @@
 """`scova complete`: how might a half-typed query go on?"""
 
-from typing import Annotated
+from pathlib import Path
 
-import typer
+import click
 
-from scova.cli.common import DEFAULT_INDEX, IndexOption, JsonOption, print_json, safe
+from scova.cli.common import index_option, json_option, print_json, safe
 
 
-def complete(
-    text: Annotated[str, typer.Argument(metavar="TEXT", help="What has been typed so far.")],
-    limit: Annotated[int, typer.Option("--limit", min=1, max=100, help="How many completions to print.")] = 8,
-    as_json: JsonOption = False,
-    index: IndexOption = DEFAULT_INDEX,
-) -> None:
+@click.command()
+@click.argument("text", help="What has been typed so far.")
+@click.option("--limit", type=click.IntRange(1, 100), default=8, metavar="N", help="How many completions to print.")
+@json_option
+@index_option
+def complete(text: str, limit: int, as_json: bool, index: Path) -> None:
     """Complete the last word of a query from the index's own words.
 
     \b

@@ -2,63 +2,48 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 from scova.api import Index
-from scova.cli.common import DEFAULT_INDEX, IndexOption, JsonOption, counted, print_json, safe, warn
+from scova.cli.common import counted, given, index_option, json_option, print_json, safe, warn
+from scova.cli.fetching import fetching_options
 from scova.cli.progress import progress_display
 from scova.store.status import SourceStatus, Status
 
 
-def _option(name: str, metavar: str, explanation: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=explanation)
-
-
-Text = str | None
-Texts = list[str] | None
-
-
+@click.command()
+@click.argument("sources", nargs=-1, metavar="[SOURCE]...", help="A URL, a folder, a WARC file or a saved FTP listing.")
+@index_option
+@click.option("--only", is_flag=True, help="Refresh just these pages of sites in the index.")
+@click.option("--force", is_flag=True, help="Remove pages even if most of a source vanished.")
+@fetching_options
+@click.option("--sitemap", "sitemaps", multiple=True, metavar="URL", help="Also read this sitemap. Repeatable.")
+@click.option(
+    "--ignore-parameter",
+    "ignore_parameters",
+    multiple=True,
+    metavar="NAME",
+    help="Drop this query parameter from URLs. Repeatable.",
+)
+@click.option("--max-variants", metavar="N", help="Cut a calendar at N URLs (1000).")
+@click.option("--max-body-bytes", metavar="SIZE", help="Skip larger pages (64MB).")
+@click.option("--private/--public", default=None, help="Keep it out of public results, as a login does.")
+@click.option("--encoding", metavar="NAME", help="Overrule the declared or detected encoding.")
+@click.option("--keep", multiple=True, metavar="SELECTOR", help="Always count this as content. Repeatable.")
+@click.option("--drop", multiple=True, metavar="SELECTOR", help="Never count this as content. Repeatable.")
+@click.option("--cluster", metavar="ADDRESS", help="Collect on this Dask scheduler's workers.")
+@click.option("--quiet", "-q", is_flag=True, help="Print only warnings and errors.")
+@json_option
 def crawl(
-    sources: Annotated[
-        Texts,
-        typer.Argument(metavar="SOURCE", help="A URL, a folder, a WARC file or a saved FTP listing."),
-    ] = None,
-    index: IndexOption = DEFAULT_INDEX,
-    config: Annotated[Path | None, _option("--config", "FILE", "Settings file; by default ./scova.toml.")] = None,
-    only: Annotated[bool, typer.Option("--only", help="Refresh just these pages of sites in the index.")] = False,
-    force: Annotated[bool, typer.Option("--force", help="Remove pages even if most of a source vanished.")] = False,
-    base_url: Annotated[Text, _option("--base-url", "URL", "Where a folder or listing is published.")] = None,
-    include: Annotated[Texts, _option("--include", "PATTERN", "Read only URLs that match. Repeatable.")] = None,
-    exclude: Annotated[Texts, _option("--exclude", "PATTERN", "Skip URLs that match. Repeatable.")] = None,
-    hosts: Annotated[Texts, _option("--hosts", "HOST", "Also crawl this host, or *.example.org. Repeatable.")] = None,
-    sitemaps: Annotated[Texts, _option("--sitemap", "URL", "Also read this sitemap. Repeatable.")] = None,
-    ignore_parameters: Annotated[
-        Texts, _option("--ignore-parameter", "NAME", "Drop this query parameter from URLs. Repeatable.")
-    ] = None,
-    depth: Annotated[Text, _option("--depth", "N", "Follow at most N links from the start page.")] = None,
-    max_pages: Annotated[Text, _option("--max-pages", "N", "Stop after N pages.")] = None,
-    max_variants: Annotated[Text, _option("--max-variants", "N", "Cut a calendar at N URLs (1000).")] = None,
-    rate: Annotated[Text, _option("--rate", "N", "At most N requests a second to a host.")] = None,
-    connections: Annotated[Text, _option("--connections", "N", "At most N connections to a host.")] = None,
-    timeout_seconds: Annotated[Text, _option("--timeout", "SECONDS", "How long to wait for an answer (30).")] = None,
-    max_body_bytes: Annotated[Text, _option("--max-body-bytes", "SIZE", "Skip larger pages (64MB).")] = None,
-    login: Annotated[Text, _option("--login", "USER:PASSWORD", "An HTTP basic or FTP login.")] = None,
-    headers: Annotated[Texts, _option("--header", "'NAME: VALUE'", "Send this header. Repeatable.")] = None,
-    cookie: Annotated[Text, _option("--cookie", "NAME=VALUE", "Send this cookie.")] = None,
-    private: Annotated[
-        bool | None, typer.Option("--private/--public", help="Keep it out of public results, as a login does.")
-    ] = None,
-    proxy: Annotated[Text, _option("--proxy", "URL", "An HTTP proxy, or none; by default the environment's.")] = None,
-    ca_file: Annotated[Text, _option("--ca-file", "FILE", "Also trust the authorities in this PEM file.")] = None,
-    user_agent: Annotated[Text, _option("--user-agent", "TEXT", "How to introduce the crawler.")] = None,
-    encoding: Annotated[Text, _option("--encoding", "NAME", "Overrule the declared or detected encoding.")] = None,
-    keep: Annotated[Texts, _option("--keep", "SELECTOR", "Always count this as content. Repeatable.")] = None,
-    drop: Annotated[Texts, _option("--drop", "SELECTOR", "Never count this as content. Repeatable.")] = None,
-    cluster: Annotated[Text, _option("--cluster", "ADDRESS", "Collect on this Dask scheduler's workers.")] = None,
-    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Print only warnings and errors.")] = False,
-    json: JsonOption = False,
+    sources: tuple[str, ...],
+    index: Path,
+    config: Path | None,
+    cluster: str | None,
+    quiet: bool,
+    as_json: bool,
+    **settings: Any,
 ) -> None:
     """Add or refresh sources; with none, refresh them all.
 
@@ -73,23 +58,20 @@ def crawl(
       scova crawl --only https://docs.example.org/news.html
       scova crawl
     """
-    options = dict(locals())
     from scova.crawl.config import find_config
     from scova.crawl.run import CrawlError
-    from scova.crawl.settings import SETTINGS
 
-    settings = {name: options[name] for name in (*SETTINGS, "only")}
-    settings["config"] = find_config(config)
+    settings = given(settings) | {"config": find_config(config)}
     try:
         with progress_display(quiet=quiet) as show:
-            status = Index(index).crawl(*sources or (), progress=show, cluster=cluster, **settings)
+            status = Index(index).crawl(*sources, progress=show, cluster=cluster, **settings)
     except KeyboardInterrupt:
         print("Stopped. What was published stays searchable, and the next crawl goes on from here.", file=sys.stderr)
-        raise typer.Exit(130) from None
+        raise SystemExit(130) from None
     except CrawlError as error:
-        _report(error.status, quiet=quiet, json=json)
+        _report(error.status, quiet=quiet, json=as_json)
         raise
-    _report(status, quiet=quiet, json=json)
+    _report(status, quiet=quiet, json=as_json)
 
 
 def _report(status: Status, *, quiet: bool, json: bool) -> None:

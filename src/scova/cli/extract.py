@@ -1,31 +1,28 @@
 """What counts as content in this page, and why?"""
 
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 import scova
-from scova.cli.common import DEFAULT_INDEX, IndexOption, JsonOption, print_json, safe
+from scova.cli.common import index_option, json_option, print_json, safe
 from scova.errors import UsageError
 
 if TYPE_CHECKING:
     from scova.pages.content.extract import Extraction
 
-_Selectors = list[str] | None
 
-
-def extract(
-    page: Annotated[
-        str, typer.Argument(metavar="PAGE", help="A page or document on disk, - for stdin, or an indexed URL.")
-    ],
-    explain: Annotated[bool, typer.Option("--explain", help="Show every block with its verdict and reason.")] = False,
-    keep: Annotated[_Selectors, typer.Option(metavar="SELECTOR", help="For a file: count this as content.")] = None,
-    drop: Annotated[_Selectors, typer.Option(metavar="SELECTOR", help="For a file: leave this out.")] = None,
-    as_json: JsonOption = False,
-    index: IndexOption = DEFAULT_INDEX,
-) -> None:
-    """Print the text that counts as content in a file or an indexed URL.
+@click.command()
+@click.argument("page", help="A page or document on disk, - for stdin, or an indexed URL.")
+@click.option("--explain", is_flag=True, help="Show every block with its verdict and reason.")
+@click.option("--keep", multiple=True, metavar="SELECTOR", help="For a file: count this as content.")
+@click.option("--drop", multiple=True, metavar="SELECTOR", help="For a file: leave this out.")
+@json_option
+@index_option
+def extract(page: str, explain: bool, keep: tuple[str, ...], drop: tuple[str, ...], as_json: bool, index: Path) -> None:
+    """Print what counts as content in a file or an indexed URL.
 
     A URL is shown as it is indexed, with its site's template. A file is judged by itself.
 
@@ -35,7 +32,7 @@ def extract(
       scova extract --explain https://docs.example.org/install.html
     """
     if "://" not in page:
-        extraction = scova.extract(_read(page), keep=keep or (), drop=drop or ())
+        extraction = scova.extract(_read(page), keep=keep, drop=drop)
     elif keep or drop:
         raise UsageError("--keep and --drop are for files; give them to `scova crawl` to change an indexed source")
     else:
@@ -53,7 +50,7 @@ def _read(name: str) -> bytes | str:
     from scova.pages.documents.kinds import Kind, kind_of, media_type_of_name
 
     if name == "-":
-        return typer.get_binary_stream("stdin").read()
+        return sys.stdin.buffer.read()
     try:
         body = Path(name).read_bytes()
     except OSError as error:

@@ -4,13 +4,13 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Annotated
+from pathlib import Path
 from urllib.parse import unquote
 
-import typer
+import click
 
 from scova.api import Index
-from scova.cli.common import DEFAULT_INDEX, CsvOption, IndexOption, JsonOption, print_csv, print_json, safe
+from scova.cli.common import csv_option, index_option, json_option, print_csv, print_json, safe
 from scova.errors import UsageError
 from scova.store.status import SourceStatus
 
@@ -19,21 +19,32 @@ _COLUMNS = ("url", "reason", "detail", "referrer", "source", "time")
 Row = tuple[str, str, str, str | None, str, str]
 
 
+@click.command()
+@click.argument("text", default="", help="Only URLs that hold this text.")
+@index_option
+@click.option(
+    "--reason", "reasons", multiple=True, metavar="REASON", help="Only this reason, or this HTTP status. Repeatable."
+)
+@click.option("--source", metavar="SOURCE", help="Only this source.")
+@click.option("--referrer", default="", metavar="TEXT", help="Only referrers that hold this.")
+@click.option("--limit", type=click.IntRange(0), metavar="N", help="At most N lines.")
+@click.option("--count", is_flag=True, help="Print only the number of URLs for each reason.")
+@json_option
+@csv_option
 def log(
-    text: Annotated[str, typer.Argument(metavar="TEXT", help="Only URLs that hold this text.")] = "",
-    index: IndexOption = DEFAULT_INDEX,
-    reasons: Annotated[
-        list[str] | None,
-        typer.Option("--reason", metavar="REASON", help="Only this reason, or this HTTP status. Repeatable."),
-    ] = None,
-    source: Annotated[str | None, typer.Option("--source", metavar="SOURCE", help="Only this source.")] = None,
-    referrer: Annotated[str, typer.Option("--referrer", metavar="TEXT", help="Only referrers that hold this.")] = "",
-    limit: Annotated[int | None, typer.Option("--limit", metavar="N", min=0, help="At most N lines.")] = None,
-    count: Annotated[bool, typer.Option("--count", help="Print only the number of URLs for each reason.")] = False,
-    json: JsonOption = False,
-    csv: CsvOption = False,
+    text: str,
+    index: Path,
+    reasons: tuple[str, ...],
+    source: str | None,
+    referrer: str,
+    limit: int | None,
+    count: bool,
+    as_json: bool,
+    as_csv: bool,
 ) -> None:
-    """List the URLs that the last crawl skipped or failed on, with the reason and a page that links there.
+    """List the URLs that the last crawl skipped or failed on.
+
+    Each comes with the reason, and a page that links there.
 
     \b
     Examples:
@@ -41,16 +52,16 @@ def log(
       scova log --reason not-found --csv > missing.csv
       scova log /manual/ --source https://docs.example.org/
     """
-    if json and csv:
+    if as_json and as_csv:
         raise UsageError("choose one of --json and --csv")
     opened = Index(index)
     sources = _chosen(opened.status().sources, source)
-    rows = _rows(opened, sources, _checked(reasons or [], sources), text, referrer)
+    rows = _rows(opened, sources, _checked(reasons, sources), text, referrer)
     if count:
-        _print_counts(Counter(row[1] for row in rows), json=json, csv=csv)
-    elif json:
+        _print_counts(Counter(row[1] for row in rows), json=as_json, csv=as_csv)
+    elif as_json:
         print_json([dict(zip(_COLUMNS, row, strict=True)) for row in islice(rows, limit)])
-    elif csv:
+    elif as_csv:
         print_csv(_COLUMNS, islice(rows, limit))
     else:
         for url, reason, detail, linked_from, _, _ in islice(rows, limit):
@@ -69,7 +80,7 @@ def _chosen(sources: Iterable[SourceStatus], typed: str | None) -> list[SourceSt
     return found
 
 
-def _checked(typed: list[str], sources: list[SourceStatus]) -> set[str]:
+def _checked(typed: Iterable[str], sources: list[SourceStatus]) -> set[str]:
     from scova.crawl.web.outcomes import Reason
 
     reasons = {part.strip().lower().replace("_", "-") for text in typed for part in text.split(",")}

@@ -1,24 +1,28 @@
 """`scova pins`: which pages should come first for a query?"""
 
-from typing import Annotated
+from pathlib import Path
 
-import typer
+import click
 
-from scova.cli.common import DEFAULT_INDEX, IndexOption, counted, safe, warn
-
-_HELP = """Edit the pages that come first for a query.
-
-\b
-Examples:
-  scova pins add 'term dates' https://www.example.edu/calendar.html
-  scova pins remove 'term dates'
-"""
-
-app = typer.Typer(help=_HELP, no_args_is_help=True)
+from scova.cli.common import counted, index_option, safe, warn
 
 
-@app.command()
-def add(query: str, url: str, index: IndexOption = DEFAULT_INDEX) -> None:
+@click.group()
+def pins() -> None:
+    """Edit the pages that come first for a query.
+
+    \b
+    Examples:
+      scova pins add 'term dates' https://www.example.edu/calendar.html
+      scova pins remove 'term dates'
+    """
+
+
+@pins.command()
+@click.argument("query")
+@click.argument("url")
+@index_option
+def add(query: str, url: str, index: Path) -> None:
     """Show a page first for a query, after any pinned before it. It counts from the next query on."""
     from scova.indexes.snapshot import open_snapshot
     from scova.search.page_table import PageTable
@@ -31,16 +35,20 @@ def add(query: str, url: str, index: IndexOption = DEFAULT_INDEX) -> None:
         warn("the index has no page with that URL, so the pin will not show until it does")
 
 
-@app.command()
-def remove(query: str, url: Annotated[str | None, typer.Argument()] = None, index: IndexOption = DEFAULT_INDEX) -> None:
+@pins.command()
+@click.argument("query")
+@click.argument("url", required=False)
+@index_option
+def remove(query: str, url: str | None, index: Path) -> None:
     """Remove one of a query's pins, or all of them."""
     from scova.store.pins import remove_pins
 
     print(f"Removed {counted(remove_pins(index, query, url), 'pin')}")
 
 
-@app.command("list")
-def list_all(index: IndexOption = DEFAULT_INDEX) -> None:
+@pins.command("list")
+@index_option
+def list_all(index: Path) -> None:
     """Print each query and its page, with a tab between."""
     from scova.store.pins import list_pins
 

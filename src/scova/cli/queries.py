@@ -2,24 +2,24 @@
 
 from dataclasses import asdict, astuple
 from datetime import date
-from typing import Annotated
+from pathlib import Path
 
-import typer
+import click
 
-from scova.cli.common import DEFAULT_INDEX, CsvOption, IndexOption, JsonOption, counted, print_csv, print_json, safe
+from scova.cli.common import counted, csv_option, index_option, json_option, print_csv, print_json, safe
 from scova.errors import UsageError
 
 
+@click.command()
+@index_option
+@click.option("--no-hits", is_flag=True, help="Only queries that found nothing.")
+@click.option("--days", type=click.IntRange(1, 3650), default=30, metavar="N", help="How far back to look.")
+@click.option("--limit", type=click.IntRange(1, 10**9), default=20, metavar="N", help="The most queries to list.")
+@click.option("--keep-days", type=int, metavar="N", help="From now on, keep queries this long; 0 stores none.")
+@json_option
+@csv_option
 def queries(
-    index: IndexOption = DEFAULT_INDEX,
-    no_hits: Annotated[bool, typer.Option("--no-hits", help="Only queries that found nothing.")] = False,
-    days: Annotated[int, typer.Option(min=1, max=3650, metavar="N", help="How far back to look.")] = 30,
-    limit: Annotated[int, typer.Option(min=1, max=10**9, metavar="N", help="The most queries to list.")] = 20,
-    keep_days: Annotated[
-        int | None, typer.Option(metavar="N", help="From now on, keep queries this long; 0 stores none.")
-    ] = None,
-    as_json: JsonOption = False,
-    as_csv: CsvOption = False,
+    index: Path, no_hits: bool, days: int, limit: int, keep_days: int | None, as_json: bool, as_csv: bool
 ) -> None:
     """List what visitors searched for most.
 

@@ -4,11 +4,11 @@ import contextlib
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from scova.cli.common import DEFAULT_INDEX, IndexOption, safe
+from scova.cli.common import PATH, index_option, safe
 from scova.errors import ScovaError, UsageError
 
 if TYPE_CHECKING:
@@ -21,19 +21,15 @@ _SHORT_ENTRY_LINES = 50
 _CONTEXT_CHARACTERS = 60
 
 
-def scheme(
-    file: Annotated[
-        Path | None, typer.Argument(metavar="FILE", help="A program in UTF-8, or - for standard input.")
-    ] = None,
-    expression: Annotated[
-        str | None, typer.Option("-e", "--eval", metavar="EXPR", help="Run this, and print its value.")
-    ] = None,
-    seconds: Annotated[
-        float | None, typer.Option(min=0, metavar="N", help="Change the time limit, and the step limit with it.")
-    ] = None,
-    memory: Annotated[int | None, typer.Option(min=1, metavar="MB", help="Change the memory limit.")] = None,
-    index: IndexOption = DEFAULT_INDEX,
-) -> None:
+@click.command()
+@click.argument("file", type=PATH, required=False, help="A program in UTF-8, or - for standard input.")
+@click.option("-e", "--eval", "expression", metavar="EXPR", help="Run this, and print its value.")
+@click.option(
+    "--seconds", type=click.FloatRange(0), metavar="N", help="Change the time limit, and the step limit with it."
+)
+@click.option("--memory", type=click.IntRange(1), metavar="MB", help="Change the memory limit.")
+@index_option
+def scheme(file: Path | None, expression: str | None, seconds: float | None, memory: int | None, index: Path) -> None:
     """Run a Scheme search program, or start a REPL if none is given.
 
     \b
@@ -62,7 +58,7 @@ def scheme(
     if sys.stdout.isatty():
         console.end_line()
     if not finished:
-        raise typer.Exit(2)
+        raise SystemExit(2)
 
 
 class _Console:

@@ -4,37 +4,35 @@ import codecs
 import sys
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from scova.cli.common import DEFAULT_INDEX, IndexOption, JsonOption, counted, print_json, safe, use_colour, warn
+from scova.cli.common import counted, index_option, json_option, print_json, safe, use_colour, warn
 from scova.errors import QueryError, UsageError
 
 if TYPE_CHECKING:
     from scova.search.results import Facets, Hit, Results
-
-# So that `scova search -coffee` and `scova search --no-owner` are queries.
-CONTEXT_SETTINGS = {"ignore_unknown_options": True}
 
 _BOLD, _DIM, _MATCH, _PLAIN = "\x1b[1m", "\x1b[2m", "\x1b[1;33m", "\x1b[0m"
 _FACET_VALUES_SHOWN = 10
 _OPTIONS = ("index", "limit", "page", "any", "facets", "json", "batch", "help")
 
 
+# An unknown option is text, so that `scova search -coffee` and `scova search --no-owner` are queries. It may
+# have no short option, which Click would find among the letters of `-chai`.
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.argument("query", nargs=-1, help="What to search for.")
+@index_option
+@click.option("--limit", type=click.IntRange(0), default=10, metavar="N", help="Hits to a page.")
+@click.option("--page", type=click.IntRange(1), default=1, metavar="N", help="Which page of hits to show.")
+@click.option("--any", "any_word", is_flag=True, help="Find pages with some of the words.")
+@click.option("--facets", is_flag=True, help="Count hits by source, kind, type, language and year.")
+@json_option
+@click.option("--batch", is_flag=True, help="Read a query a line, and print a JSON line for each.")
 def search(
-    query: Annotated[list[str] | None, typer.Argument(metavar="QUERY", help="What to search for.")] = None,
-    index: IndexOption = DEFAULT_INDEX,
-    limit: Annotated[int, typer.Option(min=0, metavar="N", help="Hits to a page.")] = 10,
-    page: Annotated[int, typer.Option(min=1, metavar="N", help="Which page of hits to show.")] = 1,
-    any_word: Annotated[bool, typer.Option("--any", help="Find pages with some of the words.")] = False,
-    facets: Annotated[
-        bool, typer.Option("--facets", help="Count hits by source, kind, type, language and year.")
-    ] = False,
-    as_json: JsonOption = False,
-    batch: Annotated[
-        bool, typer.Option("--batch", help="Read a query a line, and print a JSON line for each.")
-    ] = False,
+    query: tuple[str, ...], index: Path, limit: int, page: int, any_word: bool, facets: bool, as_json: bool, batch: bool
 ) -> None:
     """Search the index.
 
@@ -46,11 +44,14 @@ def search(
     """
     from scova.api import Index
 
+    if query == ("-h",):
+        print(click.get_current_context().get_help())
+        return
     if batch and query:
         raise UsageError("--batch reads its queries from standard input; leave out QUERY")
     if not batch and not query:
         raise UsageError("there is nothing to search for; give a QUERY, or --batch to read queries from standard input")
-    _warn_of_slips(query or [])
+    _warn_of_slips(query)
     with Index(index) as opened:
         opened.snapshot()  # A missing index is reported before any input is waited for.
         run = partial(opened.search, limit=limit, page=page, any_word=any_word, facets=facets)
@@ -62,7 +63,7 @@ def search(
             print(_readable(run(" ".join(query)), limit * (page - 1), use_colour()))
 
 
-def _warn_of_slips(words: list[str]) -> None:
+def _warn_of_slips(words: tuple[str, ...]) -> None:
     """An unknown option is part of the query, so a mistyped one would otherwise pass unseen."""
     for word in words:
         if word.startswith("--"):

@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from scova.cli.common import DEFAULT_INDEX, CsvOption, IndexOption, JsonOption, print_csv, print_json, safe
+from scova.cli.common import csv_option, index_option, json_option, print_csv, print_json, safe
 from scova.errors import UsageError
 
 if TYPE_CHECKING:
@@ -15,14 +16,14 @@ if TYPE_CHECKING:
 _LINE_TEXT_CHARACTERS = 200
 
 
-def select(
-    selector: Annotated[str, typer.Argument(metavar="SELECTOR", help="A CSS selector, in quotes.", show_default=False)],
-    count: Annotated[bool, typer.Option("--count", help="Print only the number of matches.")] = False,
-    limit: Annotated[int | None, typer.Option(min=0, metavar="N", help="Print at most N matches.")] = None,
-    as_json: JsonOption = False,
-    as_csv: CsvOption = False,
-    index: IndexOption = DEFAULT_INDEX,
-) -> None:
+@click.command()
+@click.argument("selector", help="A CSS selector, in quotes.")
+@click.option("--count", is_flag=True, help="Print only the number of matches.")
+@click.option("--limit", type=click.IntRange(0), metavar="N", help="Print at most N matches.")
+@json_option
+@csv_option
+@index_option
+def select(selector: str, count: bool, limit: int | None, as_json: bool, as_csv: bool, index: Path) -> None:
     """Find the elements that match a CSS selector, over all pages.
 
     \b

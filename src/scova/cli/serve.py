@@ -2,43 +2,43 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
-from scova.cli.common import DEFAULT_INDEX, IndexOption, counted, safe, warn
+from scova.cli.common import PATH, counted, given, index_option, safe, warn
 
 if TYPE_CHECKING:
     from scova.web.jobs import Job
 
 
-def _option(name: str, value: str, meaning: str) -> Any:
-    return typer.Option(name, metavar=value, help=meaning, show_default=False)
-
-
-def serve(
-    sources: Annotated[list[str] | None, typer.Argument(metavar="SOURCE", help="Crawled while serving.")] = None,
-    index: IndexOption = DEFAULT_INDEX,
-    host: Annotated[str | None, _option("--host", "ADDRESS", "Where to listen. [default: 127.0.0.1]")] = None,
-    port: Annotated[int | None, _option("--port", "N", "0 takes any free port. [default: 8000]")] = None,
-    base_url: Annotated[str | None, _option("--base-url", "URL", "Where a given folder is published.")] = None,
-    config: Annotated[Path | None, _option("--config", "FILE", "Settings. [default: ./scova.toml, if any]")] = None,
-    public_url: Annotated[str | None, _option("--public-url", "URL", "The address that visitors use.")] = None,
-    allow_hosts: Annotated[list[str] | None, _option("--allow-host", "NAME", "Another name for this server.")] = None,
-    allow_origins: Annotated[
-        list[str] | None, _option("--allow-origin", "ORIGIN", "A site whose pages may search all public sources.")
-    ] = None,
-    trusted_proxies: Annotated[
-        list[str] | None, _option("--trusted-proxy", "ADDRESS", "A proxy whose X-Forwarded-For is believed.")
-    ] = None,
-    rate_limit: Annotated[
-        float | None, _option("--rate-limit", "N", "Requests a second from one visitor. [default: 30]")
-    ] = None,
-    query_seconds: Annotated[
-        float | None, _option("--query-seconds", "N", "A slower query is stopped. [default: 10]")
-    ] = None,
-    workers: Annotated[int | None, _option("--workers", "N", "Processes for queries. [default: cores + 1]")] = None,
-) -> None:
+@click.command()
+@click.argument("sources", nargs=-1, metavar="[SOURCE]...", help="Crawled while serving.")
+@index_option
+@click.option("--host", metavar="ADDRESS", help="Where to listen. [default: 127.0.0.1]")
+@click.option("--port", type=int, metavar="N", help="0 takes any free port. [default: 8000]")
+@click.option("--base-url", metavar="URL", help="Where a given folder is published.")
+@click.option("--config", type=PATH, metavar="FILE", help="Settings. [default: ./scova.toml, if any]")
+@click.option("--public-url", metavar="URL", help="The address that visitors use.")
+@click.option("--allow-host", "allow_hosts", multiple=True, metavar="NAME", help="Another name for this server.")
+@click.option(
+    "--allow-origin",
+    "allow_origins",
+    multiple=True,
+    metavar="ORIGIN",
+    help="A site whose pages may search all public sources.",
+)
+@click.option(
+    "--trusted-proxy",
+    "trusted_proxies",
+    multiple=True,
+    metavar="ADDRESS",
+    help="A proxy whose X-Forwarded-For is believed.",
+)
+@click.option("--rate-limit", type=float, metavar="N", help="Requests a second from one visitor. [default: 30]")
+@click.option("--query-seconds", type=float, metavar="N", help="A slower query is stopped. [default: 10]")
+@click.option("--workers", type=int, metavar="N", help="Processes for queries. [default: cores + 1]")
+def serve(sources: tuple[str, ...], index: Path, base_url: str | None, config: Path | None, **flags: Any) -> None:
     """Serve the search page, the JSON API, the widget and the console.
 
     \b
@@ -57,19 +57,8 @@ def serve(
     from scova.web.summaries import source_summaries
 
     folder, config = index.expanduser().absolute(), find_config(config)
-    flags = {
-        "host": host,
-        "port": port,
-        "public_url": public_url,
-        "allow_hosts": allow_hosts or None,
-        "allow_origins": allow_origins or None,
-        "trusted_proxies": trusted_proxies or None,
-        "rate_limit": rate_limit,
-        "query_seconds": query_seconds,
-        "workers": workers,
-    }
-    options = read_options(read_config(config).serve if config else {}, flags)
-    first_crawl = _first_crawl(folder, sources or [], {"base_url": base_url, "config": config})
+    options = read_options(read_config(config).serve if config else {}, given(flags))
+    first_crawl = _first_crawl(folder, list(sources), {"base_url": base_url, "config": config})
     secret, secret_place = load_secret(folder)
 
     def announce(url: str) -> None:

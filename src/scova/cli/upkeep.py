@@ -3,22 +3,22 @@
 import sys
 import time
 from collections.abc import Iterator
-from typing import Annotated
+from pathlib import Path
 
-import typer
+import click
 
 from scova.api import Index
-from scova.cli.common import DEFAULT_INDEX, IndexOption, JsonOption, counted, print_json, safe
+from scova.cli.common import counted, index_option, json_option, print_json, safe
 from scova.errors import StorageError
 from scova.store.status import SourceStatus
 
 
-def status(
-    index: IndexOption = DEFAULT_INDEX,
-    json: JsonOption = False,
-    verify: Annotated[bool, typer.Option("--verify", help="Read every stored byte, to find damage.")] = False,
-) -> None:
-    """Show each source, what the index holds of it, and how its last crawl went.
+@click.command()
+@index_option
+@json_option
+@click.option("--verify", is_flag=True, help="Read every stored byte, to find damage.")
+def status(index: Path, as_json: bool, verify: bool) -> None:
+    """Show each source, its counts, and how its last crawl went.
 
     \b
     Examples:
@@ -28,7 +28,7 @@ def status(
     from scova.indexes.damage import find_damage
 
     found = Index(index).status()
-    if json:
+    if as_json:
         print_json(found.to_json())
     else:
         for source in found.sources:
@@ -39,10 +39,10 @@ def status(
         raise StorageError("\n".join(damage))
 
 
-def remove(
-    targets: Annotated[list[str], typer.Argument(metavar="SOURCE_OR_URL", help="A source, or a page or file.")],
-    index: IndexOption = DEFAULT_INDEX,
-) -> None:
+@click.command()
+@click.argument("targets", nargs=-1, required=True, metavar="SOURCE_OR_URL...", help="A source, or a page or file.")
+@index_option
+def remove(targets: tuple[str, ...], index: Path) -> None:
     """Drop a source, or one page or file. A page comes back if a crawl finds it again; --exclude keeps it out.
 
     \b
@@ -54,8 +54,10 @@ def remove(
         print(f"Removed {safe(Index(index).remove(target))}", file=sys.stderr)
 
 
-def reindex(index: IndexOption = DEFAULT_INDEX) -> None:
-    """Rebuild what searches read from the stored pages, without the network.
+@click.command()
+@index_option
+def reindex(index: Path) -> None:
+    """Rebuild the index from its stored pages, without the network.
 
     \b
     Example:
