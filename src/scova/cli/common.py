@@ -41,6 +41,8 @@ def given(options: Mapping[str, Any]) -> dict[str, Any]:
 
 def safe(text: str, *, lines: bool = False) -> str:
     """Text that cannot steer a terminal, of the same length. With `lines`, line feeds and tabs stay."""
+    if text.isprintable():
+        return text
     pattern = _UNSAFE_IN_TEXT if lines else _UNSAFE_IN_LINE
     return pattern.sub(lambda match: " " if match[0] in "\t\n\r" else "\ufffd", text)
 
@@ -49,10 +51,14 @@ def use_colour(stream: TextIO | None = None) -> bool:
     return (stream or sys.stdout).isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
+def safe_json(text: str) -> str:
+    """JSON text that cannot steer a terminal."""
+    return _UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
 def print_json(value: object) -> None:
     """One line, flushed."""
-    line = json.dumps(value, ensure_ascii=False)
-    print(_UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", line), flush=True)
+    print(safe_json(json.dumps(value, ensure_ascii=False)), flush=True)
 
 
 def print_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -11,7 +11,7 @@ from scova.crawl import building
 from scova.crawl.indexer import note_published
 from scova.crawl.job import Progress
 from scova.crawl.refresh import PAGE_KINDS, EarlyPublishing, OnProgress, refresh_sources, reporting
-from scova.crawl.sources import Source, resolve_all
+from scova.crawl.sources import Source, remembered_sources, resolve_all
 from scova.crawl.tasks import Stopped, run_to_end
 from scova.crawl.workers import Workers
 from scova.errors import SourceError, UsageError
@@ -68,14 +68,6 @@ def crawl(
     if any(progress.phase == "failed" for progress in run.progress.values()):
         raise CrawlError(status)
     return status
-
-
-def remembered_sources(index: Path, entries: Sequence[SourceEntry]) -> list[Source]:
-    sources = []
-    for entry in entries:
-        with Catalog(source_folder(index, entry.id)) as catalog:
-            sources.append(Source.from_json(catalog.get("source")))
-    return sources
 
 
 class Run:

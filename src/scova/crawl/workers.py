@@ -39,17 +39,20 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def launch(*preloaded_modules: str) -> tuple[list[str], dict[str, Any]]:
+    """The command that starts a worker, and its options for Popen."""
+    return [sys.executable, "-P", "-m", "scova.crawl.worker_main", *preloaded_modules], {
+        "env": os.environ | _ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+        # In a group of its own, Ctrl-C reaches only the parent, which then stops it.
+        "process_group": 0 if os.name == "posix" else None,
+        "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+    }
+
+
 class _Worker:
     def __init__(self, yielding: bool, *preloaded_modules: str) -> None:
-        # In a group of its own, Ctrl-C reaches only the parent, which then stops it.
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "scova.crawl.worker_main", *preloaded_modules],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | _ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
-            process_group=0 if os.name == "posix" else None,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        )
+        command, options = launch(*preloaded_modules)
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options)
         if yielding and sys.platform != "win32":
             os.setpriority(os.PRIO_PROCESS, self.process.pid, os.getpriority(os.PRIO_PROCESS, 0) + _NICENESS)
         if sys.platform == "linux" and self.process.stdin and self.process.stdout:

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import secrets
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -85,7 +84,7 @@ def source_folder(index: Path, identifier: str) -> Path:
 
 def new_file_name(role: str) -> str:
     """No name is used twice, so a name stands for its content."""
-    return f"{role}-{secrets.token_hex(8)}{DERIVED_SUFFIX}"
+    return f"{role}-{os.urandom(8).hex()}{DERIVED_SUFFIX}"
 
 
 class DamagedManifestError(StorageError):
