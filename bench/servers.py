@@ -59,7 +59,7 @@ def free_port() -> int:
 @contextmanager
 def listening(command: Sequence[str | Path], port: int) -> Iterator[subprocess.Popen[bytes]]:
     """Run a server for the length of the block, which starts once it takes connections on this loopback port."""
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL) as process:
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as process:
         try:
             deadline = time.monotonic() + _START_SECONDS
             while not _accepts(port):

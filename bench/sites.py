@@ -37,6 +37,11 @@ SITES = {
         Site("libreoffice-it", "libreoffice-help-it", "libreoffice/help/it"),
         Site("apache", "apache2-doc", "doc/apache2-doc/manual"),
         Site("debian-ja", "debian-reference-ja", "debian-reference"),
+        Site("maint-guide", "maint-guide", "doc/maint-guide/html"),
+        Site("sqlite", "sqlite3-doc", "doc/sqlite3"),
+        Site("linux", "linux-doc-6.1", "doc/linux-doc-6.1/html"),
+        Site("cppreference", "cppreference-doc-en-html", "cppreference/doc/html/en"),
+        Site("gimp-zh", "gimp-help-zh-cn", "gimp/2.0/help/zh_CN"),
     )
 }
 
