@@ -4,6 +4,8 @@ Only what depends on the page alone is worked out here. Rarity and the average l
 index, and are applied when a query runs.
 """
 
+from struct import Struct
+
 import numpy as np
 
 from scova.columns.types import Floats, Ints, Keys
@@ -24,6 +26,8 @@ POSTING = np.dtype(
     ]
 )
 MAX_COUNT = 0xFFFF
+# The `first`, `count` and `best` of each POSTING in some bytes.
+places_in = Struct("<I6xHH2x").iter_unpack
 
 # An entry is one place of one term: from the top, the term's number, the place and the variant.
 VARIANT_BITS = 5
@@ -81,40 +85,46 @@ class _Tables:
         kinds = np.arange(STANDINGS) % PART
         tier = np.select([kinds == Standing.CHROME, kinds == Standing.TITLE, kinds == Standing.LINK_LIST], [0, 1, 2], 3)
         order = np.lexsort((mentions, peaks, tier))
-        self.choice = order.argsort().astype(np.uint32)
+        self.choice = order.argsort().astype(np.uint32) << (32 - STANDING_BITS)
         self.peak_by_choice = peaks[order]
 
         title = np.where(kinds == Standing.TITLE, IN_TITLE, 0)
         title[Standing.TITLE] |= _WHOLE_IN_TITLE
-        self.bits = (title[:, None] | 1 << np.arange(1 << VARIANT_BITS)).astype(np.uint32).ravel()
+        self.bits = (title | 1 << np.arange(1 << VARIANT_BITS)[:, None]).astype(np.uint32)
 
 
 _TABLES = _Tables()
 
 
-def summarise(places: Ints, variants: Ints, firsts: Ints, title_share: Floats) -> np.ndarray:
+def summarise(places: Ints, variants: Ints | int, firsts: Ints, title_share: Floats) -> np.ndarray:
     """One POSTING, but for its `page`, for each run of `places` that begins at `firsts`.
 
     For each run, `title_share` is how much of its page's title the term would fill.
     """
     tables = _TABLES
     standings = (places & (STANDINGS - 1)).astype(np.intp)
-    ends = np.append(firsts[1:], [len(places)])
+    counts = np.concatenate((firsts[1:], [len(places)]))
+    counts -= firsts
     rows = np.empty(len(firsts), POSTING)
     rows["first"] = firsts
-    rows["count"] = np.minimum(ends - firsts, MAX_COUNT)
+    rows["count"] = np.minimum(counts, MAX_COUNT)
     rows["frequency"] = _FREQUENCY_CODES.take(np.add.reduceat(tables.mentions.take(standings), firsts), mode="clip")
-    rows["variants"] = bits = np.bitwise_or.reduceat(tables.bits.take(standings << VARIANT_BITS | variants), firsts)
+    spelt = (
+        tables.bits[variants].take(standings)
+        if isinstance(variants, int)
+        else tables.bits.take(np.multiply(variants, STANDINGS, dtype=np.intp) | standings)
+    )
+    rows["variants"] = bits = np.bitwise_or.reduceat(spelt, firsts)
 
     # The index counts down, so that the greatest key is the earliest of the choicest places.
     last = (1 << (32 - STANDING_BITS)) - 1
-    keys = tables.choice.take(standings) << (32 - STANDING_BITS)
+    keys = tables.choice.take(standings)
     keys |= np.arange(last, last - len(places), -1, dtype=np.uint32)
     best = np.maximum.reduceat(keys, firsts)
     rows["best"] = np.minimum(last - (best & last) - firsts, MAX_COUNT - 1)
 
     prominence = tables.peak_by_choice.take(best >> (32 - STANDING_BITS))
-    titled = np.flatnonzero(bits >= IN_TITLE)
+    titled = (bits >= IN_TITLE).nonzero()[0]
     if len(titled):
         whole = np.where(bits[titled] & _WHOLE_IN_TITLE, 1.0, PART_WORTH)
         prominence[titled] += whole * (TITLE_WORTH + WHOLE_TITLE_WORTH * np.minimum(title_share[titled], 1))

@@ -4,7 +4,9 @@ A term is a stem in one language, which also stands for the identifiers that it 
 Japanese characters. Chrome has no postings: it is found through the vocabulary's positions.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from zlib import crc32
 
@@ -18,7 +20,7 @@ from scova.indexes.link_text import LinkWords
 from scova.indexes.passages import Passages, find_passages
 from scova.indexes.standing import KIND, STANDING_BITS, Standing, token_standings
 from scova.indexes.term_entries import CHUNK, Entries, pair_entries, stem_entries
-from scova.indexes.term_keys import buckets_of
+from scova.indexes.term_keys import buckets_of, key_finder
 from scova.text.stems import stem_language
 
 
@@ -50,6 +52,16 @@ class Postings:
     tie_break: Floats
 
     passages: Passages
+
+    @cached_property
+    def find_term(self) -> Callable[[int], int]:
+        """A key's index in `term_keys`, or -1."""
+        return key_finder(self.term_keys, self.term_buckets)
+
+    @cached_property
+    def find_word(self) -> Callable[[int], int]:
+        """A key's index in `word_keys`, or -1."""
+        return key_finder(self.word_keys, self.word_buckets)
 
 
 @dataclass(frozen=True)

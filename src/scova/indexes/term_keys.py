@@ -4,6 +4,7 @@ A key is a 64-bit hash, the same in every segment, so that a query works it out 
 """
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, TypeVar
 from zlib import crc32
 
@@ -32,8 +33,13 @@ def word_keys(words: Sequence[str]) -> Keys:
 
 def stem_key(key: Key, language: str) -> Key:
     """From the key of a stem as a word: each language has stems of its own."""
-    stem: Any = key ^ (word_key(language) * _ODD & _ALL_BITS)
+    stem: Any = key ^ _salt(language)
     return stem
+
+
+@cache
+def _salt(language: str) -> int:
+    return word_key(language) * _ODD & _ALL_BITS
 
 
 def pair_key(first: Key, second: Key) -> Key:

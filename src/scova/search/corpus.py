@@ -9,16 +9,19 @@ from functools import cached_property
 
 import numpy as np
 
-from scova.columns.strings import Strings
+from scova.columns.strings import Labels, Strings
 from scova.columns.types import Floats, Ints, Mask
 from scova.indexes.segment import Segment
 from scova.indexes.snapshot import Snapshot
-from scova.indexes.term_keys import key_finder
+from scova.search.page_table import join_labels
 from scova.text.fold import fold_text
 
 # BM25's two constants: how soon more mentions stop counting, and how much a long page dilutes them.
 SATURATION = 1.0
 LENGTH_EFFECT = 0.6
+
+_OFFSET_BITS = 32
+_SCRATCH_BYTES = 16 << 20
 
 
 class _Texts:
@@ -26,7 +29,7 @@ class _Texts:
         self._data, self._offsets = strings.data.data, strings.offsets.data
 
     def get(self, number: int) -> str:
-        return str(self._data[self._offsets[number] : self._offsets[number + 1] - 1], "utf-8")
+        return self._data[self._offsets[number] : self._offsets[number + 1] - 1].tobytes().decode()
 
 
 class Reader:
@@ -36,10 +39,11 @@ class Reader:
         postings, tokens, pages = segment.postings, segment.tokens, segment.pages
         runs, sections = postings.passages.runs, postings.passages.sections
         self.segment, self.number, self.base = segment, number, segment.base
+        # Added to a token's or a byte's number, it sorts them across segments, and casting to 32 bits takes it off.
+        self.offset = number << _OFFSET_BITS
         spellings = postings.spellings.reshape(len(postings.languages), len(postings.word_keys))
         self.languages = [(language, own.data) for language, own in zip(postings.languages, spellings, strict=True)]
-        self.find_term = key_finder(postings.term_keys, postings.term_buckets)
-        self.find_word = key_finder(postings.word_keys, postings.word_buckets)
+        self.find_term, self.find_word = postings.find_term, postings.find_word
         self.term_first, self.term_end = postings.term_first.data, postings.term_end.data
         self.rows, self.places, self.standings = postings.rows.data, postings.places.data, postings.standings.data
         self.text, self.token_start, self.token_length = pages.text.data, tokens.start.data, tokens.length.data
@@ -63,6 +67,8 @@ class Corpus:
     """The segments of a snapshot, and the statistics of all their live pages together."""
 
     def __init__(self, snapshot: Snapshot) -> None:
+        # Once glibc has freed a block this large it keeps smaller ones, and a query's arrays cause no page faults.
+        np.empty(_SCRATCH_BYTES, np.uint8)
         segments = self._segments = list(snapshot.segments)
         self.readers = [Reader(segment, number) for number, segment in enumerate(segments)]
         self._later_bases = np.array([segment.base for segment in segments[1:]], np.int64)
@@ -86,6 +92,21 @@ class Corpus:
         return np.arange(self.size) if self.live is None else self.live.nonzero()[0]
 
     @cached_property
+    def page_tokens(self) -> Ints:
+        """Each page's first token plus its reader's `offset`, and then a number above them all."""
+        return self._bounds([segment.tokens.page_tokens for segment in self._segments])
+
+    @cached_property
+    def page_text(self) -> Ints:
+        """The same for its first byte."""
+        return self._bounds([segment.pages.page_text for segment in self._segments])
+
+    @cached_property
+    def stem_languages(self) -> Labels:
+        """Whose stemmer serves each page."""
+        return join_labels([Labels(s.postings.page_language, s.postings.languages) for s in self._segments])
+
+    @cached_property
     def title_share(self) -> Floats:
         """How much of each page's title one token is."""
         return 1 / np.maximum(_join(segment.postings.title_length for segment in self._segments), 1)
@@ -96,6 +117,10 @@ class Corpus:
         titles = [fold_text(title) for segment in self._segments for title in segment.facts.title.tolist()]
         ranks = {title: rank for rank, title in enumerate(sorted(set(titles)))}
         return np.array([ranks[title] for title in titles], np.int64)
+
+    def _bounds(self, columns: list[Ints]) -> Ints:
+        starts = (column[:-1] + np.int64(reader.offset) for reader, column in zip(self.readers, columns, strict=True))
+        return _join([*starts, np.array([len(columns) << _OFFSET_BITS])])
 
 
 def _join(columns: Iterable[np.ndarray]) -> np.ndarray:

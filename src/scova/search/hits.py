@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from urllib.parse import quote
 
 from scova.pages.attributes import unescape
@@ -15,7 +16,7 @@ _NEEDS_ESCAPING = re.compile(f"[^-._~0-9A-Za-z{re.escape(_FRAGMENT_PUNCTUATION)}
 _MAX_HEADING_CHARACTERS = 100
 
 
-def page_hit(reader: Reader, page: int, score: float, seen: list[Sighting], passage: Passage | None) -> Hit:
+def page_hit(reader: Reader, page: int, score: float, seen: Sequence[Sighting], passage: Passage) -> Hit:
     """`page` is its number within the reader's segment."""
     url = section_url = reader.urls.get(page)
     text, highlights, match = snippet(reader, page, seen, passage)
@@ -50,5 +51,5 @@ def page_hit(reader: Reader, page: int, score: float, seen: list[Sighting], pass
 
 def _heading(reader: Reader, section: int) -> str:
     start, end = reader.heading_start[section], reader.heading_end[section]
-    text = str(reader.text[start:end], "utf-8", "ignore").replace("\n", " ").strip(" ¶§#")
+    text = reader.text[start:end].tobytes().decode("utf-8", "ignore").replace("\n", " ").strip(" ¶§#")
     return text if len(text) <= _MAX_HEADING_CHARACTERS else f"{text[:_MAX_HEADING_CHARACTERS]}…"

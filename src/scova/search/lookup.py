@@ -6,9 +6,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from scova.columns.types import Ints
+from scova.columns.types import Ints, Mask
 from scova.errors import QueryError
-from scova.indexes.impacts import IN_TITLE, OTHER_VARIANT, POSTING
+from scova.indexes.impacts import IN_TITLE, POSTING
 from scova.indexes.segment import Segment
 from scova.indexes.standing import BY_ZONE, KIND, PART, STANDING_BITS, STANDINGS, Standing, inside_identifier
 from scova.indexes.term_keys import stem_key, word_key
@@ -36,6 +36,10 @@ class Area(Enum):
 
 
 Scope: TypeAlias = Area | Element
+
+# For each area, the standings that count.
+_KINDS = np.arange(STANDINGS) & KIND
+_COUNTS = {Area.CONTENT: _KINDS != _CHROME, Area.TITLE: _KINDS == _TITLE, Area.WHOLE_PAGE: np.ones(STANDINGS, bool)}
 
 
 class Lookup:
@@ -96,8 +100,9 @@ class Lookup:
 
     def _work_out(self, node: Text, scope: Scope) -> Term:
         readers = map(self._in_time, self.corpus.readers)
+        counts = _COUNTS[Area.WHOLE_PAGE if isinstance(scope, Element) else scope]
         if scope is Area.WHOLE_PAGE and isinstance(node, Word):
-            return term_of(self.corpus, (_word_anywhere(reader, node.word) for reader in readers))
+            return term_of(self.corpus, (_word_anywhere(reader, node.word) for reader in readers), counts)
         if scope is Area.CONTENT or scope is Area.TITLE:
             stored = (
                 self.word(node.word) if isinstance(node, Word) else self.pair(*node.words) if _is_pair(node) else None
@@ -106,7 +111,7 @@ class Lookup:
                 return (
                     stored if scope is Area.CONTENT else stored.take(np.flatnonzero(stored.rows["variants"] & IN_TITLE))
                 )
-        term = term_of(self.corpus, (self._found(reader, node, scope) for reader in readers))
+        term = term_of(self.corpus, (self._found(reader, node, scope) for reader in readers), counts)
         if isinstance(scope, Element) and len(term.pages):
             term.quoted_anywhere = True
         return term
@@ -114,20 +119,14 @@ class Lookup:
     def _found(self, reader: Reader, node: Text, scope: Scope) -> Found | None:
         segment = reader.segment
         found = occurrences.find(segment, node)
-        if not len(found):
+        if not len(found.token):
             return None
-        standings = _standings(segment, found, node)
-        kinds = standings & KIND
         if isinstance(scope, Element):
-            kept = _inside(segment, self.elements(scope)[reader.number], found)
-            standings[kinds == _CHROME] = Standing.LINK_LIST
-        elif scope is Area.WHOLE_PAGE:
-            kept = np.ones(len(found), bool)
-        else:
-            kept = kinds == _TITLE if scope is Area.TITLE else kinds != _CHROME
-        if np.count_nonzero(kept) < len(kept):
-            found, standings = found.where(kept), standings[kept]
-        return Found(reader, found, standings, _variants(found, standings, node))
+            found = found.where(_inside(segment, self.elements(scope)[reader.number], found))
+        standings = _standings(segment, found, node)
+        if isinstance(scope, Element):
+            standings[standings & KIND == _CHROME] = Standing.LINK_LIST
+        return Found(reader, found, standings, _other_form(found, standings, node))
 
 
 def _is_pair(node: Text) -> bool:
@@ -167,12 +166,11 @@ def _standings_of_symbols(segment: Segment, found: Occurrences, of_next_token: I
     return standings | np.isin(neighbours, _OPERATOR_BYTES).any(axis=0) * np.uint8(PART)
 
 
-def _variants(found: Occurrences, standings: Ints, node: Text) -> Ints:
+def _other_form(found: Occurrences, standings: Ints, node: Text) -> Mask | None:
     """`pg_dump` was meant, rather than `pg, dump` or `pg_dump_all`."""
-    other = standings >= PART
     if isinstance(node, Phrase) and not node.quoted and node.text.isascii():
-        other |= found.end - found.start != len(node.text)
-    return other * np.uint8(OTHER_VARIANT)
+        return (standings >= PART) | (found.end - found.start != len(node.text))
+    return None if found.width > 1 and not found.spans and "_" not in node.text else standings >= PART
 
 
 def _inside(segment: Segment, elements: Ints, found: Occurrences) -> np.ndarray:
@@ -202,4 +200,4 @@ def _word_anywhere(reader: Reader, word: str) -> Found:
     joined = np.sort(np.concatenate(places), kind="stable")
     tokens = joined >> STANDING_BITS
     typed = segment.vocabulary.form_word[segment.tokens.form[tokens]] == occurrences.word_number(segment, word)
-    return Found(reader, Occurrences(segment, tokens), joined & (STANDINGS - 1), ~typed * OTHER_VARIANT)
+    return Found(reader, Occurrences(segment, tokens), (joined & (STANDINGS - 1)).astype(np.uint8), ~typed)

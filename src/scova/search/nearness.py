@@ -4,13 +4,14 @@ Only the leading pages are looked at. Their places are merged into one sorted ar
 array operations however the pages fall into segments.
 """
 
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
 
 from scova.columns.types import Floats, Ints
-from scova.indexes.impacts import by_standing
+from scova.indexes.impacts import by_standing, places_in
 from scova.indexes.standing import STANDING_BITS, STANDINGS, Standing
 from scova.search.corpus import Reader
 from scova.search.terms import Term
@@ -39,113 +40,108 @@ PASSAGE_WEIGHT = 0.5
 ORDER_WEIGHT = 0.3
 
 MAX_TERMS = 16
+MAX_PAGES = 30
 # Of one term on one page.
 _MAX_PLACES = 2048
 _FAR = 1023
 # A passage begins at the earliest term within this many tokens of its last.
 _PASSAGE_TOKENS = 24
-# A key is, from the top: the page's rank, the place, and the term's number.
-_TERM_BITS = 4
-_RANK_SHIFT = 40
+# A key is, from the top: the page's rank, room for a term's number, the place, and the term's number.
+# Ranks and numbers count from 1.
+_TERM_BITS = MAX_TERMS.bit_length()
+_OWNERS = 1 << _TERM_BITS
+_PLACE_BITS = 32
+_RANK_SHIFT = _PLACE_BITS + 2 * _TERM_BITS
 
-# A term's places on one page: the term, the array that they are in, their range there, and the best of them.
-Sighting: TypeAlias = tuple[Term, memoryview, int, int, int]
-# Its first and last token.
+# A term on one page: the term, its places there, the number of the first among all its places, and which is the best.
+Sighting: TypeAlias = tuple[Term, memoryview, int, int]
+# The place at which it ends, and how many tokens before that it begins. A page with none ends at 0, which is chrome.
 Passage: TypeAlias = tuple[int, int]
+NO_PASSAGE: Passage = (0, 0)
 
 
 def _closeness() -> tuple[Floats, Floats]:
-    """What a term gives by its standing, and by `distance << STANDING_BITS | standing` to what follows it."""
+    """What a term gives by its standing, and to what follows it by `distance << STANDING_BITS | ~standing`."""
     worth = by_standing({standing: worth[0] for standing, worth in WORTH.items()}, PART_WORTH)
     lasting = by_standing({standing: worth[1] for standing, worth in WORTH.items()}, 1.0)
     distance = np.arange(_FAR + 1)[:, None]
     near, far = 1 / (1 + distance / HALF_DISTANCE), 1 / (1 + distance / LASTING_HALF_DISTANCE)
     table = worth * (lasting * far + (1 - lasting) * near)
     table[_FAR] = 0
-    return worth, table.ravel()
+    return worth, table[:, ::-1].ravel()
 
 
 _WORTH, _CLOSENESS = _closeness()
-_NUMBERS = np.arange(MAX_TERMS)[:, None]
+_NUMBERS = np.arange(MAX_TERMS + 1)[:, None]
+_TAGS = _NUMBERS + (np.arange(1, MAX_PAGES + 1) << _RANK_SHIFT)
+_NOWHERE = memoryview(b"")
 
 
-def sightings(terms: list[Term], pages: Ints, readers: list[Reader]) -> list[list[Sighting]]:
-    """For each page, the places of the terms that it holds."""
-    numbers = pages.tolist()
-    seen: list[list[Sighting]] = [[] for _ in numbers]
-    for term in terms:
-        at, places = term.pages.searchsorted(pages), term.places
-        holders, rows = term.pages.take(at, mode="clip").tolist(), term.rows.take(at, mode="clip").tolist()
-        for on_page, page, reader, holder, row in zip(seen, numbers, readers, holders, rows, strict=True):
-            if holder == page:
-                first, _, _, count, best, _, _ = row
-                on_page.append((term, places[reader.number], first, first + count, first + best))
-    return seen
+def sightings(term: Term, pages: Ints, readers: list[Reader]) -> list[Sighting | None]:
+    """The term on each of the pages."""
+    at, places = term.pages.searchsorted(pages), term.places
+    held, rows = term.pages.take(at, mode="clip") == pages, term.rows.take(at, mode="clip")
+    return [
+        (term, places[reader.number][first : first + count], first, best) if holds else None
+        for reader, holds, (first, count, best) in zip(readers, held.tolist(), places_in(rows.tobytes()), strict=False)
+    ]
 
 
-def measure(seen: list[list[Sighting]], terms: list[Term], weights: list[float]) -> tuple[Floats, list[Passage | None]]:
-    """For each page, what to add to its score, and its best passage. Up to MAX_TERMS `terms`, as typed, count."""
-    numbers = {term: number for number, term in enumerate(terms)}
-    chunks, tags, starts, ranks, total = [], [], [], [], 0
-    for rank, on_page in enumerate(seen):
-        start, tag = total, (rank + 1) << _RANK_SHIFT
-        for term, places, first, end, _ in on_page:
-            if term in numbers:
-                if end - first > _MAX_PLACES:
-                    end = first + _MAX_PLACES
-                chunks.append(places[first:end])
-                tags.append(tag + numbers[term])
-                total += end - first
-        if total > start:
-            starts.append(start)
-            ranks.append(rank)
-    bonus = np.zeros(len(seen))
-    passages: list[Passage | None] = [None] * len(seen)
-    if not total:
-        return bonus, passages
+def measure(
+    seen: list[list[Sighting | None]], weights: list[float], widths: list[int]
+) -> tuple[Floats, Iterator[Passage]]:
+    """For each of up to MAX_PAGES pages, what to add to its score, and its best passage.
 
-    keys = np.frombuffer(b"".join(chunks), np.uint32).astype(np.int64)
+    The arguments have an entry for each of up to MAX_TERMS terms, in the order typed.
+    """
+    page_count = len(seen[0])
+    chunks = [sighting[1] if sighting else _NOWHERE for of_term in seen for sighting in of_term]
+    counts = list(map(len, chunks))
+    if max(counts) > _MAX_PLACES:
+        chunks = [chunk[:_MAX_PLACES] for chunk in chunks]
+        counts = list(map(len, chunks))
+    # Each page starts with a place that belongs to no term, so that none is empty.
+    keys = np.frombuffer(b"".join([bytes(4 * page_count), *chunks]), np.uint32).astype(np.int64)
     keys <<= _TERM_BITS
-    keys |= np.array(tags).repeat(list(map(len, chunks)))
-    # The keys come in sorted runs, which this kind of sort merges.
+    keys |= _TAGS[: len(seen) + 1, :page_count].repeat([1] * page_count + counts)
+    # Each term's keys are sorted, and this kind of sort only merges them.
     keys.sort(kind="stable")
-    owners = keys & (MAX_TERMS - 1)
+    starts = keys.searchsorted(_TAGS[0, :page_count])
+    owners = keys & (_OWNERS - 1)
     keys >>= _TERM_BITS
 
     # For each term and each place: how far back the term last stood, and with what standing.
-    latest = np.where(owners == _NUMBERS[: len(terms)], keys ^ (STANDINGS - 1), 0)
+    latest = (owners == _NUMBERS[1 : len(seen) + 1]) * keys
     np.maximum.accumulate(latest, axis=1, out=latest)
-    behind = np.subtract(keys | (STANDINGS - 1), latest, out=latest)
-    worth = np.dot([weight * 2**16 for weight in weights], _CLOSENESS.take(behind, mode="clip"))
+    tokens = keys | (STANDINGS - 1)
+    behind = np.subtract(tokens, latest, out=latest)
+    worth = np.array([weight * 2**16 for weight in weights]).dot(_CLOSENESS.take(behind, mode="clip"))
 
     # The index counts down in the low bits, so that the greatest number is the earliest of the best passages.
     ranked = worth.astype(np.int64)
     ranked <<= 32
-    ranked -= np.arange(total)
+    ranked -= np.arange(len(ranked))
     best = np.maximum.reduceat(ranked, starts)
     ends = -best & 0xFFFFFFFF
-    bonus[ranks] = (best + ends) * (PASSAGE_WEIGHT / 2**48)
-    _add_for_order(bonus, keys, owners, terms, weights)
+    bonus = (best + ends) * (PASSAGE_WEIGHT / 2**48)
+    _add_for_order(bonus, keys, tokens, owners, weights, widths)
 
-    for rank, key, distances in zip(ranks, keys.take(ends).tolist(), behind.take(ends, 1).T.tolist(), strict=True):
-        last, length = (key & 0xFFFFFFFF) >> STANDING_BITS, 0
-        for distance in distances:
-            if length < distance < _PASSAGE_TOKENS << STANDING_BITS:
-                length = distance
-        passages[rank] = (last - (length >> STANDING_BITS), last)
-    return bonus, passages
+    distances = behind.take(ends, 1) >> STANDING_BITS
+    distances *= distances < _PASSAGE_TOKENS
+    lasts = keys.take(ends).astype(np.uint32).tolist()
+    return bonus, zip(lasts, np.maximum.reduce(distances).tolist(), strict=True)
 
 
-def _add_for_order(bonus: Floats, keys: Ints, owners: Ints, terms: list[Term], weights: list[float]) -> None:
-    tokens, widths = keys >> STANDING_BITS, [term.width for term in terms]
-    reach = 1 if max(widths) == 1 else np.array(widths).take(owners[:-1])
+def _add_for_order(
+    bonus: Floats, keys: Ints, tokens: Ints, owners: Ints, weights: list[float], widths: list[int]
+) -> None:
+    """`tokens` are the keys with their standings made alike."""
+    reach = STANDINGS if max(widths) == 1 else STANDINGS * np.array([0, *widths]).take(owners[:-1])
     at = ((tokens[1:] - tokens[:-1] <= reach) & (owners[1:] - owners[:-1] == 1)).nonzero()[0]
     if len(at):
-        keys, pair_count = keys.take(at), len(terms) - 1
-        cells = ((keys >> (_RANK_SHIFT - _TERM_BITS)) - 1) * pair_count + owners.take(at)
-        mentions = np.bincount(cells, _WORTH.take(keys & (STANDINGS - 1)), len(bonus) * pair_count)
-        bonus += (
-            (mentions / (mentions + 1))
-            .reshape(-1, pair_count)
-            .dot([ORDER_WEIGHT * min(pair) for pair in pairwise(weights)])
-        )
+        keys = keys.take(at)
+        cells = keys >> _PLACE_BITS | owners.take(at)
+        mentions = np.bincount(cells, _WORTH.take(keys & (STANDINGS - 1)), (len(bonus) + 1) * _OWNERS)
+        mentions /= mentions + 1
+        by_pair = mentions.reshape(-1, _OWNERS)[1:, 1 : len(weights)]
+        bonus += by_pair.dot([ORDER_WEIGHT * min(pair) for pair in pairwise(weights)])

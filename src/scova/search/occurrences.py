@@ -5,17 +5,20 @@ Nothing is stemmed here, and every page counts in whole: chrome and dead pages t
 
 import fnmatch
 import re
+from array import array
 from bisect import bisect_left
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
 import numpy as np
+from stringzilla import Str  # type: ignore[import-not-found]
 
 from scova.columns.spans import ranges
 from scova.columns.types import Bytes, Ints, Mask
+from scova.indexes.impacts import run_starts
 from scova.indexes.segment import Segment
-from scova.indexes.term_entries import adjoining
-from scova.indexes.term_keys import key_finder, word_key
+from scova.indexes.term_entries import CHUNK, adjoining
+from scova.indexes.term_keys import word_key
 from scova.indexes.tokens import STARTS_BLOCK
 from scova.query.tree import Literal, Text, Wildcard
 from scova.text.fold import fold_text
@@ -23,9 +26,9 @@ from scova.text.tokens import is_ideograph
 
 _SPACE = ord(" ")
 _NONE = np.empty(0, np.int64)
-# Small enough to be scanned within the processor's cache.
-_SCAN_BYTES = 1 << 18
 _FEW_WORDS = 64
+# Beyond this share of all tokens, it is quicker to look at each token than to sort the positions of those wanted.
+_DENSE = 1 / 16
 
 
 class Occurrences:
@@ -66,7 +69,7 @@ def find(segment: Segment, node: Text) -> Occurrences:
     first = _in_a_row(segment, choices)
     for offset in _unbroken(node.words, node.text):
         first = first[adjoining(segment.body, first + offset)]
-    if isinstance(node, Literal | Wildcard) and any(node.marks):
+    if isinstance(node, (Literal, Wildcard)) and any(node.marks):
         return _with_marks(segment, first, [mark.encode(errors="replace") for mark in node.marks])
     return Occurrences(segment, first, len(choices))
 
@@ -74,7 +77,7 @@ def find(segment: Segment, node: Text) -> Occurrences:
 def word_number(segment: Segment, word: str) -> int | None:
     """Where a folded word is in the segment's vocabulary."""
     postings = segment.postings
-    at = key_finder(postings.word_keys, postings.word_buckets)(word_key(word))
+    at = postings.find_word(word_key(word))
     return postings.key_word.item(at) if at >= 0 else None
 
 
@@ -91,7 +94,14 @@ def positions_of(segment: Segment, words: Ints) -> Ints:
     if len(words) == 1:
         word = words.item(0)
         return positions[offsets.item(word) : offsets.item(word + 1)].astype(np.int64)
-    found = positions.take(ranges(offsets[words], offsets[words + 1] - offsets[words]))
+    firsts = offsets.take(words)
+    counts = offsets[1:].take(words) - firsts
+    if counts.sum() > _DENSE * len(positions):
+        wanted = np.zeros(len(offsets), bool)
+        wanted[words] = True
+        wanted, forms = wanted.take(segment.vocabulary.form_word), segment.tokens.form
+        return np.concatenate([wanted.take(forms[at : at + CHUNK]) for at in range(0, len(forms), CHUNK)]).nonzero()[0]
+    found = positions.take(ranges(firsts, counts))
     # They are sorted word by word, and merging a few long runs beats sorting afresh.
     found.sort(kind="stable" if len(words) < _FEW_WORDS else None)
     return found.astype(np.int64)
@@ -114,7 +124,8 @@ def _words_like(segment: Segment, pattern: str) -> Ints:
     else:
         longest = max(pieces, key=len)
         starts = _find_bytes(words.data, longest.encode()) if longest else words.offsets[:-1]
-        numbers = np.unique(words.offsets.searchsorted(starts.astype(words.offsets.dtype), "right") - 1)
+        numbers = words.offsets[1:].searchsorted(starts.astype(words.offsets.dtype), "right")
+        numbers = numbers.take(run_starts(numbers))
         if pattern == f"*{longest}*":
             return numbers
     fits = _glob(pattern).match
@@ -140,15 +151,18 @@ def _in_a_row(segment: Segment, choices: list[Ints]) -> Ints:
         for words in choices
     ]
     rarest, *others = sorted(range(len(choices)), key=counts.__getitem__)
-    first = positions_of(segment, choices[rarest]) - rarest
-    first = first[first.searchsorted(0) : first.searchsorted(len(tokens.form) - len(choices), "right")]
+    first = positions_of(segment, choices[rarest])
+    if rarest:
+        first -= rarest
+    if first.item(0) < 0 or first.item(-1) > len(tokens.form) - len(choices):
+        first = first[(first >= 0) & (first <= len(tokens.form) - len(choices))]
     for offset in others:
         found, words = vocabulary.form_word.take(tokens.form[offset:].take(first)), choices[offset]
-        first = first[found == words.item(0) if len(words) == 1 else np.isin(found, words, kind="table")]
+        first = first.compress(found == words.item(0) if len(words) == 1 else np.isin(found, words, kind="table"))
         if not len(first):
             return first
     for offset in range(1, len(choices)):
-        first = first[tokens.flags[offset:].take(first) & STARTS_BLOCK == 0]
+        first = first[tokens.flags[offset:].take(first) != STARTS_BLOCK]
     return first
 
 
@@ -193,15 +207,14 @@ def _symbols(segment: Segment, mark: bytes) -> Occurrences:
 
 
 def _find_bytes(data: Bytes, wanted: bytes) -> Ints:
-    found = [_NONE]
-    for base in range(0, len(data), _SCAN_BYTES):
-        piece = data[base : base + _SCAN_BYTES + 1]
-        begins = piece[:_SCAN_BYTES] == wanted[0]
-        if len(wanted) > 1:
-            begins[: len(piece) - 1] &= piece[1:] == wanted[1]
-        found.append(begins.nonzero()[0] + base)
-    starts = np.concatenate(found)
-    return starts[_holds(data, starts, wanted)]
+    if len(wanted) == 1:
+        return (data == wanted[0]).nonzero()[0]
+    find_from, starts = Str(data.data).find, array("q")
+    at = find_from(wanted)
+    while at >= 0:
+        starts.append(at)
+        at = find_from(wanted, at + 1)
+    return np.frombuffer(starts, np.int64)
 
 
 def _holds(data: Bytes, starts: Ints, wanted: bytes) -> Mask:

@@ -30,19 +30,19 @@ class PageTable:
 
     @cached_property
     def source(self) -> Labels:
-        return _join([Labels(np.zeros(len(s), np.int32), [s.source.id]) for s in self._segments])
+        return join_labels([Labels(np.zeros(len(s), np.int32), [s.source.id]) for s in self._segments])
 
     @cached_property
     def kind(self) -> Labels:
-        return _join([segment.facts.kind for segment in self._segments])
+        return join_labels([segment.facts.kind for segment in self._segments])
 
     @cached_property
     def type(self) -> Labels:
-        return _join([segment.facts.type for segment in self._segments])
+        return join_labels([segment.facts.type for segment in self._segments])
 
     @cached_property
     def language(self) -> Labels:
-        return _join([segment.facts.language for segment in self._segments])
+        return join_labels([segment.facts.language for segment in self._segments])
 
     @cached_property
     def size(self) -> Ints:
@@ -78,7 +78,7 @@ class PageTable:
         return [address[_path_start(address) :].partition("?")[0] for address in self.address]
 
 
-def _join(columns: Sequence[Labels]) -> Labels:
+def join_labels(columns: Sequence[Labels]) -> Labels:
     numbers: dict[str, int] = {}
     codes = [np.empty(0, np.intp)]
     for column in columns:

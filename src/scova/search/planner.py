@@ -9,10 +9,9 @@ from scova.indexes.snapshot import Snapshot
 from scova.query.tree import And, Compound, Element, Filter, Node, Not, Or, Text, Title, Word
 from scova.search import filters
 from scova.search.lookup import Area, Lookup, Scope
+from scova.search.page_sets import among, union
 
 _NO_PAGES = np.empty(0, np.int64)
-# Beyond this share of all pages, marking them in a table is quicker than searching or sorting.
-_DENSE = 1 / 64
 
 
 def matching(snapshot: Snapshot, lookup: Lookup, node: Node, area: Area) -> Ints:
@@ -26,7 +25,7 @@ def matching(snapshot: Snapshot, lookup: Lookup, node: Node, area: Area) -> Ints
     if isinstance(node, And):
         return _all_of(snapshot, lookup, node.children, area)
     if isinstance(node, Or):
-        return _union([matching(snapshot, lookup, child, area) for child in node.children], corpus.size)
+        return union([matching(snapshot, lookup, child, area) for child in node.children], corpus.size)
     if isinstance(node, Title):
         return matching(snapshot, lookup, node.child, Area.TITLE)
     if isinstance(node, Element):
@@ -64,27 +63,10 @@ def _all_of(snapshot: Snapshot, lookup: Lookup, children: tuple[Node, ...], area
     wanted.sort(key=len)
     pages = wanted[0] if wanted else lookup.corpus.all_pages
     for others in wanted[1:]:
-        pages = pages[_among(pages, others, size)]
+        pages = pages.compress(among(pages, others, size))
     for limit in limits:
         if isinstance(limit, Not):
-            pages = pages[~_among(pages, matching(snapshot, lookup, limit.child, area), size)]
+            pages = pages.compress(~among(pages, matching(snapshot, lookup, limit.child, area), size))
         else:
             pages = pages[filters.matching(snapshot, limit)[pages]]
     return pages
-
-
-def _among(pages: Ints, others: Ints, size: int) -> np.ndarray:
-    if not len(others) or len(pages) > max(_DENSE * size, len(others) / 8):
-        marked = np.zeros(size, bool)
-        marked[others] = True
-        return marked.take(pages)
-    return others.take(others.searchsorted(pages), mode="clip") == pages
-
-
-def _union(sets: list[Ints], size: int) -> Ints:
-    pages = np.concatenate(sets)
-    if len(pages) < _DENSE * size:
-        return np.unique(pages)
-    marked = np.zeros(size, bool)
-    marked[pages] = True
-    return marked.nonzero()[0]

@@ -14,6 +14,7 @@ from scova.indexes.impacts import FREQUENCIES, PROMINENCES
 from scova.query.tree import Compound, Phrase, Text, Wildcard, Word
 from scova.search.corpus import Corpus
 from scova.search.lookup import Area, Lookup, Scope
+from scova.search.page_sets import shared
 from scova.search.question_words import QUESTION_WORDS
 from scova.search.terms import Term
 from scova.text.tokens import is_ideograph
@@ -45,9 +46,15 @@ def rarity(corpus: Corpus, term: Term) -> float:
     return log(1 + (corpus.live_count - pages + 0.5) / (pages + 0.5))
 
 
-def share_of(node: Text) -> float:
-    """How much of its rarity counts for a term."""
-    return QUESTION_WORD if "".join(node.words) in QUESTION_WORDS else 1.0
+def share_of(corpus: Corpus, node: Text, term: Term) -> float:
+    """How much of its rarity counts for a term. `comment` asks a question only if most of its pages are French."""
+    language = QUESTION_WORDS.get("".join(node.words))
+    if language:
+        spoken = corpus.stem_languages
+        pages = spoken.codes.take(term.pages)
+        if language not in spoken.names or 2 * np.count_nonzero(pages == spoken.names.index(language)) < len(pages):
+            return 1.0
+    return 1.0 if language is None else QUESTION_WORD
 
 
 def members_of_titles(lookup: Lookup, sought: list[tuple[Text, Scope]]) -> list[tuple[Term, Term]]:
@@ -56,7 +63,7 @@ def members_of_titles(lookup: Lookup, sought: list[tuple[Text, Scope]]) -> list[
     for node, scope in sought:
         if isinstance(node, Compound) and scope is Area.CONTENT and node.text.isascii():
             owners, member = lookup.term(node.parts[-2], Area.TITLE).pages, lookup.term(node.parts[-1], scope)
-            owned = np.isin(member.pages, owners, assume_unique=True).nonzero()[0]
+            owned = shared(member.pages, owners, lookup.corpus.size)
             if len(owned):
                 members.append((member.take(owned), member))
     return members
@@ -64,6 +71,7 @@ def members_of_titles(lookup: Lookup, sought: list[tuple[Text, Scope]]) -> list[
 
 def weighted_terms(lookup: Lookup, sought: list[tuple[Text, Scope]], loose: bool) -> Weighted:
     """Every term that counts towards the score, once, with its weight."""
+    corpus = lookup.corpus
     weights: dict[Term, float] = {}
 
     def add(term: Term, weight: float) -> None:
@@ -72,10 +80,10 @@ def weighted_terms(lookup: Lookup, sought: list[tuple[Text, Scope]], loose: bool
 
     for node, scope in sought:
         if isinstance(node, Word) and node.word.isascii():
-            add(lookup.term(node, scope), share_of(node))
+            add(term := lookup.term(node, scope), share_of(corpus, node, term))
             continue
         for part in node.parts if isinstance(node, Compound) else (node,):
-            add(lookup.term(part, scope), _weight_of(part, loose) * (asked := share_of(part)))
+            add(term := lookup.term(part, scope), _weight_of(part, loose) * (asked := share_of(corpus, part, term)))
             if len(part.words) > 1 and not isinstance(part, Wildcard) and not _is_quoted_text(part):
                 share = WORD_OF_LOOSE_PHRASE if loose else WORD_OF_PHRASE
                 for word in part.words:
@@ -87,31 +95,27 @@ def weighted_terms(lookup: Lookup, sought: list[tuple[Text, Scope]], loose: bool
         words = [node.word for node, scope in sought if isinstance(node, Word) and scope is Area.CONTENT]
         for joined in dict.fromkeys([*map("".join, pairwise(words)), "".join(words)] if len(words) > 1 else ()):
             add(lookup.word(joined), RUN_TOGETHER)
-    return [(term, weight * rarity(lookup.corpus, term)) for term, weight in weights.items()]
+    return [(term, weight * rarity(corpus, term)) for term, weight in weights.items()]
 
 
 def score(corpus: Corpus, terms: Weighted, pages: Ints) -> Floats:
     """A score for each of the sorted pages."""
-    if len(terms) > 2 and 8 * len(pages) > corpus.size:
+    if 8 * len(pages) > corpus.size and sum(len(term.pages) for term, _ in terms) < len(terms) * len(pages) // 2:
         every_page = corpus.tie_break.copy()
         for term, weight in terms:
-            every_page[term.pages] += _term_scores(corpus, term.rows, term.exact, term.pages, weight)
+            every_page[term.pages] += _term_scores(term.rows, term.exact, corpus.dilution.take(term.pages), weight)
         return every_page.take(pages)
-    scores = corpus.tie_break.take(pages)
+    scores, dilution = corpus.tie_break.take(pages), corpus.dilution.take(pages)
     for term, weight in terms:
-        if term.pages is pages:
-            scores += _term_scores(corpus, term.rows, term.exact, pages, weight)
-        elif len(term.pages) >= len(pages):
-            at = term.pages.searchsorted(pages)
-            exact = term.exact if isinstance(term.exact, int) else term.exact.take(at, mode="clip")
-            own = _term_scores(corpus, term.rows.take(at, mode="clip"), exact, pages, weight)
-            own *= term.pages.take(at, mode="clip") == pages
-            scores += own
-        else:
-            at = pages.searchsorted(term.pages)
-            matched = (pages.take(at, mode="clip") == term.pages).nonzero()[0]
-            held = term.take(matched)
-            scores[at.take(matched)] += _term_scores(corpus, held.rows, held.exact, held.pages, weight)
+        rows, exact = term.rows, term.exact
+        if term.pages is not pages:
+            held = shared(term.pages, pages, corpus.size)
+            rows, exact = rows.take(held), exact if isinstance(exact, int) else exact.take(held)
+        if len(rows) == len(pages):
+            scores += _term_scores(rows, exact, dilution, weight)
+        elif len(rows):
+            at = shared(pages, term.pages, corpus.size)
+            scores[at] += _term_scores(rows, exact, dilution.take(at), weight)
     return scores
 
 
@@ -134,10 +138,9 @@ def _weight_of(part: Text, loose: bool) -> float:
     return LOOSE_PHRASE if loose and len(words) > 1 else 1.0
 
 
-def _term_scores(corpus: Corpus, rows: np.ndarray, exact: Ints | int, pages: Ints, weight: float) -> Floats:
+def _term_scores(rows: np.ndarray, exact: Ints | int, dilution: Floats, weight: float) -> Floats:
     mentions = FREQUENCIES.take(rows["frequency"])
-    scores = corpus.dilution.take(pages)
-    scores += mentions
+    scores = dilution + mentions
     np.divide(mentions, scores, scores)
     scores += PROMINENCES.take(rows["prominence"])
     scores *= np.array((weight * OTHER_FORM, weight)).take(rows["variants"] & exact, mode="clip")

@@ -5,6 +5,7 @@ even a call of `min` shows.
 """
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 
 from scova.indexes.standing import KIND, STANDING_BITS, Standing
 from scova.search.corpus import Reader
@@ -22,7 +23,7 @@ _CHROME, _LINK_LIST, _TITLE = Standing.CHROME.value, Standing.LINK_LIST.value, S
 Highlights = list[tuple[int, int]]
 
 
-def snippet(reader: Reader, page: int, seen: list[Sighting], passage: Passage | None) -> tuple[str, Highlights, int]:
+def snippet(reader: Reader, page: int, seen: Sequence[Sighting], passage: Passage) -> tuple[str, Highlights, int]:
     """The text, its highlights, and the byte of its main match, or -1 if it quotes none."""
     token, first, match = _spot(reader, seen, passage)
     run = bisect_right(reader.run_start, match, reader.page_runs[page], reader.page_runs[page + 1]) - 1
@@ -52,8 +53,8 @@ def snippet(reader: Reader, page: int, seen: list[Sighting], passage: Passage | 
         room = min(match - start + _MIN_PIECE_BYTES, 2 * SNIPPET_BYTES)
 
     highlights: Highlights = []
-    # No token is shorter than a byte.
-    token -= _LINE_BYTES
+    # A token and its gap take two bytes or more.
+    token -= _LINE_BYTES // 2 + 1
     while True:
         if cut := end - start > room:
             piece = text[start : start + room].tobytes()
@@ -74,46 +75,48 @@ def snippet(reader: Reader, page: int, seen: list[Sighting], passage: Passage | 
         shown += " " if shown else ""
 
 
-def _spot(reader: Reader, seen: list[Sighting], passage: Passage | None) -> tuple[int, int, int]:
+def _spot(reader: Reader, seen: Sequence[Sighting], passage: Passage) -> tuple[int, int, int]:
     """The first token and byte to show, and the byte of the main match, which is -1 if there is none to show.
 
     The best passage wins unless it is in the title or a link list. Then the rarest term in prose does.
     """
     tokens = reader.token_start
-    token, match, listed = 0, -1, True
-    for term, places, _, _, best in seen:
-        kind = places[best] & KIND
-        if term.quoted_anywhere or (listed and _CHROME != kind != _TITLE and (match < 0 or kind != _LINK_LIST)):
-            token, listed = places[best] >> STANDING_BITS, kind == _LINK_LIST
-            match = term.spans[0][best] if term.spans else tokens[token]
+    token, match, listed = -1, -1, True
+    for term, places, number, best in seen:
+        kind = (place := places[best]) & KIND
+        if term.quoted_anywhere or (listed and _CHROME != kind != _TITLE and (token < 0 or kind != _LINK_LIST)):
+            token, listed = place >> STANDING_BITS, kind == _LINK_LIST
+            match = term.spans[0][number + best] if term.spans else -1
             if term.quoted_anywhere or (term.spans and match + _LEAD_BYTES < tokens[token]):
-                return token, match, match
-    if passage is not None and match >= 0:
-        first, last = passage
-        kind = reader.standings[last] & KIND
-        if _CHROME != kind != _TITLE and (listed or kind != _LINK_LIST):
-            return first, tokens[first], tokens[last]
+                break
+    else:
+        if token < 0:
+            return 0, -1, -1
+        place, length = passage
+        if _CHROME != (kind := place & KIND) != _TITLE and (listed or kind != _LINK_LIST):
+            last = place >> STANDING_BITS
+            return last - length, tokens[last - length], tokens[last]
+    if match < 0:
+        match = tokens[token]
     return token, match, match
 
 
-def _marks(reader: Reader, seen: list[Sighting], token: int, start: int, size: int) -> tuple[Highlights, int]:
+def _marks(reader: Reader, seen: Sequence[Sighting], token: int, start: int, size: int) -> tuple[Highlights, int]:
     """The matches in `size` bytes from `start`, in order, and the last offset from which every term still comes.
 
     None comes before `token`.
     """
     marks, repeated, end = [], size, start + size
     tokens, lengths = reader.token_start, reader.token_length
-    for term, places, first, last, _ in seen:
+    for term, places, first, _ in seen:
         left = -1
         if term.spans:
-            starts, ends = term.spans
+            (starts, ends), last = term.spans, first + len(places)
             for number in range(bisect_left(starts, start, first, last), bisect_left(starts, end, first, last)):
                 marks.append((left := starts[number] - start, min(ends[number] - start, size)))
         else:
             further = term.width - 1
-            if last - first > 4:
-                first = bisect_left(places, token << STANDING_BITS, first, last)
-            for place in places[first:last]:
+            for place in places[bisect_left(places, token << STANDING_BITS) :] if len(places) > 4 else places:
                 at = tokens[place := place >> STANDING_BITS]
                 if at >= end:
                     break

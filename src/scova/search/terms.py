@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scova.columns.types import Ints
-from scova.indexes.impacts import POSTING, VARIANT_BITS, VARIANT_MASK, run_starts, summarise
+from scova.columns.types import Ints, Mask
+from scova.indexes.impacts import OTHER_VARIANT, POSTING, VARIANT_BITS, VARIANT_MASK, run_starts, summarise
 from scova.indexes.standing import STANDING_BITS
 from scova.indexes.term_keys import pair_key, stem_key, word_key
 from scova.search.corpus import Corpus, Reader
@@ -19,6 +19,7 @@ from scova.text.stems import stem
 
 _ROW_BYTES = POSTING.itemsize
 _BATCH_MATCHES = 50_000
+_OTHER_VARIANT = np.uint8(OTHER_VARIANT)
 
 
 @dataclass(slots=True, eq=False)
@@ -46,14 +47,14 @@ class Term:
 NO_TERM = Term(np.empty(0, np.int64), np.empty(0, POSTING), 0, [])
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Found:
-    """Matches in one segment, with the standing and variant of each. Variant 0 is what was typed."""
+    """Matches in one segment, with the standing of each. `other_form` marks those that are not quite what was typed."""
 
     reader: Reader
     occurrences: Occurrences
     standings: Ints
-    variants: Ints
+    other_form: Mask | None
 
 
 def stored_word(corpus: Corpus, word: str) -> Term:
@@ -99,42 +100,61 @@ def rows_of(reader: Reader, key: int) -> memoryview | None:
     return reader.rows[reader.term_first[at] * _ROW_BYTES : reader.term_end[at] * _ROW_BYTES]
 
 
-def term_of(corpus: Corpus, found: Iterable[Found | None]) -> Term:
-    """Work out for some matches, segment after segment, what the index stores for words."""
-    pages: list[Ints] = []
-    places: list[Ints] = []
-    rows: list[np.ndarray] = []
-    spans: list[Ints] = []
-    width = 1
-    for batch in _batches(found):
-        width = batch[0].occurrences.width
-        owners = np.concatenate([_pages_of(part) for part in batch])
-        tokens = np.concatenate([part.occurrences.token for part in batch])
-        own = (tokens << STANDING_BITS | np.concatenate([part.standings for part in batch])).astype(np.uint32)
-        firsts = run_starts(owners)
-        pages.append(owners.take(firsts))
-        variants = np.concatenate([part.variants for part in batch])
-        rows.append(summarise(own, variants, firsts, corpus.title_share.take(pages[-1]) * width))
-        if places:
-            rows[-1]["first"] += sum(map(len, places))
-        places.append(own)
-        spans += [np.array(part.occurrences.spans, np.int32) for part in batch if part.occurrences.spans]
-    if not pages:
-        return NO_TERM
-    term = Term(_joined(pages), _joined(rows), 1, [_joined(places).data] * len(corpus.readers), width)
-    if spans:
-        starts, ends = np.concatenate(spans, axis=1)
+def term_of(corpus: Corpus, found: Iterable[Found | None], counted: Mask) -> Term:
+    """Work out for some matches what the index stores for words. Only those with `counted` standings are kept."""
+    parts = [part for batch in _batches(found) if (part := _summed(corpus, batch, counted))]
+    if len(parts) < 2:
+        return _alive(corpus, parts[0]) if parts else NO_TERM
+    written = 0
+    for part in parts:
+        part.rows["first"] += written
+        written += len(part.places[0])
+    pages, rows, places = (
+        np.concatenate(it) for it in zip(*((p.pages, p.rows, p.places[0]) for p in parts), strict=True)
+    )
+    term = Term(pages, rows, 1, [places.data] * len(corpus.readers), parts[0].width)
+    if parts[0].spans:
+        starts, ends = np.concatenate([part.spans for part in parts if part.spans], axis=1)
         term.spans = (starts.data, ends.data)
     return _alive(corpus, term)
+
+
+def _summed(corpus: Corpus, batch: list[Found], counted: Mask) -> Term | None:
+    first, last = batch[0], batch[-1]
+    standings = _joined([part.standings for part in batch])
+    tokens = _joined([part.occurrences.token + part.reader.offset for part in batch])
+    others = [part.other_form for part in batch if part.other_form is not None]
+    variants: Ints | int = _joined(others) * _OTHER_VARIANT if others else 0
+    spans = None
+    if first.occurrences.spans:
+        spans = _joined([np.add(part.occurrences.spans or (), part.reader.offset) for part in batch])
+    if len(kept := counted.take(standings).nonzero()[0]) < len(tokens):
+        if not len(kept):
+            return None
+        standings, tokens = standings.take(kept), tokens.take(kept)
+        variants = variants if isinstance(variants, int) else variants.take(kept)
+        spans = None if spans is None else spans.take(kept, 1)
+
+    at, bounds = (tokens, corpus.page_tokens) if spans is None else (spans[0], corpus.page_text)
+    pages, firsts = _runs(at, bounds, first.reader.base, last.reader.base + len(last.reader.sizes))
+    places, width = tokens.astype(np.uint32), first.occurrences.width
+    places <<= STANDING_BITS
+    places |= standings
+    rows = summarise(places, variants, firsts, corpus.title_share.take(pages) * width)
+    term = Term(pages, rows, 1, [places.data] * len(corpus.readers), width)
+    if spans is not None:
+        starts, ends = spans.astype(np.int32)
+        term.spans = (starts.data, ends.data)
+    return term
 
 
 def _batches(found: Iterable[Found | None]) -> Iterator[list[Found]]:
     """Few matches are summed up together, for speed, and many a segment at a time, for memory."""
     batch, size = [], 0
     for part in found:
-        if part is not None and len(part.occurrences):
+        if part is not None and len(part.standings):
             batch.append(part)
-            size += len(part.occurrences)
+            size += len(part.standings)
             if size > _BATCH_MATCHES:
                 yield batch
                 batch, size = [], 0
@@ -143,17 +163,19 @@ def _batches(found: Iterable[Found | None]) -> Iterator[list[Found]]:
 
 
 def _joined(arrays: list[np.ndarray]) -> np.ndarray:
-    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays, -1)
 
 
-def _pages_of(found: Found) -> Ints:
-    segment, base, matches = found.reader.segment, found.reader.base, found.occurrences
-    bounds, at = (
-        (segment.pages.page_text, matches.start) if matches.spans else (segment.tokens.page_tokens, matches.token)
-    )
+def _runs(at: Ints, bounds: Ints, start: int, stop: int) -> tuple[Ints, Ints]:
+    """Which of the pages from `start` to `stop` hold the sorted offsets, and which offset is the first on each."""
+    bounds = bounds[start : stop + 1]
     if len(at) < len(bounds):
-        return bounds.searchsorted(at.astype(bounds.dtype), "right") + (base - 1)
-    return np.arange(base, base + len(segment)).repeat(np.diff(at.searchsorted(bounds)))
+        owners = bounds.searchsorted(at, "right")
+        firsts = run_starts(owners)
+        return owners.take(firsts) + (start - 1), firsts
+    cuts = at.searchsorted(bounds)
+    pages = (cuts[1:] != cuts[:-1]).nonzero()[0]
+    return pages + start, cuts.take(pages)
 
 
 def _gather(corpus: Corpus, chunks: list[memoryview], bases: list[int], bits: list[int], width: int) -> Term:
@@ -167,7 +189,7 @@ def _gather(corpus: Corpus, chunks: list[memoryview], bases: list[int], bits: li
             pages += bases[0]
     else:
         rows = np.frombuffer(b"".join(chunks), POSTING)
-        counts = np.array([len(chunk) // _ROW_BYTES for chunk in chunks])
+        counts = [len(chunk) // _ROW_BYTES for chunk in chunks]
         pages = np.array(bases).repeat(counts)
         pages += rows["page"]
         if bits.count(bits[0]) < len(bits):
@@ -176,4 +198,6 @@ def _gather(corpus: Corpus, chunks: list[memoryview], bases: list[int], bits: li
 
 
 def _alive(corpus: Corpus, term: Term) -> Term:
-    return term if corpus.live is None else term.take(corpus.live.take(term.pages).nonzero()[0])
+    if corpus.live is None or np.count_nonzero(live := corpus.live.take(term.pages)) == len(live):
+        return term
+    return term.take(live.nonzero()[0])

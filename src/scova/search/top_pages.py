@@ -1,7 +1,8 @@
 """Which of the matching pages come first?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import repeat
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from scova.search import nearness, ranking
 from scova.search.corpus import Reader
 from scova.search.hits import page_hit
 from scova.search.lookup import Area, Lookup, Scope
-from scova.search.nearness import Passage, Sighting
+from scova.search.nearness import NO_PASSAGE, Passage
 from scova.search.page_table import PageTable
 from scova.search.planner import sought
 from scova.search.relaxing import Attempt
@@ -21,7 +22,7 @@ from scova.search.terms import Term
 
 # How many of the leading pages are ranked again by nearness. It is the same for every page of results, so that
 # paging never repeats or skips a hit.
-RERANKED, RERANKED_PER_TERM, MAX_RERANKED = 6, 3, 30
+RERANKED, RERANKED_PER_TERM, MAX_RERANKED = 6, 3, nearness.MAX_PAGES
 # In a long query, a term that is this much less telling than the rarest is not worth merging its many places.
 _NEGLIGIBLE = 0.1
 
@@ -41,7 +42,7 @@ class TopPages:
     ) -> None:
         self._snapshot, self._corpus, self._pins = snapshot, lookup.corpus, pins
         self.total, self.pinned_count = len(pages), len(pins)
-        self._known: dict[int, tuple[Reader, list[Sighting], Passage | None]] = {}
+        self._known: dict[int, tuple[Reader, Passage, Any]] = {}
         area = Area.WHOLE_PAGE if query.everywhere else Area.CONTENT
         typed = list(sought(attempt.typed, area))
         self._choose_terms(lookup, typed if attempt.root is attempt.typed else list(sought(attempt.root, area)))
@@ -77,10 +78,12 @@ class TopPages:
             self._look_at(np.array(unknown[start : start + MAX_RERANKED]))
         hits = []
         for rank, page in zip(ranks, pages, strict=True):
-            reader, seen, passage = self._known[page]
+            reader, passage, seen = self._known[page]
+            if None in seen:
+                seen = list(filter(None, seen))
             for owned, member in self._members:
                 if page in owned.pages:  # The title has the rest of the name, so show where this part stands out.
-                    seen, passage = sorted(seen, key=lambda sighting: sighting[0] is not member), None
+                    seen, passage = sorted(seen, key=lambda sighting: sighting[0] is not member), NO_PASSAGE
             hits.append(hit := page_hit(reader, page - reader.base, self.scores[rank], seen, passage))
             if page in self._pins:
                 hit.pinned = True
@@ -93,7 +96,7 @@ class TopPages:
             for part in node.parts if isinstance(node, Compound) else (node,):
                 term = lookup.term(part, scope)
                 if len(term.pages):
-                    rarities[term] = ranking.share_of(part) * ranking.rarity(self._corpus, term)
+                    rarities[term] = ranking.share_of(self._corpus, part, term) * ranking.rarity(self._corpus, term)
         terms = self._terms = sorted(rarities, key=rarities.__getitem__, reverse=True)
         for number, term in enumerate(terms[3:], 3):
             if number >= nearness.MAX_TERMS or rarities[term] < _NEGLIGIBLE * rarities[terms[0]]:
@@ -140,9 +143,12 @@ class TopPages:
     def _look_at(self, pages: Ints) -> Floats | float:
         """Note where the terms are on these pages, and give what their nearness is worth."""
         readers = self._corpus.readers_of(pages)
-        seen = nearness.sightings(self._terms, pages, readers)
-        bonus, passages = (
-            nearness.measure(seen, self._near, self._weights) if len(self._near) > 1 else (0.0, repeat(None))
-        )
-        self._known.update(zip(pages.tolist(), zip(readers, seen, passages, strict=False), strict=True))
+        seen = {term: nearness.sightings(term, pages, readers) for term in self._terms}
+        bonus: Floats | float = 0.0
+        passages: Iterable[Passage] = repeat(NO_PASSAGE)
+        if len(self._near) > 1:
+            widths = [term.width for term in self._near]
+            bonus, passages = nearness.measure([seen[term] for term in self._near], self._weights, widths)
+        by_page = zip(*seen.values(), strict=True) if seen else repeat(())
+        self._known.update(zip(pages.tolist(), zip(readers, passages, by_page, strict=False), strict=True))
         return bonus
