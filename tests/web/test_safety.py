@@ -122,6 +122,8 @@ def test_only_a_trusted_proxy_can_name_the_client():
     assert client_of("::ffff:192.0.2.1", "", proxies) == visitor != client_of("192.0.2.2", "", proxies)
     assert client_of("2001:db8::1", "", ()) == client_of("2001:db8::2", "", ())
     assert client_of("::1", "", ()) is None
+    assert client_of("127.0.0.1", "192.0.2.1:50123", ()) == visitor
+    assert client_of("127.0.0.1", "[2001:db8::1]:50123", ()) == client_of("2001:db8::2", "", ())
 
 
 def test_no_local_path_is_shown(server, world):

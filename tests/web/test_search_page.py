@@ -67,6 +67,63 @@ def test_an_input_method_searches_only_for_what_it_commits(server, page):
     assert not [url for url in asked if "longjing" in url]
 
 
+def test_a_word_that_an_android_keyboard_is_composing_is_searched(server, browser):
+    agent = "Mozilla/5.0 (Linux; Android 14) Chrome/130.0 Mobile"
+    with browser.new_context(user_agent=agent, is_mobile=True, has_touch=True) as context:
+        page = context.new_page()
+        page.goto(server.url)
+        page.get_by_role("combobox").focus()
+        composition = {"text": "oolong", "selectionStart": 6, "selectionEnd": 6}
+        context.new_cdp_session(page).send("Input.imeSetComposition", composition)
+        expect(titles(page).first).to_contain_text("Oolong")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("combobox")).not_to_be_focused()
+
+
+def test_arrow_keys_lead_back_to_the_typed_text_and_through_the_hits(server, page):
+    page.goto(server.url)
+    box = page.get_by_role("combobox")
+    box.fill("coppe")
+    expect(page.get_by_role("option")).to_have_text(["copper"])
+    for key, text in [("ArrowDown", "copper"), ("ArrowUp", "coppe"), ("Escape", "coppe")]:
+        page.keyboard.press(key)
+        expect(box).to_have_value(text)
+    expect(page.locator("#results:not([aria-busy])")).to_contain_text("words that begin this way")
+    links = page.locator(".hits h3 a")
+    for key, focused in [("Down", links.first), ("Down", links.nth(1)), ("Up", links.first), ("Up", box)]:
+        page.keyboard.press(f"Arrow{key}")
+        expect(focused).to_be_focused()
+
+
+def test_a_slow_page_shows_that_it_is_coming_and_does_not_take_the_box_from_a_typist(server, page):
+    page.goto(server.url + "?q=copper")
+    page.route(re.compile(r"page=2&part"), lambda route: None)
+    page.get_by_role("link", name="Next").click()
+    expect(page.locator("#results")).to_have_css("opacity", "0.45")
+    page.get_by_role("combobox").fill("oolong")
+    expect(titles(page).first).to_contain_text("Oolong")
+    expect(page.get_by_role("combobox")).to_be_focused()
+    expect(page.locator("#results")).to_have_css("opacity", "1")
+
+
+def test_back_from_a_short_page_returns_to_where_the_visitor_was(server, page):
+    page.set_viewport_size({"width": 360, "height": 600})
+    page.goto(server.url + "?q=copper&limit=24")
+    page.get_by_role("link", name="Next").scroll_into_view_if_needed()
+    position = page.evaluate("scrollY")
+    page.get_by_role("link", name="Next").click()
+    expect(titles(page)).to_have_count(1)
+    page.go_back()
+    expect(page.get_by_role("link", name="Next")).to_be_in_viewport()
+    assert page.evaluate("scrollY") == position > 1000
+
+
+def test_a_page_past_the_end_shows_the_last(server, page):
+    page.goto(server.url + "?q=copper&page=40")
+    expect(page.locator(".pager [aria-current]")).to_have_text("3")
+    expect(titles(page)).to_have_count(5)
+
+
 def test_suggestions_and_the_relaxed_notice(server, page):
     page.goto(server.url + "?q=gaiwan+porcelian")
     expect(page.locator(".notice")).to_contain_text("No exact match")

@@ -98,6 +98,43 @@ def test_a_slow_reply_never_replaces_a_newer_one(host, page, server):
     expect(page.get_by_role("link")).to_contain_text("Kettle 2")
 
 
+def test_a_failed_request_can_be_tried_again(host, page, world):
+    host(INLINE)
+    page.get_by_role("textbox").fill("kettle")
+    expect(page.get_by_role("link")).to_have_count(8)
+    page.route(re.compile("page=2"), lambda route: route.abort(), times=1)
+    page.get_by_role("button", name="More results").click()
+    expect(page.get_by_role("status")).to_contain_text("did not answer")
+    page.get_by_role("button", name="More results").click()
+    expect(page.get_by_role("link")).to_have_count(16)
+
+    page.route(re.compile("q=m17"), lambda route: route.abort(), times=1)
+    page.get_by_role("textbox").fill("m17")
+    expect(page.get_by_role("status")).to_contain_text("did not answer")
+    page.keyboard.press("Enter")
+    expect(page).to_have_url(world.shop.url("/item17"))
+
+
+def test_the_dialog_keeps_its_keys_starts_new_results_at_the_top_and_closes_only_when_meant(host, page):
+    page.set_viewport_size({"width": 900, "height": 400})
+    host(DIALOG, head="<script>onkeypress = (event) => event.preventDefault()</script>")
+    page.keyboard.press("Control+k")
+    page.keyboard.type("kettle")
+    page.get_by_role("button", name="More results").click()
+    expect(page.get_by_role("link")).to_have_count(16)
+    page.get_by_role("textbox").fill("copper")
+    expect(page.get_by_role("link")).to_have_count(8)
+    expect(page.get_by_role("link").first).to_be_in_viewport()
+
+    page.get_by_role("textbox").hover()
+    page.mouse.down()
+    page.mouse.move(5, 60)
+    page.mouse.up()
+    expect(page.get_by_role("dialog")).to_be_visible()
+    page.mouse.click(5, 60)
+    expect(page.get_by_role("dialog")).to_be_hidden()
+
+
 def test_an_unlisted_site_gets_no_hits(host, page):
     with Server() as stranger:
         host(INLINE, site=stranger)

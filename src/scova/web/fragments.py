@@ -41,7 +41,7 @@ def facet_lists(groups: Iterable[tuple[str, list[FacetValue]]], language: str) -
     html = []
     for heading, values in groups:
         items = [
-            f'<li><a href="{escaped(link)}"{_CURRENT * is_chosen}><span>{escaped(label)}</span>'
+            f'<li><a href="{escaped(link)}"{_CURRENT * is_chosen}><span>{_breakable(label)}</span>'
             f" <span>{format_count(language, count)}{' ✕' * is_chosen}</span></a></li>"
             for label, count, link, is_chosen in values
         ]
@@ -98,6 +98,11 @@ def _facts(shown: ShownHit, order: str, language: str) -> str:
     if shown.address:
         facts += f' {_copy_button(shown.address, language)}<span class="address">{escaped(shown.address)}</span>'
     return facts
+
+
+def _breakable(text: str) -> str:
+    """As HTML in which a long address wraps between its parts."""
+    return escaped(text).replace(".", "<wbr>.").replace("/", "<wbr>/")
 
 
 def _linked(html: str, link: str) -> str:

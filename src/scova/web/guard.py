@@ -1,6 +1,7 @@
 """Who sent this request, to which host, and how often may they ask?"""
 
 import ipaddress
+import re
 import socket
 import time
 from collections.abc import Callable
@@ -27,6 +28,7 @@ SAFE_HEADERS = {
     "Server": "Scova",
 }
 _MAX_CLIENTS = 100_000
+_PORT = re.compile(r"^(?:([\d.]+)|\[(.+)\])(?::\d+)?$")  # some proxies write the client's port too
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 
@@ -56,7 +58,7 @@ def client_of(peer: str, forwarded_for: str, proxies: tuple[Network, ...]) -> st
     X-Forwarded-For is read from its end, and only as far as trusted proxies wrote it. An IPv6 client has a whole /64.
     """
     for hop in [peer, *reversed(forwarded_for.split(",") if forwarded_for else [])]:
-        address = _address(hop.strip())
+        address = _address(_PORT.sub(r"\1\2", hop.strip()))
         if address is None:
             return "unknown"
         if not address.is_loopback and not any(address in network for network in proxies):

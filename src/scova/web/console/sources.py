@@ -75,7 +75,9 @@ async def remove(view: View) -> web.Response:
     folder, location = view.service.folder, view.chosen_source().location
     set_schedule(folder, location, 0, time(), datetime.now())
     forget_report(folder, location)
-    view.service.jobs.add(Job("remove", (location,)))
+    jobs = view.service.jobs
+    is_being_crawled = jobs.running and (jobs.running.action, jobs.running.locations) == ("crawl", (location,))
+    (jobs.add_first if is_being_crawled else jobs.add)(Job("remove", (location,)))
     return view.done("sources")
 
 

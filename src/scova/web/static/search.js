@@ -1,6 +1,9 @@
 // How does the search page answer as you type? The server draws the results; this fetches them and keeps the URL true.
 const TYPING_PAUSE_MS = 70;
+const PROBLEM_PAUSE_MS = 700; // a half-typed filter is no mistake yet
 const SETTLE_MS = 1500;
+// Android's keyboards compose every word, in any language, and keep pinyin out of the box.
+const COMPOSES_ALL_WORDS = /Android/.test(navigator.userAgent);
 
 const form = document.querySelector("form[role=search]");
 const input = form.elements.q;
@@ -10,27 +13,32 @@ const completions = document.getElementById("completions");
 
 let request, completing, typingTimer, settleTimer;
 let isEditing = false; // the newest history entry belongs to a query that is still being typed
+let typed = ""; // what was in the box before a completion was picked
 let counted = input.value.trim();
 
-/** Show the results of a search URL. Starting one request cancels the last, so a slow reply cannot come after it. */
-async function show(url) {
+/** Show the results of a search URL, unless a newer request cancels this one; the answer says whether they were. */
+async function show(url, problemPauseMs = 0) {
   request?.abort();
   const { signal } = (request = new AbortController());
   const address = new URL(url);
   address.searchParams.set("part", "results");
+  results.ariaBusy = "true";
   try {
     const reply = await fetch(address, { signal });
     if (!reply.headers.has("Scova-Part")) throw new Error(reply.statusText);
     const html = await reply.text();
+    if (!reply.ok) await new Promise((resume) => setTimeout(resume, problemPauseMs));
     signal.throwIfAborted();
     results.innerHTML = html;
     document.title = results.firstElementChild.dataset.title;
   } catch {
-    if (signal.aborted) return;
+    if (signal.aborted) return false;
     results.replaceChildren(document.getElementById("failure").content.cloneNode(true));
   }
+  results.ariaBusy = null;
   announcer.textContent = [...results.querySelectorAll("[data-announce]")].map((it) => it.textContent).join(" ");
   watchCrawl();
+  return true;
 }
 
 /** While a first crawl fills the index, ask again now and then, but never under the visitor's keyboard focus. */
@@ -53,16 +61,17 @@ function typedUrl() {
   return url;
 }
 
-function searchTyped() {
+function searchTyped(problemPauseMs = 0) {
   clearTimeout(typingTimer);
   const url = typedUrl();
-  if (url.href !== location.href) {
+  // Compared as parameters, since a link may have spelt a space as %20.
+  if (`${url.searchParams}` !== `${new URLSearchParams(location.search)}`) {
     history[isEditing ? "replaceState" : "pushState"](null, "", url);
     isEditing = true;
   }
   clearTimeout(settleTimer);
   settleTimer = setTimeout(settle, SETTLE_MS);
-  show(url);
+  show(url, problemPauseMs);
 }
 
 /** The query is finished: Back will return to it, and it counts once in the statistics, unlike each keystroke. */
@@ -108,13 +117,14 @@ function submit() {
   offer([]);
   searchTyped();
   settle();
+  if (matchMedia("(pointer: coarse)").matches) input.blur(); // the keyboard would cover the results
 }
 
 function onTyping(event) {
   clearTimeout(typingTimer);
-  if (event.isComposing) return; // the letters of an input method are not the query yet
+  if (event.isComposing && !COMPOSES_ALL_WORDS) return; // an input method's letters are not the query yet
   typingTimer = setTimeout(() => {
-    searchTyped();
+    searchTyped(PROBLEM_PAUSE_MS);
     complete();
   }, TYPING_PAUSE_MS);
 }
@@ -124,16 +134,28 @@ function onKey(event) {
   const options = [...completions.children];
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (step && options.length) {
-    const current = options.findIndex((option) => option.ariaSelected === "true");
-    const next = options.at(current < 0 ? Math.min(step, 0) : (current + step) % options.length);
+    // The typed text is a stop of its own, before the first completion and after the last.
+    const stops = [undefined, ...options];
+    const current = options.find((option) => option.ariaSelected === "true");
+    const next = stops.at((stops.indexOf(current) + step) % stops.length);
+    if (!current) typed = input.value;
     for (const option of options) option.ariaSelected = String(option === next);
-    input.setAttribute("aria-activedescendant", next.id);
-    input.value = next.textContent;
+    input.setAttribute("aria-activedescendant", next?.id ?? "");
+    input.value = next?.textContent ?? typed;
     searchTyped();
-  } else if (event.key === "ArrowDown") results.querySelector(".hits a, .hits button")?.focus();
+  } else if (event.key === "ArrowDown") results.querySelector(".hits h3 a")?.focus();
   else if (event.key === "Escape" && options.length) offer([]);
   else return;
   event.preventDefault();
+}
+
+function onHitKey(event) {
+  const stops = [input, ...results.querySelectorAll(".hits h3 a")];
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const next = stops.includes(event.target) && stops[stops.indexOf(event.target) + step];
+  if (!next || event.altKey || event.metaKey) return;
+  event.preventDefault();
+  next.focus();
 }
 
 function visit(url) {
@@ -150,8 +172,9 @@ async function onResultsClick(event) {
   const isPlainClick = !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
   if (!isPlainClick || !link.getAttribute("href").startsWith("./?")) return;
   event.preventDefault();
+  history.replaceState({ scrollY }, "");
   history.pushState(null, "", link.href);
-  await visit(link.href);
+  if (!(await visit(link.href))) return;
   results.focus({ preventScroll: true });
   scrollTo(0, 0);
 }
@@ -207,11 +230,15 @@ if (results) {
     submit();
   });
   results.addEventListener("click", onResultsClick);
-  addEventListener("popstate", () => {
+  results.addEventListener("keydown", onHitKey);
+  addEventListener("pagehide", settle);
+  addEventListener("popstate", async ({ state }) => {
     clearTimeout(settleTimer);
     isEditing = false;
-    visit(location.href);
+    const shown = visit(location.href);
     counted = input.value.trim();
+    // The browser restores the position too soon: the results of the other entry, perhaps shorter, are still there.
+    if ((await shown) && state) scrollTo(0, state.scrollY);
   });
   watchCrawl();
 }

@@ -6,6 +6,8 @@
   const PAGE_SIZE = 8;
   const TYPING_PAUSE_MS = 70;
   const SETTLE_MS = 1500;
+  // Android's keyboards compose every word, in any language, and keep pinyin out of the box.
+  const COMPOSES_ALL_WORDS = /Android/.test(navigator.userAgent);
   const script = document.currentScript;
   const options = script.dataset;
   const asked = (options.lang || document.documentElement.lang || navigator.language).slice(0, 2).toLowerCase();
@@ -50,8 +52,9 @@
     const place = make("small", {}, [hit.place, ...(hit.kind === "page" ? [] : fileFacts(hit))].join(" · "));
     const title = make("strong", {}, hit.title, !hit.title.includes(hit.section) && ` › ${hit.section}`);
     const parts = [title, hit.snippet && !hit.place.endsWith(hit.snippet) && highlighted(hit), place];
-    if (/^https?:/.test(address)) return make("li", {}, make("a", { className: "hit", href: address }, ...parts));
-    if (!/^ftps?:/.test(address)) return make("li", {}, make("div", { className: "hit" }, ...parts));
+    const item = (element) => make("li", hit.language ? { lang: hit.language } : {}, element);
+    if (/^https?:/.test(address)) return item(make("a", { className: "hit", href: address }, ...parts));
+    if (!/^ftps?:/.test(address)) return item(make("div", { className: "hit" }, ...parts));
     // Browsers do not open FTP links. Without a clipboard (plain HTTP), the address is selected for the visitor to copy.
     place.append(` · ${say("Copy address")}`);
     const onclick = async () => {
@@ -60,7 +63,7 @@
       await navigator.clipboard.writeText(address);
       place.append(` · ${say("Copied")}`);
     };
-    return make("li", {}, make("button", { className: "hit", onclick }, ...parts));
+    return item(make("button", { className: "hit", onclick }, ...parts));
   }
 
   function searchPanel(...extras) {
@@ -104,31 +107,36 @@
       const { signal } = (request = new AbortController());
       const q = page > 1 ? shownQuery : input.value.trim();
       let answer = { error: "" };
+      found.ariaBusy = "true";
       try {
         if (q) answer = await (await ask({ q, page, limit: PAGE_SIZE, count: 0 }, { signal })).json();
       } catch {
         answer = { error: say("The search did not answer. Try again in a moment.") };
       }
       if (signal.aborted) return;
-      shownQuery = q;
-      more.remove();
-      if (page === 1) list.replaceChildren();
+      found.ariaBusy = null;
+      if (page === 1) {
+        shownQuery = answer.hits && q; // after a failure, Enter asks again
+        list.replaceChildren();
+        more.remove();
+        found.scrollTop = 0;
+      }
       if (!answer.hits) return void (status.textContent = answer.error);
       const items = answer.hits.map(hitItem);
       list.append(...items);
       describe(answer);
       if (page > 1) items[0]?.firstChild.focus();
       if (page * PAGE_SIZE < answer.total) found.append(Object.assign(more, { onclick: () => search(page + 1) }));
+      else more.remove();
       settleTimer = setTimeout(settle, SETTLE_MS);
     }
 
     function onTyping(event) {
       clearTimeout(typingTimer);
-      if (!event.isComposing) typingTimer = setTimeout(search, TYPING_PAUSE_MS, 1);
+      if (!event.isComposing || COMPOSES_ALL_WORDS) typingTimer = setTimeout(search, TYPING_PAUSE_MS, 1);
     }
 
-    function onkeydown(event) {
-      if (event.target === input) event.stopPropagation(); // the page's own shortcuts must not take what is typed
+    function onArrowKey(event) {
       const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
       if (!step || event.isComposing || event.keyCode === 229) return;
       event.preventDefault();
@@ -139,18 +147,29 @@
     input.addEventListener("input", onTyping);
     input.addEventListener("compositionend", onTyping);
     list.addEventListener("click", settle);
+    addEventListener("pagehide", settle);
     form.addEventListener("submit", async (event) => {
       event.preventDefault();
       if (input.value.trim() !== shownQuery) await search(1);
       if (input.value.trim() === shownQuery) list.querySelector(".hit")?.click();
     });
-    return make("div", { className: "panel", onkeydown }, form, status, found);
+    const panel = make("div", { className: "panel", onkeydown: onArrowKey }, form, status, found);
+    // The page's own shortcuts must not take what is typed: from outside the shadow tree, it does not look like a field.
+    for (const type of ["keydown", "keypress", "keyup"]) {
+      panel.addEventListener(type, (event) => event.target === input && event.stopPropagation());
+    }
+    return panel;
   }
 
   function dialogWithOpener(isFloating) {
     const close = make("button", { type: "button", className: "close", onclick: () => dialog.close() }, say("Close"));
     const dialog = make("dialog", { ariaLabel: say("Search") }, searchPanel(close));
-    dialog.addEventListener("click", ({ target }) => (target === dialog || target.closest("a")) && dialog.close());
+    let pressed; // a selection that is dragged out of the box also ends in a click on the backdrop
+    dialog.addEventListener("pointerdown", ({ target }) => (pressed = target));
+    dialog.addEventListener("click", ({ target, ctrlKey, metaKey, shiftKey }) => {
+      const leavesPage = target.closest("a") && !(ctrlKey || metaKey || shiftKey);
+      if (leavesPage || (target === dialog && pressed === dialog)) dialog.close();
+    });
 
     function open(event) {
       event.preventDefault();
@@ -171,7 +190,7 @@
   function isDark(host) {
     if (options.theme) return options.theme === "dark";
     const pen = make("canvas", {}).getContext("2d");
-    pen.fillStyle = getComputedStyle(host.parentElement).color;
+    pen.fillStyle = getComputedStyle(host.parentElement ?? document.body).color;
     pen.fillRect(0, 0, 1, 1);
     const [red, green, blue] = pen.getImageData(0, 0, 1, 1).data;
     return red + green + blue > 480;
