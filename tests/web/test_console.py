@@ -120,6 +120,30 @@ def test_making_a_source_private_does_not_wait_for_another_crawl(console, tmp_pa
     assert console.search("tortoise")["total"] == 1
 
 
+def test_removing_a_source_stops_its_crawl(console):
+    with Server() as site:
+        site.page("/", "<p>quagga " + links("never"))
+        site.route("/never", site.hang)
+        console.submit("sources", location=site.url("/"), timeout_seconds=3600)
+        wait_until(lambda: console.search("quagga", count=0)["total"])
+        console.submit("remove", source=source_id(site.url("/")))
+        wait_until(lambda: not console.search("quagga", count=0)["total"], seconds=25)
+
+
+def test_a_filter_does_not_make_a_query_unanswered_and_leaving_early_still_counts(console, shop, page):
+    for parameters in ({}, {"type": "pdf"}):
+        console.get("/", q="ink pen", **parameters)
+    assert ["ink pen", "1", "1"] in rows(console.console("queries.csv"))
+    page.goto(console.url)
+    page.clock.install()
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 1)
+    page.get_by_role("combobox").fill("pen ink")
+    page.clock.run_for(100)
+    expect(page.locator(".hits h3")).to_have_text("Ink")
+    page.goto(console.url + "help")
+    wait_until(lambda: ["pen ink", "1", "1"] in rows(console.console("queries.csv")), seconds=15)
+
+
 def test_a_waiting_refresh_does_not_bring_a_removed_private_source_back_as_public(console, tmp_path):
     (tmp_path / "pay.html").write_text("<p>okapi")
     console.submit("sources", location=tmp_path, private="on")

@@ -1,52 +1,97 @@
-"""What happens to queries that travel to a worker together with a slow or fatal one?"""
+"""What happens to queries that line up at a worker with a slow or fatal one?"""
 
 import asyncio
-import os
-import time
+import sys
 
+import psutil
 import pytest
 
-from scova.web.searchers import MAX_WAITING, Searchers, UnavailableError
+from scova.web.calls import UnavailableError
+from scova.web.searchers import MAX_WAITING, Searchers
+
+# It holds the interpreter's lock throughout, so no other thread of its process can step in.
+ENDLESS = ("builtins:sum", range(10**15))
 
 
 def with_searchers(work, seconds=60):
     async def main():
-        searchers = Searchers(2, seconds)
-        try:
-            await searchers.warm_up(abs, 0, 2)
-            await work(searchers)
-        finally:
-            await searchers.close()
+        async with Searchers(2, seconds, ("builtins:abs", 0)) as searchers:
+            await searchers.ready()
+            await asyncio.wait_for(work(searchers), 60)
 
+    before = set(psutil.Process().children())
     asyncio.run(main())
+    assert set(psutil.Process().children()) <= before
 
 
 def test_a_slow_query_holds_up_none_before_or_after_it():
     async def work(searchers):
-        before = [searchers.ask(str, number) for number in range(3)]
-        slow = searchers.ask(time.sleep, 3600)
-        after = [searchers.ask(str, number) for number in range(3, 50)]
+        before = [searchers.ask("builtins:str", number) for number in range(3)]
+        slow = searchers.ask(*ENDLESS)
+        after = [searchers.ask("builtins:str", number) for number in range(3, 50)]
         assert await asyncio.gather(*before, *after) == [str(number) for number in range(50)]
         assert not slow.done()
 
+    with_searchers(work, seconds=3600)
+
+
+def test_a_query_that_was_given_to_another_worker_does_not_run_twice(tmp_path):
+    async def work(searchers):
+        slow = searchers.ask("time:sleep", 1)
+        notes = [searchers.ask("builtins:exec", f"open({str(log)!r}, 'a').write('{it}')") for it in range(6)]
+        await asyncio.gather(slow, *notes)
+        await asyncio.gather(*(searchers.ask("time:sleep", 0.1) for _ in range(2)))
+
+    log = tmp_path / "log"
     with_searchers(work)
+    assert sorted(log.read_text()) == list("012345")
 
 
 def test_each_query_gets_its_own_outcome_whatever_the_others_do():
     async def work(searchers):
-        calls = [(int, "1"), (time.sleep, 0.2), (int, "x"), (int, "4"), (os._exit, 9), *[(int, "6")] * 15]
+        number = "builtins:int"
+        calls = [
+            (number, "1"),
+            ("time:sleep", 0.2),
+            (number, "x"),
+            (number, "4"),
+            ("os:_exit", 9),
+            *[(number, "6")] * 15,
+        ]
         outcomes = await asyncio.gather(*(searchers.ask(*call) for call in calls), return_exceptions=True)
         kinds = [type(it) if isinstance(it, Exception) else it for it in outcomes]
         assert kinds == [1, None, ValueError, 4, UnavailableError, *[6] * 15]
+        assert await searchers.ask("builtins:bytes", 3 << 20) == bytes(3 << 20)
+
+    with_searchers(work)
+
+
+def test_workers_that_are_all_stuck_are_replaced():
+    async def work(searchers):
+        stuck = [searchers.ask(*ENDLESS) for _ in range(2)]
+        assert await searchers.ask("builtins:abs", -1) == 1
+        for outcome in await asyncio.gather(*stuck, return_exceptions=True):
+            assert "stopped after 0.5 seconds" in str(outcome)
+
+    with_searchers(work, seconds=0.5)
+
+
+def test_when_no_worker_can_be_started_queries_fail_until_one_can(monkeypatch, tmp_path):
+    async def work(searchers):
+        with monkeypatch.context() as patch:
+            patch.setattr(sys, "executable", str(tmp_path / "missing"))
+            outcomes = await asyncio.gather(*(searchers.ask("os:_exit", 1) for _ in range(4)), return_exceptions=True)
+            assert [type(it) for it in outcomes] == [UnavailableError] * 4
+        assert await searchers.ask("builtins:abs", -1) == 1
 
     with_searchers(work)
 
 
 def test_a_flood_is_refused_at_once():
     async def work(searchers):
-        accepted = [searchers.ask(abs, -1) for _ in range(MAX_WAITING)]
+        accepted = [searchers.ask("builtins:abs", -1) for _ in range(MAX_WAITING)]
         with pytest.raises(UnavailableError, match="too many"):
-            searchers.ask(abs, -1)
+            searchers.ask("builtins:abs", -1)
         assert sum(await asyncio.gather(*accepted)) == MAX_WAITING
 
     with_searchers(work)

@@ -5,6 +5,7 @@ import re
 import signal
 import socket
 import subprocess
+import sys
 from datetime import datetime, time, timedelta
 from pathlib import Path
 from unittest.mock import ANY
@@ -57,13 +58,20 @@ def test_an_overdue_schedule_runs_after_a_restart_while_searches_go_on(site):
 @posix_only
 def test_a_stuck_query_is_stopped_and_its_worker_replaced(world):
     with Served(world.index.folder, "--query-seconds", 3) as server:
-        workers = psutil.Process(server.process.pid).children()
+        workers = wait_until(lambda: len(found := psutil.Process(server.process.pid).children()) == 2 and found)
         for worker in workers:
             worker.suspend()
         reply = server.get("/api/search", q="kettle", count=0)
         assert reply.status == 503 and "stopped after 3 seconds" in reply.json["error"]
-        assert sorted(worker.is_running() for worker in workers) == [False, True]
-        wait_until(lambda: server.get("/api/search", q="kettle", count=0).json.get("total"))
+        (survivor,) = wait_until(lambda: len(alive := [it for it in workers if it.is_running()]) == 1 and alive)
+        survivor.resume()
+        assert server.search("kettle", count=0)["total"]
+        wait_until(lambda: len(psutil.Process(server.process.pid).children()) == 2)
+
+
+def test_the_server_starts_without_importing_the_search():
+    program = "import sys, scova.web.server; assert 'numpy' not in sys.modules"
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_what_cannot_be_served_is_one_message(tmp_path, world):

@@ -51,9 +51,10 @@ def serve(sources: tuple[str, ...], index: Path, base_url: str | None, config: P
     import logging
 
     from scova.crawl.config import find_config, read_config
-    from scova.web import server
     from scova.web.admins import load_secret
+    from scova.web.calls import Visit
     from scova.web.options import read_options
+    from scova.web.searchers import Searchers
     from scova.web.summaries import source_summaries
 
     folder, config = index.expanduser().absolute(), find_config(config)
@@ -77,8 +78,15 @@ def serve(sources: tuple[str, ...], index: Path, base_url: str | None, config: P
                     counts = f"{counted(source.pages, 'page')}, {counted(source.files, 'file')}"
                     print(f"Crawled {safe(source.location)}: {counts}.", file=sys.stderr)
 
+    async def run() -> None:
+        warm_up = ("scova.web.screens:search_page", Visit(str(folder), {"q": "warm up"}))
+        async with Searchers(options.workers, options.query_seconds, warm_up) as searchers:
+            from scova.web import server  # while the first worker imports the search
+
+            await server.serve(folder, options, secret, searchers, first_crawl, announce, report)
+
     logging.basicConfig(format="%(asctime)s %(message)s")
-    asyncio.run(server.serve(folder, options, secret, first_crawl, announce, report))
+    asyncio.run(run())
 
 
 def _first_crawl(folder: Path, typed: list[str], settings: dict[str, Any]) -> "Job | None":

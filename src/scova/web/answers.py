@@ -1,7 +1,6 @@
 """What does the JSON API answer? These functions run in worker processes."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import orjson
 
@@ -9,8 +8,10 @@ from scova.errors import QueryError
 from scova.indexes.snapshot import Snapshot
 from scova.search import engine, files
 from scova.search.complete import completions
+from scova.search.facets import filter_text
 from scova.search.results import Results
-from scova.web.audience import NotFoundError, Visit, visible_snapshot
+from scova.web.audience import visible_snapshot
+from scova.web.calls import Answer, NotFoundError, Visit
 from scova.web.choices import Choices, switch, whole_number
 from scova.web.places import Places
 
@@ -18,29 +19,14 @@ FOLDER_PAGE_SIZE = 100
 MAX_FOLDER_PAGES = 100_000
 
 
-class Answer(NamedTuple):
-    """`total` is set when a search was run, for the statistics."""
-
-    body: bytes
-    media_type: str = "application/json"
-    status: int = 200
-    total: int | None = None
-
-
 def find(snapshot: Snapshot, choices: Choices, *, facets: bool, prefix: bool) -> tuple[Results, bool]:
     """The results, and whether the last word had to be taken as unfinished to get them."""
-    any_word = switch(choices.parameters, "any")
+    any_word, limit, page = switch(choices.parameters, "any"), choices.limit, choices.page
+    terms = [filter_text(facet, value) for facet, value in choices.facets.items()]
+    refine = " ".join([*terms, f"sort:{choices.order}"] if choices.parameters.get("sort") else terms)
 
     def search(text: str) -> Results:
-        return engine.search(
-            snapshot,
-            text,
-            limit=choices.limit,
-            page=choices.page,
-            any_word=any_word,
-            facets=facets,
-            refine=choices.refinement,
-        )
+        return engine.search(snapshot, text, limit=limit, page=page, any_word=any_word, facets=facets, refine=refine)
 
     results = search(choices.query)
     if (results.total and not results.relaxed) or not prefix or not choices.query[-1:].isalnum():

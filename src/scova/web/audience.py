@@ -2,33 +2,11 @@
 
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from scova.api import Index
-from scova.errors import ScovaError
 from scova.indexes.snapshot import Snapshot
 from scova.store.manifest import Manifest, NoIndexError
-
-
-class ForbiddenError(ScovaError):
-    """The page that sent the request may not read the answer."""
-
-
-class NotFoundError(ScovaError):
-    """There is no such thing, or none that this visitor may see."""
-
-
-class Visit(NamedTuple):
-    """A request, as a worker process gets it."""
-
-    folder: str
-    parameters: dict[str, str]
-    base_url: str = ""
-    foreign_origin: str | None = None  # set when another site's page asks, and the admin has not listed that site
-    is_admin: bool = False
-    language: str = "en"
-    site_name: str = ""
-    is_crawling: bool = False
+from scova.web.calls import ForbiddenError, Visit
 
 
 @cache
@@ -57,3 +35,7 @@ def visible_snapshot(visit: Visit) -> Snapshot:
             "this origin is not a public source of the index; the admin can add it with --allow-origin"
         )
     return snapshot.only(ids)
+
+
+def check_health(folder: str) -> None:
+    newest_snapshot(folder)

@@ -5,7 +5,6 @@ from functools import lru_cache
 from urllib.parse import quote_plus
 
 from scova.errors import UsageError
-from scova.search.facets import filter_text
 
 # The URL's name for each facet.
 FACETS = {"source": "source", "kind": "kind", "type": "type", "language": "lang", "year": "year"}
@@ -41,12 +40,6 @@ class Choices:
         if order not in ORDERS:
             raise UsageError(f"sort must be one of {', '.join(ORDERS)}")
         return order
-
-    @property
-    def refinement(self) -> str:
-        """The chosen facets and order, as query text."""
-        terms = [filter_text(facet, value) for facet, value in self.facets.items()]
-        return " ".join([*terms, f"sort:{self.order}"] if self.parameters.get("sort") else terms)
 
     def link(self, **changes: str) -> str:
         """The first page of this search with some parameters changed; an empty value removes one."""

@@ -9,10 +9,9 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from scova.errors import QueryError, ScovaError, StorageError
-from scova.web.audience import ForbiddenError, NotFoundError
+from scova.web.calls import ForbiddenError, NotFoundError, UnavailableError
 from scova.web.guard import SAFE_HEADERS, RateLimit, client_of, is_own_host, origin_of
 from scova.web.rendering import render
-from scova.web.searchers import UnavailableError
 from scova.web.service import SERVICE, Service, log
 from scova.web.translations import LANGUAGES, preferred_language
 

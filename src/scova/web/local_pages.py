@@ -1,27 +1,15 @@
 """How does a hit in a local folder open? Only what is indexed is served, and only to those who may find it."""
 
 import os
-import re
 from pathlib import Path
-from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
-from scova.errors import UsageError
 from scova.pages.documents.kinds import media_type_of_name
 from scova.pages.markup import Markup, regular_markup
 from scova.store.catalog import StoredPage
-from scova.web.answers import Answer
-from scova.web.audience import NotFoundError, Visit, newest_snapshot, open_index, visible_snapshot
+from scova.web.audience import open_index, visible_snapshot
+from scova.web.calls import Answer, NotFoundError, Original, Visit
 from scova.web.places import local_root
-
-_OWN_URL = re.compile(r"/open/([0-9a-f]+)/([^?#]*)")
-
-
-class Original(NamedTuple):
-    """A document to send from disk piece by piece, since many visitors may be fetching large ones."""
-
-    path: Path
-    media_type: str
 
 
 def local_page(visit: Visit) -> Answer | Original:
@@ -33,15 +21,6 @@ def local_page(visit: Visit) -> Answer | Original:
                 path = Path(source.location, os.fsdecode(unquote_to_bytes(page.url.removeprefix(root))))
                 return _original(page, path, Path(source.location)) or _stored(page)
     raise NotFoundError("this page is not in the index")
-
-
-def indexed_url(folder: str, typed: str) -> str:
-    """The URL under which a page is stored, given any of its URLs or the address at which this server opens it."""
-    own = _OWN_URL.search(typed)
-    roots = [local_root(source) for source in newest_snapshot(folder).sources if own and source.id == own[1]]
-    if not (page := open_index(folder).page(roots[0] + own[2] if own and roots else typed)):
-        raise UsageError(f"{typed} is not a page of this index; copy its address from a search result")
-    return page.url
 
 
 def _original(page: StoredPage, path: Path, root: Path) -> Original | None:

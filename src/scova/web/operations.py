@@ -8,7 +8,7 @@ import orjson
 from aiohttp import web
 
 from scova.errors import UsageError
-from scova.web import metrics, tools
+from scova.web import metrics
 from scova.web.choices import MAX_DEPTH, PAGE_SIZE, whole_number
 from scova.web.edge import json_response, require_bearer_secret
 from scova.web.service import SERVICE
@@ -38,7 +38,7 @@ def routes() -> list[web.RouteDef]:
 
 async def _health(request: web.Request) -> web.Response:
     service = request.app[SERVICE]
-    await service.searchers.ask(tools.check_health, service.folder_name)
+    await service.searchers.ask("scova.web.audience:check_health", service.folder_name)
     return json_response({"status": "ok"})
 
 
@@ -60,12 +60,12 @@ async def _metrics(request: web.Request) -> web.Response:
 async def _select(request: web.Request) -> web.Response:
     service, body = request.app[SERVICE], await _admin_body(request, "selector")
     limit = whole_number({"limit": str(body.get("limit", ""))}, "limit", PAGE_SIZE, 1, MAX_DEPTH)
-    return json_response(await service.tool(tools.select, service.folder_name, body["selector"], limit))
+    return json_response(await service.tool("select", body["selector"], limit))
 
 
 async def _scheme(request: web.Request) -> web.Response:
     service, body = request.app[SERVICE], await _admin_body(request, "program")
-    return json_response(await service.tool(tools.scheme, service.folder_name, body["program"]))
+    return json_response(await service.tool("scheme", body["program"]))
 
 
 async def _admin_body(request: web.Request, required: str) -> dict[str, Any]:

@@ -9,8 +9,9 @@ from scova.errors import UsageError
 from scova.indexes.snapshot import Snapshot
 from scova.search import files
 from scova.search.results import Facets
-from scova.web.answers import FOLDER_PAGE_SIZE, Answer, find, find_folder
-from scova.web.audience import Visit, visible_snapshot
+from scova.web.answers import FOLDER_PAGE_SIZE, find, find_folder
+from scova.web.audience import visible_snapshot
+from scova.web.calls import Answer, Visit
 from scova.web.choices import FACETS, MAX_DEPTH, Choices
 from scova.web.fragments import FacetValue, facet_lists, folder_rows, hit_list, order_links, pager
 from scova.web.places import Places, browse_link
@@ -97,13 +98,15 @@ def _welcome(snapshot: Snapshot, visit: Visit, title: str) -> str:
 def _results(snapshot: Snapshot, visit: Visit, choices: Choices, title: str) -> tuple[str, int]:
     language, _ = visit.language, partial(translate, visit.language)
     results, is_prefix = find(snapshot, choices, facets=True, prefix=True)
+    last_page = min(ceil(results.total / choices.limit), MAX_DEPTH // choices.limit)
+    if choices.page > last_page > 0:  # a bookmark from when there were more
+        return _results(snapshot, visit, Choices({**choices.parameters, "page": str(last_page)}), title)
     places, suffix = snapshot.cached(Places), _language_link(visit, "&")
     total, counts, order = results.total, results.facets or {}, choices.order
     if total > 1:
         summary = _("{count} results", count=format_count(language, total))
     else:
         summary = _("1 result") if total else _("No results")
-    last_page = ceil(min(total, MAX_DEPTH) / choices.limit)
     html = fill(
         "results.html",
         language,

@@ -1,23 +1,25 @@
 """How does the server start, and stop in good order?"""
 
 import asyncio
+import gc
 import logging
 import os
 import signal
+import sys
 from collections.abc import Callable
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
 from scova.errors import SourceError, UsageError
-from scova.web import assets, operations, screens, visitors
-from scova.web.audience import Visit
+from scova.web import assets, operations, visitors
 from scova.web.console import pages as console
 from scova.web.edge import edge
 from scova.web.jobs import Job
 from scova.web.options import Options
+from scova.web.searchers import Searchers
 from scova.web.service import SERVICE, Service
 from scova.web.summaries import source_summaries
 
@@ -25,13 +27,13 @@ MAX_REQUEST_LINE_BYTES = 64 << 10  # holds the longest query, percent-encoded
 MAX_BODY_BYTES = 16 << 20
 _SHUTDOWN_SECONDS = 5
 _IDLE_SECONDS = 75  # a little over what nginx keeps an upstream connection for
-_WARM_WORKERS = 3  # the others start when they are needed
 
 
 async def serve(
     folder: Path,
     options: Options,
     secret: str,
+    searchers: Searchers,
     first_crawl: Job | None,
     on_ready: Callable[[str], None],
     on_job_end: Callable[[Job], None],
@@ -53,7 +55,7 @@ async def serve(
     def after_job(job: Job) -> None:
         stopping.set() if is_hopeless(job) else on_job_end(job)
 
-    service = Service(folder, options, secret, after_job)
+    service = Service(folder, options, secret, searchers, after_job)
     async with AsyncExitStack() as stack:
         stack.push_async_callback(service.close)
         runner = web.AppRunner(
@@ -66,10 +68,9 @@ async def serve(
         )
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
-        await service.searchers.warm_up(
-            screens.search_page, Visit(service.folder_name, {"q": "warm up"}), _WARM_WORKERS
-        )
         url = await _listen(runner, options)
+        await searchers.ready()
+        _tune_process()
         if first_crawl:
             service.jobs.add(first_crawl)
         stack.callback(asyncio.create_task(service.keep_up()).cancel)
@@ -77,6 +78,14 @@ async def serve(
         await stopping.wait()
     if first_crawl and is_hopeless(first_crawl):
         raise SourceError(first_crawl.error)
+
+
+def _tune_process() -> None:
+    gc.freeze()  # what is imported stays, so no collection need walk it
+    if sys.platform == "linux" and os.sched_getscheduler(0) == os.SCHED_OTHER:
+        # With every core busy, each reply would otherwise wake this process and push a worker out in mid-query.
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def _is_our_fault(record: logging.LogRecord) -> bool:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from datetime import date, datetime
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 from aiohttp import web
 
@@ -15,15 +15,14 @@ from scova.errors import StorageError
 from scova.web import schedules, statistics
 from scova.web.admins import Admins
 from scova.web.appearance import Appearance, logo_type
+from scova.web.calls import UnavailableError, call
 from scova.web.guard import RateLimit
 from scova.web.jobs import Job, Jobs
 from scova.web.metrics import RequestMetrics
 from scova.web.options import Options
 from scova.web.records import read_settings
-from scova.web.searchers import Searchers, UnavailableError
+from scova.web.searchers import Searchers
 from scova.web.summaries import source_summaries
-
-Result = TypeVar("Result")
 
 TOOL_SECONDS = 60
 _BURST_SECONDS = 10
@@ -36,8 +35,10 @@ log = logging.getLogger("scova")
 class Service:
     """This process only routes requests. Queries run in workers, so a slow one stalls no other and can be killed."""
 
-    def __init__(self, folder: Path, options: Options, secret: str, on_job_end: Callable[[Job], None]) -> None:
-        self.folder, self.folder_name, self.options = folder, str(folder), options
+    def __init__(
+        self, folder: Path, options: Options, secret: str, searchers: Searchers, on_job_end: Callable[[Job], None]
+    ) -> None:
+        self.folder, self.folder_name, self.options, self.searchers = folder, str(folder), options, searchers
         self.admins = Admins(secret)
         self.rate_limit = RateLimit(options.rate_limit, max(options.rate_limit * _BURST_SECONDS, 1))
         self.guess_limit = RateLimit(per_second=0.2, burst=10)
@@ -46,7 +47,6 @@ class Service:
         self.jobs = Jobs(folder, self._after_job)
         self.load_appearance()
         self._on_job_end = on_job_end
-        self.searchers = Searchers(options.workers, options.query_seconds)
         self._tools = Workers(2)  # apart, so that the admin's programs never hold up a visitor
         self._next_try_at = 0.0
         self._stored_size: tuple[int, int, date] | None = None
@@ -58,9 +58,12 @@ class Service:
         self.logo: bytes = stored.get("logo") or self.appearance.default_logo()
         self.logo_type = logo_type(self.logo)
 
-    async def tool(self, function: Callable[..., Result], *arguments: object) -> Result:
+    async def tool(self, name: str, *arguments: object) -> Any:
+        """Call a function of `tools` on this index."""
         try:
-            return await self._tools.run(function, *arguments, seconds=TOOL_SECONDS)
+            return await self._tools.run(
+                call, f"scova.web.tools:{name}", self.folder_name, *arguments, seconds=TOOL_SECONDS
+            )
         except WorkerDiedError as error:
             raise UnavailableError(f"the request did not finish: {error}") from None
 
@@ -84,7 +87,6 @@ class Service:
             await self.jobs.close()
             await self.store_statistics()
         finally:
-            await self.searchers.close()
             self._tools.close()
 
     def _store_statistics(self, counts: dict[str, tuple[int, int]], today: date) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from scova.crawl.sources import Source
+from scova.crawl import sources
 from scova.crawl.web.outcomes import Reason
 from scova.store.manifest import NoIndexError, SourceEntry, read_manifest
 from scova.store.status import SourceStatus
@@ -43,11 +43,9 @@ def source_summaries(folder: Path) -> list[SourceSummary]:
     return [_summary(SourceStatus.of(entry)) for entry in _entries(folder)]
 
 
-def remembered_sources(folder: Path) -> list[Source]:
+def remembered_sources(folder: Path) -> list[sources.Source]:
     """With their secrets."""
-    from scova.crawl.run import remembered_sources
-
-    return remembered_sources(folder, _entries(folder))
+    return sources.remembered_sources(folder, _entries(folder))
 
 
 def _entries(folder: Path) -> tuple[SourceEntry, ...]:

@@ -1,29 +1,17 @@
 """What do the admin's tools find? These functions run in worker processes, and see private sources too."""
 
-from dataclasses import dataclass
+import re
 from typing import Any
 
 from scova.errors import UsageError
 from scova.web.audience import newest_snapshot, open_index
-from scova.web.local_pages import indexed_url
+from scova.web.places import local_root
 
 _SCHEME_SECONDS = 30
 _MAX_OUTPUT_CHARACTERS = 1_000_000
 _MAX_BLOCKS = 2000
 _MAX_TEXT_CHARACTERS = 1000
-
-
-@dataclass(frozen=True)
-class Inspection:
-    url: str
-    title: str
-    kept: int
-    total: int
-    blocks: list[tuple[bool, str, str]]  # whether it is kept, why, and its text
-
-
-def check_health(folder: str) -> None:
-    newest_snapshot(folder)
+_OWN_URL = re.compile(r"/open/([0-9a-f]+)/([^?#]*)")
 
 
 def search(folder: str, query: str, limit: int) -> dict[str, Any]:
@@ -44,8 +32,8 @@ def scheme(folder: str, program: str) -> dict[str, Any]:
     return run(newest_snapshot(folder), program, limits=limits).to_json()
 
 
-def inspect(folder: str, wanted: str) -> Inspection:
-    """`wanted` is a page's URL, or else a query whose first hit is taken."""
+def inspect(folder: str, wanted: str) -> dict[str, Any]:
+    """`wanted` is a URL, or else a query whose first hit is taken. A block is its verdict, reason and text."""
     index = open_index(folder)
     if "://" in wanted:
         url = indexed_url(folder, wanted)
@@ -55,4 +43,14 @@ def inspect(folder: str, wanted: str) -> Inspection:
         raise UsageError(f"no page matches {wanted!r}")
     page = index.extract(url)
     blocks = [(it.kept, it.reason.explanation, it.text[:_MAX_TEXT_CHARACTERS]) for it in page.blocks[:_MAX_BLOCKS]]
-    return Inspection(url, page.title or url, sum(it.kept for it in page.blocks), len(page.blocks), blocks)
+    kept = sum(it.kept for it in page.blocks)
+    return {"url": url, "title": page.title or url, "kept": kept, "total": len(page.blocks), "blocks": blocks}
+
+
+def indexed_url(folder: str, typed: str) -> str:
+    """The URL under which a page is stored, given any of its URLs or the address at which this server opens it."""
+    own = _OWN_URL.search(typed)
+    roots = [local_root(source) for source in newest_snapshot(folder).sources if own and source.id == own[1]]
+    if not (page := open_index(folder).page(roots[0] + own[2] if own and roots else typed)):
+        raise UsageError(f"{typed} is not a page of this index; copy its address from a search result")
+    return page.url

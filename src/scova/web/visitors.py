@@ -1,37 +1,37 @@
 """Which addresses can anyone ask for?"""
 
 import asyncio
-from collections.abc import Callable
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from scova.web import answers, local_pages, openapi, screens
-from scova.web.answers import Answer
-from scova.web.audience import NotFoundError, Visit
-from scova.web.choices import switch
+from scova.web import openapi
+from scova.web.calls import Answer, NotFoundError, Visit
+from scova.web.choices import FACETS, switch
 from scova.web.edge import base_url, has_bearer_secret, is_own_origin, json_response, language_of
 from scova.web.guard import SANDBOX_POLICY
 from scova.web.rendering import render
 from scova.web.service import SERVICE
 
+_REFINEMENTS = frozenset([*FACETS.values(), "sort"])
+
 
 def routes() -> list[web.RouteDef]:
     return [
-        web.get("/", _page(screens.search_page)),
-        web.get("/help", _page(screens.help_page)),
-        web.get("/browse", _page(screens.folder_page)),
+        web.get("/", _page("scova.web.screens:search_page")),
+        web.get("/help", _page("scova.web.screens:help_page")),
+        web.get("/browse", _page("scova.web.screens:folder_page")),
         web.get("/open/{source}/{path:.*}", _local_page),
         web.get("/opensearch.xml", _opensearch),
-        web.get("/opensearch/suggestions", _page(answers.browser_suggestions)),
-        web.get("/api/search", _api(answers.search)),
-        web.get("/api/complete", _api(answers.complete)),
-        web.get("/api/browse", _api(answers.browse)),
+        web.get("/opensearch/suggestions", _page("scova.web.answers:browser_suggestions")),
+        web.get("/api/search", _api("scova.web.answers:search")),
+        web.get("/api/complete", _api("scova.web.answers:complete")),
+        web.get("/api/browse", _api("scova.web.answers:browse")),
         web.get("/api/openapi.json", _openapi),
     ]
 
 
-def _page(function: Callable[[Visit], Answer]) -> Handler:
+def _page(function: str) -> Handler:
     async def handle(request: web.Request) -> web.Response:
         service = request.app[SERVICE]
         visit = Visit(
@@ -42,7 +42,9 @@ def _page(function: Callable[[Visit], Answer]) -> Handler:
             is_crawling=service.jobs.is_filling_index,
         )
         is_part = visit.parameters.get("part") == "results"
-        response = await _answer(request, function, visit, is_counted=not is_part)
+        # A narrowed or sorted search was counted before, and with the hits that the query itself has.
+        is_refined = not _REFINEMENTS.isdisjoint(visit.parameters)
+        response = await _answer(request, function, visit, is_counted=not (is_part or is_refined))
         response.headers["Vary"] = "Accept-Language"
         if is_part:  # tells the script that this is no error page of a proxy
             response.headers["Scova-Part"] = "results"
@@ -51,7 +53,7 @@ def _page(function: Callable[[Visit], Answer]) -> Handler:
     return handle
 
 
-def _api(function: Callable[[Visit], Answer]) -> Handler:
+def _api(function: str) -> Handler:
     async def handle(request: web.Request) -> web.Response:
         service, is_admin = request.app[SERVICE], has_bearer_secret(request)
         visit = Visit(service.folder_name, dict(request.query), base_url(request), _foreign_origin(request), is_admin)
@@ -63,13 +65,11 @@ def _api(function: Callable[[Visit], Answer]) -> Handler:
     return handle
 
 
-async def _answer(
-    request: web.Request, function: Callable[[Visit], Answer], visit: Visit, *, is_counted: bool
-) -> web.Response:
+async def _answer(request: web.Request, function: str, visit: Visit, *, is_counted: bool) -> web.Response:
     """A search is not counted again for its later pages."""
     service, wanted = request.app[SERVICE], visit.parameters
     is_counted = is_counted and switch(wanted, "count", default=True) and wanted.get("page", "") in ("", "1")
-    answer = await service.searchers.ask(function, visit)
+    answer: Answer = await service.searchers.ask(function, visit)
     if is_counted and answer.total is not None and wanted.get("q", "").strip():
         service.tally.add(wanted["q"], answer.total)
     return web.Response(body=answer.body, status=answer.status, content_type=answer.media_type, charset="utf-8")
@@ -85,7 +85,7 @@ def _foreign_origin(request: web.Request) -> str | None:
 async def _local_page(request: web.Request) -> web.Response:
     service = request.app[SERVICE]
     visit = Visit(service.folder_name, {"source": request.match_info["source"], "path": _raw_tail(request)})
-    answer = await service.searchers.ask(local_pages.local_page, visit)
+    answer = await service.searchers.ask("scova.web.local_pages:local_page", visit)
     headers = {"Content-Type": answer.media_type, "Content-Security-Policy": SANDBOX_POLICY}
     if isinstance(answer, Answer):
         return web.Response(body=answer.body, headers=headers)

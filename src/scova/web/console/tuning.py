@@ -8,9 +8,7 @@ import orjson
 from aiohttp import web
 
 from scova.errors import UsageError
-from scova.store import pins, synonyms, words
 from scova.web.console.views import View
-from scova.web.local_pages import indexed_url
 
 LISTS = ("pins", "synonyms", "words")
 _MAX_ROWS = 200
@@ -30,13 +28,15 @@ async def change(view: View) -> web.Response:
         return view.done(tab, view.translate("Removed."))
     text = view.form.get("text", "")
     if tab == "pins":
-        text = await view.service.tool(indexed_url, view.service.folder_name, text.strip())
+        text = await view.service.tool("indexed_url", text.strip())
     await asyncio.to_thread(_add, folder, tab, view.form.get("query", ""), text)
     return view.done(tab, view.translate("Saved."))
 
 
 def _rows(folder: Path, tab: str, wanted: str) -> list[tuple[object, list[str]]]:
     """What names each entry for removal, and what is shown of it."""
+    from scova.store import pins, synonyms, words  # they need NumPy, which the server starts without
+
     rows: list[tuple[object, list[str]]]
     if tab == "pins":
         rows = [(pin, [pin.query, pin.url]) for pin in pins.list_pins(folder)]
@@ -48,6 +48,8 @@ def _rows(folder: Path, tab: str, wanted: str) -> list[tuple[object, list[str]]]
 
 
 def _add(folder: Path, tab: str, query: str, text: str) -> None:
+    from scova.store import pins, synonyms, words
+
     if tab == "pins":
         pins.add_pin(folder, query, text)
     elif tab == "synonyms":
@@ -59,6 +61,8 @@ def _add(folder: Path, tab: str, query: str, text: str) -> None:
 
 
 def _remove(folder: Path, tab: str, key: Any) -> None:
+    from scova.store import pins, synonyms, words
+
     if tab == "pins":
         pins.remove_pins(folder, key["query"], key["url"])
     elif tab == "synonyms":

@@ -12,7 +12,7 @@ from markupsafe import Markup
 from scova.errors import ScovaError
 from scova.text.inert import spreadsheet_cell
 from scova.web.admins import SESSION_SECONDS, Session, matches
-from scova.web.audience import NotFoundError
+from scova.web.calls import NotFoundError
 from scova.web.edge import RefusedError, base_url, is_own_origin, is_secret, language_of
 from scova.web.rendering import marked_query, render
 from scova.web.service import SERVICE, Service

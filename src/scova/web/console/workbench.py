@@ -3,7 +3,6 @@
 from aiohttp import web
 
 from scova.errors import ScovaError
-from scova.web import tools
 from scova.web.console.views import View
 
 _MAX_MATCHES = 100
@@ -18,7 +17,7 @@ async def inspector_page(view: View) -> web.Response:
     inspection = None
     if wanted := view.form.get("page", "").strip():
         try:
-            inspection = await view.service.tool(tools.inspect, view.service.folder_name, wanted)
+            inspection = await view.service.tool("inspect", wanted)
         except ScovaError as error:
             view.problem = error
     return view.page("inspector", "inspector", inspection=inspection)
@@ -30,13 +29,9 @@ async def workbench_page(view: View, answer: object = None) -> web.Response:
 
 
 async def run(view: View) -> web.Response:
-    service, tool, text = view.service, _tool(view), view.form.get("text", "")
-    if tool == "scheme":
-        answer = await service.tool(tools.scheme, service.folder_name, text)
-    else:
-        function = tools.select if tool == "select" else tools.search
-        answer = await service.tool(function, service.folder_name, text, _MAX_MATCHES)
-    return await workbench_page(view, answer)
+    tool, text = _tool(view), view.form.get("text", "")
+    limit = () if tool == "scheme" else (_MAX_MATCHES,)
+    return await workbench_page(view, await view.service.tool(tool, text, *limit))
 
 
 def _tool(view: View) -> str:

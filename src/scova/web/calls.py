@@ -1,0 +1,65 @@
+"""What does the server send to a worker process, and what comes back?
+
+A function is named as `module:function`, so that the server starts without importing the search.
+"""
+
+import pkgutil
+import time
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from scova.errors import ScovaError
+
+
+class ForbiddenError(ScovaError):
+    """The page that sent the request may not read the answer."""
+
+
+class NotFoundError(ScovaError):
+    """There is no such thing, or none that this visitor may see."""
+
+
+class UnavailableError(ScovaError):
+    """The server cannot answer this now."""
+
+
+class Visit(NamedTuple):
+    """A request, as a worker process gets it."""
+
+    folder: str
+    parameters: dict[str, str]
+    base_url: str = ""
+    foreign_origin: str | None = None  # set when another site's page asks, and the admin has not listed that site
+    is_admin: bool = False
+    language: str = "en"
+    site_name: str = ""
+    is_crawling: bool = False
+
+
+class Answer(NamedTuple):
+    """`total` is set when a search was run, for the statistics."""
+
+    body: bytes
+    media_type: str = "application/json"
+    status: int = 200
+    total: int | None = None
+
+
+class Original(NamedTuple):
+    """A document to send from disk piece by piece, since many visitors may be fetching large ones."""
+
+    path: Path
+    media_type: str
+
+
+def call(function: str, *arguments: object) -> Any:
+    return _named(function)(*arguments)
+
+
+def call_before(deadline: float, function: str, argument: object) -> list[Any]:
+    """The result in a list, which is empty if it was too late to begin. All processes share the monotonic clock."""
+    return [call(function, argument)] if time.monotonic() < deadline else []
+
+
+_named = cache(pkgutil.resolve_name)
