@@ -16,8 +16,8 @@ from urllib.parse import urlsplit
 
 from scova.crawl.job import Progress
 from scova.crawl.patterns import host_matcher
+from scova.crawl.publishing import Run
 from scova.crawl.refresh import refresh_sources, reporting
-from scova.crawl.run import Run
 from scova.crawl.sources import Source
 from scova.crawl.tasks import all_of, run_to_end
 from scova.crawl.workers import Workers

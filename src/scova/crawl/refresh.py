@@ -23,7 +23,6 @@ from scova.store.writer import source_turn
 OnProgress = Callable[[Sequence[Progress]], object]
 Result = TypeVar("Result")
 
-PAGE_KINDS = ("web", "folder", "warc")
 # Each has a catalog open, and connections.
 MAX_SOURCES_AT_ONCE = 32
 
@@ -103,7 +102,7 @@ async def _refresh(job: Job, entry: SourceEntry, early: EarlyPublishing | None) 
     async def publish_along_the_way() -> None:
         nonlocal entry
         # A listing replaces its files all at once, so it has nothing to show along the way.
-        if not early or job.source.kind not in PAGE_KINDS:
+        if not early or not job.source.has_pages:
             return
         pause, published_pages = early.seconds, 0
         while not await _is_set_within(collected, pause):

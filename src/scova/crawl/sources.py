@@ -62,6 +62,10 @@ class Source:
     force: bool = False  # this run removes pages even if most of the source vanished
 
     @property
+    def has_pages(self) -> bool:
+        return self.kind in ("web", "folder", "warc")
+
+    @property
     def has_login(self) -> bool:
         anonymous = self.kind == "ftp" and (self.login or "").partition(":")[0].lower() in ("anonymous", "ftp")
         return bool((self.login and not anonymous) or self.headers or self.cookie)

@@ -90,6 +90,8 @@ def _update(writer: Writer, entries: Sequence[SourceEntry], *, rebuild: bool) ->
     async def update_all() -> list[SourceEntry]:
         updated = []
         with Workers() as workers:
+            if rebuild and any(entry.segments for entry in entries):
+                workers.prepare(2)
             for entry in entries:
                 with Catalog(source_folder(writer.index, entry.id)) as catalog:
                     job = Job(Source.from_json(catalog.get("source")), catalog, workers)

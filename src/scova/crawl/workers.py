@@ -35,6 +35,10 @@ class WorkerDiedError(ScovaError):
     """The process ended, or was stopped for taking too long, before it answered."""
 
 
+class WorkerTimeoutError(WorkerDiedError):
+    """It was stopped, so another try would take as long."""
+
+
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -101,10 +105,11 @@ class Workers:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def start_one(self, module: str) -> None:
-        """Have a process import `module` now, while the caller gets its first task ready."""
-        self._idle.append(_Worker(self._yielding, module))
-        self._all.add(self._idle[-1])
+    def prepare(self, count: int) -> None:
+        """Have this many processes load the indexer now, while the caller gets their first tasks ready."""
+        while len(self._all) < min(count, self.count):
+            self._idle.insert(0, _Worker(self._yielding, "scova.crawl.building"))  # The older is ready sooner.
+            self._all.add(self._idle[0])
 
     def close(self) -> None:
         for worker in list(self._all):
@@ -122,7 +127,7 @@ class Workers:
                     succeeded, value = await asyncio.wrap_future(self._threads.submit(worker.call, task))
             except TimeoutError:
                 self._discard(worker)
-                raise WorkerDiedError(f"it was stopped after {seconds:g} seconds") from None
+                raise WorkerTimeoutError(f"it was stopped after {seconds:g} seconds") from None
             except BaseException:
                 self._discard(worker)
                 raise

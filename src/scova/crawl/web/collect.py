@@ -5,7 +5,6 @@ from dataclasses import asdict, dataclass, field, replace
 
 from scova.crawl.job import Job
 from scova.crawl.reading import digest
-from scova.crawl.tasks import all_of
 from scova.crawl.web.error_pages import asks_for_password
 from scova.crawl.web.fetcher import Fetcher
 from scova.crawl.web.files import describe_files
@@ -59,11 +58,8 @@ async def collect(job: Job, network: Network | None = None) -> None:
     if state.encoding != job.source.encoding:
         known.refetch_all()
         state.encoding = job.source.encoding
-    # A first crawl is sure to need a reader, which can load while robots.txt and the start page are on their way.
-    warming_up = [] if state.landing else [job.workers.run(digest, b"")]
     async with Fetcher(job.source, network) as fetcher:
-        work = (_refresh_named if job.source.only else _whole_pass)(job, fetcher, known, state)
-        await all_of([*warming_up, work])
+        await (_refresh_named if job.source.only else _whole_pass)(job, fetcher, known, state)
 
 
 async def _whole_pass(job: Job, fetcher: Fetcher, known: KnownUrls, state: _State) -> None:

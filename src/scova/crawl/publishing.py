@@ -1,0 +1,70 @@
+"""What does one crawl put in the manifest, as its sources begin and as each ends?"""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+
+from scova.crawl.indexer import note_published
+from scova.crawl.job import Progress
+from scova.crawl.refresh import EarlyPublishing, OnProgress, refresh_sources, reporting
+from scova.crawl.sources import Source
+from scova.crawl.workers import Workers
+from scova.store.catalog import Catalog
+from scova.store.manifest import SourceEntry, source_folder, source_id
+from scova.store.writer import Writer
+
+
+class Run:
+    """The sources of one crawl, their entries and their progress, each by source id."""
+
+    def __init__(self, writer: Writer, sources: Sequence[Source], on_progress: OnProgress | None) -> None:
+        self.writer, self.on_progress = writer, on_progress
+        self.sources = {source_id(source.location): source for source in sources}
+        self.progress = {key: Progress(source.location) for key, source in self.sources.items()}
+        self.entries: dict[str, SourceEntry] = {}
+        self._new = self.sources.keys() - writer.entries.keys()
+
+    def begin(self) -> None:
+        """Record the sources first, so that a crawl that is killed can be resumed, and privacy applies at once."""
+        for key, source in self.sources.items():
+            folder = source_folder(self.writer.index, key)
+            if key in self._new:
+                shutil.rmtree(folder, ignore_errors=True)  # Left by a removal that was cut short.
+            old = self.writer.entries.get(key) or SourceEntry(key, source.location, source.kind)
+            status = old.status | {"settings": source.shown_settings()}
+            self.entries[key] = replace(old, private=old.private or source.private, status=status)
+            with Catalog(folder, write=True) as catalog:
+                catalog.set("source", source.to_json())
+                catalog.set("private", self.entries[key].private)
+                catalog.commit()
+        if changed := [entry for key, entry in self.entries.items() if entry != self.writer.entries.get(key)]:
+            self.writer.publish(changed)
+
+    def finish(self, entries: Sequence[SourceEntry]) -> None:
+        """Publish refreshed sources in one step. A new one that could not be read is not kept."""
+        kept = []
+        for entry in entries:
+            source, failed = self.sources[entry.id], bool(entry.status["error"])
+            self.entries[entry.id] = (
+                entry if failed else replace(entry, private=source.private, base_url=source.base_url)
+            )
+            self.progress[entry.id].phase = "failed" if failed else "done"
+            if failed and entry.id in self._new and not entry.files:
+                self.writer.withdraw(entry.id)
+            else:
+                kept.append(self.entries[entry.id])
+        if kept:
+            self.writer.publish(kept)
+        for entry in kept:
+            note_published(self.writer.index, entry)
+
+    async def locally(self, workers: Workers, publish_seconds: float) -> None:
+        self.begin()
+        work = [(source, self.entries[key]) for key, source in self.sources.items()]
+        if any(source.has_pages and not entry.segments for source, entry in work):
+            workers.prepare(2)
+        early = EarlyPublishing(lambda entry: self.writer.publish([entry]), publish_seconds)
+        refreshing = refresh_sources(
+            self.writer.index, work, self.progress, workers, lambda entry: self.finish([entry]), early
+        )
+        await reporting(refreshing, self.progress, self.on_progress)
