@@ -6,10 +6,11 @@ from io import BytesIO
 
 import pytest
 import turbohtml
-from support.documents import docx, opendocument, paragraph, pdf, pptx, xlsx, zipped
+from support.documents import docx, opendocument, paragraph, pdf, pptx, relations, with_parts, xlsx, zipped
 
 from scova.pages.documents import kinds, package
 from scova.pages.documents.convert import UnreadableDocument, to_html
+from scova.pages.documents.writer import Share
 
 
 def read(name, body, charset=None):
@@ -41,7 +42,49 @@ def test_pdf_joins_lines_and_hyphenated_words():
     assert read("a.pdf", body) == ("Guida città", [("p", "All about the matriculation of new students.")])
 
 
-@pytest.mark.parametrize("title", ["", "Microsoft Word - draft3.doc", "Untitled"])
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (["A well-known tea is well-", "known"], "A well-known tea is well-known"),
+        (["Use the command-", "line, or a line as a command"], "Use the command-line, or a line as a command"),
+        (["Go with-", "out, with tea, out and without"], "Go without, with tea, out and without"),
+        (["Ask Addison-", "Wesley for UTF-", "8 in CAPI-", "TALS"], "Ask Addison-Wesley for UTF-8 in CAPITALS"),
+        (["An e-mail or e-", "mail on the low-", "level"], "An e-mail or e-mail on the low-level"),
+        (["Water, wa-", "ter for the ground in the fore-", "ground to the fore"], "in the foreground to the fore"),
+    ],
+)
+def test_pdf_keeps_a_hyphen_that_belongs_to_the_word(lines, expected):
+    assert read("a.pdf", pdf([lines]))[1][0][1].endswith(expected)
+
+
+def test_pdf_puts_an_accent_on_the_letter_that_is_drawn_under_it():
+    dieresis, acute, dotless_i = rb"\310", rb"\302", rb"\365"
+    line = rb"/L 12 Tf [(J%b) 444 (urgen Lo%b) 305 (%bc l%bacqua)] TJ" % (dieresis, dieresis, dotless_i, acute)
+    assert read("a.pdf", pdf([[line]]))[1] == [("p", "Jürgen Loïc l´acqua")]
+
+
+@pytest.mark.parametrize(
+    ("large", "declared", "expected"),
+    [
+        (b"(Annual report) ' (on tea) '", "", "Annual report on tea"),
+        (b"(Annual report) '", "draft.dvi", "Annual report"),
+        (b"(Annual report) '", "Handbook", "Handbook"),
+        (b"(INVOICE) '", "", "a.pdf"),
+    ],
+)
+def test_a_pdf_with_no_title_goes_by_its_largest_lines(large, declared, expected):
+    page = ["Tea Board", b"30 TL /L 24 Tf " + large, "Sales rose", "this year"]
+    assert read("a.pdf", pdf([page], declared))[0] == expected
+
+
+@pytest.mark.parametrize("pages", [1, 2, 7])
+def test_the_shares_of_a_pdf_make_up_the_whole(pages):
+    body = pdf([[b"/L 24 Tf (Annual report) '", f"tea {number}", "more"] for number in range(pages)])
+    shares = [to_html(body, kinds.PDF, "http://h/a.pdf", None, Share(number, 3)) for number in range(3)]
+    assert "".join(shares) == to_html(body, kinds.PDF, "http://h/a.pdf")
+
+
+@pytest.mark.parametrize("title", ["", "Microsoft Word - draft3.doc", "Untitled", "Folie 1", "Présentation PowerPoint"])
 def test_a_document_with_no_real_title_goes_by_its_name(title):
     assert read("annual%20report.pdf", pdf([["Tea"]], title))[0] == "annual report.pdf"
 
@@ -62,6 +105,29 @@ def test_word_leaves_out_what_its_author_deleted_or_hid():
         "<w:ins><w:r><w:t>shown</w:t></w:r></w:ins>"
     )
     assert read("a.docx", docx(f"<w:p>{runs}</w:p>", title="Plan")) == ("Plan", [("p", "shown")])
+
+
+def test_word_leaves_out_what_a_style_hides():
+    styles = '<w:styles xmlns:w="w"><w:style w:styleId="Note"><w:rPr><w:vanish/></w:rPr></w:style></w:styles>'
+    run = '<w:p><w:r><w:rPr><w:rStyle w:val="Note"/></w:rPr><w:t>answer</w:t></w:r><w:r><w:t>question</w:t></w:r></w:p>'
+    body = with_parts(docx(paragraph("aside", "Note") + run), {"word/styles.xml": styles})
+    assert read("a.docx", body)[1] == [("p", "question")]
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "owner", "kind"),
+    [
+        ("a.docx", docx(""), "word/_rels/document.xml.rels", "diagramData"),
+        ("a.docx", docx(""), "word/_rels/document.xml.rels", "chart"),
+        ("a.pptx", pptx([{}]), "ppt/slides/_rels/slide1.xml.rels", "chart"),
+        ("a.xlsx", xlsx(""), "xl/_rels/one.xml.rels", "drawing"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_the_words_of_diagrams_charts_and_text_boxes_are_read(name, body, owner, kind):
+    drawing = "<c><p><r><t>Harvest</t></r></p><strCache><v>Uji</v></strCache><numCache><v>0.1234</v></numCache></c>"
+    body = with_parts(body, {owner: relations((kind, "/drawn.xml")), "drawn.xml": drawing})
+    assert [text for tag, text in read(name, body)[1] if tag == "p"] == ["Harvest", "Uji"]
 
 
 def test_slides_come_in_the_order_shown():
@@ -86,6 +152,24 @@ def test_opendocument_text_leaves_out_comments():
     assert read("a.odt", body) == ("Teas", [("h2", "Teas"), ("p", "green tea")])
 
 
+def test_opendocument_leaves_out_what_is_hidden_and_slide_furniture():
+    named = '<s><style:style style:name="Note"><style:text-properties text:display="none"/></style:style></s>'
+    automatic = (
+        '<style:style style:name="P1" style:parent-style-name="Note"/>'
+        '<style:style style:name="ta1"><style:table-properties table:display="false"/></style:style>'
+        '<style:style style:name="ta2"><style:table-properties table:display="true"/></style:style>'
+    )
+    content = (
+        '<text:p text:style-name="P1">aside</text:p><text:p>tea<text:span text:style-name="Note">!</text:span></text:p>'
+        '<text:section text:display="none"><text:p>draft</text:p></text:section>'
+        '<table:table table:style-name="ta1"><text:p>salaries</text:p></table:table>'
+        '<table:table table:style-name="ta2"><text:p>prices</text:p></table:table>'
+        '<draw:frame presentation:class="footer"><text:p>ACME</text:p></draw:frame>'
+    )
+    body = with_parts(opendocument(content, automatic), {"styles.xml": named})
+    assert read("a.odt", body)[1] == [("p", "tea"), ("p", "prices")]
+
+
 def test_opendocument_reads_a_repeated_cell_once():
     body = opendocument(
         '<office:spreadsheet><table:table table:name="Prices"><table:table-row table:number-rows-repeated="1000000">'
@@ -104,6 +188,19 @@ def test_markdown_as_editors_save_it(encoding, line_end):
 
 def test_markdown_takes_its_first_heading_for_a_title():
     assert read("a.md", b"Intro\n\n## The `tea` *shop*\n")[0] == "The tea shop"
+
+
+@pytest.mark.parametrize(
+    "fields",
+    ['# generated\n\ntitle: "Green tea" # short', "title: >-\n  Green\n  tea\nauthor: x", "title: Green tea # short"],
+)
+def test_front_matter_may_have_comments_and_folded_lines(fields):
+    assert read("a.md", f"---\n{fields}\n---\nsencha".encode()) == ("Green tea", [("p", "sencha")])
+
+
+def test_a_tag_that_markdown_only_names_does_not_swallow_the_rest():
+    body = b"<style>p {}</style>\n\nSet the <title> and <SCRIPT> tags.\n\nsencha"
+    assert read("a.md", body) == ("a.md", [("p", "Set the <title> and <SCRIPT> tags."), ("p", "sencha")])
 
 
 def test_plain_text_stays_text_in_its_declared_charset():

@@ -1,14 +1,14 @@
 """Are documents found like pages, and does a bad one cost only itself?"""
 
 import asyncio
+import errno
 import os
 
-import psutil
 import pytest
 from support.documents import docx, opendocument, paragraph, pdf, pptx, xlsx
 from support.site import BASE_URL, paths
 
-from scova.crawl import job
+from scova.crawl import attempts, job
 from scova.crawl.sources import Source
 from scova.crawl.workers import Workers
 from scova.store.catalog import Catalog
@@ -73,26 +73,66 @@ def test_a_document_that_breaks_keeps_its_last_good_text(site):
     assert (paths(index.search("sencha")), paths(index.search("matcha")), list(index.log())) == ([], ["/a.docx"], [])
 
 
+def test_a_large_pdf_is_read_in_shares_and_keeps_its_page_numbers(site):
+    body = pdf([[f"tea{number}"] for number in range(1, 6)], "Handbook")
+    site.page("/a.pdf", body.replace(b"startxref", b"%" + b" " * 2_200_000 + b"\nstartxref"))
+    index = site.crawl()
+    hits = [hit for number in range(1, 6) for hit in index.search(f"tea{number}").hits]
+    assert [(it.title, it.section_url[-7:]) for it in hits] == [("Handbook", f"#page={n}") for n in range(1, 6)]
+    assert hits[0].size > 2_200_000
+
+
+def test_a_document_that_ran_out_of_time_waits_for_a_change_or_for_force(site, monkeypatch):
+    site.page("/a.txt", "sencha")
+    site.page("/b.txt", "matcha")
+    with monkeypatch.context() as patch:
+        patch.setattr(attempts, "MAX_READ_SECONDS", 0.001)
+        site.crawl()
+    site.page("/b.txt", "more matcha")
+    index = site.crawl()
+    (entry,) = index.log()
+    assert (paths(index.search("sencha OR matcha")), entry.url) == (["/b.txt"], BASE_URL + "a.txt")
+    assert "stopped after" in entry.detail and "--force" in entry.detail
+    assert paths(site.crawl(force=True).search("sencha")) == ["/a.txt"]
+
+
+@pytest.mark.skipif(not os.path.exists("/proc/self/mem"), reason="needs a file that opens but cannot be read")
+@pytest.mark.parametrize("media_type", ["text/html", "text/plain"])
+def test_a_file_that_fails_while_it_is_read_costs_only_itself(tmp_path, media_type):
+    async def read():
+        with Workers(1) as workers, Catalog(tmp_path / "index/sources/one", write=True) as catalog:
+            batch = [job.Fetched(BASE_URL + "a", body, media_type) for body in ("/proc/self/mem", b"sencha")]
+            return await job.Job(Source(str(tmp_path), "folder"), catalog, workers).read(batch)
+
+    lost, page = asyncio.run(read())
+    assert (lost.detail, lost.stopped_reader) == (os.strerror(errno.EIO), False)
+    assert b"sencha" in page.stored.body
+
+
 @pytest.mark.skipif(os.name == "nt", reason="needs a named pipe")
 @pytest.mark.parametrize(("fate", "cause"), [("hangs", "stopped after"), ("crashes", "died")])
 def test_a_reader_that_hangs_or_crashes_costs_only_its_file(tmp_path, monkeypatch, fate, cause):
-    os.mkfifo(tmp_path / "endless")  # Reading it never ends.
-    stuck = job.Fetched(BASE_URL + "stuck.txt", tmp_path / "endless", "text/plain")
-    sound = job.Fetched(BASE_URL + "sound.txt", b"sencha", "text/plain")
+    pipe = str(tmp_path / "endless")
+    os.mkfifo(pipe)  # Reading it never ends.
+
+    async def crash_each_reader(workers):
+        for _ in range(2):
+            with await asyncio.to_thread(open, pipe, "wb"):
+                for worker in workers._all:
+                    worker.process.kill()
+                    worker.process.wait()
 
     async def read():
         with Workers(1) as workers, Catalog(tmp_path / "index/sources/one", write=True) as catalog:
             reading = job.Job(Source(str(tmp_path), "folder"), catalog, workers)
-            worker = psutil.Process(await workers.run(os.getpid))
             with monkeypatch.context() as patch:
-                patch.setattr(job, "MAX_READ_SECONDS", 0.2 if fate == "hangs" else 60)
-                first = asyncio.create_task(reading.read([stuck]))
-                await asyncio.sleep(0.1)
-            second = asyncio.create_task(reading.read([sound]))
-            if fate == "crashes":
-                worker.kill()
-            return await first + await second
+                patch.setattr(attempts, "MAX_READ_SECONDS", 0.2 if fate == "hangs" else 60)
+                first = asyncio.create_task(reading.read([job.Fetched(BASE_URL + "stuck.txt", pipe, "text/plain")]))
+                if fate == "crashes":
+                    await crash_each_reader(workers)
+                await first
+            return first.result() + await reading.read([job.Fetched(BASE_URL + "sound.txt", b"sencha", "text/plain")])
 
     lost, page = asyncio.run(read())
-    assert cause in lost.detail
+    assert cause in lost.detail and lost.stopped_reader
     assert b"sencha" in page.stored.body

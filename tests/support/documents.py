@@ -9,8 +9,8 @@ _WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 _DRAWING = "http://schemas.openxmlformats.org/drawingml/2006/main"
 
 
-def pdf(pages: Sequence[Sequence[str]], title: str = "") -> bytes:
-    """Each page is its lines. A line that is not ASCII is set in a standard Chinese font."""
+def pdf(pages: Sequence[Sequence[str | bytes]], title: str = "") -> bytes:
+    """Each page is its lines. A line that is not ASCII is set in a standard Chinese font; bytes are PDF operators."""
     chinese = (
         "<</Type/Font/Subtype/Type0/BaseFont/STSong-Light/Encoding/UniGB-UCS2-H/DescendantFonts[<</Type/Font"
         "/Subtype/CIDFontType0/BaseFont/STSong-Light/CIDSystemInfo<</Registry(Adobe)/Ordering(GB1)/Supplement 2>>>>]>>"
@@ -23,13 +23,7 @@ def pdf(pages: Sequence[Sequence[str]], title: str = "") -> bytes:
         f"<</Title<FEFF{title.encode('utf-16-be').hex()}>>>",
     ]
     for lines in pages:
-        shown = (
-            f"/L 12 Tf <{line.encode().hex()}> '"
-            if line.isascii()
-            else f"/C 12 Tf <{line.encode('utf-16-be').hex()}> '"
-            for line in lines
-        )
-        stream = f"BT 14 TL 50 750 Td {' '.join(shown)} ET"
+        stream = f"BT 14 TL 50 750 Td {' '.join(map(_shown, lines))} ET"
         contents = len(objects) + 2
         objects.append(f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources{fonts}/Contents {contents} 0 R>>")
         objects.append(f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream")
@@ -42,6 +36,18 @@ def pdf(pages: Sequence[Sequence[str]], title: str = "") -> bytes:
     return f"{body}xref\n0 {size}\n{table}{trailer}".encode()
 
 
+def _shown(line: str | bytes) -> str:
+    if isinstance(line, bytes):
+        return line.decode()
+    return f"/L 12 Tf <{line.encode().hex()}> '" if line.isascii() else f"/C 12 Tf <{line.encode('utf-16-be').hex()}> '"
+
+
+def with_parts(package: bytes, parts: Mapping[str, str]) -> bytes:
+    """The same zip file with these parts added or replaced."""
+    with zipfile.ZipFile(io.BytesIO(package)) as archive:
+        return zipped({name: archive.read(name) for name in archive.namelist()} | dict(parts))
+
+
 def zipped(parts: Mapping[str, str | bytes]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -50,7 +56,7 @@ def zipped(parts: Mapping[str, str | bytes]) -> bytes:
     return buffer.getvalue()
 
 
-def _relations(*targets: tuple[str, str]) -> str:
+def relations(*targets: tuple[str, str]) -> str:
     rows = (
         f'<Relationship Id="r{number}" Type="{_RELATIONS}/{kind}" Target="{target}"/>'
         for number, (kind, target) in enumerate(targets)
@@ -60,7 +66,7 @@ def _relations(*targets: tuple[str, str]) -> str:
 
 def _office(main: str, title: str, parts: Mapping[str, str]) -> bytes:
     core = f'<c xmlns:dc="http://purl.org/dc/elements/1.1/"><dc:title>{title}</dc:title><dc:creator>x</dc:creator></c>'
-    root = _relations(("officeDocument", main), ("core-properties", "docProps/core.xml"))
+    root = relations(("officeDocument", main), ("core-properties", "docProps/core.xml"))
     return zipped({"_rels/.rels": root, "docProps/core.xml": core, **parts})
 
 
@@ -72,7 +78,7 @@ def docx(body: str, title: str = "", footnotes: str = "") -> bytes:
     """The style `Titolo1` is what an Italian Word calls its first heading."""
     style = '<w:style w:styleId="Titolo1"><w:name w:val="heading 1"/></w:style>'
     parts = {
-        "word/_rels/document.xml.rels": _relations(("styles", "styles.xml"), ("footnotes", "footnotes.xml")),
+        "word/_rels/document.xml.rels": relations(("styles", "styles.xml"), ("footnotes", "footnotes.xml")),
         "word/document.xml": f'<w:document xmlns:w="{_WORD}"><w:body>{body}</w:body></w:document>',
         "word/styles.xml": f'<w:styles xmlns:w="{_WORD}">{style}</w:styles>',
         "word/footnotes.xml": f'<w:footnotes xmlns:w="{_WORD}">{footnotes}</w:footnotes>',
@@ -86,7 +92,7 @@ def pptx(slides: Sequence[Mapping[str, str]]) -> bytes:
     listed = "".join(f'<p:sldId id="{256 + number}" r:id="r{number}"/>' for number in range(len(slides)))
     parts = {
         "ppt/presentation.xml": f'<p:presentation xmlns:p="p" xmlns:r="{_RELATIONS}">{listed}</p:presentation>',
-        "ppt/_rels/presentation.xml.rels": _relations(*(("slide", name) for name in names)),
+        "ppt/_rels/presentation.xml.rels": relations(*(("slide", name) for name in names)),
     }
     for name, slide in zip(names, slides, strict=True):
         shapes = "".join(
@@ -103,7 +109,7 @@ def xlsx(rows: str, strings: Sequence[str] = ()) -> bytes:
     hidden = '<row><c t="inlineStr"><is><t>salaries</t></is></c></row>'
     parts = {
         "xl/workbook.xml": f'<workbook xmlns:r="{_RELATIONS}"><sheets>{sheets}</sheets></workbook>',
-        "xl/_rels/workbook.xml.rels": _relations(
+        "xl/_rels/workbook.xml.rels": relations(
             ("worksheet", "/xl/one.xml"), ("worksheet", "two.xml"), ("sharedStrings", "sst.xml"), ("styles", "st.xml")
         ),
         "xl/one.xml": f"<worksheet><sheetData>{rows}</sheetData></worksheet>",
@@ -114,10 +120,11 @@ def xlsx(rows: str, strings: Sequence[str] = ()) -> bytes:
     return _office("xl/workbook.xml", "", parts)
 
 
-def opendocument(body: str) -> bytes:
+def opendocument(body: str, styles: str = "") -> bytes:
     prefixes = " ".join(
         f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{prefix}:1.0"'
-        for prefix in ("office", "text", "table", "draw", "presentation")
+        for prefix in ("office", "text", "table", "draw", "presentation", "style")
     )
-    content = f"<office:document-content {prefixes}><office:body>{body}</office:body></office:document-content>"
+    inside = f"<office:automatic-styles>{styles}</office:automatic-styles><office:body>{body}</office:body>"
+    content = f"<office:document-content {prefixes}>{inside}</office:document-content>"
     return zipped({"content.xml": content})

@@ -1,7 +1,7 @@
 """What does a collector hand over to be read, and what does it get back?"""
 
 from dataclasses import dataclass
-from pathlib import Path
+from typing import NewType
 
 from scova.store.catalog import StoredPage
 
@@ -9,16 +9,20 @@ from scova.store.catalog import StoredPage
 BATCH_BYTES = 1500 << 10
 BATCH_PAGES = 400
 
+# Not a Path, which costs as much to make and pickle as a small file does to read.
+FilePath = NewType("FilePath", str)
+
 
 @dataclass(frozen=True)
 class Fetched:
-    """A page or document. A Path is read by the worker. `modified` is in seconds since 1970.
+    """A page or document. A path is read by the worker. `modified` is in seconds since 1970.
 
-    `kind`, `type` and `size` are for HTML that only stands for a file; otherwise they follow from the rest.
+    `kind`, `type` and `size` are for HTML that only stands for a file; otherwise they follow from the rest. The path of
+    a document comes with its `size`.
     """
 
     url: str
-    body: bytes | Path
+    body: bytes | FilePath
     media_type: str = "text/html"
     charset: str | None = None
     modified: float | None = None
@@ -26,6 +30,20 @@ class Fetched:
     kind: str | None = None
     type: str | None = None
     size: int | None = None
+
+    @property
+    def size_bytes(self) -> int:
+        return len(self.body) if isinstance(self.body, bytes) else self.size or 0
+
+    def read(self) -> bytes:
+        if isinstance(self.body, bytes):
+            return self.body
+        try:
+            with open(self.body, "rb", buffering=0) as file:
+                return file.read()
+        except OSError as error:
+            error.filename = self.body  # A failed read, unlike a failed open, names no file.
+            raise
 
 
 @dataclass(frozen=True)
@@ -58,6 +76,8 @@ class ReadPage:
 
 @dataclass(frozen=True)
 class Unreadable:
+    """`stopped_reader` says that it hung or killed a worker, and so is costly to try again."""
+
     url: str
     detail: str
-    reason: str = "unreadable"
+    stopped_reader: bool = False

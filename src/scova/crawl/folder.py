@@ -19,7 +19,7 @@ async def collect(job: Job) -> None:
     await refresh.run()
     store_folder_files(job.catalog, tree.base_url, _names(job, refresh.ledger))
     if count := len(tree.unlisted_folders):
-        first = tree.path(tree.unlisted_folders[0])
+        first = os.path.normpath(tree.path(tree.unlisted_folders[0]))
         others = f" and {count - 1:,} more" if count > 1 else ""
         job.notes.append(f"{first}{others} could not be read; what was indexed from there is kept")
     job.catalog.commit()
@@ -34,8 +34,8 @@ class _Folder(Holder):
 
     def load(self, items: list[Item]) -> list[Fetched | Skipped]:
         return [
-            Fetched(item.url, self._tree.path(item.place), _media_type(item), self._encoding, item.modified)
-            for item in items
+            Fetched(it.url, self._tree.path(it.place), _media_type(it), self._encoding, it.modified, size=it.size)
+            for it in items
         ]
 
     def is_excluded(self, item: Item) -> bool:

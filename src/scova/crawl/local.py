@@ -82,6 +82,9 @@ class Refresh:
             self.ledger.add_listed(chunk)
             job.progress.found += sum(item.state == TO_READ for item in chunk)
         self._remove_what_is_gone()
+        if job.source.force:
+            for item in [it for it in self.ledger.stored() if it.state == Reason.UNREADABLE]:
+                self.ledger.record(item._replace(stamp=""))
         job.progress.done = job.progress.found - sum(item.state == TO_READ for item in self.ledger.changed())
         await self._read(self.ledger.changed())
         await self._read(self.ledger.orphans(Reason.DUPLICATE))
@@ -143,7 +146,10 @@ class Refresh:
             self.ledger.record(item)
 
     def _settle(self, item: Item, outcome: ReadPage | Unreadable | Skipped) -> None:
-        if isinstance(outcome, Unreadable):
+        if isinstance(outcome, Unreadable) and outcome.stopped_reader:
+            detail = f"{outcome.detail}; it is read again when it changes, or with --force"
+            self.ledger.record(item._replace(state=Reason.UNREADABLE.value, detail=detail))
+        elif isinstance(outcome, Unreadable):
             self._skip(item, Skipped(Reason.UNREADABLE, outcome.detail))
         elif isinstance(outcome, Skipped):
             self._skip(item, outcome)

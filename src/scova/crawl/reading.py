@@ -21,7 +21,9 @@ from scova.indexes.tokens import Tokens, find_tokens
 from scova.pages.attributes import AttributeTable
 from scova.pages.content.layouts import layout_keys
 from scova.pages.content.overrides import mark
+from scova.pages.documents.convert import to_html
 from scova.pages.documents.kinds import file_name_of, kind_of, type_of
+from scova.pages.documents.writer import WHOLE, Share, check_length
 from scova.pages.head import Head, read_heads
 from scova.pages.links import Links, find_links, links_to_follow, url_keys
 from scova.pages.model import Pages
@@ -53,18 +55,23 @@ class _Reading:
     links: Links
 
 
-def convert_document(document: Fetched) -> Fetched:
-    """The same document with HTML for its body."""
-    from scova.pages.documents.convert import to_html
+def convert_share(document: Fetched, share: Share) -> str:
+    return to_html(document.read(), document.media_type, document.url, document.charset, share)
 
-    body = _bytes(document)
-    html = to_html(body, document.media_type, document.url, document.charset)
-    return replace(document, body=html.encode(errors="replace"), charset="utf-8", size=len(body))
+
+def with_html(document: Fetched, shares: Sequence[str]) -> Fetched:
+    """The same document with HTML for its body. Raises UnreadableDocument."""
+    check_length(sum(map(len, shares)))
+    return replace(document, body="".join(shares).encode(errors="replace"), charset="utf-8", size=document.size_bytes)
+
+
+def convert_group(documents: Sequence[Fetched]) -> list[Fetched]:
+    return [with_html(document, [convert_share(document, WHOLE)]) for document in documents]
 
 
 def read_batch(batch: Sequence[Fetched], selectors: Selectors, spool: Path, with_links: bool) -> list[ReadPage]:
     """Parse HTML, and leave the part in `spool`."""
-    bodies = [_bytes(fetched) for fetched in batch]
+    bodies = [fetched.read() for fetched in batch]
     reading = _read(batch, bodies, selectors)
     pages, facts = reading.part.pages, reading.part.facts
     name = new_file_name("part")
@@ -129,10 +136,6 @@ def page_bulks(pages: Pages, tokens: Tokens) -> Ints:
 
 def digest(data: bytes | memoryview) -> bytes:
     return hashlib.sha256(data).digest()[:16]
-
-
-def _bytes(fetched: Fetched) -> bytes:
-    return fetched.body.read_bytes() if isinstance(fetched.body, Path) else fetched.body
 
 
 def _read(batch: Sequence[Fetched], bodies: Sequence[bytes], selectors: Selectors) -> _Reading:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
 
+from scova.crawl.fetched import FilePath
 from scova.crawl.patterns import Patterns
 from scova.crawl.sources import Source
 from scova.crawl.web.outcomes import Reason
@@ -30,6 +31,7 @@ class Tree:
         self.base_url = source.base_url or own_url
         self.unlisted_folders: list[bytes] = []
         self._source = source
+        self._prefix = os.path.join(self.root, "")
         self._unseen = unseen and unseen.resolve()
         # The folder's own path is no part of what a pattern is held against, but a pattern may start with it.
         prefixes = (own_url, self.root.as_posix() + "/")
@@ -40,8 +42,8 @@ class Tree:
     def url(self, place: bytes) -> str:
         return self.base_url + quote(place, _URL_SAFE)
 
-    def path(self, place: bytes) -> Path:
-        return self.root / os.fsdecode(place)
+    def path(self, place: bytes) -> FilePath:
+        return FilePath(self._prefix + os.fsdecode(place))
 
     def is_excluded(self, place: bytes) -> bool:
         if not (self._source.include or self._source.exclude):

@@ -2,20 +2,19 @@
 
 import os
 import stat
-from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
 from scova.crawl.check.references import STYLE_SHEET
 from scova.crawl.check.tally import Tally
 from scova.crawl.check.verdicts import Broken, Present, Unchecked, Verdict
-from scova.crawl.fetched import Fetched
+from scova.crawl.fetched import Fetched, FilePath
 from scova.crawl.local import batches, within_bounds
 from scova.crawl.sources import Source
 from scova.crawl.tasks import all_of
 from scova.crawl.tree import Tree
 from scova.crawl.web.outcomes import Reason
 from scova.errors import SourceError
-from scova.pages.documents.kinds import HTML, Kind, extension_of, kind_of, media_type_of_name
+from scova.pages.documents.kinds import HTML, Kind, kind_of, media_type_of_name
 from scova.store.ledger import NAME_ONLY, TO_READ, Item
 
 _INDEX_PAGES = (b"index.html", b"index.htm", b"index.xhtml", b"index.php")
@@ -36,8 +35,8 @@ class Disk:
 
     async def crawl(self) -> None:
         """Read every page and style sheet in the folder, linked or not."""
-        items = (item for item in self._tree.items() if item.state not in (TO_READ, NAME_ONLY) or _media_type(item))
-        waiting = batches(filter(self._is_readable, within_bounds(map(_as_page, items), self._source)))
+        items = filter(None, map(_to_check, self._tree.items()))
+        waiting = batches(filter(self._is_readable, within_bounds(items, self._source)))
 
         async def lane() -> None:
             for batch in waiting:
@@ -55,7 +54,9 @@ class Disk:
 
     def _fetched(self, item: Item) -> Fetched:
         self._read_as[self._root + item.place] = item.url
-        return Fetched(item.url, self._tree.path(item.place), _media_type(item) or HTML, self._source.encoding)
+        return Fetched(
+            item.url, self._tree.path(item.place), STYLE_SHEET if _is_style_sheet(item) else HTML, self._source.encoding
+        )
 
     def covers(self, url: str) -> bool:
         return self._path(url) is not None
@@ -82,7 +83,7 @@ class Disk:
         is_page = stat.S_ISREG(status.st_mode) and kind_of(media_type_of_name(os.fsdecode(path))) is Kind.PAGE
         if path not in self._read_as and wants_anchors and is_page and status.st_size <= self._source.max_body_bytes:
             await self._tally.read(
-                [Fetched(url, Path(os.fsdecode(path)), HTML, self._source.encoding)], with_links=False
+                [Fetched(url, FilePath(os.fsdecode(path)), HTML, self._source.encoding)], with_links=False
             )
             self._read_as[path] = url
         return self._tally.verdicts.get(self._read_as.get(path, ""), Present())
@@ -100,12 +101,12 @@ class Disk:
         return address.removeprefix(b"file:///" if os.name == "nt" else b"file://")
 
 
-def _media_type(item: Item) -> str | None:
-    name = os.fsdecode(item.place)
-    if extension_of(name) == "css":
-        return STYLE_SHEET
-    return HTML if kind_of(media_type_of_name(name)) is Kind.PAGE else None
+def _is_style_sheet(item: Item) -> bool:
+    return item.place[-4:].lower() == b".css"
 
 
-def _as_page(item: Item) -> Item:
-    return item._replace(state=TO_READ) if item.state == NAME_ONLY else item
+def _to_check(item: Item) -> Item | None:
+    """None for a file that has no links to read."""
+    if item.state == NAME_ONLY:
+        return item._replace(state=TO_READ) if _is_style_sheet(item) else None
+    return None if item.state == TO_READ and kind_of(media_type_of_name(item.url)) is not Kind.PAGE else item

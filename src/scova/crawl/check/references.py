@@ -4,7 +4,6 @@ import html
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from urllib.parse import quote, unquote
 
 import numpy as np
@@ -117,7 +116,7 @@ def find_references(batch: Sequence[Fetched]) -> References:
 
 
 def _markup(fetched: Fetched) -> Markup:
-    body = fetched.body.read_bytes() if isinstance(fetched.body, Path) else fetched.body
+    body = fetched.read()
     if fetched.media_type == STYLE_SHEET:
         return Markup(f'<p style="{html.escape(body.decode("utf-8-sig", "replace"))}">')
     return Markup(body, fetched.charset)

@@ -14,11 +14,11 @@ import numpy as np
 
 from scova.columns.strings import Strings
 from scova.columns.types import Ints, Keys, Mask
+from scova.crawl.attempts import read_around_failures
 from scova.crawl.check.references import STYLE_SHEET, References, anchor_keys, find_references
 from scova.crawl.check.report import Finding, Report
 from scova.crawl.check.verdicts import Broken, External, Present, Unchecked, Verdict
 from scova.crawl.fetched import Fetched, Unreadable
-from scova.crawl.job import read_around_failures
 from scova.crawl.workers import Workers
 
 _NO_ANCHOR = Broken("the page has no such anchor")

@@ -1,14 +1,17 @@
 """What would this document say if it were a plain web page?"""
 
 from scova.pages.documents import kinds
-from scova.pages.documents.writer import UnreadableDocument, Writer
+from scova.pages.documents.writer import WHOLE, Share, UnreadableDocument, Writer
 
 __all__ = ["UnreadableDocument", "to_html"]
 
 
-def to_html(body: bytes, media_type: str, url: str, charset: str | None = None) -> str:
-    """Raises UnreadableDocument. PDFium is not thread-safe and may crash, so call this in a worker process."""
-    writer = Writer()
+def to_html(body: bytes, media_type: str, url: str, charset: str | None = None, share: Share = WHOLE) -> str:
+    """Raises UnreadableDocument. Only a PDF can be read in shares.
+
+    PDFium is not thread-safe and may crash, so call this in a worker process.
+    """
+    writer = Writer(share)
     match media_type:
         case kinds.PDF:
             from scova.pages.documents import pdf

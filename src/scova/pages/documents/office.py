@@ -1,7 +1,6 @@
-"""What do a Word document and a PowerPoint presentation say?"""
+"""What do a Word document, a PowerPoint presentation and the drawings of any Office file say?"""
 
 import re
-from collections.abc import Mapping
 
 from scova.pages.documents.package import Attributes, Handler, Package, Paragraphs, attribute, number
 from scova.pages.documents.writer import Writer, heading_tag
@@ -17,13 +16,14 @@ _SLIDE_FURNITURE = ("sldNum", "dt", "ftr", "hdr")
 
 
 def read_docx(body: bytes, writer: Writer) -> None:
-    """Text, tables, text boxes and notes; not running headers, comments, or deleted and hidden text."""
+    """Text, tables, drawings and notes; not running headers, comments, or deleted and hidden text."""
     package, main = open_office_file(body, writer)
     styles = _Styles()
     for part in package.related(main, "styles"):
         package.read(part, styles)
     for part in (main, *package.related(main, "footnotes", "endnotes")):
-        package.read(part, _Text(writer, styles.heading_tags))
+        package.read(part, _Text(writer, styles))
+    read_drawings(package, main, writer)
 
 
 def read_pptx(body: bytes, writer: Writer) -> None:
@@ -33,9 +33,18 @@ def read_pptx(body: bytes, writer: Writer) -> None:
     for listed in package.elements(main, "sldId"):
         if slide := relations.get(attribute(listed, "id")):
             writer.markup("<section>")
-            for part in (slide.part, *package.related(slide.part, "diagramData", "notesSlide")):
-                package.read(part, _Text(writer, {}))
+            for part in (slide.part, *package.related(slide.part, "notesSlide")):
+                package.read(part, _Text(writer, _Styles()))
+            read_drawings(package, slide.part, writer)
             writer.markup("</section>")
+
+
+def read_drawings(package: Package, owner: str, writer: Writer) -> None:
+    """The diagrams and charts of a document, slide or sheet, and a sheet's text boxes."""
+    drawings = package.related(owner, "drawing")
+    inner = [part for outer in (owner, *drawings) for part in package.related(outer, "diagramData", "chart")]
+    for part in (*drawings, *inner):
+        package.read(part, _Text(writer, _Styles()))
 
 
 def open_office_file(body: bytes, writer: Writer) -> tuple[Package, str]:
@@ -51,9 +60,14 @@ def _outline_tag(attributes: Attributes) -> str:
     return heading_tag(level + 1) if level < _BODY_OUTLINE_LEVEL else "p"
 
 
+def _is_on(attributes: Attributes) -> bool:
+    return attribute(attributes, "val") not in _OFF
+
+
 class _Styles(Handler):
     def __init__(self) -> None:
         self.heading_tags: dict[str, str] = {}
+        self.hiding: set[str] = set()
         self._style = ""
 
     def start(self, name: str, attributes: Attributes) -> None:
@@ -63,46 +77,58 @@ class _Styles(Handler):
             self.heading_tags[self._style] = heading_tag(int(found[1] or 1))
         elif name == "outlineLvl":
             self.heading_tags[self._style] = _outline_tag(attributes)
+        elif name == "vanish" and self._style and _is_on(attributes):
+            self.hiding.add(self._style)
 
 
 class _Text(Paragraphs):
     """Word and PowerPoint give paragraphs, runs and tables the same names."""
 
-    # Second copies for old readers, tracked changes, and pronunciation guides.
-    skipped = frozenset({"Fallback", "del", "moveFrom", "pPrChange", "rPrChange", "rt", "tabs", "tabLst"})
+    # Second copies for old readers, tracked changes, pronunciation guides, tab stops, and the numbers behind a chart.
+    skipped = frozenset(
+        {"Fallback", "del", "moveFrom", "pPrChange", "rPrChange", "rt", "tabs", "tabLst", "numCache", "numLit"}
+    )
 
-    def __init__(self, writer: Writer, heading_tags: Mapping[str, str]) -> None:
+    def __init__(self, writer: Writer, styles: _Styles) -> None:
         super().__init__(writer)
-        self._heading_tags = heading_tags
+        self._styles = styles
         self._placeholder = ""
         self._in_text = False
-        self._hidden = False
+        self._hidden = self._paragraph_hidden = False
 
     def start(self, name: str, attributes: Attributes) -> None:
         if name == "t":
             self._in_text = not self._hidden and self._placeholder not in _SLIDE_FURNITURE
         elif name == "r":
-            self._hidden = False
+            self._hidden = self._paragraph_hidden
         elif name == "p":
-            self._hidden = False
+            self._hidden = self._paragraph_hidden = False
             self.open_block("h2" if self._placeholder in _SLIDE_TITLES else "p")
         elif name in _SEPARATORS:
             self.runs.append(_SEPARATORS[name])
         elif name in _TABLE_TAGS:
             self.writer.markup(f"<{_TABLE_TAGS[name]}>")
         elif name == "vanish":
-            self._hidden = attribute(attributes, "val") not in _OFF
+            self._hidden = _is_on(attributes)
+        elif name == "rStyle":
+            self._hidden |= attribute(attributes, "val") in self._styles.hiding
+        elif name == "v":  # a chart's label
+            self._in_text = True
+            self.open_block("p")
         elif name == "ph":
             self._placeholder = attributes.get("type", "")
         elif name == "pStyle" and self.open_tags:
-            self.open_tags[-1] = self._heading_tags.get(attribute(attributes, "val"), "p")
+            style = attribute(attributes, "val")
+            self.open_tags[-1] = self._styles.heading_tags.get(style, "p")
+            self._paragraph_hidden = style in self._styles.hiding
         elif name == "outlineLvl" and self.open_tags:
             self.open_tags[-1] = _outline_tag(attributes)
 
     def end(self, name: str) -> None:
         if name == "t":
             self._in_text = False
-        elif name == "p":
+        elif name in ("p", "v"):
+            self._in_text = False
             self.close_block()
         elif name == "sp":
             self._placeholder = ""

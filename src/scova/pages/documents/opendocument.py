@@ -1,10 +1,11 @@
 """What does an OpenDocument text, spreadsheet, presentation or drawing say?"""
 
-from scova.pages.documents.package import Attributes, Package, Paragraphs, attribute, number
+from scova.pages.documents.package import Attributes, Handler, Package, Paragraphs, attribute, number
 from scova.pages.documents.writer import UnreadableDocument, Writer, heading_tag
 
 _CONTAINERS = {"table": "table", "table-row": "tr", "table-cell": "td", "page": "section"}
 _SEPARATORS = {"s": " ", "tab": " ", "line-break": "\n"}
+_SLIDE_FURNITURE = ("page-number", "date-time", "footer", "header")
 
 
 def read_opendocument(body: bytes, writer: Writer) -> None:
@@ -13,14 +14,38 @@ def read_opendocument(body: bytes, writer: Writer) -> None:
     if package.elements("META-INF/manifest.xml", "encryption-data"):
         raise UnreadableDocument("it needs a password")
     package.read_title("meta.xml", writer)
-    package.read("content.xml", _Content(writer))
+    styles = _Styles()
+    if "styles.xml" in package:
+        package.read("styles.xml", styles)
+    package.read("content.xml", _Content(writer, styles))
+
+
+class _Styles(Handler):
+    """Which styles hide a text or a sheet."""
+
+    # Those of styles.xml, which are for running headers and may have the names of the content's own.
+    skipped = frozenset({"automatic-styles", "master-styles", "default-style"})
+
+    def __init__(self) -> None:
+        self.hiding: set[str] = set()
+        self._style = ""
+
+    def start(self, name: str, attributes: Attributes) -> None:
+        if name == "style":
+            self._style = attribute(attributes, "name")
+            if attribute(attributes, "parent-style-name") in self.hiding:
+                self.hiding.add(self._style)
+        elif name in ("text-properties", "table-properties") and (display := attribute(attributes, "display")):
+            if display in ("none", "false") and self._style:
+                self.hiding.add(self._style)
+            else:
+                self.hiding.discard(self._style)
 
 
 class _Content(Paragraphs):
     skipped = frozenset(
         {
             "annotation",
-            "automatic-styles",
             "binary-data",
             "content-validations",
             "note-citation",
@@ -30,11 +55,20 @@ class _Content(Paragraphs):
             "tracked-changes",
         }
     )
+    may_be_hidden = frozenset({"p", "h", "span", "section", "table", "frame"})
 
-    def __init__(self, writer: Writer) -> None:
+    def __init__(self, writer: Writer, styles: _Styles) -> None:
         super().__init__(writer)
+        self._styles = styles
         self._in_slide_title = False
         self._in_spreadsheet = False
+
+    def is_hidden(self, attributes: Attributes) -> bool:
+        return bool(attributes) and (
+            attribute(attributes, "style-name") in self._styles.hiding
+            or attribute(attributes, "display") == "none"
+            or attribute(attributes, "class") in _SLIDE_FURNITURE
+        )
 
     def start(self, name: str, attributes: Attributes) -> None:
         if name == "p":
@@ -52,6 +86,8 @@ class _Content(Paragraphs):
             self.runs.append(" ")
         elif name == "spreadsheet":
             self._in_spreadsheet = True
+        else:
+            self._styles.start(name, attributes)
 
     def end(self, name: str) -> None:
         if name in ("p", "h"):

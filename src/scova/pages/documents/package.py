@@ -23,9 +23,16 @@ Attributes = Mapping[str, str]
 
 
 class Handler:
-    """Is told of a part's elements by their names without prefix. Those in `skipped` pass unseen, content and all."""
+    """Is told of a part's elements by their names without prefix.
+
+    Those in `skipped` pass unseen, content and all, and so does one in `may_be_hidden` if it `is_hidden`.
+    """
 
     skipped: frozenset[str] = frozenset()
+    may_be_hidden: frozenset[str] = frozenset()
+
+    def is_hidden(self, attributes: Attributes) -> bool:
+        return False
 
     def start(self, name: str, attributes: Attributes) -> None:
         pass
@@ -40,7 +47,10 @@ class Handler:
 def attribute(attributes: Attributes, name: str) -> str:
     """The value of a prefixed attribute, whatever its prefix; empty if absent."""
     suffix = ":" + name
-    return next((value for key, value in attributes.items() if key.endswith(suffix)), "")
+    for key in attributes:
+        if key.endswith(suffix):
+            return attributes[key]
+    return ""
 
 
 def number(text: str, default: int) -> int:
@@ -156,7 +166,7 @@ def _parser(handler: Handler) -> expat.XMLParserType:
             raise UnreadableDocument(f"its elements nest more than {MAX_DEPTH} deep")
         if not skipped_at:
             name = tag.rpartition(":")[2]
-            if name in handler.skipped:
+            if name in handler.skipped or (name in handler.may_be_hidden and handler.is_hidden(attributes)):
                 skipped_at = depth
             else:
                 handler.start(name, attributes)

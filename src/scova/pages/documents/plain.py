@@ -10,8 +10,28 @@ from scova.pages.documents.writer import UnreadableDocument, Writer
 MAX_MARKDOWN_BYTES = 1 << 20
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
-_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(?=[\w-]+[ \t]*[:=])(.*?)\n\1[ \t]*(?:\n|\Z)", re.DOTALL)
-_FRONT_MATTER_FIELD = re.compile(r"^(title|lang)[ \t]*[:=](.*)", re.MULTILINE | re.IGNORECASE)
+_FRONT_MATTER = re.compile(
+    r"\s*(---|\+\+\+)[ \t]*\n(?=(?:[ \t]*(?:#[^\n]*)?\n)*[\w-]+[ \t]*[:=])(.*?)\n\1[ \t]*(?:\n|\Z)", re.DOTALL
+)
+# In YAML a value goes on over indented lines, and may open with > or |.
+_FRONT_MATTER_FIELD = re.compile(
+    r"^(title|lang)[ \t]*[:=][ \t]*(?:[>|][+-]?)?(.*(?:\n[ \t]+.*)*)", re.MULTILINE | re.IGNORECASE
+)
+_QUOTED_OR_COMMENTED = re.compile(r"""(["'])(.*?)\1(?: #.*)?|(.*?)(?: #.*)?""")
+# Left open, as where prose names the tag, each of these would swallow the rest of the file.
+_RAW_TEXT_TAGS = (
+    "title",
+    "textarea",
+    "style",
+    "script",
+    "xmp",
+    "iframe",
+    "noembed",
+    "noframes",
+    "plaintext",
+    "template",
+)
+_RAW_TEXT_TAG = re.compile(f"<({'|'.join(_RAW_TEXT_TAGS)})(?=[\\s/>])", re.IGNORECASE)
 
 
 def read_text(body: bytes, charset: str | None, writer: Writer) -> None:
@@ -30,7 +50,7 @@ def read_markdown(body: bytes, charset: str | None, writer: Writer) -> None:
 
     text = _decoded(body, charset)
     if front_matter := _FRONT_MATTER.match(text):
-        fields = {name.lower(): value.strip(" \t\"'") for name, value in _FRONT_MATTER_FIELD.findall(front_matter[2])}
+        fields = {name.lower(): _unquoted(value) for name, value in _FRONT_MATTER_FIELD.findall(front_matter[2])}
         writer.title, writer.language = fields.get("title", ""), fields.get("lang", "")
         text = text[front_matter.end() :]
     markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -38,7 +58,20 @@ def read_markdown(body: bytes, charset: str | None, writer: Writer) -> None:
     if heading := next((tokens[at + 1] for at, token in enumerate(tokens) if token.type == "heading_open"), None):
         words = (child.content for child in heading.children or () if child.type in ("text", "code_inline"))
         writer.suggest_title("".join(words).strip())
-    writer.markup(markdown.renderer.render(tokens, markdown.options, {}))
+    writer.markup(_with_unclosed_tags_as_text(markdown.renderer.render(tokens, markdown.options, {})))
+
+
+def _unquoted(value: str) -> str:
+    found = _QUOTED_OR_COMMENTED.fullmatch(" ".join(value.split()))
+    assert found
+    return found[2] or found[3] or ""
+
+
+def _with_unclosed_tags_as_text(html: str) -> str:
+    last_end = {end[1].lower(): end.start() for end in re.finditer(r"</(\w+)", html)}
+    return _RAW_TEXT_TAG.sub(
+        lambda tag: tag[0] if last_end.get(tag[1].lower(), -1) > tag.start() else f"&lt;{tag[1]}", html
+    )
 
 
 def _decoded(body: bytes, charset: str | None) -> str:

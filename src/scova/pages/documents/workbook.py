@@ -6,7 +6,7 @@ Cells are streamed. Spreadsheet libraries build the whole grid, so one stray cel
 import re
 from datetime import datetime, timedelta
 
-from scova.pages.documents.office import open_office_file
+from scova.pages.documents.office import open_office_file, read_drawings
 from scova.pages.documents.package import Attributes, Handler, attribute, number
 from scova.pages.documents.writer import Writer
 
@@ -19,7 +19,7 @@ _SECONDS_A_DAY = 86400
 
 
 def read_xlsx(body: bytes, writer: Writer) -> None:
-    """A table for each sheet that is not hidden, with the values last calculated and dates in ISO form."""
+    """Each sheet that is not hidden: its drawings, and a table of the values last calculated with ISO dates."""
     package, main = open_office_file(body, writer)
     strings, formats = _SharedStrings(), _Formats()
     for part in package.related(main, "sharedStrings"):
@@ -36,6 +36,7 @@ def read_xlsx(body: bytes, writer: Writer) -> None:
             writer.markup("<table>")
             package.read(relation.part, _Sheet(writer, strings.strings, formats.date_styles, epoch))
             writer.markup("</table>")
+            read_drawings(package, relation.part, writer)
 
 
 class _Values(Handler):

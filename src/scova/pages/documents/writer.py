@@ -2,6 +2,7 @@
 
 import re
 from html import escape
+from typing import NamedTuple
 
 MAX_TEXT_CHARS = 30_000_000
 
@@ -10,14 +11,36 @@ _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _MAX_TITLE_CHARS = 200
 # What word processors and print drivers leave in the title of a document that was never given one.
 _STOCK_TITLE = re.compile(
-    r"(untitled|unknown|document|(powerpoint )?presentation|slide|sheet)[\s\d-]*|microsoft (word|powerpoint) - .*"
-    r"|.*\.(docx?|pptx?|xlsx?|od[tps]|pdf|dvi|tex|indd)|powerpoint 演示文稿|幻灯片 \d+|presentazione standard.*",
+    r"(untitled|unknown|title|document|presentation|slide|sheet)[\s\d-]*|microsoft (word|powerpoint|excel) - .*"
+    r"|.*\.(docx?|pptx?|xlsx?|od[tps]|pdf|dvi|tex|indd)|presentazione standard.*"
+    r"|powerpoint[ -](pr[eä]sent\w+|演示文稿|簡報|プレゼンテーション)"
+    r"|(pr[eé]sent\w+|apresentação|презентация)( d[eio])? powerpoint"
+    r"|(folie|dia|diapositiv[aeo]|bild|slajd|snímek|слайд|幻灯片|投影片|スライド|슬라이드) 1",
     re.IGNORECASE,
 )
 
 
 class UnreadableDocument(Exception):
     """This one file cannot be read; the message says why."""
+
+
+class Share(NamedTuple):
+    """One of `shares` equal runs of a document's pages. Their HTML, joined in order, is the document's."""
+
+    number: int = 0
+    shares: int = 1
+
+    def of(self, pages: int) -> range:
+        """Rounded up, so that the first page is always in the first share."""
+        return range(-(-pages * self.number // self.shares), -(-pages * (self.number + 1) // self.shares))
+
+
+WHOLE = Share()
+
+
+def check_length(chars: int) -> None:
+    if chars > MAX_TEXT_CHARS:
+        raise UnreadableDocument(f"it holds more than {MAX_TEXT_CHARS:,} characters of text")
 
 
 def heading_tag(level: int) -> str:
@@ -27,7 +50,8 @@ def heading_tag(level: int) -> str:
 class Writer:
     """Collects the blocks of one document. Its title is the declared one, else its first heading, else its name."""
 
-    def __init__(self) -> None:
+    def __init__(self, share: Share) -> None:
+        self.share = share
         self.title = ""
         self.language = ""
         self._first_heading = ""
@@ -45,8 +69,7 @@ class Writer:
 
     def markup(self, html: str) -> None:
         self._chars += len(html)
-        if self._chars > MAX_TEXT_CHARS:
-            raise UnreadableDocument(f"it holds more than {MAX_TEXT_CHARS:,} characters of text")
+        check_length(self._chars)
         self._parts.append(html)
 
     def html(self, file_name: str) -> str:
@@ -56,7 +79,8 @@ class Writer:
         head = (
             f"<!DOCTYPE html><html{language}><title>{_as_text(title[:_MAX_TITLE_CHARS])}</title><body data-scova-body>"
         )
-        return "".join((head, *self._parts, "</body></html>"))
+        is_first, is_last = self.share.number == 0, self.share.number == self.share.shares - 1
+        return "".join((head if is_first else "", *self._parts, "</body></html>" if is_last else ""))
 
 
 def _as_text(text: str) -> str:
