@@ -29,6 +29,7 @@ BOMB = "(define bomb (do ((i 0 (+ i 1)) (x '() (cons x x))) ((= i 60) x)))"
         ("(list (map car '(1)))", 1, 7, "car: expected a pair, got 1"),
         ("(vector-ref #(1) -1)", 1, 1, "vector-ref: the length is 1, so there is no index -1"),
         ('(string-set! "fixed" 0 #\\a)', 1, 1, "expected a string made by make-string or string-copy"),
+        ("(parameterize ((current-output-port 5)) (newline))", 1, 1, "expected a port, got 5"),
         ("(set! nothing 1)", 1, 7, "nothing is not defined"),
         ("(letrec ((a b) (b 1)) a)", 1, 13, "b is used before it has a value"),
         ("(list (let ((x)) x))", 1, 7, "should look like (let ((name value)...) body...)"),

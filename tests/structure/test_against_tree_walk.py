@@ -6,6 +6,8 @@ import pytest
 from support.site import BASE_URL, paths
 from support.trees import TAGS, VALUES, WORDS, Page, combinations
 
+import scova
+
 _ATTRIBUTE_TESTS = {
     "=": lambda value, wanted: value == wanted,
     "~=": lambda value, wanted: wanted in value.split(),
@@ -122,6 +124,15 @@ def _relative(chance, depth):
         f"{combinator} {text} {rest_text}",
         lambda node: any(own(other) and rest(other) for other in _RELATIVES[combinator][1](node)),
     )
+
+
+def test_a_first_selector_which_finds_no_column_made(crawled):
+    index, nodes = crawled
+    chance = random.Random(11)
+    for _ in range(200):
+        selector, matches = _complex(chance, 1)
+        with scova.Index(index.folder) as fresh:
+            assert fresh.select(selector, 0).total == sum(map(matches, nodes)), selector
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -15,7 +15,7 @@ TEA = """<!doctype html><html lang="EN-gb"><head><title>Ueda on tea</title><scri
 <nav><a href="index.html">Home</a></nav>
 <h1>Notes</h1><h2 id="first" class="big  name">Ue<b>da</b> speaks</h2><p>Ueda wrote of C++ and città.<p> </p>
 <h2>Others</h2><table><td>price<td>=1+1</table>
-<img src="a.png"><img src="b.png" alt=""><a name="x" title='say "hi" &amp; go'>\u202eevil</a>
+<img src="a.png"><img src="b.png" alt="" title="a\tb"><a name="x" title='say "hi" &amp; go'>\u202eevil</a>
 <svg viewBox="0 0 1 1"><linearGradient id="g"/></svg><p>一段简单的文字</p></body></html>"""
 
 
@@ -60,6 +60,7 @@ def test_a_match_has_its_url_number_attributes_and_text(index):
         ("[viewBox] > linearGradient", 1),
         ("""[title='say "hi" & go']""", 1),
         ("[title*=amp]", 0),
+        ('[title="a\tb"]', 1),
     ],
 )
 def test_count(index, selector, count):
@@ -182,6 +183,22 @@ def test_the_command_points_at_what_it_refuses(index, module_site):
     finished = module_site.run("select", "a:hover")
     assert finished.returncode == 2
     assert finished.stderr.endswith("  a:hover\n   ^\n")
+
+
+def test_any_stretch_of_many_matches_comes_in_order(site):
+    """The matches crowd on a few pages, so the first pages put in order hold none of them."""
+    counts = {f"p{number:03}": 400 if number in (340, 341, 690) else int(number > 650) for number in range(700)}
+    for names in (list(counts)[::2], list(counts)[1::2]):
+        for name in names:
+            site.page(name, f"<p>{name}</p>" + "<hr>" * counts[name])
+        index = site.crawl()
+    expected = [(f"{BASE_URL}{name}.html", place) for name, count in counts.items() for place in range(count)]
+    first = index.select("hr", 1).matches[0].element
+    for offset in (0, 1, 399, 400, 810, len(expected) - 1, len(expected), 10**30):
+        matches = index.select("hr", None, offset=offset).matches
+        assert [(match.url, match.element - first) for match in matches] == expected[offset:]
+    assert [match.text for match in index.select("p", None, offset=5).matches] == list(counts)[5:]
+    assert len(json.loads(site.run("select", "--json", "hr").stdout)["matches"]) == len(expected)
 
 
 def test_a_removed_page_never_matches(site):

@@ -99,9 +99,9 @@ def _pointer(error: "SchemeError") -> list[str]:
     """The line of an error and a caret under its column."""
     from rich.cells import cell_len
 
-    if error.position is None or not error.position.program:
+    if not (error.position and error.position[0] and error.line and error.column):
         return []
-    line, column = error.position.program.split("\n")[error.position.line - 1], error.position.column - 1
+    line, column = error.position[0].split("\n")[error.line - 1], error.column - 1
     start = max(column - _CONTEXT_CHARACTERS, 0)
     return [f"  {line[start : column + _CONTEXT_CHARACTERS]}", f"  {' ' * cell_len(safe(line[start:column]))}^"]
 

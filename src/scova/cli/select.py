@@ -1,19 +1,21 @@
 """`scova select`: which elements match a CSS selector?"""
 
-import json
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+import orjson
 
-from scova.cli.common import csv_option, index_option, json_option, print_csv, print_json, safe
+from scova.cli.common import csv_option, index_option, json_option, print_csv, safe, safe_json
 from scova.errors import UsageError
 
 if TYPE_CHECKING:
     from scova.search.structure.select import Match
 
 _LINE_TEXT_CHARACTERS = 200
+_BATCH_LINES = 100
 
 
 @click.command()
@@ -46,24 +48,32 @@ def select(selector: str, count: bool, limit: int | None, as_json: bool, as_csv:
     elif as_csv:
         print_csv(["url", "element", "tag", "attributes", "text"], map(_row, matches))
     else:
-        for match in matches:
-            print(_line(match))
+        for lines in _batches(map(_line, matches)):
+            print("\n".join(lines))
 
 
 def _print_as_json(total: int, matches: Iterator["Match"]) -> None:
     """One object, but a match to a line, so that millions need not be held at once."""
-    print(f'{{"total": {total}, "matches": [')
-    for number, match in enumerate(matches):
-        print("," if number else " ", end="")
-        print_json(match.to_json())
+    print(f'{{"total":{total},"matches":[')
+    for number, lines in enumerate(_batches(_json(match.to_json()) for match in matches)):
+        print("," if number else " ", safe_json("\n,".join(lines)), sep="")
     print("]}")
 
 
+def _batches(lines: Iterator[str]) -> Iterator[list[str]]:
+    while batch := list(islice(lines, _BATCH_LINES)):
+        yield batch
+
+
+def _json(value: object) -> str:
+    return orjson.dumps(value).decode()
+
+
 def _row(match: "Match") -> list[object]:
-    return [match.url, match.element, match.tag, json.dumps(match.attributes, ensure_ascii=False), match.text]
+    return [match.url, match.element, match.tag, _json(match.attributes), match.text]
 
 
 def _line(match: "Match") -> str:
-    pairs = (f" {name}={json.dumps(value, ensure_ascii=False)}" for name, value in match.attributes.items())
+    pairs = "".join([f" {name}={_json(value)}" for name, value in match.attributes.items()])
     text = match.text if len(match.text) <= _LINE_TEXT_CHARACTERS else match.text[:_LINE_TEXT_CHARACTERS] + "..."
-    return "\t".join(map(safe, (match.url, str(match.element), f"<{match.tag}{''.join(pairs)}>", text)))
+    return f"{safe(match.url)}\t{match.element}\t{safe(f'<{match.tag}{pairs}>')}\t{safe(text)}"

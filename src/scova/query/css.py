@@ -12,7 +12,6 @@ from scova.errors import QueryError
 from scova.query.selectors import (
     AnyOf,
     Attribute,
-    Contains,
     Empty,
     Has,
     NoneOf,
@@ -21,9 +20,9 @@ from scova.query.selectors import (
     Selector,
     Test,
     any_of,
+    containing,
     with_tests,
 )
-from scova.query.terms import phrase
 
 MAX_SELECTOR_CHARACTERS = 10_000
 # Combinators and brackets on the way to any one part of a selector.
@@ -71,7 +70,7 @@ def parse_selector(text: str) -> Selector:
     if len(text) > MAX_SELECTOR_CHARACTERS:
         raise QueryError(f"the selector is longer than the limit of {MAX_SELECTOR_CHARACTERS:,} characters")
     # On one line, so that a token's column is its place in the whole.
-    parser = _Parser(text.translate(str.maketrans("\n\r\f\t\ufeff", "     ")))
+    parser = _Parser(text.translate(str.maketrans("\n\r\f\ufeff", "    ")))
     try:
         tokens = parse_component_value_list(parser.text, skip_comments=True)
     except ValueError:  # Python refuses to read an integer of thousands of digits.
@@ -210,8 +209,7 @@ class _Parser:
         tokens = _without_spaces(function.arguments)
         if len(tokens) != 1 or tokens[0].type not in ("string", "ident"):
             raise self.error(':contains takes one text in quotes, as in :contains("green tea")', function)
-        text = phrase(tokens[0].value)
-        return (Contains(text),) if text else ()
+        return containing(tokens[0].value)
 
 
 def _name(token: Token | None) -> str:

@@ -5,9 +5,10 @@ CSS, the search box's `h2:ueda` and Scheme's `sdb:search` all build this tree. I
 
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
-from scova.query.tree import Text
+if TYPE_CHECKING:
+    from scova.query.tree import Text
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +33,7 @@ class Attribute:
 class Contains:
     """The element's range of text holds a whole occurrence of `text`, unstemmed."""
 
-    text: Text
+    text: "Text"
 
 
 class Relation(Enum):
@@ -88,6 +89,15 @@ Test: TypeAlias = Attribute | Contains | Has | Nth | Empty | AnyOf | NoneOf
 
 def any_of(options: list[Selector]) -> Selector:
     return options[0] if len(options) == 1 else Selector(None, (AnyOf(tuple(options)),))
+
+
+def containing(*texts: str) -> tuple[Contains, ...]:
+    """Each text as a phrase. A blank one asks for nothing."""
+    if not texts:
+        return ()
+    from scova.query.terms import phrase
+
+    return tuple(Contains(text) for text in map(phrase, texts) if text)
 
 
 def with_tests(selector: Selector, *tests: Test) -> Selector:

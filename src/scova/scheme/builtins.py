@@ -61,9 +61,6 @@ class Builtin(Procedure):
     def takes(self, count: int) -> bool:
         return self.least <= count and (self.most is None or count <= self.most)
 
-    def types_at(self, index: int) -> tuple[type, ...] | None:
-        return self.accepts[min(index, len(self.accepts) - 1)]
-
     def checked(self, arguments: list[Value]) -> list[Value]:
         """Refuse a wrong call. A mutable string is replaced, in place, by its text where a string is wanted."""
         if not self.takes(len(arguments)):

@@ -37,7 +37,7 @@ CALL, BRANCH, STORE, RETURN = range(4)
 Instruction = tuple[int, Getter, Any, Any, Any]
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, slots=True)
 class Code:
     """A compiled lambda. `blank` pads its arguments to a whole frame, and a call costs `steps`."""
 
@@ -62,7 +62,7 @@ class _Compiler:
     def __init__(self, layout: Layout, run: Runtime) -> None:
         self._layout = layout
         self._run = run
-        self._getters: dict[int, Getter | None] = {}
+        self._getters: dict[Expression, Getter | None] = {}
         self.steps = 0
 
     def instructions(self, expression: Expression, slot: int, then: Instruction | None) -> Instruction:
@@ -103,8 +103,10 @@ class _Compiler:
 
     def _with_values(self, operands: list[Expression], use: Callable[[list[Getter]], Instruction]) -> Instruction:
         """Evaluate from left to right, keeping in slots whatever comes before the last call."""
-        direct = [self._getter(operand) for operand in operands]
-        last_call = max((index for index, getter in enumerate(direct) if getter is None), default=-1)
+        if (ready := self._all_getters(operands)) is not None:
+            return use(ready)
+        direct = list(map(self._getter, operands))
+        last_call = max(index for index, getter in enumerate(direct) if getter is None)
         parts: list[Getter] = []
         kept = []
         for index, (operand, getter) in enumerate(zip(operands, direct, strict=True)):
@@ -118,37 +120,37 @@ class _Compiler:
         return following
 
     def _getter(self, expression: Expression) -> Getter | None:
-        if id(expression) not in self._getters:
-            self._getters[id(expression)] = self._new_getter(expression)
-        return self._getters[id(expression)]
+        if type(expression) is Reference:
+            return getters.reference(expression, self._layout.level)
+        if type(expression) is Constant:
+            value = expression.value
+            return lambda frame: value
+        if expression not in self._getters:
+            self._getters[expression] = self._new_getter(expression)
+        return self._getters[expression]
 
     def _all_getters(self, expressions: list[Expression]) -> list[Getter] | None:
-        found = [getter for getter in map(self._getter, expressions) if getter]
-        return found if len(found) == len(expressions) else None
+        found: list[Any] = list(map(self._getter, expressions))
+        return None if None in found else found
 
     def _new_getter(self, expression: Expression) -> Getter | None:
-        match expression:
-            case Constant(value):
-                return lambda frame: value
-            case Reference():
-                return getters.reference(expression, self._layout.level)
-            case Call(_, operands, position):
-                self.steps += 1 + len(operands) // 4
-                builtin = _plain_builtin(expression)
-                parts = self._all_getters(operands) if builtin else None
-                return (
-                    getters.builtin_call(builtin, self._run, position, parts) if builtin and parts is not None else None
-                )
-            case Lambda():
-                self.steps += 1
-                code = compile_lambda(expression, self._run)
-                return lambda frame: Closure(code, frame)
-            case Assignment():
-                getter = self._getter(expression.value)
-                return getter and getters.assignment(expression, self._layout.level, getter)
-            case Sequence(steps):
-                parts = self._all_getters(steps)
-                return None if parts is None else getters.sequence(parts)
+        if type(expression) is Call:
+            self.steps += 1 + len(expression.operands) // 4
+            builtin = _plain_builtin(expression)
+            if builtin is None or (parts := self._all_getters(expression.operands)) is None:
+                return None
+            return getters.builtin_call(builtin, self._run, expression.position, parts)
+        if type(expression) is Lambda:
+            self.steps += 1
+            code = compile_lambda(expression, self._run)
+            return lambda frame: Closure(code, frame)
+        if type(expression) is Assignment:
+            getter = self._getter(expression.value)
+            return getter and getters.assignment(expression, self._layout.level, getter)
+        if type(expression) is Sequence:
+            parts = self._all_getters(expression.steps)
+            return None if parts is None else getters.sequence(parts)
+        assert type(expression) is Choice
         branches = []
         for test, body in expression.branches:
             test_getter, body_getter = self._getter(test), self._getter(body) if body else None
@@ -165,7 +167,9 @@ def _deliver(getter: Getter, slot: int, then: Instruction | None) -> Instruction
 
 def _plain_builtin(call: Call) -> Builtin | None:
     """The procedure called, if it is known to be a built-in one that calls nothing back."""
-    match call.operator:
-        case Constant(Builtin() as builtin) | Reference(Global(_, [Builtin() as builtin], False)):
-            return None if builtin.calls_back else builtin
-    return None
+    operator, value = call.operator, None
+    if type(operator) is Constant:
+        value = operator.value
+    elif type(operator) is Reference and type(operator.variable) is Global and not operator.variable.assigned:
+        value = operator.variable.cell[0]
+    return value if type(value) is Builtin and not value.calls_back else None

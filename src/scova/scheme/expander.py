@@ -40,7 +40,7 @@ class Expander:
         return datum(syntax, self.spend)
 
     def expression(self, syntax: Syntax, scope: Scope) -> Expression:
-        syntax, special = self._rewrite(syntax, scope)
+        syntax, special = self._rewrite(syntax, scope) if type(syntax) is Form else (syntax, None)
         if type(syntax) is Name:
             return Reference(self.variable(syntax, scope), syntax.position)
         if type(syntax) is not Form:
@@ -63,7 +63,7 @@ class Expander:
 
     def variable(self, name: Name, scope: Scope) -> Local | Global:
         meaning = scope.lookup(name)
-        if isinstance(meaning, Local | Global):
+        if type(meaning) is Local or type(meaning) is Global:
             return meaning
         raise SchemeError(f"{name.text} is syntax, not a value", name.position)
 

@@ -40,18 +40,18 @@ class Global:
     assigned: bool = False
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, slots=True)
 class Constant:
     value: Value
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, slots=True)
 class Reference:
     variable: Local | Global
     position: Position
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, slots=True)
 class Assignment:
     """`position` is given for `set!`, which needs a variable that already has a value."""
 
@@ -60,7 +60,7 @@ class Assignment:
     position: Position | None = None
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, slots=True)
 class Choice:
     """The first branch whose test is true gives its body, or the test's own value if it has none."""
 
@@ -68,12 +68,12 @@ class Choice:
     otherwise: "Expression"
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, slots=True)
 class Sequence:
     steps: list["Expression"]
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, slots=True)
 class Lambda:
     """The parameters fill the frame from slot 1."""
 
@@ -84,7 +84,7 @@ class Lambda:
     name: str = "the procedure"
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, slots=True)
 class Call:
     operator: "Expression"
     operands: list["Expression"]

@@ -15,11 +15,12 @@ class SchemeError(UsageError):
 
     @property
     def line(self) -> int | None:
-        return self.position.line if self.position else None
+        """Counts from 1, as `column` does."""
+        return self.position[0].count("\n", 0, self.position[1]) + 1 if self.position else None
 
     @property
     def column(self) -> int | None:
-        return self.position.column if self.position else None
+        return self.position[1] - self.position[0].rfind("\n", 0, self.position[1]) if self.position else None
 
     def __str__(self) -> str:
         return f"line {self.line}, column {self.column}: {self.message}" if self.position else self.message

@@ -1,8 +1,8 @@
 """How is an expression that calls no Scheme procedure evaluated?"""
 
 from collections.abc import Callable
-from functools import partial
 from operator import itemgetter
+from types import MethodType
 
 from scova.scheme.builtins import Builtin
 from scova.scheme.expressions import Assignment, Global, Reference
@@ -82,6 +82,8 @@ def choice(branches: list[tuple[Getter, Getter | None]], otherwise: Getter) -> G
 def gather(parts: list[Getter]) -> Getter:
     """A getter of a new list of the parts' values."""
     match parts:
+        case []:
+            return lambda frame: []
         case [a]:
             return lambda frame: [a(frame)]
         case [a, b]:
@@ -94,47 +96,53 @@ def gather(parts: list[Getter]) -> Getter:
 
 
 def builtin_call(builtin: Builtin, run: Runtime, position: Position, operands: list[Getter]) -> Getter:
-    function = partial(builtin.function, run) if builtin.takes_runtime else builtin.function
+    """Most calls have one or two arguments, of just the types that are asked for, and those go the shortest way."""
+    function = MethodType(builtin.function, run) if builtin.takes_runtime else builtin.function
+    fits = builtin.takes(len(operands))
+    if fits and len(operands) == 1:
+        return _call_with_one(builtin, function, position, *operands)
+    if fits and len(operands) == 2:
+        return _call_with_two(builtin, function, position, *operands)
+    gathered = gather(operands)
 
-    def call_checked(arguments: list[Value]) -> Value:
+    def call(frame: Frame) -> Value:
+        arguments = gathered(frame)
         try:
-            return function(*builtin.checked(arguments))
+            return function(*builtin.checked(arguments)) if arguments or not fits else function()
         except SchemeError as error:
             raise locate(error, builtin, position) from None
 
-    def call_with_none(frame: Frame) -> Value:
-        try:
-            return function()
-        except SchemeError as error:
-            raise locate(error, builtin, position) from None
+    return call
 
-    if not operands and builtin.takes(0):
-        return call_with_none
-    if len(operands) not in (1, 2) or not builtin.takes(len(operands)):
-        gathered = gather(operands)
-        return lambda frame: call_checked(gathered(frame))
-    first, second = operands[0], operands[-1]
-    first_types, second_types = builtin.types_at(0), builtin.types_at(len(operands) - 1)
 
-    def call_with_one(frame: Frame) -> Value:
+def _call_with_one(builtin: Builtin, function: Callable[..., Value], position: Position, first: Getter) -> Getter:
+    types = builtin.accepts[0]
+
+    def call(frame: Frame) -> Value:
         a = first(frame)
-        if first_types and type(a) not in first_types:
-            return call_checked([a])
         try:
-            return function(a)
+            return function(*builtin.checked([a])) if types and type(a) not in types else function(a)
         except SchemeError as error:
             raise locate(error, builtin, position) from None
 
-    def call_with_two(frame: Frame) -> Value:
+    return call
+
+
+def _call_with_two(
+    builtin: Builtin, function: Callable[..., Value], position: Position, first: Getter, second: Getter
+) -> Getter:
+    first_types, second_types = builtin.accepts[0], builtin.accepts[:2][-1]
+
+    def call(frame: Frame) -> Value:
         a, b = first(frame), second(frame)
-        if (first_types and type(a) not in first_types) or (second_types and type(b) not in second_types):
-            return call_checked([a, b])
         try:
+            if (first_types and type(a) not in first_types) or (second_types and type(b) not in second_types):
+                return function(*builtin.checked([a, b]))
             return function(a, b)
         except SchemeError as error:
             raise locate(error, builtin, position) from None
 
-    return call_with_one if len(operands) == 1 else call_with_two
+    return call
 
 
 def locate(error: SchemeError, builtin: Builtin | None, position: Position) -> SchemeError:

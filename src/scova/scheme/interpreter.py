@@ -25,7 +25,7 @@ STANDARD: dict[str, Builtin] = {
     for module in (general, lists, numbers, signals, strings, tables, traversal, vectors)
     for name, builtin in module.library.items()
 }
-_START = Position(1, 1)
+_START: Position = ("", 0)
 
 
 class Interpreter:

@@ -14,11 +14,14 @@ _PREFIX = re.compile(r"(?:#[bodx](?:#[ei])?|#[ei](?:#[bodx])?)?")
 _DECIMAL = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e([+-]?[0-9]+))?")
 _DIGITS = {2: "[01]+", 8: "[0-7]+", 10: "[0-9]+", 16: "[0-9a-f]+"}
 _RATIONAL = {radix: re.compile(f"([+-]?{digits})(?:/({digits}))?") for radix, digits in _DIGITS.items()}
+_SHORT_DIGITS = 9
 _NOT_FINITE = {"+inf.0": math.inf, "-inf.0": -math.inf, "+nan.0": math.nan, "-nan.0": math.nan}
 
 
 def read_number(text: str, max_bits: int, radix: int = 10) -> Number | None:
     """The number that `text` spells, or None if it spells none."""
+    if len(text) <= _SHORT_DIGITS and text.isascii() and text.isdigit() and radix == 10:
+        return int(text)
     text = text.lower()
     prefix = match[0] if (match := _PREFIX.match(text)) else ""
     text = text[len(prefix) :]
@@ -48,9 +51,9 @@ def read_number(text: str, max_bits: int, radix: int = 10) -> Number | None:
 def write_number(number: Number, radix: int = 10) -> str:
     if isinstance(number, float):
         if math.isfinite(number):
-            return repr(number).replace("e+", "e")
+            return repr(number).replace("e+", "e").replace("e-0", "e-")
         return "+nan.0" if math.isnan(number) else "+inf.0" if number > 0 else "-inf.0"
-    if isinstance(number, Fraction):
+    if not isinstance(number, int):
         return f"{write_number(number.numerator, radix)}/{write_number(number.denominator, radix)}"
     # Decimal is exempt from Python's own cap on the digits of an integer.
     return str(Decimal(number)) if radix == 10 else format(number, RADIX_LETTERS[radix])

@@ -125,11 +125,11 @@ def _spaced(opening: str, items: list[Value], closing: _Mark) -> Iterator[Value]
 
 
 def _atom(value: Value, readable: bool, room: int) -> str:
+    if type(value) in (int, float, Fraction):
+        return write_number(value)
     match value:
         case bool():
             return "#t" if value else "#f"
-        case int() | float() | Fraction():
-            return write_number(value)
         case str(text) | MutableString(text):
             return f'"{text[: room + 1].translate(_IN_STRING)}"' if readable else text
         case Symbol(name):

@@ -1,7 +1,7 @@
 """Which expressions does a program's text hold?"""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from scova.scheme.failures import IncompleteError, LimitError, SchemeError
 from scova.scheme.numerals import read_number
@@ -29,7 +29,8 @@ _BOOLEANS = {"#t": True, "#true": True, "#f": False, "#false": False}
 _ATOM_CHARACTER = r"""[^\s()\[\]";'`,|]"""
 _TOKEN = re.compile(
     rf"""(?:\s++|;[^\n]*|\A\#![/ ][^\n]*)*+
-    (?: (?P<open>[(\[]|\#\(|['`]|,@?|\#;)
+    (?: (?P<name>[a-zA-Z]{_ATOM_CHARACTER}*)
+      | (?P<open>[(\[]|\#\(|['`]|,@?|\#;)
       | (?P<close>[)\]])
       | (?P<quoted>"(?:[^"\\]|\\.)*+"|\|(?:[^|\\]|\\.)*+\|)
       | (?P<comment>\#\|)
@@ -44,13 +45,13 @@ _ESCAPE = re.compile(r"\\(?:[xX]([0-9a-fA-F]+);|([ \t]*\n[ \t]*)|(.))", re.DOTAL
 _HEX_CHARACTER = re.compile(r"[xX]([0-9a-fA-F]+)")
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, slots=True)
 class _Open:
     """A bracket, quote mark or `#;` that still waits for its contents."""
 
     mark: str
     position: Position
-    items: list[Syntax] = field(default_factory=list)
+    items: list[Syntax]
     dot: int | None = None
 
 
@@ -61,20 +62,17 @@ def read_program(text: str, max_number_bits: int) -> list[tuple[Syntax, Position
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     program: list[tuple[Syntax, Position]] = []
     stack: list[_Open] = []
-    offset = counted = 0
-    line, line_start = 1, -1
+    offset = 0
     while match := _TOKEN.match(text, offset):
         kind = match.lastgroup or "end"
-        token = match[kind]
         start, offset = match.span(kind)
-        if breaks := text.count("\n", counted, start):
-            line, line_start = line + breaks, text.rfind("\n", counted, start)
-        counted = start
-        position = Position(line, start - line_start, text)
-        if kind == "open":
+        token, position = text[start:offset], (text, start)
+        if kind == "name":
+            _deliver(Name(token, position), position, stack, program)
+        elif kind == "open":
             if len(stack) == MAX_NESTING:
                 raise LimitError(f"the program passed the nesting limit of {MAX_NESTING} brackets", position)
-            stack.append(_Open(token, position))
+            stack.append(_Open(token, position, []))
         elif kind == "close":
             if not stack:
                 raise SchemeError(f"this {token} closes nothing", position)

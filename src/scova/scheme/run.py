@@ -4,7 +4,6 @@ import io
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from functools import cache
 from typing import Any
 
 from scova.indexes.snapshot import Snapshot
@@ -52,4 +51,11 @@ def run(
 
 def new_interpreter(snapshot: SnapshotSource, write: Callable[[str], object], limits: Limits) -> Interpreter:
     """All its searches see one snapshot."""
-    return Interpreter(write, limits, PROCEDURES, cache(snapshot) if callable(snapshot) else lambda: snapshot)
+
+    def database() -> Snapshot:
+        nonlocal snapshot
+        if callable(snapshot):
+            snapshot = snapshot()
+        return snapshot
+
+    return Interpreter(write, limits, PROCEDURES, database)

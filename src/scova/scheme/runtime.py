@@ -11,6 +11,7 @@ from types import CellType, GeneratorType
 from typing import Any
 
 from scova.scheme import values
+from scova.scheme.builtins import Builtin
 from scova.scheme.failures import Fault, LimitError
 from scova.scheme.values import NIL, Number, Opaque, Pair, Parameter, Port, Value
 
@@ -37,6 +38,13 @@ class Limits:
     number_bits: int = 131_072
 
 
+def _port(port: Port) -> Port:
+    return port
+
+
+_CHECK_PORT = Builtin("current-output-port", _port)
+
+
 def _is_query(item: object) -> bool:
     return type(item).__module__.startswith("scova.query.") and is_dataclass(item)
 
@@ -47,7 +55,7 @@ class Runtime:
     def __init__(self, limits: Limits, write: Callable[[str], object], database: Any) -> None:
         self.limits = limits
         self.database = database
-        self.output_port = Parameter(Port(None))
+        self.output_port = Parameter(Port(None), _CHECK_PORT)
         # A linked list of (handler, outer handlers).
         self.handlers: Any = None
         # Everything a program can still reach is reachable from here.
@@ -200,7 +208,7 @@ class Runtime:
         """Meter a new string that is at most a few times as long as one the program already holds."""
         # The step that makes a short one has paid for it already.
         if len(text) > _SHORT_CHARACTERS:
-            self.allocate(sys.getsizeof(text))
+            self.allocate(text.__sizeof__())
         return text
 
     def join(self, parts: list[str], separator: str = "") -> str:
@@ -208,13 +216,13 @@ class Runtime:
         self.allocate((sum(map(len, parts)) + len(separator) * len(parts)) * width)
         return separator.join(parts)
 
-    def room_in(self, port: Port) -> int:
-        """How many more characters could be written to a port."""
-        return self._unwritten if port.parts is None else self.limits.memory_bytes
+    def room_in(self, port: Port | None) -> int:
+        """How many more characters could be written to a port; None is the current one."""
+        return self._unwritten if (port or self.output_port.value).parts is None else self.limits.memory_bytes
 
-    def write(self, text: str, port: Port) -> None:
-        if port.parts is not None:
-            port.parts.append(self.text(text))
+    def write(self, text: str, port: Port | None) -> None:
+        if (parts := (port or self.output_port.value).parts) is not None:
+            parts.append(self.text(text))
             return
         self._unwritten -= len(text)
         if self._unwritten < 0:

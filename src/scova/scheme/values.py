@@ -8,10 +8,12 @@ from collections.abc import Reversible
 from dataclasses import dataclass
 from enum import Enum
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
 Value = Any
 Number = int | Fraction | float
+# A program's text, which at the REPL may be an earlier entry, and an offset in it.
+Position = tuple[str, int]
 
 
 class Special(Enum):
@@ -139,14 +141,6 @@ class Continuation(Procedure):
 class Parameter(Procedure):
     value: Value
     converter: Procedure | None = None
-
-
-class Position(NamedTuple):
-    """Both count from 1. `program` is the text that they count in, which at the REPL may be an earlier entry."""
-
-    line: int
-    column: int
-    program: str = ""
 
 
 def make_list(items: Reversible[Value], tail: Value = NIL) -> Value:

@@ -17,8 +17,17 @@ from scova.scheme.syntax import Alias, Form, Name, Syntax, VectorForm, join_form
 from scova.scheme.values import VOID, Position
 
 forms = Forms()
-# What each pattern variable matched: syntax, inside one Python list for each ellipsis that follows the variable.
+# What each pattern variable matched: syntax, inside one _Repeats for each ellipsis that follows the variable.
 Matches = dict[str | Alias, Any]
+
+
+@dataclass(eq=False, slots=True)
+class _Repeats:
+    """What a variable matched at each repetition of `pattern`. `depth` counts these levels, its own included."""
+
+    items: list[Any]
+    pattern: Syntax
+    depth: int
 
 
 @forms.definition("(define-syntax name (syntax-rules (literal...) (pattern template)...))")
@@ -126,9 +135,9 @@ class _Use:
         each: list[Matches] = [{} for _ in items]
         if not all(map(self.match, [pattern] * len(items), items, each)):
             return False
-        for name in self._names(pattern):
+        for name, depth in self._names(pattern):
             if name.key not in self.literals and name.text not in ("_", self.ellipsis):
-                matches[name.key] = [one[name.key] for one in each]
+                matches[name.key] = _Repeats([one[name.key] for one in each], pattern, depth + 1)
         return True
 
     def fill(self, template: Syntax, matches: Matches, *, escaped: bool = False) -> Syntax:
@@ -136,14 +145,14 @@ class _Use:
         if type(template) is Name:
             if template.key not in matches:
                 return Name(self.aliases.setdefault(template.key, Alias(template.key, self.macro_scope)), self.position)
-            if type(matches[template.key]) is list:
+            if type(matches[template.key]) is _Repeats:
                 raise SchemeError(f"{template.text} needs {self.ellipsis} after it in the template", template.position)
             return matches[template.key]
         if type(template) is VectorForm:
             return VectorForm(self._fill_items(template.items, matches, escaped), self.position)
         if type(template) is not Form:
             return template
-        if not escaped and len(template.items) == 2 and self._is_ellipsis(template.items[0]):
+        if not escaped and self._is_escape(template):
             return self.fill(template.items[1], matches, escaped=True)
         tail = None if template.tail is None else self.fill(template.tail, matches, escaped=escaped)
         self.expander.spend(len(tail.items) if type(tail) is Form else 0)
@@ -151,41 +160,63 @@ class _Use:
 
     def _fill_items(self, templates: list[Syntax], matches: Matches, escaped: bool) -> list[Syntax]:
         filled = []
-        index = 0
-        while index < len(templates):
-            template, rounds = templates[index], [matches]
-            index += 1
-            while not escaped and index < len(templates) and self._is_ellipsis(templates[index]):
-                rounds = [inner for outer in rounds for inner in self._rounds(template, outer)]
-                index += 1
+        for template, ellipses in [(it, 0) for it in templates] if escaped else self._with_ellipses(templates):
+            rounds = [matches]
+            for later in reversed(range(ellipses)):
+                rounds = [inner for outer in rounds for inner in self._rounds(template, outer, later)]
             for one in rounds:
                 filled.append(self.fill(template, one, escaped=escaped))
         return filled
 
-    def _rounds(self, template: Syntax, matches: Matches) -> list[Matches]:
-        """The matches for each repetition of a template that an ellipsis follows."""
-        used = {name.key: matches[name.key] for name in self._names(template) if name.key in matches}
-        repeated = {key: match for key, match in used.items() if type(match) is list}
-        lengths = {len(match) for match in repeated.values()}
+    def _rounds(self, template: Syntax, matches: Matches, later_ellipses: int) -> list[Matches]:
+        """The matches for each repetition of a template that an ellipsis follows.
+
+        A variable that the ellipses further in use up, as `b` in `((a b ...) ...)`, stays whole, unless it was matched
+        in step with one that repeats here.
+        """
+        names = [(name.key, depth) for name, depth in self._names(template) if name.key in matches]
+        used = {key: matches[key] for key, _ in names}
+        listed = {key: match for key, match in used.items() if type(match) is _Repeats}
+        patterns = {
+            listed[key].pattern for key, depth in names if key in listed and listed[key].depth > depth + later_ellipses
+        }
+        repeated = {key: match.items for key, match in listed.items() if match.pattern in patterns}
+        lengths = {len(items) for items in repeated.values()}
         if len(lengths) != 1:
             problem = "variables that matched different numbers of items" if lengths else "nothing that repeats"
             raise SchemeError(f"in this macro's template, {self.ellipsis} follows {problem}", self.position)
         count = lengths.pop()
         self.expander.spend(count * len(used))
-        return [used | {key: match[index] for key, match in repeated.items()} for index in range(count)]
+        return [used | {key: items[index] for key, items in repeated.items()} for index in range(count)]
 
     def _is_ellipsis(self, syntax: Syntax) -> bool:
         return type(syntax) is Name and syntax.text == self.ellipsis and syntax.key not in self.literals
 
-    def _names(self, syntax: Syntax) -> list[Name]:
-        names, pending = [], [syntax]
+    def _with_ellipses(self, items: list[Syntax]) -> list[tuple[Syntax, int]]:
+        """Each item, with the number of ellipses that follow it."""
+        counted: list[tuple[Syntax, int]] = []
+        for item in items:
+            if counted and self._is_ellipsis(item):
+                counted[-1] = counted[-1][0], counted[-1][1] + 1
+            else:
+                counted.append((item, 0))
+        return counted
+
+    def _names(self, syntax: Syntax) -> list[tuple[Name, int]]:
+        """Each name, with the number of ellipses that follow it or a form around it. Escaped ones do not count."""
+        names, pending = [], [(syntax, 0, False)]
         while pending:
             self.expander.spend(1)
-            match pending.pop():
-                case Name() as name:
-                    names.append(name)
-                case Form(items, tail):
-                    pending += (*items, tail)
-                case VectorForm(items):
-                    pending += items
+            syntax, depth, escaped = pending.pop()
+            if type(syntax) is Name:
+                names.append((syntax, depth))
+            elif type(syntax) is Form or type(syntax) is VectorForm:
+                escaped = escaped or self._is_escape(syntax)
+                pending += [
+                    (it, depth + (0 if escaped else more), escaped) for it, more in self._with_ellipses(syntax.items)
+                ]
+                pending.append((getattr(syntax, "tail", None), depth, escaped))
         return names
+
+    def _is_escape(self, syntax: Syntax) -> bool:
+        return type(syntax) is Form and len(syntax.items) == 2 and self._is_ellipsis(syntax.items[0])

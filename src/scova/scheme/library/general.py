@@ -55,28 +55,22 @@ def make_parameter(value: Value, converter: Procedure | None = None) -> Calls:
     return Parameter((yield converter, [value]) if converter else value, converter)
 
 
-def _port(run: Runtime, port: Port | None) -> Port:
-    current = port or run.output_port.value
-    if type(current) is not Port:
-        raise Fault("current-output-port is not a port but", current)
-    return current
-
-
 @library.define("display")
 def display(run: Runtime, value: Value, port: Port | None = None) -> Value:
-    port = _port(run, port)
     run.write(value if type(value) is str else written(run, value, run.room_in(port), readable=False), port)
     return VOID
 
 
 @library.define("write", "write-simple")
 def write(run: Runtime, value: Value, port: Port | None = None) -> Value:
-    return display(run, written(run, value, run.room_in(_port(run, port)), readable=True), port)
+    run.write(written(run, value, run.room_in(port), readable=True), port)
+    return VOID
 
 
 @library.define("newline")
 def newline(run: Runtime, port: Port | None = None) -> Value:
-    return display(run, "\n", port)
+    run.write("\n", port)
+    return VOID
 
 
 @library.define("write-string")

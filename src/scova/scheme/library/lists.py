@@ -196,14 +196,22 @@ def assoc(run: Runtime, wanted: Value, entries: Value, same: Procedure | None = 
 
 
 @library.define("delete")
-def delete(run: Runtime, unwanted: Value, items: Value) -> Value:
-    return run.make_list([item for item in run.items(items) if not equal(run, unwanted, item)])
+def delete(run: Runtime, unwanted: Value, items: Value, same: Procedure | None = None) -> Calls:
+    kept = []
+    for item in run.items(items):
+        if ((yield same, [unwanted, item]) if same else equal(run, unwanted, item)) is False:
+            kept.append(item)
+    return run.make_list(kept)
 
 
 @library.define("delete-duplicates")
-def delete_duplicates(run: Runtime, items: Value) -> Value:
+def delete_duplicates(run: Runtime, items: Value, same: Procedure | None = None) -> Calls:
     firsts: dict[object, Value] = {}
-    with run.keeping(firsts):
-        for item in run.items(items):
-            firsts.setdefault(content_key(run, item), item)
+    # A census finds `firsts` through this generator, which is on the machine's stack.
+    for item in run.items(items):
+        for first in firsts.values() if same else ():
+            if (yield same, [first, item]) is not False:
+                break
+        else:
+            firsts.setdefault(len(firsts) if same else content_key(run, item), item)
     return run.make_list(list(firsts.values()))

@@ -94,7 +94,9 @@ def _division(rule: Callable[[int, int], tuple[int, int]], part: int | None) -> 
 
 def _rounding(rule: Callable[[Value], int]) -> Callable[..., Number]:
     def round_number(run: Runtime, number: Number) -> Number:
-        return _like(rule(run.number(number)), number) if is_finite(number) else number
+        if type(number) is not float:
+            return rule(run.number(number))
+        return math.copysign(rule(number), number) if math.isfinite(number) else number
 
     return round_number
 
@@ -113,7 +115,8 @@ def _real(function: Callable[[float], float]) -> Callable[..., float]:
 
 def _extreme(choose: Callable[[Value], Number]) -> Callable[..., Number]:
     def extreme(run: Runtime, first: Number, *rest: Number) -> Number:
-        return _like(choose(map(run.number, (first, *rest))), first, *rest)
+        numbers = list(map(run.number, (first, *rest)))
+        return math.nan if any(number != number for number in numbers) else _like(choose(numbers), *numbers)
 
     return extreme
 
@@ -236,7 +239,8 @@ def power(run: Runtime, base: Number, exponent: Number) -> Number:
         size = max(abs(base.numerator), base.denominator)
         run.need_bits(math.log2(size) * inexact(abs(exponent)) if size > 1 else exponent.bit_length())
         return run.number(Fraction(base) ** exponent)
-    return _real(lambda value: math.pow(value, inexact(exponent)))(base)
+    result = _real(lambda value: math.pow(value, inexact(exponent)))(base)
+    return -result if result == math.inf and base < 0 and exponent % 2 == 1 else result
 
 
 @library.define("sqrt")

@@ -2,18 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
+from typing import ParamSpec, TypeVar
 
 import numpy as np
 
 from scova.columns.types import Ints
 from scova.errors import QueryError
-from scova.indexes.snapshot import Snapshot
 from scova.query.css import parse_selector
-from scova.query.selectors import Contains, Selector
-from scova.query.terms import phrase
+from scova.query.selectors import Selector, containing
 from scova.scheme.builtins import Calls, Library, checked_count, checked_index
 from scova.scheme.failures import Fault, LimitError
 from scova.scheme.runtime import Runtime
@@ -21,7 +19,7 @@ from scova.scheme.values import VOID, Opaque, Pair, Procedure, Symbol, Value
 from scova.search.structure import combinations
 from scova.search.structure.combinations import Combinations
 from scova.search.structure.matcher import OutOfTime
-from scova.search.structure.matches import Located, in_order
+from scova.search.structure.matches import Located, PageOrder, in_order
 from scova.search.structure.select import count_all, find_all
 
 MAX_HIT_ELEMENTS = 1_000
@@ -30,6 +28,8 @@ MAX_TEXT_CHARACTERS = 10_000
 _TAG = re.compile(r"\*|[^\W\d_][\w:-]*")
 _FIRST_RANKED = 10
 _SELECTOR_BYTES_PER_CHARACTER = 50
+_Asked = ParamSpec("_Asked")
+_Answer = TypeVar("_Answer")
 
 library = Library()
 
@@ -61,7 +61,7 @@ class Hit(Opaque):
     elements: tuple[int, ...]
 
     def identity(self) -> object:
-        return id(self.outermost.segment), self.elements
+        return id(self.outermost.rows.segment), self.elements
 
     def holdings(self) -> list[object]:
         return [self.outermost, self.elements]
@@ -71,15 +71,18 @@ library.add("sdb:result?", lambda value: type(value) is Result)
 library.add("sdb:hit?", lambda value: type(value) is Hit)
 
 
-@contextmanager
-def _searching(run: Runtime) -> Iterator[Snapshot]:
+def _searched(
+    run: Runtime, search: Callable[_Asked, _Answer], *arguments: _Asked.args, **options: _Asked.kwargs
+) -> _Answer:
+    """Call `search`, and give its errors as a program's."""
     try:
-        yield run.database()
+        answer = search(*arguments, **options)
     except OutOfTime:
         raise run.out_of_time() from None
     except QueryError as error:
         raise Fault(f"{error} (at column {error.column} of the string)" if error.column else str(error)) from None
     run.check_clock()
+    return answer
 
 
 def _metered(run: Runtime, result: Result) -> Result:
@@ -88,14 +91,14 @@ def _metered(run: Runtime, result: Result) -> Result:
     if result.depth > MAX_SEARCH_DEPTH:
         raise LimitError(f"a search passed the limit of {MAX_SEARCH_DEPTH} searches one inside another")
     # All the elements of a tag are a view of the index, which costs the program nothing.
-    run.allocate(sum(part.heads.nbytes for part in result.by_segment if part.heads.flags.owndata))
+    run.allocate(sum(part.heads.nbytes for part in result.by_segment if part.heads.base is None))
     return result
 
 
 def _found(run: Runtime, result: Result) -> list[Combinations]:
     if result.pending:
-        with _searching(run) as snapshot:
-            result.by_segment = list(map(Combinations, find_all(snapshot, result.pending, run.deadline)))
+        found = _searched(run, find_all, run.database(), result.pending, run.deadline)
+        result.by_segment = list(map(Combinations, found))
         result.pending = None
         _metered(run, result)
     return result.by_segment
@@ -115,7 +118,7 @@ def search(run: Runtime, tag: str | Symbol, *arguments: str | Result) -> Result:
         raise LimitError(f"a search passed the limit of {MAX_TEXT_CHARACTERS:,} characters of text")
     run.allocate(_SELECTOR_BYTES_PER_CHARACTER * sum(map(len, texts)))
     inner = [argument for argument in arguments if isinstance(argument, Result)]
-    selector = Selector(None if name == "*" else name, tuple(Contains(text) for text in map(phrase, texts) if text))
+    selector = Selector(None if name == "*" else name, containing(*texts))
     width = 1 + sum(result.width for result in inner)
     outer = _metered(run, Result([], name == "html", width, pending=selector))
     if not inner:
@@ -130,8 +133,7 @@ def search(run: Runtime, tag: str | Symbol, *arguments: str | Result) -> Result:
 @library.define("sdb:select")
 def select(run: Runtime, text: str) -> Result:
     run.allocate(_SELECTOR_BYTES_PER_CHARACTER * len(text[:MAX_TEXT_CHARACTERS]))
-    with _searching(run):
-        selector = parse_selector(text)
+    selector = _searched(run, parse_selector, text)
     return Result([], selector.tag == "html", pending=selector)
 
 
@@ -139,23 +141,22 @@ def select(run: Runtime, text: str) -> Result:
 def query(run: Runtime, text: str) -> Result:
     from scova.search.engine import exact_pages
 
+    pages, ranking = _searched(run, exact_pages, run.database(), text)
     by_segment = []
-    with _searching(run) as snapshot:
-        pages, ranking = exact_pages(snapshot, text)
-        for segment in snapshot.segments:
-            own = pages[pages.searchsorted(segment.base) : pages.searchsorted(segment.base + len(segment))]
-            by_segment.append(Combinations(segment.pages.page_elements.take(own - segment.base).astype(np.int32)))
+    for segment in run.database().segments:
+        own = pages[pages.searchsorted(segment.base) : pages.searchsorted(segment.base + len(segment))]
+        by_segment.append(Combinations(segment.pages.page_elements.take(own - segment.base).astype(np.int32)))
     return _metered(run, Result(by_segment, True, ranking=ranking))
 
 
 def _restricted(run: Runtime, first: Result, others: tuple[Result, ...], *, keep: bool) -> Result:
     by_segment = _found(run, first)
     for other in others:
-        with _searching(run) as snapshot:
-            by_segment = [
-                combinations.restricted(segment, hits, part.heads, keep=keep, by_page=first.of_pages or other.of_pages)
-                for segment, hits, part in zip(snapshot.segments, by_segment, _found(run, other), strict=True)
-            ]
+        by_segment = [
+            combinations.restricted(segment, hits, part.heads, keep=keep, by_page=first.of_pages or other.of_pages)
+            for segment, hits, part in zip(run.database().segments, by_segment, _found(run, other), strict=True)
+        ]
+        run.check_clock()
     return _metered(run, Result(by_segment, first.of_pages, first.width, first.depth, first.ranking))
 
 
@@ -184,8 +185,7 @@ def union(run: Runtime, first: Result, *others: Result) -> Result:
 @library.define("sdb:count")
 def count(run: Runtime, result: Result) -> Value:
     if result.pending:
-        with _searching(run) as snapshot:
-            return count_all(snapshot, result.pending, run.deadline)
+        return _searched(run, count_all, run.database(), result.pending, run.deadline)
     total = 0
     for segment, part in zip(run.database().segments, result.by_segment, strict=True):
         if not part.is_plain:
@@ -202,25 +202,24 @@ def _hits(run: Runtime, result: Result, limit: int | None) -> Iterator[Hit]:
         hits = (Hit(head, (head.element,)) for _, head in located)
     else:
         parts = result.by_segment
-        hits = (Hit(head, it) for number, head in located for it in parts[number].hits_of(head.segment, head.element))
+        hits = (Hit(head, it) for at, head in located for it in parts[at].hits_of(head.rows.segment, head.element))
     return hits if limit is None else islice(hits, min(checked_count(limit), run.limits.steps))
 
 
 def _by_rank(run: Runtime, heads: list[Ints], ranking: Callable[[int], list[int]]) -> Iterator[tuple[int, Located]]:
     """Ranks more pages only as they are asked for."""
-    segments = run.database().segments
+    segments, rows = run.database().segments, run.database().cached(PageOrder).rows
     bases = np.array([segment.base for segment in segments])
     left, done, wanted = sum(map(len, heads)), 0, _FIRST_RANKED
     while left:
-        with _searching(run):
-            pages = ranking(wanted)[done:]
+        pages = _searched(run, ranking, wanted)[done:]
         for page, number in zip(pages, (bases.searchsorted(pages, "right") - 1).tolist(), strict=True):
             segment = segments[number]
             root = segment.pages.page_elements[page - segment.base]
             run.spend(1)
             if root in heads[number][heads[number].searchsorted(root) :][:1]:
                 left -= 1
-                yield number, Located(segment, page - segment.base, int(root))
+                yield number, Located(rows[number], page - segment.base, int(root))
         done, wanted = wanted, wanted * 10
 
 
@@ -247,12 +246,12 @@ def hits_as_list(run: Runtime, result: Result, limit: int | None = None) -> Valu
 
 @library.define("sdb:url-str")
 def url(run: Runtime, hit: Hit) -> str:
-    return run.text(hit.outermost.url)
+    return run.text(hit.outermost.url())
 
 
 @library.define("sdb:title")
 def title(run: Runtime, hit: Hit) -> str:
-    return run.text(hit.outermost.segment.facts.title[hit.outermost.page])
+    return run.text(hit.outermost.rows.segment.facts.title[hit.outermost.page])
 
 
 @library.define("sdb:inner-text")
@@ -262,7 +261,7 @@ def inner_text(run: Runtime, hit: Hit) -> str:
 
 @library.define("sdb:tag")
 def tag_name(hit: Hit) -> str:
-    return hit.outermost.tag
+    return hit.outermost.tag()
 
 
 @library.define("sdb:attribute")
@@ -278,18 +277,18 @@ def all_attributes(run: Runtime, hit: Hit) -> Value:
 
 
 def _attributes(run: Runtime, hit: Hit) -> dict[str, str]:
-    attributes = hit.outermost.attributes
+    attributes = hit.outermost.attributes()
     run.allocate(sum(100 + len(value) for value in attributes.values()))
     return attributes
 
 
 @library.define("sdb:element-ids")
 def element_ids(run: Runtime, hit: Hit) -> Value:
-    shift = hit.outermost.number - hit.outermost.element
+    shift = hit.outermost.number() - hit.outermost.element
     return run.make_list([element + shift for element in hit.elements])
 
 
 @library.define("sdb:element")
 def element_of(hit: Hit, index: int) -> Hit:
     element = hit.elements[checked_index(index, len(hit.elements))]
-    return Hit(Located(hit.outermost.segment, hit.outermost.page, element), (element,))
+    return Hit(Located(hit.outermost.rows, hit.outermost.page, element), (element,))

@@ -241,11 +241,11 @@ def string_contains(run: Runtime, text: str, part: str, start: int = 0) -> Value
 
 
 @library.define("string-index")
-def string_index(run: Runtime, text: str, wanted: Char | Procedure) -> Calls:
+def string_index(run: Runtime, text: str, wanted: Char | Procedure, start: int = 0) -> Calls:
     if isinstance(wanted, Char):
-        return string_contains(run, text, wanted.text)
-    for index, character in enumerate(characters(text)):
-        if (yield wanted, [character]) is not False:
+        return string_contains(run, text, wanted.text, start)
+    for index in range(len(text))[checked_range(start, None, len(text))]:
+        if (yield wanted, [Char(text[index])]) is not False:
             return index
     return False
 

@@ -105,8 +105,8 @@ def partition(run: Runtime, test: Procedure, items: Value) -> Calls:
 
 
 @library.define("count")
-def count(run: Runtime, test: Procedure, items: Value) -> Calls:
-    return len((yield from _split(run, test, items))[0])
+def count(run: Runtime, test: Procedure, first: Value, *rest: Value) -> Calls:
+    return sum(result is not False for result in (yield from _results(test, _rows(run, first, *rest))))
 
 
 def _search(answer: Callable[[int, tuple[Value, ...], Value], Value]) -> Callable[..., Calls]:

@@ -1,68 +1,60 @@
-"""Which elements of a segment have an attribute with a given kind of value?"""
+"""Which elements with one tag have an attribute, or one of some values of it?"""
 
-import re
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from scova.columns.spans import group, intern_spans
+from scova.columns.spans import group
 from scova.columns.strings import Strings
 from scova.columns.types import Ints, Mask
-from scova.pages.attributes import AttributeTable, unescape
+from scova.pages.attributes import AttributeTable
 from scova.pages.model import Pages
 from scova.query.selectors import Attribute
-from scova.search.structure.joins import NONE, union
+from scova.search.structure.attribute_values import AttributeValues
+from scova.search.structure.joins import union
 
-_WHITE_SPACE = re.compile(rb"[ \t\n\r\f]")
-_EDGE = rb"[^ \t\n\r\f\0]"
+
+@dataclass(frozen=True)
+class StartTags:
+    """Some of a segment's distinct start tags, and where each is in `Pages.openings`."""
+
+    numbers: Ints
+    openings: Strings
+
+    @cached_property
+    def attributes(self) -> AttributeTable:
+        return AttributeTable(self.openings)
 
 
 class AttributeColumn:
-    """One attribute. Tests run on its distinct values, far fewer than the elements, and give their numbers."""
+    """One attribute of some `elements`, or of all if that is None. `start_tags` has at least theirs.
 
-    def __init__(self, pages: Pages, table: AttributeTable, name: str) -> None:
-        self._pages = pages
+    `values` are what `values_passing` gave. Each part is made when first needed, so `[alt]` reads no value.
+    """
+
+    def __init__(self, pages: Pages, elements: Ints | None, start_tags: StartTags, name: str) -> None:
+        self._pages, self._elements, self._data = pages, elements, start_tags.openings.data
         # HTML's names are stored in lower case, and SVG's as its standard spells them.
-        found = [table.named(spelling) for spelling in dict.fromkeys((name.lower(), name))]
+        found = [start_tags.attributes.named(spelling) for spelling in dict.fromkeys((name.lower(), name))]
         owner, start, end = map(np.concatenate, zip(*[(it.owner, it.start, it.end) for it in found], strict=True))
-        numbers, firsts = intern_spans(pages.openings.data, start, end)
-        values = Strings.from_spans(pages.openings.data, start[firsts], end[firsts])
-        self._text = b"\0" + values.data.tobytes()
-        if b"&" in self._text:
-            self._text = unescape(self._text.decode()).encode()
-        # Value `v` lies between the NULs at `_edges[v]` and `_edges[v + 1]`.
-        self._edges = np.flatnonzero(np.frombuffer(self._text, np.uint8) == 0)
-        self.size = len(values)
-        # Per start tag: the number of its value, or `size` if it has none.
-        self._value = np.full(len(pages.openings), self.size, np.min_scalar_type(self.size))
-        self._value[owner] = numbers
+        order = np.argsort(start, kind="stable")
+        self._starts, self._ends = start.take(order).astype(np.int32), end.take(order).astype(np.int32)
+        self._openings = start_tags.numbers.take(owner.take(order))
+        self._present = np.zeros(len(pages.openings), np.bool_)
+        self._present[self._openings] = True
 
-    def values_passing(self, test: Attribute) -> Ints:
-        """Ascending. `test` names this attribute."""
-        if not test.operator:
-            return np.arange(self.size)
-        text, wanted = self._text, test.value.encode(errors="replace")
-        if test.ignore_case:
-            text, wanted = self._lower_text, wanted.lower()
-        if test.operator == "=":
-            return self._values_at(text, re.escape(b"\0" + wanted) + rb"(?=\0)")
-        if test.operator == "|=":
-            return self._values_at(text, re.escape(b"\0" + wanted) + rb"(?=[-\0])")
-        if not wanted or (test.operator == "~=" and _WHITE_SPACE.search(wanted)):
-            return NONE
-        if test.operator == "*=":
-            return self._values_at(text, re.escape(wanted) + rb"[^\0]*")
-        if test.operator == "~=":
-            # The literal comes first because only then does the engine scan for it quickly.
-            return self._values_at(
-                text, rb"%s(?<!%s.{%d})(?!%s)[^\0]*" % (re.escape(wanted), _EDGE, len(wanted), _EDGE)
-            )
-        return self._with_affix(text, wanted, at_end=test.operator == "$=")
+    def values_passing(self, test: Attribute) -> Ints | None:
+        """None stands for any value. `test` names this attribute."""
+        return self._values.passing(test) if test.operator else None
 
-    def has(self, elements: Ints, values: Ints) -> Mask:
-        passing = np.zeros(self.size + 1, np.bool_)
+    def has(self, elements: Ints, values: Ints | None) -> Mask:
+        openings = self._pages.opening.take(elements)
+        if values is None:
+            return self._present.take(openings)
+        passing = np.zeros(len(self._values) + 1, np.bool_)
         passing[values] = True
-        return passing.take(self._value.take(self._pages.opening.take(elements)))
+        return passing.take(self._value.take(openings))
 
     def count(self, values: Ints) -> int:
         offsets = self._by_value[1]
@@ -76,31 +68,22 @@ class AttributeColumn:
     @cached_property
     def owners(self) -> Ints:
         """The elements that have the attribute."""
-        return np.flatnonzero((self._value < self.size).take(self._pages.opening)).astype(np.int32)
+        if self._elements is None:
+            return np.flatnonzero(self._present.take(self._pages.opening)).astype(np.int32)
+        return self._elements.compress(self.has(self._elements, None))
+
+    @cached_property
+    def _values(self) -> AttributeValues:
+        return AttributeValues(self._data, self._starts, self._ends)
+
+    @cached_property
+    def _value(self) -> Ints:
+        """Per start tag: the number of its value, or one past the last if it has none."""
+        value = np.full(len(self._present), len(self._values), np.min_scalar_type(len(self._values)))
+        value[self._openings] = self._values.numbers
+        return value
 
     @cached_property
     def _by_value(self) -> tuple[Ints, Ints]:
-        places, offsets = group(self._value.take(self._pages.opening.take(self.owners)), self.size)
+        places, offsets = group(self._value.take(self._pages.opening.take(self.owners)), len(self._values))
         return self.owners.take(places), offsets
-
-    @cached_property
-    def _lower_text(self) -> bytes:
-        return self._text.lower()
-
-    def _values_at(self, text: bytes, pattern: bytes) -> Ints:
-        starts = [match.start() for match in re.finditer(pattern, text)]
-        return self._edges.searchsorted(starts, "right") - 1 if starts else NONE
-
-    def _with_affix(self, text: bytes, wanted: bytes, *, at_end: bool) -> Ints:
-        """The NUL beside a value that is too short ends its comparison."""
-        data = np.frombuffer(text, np.uint8)
-        places, step = (self._edges[1:], -1) if at_end else (self._edges[:-1], 1)
-        values = np.arange(self.size)
-        for byte in wanted[::step]:
-            places = places + step
-            same = np.flatnonzero(data.take(places) == byte)
-            if len(same) < len(values):
-                values, places = values.take(same), places.take(same)
-            if not len(values):
-                break
-        return values

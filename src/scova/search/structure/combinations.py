@@ -1,5 +1,6 @@
 """How are all the ways in which elements nest counted and listed, without making them all?"""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -68,7 +69,7 @@ class Combinations:
             yield (head,)
             return
         for option in self.options:
-            if joins.is_member(np.array([head], np.int32), option.heads)[0]:
+            if option._heads_between(head, head + 1):
                 yield from option.hits_of(segment, head)
                 return
         # An odometer. Every part has a hit inside the head, or it would not be one.
@@ -86,9 +87,13 @@ class Combinations:
             shown[place] = following
 
     def _hits_inside(self, segment: Segment, element: int) -> Iterator[tuple[int, ...]]:
-        first, stop = self.heads.searchsorted(np.array([element + 1, segment.pages.end[element]], np.int32)).tolist()
-        for head in self.heads[first:stop].data:
+        for head in self._heads_between(element + 1, segment.pages.end.item(element)):
             yield from self.hits_of(segment, head)
+
+    def _heads_between(self, start: int, stop: int) -> Sequence[int]:
+        heads = self.heads.data
+        first = bisect_left(heads, start)
+        return heads[first : bisect_left(heads, stop, first, min(first + stop - start, len(heads)))]
 
     def _count_inside(self, segment: Segment, elements: Ints, check: Callable[[], None]) -> Ints:
         check()

@@ -4,6 +4,7 @@ Nothing here is stored, so indexing pays nothing for it; the first query that ne
 """
 
 import weakref
+from collections import Counter
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 
@@ -11,18 +12,21 @@ import numpy as np
 
 from scova.columns.types import Ints, Mask
 from scova.indexes.body import Body
-from scova.pages.attributes import AttributeTable
 from scova.pages.model import Pages
 from scova.search.structure import joins
-from scova.search.structure.attribute_column import AttributeColumn
+from scova.search.structure.attribute_column import AttributeColumn, StartTags
 from scova.search.structure.family import Family
 from scova.search.structure.outline import Outline
 
-_KEPT_ATTRIBUTES = 16
+_KEPT_ATTRIBUTES = 32
+_KEPT_START_TAGS = 8
 _KEPT_PLACES = 16
 _KEPT_FAMILIES = 32
-# An outline costs as much as many joins, so a command that asks one question never makes it.
-_JOINS_BEFORE_OUTLINE = 4
+# A family or the outline costs as much as many joins, so a command that asks a question or two never makes one.
+_JOINS_BEFORE_MAKING = 3
+_SECONDS_PER_ELEMENT_BEFORE_OUTLINE = 10e-9
+# Copying some start tags, or picking out some siblings, costs about this many times as much as reading them in place.
+_PICKING_COST = 4
 _by_body: dict[int, "ElementIndex"] = {}
 
 
@@ -45,28 +49,42 @@ class ElementIndex:
             tag_numbers.setdefault(name.lower(), []).append(number)
         self._tag_numbers = tag_numbers
         self._tagged = tagged = {tag: joins.union([by_tag[n] for n in numbers]) for tag, numbers in tag_numbers.items()}
-        self.family: Callable[[str | None], Family] = lru_cache(_KEPT_FAMILIES)(
-            lambda tag: Family(pages, _everything(pages) if tag is None else tagged.get(tag, joins.NONE))
+        self._family: Callable[[str | None], Family] = lru_cache(_KEPT_FAMILIES)(
+            lambda tag: Family(pages, None if tag is None else tagged[tag])
         )
+        self._family_questions: Counter[str] = Counter()
         self.outline: Outline | None = None
-        self._path_questions = 0
-        table = lru_cache(1)(lambda: AttributeTable(pages.openings))
-        self.attribute: Callable[[str], AttributeColumn] = lru_cache(_KEPT_ATTRIBUTES)(
-            lambda name: AttributeColumn(pages, table(), name)
+        self._path_joins, self._path_seconds = 0, 0.0
+        all_tags = lru_cache(1)(lambda: StartTags(np.arange(len(pages.openings), dtype=np.int32), pages.openings))
+        start_tags = lru_cache(_KEPT_START_TAGS)(lambda tag: _own_start_tags(pages, tag_numbers.get(tag)) or all_tags())
+        # For a tag, or None for any, and the attribute's name.
+        self.attribute: Callable[[str | None, str], AttributeColumn] = lru_cache(_KEPT_ATTRIBUTES)(
+            lambda tag, name: AttributeColumn(pages, None if tag is None else tagged[tag], start_tags(tag), name)
         )
+        # For `from_end`: each element's place among its siblings, or 0 until it is asked for.
+        self._places = lru_cache(2)(lambda from_end: np.zeros(len(pages.parent), np.int32))
         # For a tag's number and `from_end`: the place of each of its elements among its siblings with that tag.
         self.places_of_type: Callable[[int, bool], Ints] = lru_cache(_KEPT_PLACES)(
             lambda tag, from_end: joins.places_among(pages, by_tag[tag], from_end=from_end)
         )
 
-    def note_path_question(self) -> None:
-        """Make the outline once enough has been asked that it could have answered."""
-        self._path_questions += 1
-        if self._path_questions > _JOINS_BEFORE_OUTLINE and self.outline is None:
+    def note_path_join(self, seconds: float) -> None:
+        """Make the outline once the counts that it could have given have taken a fair share of what it costs."""
+        self._path_joins += 1
+        self._path_seconds += seconds
+        repaid = self._path_seconds > _SECONDS_PER_ELEMENT_BEFORE_OUTLINE * len(self._pages.parent)
+        if repaid and self._path_joins > _JOINS_BEFORE_MAKING and self.outline is None:
             self.outline = Outline(self._pages, self._tag_numbers)
 
+    def family(self, tag: str | None) -> Family:
+        """That of the tag once it has been wanted often enough, and until then that of all elements."""
+        if tag is None:
+            return self._family(None)
+        self._family_questions[tag] += 1
+        return self._family(tag if self._family_questions[tag] > _JOINS_BEFORE_MAKING else None)
+
     def tagged(self, tag: str | None) -> Ints:
-        return self.family(None).elements if tag is None else self._tagged.get(tag, joins.NONE)
+        return self._everything if tag is None else self._tagged.get(tag, joins.NONE)
 
     def count_tagged(self, tag: str | None) -> int:
         return len(self._pages.opening) if tag is None else len(self.tagged(tag))
@@ -79,23 +97,26 @@ class ElementIndex:
         wanted[self._tag_numbers.get(tag, [])] = True
         return wanted.take(self.tags_of(elements))
 
-    @cached_property
-    def places(self) -> Ints:
-        """Per element: its place among its siblings, from 1."""
-        return joins.places_among(self._pages, _everything(self._pages), from_end=False)
+    def places(self, elements: Ints, *, from_end: bool) -> Ints:
+        """Each one's place among its siblings, from 1."""
+        pages, column = self._pages, self._places(from_end)
+        if (places := column.take(elements)).all():
+            return places
+        unknown = elements[places == 0]
+        few = len(unknown) * _PICKING_COST < len(column)
+        siblings = joins.and_siblings(pages, unknown) if few else self._everything
+        column[siblings] = joins.places_among(pages, siblings, from_end=from_end)
+        return column.take(elements)
 
     @cached_property
-    def places_from_end(self) -> Ints:
-        return joins.places_among(self._pages, _everything(self._pages), from_end=True)
-
-    @cached_property
-    def previous_siblings(self) -> Ints:
-        """Per element: the sibling before it, or -1."""
-        elements = _everything(self._pages)
-        previous = np.full(len(elements) + 1, -1, np.int32)
-        previous[joins.next_siblings(self._pages, elements)] = elements
-        return previous[:-1]
+    def _everything(self) -> Ints:
+        return np.arange(len(self._pages.opening), dtype=np.int32)
 
 
-def _everything(pages: Pages) -> Ints:
-    return np.arange(len(pages.opening), dtype=np.int32)
+def _own_start_tags(pages: Pages, tags: list[int] | None) -> StartTags | None:
+    """None if it is quicker to read the start tags of all elements."""
+    if tags is None:
+        return None
+    numbers, offsets = np.flatnonzero(np.isin(pages.opening_tag, tags)), pages.openings.offsets
+    size = int((offsets[1:].take(numbers) - offsets.take(numbers)).sum())
+    return StartTags(numbers, pages.openings.take(numbers)) if size * _PICKING_COST < offsets[-1] else None

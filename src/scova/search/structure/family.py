@@ -13,12 +13,11 @@ from scova.search.structure.joins import NONE, as_set
 
 
 class Family:
-    """A row is an index into `elements`, which ascend."""
+    """A row is an index into `elements`, which ascend. None stands for all elements, whose rows are their numbers."""
 
-    def __init__(self, pages: Pages, elements: Ints) -> None:
+    def __init__(self, pages: Pages, elements: Ints | None) -> None:
         self._pages = pages
         self.elements = elements
-        self._is_whole = len(elements) == len(pages.parent)
 
     def around_text(self, starts: Ints, ends: Ints) -> Ints:
         """The members that hold one of these ranges whole. Their starts ascend."""
@@ -26,7 +25,8 @@ class Family:
         return self._around(rows, self._text_end, ends)
 
     def around_elements(self, descendants: Ints) -> Ints:
-        return self._around(self.elements.searchsorted(descendants) - 1, self._end, descendants + 1)
+        following = descendants if self.elements is None else self.elements.searchsorted(descendants)
+        return self._around(following - 1, self._end, descendants + 1)
 
     def _around(self, rows: Ints, reach: Ints, ends: Ints) -> Ints:
         """Each row is the last member to start before something that ends at `ends`, so any around it is above."""
@@ -40,12 +40,13 @@ class Family:
                 break
             rows, ends = self._outer.take(rows[~holds]), ends[~holds]
         level = as_set(np.concatenate(found))
-        return self.elements.take(level if self._outer is None else _and_above(level, self._outer))
+        rows = level if self._outer is None else _and_above(level, self._outer)
+        return rows.astype(np.int32) if self.elements is None else self.elements.take(rows)
 
     @cached_property
     def _outer(self) -> Ints | None:
         """Per row: the row of the nearest member around it, or -1. None if no member is inside another."""
-        if self._is_whole:
+        if self.elements is None:
             return self._pages.parent
         if (self._end[:-1] <= self.elements[1:]).all():
             return None
@@ -72,7 +73,7 @@ class Family:
         return self._own(self._pages.text_end)
 
     def _own(self, column: Ints) -> Ints:
-        return column if self._is_whole else column.take(self.elements)
+        return column if self.elements is None else column.take(self.elements)
 
 
 def _and_above(level: Ints, outer: Ints) -> Ints:

@@ -4,6 +4,8 @@ A set of elements is an ascending int32 array of their numbers in one segment. E
 `candidates`.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from scova.columns.spans import ranges
@@ -59,13 +61,13 @@ def on_pages(pages: Pages, candidates: Ints, wanted: Mask | None) -> Ints:
 def with_ancestor(pages: Pages, candidates: Ints, ancestors: Ints) -> Ints:
     if not len(ancestors):
         return NONE
-    reach = np.maximum.accumulate(pages.end.take(ancestors))
     if len(candidates) < len(ancestors):
+        reach = np.maximum.accumulate(pages.end.take(ancestors))
         before = ancestors.searchsorted(candidates) - 1
         return candidates[(reach.take(before) > candidates) & (before >= 0)]
-    outermost = np.append(True, ancestors[1:] >= reach[:-1])
-    first = candidates.searchsorted(ancestors[outermost], "right")
-    return candidates.take(ranges(first, candidates.searchsorted(reach[outermost]) - first))
+    starts, ends = _outermost(pages, ancestors)
+    first = candidates.searchsorted(starts, "right")
+    return candidates.take(ranges(first, candidates.searchsorted(ends) - first))
 
 
 def with_descendant(pages: Pages, candidates: Ints, descendants: Ints) -> Ints:
@@ -75,13 +77,17 @@ def with_descendant(pages: Pages, candidates: Ints, descendants: Ints) -> Ints:
     return candidates[(following > candidates) & (following < pages.end.take(candidates))]
 
 
-def with_text(pages: Pages, candidates: Ints, starts: Ints, ends: Ints) -> Ints:
-    """The candidates that hold a whole range of text. The ranges' starts ascend, and so do their ends."""
+def with_text(pages: Pages, candidates: Ints, starts: Ints, ends_of: Callable[[Ints], Ints]) -> Ints:
+    """The candidates that hold a whole range of text. The ranges' starts ascend, and so do their ends.
+
+    `ends_of` gives the ends of some ranges by their index; most are never needed.
+    """
     if not len(starts):
         return NONE
-    starts = starts.astype(np.int32, copy=False)
+    starts, reach = starts.astype(np.int32, copy=False), pages.text_end.take(candidates)
     first = starts.searchsorted(pages.text_start.take(candidates))
-    return candidates[(ends.take(first, mode="clip") <= pages.text_end.take(candidates)) & (first < len(starts))]
+    rows = np.flatnonzero((starts.take(first, mode="clip") < reach) & (first < len(starts)))
+    return candidates.take(rows[ends_of(first.take(rows)) <= reach.take(rows)])
 
 
 def with_sibling(pages: Pages, candidates: Ints, siblings: Ints, *, later: bool) -> Ints:
@@ -100,6 +106,28 @@ def next_siblings(pages: Pages, elements: Ints) -> Ints:
     return np.where((after < pages.end.take(parents)) & (parents >= 0), after, np.int32(-1))
 
 
+def previous_siblings(pages: Pages, elements: Ints) -> Ints:
+    """Each element's previous sibling, or -1. It is the element just before, or lies above that one."""
+    previous, parents = elements - 1, pages.parent.take(elements)
+    previous[(previous == parents) | (parents < 0)] = -1
+    rows = np.flatnonzero(previous >= 0)
+    while len(rows):
+        above = pages.parent.take(previous.take(rows))
+        deeper = np.flatnonzero(above != parents.take(rows))
+        rows = rows.take(deeper)
+        previous[rows] = above.take(deeper)
+    return previous
+
+
+def and_siblings(pages: Pages, elements: Ints) -> Ints:
+    """The elements and all their siblings."""
+    parents = pages.parent.take(elements)
+    roots, parents = elements[parents < 0], as_set(parents[parents >= 0])
+    starts, ends = _outermost(pages, parents)
+    below = ranges(starts + 1, ends - starts - 1).astype(np.int32)
+    return union([roots, below[is_member(pages.parent.take(below), parents)]])
+
+
 def places_among(pages: Pages, elements: Ints, *, from_end: bool) -> Ints:
     """Each element's place, from 1, among those of `elements` that share its parent."""
     parents = pages.parent.take(elements)
@@ -113,6 +141,14 @@ def places_among(pages: Pages, elements: Ints, *, from_end: bool) -> Ints:
     places = np.empty(len(order), np.int32)
     places[order] = rows + 1 - np.maximum.accumulate(rows * begins)
     return places
+
+
+def _outermost(pages: Pages, elements: Ints) -> tuple[Ints, Ints]:
+    """Those that are inside none of the others, and their ends."""
+    reach = np.maximum.accumulate(pages.end.take(elements))
+    outermost = np.ones(len(elements), np.bool_)
+    np.greater_equal(elements[1:], reach[:-1], out=outermost[1:])
+    return elements[outermost], reach[outermost]
 
 
 def _without_repeats(ascending: Ints) -> Ints:

@@ -4,8 +4,11 @@ The plan is made as it runs: start from the smallest set that an index gives, th
 first. Sets are as in `joins`.
 """
 
+from __future__ import annotations
+
 import math
 import time
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,19 +16,23 @@ from scova.columns.types import Ints, Mask
 from scova.errors import QueryError
 from scova.indexes.segment import Segment
 from scova.query.selectors import AnyOf, Attribute, Contains, Has, NoneOf, Nth, Relation, Selector, Test
-from scova.query.tree import Text
-from scova.search import occurrences
-from scova.search.occurrences import Occurrences
 from scova.search.structure import joins
+from scova.search.structure.attribute_column import AttributeColumn
 from scova.search.structure.element_index import element_index
+from scova.search.structure.family import Family
 from scova.search.structure.outline import is_about_paths
+
+if TYPE_CHECKING:
+    from scova.query.tree import Text
+    from scova.search.occurrences import Occurrences
 
 # The most values of an attribute whose elements are merged rather than tested one by one.
 _FEW_VALUES = 16
 # A join is narrowed by a second one only where one side is this many times the smaller.
 _LOPSIDED = 4
-# Climbing from one element costs about as much as this many binary searches.
+# Climbing from one element costs about as much as this many binary searches, in one tag's tree and in the whole.
 _CLIMB_COST = 2
+_WHOLE_CLIMB_COST = 12
 _SPACE = ord(" ")
 
 
@@ -42,50 +49,58 @@ class Matcher:
         self._index = element_index(segment.body)
         self._deadline = deadline
         self._occurrences: dict[Text, Occurrences] = {}
-        self._values: dict[Attribute, Ints] = {}
+        self._attributes: dict[tuple[str | None, Attribute], tuple[AttributeColumn, Ints | None]] = {}
 
     def matches(self, selector: Selector, wanted: Mask | None) -> Ints:
         """The matching elements of the wanted pages; None wants them all."""
-        if _only_paths(selector):
-            self._index.note_path_question()
         return joins.on_pages(self._pages, self._find(selector), wanted)
 
     def count(self, selector: Selector, wanted: Mask | None) -> int:
-        if self._index.outline and _only_paths(selector):
+        only_paths = bool(selector.tests) and all(map(is_about_paths, selector.tests))
+        if only_paths and self._index.outline:
             return self._index.outline.count(selector, wanted)
-        return len(self.matches(selector, wanted))
+        started = time.perf_counter()
+        total = len(self.matches(selector, wanted))
+        if only_paths:
+            self._index.note_path_join(time.perf_counter() - started)
+        return total
 
     def containing(self, candidates: Ints, tag: str | None, descendants: Ints) -> Ints:
         """The candidates, which all have the tag, that have one of the descendants."""
-        if len(descendants) * _CLIMB_COST < len(candidates):
-            return self._also(candidates, tag, self._index.family(tag).around_elements(descendants))
+        if family := self._family_to_climb(tag, len(descendants), len(candidates)):
+            return self._within(family, candidates, family.around_elements(descendants))
         return joins.with_descendant(self._pages, candidates, descendants)
 
-    def _also(self, candidates: Ints, tag: str | None, others: Ints) -> Ints:
-        """The intersection of two sets of elements with the tag."""
-        return others if len(candidates) == self._index.count_tagged(tag) else joins.intersection(candidates, others)
+    def _family_to_climb(self, tag: str | None, starts: int, candidates: int) -> Family | None:
+        """None if testing each candidate is quicker than climbing from so many starts."""
+        if starts * _CLIMB_COST >= candidates:
+            return None
+        family = self._index.family(tag)
+        return None if tag and family.elements is None and starts * _WHOLE_CLIMB_COST >= candidates else family
+
+    def _within(self, family: Family, candidates: Ints, members: Ints) -> Ints:
+        """The intersection of two subsets of a family."""
+        size = len(self._pages.parent if family.elements is None else family.elements)
+        return members if len(candidates) == size else joins.intersection(candidates, members)
 
     def _find(self, selector: Selector) -> Ints:
         size, start = self._best_start(selector)
         if size == 0:
             return joins.NONE
-        if start is None:
-            return self._narrow(self._index.tagged(selector.tag), selector.tag, selector.tests)
+        tag, tests = selector.tag, tuple(test for test in selector.tests if test is not start)
         if isinstance(start, AnyOf):
-            elements = joins.union([self._find(option) for option in start.options])
-        else:
-            elements = self._with_attribute(start)
-        return self._among(
-            elements, Selector(selector.tag, tuple(test for test in selector.tests if test is not start))
-        )
+            elements = joins.union([self._find(_assuming(tag, option)) for option in start.options])
+            return self._among(elements, Selector(tag, tests))
+        return self._narrow(self._with_attribute(tag, start) if start else self._index.tagged(tag), tag, tests)
 
     def _among(self, candidates: Ints, selector: Selector, tag: str | None = None) -> Ints:
         """The candidates that match. `tag` is one that they are all known to have."""
+        selector = _assuming(tag, selector)
         if len(candidates) > _LOPSIDED * self._best_start(selector)[0]:
             return joins.intersection(candidates, self._find(selector))
-        if selector.tag is not None:
+        if selector.tag is not None and selector.tag != tag:
             candidates = candidates[self._index.has_tag(candidates, selector.tag)]
-        return self._narrow(candidates, selector.tag or tag, selector.tests)
+        return self._narrow(candidates, selector.tag, selector.tests)
 
     def _best_start(self, selector: Selector) -> tuple[int, Attribute | AnyOf | None]:
         """The size of the smallest set known to hold every match, and the test that gives it, or None for the tag."""
@@ -98,17 +113,17 @@ class Matcher:
 
     def _start_size(self, test: Attribute | AnyOf, tag: str | None) -> int:
         if isinstance(test, AnyOf):
-            return sum(self._best_start(option)[0] for option in test.options)
-        values, column = self._values_passing(test), self._index.attribute(test.name)
-        if len(values) <= _FEW_VALUES:
-            return column.count(values)
-        return len(column.owners) if tag is None else len(self._pages.opening)
+            return sum(self._best_start(_assuming(tag, option))[0] for option in test.options)
+        column, values = self._attribute(tag, test)
+        return column.count(values) if values is not None and len(values) <= _FEW_VALUES else len(column.owners)
 
-    def _with_attribute(self, test: Attribute) -> Ints:
-        values, column = self._values_passing(test), self._index.attribute(test.name)
-        if len(values) <= _FEW_VALUES:
-            return column.elements(values)
-        return column.owners[column.has(column.owners, values)] if test.operator else column.owners
+    def _with_attribute(self, tag: str | None, test: Attribute) -> Ints:
+        column, values = self._attribute(tag, test)
+        if values is None:
+            return column.owners
+        return (
+            column.elements(values) if len(values) <= _FEW_VALUES else column.owners[column.has(column.owners, values)]
+        )
 
     def _narrow(self, candidates: Ints, tag: str | None, tests: tuple[Test, ...]) -> Ints:
         if len(tests) > 1 and len(candidates):
@@ -131,13 +146,14 @@ class Matcher:
     def _passing(self, candidates: Ints, tag: str | None, test: Test) -> Ints:
         pages = self._pages
         match test:
-            case Attribute(name):
-                return candidates[self._index.attribute(name).has(candidates, self._values_passing(test))]
+            case Attribute():
+                column, values = self._attribute(tag, test)
+                return candidates[column.has(candidates, values)]
             case Contains(text):
                 found = self._found(text)
-                if len(found) * _CLIMB_COST < len(candidates):
-                    return self._also(candidates, tag, self._index.family(tag).around_text(found.start, found.end))
-                return joins.with_text(pages, candidates, found.start, found.end)
+                if family := self._family_to_climb(tag, len(found), len(candidates)):
+                    return self._within(family, candidates, family.around_text(found.start, found.end))
+                return joins.with_text(pages, candidates, found.start, lambda rows: found.where(rows).end)
             case Has():
                 return self._having(candidates, tag, test)
             case AnyOf(options):
@@ -172,7 +188,7 @@ class Matcher:
             if relatives < len(candidates):
                 following = joins.next_siblings(pages, self._find(relative))
                 return joins.intersection(candidates, joins.as_set(following[following >= 0]))
-            return candidates[self._each_matches(self._index.previous_siblings.take(candidates), relative)]
+            return candidates[self._each_matches(joins.previous_siblings(pages, candidates), relative)]
         if relation is Relation.NEXT_SIBLING:
             return candidates[self._each_matches(joins.next_siblings(pages, candidates), relative)]
         if relation is Relation.EARLIER_SIBLING or relation is Relation.LATER_SIBLING:
@@ -213,28 +229,32 @@ class Matcher:
                 return candidates[joins.next_siblings(pages, candidates) < 0]
             parents = pages.parent.take(candidates)
             return candidates[(parents == candidates - 1) | (parents < 0)]
-        places = self._index.places_from_end if test.from_end else self._index.places
-        return candidates[_in_series(places.take(candidates), test)]
+        return candidates[_in_series(self._index.places(candidates, from_end=test.from_end), test)]
 
     def _found(self, text: Text) -> Occurrences:
         if text not in self._occurrences:
+            import scova.search.occurrences
+
             self._check_time()
-            self._occurrences[text] = occurrences.find(self._segment, text)
+            self._occurrences[text] = scova.search.occurrences.find(self._segment, text)
         return self._occurrences[text]
 
-    def _values_passing(self, test: Attribute) -> Ints:
-        if test not in self._values:
+    def _attribute(self, tag: str | None, test: Attribute) -> tuple[AttributeColumn, Ints | None]:
+        """The column to test, and the values in it that pass."""
+        if (known := self._attributes.get((tag, test))) is None:
             self._check_time()
-            self._values[test] = self._index.attribute(test.name).values_passing(test)
-        return self._values[test]
+            column = self._index.attribute(tag, test.name)
+            known = self._attributes[tag, test] = column, column.values_passing(test)
+        return known
 
     def _check_time(self) -> None:
         if time.monotonic() > self._deadline:
             raise OutOfTime("the structure search passed its time limit; use fewer or narrower tests")
 
 
-def _only_paths(selector: Selector) -> bool:
-    return bool(selector.tests) and all(map(is_about_paths, selector.tests))
+def _assuming(tag: str | None, selector: Selector) -> Selector:
+    """With the tag, if it has none: one tag's elements and attributes are quicker to read than all."""
+    return Selector(tag, selector.tests) if tag and not selector.tag else selector
 
 
 def _in_series(places: Ints, series: Nth) -> Mask:

@@ -2,49 +2,66 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 
+from scova.columns.spans import offsets_of
 from scova.columns.types import Ints, Mask
 from scova.indexes.segment import Segment
 from scova.indexes.snapshot import Snapshot
 from scova.pages.attributes import attributes_of
 
+# The first stretch has this many pages, and as many more as would hold so many elements if they were spread evenly.
+_FIRST_PAGES = 256
+_FIRST_ELEMENTS = 64
+_GROWTH = 8
 
-@dataclass(frozen=True, slots=True)
+
+class Rows:
+    """A segment's columns as memory views, from which Python reads one item several times quicker than from arrays."""
+
+    def __init__(self, segment: Segment) -> None:
+        pages = segment.pages
+        self.segment = segment
+        self.url = lru_cache(1)(segment.facts.url.__getitem__)
+        self.page_elements, self.opening = pages.page_elements.data, pages.opening.data
+        self.opening_tag, self.tag_names = pages.opening_tag.data, pages.tag_names.tolist()
+        self.openings, self.opening_start = pages.openings.data.data, pages.openings.offsets.data
+        self.text, self.text_start, self.text_end = pages.text.data, pages.text_start.data, pages.text_end.data
+
+
+@dataclass(slots=True)
 class Located:
     """An element, by its number in the segment, and the page that it is on."""
 
-    segment: Segment
+    rows: Rows
     page: int
     element: int
 
-    @property
     def url(self) -> str:
-        return self.segment.facts.url[self.page]
+        return self.rows.url(self.page)
 
-    @property
     def number(self) -> int:
         """In its page, counting from 1."""
-        return self.element - self.segment.pages.page_elements.item(self.page) + 1
+        return self.element - self.rows.page_elements[self.page] + 1
 
-    @property
     def tag(self) -> str:
-        pages = self.segment.pages
-        return pages.tag_names[pages.opening_tag.item(pages.opening.item(self.element))]
+        rows = self.rows
+        return rows.tag_names[rows.opening_tag[rows.opening[self.element]]]
 
-    @property
     def attributes(self) -> dict[str, str]:
-        pages = self.segment.pages
-        return attributes_of(pages.openings[pages.opening.item(self.element)])
+        rows = self.rows
+        opening, starts = rows.opening[self.element], rows.opening_start
+        return attributes_of(str(rows.openings[starts[opening] : starts[opening + 1] - 1], "utf-8"))
 
     def text(self, max_characters: int | None = None) -> str:
         """Trimmed, with a line feed between blocks."""
-        pages = self.segment.pages
-        start, end = pages.text_start.item(self.element), pages.text_end.item(self.element)
+        rows = self.rows
+        start, end = rows.text_start[self.element], rows.text_end[self.element]
         if max_characters is not None:
             end = min(end, start + 4 * max_characters + 4)
-        return str(pages.text.data[start:end], "utf-8", "ignore").strip(" \n")[:max_characters]
+        return str(rows.text[start:end], "utf-8", "ignore").strip(" \n")[:max_characters]
 
 
 class PageOrder:
@@ -56,49 +73,60 @@ class PageOrder:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.html = [_html_pages(segment) for segment in snapshot.segments]
-        self._urls = [(segment.facts.url, segment.source.location) for segment in snapshot.segments]
-        self._ranks: Ints | None = None
+        self._segments = snapshot.segments
 
-    def ranks(self) -> Ints:
-        """Per page of the snapshot: its place by URL, and by source where two sources have the one URL."""
-        if self._ranks is None:
-            keys = [f"{url}\0{location}" for urls, location in self._urls for url in urls.tolist()]
-            ranks = np.empty(len(keys), np.int32)
-            ranks[sorted(range(len(keys)), key=keys.__getitem__)] = np.arange(len(keys))
-            self._ranks = ranks
-        return self._ranks
+    @cached_property
+    def rows(self) -> list[Rows]:
+        return list(map(Rows, self._segments))
+
+    @cached_property
+    def ranks(self) -> list[Ints]:
+        """For each segment, its pages' places among all by URL, and by source where two sources have the one URL."""
+        by_source = sorted(self._segments, key=lambda segment: segment.source.location)
+        urls = [url for segment in by_source for url in segment.facts.url.tolist()]
+        ranks = np.empty(len(urls), np.int32)
+        ranks[sorted(range(len(urls)), key=urls.__getitem__)] = np.arange(len(urls))
+        parts = dict(zip(by_source, np.split(ranks, np.cumsum(list(map(len, by_source)))), strict=False))
+        return [parts[segment] for segment in self._segments]
 
 
 def in_order(snapshot: Snapshot, found: Sequence[Ints], skip: int = 0) -> Iterator[tuple[int, Located]]:
-    """Each segment's found elements, by URL and then in document order, with the number of their segment."""
-    segments = snapshot.segments
-    numbers, pages, firsts, sizes = [], [], [], []
-    for number, (segment, elements) in enumerate(zip(segments, found, strict=True)):
-        if len(elements):
-            bounds = elements.searchsorted(segment.pages.page_elements)
-            held = np.flatnonzero(bounds[1:] != bounds[:-1])
-            numbers.append(np.full(len(held), number))
-            pages.append(held + segment.base)
-            firsts.append(bounds.take(held))
-            sizes.append(bounds.take(held + 1) - firsts[-1])
-    if not pages:
+    """Each segment's found elements, by URL and then in document order, with the number of their segment.
+
+    Pages are put in order a stretch at a time, so that the first few elements cost little however many there are.
+    """
+    total = sum(map(len, found))
+    if skip >= total:
         return
-    owner, page, first, size = map(np.concatenate, (numbers, pages, firsts, sizes))
-    ranks = snapshot.cached(PageOrder).ranks()
-    # Ranks are distinct and dense, so placing rows by them sorts in linear time.
-    by_rank = np.full(len(ranks), -1, np.int32)
-    by_rank[ranks.take(page)] = np.arange(len(page), dtype=np.int32)
-    rows = by_rank[by_rank >= 0]
-    if skip:
-        ends = size.take(rows).cumsum()
-        passed = int(ends.searchsorted(min(skip, ends.item(-1)), "right"))
-        rows, skip = rows[passed:], skip - (ends.item(passed - 1) if passed else 0)
-    for row in rows.data:
-        number, start = owner.item(row), first.item(row)
-        segment = segments[number]
-        for element in found[number][start + skip : start + size.item(row)].data:
-            yield number, Located(segment, page.item(row) - segment.base, element)
-        skip = 0
+    order = snapshot.cached(PageOrder)
+    low, high = 0, _FIRST_PAGES + snapshot.page_count * (skip + skip // 8 + _FIRST_ELEMENTS) // total
+    while low < snapshot.page_count:
+        owner, page, first, stop = _runs(snapshot.segments, order.ranks, found, low, high)
+        ends = offsets_of(stop - first)
+        passed = int(ends.searchsorted(skip, "right")) - 1
+        skip -= ends.item(passed)
+        for number, own_page, start, end in zip(*(it[passed:].data for it in (owner, page, first, stop)), strict=True):
+            rows = order.rows[number]
+            for element in found[number].data[start + skip : end]:
+                yield number, Located(rows, own_page, element)
+            skip = 0
+        low, high = high, high * _GROWTH
+
+
+def _runs(segments: Sequence[Segment], ranks: list[Ints], found: Sequence[Ints], low: int, high: int) -> Ints:
+    """For the pages with ranks in a range and with found elements, in order: segment, page, and range in `found`."""
+    columns = []
+    for number, elements in enumerate(found):
+        if len(elements):
+            own, bounds = ranks[number], segments[number].pages.page_elements
+            pages = ((own < high) & (own >= low) if low else own < high).nonzero()[0]
+            first, stop = elements.searchsorted(bounds.take(pages)), elements.searchsorted(bounds[1:].take(pages))
+            columns.append((own.take(pages), pages, first, stop))
+    numbers = np.flatnonzero(list(map(len, found))).repeat([len(pages) for _, pages, _, _ in columns])
+    rank, *rest = map(np.concatenate, zip(*columns, strict=True))
+    table = np.array([numbers, *rest])
+    held = np.flatnonzero(table[2] < table[3])
+    return table.take(held.take(rank.take(held).argsort()), axis=1)
 
 
 def _html_pages(segment: Segment) -> Mask | None:

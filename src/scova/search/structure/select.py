@@ -29,7 +29,13 @@ class Match:
     text: str
 
     def to_json(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.__slots__}
+        return {
+            "url": self.url,
+            "element": self.element,
+            "tag": self.tag,
+            "attributes": self.attributes,
+            "text": self.text,
+        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +82,10 @@ def stream(
     found = find_all(snapshot, parsed, deadline)
     total = sum(map(len, found))
     located = islice(in_order(snapshot, found, offset), total if limit is None else min(limit, total))
-    return total, (Match(it.url, it.number, it.tag, it.attributes, it.text(max_text_characters)) for _, it in located)
+    matches = (
+        Match(it.url(), it.number(), it.tag(), it.attributes(), it.text(max_text_characters)) for _, it in located
+    )
+    return total, matches
 
 
 def count_all(snapshot: Snapshot, selector: Selector, deadline: float) -> int:
