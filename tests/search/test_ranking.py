@@ -73,6 +73,14 @@ def test_the_better_page_ranks_higher(shelf, query, better, worse):
     assert worse in ranked
 
 
+@pytest.mark.parametrize(("lang", "first"), [("en", "asking"), ("fr", "other")])
+def test_a_question_word_counts_little_only_in_its_language(tmp_path, lang, first):
+    texts = {"asking": "comment", "other": "python", "another": "python zz zz zz", "neither": "zz"}
+    shelf = Shelf(tmp_path).add({name: page(f"<p>{text}</p>", lang=lang) for name, text in texts.items()})
+    with shelf.index:
+        assert shelf.ranked("comment python", any_word=True)[0] == first
+
+
 def test_a_dotted_name_leads_to_its_last_part(shelf):
     assert shelf.hit("Basket.weave", "basket").section_url.endswith("#weave")
 

@@ -79,7 +79,7 @@ class _Tables:
     def __init__(self) -> None:
         mentions = by_standing({standing: worth[0] for standing, worth in WORTH.items()}, PART_WORTH)
         peaks = by_standing({standing: worth[1] for standing, worth in WORTH.items()}, PART_WORTH)
-        self.mentions = np.ceil(mentions / _UNIT).astype(np.uint32)
+        self.mentions = np.ceil(mentions / _UNIT).astype(np.intp)
 
         # The order of choice for a snippet: the title is shown anyway, and a link list is the last resort.
         kinds = np.arange(STANDINGS) % PART

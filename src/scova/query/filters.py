@@ -7,7 +7,6 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from fractions import Fraction
 from typing import cast
 from urllib.parse import unquote
 
@@ -63,8 +62,9 @@ def _bytes(amount: str) -> tuple[int, int]:
     if not match:
         raise ValueError("write a size such as >10mb, <=500kb or 1gb..4gb")
     unit = 1024 ** " kmgtp".index(match[2] or " ")
-    last_digit = max(1, unit // 10 ** len(match[1].partition(".")[2]))
-    return min(int(Fraction(match[1]) * unit), UNBOUNDED), last_digit
+    whole, _, decimals = match[1].partition(".")
+    scale = 10 ** len(decimals)
+    return min(int(whole + decimals) * unit // scale, UNBOUNDED), max(1, unit // scale)
 
 
 def _period(value: str) -> tuple[int, int]:

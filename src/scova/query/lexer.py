@@ -49,8 +49,8 @@ _CLOSING_QUOTE = dict.fromkeys('"“”„‟', re.compile(_DOUBLE_QUOTE)) | {
     opening: re.compile(closing) for opening, closing in ("«»", "「」", "『』", "｢｣", ("〝", "[〞〟]"))
 }
 _OPENING_QUOTES = "".join(_CLOSING_QUOTE)
-# Chinese and Japanese put no space before a quote.
-_QUOTE_IN_TERM = re.compile(f"(?<=[\u2e80-\u9fff\uf900-\ufaff\uff61-\uff9f])[{_OPENING_QUOTES}]|[“「『]")
+# Chinese and Japanese put no space before a quote. So wide a class is slow to compile, so that waits for its first use.
+_QUOTE_IN_TERM = f"(?<=[\u2e80-\u9fff\uf900-\ufaff\uff61-\uff9f])[{_OPENING_QUOTES}]|[“「『]"
 _NOT_SPACE = re.compile(r"\S+")
 _PREFIX = re.compile(r"([A-Za-z][A-Za-z0-9]*(?:/[A-Za-z][A-Za-z0-9]*)*):(?=\S)")
 # Not `--flag`, `->`, `-l`, `-1` or `-0.5`.
@@ -99,7 +99,7 @@ class _Lexer:
             if (prefix := _PREFIX.match(text, at, end)) and self._is_syntax(prefix, end):
                 self.pieces.append(Piece(Kind.PREFIX, prefix[1].lower(), at))
                 return prefix.end()
-        quote = None if text.isascii() else _QUOTE_IN_TERM.search(text, at + 1, end)
+        quote = None if text.isascii() else re.compile(_QUOTE_IN_TERM).search(text, at + 1, end)
         return self._term(at, quote.start() if quote else end)
 
     def _is_syntax(self, prefix: re.Match[str], end: int) -> bool:

@@ -30,6 +30,7 @@ from scova.query.tree import (
     Word,
 )
 from scova.text.dictionary import LoadDictionary
+from scova.text.tokens import MAX_TOKEN_BYTES
 
 MAX_QUERY_CHARACTERS = 10_000
 MAX_NESTING = 32
@@ -48,7 +49,7 @@ def parse(text: str, any_word: bool = False, dictionary: LoadDictionary | None =
     if len(text) > MAX_QUERY_CHARACTERS:
         message = f"the query has {len(text):,} characters, and the limit is {MAX_QUERY_CHARACTERS:,}; shorten it"
         raise QueryError(message)
-    if text.isascii() and text.replace(" ", "").isalnum():
+    if len(text) <= MAX_TOKEN_BYTES and text.isascii() and text.replace(" ", "").isalnum():
         words = text.lower().split()
         if _OPERATORS.isdisjoint(words):
             nodes = tuple(map(Word, words, text.split()))

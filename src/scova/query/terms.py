@@ -9,7 +9,7 @@ from itertools import pairwise
 from scova.query.tree import Compound, Literal, Phrase, Text, Wildcard, Word
 from scova.text.dictionary import NO_WORDS, LoadDictionary, is_unspaced, pieces
 from scova.text.fold import fold, fold_all, fold_text
-from scova.text.tokens import split_tokens, token_spans
+from scova.text.tokens import MAX_TOKEN_BYTES, split_tokens, token_spans
 
 _QUOTES = "\"'`‘’‚“”„‟«»‹›「」『』《》〈〉〝〞"
 _DASHES = "‐‑‒–—―〜"
@@ -35,7 +35,7 @@ _WILDCARDS_AS_LETTERS = str.maketrans("*?", "xx")
 def term(typed: str, dictionary: LoadDictionary | None = None) -> Text | None:
     """The node for a term without white space; None if it is only a sentence's punctuation."""
     if typed.isascii() and typed.isalnum():
-        return Word(typed.lower(), typed)
+        return Word(typed[:MAX_TOKEN_BYTES].lower(), typed)
     if "*" in typed and (glob := _wildcard(typed)):
         return glob
     if is_unspaced(typed):

@@ -18,8 +18,11 @@ def count(snapshot: Snapshot, pages: Ints) -> Facets:
     facets = {}
     for facet in FACETS:
         column = getattr(table, facet)
-        counts = np.bincount(column.codes.take(pages)).tolist() if len(column.names) > 1 else [len(pages)]
-        facets[facet] = _ordered(facet, dict(zip(column.names, counts, strict=False)))
+        if len(column.names) > 1:
+            counts = np.bincount(column.codes.take(pages)).tolist()
+            facets[facet] = _ordered(facet, dict(zip(column.names, counts, strict=False)))
+        else:
+            facets[facet] = {column.names[0]: len(pages)} if len(pages) and column.names[0] else {}
     return facets
 
 

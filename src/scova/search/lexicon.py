@@ -4,7 +4,6 @@ The vocabulary also has the words of menus and of dead pages. Nothing offered to
 every count here goes through `in_content`.
 """
 
-from bisect import bisect_left
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +14,7 @@ from scova.indexes.segment import Segment
 from scova.indexes.snapshot import Snapshot
 from scova.indexes.standing import Standing
 from scova.indexes.term_keys import stem_key, word_key
+from scova.search.occurrences import word_number, words_starting
 from scova.text.stems import stem
 
 # Enough occurrences to tell how a word is usually written.
@@ -32,12 +32,10 @@ class Lexicon:
         self.words = segment.vocabulary.words
 
     def number(self, word: str) -> int | None:
-        found = bisect_left(self.words, word)
-        return found if found < len(self.words) and self.words[found] == word else None
+        return word_number(self.segment, word)
 
     def starting_with(self, prefix: str) -> range:
-        first = bisect_left(self.words, prefix)
-        return range(first, bisect_left(self.words, prefix + "\U0010ffff", first))
+        return words_starting(self.segment, prefix)
 
     def pages_of(self, positions: Ints) -> Ints:
         return self.segment.tokens.page_tokens.searchsorted(positions, "right") - 1
@@ -58,9 +56,7 @@ class Lexicon:
         """Would a search for the word find a page, by its stem or as a part of an identifier?"""
         postings, live = self.segment.postings, self.segment.live
         for language in postings.languages:
-            key = np.uint64(stem_key(word_key(stem(word, language)), language))
-            term = postings.term_keys.searchsorted(key)
-            if term < len(postings.term_keys) and postings.term_keys[term] == key:
+            if (term := postings.find_term(stem_key(word_key(stem(word, language)), language))) >= 0:
                 pages = postings.rows.view(POSTING)["page"][postings.term_first[term] : postings.term_end[term]]
                 if live is None or live[pages].any():
                     return True

@@ -192,7 +192,8 @@ def _word_anywhere(reader: Reader, word: str) -> Found:
         # A stemmer may rewrite the last letters that it keeps, as in `happy` and `happi`.
         prefix = root[: max(len(root) - 2, 1)]
         near = occurrences.words_starting(segment, prefix if word.startswith(prefix) else word)
-        kin = near[np.array([other == root for other in stem_all(words.take(near).tolist(), language)], bool)]
+        stems = stem_all(words.take(np.arange(near.start, near.stop)).tolist(), language)
+        kin = np.array([at for at, other in zip(near, stems, strict=True) if other == root], np.int64)
         positions = occurrences.positions_of(segment, kin)
         positions = positions[postings.standings.take(positions) == Standing.CHROME]
         pages = segment.tokens.page_tokens.searchsorted(positions, "right") - 1

@@ -142,6 +142,5 @@ def _add_for_order(
         keys = keys.take(at)
         cells = keys >> _PLACE_BITS | owners.take(at)
         mentions = np.bincount(cells, _WORTH.take(keys & (STANDINGS - 1)), (len(bonus) + 1) * _OWNERS)
-        mentions /= mentions + 1
         by_pair = mentions.reshape(-1, _OWNERS)[1:, 1 : len(weights)]
-        bonus += by_pair.dot([ORDER_WEIGHT * min(pair) for pair in pairwise(weights)])
+        bonus += (by_pair / (by_pair + 1)).dot([ORDER_WEIGHT * min(pair) for pair in pairwise(weights)])

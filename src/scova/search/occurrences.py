@@ -5,30 +5,33 @@ Nothing is stemmed here, and every page counts in whole: chrome and dead pages t
 
 import fnmatch
 import re
-from array import array
 from bisect import bisect_left
 from functools import cached_property, lru_cache
 from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
-from stringzilla import Str  # type: ignore[import-not-found]
 
 from scova.columns.spans import ranges
-from scova.columns.types import Bytes, Ints, Mask
+from scova.columns.types import Ints, Mask
 from scova.indexes.impacts import run_starts
 from scova.indexes.segment import Segment
 from scova.indexes.term_entries import CHUNK, adjoining
 from scova.indexes.term_keys import word_key
 from scova.indexes.tokens import STARTS_BLOCK
 from scova.query.tree import Literal, Text, Wildcard
+from scova.search.marks import before_mark, find_bytes, find_mark, past_mark
 from scova.text.fold import fold_text
 from scova.text.tokens import is_ideograph
 
-_SPACE = ord(" ")
 _NONE = np.empty(0, np.int64)
+_WILDCARD = re.compile("[*?]")
 _FEW_WORDS = 64
 # Beyond this share of all tokens, it is quicker to look at each token than to sort the positions of those wanted.
-_DENSE = 1 / 16
+_DENSE = 1 / 8
+
+# Sorted numbers of words in a vocabulary. Those of one word, or of one prefix, are a range.
+Words: TypeAlias = range | Ints
 
 
 class Occurrences:
@@ -52,7 +55,7 @@ class Occurrences:
     def end(self) -> Ints:
         return self.spans[1] if self.spans else _ends(self._segment, self.token + (self.width - 1))
 
-    def where(self, kept: Mask) -> "Occurrences":
+    def where(self, kept: Mask | Ints) -> "Occurrences":
         spans = (self.spans[0][kept], self.spans[1][kept]) if self.spans else None
         return Occurrences(self._segment, self.token[kept], self.width, spans)
 
@@ -60,17 +63,17 @@ class Occurrences:
 def find(segment: Segment, node: Text) -> Occurrences:
     """Every match of the node; a Compound counts as the phrase of its words."""
     if isinstance(node, Literal) and not node.words:
-        return _symbols(segment, node.marks[0].encode(errors="replace"))
+        return _symbols(segment, node.marks[0])
     choices = []
     for word in node.words:
-        choices.append(_words_like(segment, word) if isinstance(node, Wildcard) else _word(segment, word))
-        if not len(choices[-1]):
+        choices.append(words := _words_like(segment, word) if type(node) is Wildcard else _word(segment, word))
+        if not len(words):
             return Occurrences(segment, _NONE)
     first = _in_a_row(segment, choices)
     for offset in _unbroken(node.words, node.text):
         first = first[adjoining(segment.body, first + offset)]
     if isinstance(node, (Literal, Wildcard)) and any(node.marks):
-        return _with_marks(segment, first, [mark.encode(errors="replace") for mark in node.marks])
+        return _with_marks(segment, first, node.marks)
     return Occurrences(segment, first, len(choices))
 
 
@@ -81,49 +84,62 @@ def word_number(segment: Segment, word: str) -> int | None:
     return postings.key_word.item(at) if at >= 0 else None
 
 
-def words_starting(segment: Segment, prefix: str) -> Ints:
+def words_starting(segment: Segment, prefix: str) -> range:
     words = segment.vocabulary.words
-    numbers = range(len(words))
-    first = bisect_left(numbers, prefix, key=words.__getitem__)
-    return np.arange(first, bisect_left(numbers, prefix + "\U0010ffff", first, key=words.__getitem__))
+    first = bisect_left(words, prefix)
+    return range(first, bisect_left(words, prefix + "\U0010ffff", first))
 
 
-def positions_of(segment: Segment, words: Ints) -> Ints:
+def positions_of(segment: Segment, words: Words) -> Ints:
     """The sorted positions of all the tokens of these words."""
     offsets, positions = segment.vocabulary.word_positions, segment.vocabulary.positions
-    if len(words) == 1:
-        word = words.item(0)
-        return positions[offsets.item(word) : offsets.item(word + 1)].astype(np.int64)
-    firsts = offsets.take(words)
-    counts = offsets[1:].take(words) - firsts
-    if counts.sum() > _DENSE * len(positions):
-        wanted = np.zeros(len(offsets), bool)
-        wanted[words] = True
-        wanted, forms = wanted.take(segment.vocabulary.form_word), segment.tokens.form
+    if len(words) > 1 and _count(segment, words) > _DENSE * len(positions):
+        wanted, forms = _marked(segment, words), segment.tokens.form
         return np.concatenate([wanted.take(forms[at : at + CHUNK]) for at in range(0, len(forms), CHUNK)]).nonzero()[0]
-    found = positions.take(ranges(firsts, counts))
-    # They are sorted word by word, and merging a few long runs beats sorting afresh.
-    found.sort(kind="stable" if len(words) < _FEW_WORDS else None)
+    if isinstance(words, range):
+        found = positions[offsets.item(words.start) : offsets.item(words.stop)]
+    else:
+        firsts = offsets.take(words)
+        found = positions.take(ranges(firsts, offsets[1:].take(words) - firsts))
+    if len(words) > 1:
+        # They are sorted word by word, and merging a few long runs beats sorting afresh.
+        found = np.sort(found, kind="stable" if len(words) < _FEW_WORDS else None)
     return found.astype(np.int64)
 
 
-def _word(segment: Segment, word: str) -> Ints:
+def _count(segment: Segment, words: Words) -> int:
+    """How many tokens they have."""
+    offsets = segment.vocabulary.word_positions
+    if isinstance(words, range):
+        return int(offsets.item(words.stop) - offsets.item(words.start))
+    return int((offsets[1:].take(words) - offsets.take(words)).sum())
+
+
+def _marked(segment: Segment, words: Words) -> Mask:
+    """For each form, whether it is of one of the words."""
+    marked = np.zeros(len(segment.vocabulary.words), bool)
+    marked[slice(words.start, words.stop) if isinstance(words, range) else words] = True
+    return marked.take(segment.vocabulary.form_word)
+
+
+def _word(segment: Segment, word: str) -> range:
     number = word_number(segment, word)
-    return _NONE if number is None else np.array([number])
+    return range(0) if number is None else range(number, number + 1)
 
 
-def _words_like(segment: Segment, pattern: str) -> Ints:
-    pieces = re.split(r"[*?]", pattern)
+def _words_like(segment: Segment, pattern: str) -> Words:
+    pieces = _WILDCARD.split(pattern)
     if len(pieces) == 1:
         return _word(segment, pattern)
     words = segment.vocabulary.words
     if pieces[0]:
-        numbers = words_starting(segment, pieces[0])
+        starting = words_starting(segment, pieces[0])
         if pattern == f"{pieces[0]}*":
-            return numbers
+            return starting
+        numbers = np.arange(starting.start, starting.stop)
     else:
         longest = max(pieces, key=len)
-        starts = _find_bytes(words.data, longest.encode()) if longest else words.offsets[:-1]
+        starts = find_bytes(words.data, longest.encode()) if longest else words.offsets[:-1]
         numbers = words.offsets[1:].searchsorted(starts.astype(words.offsets.dtype), "right")
         numbers = numbers.take(run_starts(numbers))
         if pattern == f"*{longest}*":
@@ -138,18 +154,12 @@ def _glob(pattern: str) -> re.Pattern[str]:
     return re.compile(fnmatch.translate(pattern))
 
 
-def _in_a_row(segment: Segment, choices: list[Ints]) -> Ints:
+def _in_a_row(segment: Segment, choices: list[Words]) -> Ints:
     """The positions from which one block holds a word of each choice in turn. Starts from the rarest."""
     if len(choices) == 1:
         return positions_of(segment, choices[0])
     tokens, vocabulary = segment.tokens, segment.vocabulary
-    offsets = vocabulary.word_positions
-    counts = [
-        offsets.item(words.item(0) + 1) - offsets.item(words.item(0))
-        if len(words) == 1
-        else int((offsets[words + 1] - offsets[words]).sum())
-        for words in choices
-    ]
+    counts = [_count(segment, words) for words in choices]
     rarest, *others = sorted(range(len(choices)), key=counts.__getitem__)
     first = positions_of(segment, choices[rarest])
     if rarest:
@@ -157,8 +167,9 @@ def _in_a_row(segment: Segment, choices: list[Ints]) -> Ints:
     if first.item(0) < 0 or first.item(-1) > len(tokens.form) - len(choices):
         first = first[(first >= 0) & (first <= len(tokens.form) - len(choices))]
     for offset in others:
-        found, words = vocabulary.form_word.take(tokens.form[offset:].take(first)), choices[offset]
-        first = first.compress(found == words.item(0) if len(words) == 1 else np.isin(found, words, kind="table"))
+        forms, words = tokens.form[offset:].take(first), choices[offset]
+        fits = vocabulary.form_word.take(forms) == words[0] if len(words) == 1 else _marked(segment, words).take(forms)
+        first = first.take(fits.nonzero()[0])
         if not len(first):
             return first
     for offset in range(1, len(choices)):
@@ -179,49 +190,25 @@ def _unbroken(words: tuple[str, ...], typed: str) -> tuple[int, ...]:
     return tuple(unbroken)
 
 
-def _with_marks(segment: Segment, first: Ints, marks: list[bytes]) -> Occurrences:
+def _with_marks(segment: Segment, first: Ints, marks: tuple[str, ...]) -> Occurrences:
     text, starts = segment.pages.text, segment.tokens.start
     before, *between, after = marks
     for offset, mark in enumerate(between):
         if mark:
-            cursor = _ends(segment, first + offset)
-            fits = np.ones(len(first), bool)
-            for byte in mark:
-                cursor += text.take(cursor, mode="clip") <= _SPACE
-                fits &= text.take(cursor, mode="clip") == byte
-                cursor += 1
-            cursor += text.take(cursor, mode="clip") <= _SPACE
-            first = first[fits & (cursor == starts.take(first + offset + 1))]
+            at = past_mark(text, _ends(segment, first + offset), mark, spaced=True)
+            first = first[at == starts.take(first + (offset + 1))]
     found = Occurrences(segment, first, len(marks) - 1)
-    start = found.start - len(before)
-    fits = _holds(text, start, before) & _holds(text, found.end, after)
-    return Occurrences(segment, first, found.width, (start, found.end + len(after))).where(fits)
+    start, end = before_mark(text, found.start, before), past_mark(text, found.end, after)
+    return Occurrences(segment, first, found.width, (start, end)).where((start >= 0) & (end >= 0))
 
 
-def _symbols(segment: Segment, mark: bytes) -> Occurrences:
-    start, tokens = _find_bytes(segment.pages.text, mark), segment.tokens
-    if not len(tokens.start):
+def _symbols(segment: Segment, mark: str) -> Occurrences:
+    token_starts = segment.tokens.start
+    if not len(token_starts):
         return Occurrences(segment, _NONE)
-    following = tokens.start.searchsorted(start.astype(tokens.start.dtype))
-    return Occurrences(segment, np.minimum(following, len(tokens.start) - 1), 1, (start, start + len(mark)))
-
-
-def _find_bytes(data: Bytes, wanted: bytes) -> Ints:
-    if len(wanted) == 1:
-        return (data == wanted[0]).nonzero()[0]
-    find_from, starts = Str(data.data).find, array("q")
-    at = find_from(wanted)
-    while at >= 0:
-        starts.append(at)
-        at = find_from(wanted, at + 1)
-    return np.frombuffer(starts, np.int64)
-
-
-def _holds(data: Bytes, starts: Ints, wanted: bytes) -> Mask:
-    fits = (starts >= 0) & (starts <= len(data) - len(wanted))
-    for offset, byte in enumerate(wanted):
-        fits &= data.take(starts + offset, mode="clip") == byte
-    return fits
+    start, end = find_mark(segment, mark)
+    following = token_starts[:-1].searchsorted(start.astype(token_starts.dtype))
+    return Occurrences(segment, following, 1, (start, end))
 
 
 def _ends(segment: Segment, positions: Ints) -> Ints:

@@ -68,5 +68,5 @@ def _all_of(snapshot: Snapshot, lookup: Lookup, children: tuple[Node, ...], area
         if isinstance(limit, Not):
             pages = pages.compress(~among(pages, matching(snapshot, lookup, limit.child, area), size))
         else:
-            pages = pages[filters.matching(snapshot, limit)[pages]]
+            pages = pages.compress(filters.passing(snapshot, limit, pages))
     return pages

@@ -37,6 +37,7 @@ MEMBER = 1.0
 QUESTION_WORD = 0.2
 
 _MAX_WORDS_RUN_TOGETHER = 4
+_SAMPLE_STEP = 24
 
 Weighted = list[tuple[Term, float]]
 
@@ -123,7 +124,14 @@ def best_first(scores: Floats, count: int) -> Ints:
     """Where the `count` highest scores are, from the highest down."""
     if len(scores) <= 2 * count or not count:
         return scores.argsort()[::-1][:count]
-    top = scores.argpartition(-count)[-count:]
+    if len(scores) > 4 * _SAMPLE_STEP * count:
+        # The best of all are no worse than the best of a sample, and comparing is far quicker than partitioning.
+        sample = scores[::_SAMPLE_STEP].copy()
+        sample.partition(-count)
+        top = (scores >= sample[-count]).nonzero()[0]
+        top = top.take(scores.take(top).argpartition(-count)[-count:])
+    else:
+        top = scores.argpartition(-count)[-count:]
     return top.take(scores.take(top).argsort()[::-1])
 
 

@@ -23,10 +23,11 @@ _ALIASES |= {"nb": "no", "nn": "no", "nor": "no", "iw": "he", "in": "id", "jp": 
 _ALIASES |= {"chi": "zh", "fre": "fr", "ger": "de", "dut": "nl", "und": "", "mul": "", "zxx": ""}
 _SUBTAG = re.compile(r"\s*([a-z]{2,3})(?![a-z])")
 
-_KANA = re.compile("[\u3041-\u30fa\uff66-\uff9d]+")
-_HAN = re.compile("[\u4e00-\u9fff]+")
-_HANGUL = re.compile("[\uac00-\ud7a3]+")
-_OTHER_SCRIPTS = re.compile("[\u0370-\u1dff]+")
+# Such wide classes are slow to compile, and a search never needs them.
+_KANA = "[\u3041-\u30fa\uff66-\uff9d]+"
+_HAN = "[\u4e00-\u9fff]+"
+_HANGUL = "[\uac00-\ud7a3]+"
+_OTHER_SCRIPTS = "[\u0370-\u1dff]+"
 _ACCENTED = re.compile("[\u00c0-\u024f\u1e00-\u1eff]")
 _PROGRAM_TEXT = re.compile(r"[_=<>{}\[\]/\\]|[a-z][A-Z(]|[a-z]\.[a-z]")
 # A few words of Russian pass for any of its neighbours, but a text in those soon has one of these.
@@ -63,11 +64,11 @@ def page_language(declared: str | None, sample_text: str) -> str:
 
 def _by_script(sample: str, share: float) -> str:
     """The language, if more than this share of the sample is in a script other than Latin."""
-    kana, han, hangul = (len("".join(script.findall(sample))) for script in (_KANA, _HAN, _HANGUL))
+    kana, han, hangul = (len("".join(re.findall(script, sample))) for script in (_KANA, _HAN, _HANGUL))
     if kana + han + hangul > share * len(sample):
         return "ko" if hangul > kana + han else "ja" if 10 * kana > han else "zh"
     # Technical pages are full of Latin names, which the detector would go by.
-    words = " ".join(_OTHER_SCRIPTS.findall(sample))
+    words = " ".join(re.findall(_OTHER_SCRIPTS, sample))
     language = _detected(words)[0] if len(words) > max(share, 0.2) * len(sample) else ""
     return "ru" if language in _TELLING_LETTERS and _TELLING_LETTERS[language].isdisjoint(words) else language
 

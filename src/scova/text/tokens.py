@@ -16,7 +16,7 @@ from scova.columns.types import Bytes, Ints
 MAX_TOKEN_BYTES = 255
 
 _UNKNOWN, _GAP, _LETTER, _IDEOGRAPH, _IDEOGRAPH_TAIL, _MARK = 255, 0, 1, 2, 3, 4
-_IDEOGRAPHS = re.compile(
+_IDEOGRAPHS = (
     "[\u3005-\u3007\u3021-\u3029\u3041-\u3096\u309d-\u309f\u30a1-\u30fa\u30fc-\u30ff\u31f0-\u31ff\u2f00-\u2fd5"
     "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9d\U00020000-\U000323af]"
 )
@@ -26,7 +26,7 @@ _TOKEN_OF_KINDS = re.compile(f"{chr(_LETTER)}[{chr(_LETTER)}{chr(_MARK)}]*|{chr(
 
 def is_ideograph(token: str) -> bool:
     """Is this token a Han or kana character?"""
-    return _IDEOGRAPHS.match(token) is not None
+    return not token.isascii() and _kind(token[0]) == _IDEOGRAPH
 
 
 def token_spans(text: str) -> list[tuple[int, int]]:
@@ -68,7 +68,7 @@ def tokenize(text: Bytes) -> tuple[Ints, Ints]:
 
 @functools.lru_cache(maxsize=1 << 16)
 def _kind(character: str) -> int:
-    if _IDEOGRAPHS.match(character):
+    if re.match(_IDEOGRAPHS, character):
         return _IDEOGRAPH
     if unicodedata.category(character)[0] == "M" or character in "\uff9e\uff9f\u309b\u309c\u200c\u200d":
         return _MARK
