@@ -23,6 +23,6 @@ def test_the_listing_imports_and_each_query_finds_what_is_said(tmp_path):
 
 
 def test_the_options_that_it_names_exist():
-    named = set(re.findall(r"(?<![\w-])--[a-z][a-z-]+", MANUAL)) - {"--ssl-reqd"}
+    named = set(re.findall(r"(?<![\w-])--[a-z][a-z-]+", MANUAL)) - {"--ssl-reqd", "--list-only", "--time-style"}
     usage = run_scova("crawl", "--help").stdout
     assert [option for option in named if not re.search(rf"{option}\s", usage)] == []

@@ -13,39 +13,45 @@ from scova.store.entry_columns import UNKNOWN
 # A server's clock may be this far east of UTC without its newest files seeming to lie in the future.
 ZONE_SECONDS = 14 * 3600
 
-# English, Italian, German, French, Spanish, Portuguese and Dutch, with their non-ASCII bytes left out.
+# English, Italian, German, French, Spanish, Portuguese, Dutch, the Scandinavian languages and Russian.
 _MONTH_WORDS = (
-    "jan gen janv ene jn",
-    "feb fvr fev",
-    "mar mr mrz mars mrt",
-    "apr avr avril abr",
-    "may mag mai mei",
-    "jun giu juin",
-    "jul lug juil",
-    "aug ago aot",
-    "sep set sept",
-    "oct ott okt out",
-    "nov",
-    "dec dic dez dc",
+    "jan gen janv ene jän янв",
+    "feb févr fév fev фев",
+    "mar mär mrz mars märz mrt мар",
+    "apr avr avril april abr апр",
+    "may mag mai mei maj мая май",
+    "jun giu juin juni июн",
+    "jul lug juil juli июл",
+    "aug ago août aoû авг",
+    "sep set sept сен",
+    "oct ott okt out окт",
+    "nov ноя",
+    "dec dic dez déc des дек",
 )
-_MONTHS = {word.encode(): month for month, words in enumerate(_MONTH_WORDS, 1) for word in words.split()}
+_MONTHS = {
+    word.encode(codec, "ignore"): month
+    for month, words in enumerate(_MONTH_WORDS, 1)
+    for word in words.split()
+    for codec in ("utf-8", "cp1252", "cp1251", "koi8-r")
+    if word.encode(codec, "ignore").decode(codec) == word
+}
 
 _WORD = rb"[A-Za-z\x80-\xff]{3,12}\.?"
 # 年, 月 or 日, in any encoding.
 _UNIT = rb"[\x80-\xff][^ 0-9]{1,2}"
-_CLOCK_OR_YEAR = rb"(?:\d\d?:\d\d(?::\d\d \d{4})?|\d{4})"
+_CLOCK_OR_YEAR = rb"(?:\d\d?[:.]\d\d(?::\d\d \d{4})?|\d{4})"
 LS_DATE = b"|".join(
     [
         rb"%b +\d\d? +%b" % (_WORD, _CLOCK_OR_YEAR),
-        rb"\d{4}-\d\d-\d\d(?: \d\d:\d\d(?::\d\d(?:\.\d+)?(?: [-+]\d{4})?)?)?",
+        rb"\d{4}[-/]\d\d[-/]\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d+)?(?: ?[-+]\d{4})?)?)?",
         rb"\d\d-\d\d \d\d:\d\d",
         rb"\d{4}%b *\d\d?%b *\d\d?%b" % (_UNIT, _UNIT, _UNIT),
         rb"\d\d?%b *\d\d?(?:%b)? +%b" % (_UNIT, _UNIT, _CLOCK_OR_YEAR),
         rb"\d\d?\.? +%b +%b" % (_WORD, _CLOCK_OR_YEAR),
     ]
 )
-_NUMBERS, _LETTERS, _OFFSET = re.compile(rb"\d+"), re.compile(rb"[a-z]"), re.compile(rb" ([-+])(\d\d)(\d\d)$")
-_HAS_WORD = re.compile(rb"(?:^| )%b " % _WORD)
+_NUMBERS, _OFFSET = re.compile(rb"\d+"), re.compile(rb"([-+])(\d\d)(\d\d)$")
+_MONTH_WORD = re.compile(rb"(?:^| )(%b) " % _WORD)
 
 
 def moment(year: int, month: int, day: int, hour: int = 0, minute: int = 0, second: int = 0) -> int:
@@ -67,8 +73,8 @@ def latest(month: int, day: int, hour: int, minute: int, now: int) -> int:
 def ls_time(text: bytes, now: int) -> int:
     """The moment of a date that matches LS_DATE."""
     numbers = [int(digits[:9]) for digits in _NUMBERS.findall(text)]
-    if _HAS_WORD.search(text):
-        numbers.insert(0, _MONTHS.get(b"".join(_LETTERS.findall(text.lower())), 0))
+    if word := _MONTH_WORD.search(text):
+        numbers.insert(0, _MONTHS.get(word[1].lower().rstrip(b"."), 0))
     elif text[:4].isdigit():
         written, offset = moment(*numbers[:6]), _OFFSET.search(text)
         if offset is None or written == UNKNOWN:
@@ -82,16 +88,16 @@ def ls_time(text: bytes, now: int) -> int:
     return UNKNOWN
 
 
-def dos_time(date: bytes, hour: int, minute: int, half: bytes | None) -> int:
-    """`date` is month-day-year, year-month-day or day.month.year; `half` is AM, PM or None."""
+def dos_time(date: bytes, hour: int, minute: int, is_pm: bool | None, day_first: bool) -> int:
+    """`date` is year-month-day, day.month.year, or else as `day_first` says. `is_pm` is None for a 24-hour clock."""
     first, second, third = map(int, _NUMBERS.findall(date))
     if date[:4].isdigit():
         year, month, day = first, second, third
     else:
         year = third if third >= 100 else third + (1900 if third >= 70 else 2000)
-        month, day = (second, first) if b"." in date else (first, second)
-    if half:
-        hour = hour % 12 + 12 * (half.upper() == b"PM")
+        month, day = (second, first) if day_first or b"." in date else (first, second)
+    if is_pm is not None:
+        hour = hour % 12 + 12 * is_pm
     return moment(year, month, day, hour, minute)
 
 

@@ -17,18 +17,28 @@ _FILE, _FOLDER, _LINK = int(EntryKind.FILE), int(EntryKind.FOLDER), int(EntryKin
 # Links, owner and group come between the mode and the size. A group may be missing or hold spaces, so that usual
 # count is only tried first.
 _UNIX = re.compile(
-    rb"[ \t]*(?:\d+ +){0,2}([-dlbcpsD])[-rwxsStTlL]{9}[^ ]? *(?:(?:[^ ]++ ++){3}|(?:[^ ]++ ++){0,8}?)"
+    rb"[ \t]*(?:\d[\d.,]*+[KMGT]? +){0,2}([-dlbcpsD])[-rwxsStTlL]{9}[^ ]? *(?:(?:[^ ]++ ++){3}|(?:[^ ]++ ++){0,8}?)"
     rb"(\d{1,18}|\d{1,3}(?:,\d{3}){1,5}|\d{1,4}(?:[.,]\d)?[KkMGT]) +(%b) (.+)" % LS_DATE,
     re.DOTALL,
 )
-_YEAR_SET_LEFT = re.compile(rb"[A-Za-z]{3} [ \d]\d \d{4}")
-_OPENING = b"|".join(sign.encode(codec) for sign in "<＜" for codec in ("utf-8", "gbk"))
-_CLOSING = b"|".join(sign.encode(codec) for sign in ">＞" for codec in ("utf-8", "gbk"))
-# Ten spaces follow <DIR>, so one or two more belong to the name. A pasted listing may have none anywhere.
+# These dates are a column narrower than those with a time, and a space after them makes up for it.
+_NARROW_DATE = re.compile(rb"[A-Za-z]{3} [ \d]\d \d{4}|\d\d?\. [^ ]+ \d{4}|\d{4}-\d\d-\d\d")
+
+
+def spellings(*words: str) -> list[bytes]:
+    """The words in each encoding that a listing in Chinese, Japanese or Korean may have."""
+    encoded = ((word, codec) for word in words for codec in ("utf-8", "gbk", "big5", "cp932", "cp949"))
+    return [raw for word, codec in encoded if (raw := word.encode(codec, "ignore")).decode(codec) == word]
+
+
+_OPENING, _CLOSING = (b"|".join(map(re.escape, spellings(*signs))) for signs in ("<＜", ">＞"))
+_IS_PM = dict.fromkeys(spellings("AM", "上午", "오전"), False) | dict.fromkeys(spellings("PM", "下午", "오후"), True)
+# A weekday or the half of the day may come before the time. Ten spaces follow <DIR>, so one or two more belong to the
+# name. A pasted listing may have none anywhere.
 _DOS = re.compile(
-    rb"[ \t]*(\d{4}[-/]\d\d[-/]\d\d|\d\d[-/.]\d\d[-/.](?:\d{4}|\d\d))[ \t]*(\d\d?):(\d\d)(?: ?([AP]M))?[ \t]*"
-    rb"(?:(?:%b)(DIR|JUNCTION|SYMLINKD?)(?:%b)(?: {10}(?= {0,2}[^ ])|[ \t]*)|(\d{1,3}(?:[,.]\d{3}){1,5}|\d{1,18})[ \t])"
-    rb"(.+)" % (_OPENING, _CLOSING),
+    rb"[ \t]*(\d{4}[-/]\d\d[-/]\d\d|\d\d[-/.]\d\d[-/.](?:\d{4}|\d\d))[ \t]*(?:([^ \d]{2,9}) +)?"
+    rb"(\d\d?):(\d\d)(?: ?([AP]M))?[ \t]*(?:(?:%b)(DIR|REP|JUNCTION|SYMLINKD?)(?:%b)(?: {10}(?= {0,2}[^ ])|[ \t]*)"
+    rb"|(\d{1,3}(?:(?:[,.\xa0\xff]|\xc2\xa0)\d{3}){1,5}|\d{1,18})[ \t])(.+)" % (_OPENING, _CLOSING),
     re.DOTALL | re.IGNORECASE,
 )
 # pure-ftpd may write a link's target, spaces and all, into the type.
@@ -40,27 +50,24 @@ _MLSD_KINDS = {b"file": _FILE, b"dir": _FOLDER, b"cdir": _FOLDER, b"pdir": _FOLD
 class LineReader:
     """Reads Unix, DOS and MLSD lines. `now` settles dates that have no year."""
 
-    def __init__(self, now: int) -> None:
+    def __init__(self, now: int, day_first: bool = False) -> None:
+        self._day_first = day_first
         self._ls_time = lru_cache(1 << 16)(lambda text: ls_time(text, now))
         self.saw_dos = False
         self.unique: bytes | None = None  # what the server calls the last MLSD entry, under whatever name
 
     def entry(self, line: bytes) -> Entry | None:
-        """None if the line is no entry, or its name could not be one. `.` and `..` are entries here."""
-        if len(line) > MAX_LINE_BYTES or b"\0" in line:
+        """None if the line is no entry. The name is as written, so it may be `.` or hold slashes."""
+        if len(line) > MAX_LINE_BYTES:
             return None
-        entry = self._unix(line) or self._mlsd(line) or self._dos(line)
-        if entry is None or b"/" not in entry[0]:
-            return entry
-        name = entry[0].removesuffix(b"/")
-        return (name, *entry[1:]) if name and entry[1] == _FOLDER and b"/" not in name else None
+        return self._unix(line) or self._mlsd(line) or self._dos(line)
 
     def _unix(self, line: bytes) -> Entry | None:
         match = _UNIX.match(line)
         if match is None:
             return None
         mode, written_size, date, name = match.groups()
-        if name[0] == 32 and len(name) > 1 and _YEAR_SET_LEFT.fullmatch(date):
+        if name[0] == 32 and len(name) > 1 and _NARROW_DATE.fullmatch(date):
             name = name[1:]
         modified = self._ls_time(date)
         if mode == b"-":
@@ -74,11 +81,11 @@ class LineReader:
         if match is None:
             return None
         self.saw_dos = True
-        date, hour, minute, half, tag, size, name = match.groups()
-        modified = dos_time(date, int(hour), int(minute), half)
+        date, word, hour, minute, half, tag, size, name = match.groups()
+        modified = dos_time(date, int(hour), int(minute), _IS_PM.get(half.upper() if half else word), self._day_first)
         if tag is None:
-            return name, _FILE, int(size.translate(None, b",.")), modified
-        if tag.upper() == b"DIR":
+            return name, _FILE, int(size.translate(None, b",.\xc2\xa0\xff")), modified
+        if tag.upper() in (b"DIR", b"REP"):
             return name, _FOLDER, UNKNOWN, modified
         return name.rpartition(b" [")[0] or name, _LINK, UNKNOWN, modified
 

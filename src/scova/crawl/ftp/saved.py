@@ -6,18 +6,19 @@ import gzip
 import io
 import lzma
 import os
-import re
 import threading
 import time
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
 
 from scova.crawl.ftp.intake import Intake
 from scova.crawl.ftp.lines import MAX_LINE_BYTES
 from scova.crawl.ftp.listing import ListingReader
+from scova.crawl.ftp.style import style_of, tidied
 from scova.crawl.job import Job
 from scova.errors import SourceError
 from scova.store.entry_columns import readable
@@ -27,25 +28,19 @@ _BLOCK_BYTES = 2 << 20
 _MAX_LINES_BEFORE_ENTRY = 1000
 _DECOMPRESSORS = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 _YEAR_2000 = 946_684_800
-# What an editor or a terminal does to a listing: how to tell, what to replace, and with what. A name may end in a
-# space or hold a no-break one, so only a place where no name can be is proof.
-_DAMAGE = [
-    (re.compile(rb"\x1b\[[\d;]*m"), re.compile(rb"\x1b\[[\d;]*[mK]"), b""),
-    (re.compile(rb"(?m)^(?:[-dl][-rwxsStT]{9}|\d\d-\d\d-\d+) ?\xc2\xa0"), re.compile(rb"\xc2\xa0"), b" "),
-    (re.compile(rb"(?m)^(?:\.(?:[/\\].*)?:|total \d+)[ \t]+$"), re.compile(rb"(?<![ \t])[ \t]++\n"), b"\n"),
-]
-_EVIDENCE_BYTES = 1 << 16
 
 
 def import_listing(job: Job, stop: threading.Event) -> None:
     base_url = job.source.base_url or ""
     intake = Intake(job.catalog, job.source, base_url)
     try:
-        reader = _read(job, intake, stop, job.source.encoding)
-        if reader.wants_codec and not job.source.encoding:
+        codec = job.source.encoding
+        reader = _read(job, intake, stop, codec)
+        if reader.wants_codec and not codec:
             codec = intake.encoding()[1]
-            intake.discard()
             reader = _read(job, intake, stop, codec)
+        if reader.wider_prefix is not None:
+            reader = _read(job, intake, stop, codec, reader.wider_prefix)
     except BaseException:
         intake.discard()
         raise
@@ -63,16 +58,25 @@ def import_listing(job: Job, stop: threading.Event) -> None:
         job.notes.append(f"{lines} not understood, the first being line {reader.unread[0][0]}; see scova log")
     if reader.prefix and reader.prefix != b"/":
         job.notes.append(f"the listing's {readable(reader.prefix, intake.encoding()[1])} is taken to be {base_url}")
+    if reader.style.is_date_order_guessed:
+        order = "day" if reader.style.day_first else "month"
+        job.notes.append(f"its dates could be read either way round; the {order} is taken to come first")
 
 
-def _read(job: Job, intake: Intake, stop: threading.Event, codec: str | None) -> ListingReader:
+def _read(
+    job: Job, intake: Intake, stop: threading.Event, codec: str | None, prefix: bytes | None = None
+) -> ListingReader:
+    """Read the whole listing into the intake, in place of any earlier reading."""
+    intake.discard()
     path = Path(job.source.location)
     try:
         # A date without a year lies before the listing was saved, however long ago that was.
         saved = os.path.getmtime(path)
         now = min(saved, time.time()) if saved > _YEAR_2000 else time.time()
-        reader = ListingReader(int(now), unquote_to_bytes(urlsplit(intake.base_url).path), codec)
-        for block in _tidied(blocks(path)):
+        tidy = tidied(blocks(path))
+        first, top = next(tidy, b"\n"), unquote_to_bytes(urlsplit(intake.base_url).path)
+        reader = ListingReader(int(now), top, style_of(first), codec, prefix)
+        for block in chain([first], tidy):
             intake.add(reader.read_block(block))
             job.progress.entries = job.progress.done = job.progress.found = reader.entry_count
             if stop.is_set() or (not reader.entry_count and reader.unread_count >= _MAX_LINES_BEFORE_ENTRY):
@@ -86,17 +90,6 @@ def _read(job: Job, intake: Intake, stop: threading.Event, codec: str | None) ->
             _no_listing(path, "none of its lines describes a file" if reader.unread else "it lists nothing")
         )
     return reader
-
-
-def _tidied(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    repairs = None
-    for block in blocks:
-        if repairs is None:
-            start = block[: block.rfind(b"\n", 0, _EVIDENCE_BYTES) + 1]
-            repairs = [(damage, repair) for evidence, damage, repair in _DAMAGE if evidence.search(start)]
-        for damage, repair in repairs:
-            block = damage.sub(repair, block)
-        yield block
 
 
 def blocks(path: Path) -> Iterator[bytes]:
@@ -136,4 +129,4 @@ def _contents(path: Path) -> Iterator[bytes]:
 
 
 def _no_listing(path: Path, why: str) -> str:
-    return f"{path} is not an FTP listing: {why}; Scova reads the output of ls -lR, ncftpls -R, lftp and MLSD"
+    return f"{path} is not an FTP listing: {why}; Scova reads the output of ls -lR, find -ls, dir /s, lftp and MLSD"
