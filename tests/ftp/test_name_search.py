@@ -93,10 +93,52 @@ def test_whole_names_and_whole_words_come_first(files):
     assert titles(files.search("高等数学习题"))[0] == "高等数学_习题.pdf"
 
 
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("Sokcet type:c", "Socket type:c"),
+        ("debain gide", "debian guide"),
+        ("ebsocket.tra", None),
+        ("propretise", None),
+        ("propertsei", "properties"),
+        ("aperta sock", None),
+        ("xylophone", None),
+    ],
+)
+def test_suggestions_come_from_names(files, typed, meant):
+    assert files.search(typed).suggestion == meant
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [("sock", ["socket", "sockets"]), ("net gui", ["net guide"]), ("高等", ["高等数学"]), ("必", ["必读"])],
+)
+def test_completions_come_from_names(files, typed, expected):
+    assert files.complete(typed) == expected
+
+
+def test_many_whole_words_do_not_hide_a_longer_one(imported):
+    names = [f"{word}-{number}" for word, count in (("soc", 150), ("socket", 300)) for number in range(count)]
+    assert "socket" in imported(listing_of(*names)).complete("soc")
+
+
+def test_a_source_left_out_lends_no_name(imported):
+    index = imported(listing_of("salaries.xls"))
+    assert (index.complete("sal"), index.search("salraies").suggestion) == (["salaries"], "salaries")
+    assert (index.complete("sal", sources=[]), index.search("salraies", sources=[]).suggestion) == ([], None)
+
+
 def test_sorting_and_paging(files):
     assert [hit.size for hit in files.search("socket sort:size").hits] == [60, 50, 40, 30, 20]
     assert [hit.size for hit in files.search("socket sort:date", limit=2, page=2).hits] == [20, 30]
     assert titles(files.search("socket sort:name", limit=3)) == ["socket", "socket.c", "sockets.c"]
+
+
+def test_an_unknown_size_or_date_passes_no_filter_and_sorts_last(imported):
+    index = imported(listing_of(("x-undated", 5, "Feb 30  2019"), ("x-folder/empty", 0, "Mar  5  2019")))
+    assert titles(index.search("size:<1kb sort:size")) == ["x-undated", "empty"]
+    assert titles(index.search("after:2000 sort:date")) == ["empty", "x-folder"]
+    assert titles(index.search("x- sort:date")) == ["x-folder", "x-undated"]
 
 
 def test_a_hit_highlights_its_name_and_folders_as_written(files):

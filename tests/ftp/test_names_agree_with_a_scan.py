@@ -1,15 +1,20 @@
 """Do the name tables give what reading every path would?"""
 
 import random
+import re
+from collections import Counter
 from fnmatch import fnmatchcase
 
 import numpy as np
 import pytest
-from support.ftp_index import BASE_URL, listing_of
+from rapidfuzz.distance import OSA
+from support.ftp_index import BASE_URL, everything, listing_of
 
 import scova
 from scova.columns.strings import Strings
 from scova.indexes.names import build
+from scova.indexes.names.globs import fitting, glob_of
+from scova.indexes.names.near_words import near_words
 from scova.indexes.names.substrings import Substrings
 from scova.store import entries
 from scova.store.catalog import Catalog
@@ -38,6 +43,51 @@ def test_substrings_are_found_wherever_they_lie_in_a_block(count):
         if b"\0" not in needle:
             some = [int(table.owners(np.int32(start))), *chance.choices(range(count), k=20)]
             assert table.hold(needle, np.array(some)).tolist() == [needle in strings[it].encode() for it in some]
+
+
+@pytest.mark.parametrize(("count", "tries"), [(1, 300), (40, 1500), (25_000, 40)])
+def test_a_glob_fits_what_fnmatch_says(count, tries):
+    chance = random.Random(count)
+    strings = ["".join(chance.choices("abé中𠮷", k=chance.randint(0, 7))) for _ in range(count)]
+    table = Substrings.of(Strings.of(strings))
+    for _ in range(tries):
+        signs = [*chance.choices("aabbé中𠮷**??", k=chance.randint(0, 6)), "*"]
+        pattern = "".join(chance.sample(signs, len(signs)))
+        some = sorted(chance.sample(range(count), min(count, 30)))
+        for among in (None, np.array(some)):
+            expected = [it for it in (range(count) if among is None else some) if fnmatchcase(strings[it], pattern)]
+            assert fitting(table, glob_of(pattern), among).tolist() == expected, pattern
+
+
+@pytest.mark.parametrize("letters", ["abcd", "абвя"])
+def test_every_word_one_slip_away_is_found_and_counted(letters):
+    chance = random.Random(8)
+    strings = ["".join(chance.choices(letters * 2 + "_1", k=chance.randint(1, 12))) for _ in range(1500)]
+    table, words = Substrings.of(Strings.of(strings)), Counter(re.findall(f"[{letters}]+", " ".join(strings)))
+    for _ in range(100):
+        typed = "".join(chance.choices(letters, k=chance.randint(4, 8)))
+        found = {word: count for word, count in near_words(table, typed, 1).items() if OSA.distance(typed, word) == 1}
+        assert found == {word: count for word, count in words.items() if OSA.distance(typed, word) == 1}, typed
+
+
+def test_address_filters_pass_what_a_scan_of_whole_addresses_passes(imported):
+    chance = random.Random(7)
+    files = {"/".join(word(chance, 2) for _ in range(chance.randint(1, 4))) + ".b" for _ in range(150)}
+    index = imported(listing_of(*files))
+    addresses = [hit.display_url for hit in everything(index)]
+    for _ in range(600):
+        field, address = chance.choice(["url", "path", "site"]), chance.choice(addresses)
+        start = len("ftp://files.test") if field == "site" else chance.randrange(len(address) - 1)
+        signs = list(address[start : start + chance.randint(2, 14)])
+        for _ in range(chance.randrange(4) if field != "site" else 0):
+            signs[chance.randrange(len(signs))] = chance.choice("**??/b")
+        pattern = "".join(signs)
+        texts = [it if field == "url" else it.removeprefix("ftp://files.test") for it in addresses]
+        if field == "site":
+            pattern, expected = "files.test" + pattern, sum(it.startswith(pattern) for it in texts)
+        else:
+            expected = sum(fnmatchcase(it, f"*{pattern}*") if "*" in pattern else pattern in it for it in texts)
+        assert index.search(f'{field}:"{pattern}"', limit=0).total == expected, (field, pattern)
 
 
 @pytest.fixture(scope="module")

@@ -16,7 +16,7 @@ from scova.indexes.snapshot import Snapshot
 from scova.indexes.tokens import STARTS_BLOCK, TOUCHES_PREVIOUS
 from scova.query.parser import parse
 from scova.query.tree import And, Compound, Element, Literal, Node, Or, Phrase, Title, Word
-from scova.search.file_names import best_names
+from scova.search.file_names import some_names
 from scova.search.lexicon import Lexicon, as_written, lexicons
 from scova.store.words import user_dictionary
 from scova.text.dictionary import UNSPACED, split
@@ -34,7 +34,7 @@ _LAST_CHARACTERS, _FOLLOWING_CHARACTERS, _SAMPLED_PLACES = 6, 5, 200
 _FINISHING_WEIGHT = 50
 # Names are searched by substring, which is slow for less than this.
 _MIN_NAME_BYTES, _SAMPLED_NAMES = 3, 100
-_LETTERS = re.compile(r"[^\W_]+")
+_LETTERS = re.compile(rf"[^\W_{UNSPACED}]+")
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}\uff9e\uff9f]+")
 
 
@@ -52,23 +52,22 @@ def completions(snapshot: Snapshot, typed: str, limit: int = 8) -> list[str]:
     if root is None or not words or words[-1] != fold(last):
         return []
     if is_ideograph(last):
-        offered = [typed + ending for ending in _unspaced_endings(snapshot, typed, words, limit)]
-    else:
-        found = snapshot.cached(lexicons)
-        endings = _endings(found, words, _words_in_a_row(typed, spans), limit)
-        offered = [typed[:start] + as_written(found, word, last) for word in endings]
+        return _distinct([typed + ending for ending in _unspaced_endings(snapshot, typed, root, words, limit)])
+    found = snapshot.cached(lexicons)
+    endings = _endings(found, words, _words_in_a_row(typed, spans), limit)
+    offered = [typed[:start] + as_written(found, word, last) for word in endings]
     if len(offered) < limit:
         offered += _from_names(snapshot, typed, root)
     return _distinct(offered)[:limit]
 
 
 def _from_names(snapshot: Snapshot, typed: str, root: Node) -> list[str]:
-    """Complete the last run of letters from the names of the files that the query finds best."""
+    """Complete the last run of letters from the names of the files that the query finds."""
     last = _LETTERS.findall(typed)[-1:]
     if not last or not typed.endswith(last[0]) or len(last[0].encode()) < _MIN_NAME_BYTES:
         return []
     prefix, counts = fold_text(last[0]), Counter[str]()
-    for name in best_names(snapshot, root, _SAMPLED_NAMES):
+    for name in some_names(snapshot, root, _SAMPLED_NAMES):
         counts.update({run.lower() for run in _LETTERS.findall(name) if fold_text(run).startswith(prefix)})
     return [typed.removesuffix(last[0]) + run for run in _best(counts, MAX_COMPLETIONS)]
 
@@ -162,7 +161,7 @@ def _follows(lexicon: Lexicon, positions: Ints, word: str) -> Mask:
     return (previous == (-1 if number is None else number)) & (tokens.flags.take(positions) & STARTS_BLOCK == 0)
 
 
-def _unspaced_endings(snapshot: Snapshot, typed: str, words: list[str], limit: int) -> list[str]:
+def _unspaced_endings(snapshot: Snapshot, typed: str, root: Node, words: list[str], limit: int) -> list[str]:
     """What completes the word that the typed characters end in, or else the word that comes next."""
     run = _UNSPACED_RUN.match(typed[::-1])
     ending = "".join(split_tokens(run[0][::-1] if run else "")[-_LAST_CHARACTERS:])
@@ -170,6 +169,22 @@ def _unspaced_endings(snapshot: Snapshot, typed: str, words: list[str], limit: i
     following: Counter[str] = Counter()
     for lexicon in snapshot.cached(lexicons) if sought else []:
         following.update(_following_text(lexicon, sought, words[-len(sought) - _CONTEXT_WORDS :]))
+    endings = _next_words(snapshot, ending, following, limit)
+    if sought and len(endings) < limit:
+        in_names = (_text_after(name, ending) for name in some_names(snapshot, root, _SAMPLED_NAMES))
+        endings += _next_words(snapshot, ending, Counter(filter(None, in_names)), limit)
+    return list(dict.fromkeys(endings))[:limit]
+
+
+def _text_after(name: str, ending: str) -> str:
+    """The few characters that follow the typed ones, as the name has them if folding keeps their places."""
+    folded = fold_text(name)
+    _, _, after = folded.partition(fold_text(ending))
+    run = _UNSPACED_RUN.match(name[len(name) - len(after) :] if len(folded) == len(name) else after)
+    return run[0][:_FOLLOWING_CHARACTERS] if run else ""
+
+
+def _next_words(snapshot: Snapshot, ending: str, following: Counter[str], limit: int) -> list[str]:
     dictionary = user_dictionary(snapshot.folder)
     counts: Counter[str] = Counter()
     for text, count in following.items():

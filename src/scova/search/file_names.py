@@ -1,15 +1,38 @@
-"""Which names of files answer a query, for completions and suggestions to draw on?"""
+"""What do the names of files offer to completions and suggestions?"""
+
+from collections import Counter
 
 import numpy as np
 
+from scova.indexes.names.near_words import near_words
+from scova.indexes.names.substrings import Substrings
 from scova.indexes.snapshot import Snapshot
 from scova.query.tree import Node, Query
+from scova.search.files import find
+from scova.search.files.shelves import shelves_of
+
+# The halves of a shorter word are in nearly every name.
+_MIN_LETTERS = 4
 
 
-def best_names(snapshot: Snapshot, root: Node, count: int) -> list[str]:
-    if not any(source.names for source in snapshot.sources):
-        return []
-    from scova.search.files import find
-
+def some_names(snapshot: Snapshot, root: Node, count: int) -> list[str]:
+    """The names of the query's `count` best files, and of about as many from all that it finds."""
     matches = find(snapshot, Query(root), lambda: np.empty(0, np.int64))
-    return [matches.hit(ranked).title for ranked in matches.top(count)] if matches else []
+    return matches.some_names(count) if matches else []
+
+
+def is_in_a_name(snapshot: Snapshot, word: str) -> bool:
+    return any(len(names.find(word.encode(errors="replace"))) for names in _searched_names(snapshot))
+
+
+def words_near(snapshot: Snapshot, word: str, edits: int) -> Counter[str]:
+    """Words of names that may be within so many edits, and how many names hold each."""
+    counts: Counter[str] = Counter()
+    for names in _searched_names(snapshot) if word.isalpha() and len(word) >= _MIN_LETTERS else ():
+        counts.update(near_words(names, word, edits))
+    return counts
+
+
+def _searched_names(snapshot: Snapshot) -> list[Substrings]:
+    """A plain word finds no page by its file name."""
+    return [shelf.table.names for shelf in snapshot.cached(shelves_of) if not shelf.table.holds_pages]

@@ -1,4 +1,4 @@
-"""What did the visitor mean, where a word is on no page?"""
+"""What did the visitor mean, where a word is on no page and in no file's name?"""
 
 import re
 
@@ -8,7 +8,7 @@ from scova.errors import QueryError
 from scova.indexes.snapshot import Snapshot
 from scova.query.parser import parse
 from scova.query.tree import Compound, Element, Literal, Node, Phrase, Word, walk
-from scova.search.file_names import best_names
+from scova.search.file_names import is_in_a_name, words_near
 from scova.search.lexicon import Lexicon, as_written, lexicons
 from scova.search.synonyms import has_synonyms
 from scova.text.fold import fold
@@ -22,21 +22,22 @@ _TWO_EDITS_FROM = 6
 
 
 def suggestion(snapshot: Snapshot, text: str) -> str | None:
-    """The query with its unknown words replaced by the likeliest that the content holds; None if there are none."""
+    """The query with its unknown words replaced by the likeliest that the index holds; None if there are none."""
     found = snapshot.cached(lexicons)
     try:
         query = parse(text)
     except QueryError:
         return None
-    if query.root is None or not found:
+    if query.root is None:
         return None
     words = _sought_words(query.root)
     unknown = [word for word in words[:_MAX_WORDS] if not any(lexicon.finds(word) for lexicon in found)]
     if query.everywhere or any(isinstance(node, Element) for node in walk(query.root)):
         unknown = [word for word in unknown if all(lexicon.number(word) is None for lexicon in found)]
+    unknown = [word for word in unknown if not has_synonyms(snapshot, word) and not is_in_a_name(snapshot, word)]
     if len(unknown) > MAX_CORRECTIONS:
         return None
-    corrections = {word: meant for word in unknown if (meant := _meant(found, word)) and not _is_of_use(snapshot, word)}
+    corrections = {word: meant for word in unknown if (meant := _meant(snapshot, found, word))}
     corrected = text
     for start, end in reversed(token_spans(text) if corrections else []):
         typed = text[start:end]
@@ -50,26 +51,26 @@ def _sought_words(root: Node) -> list[str]:
     return list(dict.fromkeys(word for node in texts for word in node.words if _CORRECTABLE.fullmatch(word)))
 
 
-def _is_of_use(snapshot: Snapshot, word: str) -> bool:
-    """A word that is on no page may still find a file, or stand for another word."""
-    return has_synonyms(snapshot, word) or bool(best_names(snapshot, Word(word, word), 1))
-
-
-def _meant(found: list[Lexicon], word: str) -> tuple[str, ...]:
+def _meant(snapshot: Snapshot, found: list[Lexicon], word: str) -> tuple[str, ...]:
     """One slip is likelier than a missing space, and that than two slips."""
-    return _nearest(found, word, 1) or _two_words(found, word) or _nearest(found, word, 2)
+    return _nearest(snapshot, found, word, 1) or _two_words(found, word) or _nearest(snapshot, found, word, 2)
 
 
-def _nearest(found: list[Lexicon], word: str, edits: int) -> tuple[str, ...]:
+def _nearest(snapshot: Snapshot, found: list[Lexicon], word: str, edits: int) -> tuple[str, ...]:
+    """A word of the content, or else one from the names of files."""
     if edits > 1 and len(word) < _TWO_EDITS_FROM:
         return ()
     from rapidfuzz.distance.OSA import distance
 
+    def is_near(other: str) -> bool:
+        return distance(word, other, score_cutoff=edits) == edits
+
     counts: dict[str, int] = {}
     for lexicon in found:
-        for other in lexicon.maybe_within(word, edits):
-            if distance(word, other, score_cutoff=edits) == edits and (count := len(lexicon.places(other))):
+        for other in filter(is_near, lexicon.maybe_within(word, edits)):
+            if count := len(lexicon.places(other)):
                 counts[other] = counts.get(other, 0) + count
+    counts = counts or {other: count for other, count in words_near(snapshot, word, edits).items() if is_near(other)}
     return (max(sorted(counts), key=lambda other: counts[other] * _likelihood(word, other)),) if counts else ()
 
 

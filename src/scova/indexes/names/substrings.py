@@ -67,24 +67,19 @@ class Substrings:
         """Whether each of these strings holds the needle."""
         if not self.may_hold(needle):
             return np.zeros(len(numbers), np.bool_)
-        within = None
-        if self.bitmaps.size and 8 * len(numbers) < len(self):
-            first, last = self.starts.take(numbers) >> _BLOCK_BITS, self.starts[1:].take(numbers) - 1 >> _BLOCK_BITS
-            within = np.zeros(8 * self.bitmaps.shape[1], np.bool_)
-            within[ranges(first, last - first + 1)] = True
         marked = np.zeros(len(self), np.bool_)
-        marked[self.owners(self.find(needle, within))] = True
+        marked[self.owners(self.find(needle, numbers))] = True
         return marked.take(numbers)
 
-    def find(self, needle: bytes, within: Mask | None = None) -> Ints:
+    def find(self, needle: bytes, among: Ints | None = None) -> Ints:
         """Every place where the needle starts, in order. A NUL at either end ties it to that end of a string.
 
-        With `within`, places in other blocks may be left out.
+        With `among`, places in other strings than those may be left out.
         """
         if not self.bitmaps.size and (few := self._few_places(needle)) is not None:
             return few
         head = needle[: _OVERLAP + 3]
-        blocks = self._blocks_with(head, within)
+        blocks = self._blocks_with(head, among)
         if blocks is not None and not len(blocks):
             return NOWHERE
         places = self._sift(head, blocks)
@@ -104,8 +99,13 @@ class Substrings:
             places.append(place)
         return np.array(places[1:], np.int32) if len(places) > 1 else NOWHERE
 
-    def _blocks_with(self, head: bytes, within: Mask | None) -> Ints | None:
+    def _blocks_with(self, head: bytes, among: Ints | None) -> Ints | None:
         """The blocks in which a match may start; None if it is as quick to read them all."""
+        within = None
+        if among is not None and self.bitmaps.size and 8 * len(among) < len(self):
+            first, last = self.starts.take(among) - 1 >> _BLOCK_BITS, self.starts[1:].take(among) - 1 >> _BLOCK_BITS
+            within = np.zeros(8 * self.bitmaps.shape[1], np.bool_)
+            within[ranges(first, last - first + 1)] = True
         if len(head) >= 3 and self.bitmaps.size:
             trigrams = (int.from_bytes(head[start : start + 3], "little") for start in range(len(head) - 2))
             rows = [(trigram * _ODD & 0xFFFFFFFF) >> 32 - _ROW_BITS for trigram in trigrams]

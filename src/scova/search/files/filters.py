@@ -1,15 +1,16 @@
 """Which entries pass a filter?"""
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, assert_never
 
 import numpy as np
 
 from scova.columns.types import Ints, Mask
+from scova.indexes.names.globs import ANY, ONE, fitting, glob_of
+from scova.indexes.names.substrings import Substrings
 from scova.indexes.names.table import MAX_TYPE_BYTES, NO_TIME, type_key
 from scova.query import tree
-from scova.query.addresses import containing, is_on_host
+from scova.query.addresses import is_on_host
 from scova.search.files.shelves import Shelf
 from scova.store.entry_columns import UNKNOWN, EntryKind
 
@@ -19,7 +20,7 @@ def column_of(column: Any, entries: Ints | None) -> Any:
     return column if entries is None else column.take(entries)
 
 
-def passing(shelf: Shelf, node: tree.Filter, entries: Ints | None) -> Mask | bool:
+def passing(shelf: Shelf, node: tree.Filter, entries: Ints | None, check_time: Callable[[], None]) -> Mask | bool:
     """One answer for each of the entries, or one for all."""
     table = shelf.table
     match node:
@@ -38,14 +39,12 @@ def passing(shelf: Shelf, node: tree.Filter, entries: Ints | None) -> Mask | boo
         case tree.DateFilter(low, high):
             modified = column_of(table.modified, entries)
             return (modified >= low) & (modified < min(high, NO_TIME))
-        case tree.UrlFilter(pattern):
-            return _by_address(shelf, shelf.origin + shelf.path, pattern, containing(pattern), entries)
-        case tree.PathFilter(pattern):
-            return _by_address(shelf, shelf.path, pattern, containing(pattern), entries)
+        case tree.UrlFilter(pattern) | tree.PathFilter(pattern):
+            glob = ANY + glob_of(pattern) + ANY
+            return _by_address(shelf, isinstance(node, tree.UrlFilter), glob, entries, check_time)
         case tree.SiteFilter(path=path):
-            if not is_on_host(shelf.origin, node):
-                return False
-            return _by_address(shelf, shelf.path, path, lambda text: text.startswith(path), entries, is_anchored=True)
+            glob = path.replace("\0", "\ufffd").encode(errors="replace") + ANY
+            return is_on_host(shelf.origin, node) and _by_address(shelf, False, glob, entries, check_time)
     assert_never(node)
 
 
@@ -59,33 +58,51 @@ def _of_types(shelf: Shelf, types: frozenset[str]) -> Mask:
 
 
 def _by_address(
-    shelf: Shelf, top: str, pattern: str, test: Callable[[str], object], entries: Ints | None, is_anchored: bool = False
+    shelf: Shelf, with_origin: bool, glob: bytes, entries: Ints | None, check_time: Callable[[], None]
 ) -> Mask | bool:
-    """An address is `top`, a folder and a name. Each piece of the pattern between slashes lies in one of the three."""
-    if test(top):
+    """An address is the shelf's top, a folder and a name. It fits if some way of cutting the glob fits all three."""
+    table, top = shelf.table, np.array([int(with_origin)])
+    rests = [rest for head, rest in _cuts(glob) if len(fitting(shelf.tops, head, top))]
+    if any(not rest.strip(ANY) for rest in rests):
         return True
-    table = shelf.table
     folder, name = column_of(table.folder, entries), column_of(table.name, entries)
-    pieces = re.split(r"[/*?\0]" if "*" in pattern else r"[/\0]", pattern)
-    possible = np.ones(len(name), np.bool_)
-    for piece in {piece.encode(errors="replace") for piece in pieces if piece not in top}:
-        possible &= table.folders.hold(piece, folder) | table.names.hold(piece, name)
-    if len(pieces) == 1 and not is_anchored:
-        return possible
-
-    folder_passes = np.zeros(len(table.folders), np.bool_)
-    folder_passes[folder[possible]] = True
-    folders = np.flatnonzero(folder_passes)
-    paths = dict(zip(folders.tolist(), (top + path for path in table.folders.take(folders)), strict=True))
-    folder_passes[folders] = [bool(test(path)) for path in paths.values()]
-    passes = folder_passes.take(folder)
-
-    # What is left can only match by running on into the name.
-    left = np.flatnonzero(possible & ~passes)
-    last = next((piece for piece in reversed(pieces) if piece), "")
-    if last:
-        left = left[table.names.hold(last.encode(errors="replace"), name[left])]
-    is_folder = column_of(table.kind, entries)[left] == EntryKind.FOLDER.value
-    rows = zip(folder[left].tolist(), table.names.take(name[left]), is_folder.tolist(), strict=True)
-    passes[left] = [bool(test(paths[number] + text + "/" * slash)) for number, text, slash in rows]
+    passes = np.zeros(len(name), np.bool_)
+    for head, tail in dict.fromkeys(cut for rest in rests for cut in _cuts(rest)):
+        check_time()
+        # A folder's own address ends in a slash, which its name lacks.
+        bare = tail.rstrip(ANY)
+        if b"/" in bare[:-1]:
+            continue
+        inside = _fit(table.folders, head, folder, ~passes)
+        if not bare.endswith(b"/"):
+            passes |= _fit(table.names, tail, name, inside)
+        if bare.endswith((b"/", ONE)):
+            inside &= column_of(table.kind, entries) == EntryKind.FOLDER.value
+            passes |= _fit(table.names, bare[:-1], name, inside)
     return passes
+
+
+def _cuts(glob: bytes) -> Iterator[tuple[bytes, bytes]]:
+    """Each way to share a glob between a text that is empty or ends in a slash, and what comes after it."""
+    if not glob.startswith(ANY):
+        yield b"", glob
+    for place in range(len(glob)):
+        sign, head, tail = glob[place : place + 1], glob[: place + 1], glob[place + 1 :]
+        if sign == ANY:
+            yield head, ANY + tail
+        elif sign in (b"/", ONE) and not tail.startswith(ANY):
+            yield head, tail
+
+
+def _fit(strings: Substrings, glob: bytes, column: Ints, rows: Mask) -> Mask:
+    """Which of these rows point to a string that fits."""
+    count = np.count_nonzero(rows)
+    if not count or glob == ANY:
+        return rows.copy()
+    marked, among = np.zeros(len(strings), np.bool_), None
+    if 4 * count < len(strings):
+        marked[column[rows]] = True
+        among = marked.nonzero()[0]
+        marked[among] = False
+    marked[fitting(strings, glob, among)] = True
+    return marked.take(column) & rows

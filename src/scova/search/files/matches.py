@@ -18,7 +18,7 @@ from scova.search.files.planner import Found, Plan
 from scova.search.files.shelves import KIND_NAMES, Shelf, shelves_of
 from scova.search.files.terms import Glob, Needle
 from scova.search.results import Facets, Hit
-from scova.store.entry_columns import UNKNOWN, EntryKind, raw_list
+from scova.store.entry_columns import UNKNOWN, EntryKind, raw_list, readable
 from scova.text.fold import fold_text
 
 LAST = 1 << 62  # the key of an unknown date or size, in either direction
@@ -66,6 +66,13 @@ class FileMatches:
         hit = ranked.shelf.hit(ranked.entry)
         hit.score, hit.highlights = ranked.score, _highlights(hit.snippet, len(ranked.shelf.shown_path), self._marks)
         return hit
+
+    def some_names(self, count: int) -> list[str]:
+        """Those of the first `count`, and of about as many more, spread evenly over all matches."""
+        step = self.total // count + 1
+        chosen = [(it.shelf, it.entry) for it in self.top(count)]
+        chosen += [(shelf, entry) for shelf, found in self._parts for entry in found.entries[::step].tolist()]
+        return [readable(shelf.raw_path(entry)[1], shelf.table.codec) for shelf, entry in chosen]
 
     def facets(self) -> Facets:
         counts: dict[str, Counter[str]] = {facet: Counter() for facet in ("source", "kind", "type", "year")}

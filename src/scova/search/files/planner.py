@@ -151,7 +151,7 @@ class _Search:
             return self._judge(node.child, False)
         if isinstance(node, Element):
             return _NO, 0
-        return filters.passing(self._shelf, node, self._entries) * _BY_FILTER, 0
+        return filters.passing(self._shelf, node, self._entries, self._plan.check_time) * _BY_FILTER, 0
 
     def _judge_term(self, term: Needle | Glob, in_folders: bool) -> tuple[Any, Any]:
         scores = self._quality(term)

@@ -3,6 +3,8 @@
 from functools import cached_property
 from urllib.parse import unquote, unquote_to_bytes
 
+from scova.columns.strings import Strings
+from scova.indexes.names.substrings import Substrings
 from scova.indexes.names.table import NO_TIME, NameTable, type_name
 from scova.indexes.snapshot import Snapshot, SourceView
 from scova.search.results import Hit
@@ -44,6 +46,11 @@ class Shelf:
     @cached_property
     def path(self) -> str:
         return fold_text(self.shown_path)
+
+    @cached_property
+    def tops(self) -> Substrings:
+        """What every address starts with: without the origin, and with it."""
+        return Substrings.of(Strings.of([self.path, self.origin + self.path]))
 
     def raw_path(self, entry: int) -> tuple[bytes, bytes]:
         """Its folder and its name."""

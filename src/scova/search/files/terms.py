@@ -2,12 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from fnmatch import translate
 from typing import NamedTuple
 
 import numpy as np
 
 from scova.columns.types import Floats, Ints
+from scova.indexes.names.globs import ANY, fitting, glob_of, literals
 from scova.indexes.names.substrings import NOWHERE, Substrings
 from scova.query.tree import Compound, Phrase, Text, Wildcard, Word
 from scova.text.dictionary import is_unspaced
@@ -19,8 +19,6 @@ _SHARE_OF_NAME = np.float32(0.04)
 
 # `*.*` has no letters, so to a page it is only punctuation.
 _ONLY_WILDCARDS = re.compile(r"[?.]*\*[*?.]*")
-# It is quicker to try a pattern on this many names than to look for its other pieces everywhere.
-_FEW_NAMES = 1000
 
 _END, _DOT, _MARK, _DIGIT, _LETTER, _OTHER_SCRIPT = range(6)
 _CLASSES = np.full(256, _MARK, np.uint8)
@@ -62,7 +60,7 @@ def terms_of(node: Text) -> list[Needle | Glob]:
     if isinstance(node, Word) and node.word.isascii():
         return [Needle((node.word.encode(),))]
     if isinstance(node, Wildcard):
-        return [Glob(node.pattern.replace("\0", "\ufffd"))]
+        return [Glob(node.pattern)]
     if _ONLY_WILDCARDS.fullmatch(node.text) and "**" not in node.text:
         return [Glob(node.text)]
     if isinstance(node, Compound) and is_unspaced(node.text):
@@ -124,32 +122,11 @@ def _best_of_each(numbers: Ints, quality: Floats) -> Named:
 
 
 def _by_glob(names: Substrings, pattern: str) -> Named:
-    """The pieces between wildcards must occur in order. Taking each as early as it can be never loses a match."""
-    pieces = [piece.encode(errors="replace") for piece in re.split(r"[*?]", f"\0{pattern}\0") if piece.strip("\0")]
-    if len(pieces) == 1 and pattern == f"*{pieces[0].decode()}*":
+    glob = glob_of(pattern)
+    pieces = literals(glob)
+    if len(pieces) == 1 and glob == ANY + pieces[0] + ANY:
         return _by_needle(names, pieces[0], is_unspaced(pattern))
-    numbers: Ints | None = None
-    reached: Ints = NOWHERE
-    is_settled = "?" not in pattern
-    for piece in pieces:
-        if numbers is not None and len(numbers) <= _FEW_NAMES:
-            is_settled = False
-            break
-        places = names.find(piece)
-        if not len(places):
-            return _NONE
-        if numbers is None:
-            owners = names.owners(places + np.int32(piece[0] == 0))
-            firsts = np.append([True], owners[1:] != owners[:-1])
-            numbers, reached = owners[firsts], places[firsts] + np.int32(len(piece))
-        else:
-            following = places.searchsorted(reached)
-            reached = places.take(following, mode="clip") + np.int32(len(piece))
-            fits = (following < len(places)) & (reached <= names.starts.take(numbers + 1))
-            numbers, reached = numbers[fits], reached[fits]
-    if numbers is None:
-        numbers = np.arange(len(names))
-    if not is_settled:
-        fits_pattern = re.compile(translate(pattern.replace("[", "[[]"))).match
-        numbers = numbers[np.fromiter(map(fits_pattern, names.take(numbers)), np.bool_, len(numbers))]
+    numbers = fitting(names, glob)
+    if not len(numbers):
+        return _NONE
     return Named(numbers, np.float32(WHOLE_WORD) + _share(names, numbers, sum(map(len, pieces))))
