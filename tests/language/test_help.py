@@ -165,6 +165,17 @@ def test_synonyms(index, folder):
     assert found("car") == ["car"]
 
 
+@pytest.mark.parametrize("title", ["# Ours, 2027", "Term,Synonyms", "word1;word2", "Ours, 2027\n,,\nTerm,Alias", ","])
+def test_what_plainly_heads_a_list_of_synonyms_is_passed_over(title):
+    assert [str(group) for group in synonyms_in(f"{title}\nterm, word\nbus => van")] == ["term, word", "bus => van"]
+
+
+@pytest.mark.parametrize("title", ["Ours", "Ours, 2027\n", "Ours, 2027\n,,", "Synonyms, 2027", "Cars, buses:"])
+def test_what_may_be_a_title_is_named(title):
+    with pytest.raises(UsageError, match=r"line 1 .* title"):
+        synonyms_in(f"{title}\ncar, auto\nbus => van")
+
+
 @pytest.mark.parametrize("terms", [("tea",), ("tea", "TEA"), ("tea", "++"), ("tea", " ")])
 def test_a_bad_group_is_refused_with_its_batch(folder, terms):
     with pytest.raises(UsageError):

@@ -61,6 +61,10 @@ def test_splitting_loses_only_white_space():
         ("# 词表\r  印度尼西亚\u3000\r社会\t12\r事务 # 备注\r", "utf-16"),
         ("词语\t词频\n印度尼西亚\t3\n社会\t2\n事务\t1", "utf-8"),
         ('word,count\n"印度尼西亚",3\n,\n社会,2\n事务;1\n', "gbk"),
+        ("校园用语,\n,\n词语,count\n印度尼西亚,3\n社会,2\n事务,1", "utf-8"),
+        ("Campus words\n\n印度尼西亚\n社会\n事务", "utf-8"),
+        ("#\n印度尼西亚\n\n社会\n事务", "utf-8"),
+        ("印度尼西亚\n\n社会\n\n事务\n\n", "utf-8"),
     ],
 )
 def test_a_list_as_people_save_it(tmp_path, text, encoding):
@@ -71,7 +75,15 @@ def test_a_list_as_people_save_it(tmp_path, text, encoding):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(None, "cannot read"), ("", "no entry"), ("社会\n事务，印度", "line 2 has more than one word")],
+    [
+        (None, "cannot read"),
+        ("", "no entry"),
+        ("社会\n事务，印度", "line 2 has more than one word"),
+        *[
+            (f"{title}\n社会\n事务", "line 1 .* looks like a title")
+            for title in ("校园用语\n", "校园词表", "新增：", "【新】", "词语")
+        ],
+    ],
 )
 def test_a_bad_list_names_the_cause(tmp_path, content, cause):
     if content is not None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from scova.errors import UsageError
+from scova.store.list_text import entry_lines
 from scova.store.lists import clean_text, editing, read_entries
 from scova.text.fold import fold_text
 from scova.text.tokens import split_tokens
@@ -17,7 +18,8 @@ MAX_TERMS = 100
 
 _COMMAS = "\t,;，、；"
 _CELL = re.compile(rf""" *"((?:[^"]|"")*)" *(?=[{_COMMAS}]|$)|((?:\\.|[^{_COMMAS}])+)""")
-_COMMENT = re.compile(r"^\s*#.*|\s#\s.*")
+_REMARK, _COMMENT = re.compile(r"\s*#"), re.compile(r"\s#\s.*")
+_SAYS_SYNONYM = re.compile(r"s[iy]n[oó]n[iy]m|thesaurus|[同近][义義][词詞語]", re.IGNORECASE)
 _NEEDS_ESCAPE = re.compile(rf"""[{_COMMAS}\\"]|(?<==)>|(?<!\S)#""")
 _ESCAPED = re.compile(r"\\(\W)")
 # A spreadsheet's column names.
@@ -81,15 +83,23 @@ def synonyms_in(text: str) -> list[Synonyms]:
     A comma inside a term has a backslash before it, or the term is in a spreadsheet's quotes.
     """
     groups: list[Synonyms] = []
-    for number, line in enumerate(text.replace("\ufeff", "").splitlines(), 1):
+    lines = entry_lines(
+        text,
+        is_remark=_REMARK.match,
+        is_header=_is_header,
+        is_title=_SAYS_SYNONYM.search,
+        is_entry=lambda it: "=>" in it,
+    )
+    for number, line in lines:
         left, arrow, right = _COMMENT.sub("", line).partition("=>")
-        if not arrow and (not _terms(left) or (not groups and _is_header(_terms(left)))):
-            continue
         found = [Synonyms((term, *_terms(right)), True) for term in _terms(left)] if arrow else [Synonyms(_terms(left))]
         # Solr's `a, b => b` also maps b to itself, which says nothing here.
         found = [group for group in found if len(set(group.terms)) > 1]
         if not found:
-            raise UsageError(f"line {number} ({line.strip()[:40]!r}) needs two terms with a comma or => between them")
+            raise UsageError(
+                f"line {number} ({line.strip()[:40]!r}) needs two terms with a comma or => between them, "
+                "or # before it if it is a title"
+            )
         groups += found
     return groups
 
@@ -99,9 +109,9 @@ def _terms(cells: str) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, terms)))
 
 
-def _is_header(cells: tuple[str, ...]) -> bool:
-    """As in `Term,Synonym`. `term, word` is a group, since neither says that it heads synonyms."""
-    return all(map(_COLUMN.fullmatch, cells)) and any(re.match("(?i)s[iy]non|同", cell) for cell in cells)
+def _is_header(line: str) -> bool:
+    """As in `Term,Synonym` or `word1,word2`. `term, word` is a group, since neither says that it heads a column."""
+    return all(map(_COLUMN.fullmatch, _terms(line))) and re.search(r"(?i)s[iy]non|同|alias|altern|\d", line) is not None
 
 
 def _is_sound(entry: Any) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from scova.errors import UsageError
+from scova.store.list_text import entry_lines
 from scova.store.lists import Watched, clean_text, editing, read_entries
 from scova.text.dictionary import Dictionary, is_unspaced, split
 from scova.text.fold import fold_all
@@ -16,6 +17,9 @@ MAX_WORD_CHARACTERS = 100
 # What may follow a word on its line: jieba's count and part of speech, or a spreadsheet's further cells.
 _LINE = re.compile(r"""["']?([^\s,;，；、"']+)["']?(.*)""")
 _WORD_COLUMNS = frozenset({"词", "词语", "词条", "单词", "关键词", "詞", "詞語", "詞條", "關鍵詞", "単語"})
+_LIST_NAME = re.compile(r".*(?:[词詞][表库庫]|.[词詞辞]典|[词詞语語汇彙][列一]?[表覧]|.列表|清[单單]|リスト)")
+# A word with its count, which a year is not.
+_COUNTED = re.compile(r"[^\s,;]+[\s,;]+(?!(?:19|20)\d\d\W*$)\d+[\s,;a-z]*$")
 _SEPARATORS = " \t\u3000,;，；、"
 
 
@@ -51,9 +55,10 @@ def words_in(text: str) -> list[str]:
     A line with no Chinese or Japanese is a heading, or a word that needs no dictionary, and is passed over.
     """
     words: list[str] = []
-    for number, line in enumerate(text.replace("\ufeff", "").splitlines(), 1):
+    lines = entry_lines(text, is_remark=_is_remark, is_header=_is_header, is_title=_is_title, is_entry=_COUNTED.match)
+    for number, line in lines:
         match = _LINE.match(line.lstrip(_SEPARATORS))
-        if not match or match[1].startswith(("#", "//")) or (not words and _is_header(line)):
+        if not match:
             continue
         if match[2] and is_unspaced(match[2].partition("#")[0]) and not match[2].lstrip(_SEPARATORS)[:1].isdigit():
             raise UsageError(f"line {number} has more than one word ({line.strip()[:40]!r}); put each on its own line")
@@ -62,10 +67,19 @@ def words_in(text: str) -> list[str]:
     return words
 
 
+def _is_remark(line: str) -> bool:
+    return line.lstrip(_SEPARATORS + "\"'").startswith(("#", "//")) or not is_unspaced(line)
+
+
 def _is_header(line: str) -> bool:
-    """As in `词语,词频,词性`."""
+    """As in `词语,词频,词性`, but not jieba's `词语 3 n`."""
     first, *others = re.findall(r"\w+", line) or [""]
-    return first in _WORD_COLUMNS and is_unspaced("".join(others))
+    return first in _WORD_COLUMNS and any(is_unspaced(it) or (it.isalpha() and len(it) > 3) for it in others)
+
+
+def _is_title(line: str) -> bool:
+    name = line.strip(_SEPARATORS + "\"'")
+    return name in _WORD_COLUMNS or _LIST_NAME.match(name) is not None
 
 
 def _is_sound(entry: Any) -> bool:
