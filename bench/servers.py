@@ -91,6 +91,6 @@ def nginx(root: Path) -> Iterator[Nginx]:
 def delayed(port: int, round_trip_seconds: float) -> Iterator[int]:
     """Another loopback port that leads to this one, with the given round trip."""
     front = free_port()
-    relay = Path(__file__).with_name("relay.py")
+    relay = Path(__file__).parents[1] / "tests" / "support" / "relay.py"
     with listening([sys.executable, "-P", relay, str(front), str(port), str(round_trip_seconds)], front):
         yield front

@@ -197,7 +197,9 @@ def test_tls_checks_the_certificate(index, root, tmp_path, name, options, scheme
     with ftp_server(name, root, options, certificate=Path(certificate)) as server:
         with pytest.raises(SourceError, match="certificate is not trusted"):
             index.crawl(f"ftps://127.0.0.1:{server.port}/")
-        index.crawl(f"ftps://127.0.0.1:{server.port}/", ca_file=certificate)
+        saved = tmp_path / "autorità.pem"
+        saved.write_text(Path(certificate).read_text(), "utf-8-sig", newline="\r\n")
+        index.crawl(f"ftps://127.0.0.1:{server.port}/", ca_file=saved)
         url = index.search("b.txt").hits[0].url
         assert url == f"{scheme}://127.0.0.1:{server.port}/a/b.txt"
         assert download(url, "", "--ssl-reqd", "--cacert", certificate) == b"a/b.txt"

@@ -1,14 +1,13 @@
 """What would an FTP server on loopback be like across a network that is slow or unreliable?
 
-Bytes arrive half a round trip late each way, and a new connection costs a whole one. Passive replies are rewritten,
-so that data connections are delayed too.
+Passive replies are rewritten, so that data connections are delayed too.
 """
 
 import asyncio
 import re
 import threading
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+
+from .relay import join
 
 _PASSIVE = re.compile(rb"(?m)^(?:229 .*\(\|\|\|(\d+)\|\)|227 .*\(\d+,\d+,\d+,\d+,(\d+),(\d+)\))")
 
@@ -68,51 +67,13 @@ class FtpRelay:
         self.connections += 1
         self._open += 1
         self.most_at_once = max(self.most_at_once, self._open)
-        await self._join(reader, writer, self._server_port, note, rewrite)
+        await join(reader, writer, self._server_port, self._round_trip, note, rewrite)
         self._open -= 1
 
     async def _relay_data(self, server_port: int) -> int:
         async def connect(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
             listener.close()
-            await self._join(reader, writer, server_port, _unchanged, _unchanged)
+            await join(reader, writer, server_port, self._round_trip)
 
         listener = await asyncio.start_server(connect, "127.0.0.1", 0)
         return listener.sockets[0].getsockname()[1]
-
-    async def _join(self, reader, writer, port, upward, downward) -> None:
-        connected = self._loop.time() + self._round_trip
-        with suppress(OSError, asyncio.CancelledError):
-            server_reader, server_writer = await asyncio.open_connection("127.0.0.1", port, limit=1 << 20)
-            try:
-                await asyncio.gather(
-                    self._carry(reader, server_writer, connected, upward),
-                    self._carry(server_reader, writer, connected, downward),
-                )
-            finally:
-                server_writer.close()
-        writer.close()
-
-    async def _carry(self, reader, writer, not_before: float, edit: Callable[[bytes], Awaitable[bytes]]) -> None:
-        under_way: asyncio.Queue[tuple[float, bytes | None]] = asyncio.Queue()
-
-        async def deliver() -> None:
-            with suppress(OSError, RuntimeError):
-                while True:
-                    due, data = await under_way.get()
-                    await asyncio.sleep(due - self._loop.time())
-                    if data is None:
-                        writer.write_eof()
-                        return
-                    writer.write(data)
-                    await writer.drain()
-
-        delivery = asyncio.create_task(deliver())
-        with suppress(OSError):
-            while data := await reader.read(1 << 20):
-                under_way.put_nowait((max(self._loop.time(), not_before) + self._round_trip / 2, await edit(data)))
-        under_way.put_nowait((max(self._loop.time(), not_before) + self._round_trip / 2, None))
-        await delivery
-
-
-async def _unchanged(data: bytes) -> bytes:
-    return data

@@ -8,6 +8,7 @@ from collections import Counter
 from dataclasses import replace
 from urllib.parse import unquote_to_bytes, urlsplit
 
+from scova.crawl.authorities import tls_context
 from scova.crawl.ftp.connection import Connection, EndlessError, FtpError, GarbledError, LoginError, Server
 from scova.crawl.ftp.intake import Intake
 from scova.crawl.ftp.listing import ListingReader
@@ -217,10 +218,4 @@ def _server_of(source: Source) -> Server:
         server = replace(server, user=user, password=password or server.password, codec=source.encoding or "utf-8")
     if url.scheme != "ftps":
         return server
-    try:
-        tls = ssl.create_default_context()
-        if source.ca_file:
-            tls.load_verify_locations(source.ca_file)
-    except OSError as error:
-        raise SourceError(f"cannot use {source.ca_file} as a certificate authority: {describe(error)}") from None
-    return replace(server, tls=tls, tls_from_start=True, port=url.port or 990)
+    return replace(server, tls=tls_context(source.ca_file), tls_from_start=True, port=url.port or 990)

@@ -13,6 +13,7 @@ from typing import Self
 import aiohttp
 from yarl import URL
 
+from scova.crawl.authorities import tls_context
 from scova.crawl.patterns import host_matcher
 from scova.crawl.settings import reveal
 from scova.crawl.sources import Source
@@ -22,7 +23,6 @@ from scova.crawl.web.network import Guard, Network, PrivateAddress, proxy_for
 from scova.crawl.web.outcomes import Reason, Response, Skipped, http_date
 from scova.crawl.web.pace import Pace, Politeness
 from scova.crawl.web.urls import origin_of, resolve_location
-from scova.errors import SourceError
 from scova.pages.documents.kinds import media_type_of
 
 USER_AGENT = "Scova/0.1"
@@ -240,15 +240,7 @@ class Client:
 
     @cached_property
     def _tls(self) -> ssl.SSLContext | bool:
-        if not self._source.ca_file:
-            return True
-        context = ssl.create_default_context()
-        try:
-            with open(self._source.ca_file, encoding="utf-8-sig") as file:
-                context.load_verify_locations(cadata=file.read().encode("ascii", "ignore").decode())
-        except (OSError, ValueError) as error:
-            raise SourceError(f"cannot use {self._source.ca_file} as PEM certificates: {error}") from None
-        return context
+        return tls_context(self._source.ca_file) if self._source.ca_file else True
 
 
 def retry_after_seconds(headers: Mapping[str, str]) -> float | None:
