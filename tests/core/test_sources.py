@@ -3,7 +3,6 @@
 import json
 import random
 import shutil
-import threading
 
 import pytest
 from support.http import Reply, Server, links
@@ -11,6 +10,7 @@ from support.site import BASE_URL, paths
 
 import scova
 from scova.crawl import plan
+from scova.store.writer import Writer
 
 
 def files_of(folder):
@@ -97,17 +97,37 @@ def test_a_search_sees_early_pages_while_a_crawl_runs_and_a_second_writer_is_ref
     assert len(site.index.snapshot().segments) == 1
 
 
+def test_early_publishing_goes_in_bounded_steps_and_never_hides_a_replaced_page(site, monkeypatch):
+    monkeypatch.setattr(plan, "MAX_EARLY_BULK", 30)
+    totals, publish = [], Writer.publish
+
+    def publish_and_count(writer, entries):
+        publish(writer, entries)
+        totals.append(site.index.search("tea").total)
+
+    def wait_for_all(request):
+        for _ in range(800):
+            if site.index.search(f'"{word} tea"').total == 12:
+                break
+            server.stopping.wait(0.025)
+        return Reply(404)
+
+    monkeypatch.setattr(Writer, "publish", publish_and_count)
+    with Server() as server:
+        server.page("/", links("/last", *(f"/{number}" for number in range(12))))
+        server.route("/last", wait_for_all)
+        for word in ("green", "black"):
+            for number in range(12):
+                server.page(f"/{number}", f"<title>Lot</title><p>Lot {number} is {word} tea.")
+            site.index.crawl(server.url(), publish_seconds=0.5)
+    assert totals == sorted(totals)
+    assert len(set(totals) - {0, 12}) >= 2
+
+
 def test_a_stopped_crawl_is_resumed(site):
-    stop = threading.Event()
-
-    def hang(request):
-        stop.set()
-        server.stopping.wait(20)
-        return Reply()
-
     with Server() as server:
         server.page("/", "<p>first page</p>" + links("/second"))
-        server.route("/second", hang)
+        stop = server.hang_at("/second")
         site.index.crawl(server.url(), stop=stop)
         server.page("/second", "<p>second page")
         assert site.index.crawl().pages == 2

@@ -1,7 +1,6 @@
 """Does a refresh or a rebuild carry along all that depends on what changed, and keep what is hidden hidden?"""
 
 import shutil
-import threading
 
 import pytest
 from support.http import Reply, Server
@@ -93,17 +92,10 @@ def test_a_reader_that_is_overtaken_by_a_commit_opens_the_new_snapshot(site, mon
 
 
 def test_a_source_is_private_from_the_start_of_the_crawl_that_makes_it_so(site):
-    stop = threading.Event()
-
-    def hang(request):
-        stop.set()
-        server.stopping.wait(20)
-        return Reply()
-
     with Server() as server:
         server.page("/", "<p>tea")
         site.index.crawl(server.url())
-        server.route("/", hang)
+        stop = server.hang_at("/")
         site.index.crawl(server.url(), private=True, stop=stop)
     assert site.index.status().sources[0].private
 

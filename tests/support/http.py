@@ -121,6 +121,12 @@ class Server:
         self.stopping.wait()
         return Reply(raw=[])
 
+    def hang_at(self, path: str) -> threading.Event:
+        """Never answer for this path. The event is set once it is asked for."""
+        asked = threading.Event()
+        self.route(path, lambda request: asked.set() or self.hang(request))
+        return asked
+
 
 def links(*targets: str) -> str:
     return "".join(f'<a href="{target}">link</a> ' for target in targets)

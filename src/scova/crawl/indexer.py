@@ -44,6 +44,7 @@ async def update(
     db = job.catalog.db
     selectors = [list(job.selectors.keep), list(job.selectors.drop)]
     reparse = rebuild or selectors != entry.selectors
+    shown_pages = sum(segment.live_pages for segment in entry.segments)
     if reparse:
         entry = replace(entry, segments=(), last_id=0, selectors=selectors)
     job.catalog.flush()
@@ -51,6 +52,9 @@ async def update(
     dropped = np.fromiter((row[0] for row in db.execute("SELECT id FROM dropped")), np.int64)
 
     segments = [it for it in (_without(job, segment, dropped) for segment in entry.segments) if it.live_pages]
+    # What goes may be an old version, so then its successor cannot wait for a later update.
+    if not final and sum(segment.live_pages for segment in segments) == shown_pages:
+        last_id = end_of_early_update(job, entry) or last_id
     adding = _add_segments(job, segments, range(entry.last_id + 1, last_id + 1), final)
     if reparse:
         segments = await adding
@@ -68,6 +72,14 @@ async def update(
     if final:
         entry = replace(entry, names=await _names(job, entry.names, rebuild))
     return entry
+
+
+def end_of_early_update(job: Job, entry: SourceEntry) -> int | None:
+    """The last page id that one update should take while the crawl goes on; None if it can take all that wait."""
+    query = """SELECT id FROM (SELECT id, sum(bulk) OVER (ORDER BY id) AS total FROM pages WHERE id > ?)
+               WHERE total >= ? LIMIT 1"""
+    row = job.catalog.db.execute(query, (entry.last_id, plan.MAX_EARLY_BULK)).fetchone()
+    return row[0] if row else None
 
 
 def note_published(index: Path, entry: SourceEntry) -> None:

@@ -13,6 +13,8 @@ from scova.store.manifest import SegmentEntry
 
 MIN_CAP, MAX_CAP = 5_000_000, 14_000_000
 MAX_DEAD_SHARE = 0.25
+# Without a bound, each update during a fast crawl would find more waiting than the last, and take longer.
+MAX_EARLY_BULK = 50_000_000
 
 # Less than this is not worth a worker of its own.
 _MIN_SHARED_BULK = 1_500_000

@@ -1,6 +1,7 @@
 """What happens to each source, from the start of its crawl to the entry that publishes it?"""
 
 import asyncio
+import contextlib
 import importlib
 import shutil
 import time
@@ -9,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
-from scova.crawl.indexer import Publish, update
+from scova.crawl.indexer import Publish, end_of_early_update, update
 from scova.crawl.job import Job, Progress
 from scova.crawl.sources import Source
 from scova.crawl.tasks import all_of
@@ -106,11 +107,13 @@ async def _refresh(job: Job, entry: SourceEntry, early: EarlyPublishing | None) 
             return
         pause, published_pages = early.seconds, 0
         while not await _is_set_within(collected, pause):
-            if job.progress.pages > published_pages:
+            if job.progress.pages > published_pages or not pause:
                 published_pages, began = job.progress.pages, time.monotonic()
+                is_behind = end_of_early_update(job, entry)
                 entry = await update(job, entry, final=False)
                 early.publish(entry)
-                pause = max(early.seconds, min((time.monotonic() - began) / _PUBLISHING_SHARE, _MAX_PUBLISH_SECONDS))
+                rest = min((time.monotonic() - began) / _PUBLISHING_SHARE, _MAX_PUBLISH_SECONDS)
+                pause = 0 if is_behind else max(early.seconds, rest)
 
     try:
         job.progress.phase = "collecting"
@@ -137,7 +140,6 @@ def with_counts(job: Job, entry: SourceEntry) -> SourceEntry:
 
 
 async def _is_set_within(event: asyncio.Event, seconds: float) -> bool:
-    try:
-        return await asyncio.wait_for(event.wait(), seconds)
-    except TimeoutError:
-        return False
+    with contextlib.suppress(TimeoutError):
+        await asyncio.wait_for(event.wait(), seconds)
+    return event.is_set()
