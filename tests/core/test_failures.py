@@ -7,15 +7,15 @@ import os
 import signal
 import subprocess
 import sys
-import threading
 import time
 
 import psutil
 import pytest
-from support.http import Reply, Server, links
-from support.site import paths, scova_command
+from support.http import Server, links
+from support.site import BASE_URL, paths, scova_command, system_program
 
 import scova
+from scova.crawl import attempts
 from scova.crawl.workers import WorkerDiedError, Workers
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
@@ -156,16 +156,9 @@ def test_a_worker_that_dies_or_hangs_is_replaced():
 @posix_only
 @pytest.mark.parametrize("sent", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_a_signal_stops_a_crawl_and_leaves_no_process(site, sent):
-    asked = threading.Event()
-
-    def hang(request):
-        asked.set()
-        server.stopping.wait(60)
-        return Reply()
-
     with Server() as server:
         server.page("/", "<p>tea</p>" + links("/slow"))
-        server.route("/slow", hang)
+        asked = server.hang_at("/slow")
         command = scova_command("crawl", "--index", site.index.folder, server.url())
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as crawl:
             assert asked.wait(30)
@@ -178,3 +171,38 @@ def test_a_signal_stops_a_crawl_and_leaves_no_process(site, sent):
         server.page("/slow", "<p>more tea")
         site.index.crawl()
     assert site.index.search("tea").total == 2
+
+
+def test_a_fetched_document_that_hung_its_reader_waits_for_a_change_or_force(site, monkeypatch):
+    with Server() as server:
+        server.file("/notes.txt", "green tea")
+        with monkeypatch.context() as patch:
+            patch.setattr(attempts, "MAX_READ_SECONDS", 0)
+            site.index.crawl(server.url("/notes.txt"))
+        assert site.index.crawl().pages == 0
+        assert [(entry.reason, "--force" in entry.detail) for entry in site.index.log()] == [("unreadable", True)]
+        assert site.index.crawl(force=True).pages == 1
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no read-only folders")
+def test_an_index_on_a_read_only_disk_can_be_read(site):
+    site.page("/tea", "<p>green tea")
+    site.page("/hidden", "<meta name=robots content=noindex><p>secret")
+    folder = site.crawl().folder
+    as_user = [system_program("setpriv"), "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+
+    def run(*arguments):
+        done = subprocess.run([*as_user, *scova_command(*arguments, "--index", folder)], capture_output=True, text=True)
+        return done.returncode, done.stdout + done.stderr
+
+    for path in [folder, *folder.rglob("*")]:
+        path.chmod(0o500 if path.is_dir() else 0o400)
+    try:
+        assert run("extract", BASE_URL + "tea.html") == (0, "green tea\n")
+        assert run("log", "--count")[1].split() == ["1", "noindex"]
+        assert run("status", "--verify")[0] == 0
+        code, message = run("reindex")
+        assert (code, "check its path and permissions" in message) == (2, True)
+    finally:
+        for path in [folder, *folder.rglob("*")]:
+            path.chmod(0o700)

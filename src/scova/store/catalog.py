@@ -7,6 +7,7 @@ stands for one version of one page, and ids only grow.
 import contextlib
 import errno
 import json
+import os
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -141,7 +142,10 @@ class Catalog:
             self.path.touch(0o600)  # It may hold a login.
         elif not self.path.exists():
             raise StorageError(f"the catalog {self.path} is missing; remove its source and crawl it again")
-        self.db = sqlite3.connect(self.path, timeout=30, check_same_thread=False)
+        # SQLite must make a write-ahead log even to read, unless it is told that nobody can write.
+        is_frozen = not (write or os.access(folder, os.W_OK) or os.path.exists(f"{self.path}-wal"))
+        address = self.path.absolute().as_uri() + "?immutable=1" if is_frozen else self.path
+        self.db = sqlite3.connect(address, timeout=30, check_same_thread=False, uri=is_frozen)
         try:
             self._prepare(write)
         except BaseException:

@@ -91,6 +91,9 @@ class KnownUrls:
         self._db.execute("DELETE FROM pages")
         self._db.execute("DELETE FROM web_urls")
 
+    def forget_ignored(self, reason: str) -> None:
+        self._db.execute("DELETE FROM web_urls WHERE role = 5 AND title = ?", (str(reason),))
+
     def refetch_all(self) -> None:
         self._db.execute("UPDATE web_urls SET todo = 2 WHERE role IN (1, 3)")
 

@@ -58,6 +58,8 @@ async def collect(job: Job, network: Network | None = None) -> None:
     if state.encoding != job.source.encoding:
         known.refetch_all()
         state.encoding = job.source.encoding
+    if job.source.force:
+        known.forget_ignored(Reason.UNREADABLE)
     async with Fetcher(job.source, network) as fetcher:
         await (_refresh_named if job.source.only else _whole_pass)(job, fetcher, known, state)
 

@@ -34,6 +34,7 @@ _MEANS_GONE = (Reason.NOT_FOUND, Reason.FORBIDDEN, Reason.ROBOTS)
 _IGNORED = {
     Reason.NOINDEX: "it asks not to be indexed",
     Reason.ERROR_PAGE: "it is what this site shows for a missing page",
+    Reason.UNREADABLE: "it hung or killed its reader; it is read again when it changes, or with --force",
     Reason.LOGIN_PAGE: "it has turned into a login page",
 }
 
@@ -129,10 +130,13 @@ class Keeper(Visitor):
         for visit, response, _ in same:
             self.unchanged(visit, response)
         for (visit, response, old), page in zip(changed, pages, strict=True):
-            if isinstance(page, Unreadable):
-                self.failed(visit, Skipped(Reason.UNREADABLE, page.detail))
-            else:
+            if not isinstance(page, Unreadable):
                 self._take(visit, response, old, page)
+            elif page.stopped_reader and not (old and old.is_searchable):
+                known = Known(visit.url, Role.IGNORED, digest=digest(response.body or b""), title=Reason.UNREADABLE)
+                self._set_aside(visit, old, self._stamped(visit, response, known))
+            else:
+                self.failed(visit, Skipped(Reason.UNREADABLE, page.detail))
 
     def keep(self, known: Known, page: ReadPage) -> None:
         self.job.keep(page)
