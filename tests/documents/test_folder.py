@@ -25,6 +25,7 @@ def refresh(site, **settings):
 def test_what_must_not_be_shown_is_found_neither_by_text_nor_by_name(site, tmp_path):
     site.page("/open.html", "<p>secret recipe")
     site.page("/.secret.html", "<p>secret one")
+    site.page("/~$secret.docx", "Word's lock file")
     site.page("/.git/secret.html", "<p>secret two")
     site.page("/secret-draft.html", '<meta name="ROBOTS" content="noindex"><p>secret three')
     site.page("/drafts/secret.html", "<p>secret four")

@@ -86,6 +86,26 @@ def test_bodies_are_decoded_and_a_bad_one_costs_only_itself(site, crawl):
     assert log(site) == cut | {"/swelling": "too-large"}
 
 
+def test_a_capture_without_its_whole_body_gives_way_to_an_older_one(site, crawl):
+    answer_to_head = record("/a", headers=["Content-Length: 12"], day=2)
+    truncated = record("/b", "<p>bl", day=2).replace(b"WARC-Type", b"WARC-Truncated: time\r\nWARC-Type")
+    crawl(
+        record("/a", "<p>green tea", headers=["Content-Length: 12"])
+        + record("/b", "<p>tea")
+        + answer_to_head
+        + truncated
+    )
+    assert (found(site, "tea"), log(site)) == (["/a", "/b"], {})
+
+
+def test_a_body_that_inflated_past_the_limit_is_read_once_the_limit_is_raised(site, crawl):
+    data = record("/a", gzip.compress(b"<p>tea" + b" " * 3_000_000), headers=["Content-Encoding: gzip"])
+    crawl(data, max_body_bytes=2_000_000)
+    assert log(site) == {"/a": "too-large"}
+    crawl(data, max_body_bytes=4_000_000)
+    assert found(site, "tea") == ["/a"]
+
+
 def test_a_refresh_reads_only_new_records(site, crawl):
     kept = record("/a", "<p>green tea")
     crawl(kept + record("/b", "<p>black tea"))

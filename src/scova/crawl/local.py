@@ -18,10 +18,11 @@ from scova.store.ledger import KEPT, NAME_ONLY, TO_READ, Item, Ledger, Likeness
 
 # Losing fewer than this is an edit, whatever share of the source they are.
 MIN_VANISHED = 5
+# Failures that say nothing about the page, so that what was read before stays.
+MAY_PASS = (Reason.UNREADABLE, Reason.CUT_SHORT, Reason.HTTP_ERROR)
 
 _LISTED_AT_ONCE = 2000
 _COMMIT_SECONDS = 0.5
-_MAY_PASS = (Reason.UNREADABLE, Reason.CUT_SHORT, Reason.HTTP_ERROR)
 
 
 class Holder(ABC):
@@ -141,7 +142,7 @@ class Refresh:
             if item.state == TO_READ:
                 yield item
                 continue
-            if item.state not in _MAY_PASS:
+            if item.state not in MAY_PASS:
                 self._job.catalog.drop(item.url)
             self.ledger.record(item)
 
@@ -161,7 +162,7 @@ class Refresh:
             self._keep_best_twin(item, outcome)
 
     def _skip(self, item: Item, skipped: Skipped) -> None:
-        if skipped.reason in _MAY_PASS:
+        if skipped.reason in MAY_PASS:
             # Its last good version stays searchable, and with no stamp it is tried again next time.
             item = item._replace(stamp="")
         else:

@@ -16,13 +16,15 @@ from scova.store.ledger import NAME_ONLY, TO_READ, Item
 
 # What a browser leaves as it is in a path, so that a file's URL is spelled as the links to it are.
 _URL_SAFE = "/!$&'()*+,;=:@[]"
+# Microsoft Office keeps a lock file, with the name of its user inside, beside each open document.
+_HIDDEN = (".", "~$")
 _YEAR_10000_SECONDS = 253_402_300_800  # no later date can be shown
 
 
 class Tree:
     """An item's place is its path under the folder, with slashes; a folder's ends in one.
 
-    Dot files, the `unseen` folder and links to either are passed over in silence.
+    Hidden names, the `unseen` folder and links to either are passed over in silence.
     """
 
     def __init__(self, source: Source, unseen: Path | None = None) -> None:
@@ -77,7 +79,7 @@ class Tree:
                 continue
             subfolders: list[tuple[bytes, str, bool]] = []
             for entry in entries:
-                if not entry.name.startswith(".") and (item := self._item(folder, entry, is_linked, subfolders)):
+                if not entry.name.startswith(_HIDDEN) and (item := self._item(folder, entry, is_linked, subfolders)):
                     yield item
             waiting += reversed(subfolders)
 
@@ -122,7 +124,7 @@ class Tree:
 
     def _is_hidden(self, path: Path) -> bool:
         in_unseen = self._unseen and self._unseen.is_relative_to(self.root) and path.is_relative_to(self._unseen)
-        return bool(in_unseen) or any(part.startswith(".") for part in path.relative_to(self.root).parts)
+        return bool(in_unseen) or any(part.startswith(_HIDDEN) for part in path.relative_to(self.root).parts)
 
     def _skipped(self, place: bytes, reason: Reason, detail: str) -> Item:
         return Item(self.url(place), place, state=reason.value, detail=detail)

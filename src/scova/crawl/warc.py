@@ -3,6 +3,7 @@
 import gzip
 import http.client
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import closing
@@ -13,7 +14,7 @@ from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
 
 from scova.crawl.fetched import BATCH_BYTES, Fetched
 from scova.crawl.job import Job
-from scova.crawl.local import Holder, Refresh
+from scova.crawl.local import MAY_PASS, Holder, Refresh
 from scova.crawl.patterns import Patterns
 from scova.crawl.sources import Source
 from scova.crawl.stand_ins import file_stand_in
@@ -26,6 +27,7 @@ from scova.pages.documents.kinds import Kind, file_name_of, kind_of, media_type_
 from scova.store.ledger import Item
 
 _MAX_HEAD_BYTES = 64 << 10
+_END_OF_HEAD = re.compile(rb"\n\r?\n")
 _PIECE_BYTES = 1 << 20
 _DAMAGE = (OSError, EOFError, zlib.error)
 # An archive holds what its pages are drawn with, which nobody searches for.
@@ -65,8 +67,8 @@ class _Archive(Holder):
         try:
             for number, record in _records(Path(self._source.location)):
                 item = self._item(number, record)
-                # A server's passing failure says nothing about the page, however recent it is.
-                rank = (item is not None and item.state != Reason.HTTP_ERROR, record.headers.get("WARC-Date") or "")
+                # A passing failure says nothing about the page, however recent it is.
+                rank = (item is not None and item.state not in MAY_PASS, record.headers.get("WARC-Date") or "")
                 if item and (item.url not in newest or rank >= newest[item.url][0]):
                     newest.pop(item.url, None)
                     newest[item.url] = rank, item
@@ -104,12 +106,16 @@ class _Archive(Holder):
             return item._replace(state=skipped.reason.value, detail=skipped.detail)
         if kind_of(media_type) is Kind.UNREAD:
             return item._replace(size=0)
-        return item._replace(size=max(item.size, self._inflated_size(response)))
+        if _is_cut_short(record, start, response):
+            return item._replace(state=Reason.CUT_SHORT.value, detail="the archive holds only the start of it")
+        if response.getheader("Content-Encoding"):
+            # Whether it inflates past the limit shows only when it is read.
+            stamp, size = f"{stamp} {self._source.max_body_bytes}", max(item.size, self._inflated_size(response))
+            return item._replace(stamp=stamp, size=size)
+        return item
 
     def _inflated_size(self, response: http.client.HTTPResponse) -> int:
         """As far as a batch cares: by their recorded sizes, gigabytes of compressed bodies would fit in one."""
-        if not response.getheader("Content-Encoding"):
-            return 0
         most = min(BATCH_BYTES, self._source.max_body_bytes)
         try:
             return len(_body(response, most))
@@ -147,8 +153,6 @@ class _Archive(Holder):
         modified = http_date(response.getheader("Last-Modified"))
         if kind_of(media_type) is Kind.UNREAD:
             return file_stand_in(item.url, file_name_of(item.url), response.length or 0, modified)
-        if record.headers.get("WARC-Truncated"):
-            return Skipped(Reason.CUT_SHORT, "the archive holds only the start of it")
         try:
             body = _body(response, self._source.max_body_bytes)
         except BadBody as problem:
@@ -179,6 +183,13 @@ class _Short(io.RawIOBase):
 
 def _is_capture(record: WarcRecord) -> bool:
     return record.record_type in (WarcRecordType.response, WarcRecordType.resource)
+
+
+def _is_cut_short(record: WarcRecord, start: bytes, response: http.client.HTTPResponse) -> bool:
+    """The answer to a HEAD request looks the same."""
+    head = _END_OF_HEAD.search(start)
+    least_body_bytes = 1 if response.chunked else response.length or 0
+    return "WARC-Truncated" in record.headers or record.content_length - (head.end() if head else 0) < least_body_bytes
 
 
 class _Recording:
@@ -213,6 +224,4 @@ def _body(response: http.client.HTTPResponse, max_bytes: int) -> bytes:
                 body.add(piece)
         except http.client.HTTPException:
             raise BadBody(Reason.CUT_SHORT, "its chunks are damaged or incomplete") from None
-        if response.length:
-            raise BadBody(Reason.CUT_SHORT, "it is shorter than its Content-Length")
         return body.whole()
