@@ -76,6 +76,19 @@ def test_workers_that_are_all_stuck_are_replaced():
     with_searchers(work, seconds=0.5)
 
 
+def test_slow_queries_that_nobody_waits_for_make_way():
+    async def work(searchers):
+        is_waiting = True
+        left = [searchers.ask(*ENDLESS, lambda: is_waiting) for _ in range(5)]
+        await asyncio.sleep(0)
+        is_waiting = False
+        wanted = searchers.ask(*ENDLESS)
+        assert await searchers.ask("builtins:abs", -1) == 1
+        assert all("nobody was waiting" in str(it.exception()) for it in left) and not wanted.done()
+
+    with_searchers(work, seconds=3600)
+
+
 def test_when_no_worker_can_be_started_queries_fail_until_one_can(monkeypatch, tmp_path):
     async def work(searchers):
         with monkeypatch.context() as patch:

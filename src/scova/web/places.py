@@ -1,6 +1,6 @@
 """Where does a hit lead, and how is its address shown? A local path never is."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
@@ -42,43 +42,41 @@ class Places:
         # Empty for a source that is published nowhere.
         self.source_names = {source.id: _source_name(source) for source in snapshot.sources}
 
-    def public_url(self, url: str, source: str, base_url: str) -> str:
-        """A local file gets an address on this server."""
+    def _address(self, hit: Hit, base_url: str) -> tuple[str, str]:
+        """Its URL for visitors, and that as they read it. A local file gets an address on this server."""
+        url = hit.url
         if not url.startswith("file:"):
-            return url
-        return f"{base_url}open/{source}/{self._below_root(url, source)}"
-
-    def place(self, hit: Hit) -> str:
-        if hit.url.startswith("file:"):
-            return unquote(self._below_root(hit.url, hit.source))
-        return _without_web_scheme(hit.display_url or unquote(hit.url))
+            return url, _without_web_scheme(hit.display_url or unquote(url))
+        # While a crawl moves a folder to a base URL, some hits are under neither root.
+        root = self._roots[hit.source]
+        path = url[len(root) :] if root and url.startswith(root) else url.rpartition("/")[2]
+        return f"{base_url}open/{hit.source}/{path}", unquote(path)
 
     def to_json(self, hit: Hit, base_url: str) -> dict[str, Any]:
-        place = self.place(hit)
-        if hit.url.startswith("file:"):
-            url, section_url = (self.public_url(it, hit.source, base_url) for it in (hit.url, hit.section_url))
-            hit = replace(hit, url=url, section_url=section_url, folder_url=None, display_url=None)
-        return hit.to_json() | {"place": place}
+        url, place = self._address(hit, base_url)
+        answer = hit.to_json()
+        answer["place"] = place
+        if url != hit.url:
+            answer |= {"url": url, "section_url": url + hit.section_url[len(hit.url) :]}
+            for name in ("folder_url", "display_url"):
+                answer.pop(name, None)
+        return answer
 
     def shown(self, hit: Hit, link_suffix: str) -> ShownHit:
         """`link_suffix` carries the visitor's language to the folder pages."""
-        shown = ShownHit(hit, hit.kind in _TEXT_KINDS, self.place(hit))
-        if hit.url.startswith(_FTP):
-            shown.address = hit.url
-            shown.link = browse_link(hit.url) + link_suffix if hit.kind == "folder" else hit.url
-            if hit.folder_url:
-                shown.place = shown.place.rstrip("/").rpartition("/")[0] + "/"
-                shown.folder_link = browse_link(hit.folder_url) + link_suffix
-        elif hit.url.startswith(_WEB) or (shown.is_text and hit.url.startswith("file:")):
-            shown.link = shown.section_link = self.public_url(hit.section_url, hit.source, "")
+        url, place = self._address(hit, "")
+        shown = ShownHit(hit, hit.kind in _TEXT_KINDS, place)
+        if url.startswith(_WEB) or (shown.is_text and url != hit.url):
+            shown.link = shown.section_link = url + hit.section_url[len(hit.url) :]
             if hit.section and hit.section not in hit.title:
-                shown.link, shown.section = self.public_url(hit.url, hit.source, ""), hit.section
+                shown.link, shown.section = url, hit.section
+        elif url.startswith(_FTP):
+            shown.address = url
+            shown.link = browse_link(url) + link_suffix if hit.kind == "folder" else url
+            if hit.folder_url:
+                shown.place = place.rstrip("/").rpartition("/")[0] + "/"
+                shown.folder_link = browse_link(hit.folder_url) + link_suffix
         return shown
-
-    def _below_root(self, url: str, source: str) -> str:
-        # While a crawl moves a folder to a base URL, some hits are under neither root.
-        root = self._roots[source]
-        return url[len(root) :] if root and url.startswith(root) else url.rpartition("/")[2]
 
 
 def local_root(source: SourceView) -> str:

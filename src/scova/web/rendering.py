@@ -42,17 +42,18 @@ def _with_slots(template: str, language: str, names: tuple[str, ...], are_set: t
 
 def escaped(text: str) -> str:
     """Safe between tags and in a double-quoted attribute."""
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace('"', "&#34;")
+    if "&" in text or "<" in text or ">" in text or '"' in text:  # seldom, and far quicker to ask than to replace
+        return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace('"', "&#34;")
+    return text
 
 
 def highlighted(text: str, spans: Iterable[Sequence[int]]) -> str:
     """As HTML."""
-    # With the tags standing in as control characters, one pass escapes all the pieces.
-    text, marked, done = text.replace("\1", " ").replace("\2", " "), "", 0
+    html, done = "", 0
     for start, end in spans:
-        marked += f"{text[done:start]}\1{text[start:end]}\2"
+        html += f"{escaped(text[done:start])}<mark>{escaped(text[start:end])}</mark>"
         done = end
-    return escaped(marked + text[done:]).replace("\1", "<mark>").replace("\2", "</mark>")
+    return html + escaped(text[done:])
 
 
 def marked_query(error: Exception) -> Markup | None:

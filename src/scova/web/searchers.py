@@ -21,6 +21,8 @@ MAX_WAITING = 1000
 PATIENCE_SECONDS = 0.05
 _MAX_LINE = 8
 _START_SECONDS = 60
+_UNWANTED_SECONDS = 0.5  # about what it costs to replace a process
+_UNWANTED = "nobody was waiting for it any more"
 
 
 @dataclass(slots=True)
@@ -28,6 +30,7 @@ class _Query:
     function: str
     argument: object
     answer: asyncio.Future[Any]
+    is_wanted: Callable[[], bool] = lambda: True
     was_put_back: bool = False
 
     def fail(self, error: BaseException) -> None:
@@ -52,6 +55,11 @@ class _Worker(asyncio.SubprocessProtocol):
 
     def is_prompt(self, now: float) -> bool:
         return self.is_warm and (not self.line or now < self._began_at + PATIENCE_SECONDS)
+
+    def is_wasted(self, now: float) -> bool:
+        """Whether it has long been running a query that nobody waits for."""
+        running = self.line[0] if self.line else None
+        return running is not None and now > self._began_at + _UNWANTED_SECONDS and not running.is_wanted()
 
     def send(self, queries: list[_Query]) -> None:
         if not self.line:
@@ -169,14 +177,16 @@ class Searchers:
         await self._first_warm_up
         self._grow()
 
-    def ask(self, function: str, argument: object) -> asyncio.Future[Any]:
-        """`function` must change nothing: in a rare race, two workers run it."""
+    def ask(self, function: str, argument: object, is_wanted: Callable[[], bool] = lambda: True) -> asyncio.Future[Any]:
+        """`function` must change nothing: in a rare race, two workers run it. If it is slow and no longer wanted, as
+        when its visitor has typed on, it is stopped rather than make others wait.
+        """
         if len(self._waiting) >= MAX_WAITING:
             raise UnavailableError("the server has too many queries waiting; try again in a moment")
         loop = asyncio.get_running_loop()
         if not self._waiting:
             loop.call_soon(self._dispatch)  # once the requests that arrived with this one have been read
-        self._waiting.append(_Query(function, argument, answer := loop.create_future()))
+        self._waiting.append(_Query(function, argument, answer := loop.create_future(), is_wanted))
         return answer
 
     def _dispatch(self) -> None:
@@ -187,14 +197,19 @@ class Searchers:
         prompt = [worker for worker in self._workers if worker.is_prompt(now)][: self._cores]
         lengths, shares = [len(worker.line) for worker in prompt], [list[_Query]() for _ in prompt]
         while waiting and prompt and (shortest := min(lengths)) < (1 if waiting[0].was_put_back else _MAX_LINE):
-            chosen = lengths.index(shortest)
-            lengths[chosen] += 1
-            shares[chosen].append(waiting.popleft())
+            if (query := waiting.popleft()).is_wanted():
+                chosen = lengths.index(shortest)
+                lengths[chosen] += 1
+                shares[chosen].append(query)
+            else:
+                query.fail(UnavailableError(_UNWANTED))
         for worker, share in zip(prompt, shares, strict=True):
             if share:
                 worker.send(share)
         if all(worker.line for worker in self._workers):
             self._grow()
+        if not prompt and (wasted := [worker for worker in self._workers if worker.is_wasted(now)]):
+            wasted[0].end(_UNWANTED)
 
     def _after_change(self, given_back: list[_Query]) -> None:
         """A query that is given back waits for an idle worker, so that it is not held up twice."""
@@ -204,7 +219,7 @@ class Searchers:
         if ended := [worker for worker in self._workers if worker.has_ended]:
             self._workers = [worker for worker in self._workers if not worker.has_ended]
             if not ended[0].is_warm:  # another would fare no better
-                while self._waiting:
+                while self._waiting and not self._workers:
                     self._waiting.pop().fail(UnavailableError("the server cannot start a worker process just now"))
                 return
             self._grow()

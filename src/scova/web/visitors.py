@@ -69,7 +69,7 @@ async def _answer(request: web.Request, function: str, visit: Visit, *, is_count
     """A search is not counted again for its later pages."""
     service, wanted = request.app[SERVICE], visit.parameters
     is_counted = is_counted and switch(wanted, "count", default=True) and wanted.get("page", "") in ("", "1")
-    answer: Answer = await service.searchers.ask(function, visit)
+    answer: Answer = await service.searchers.ask(function, visit, lambda: request.transport is not None)
     if is_counted and answer.total is not None and wanted.get("q", "").strip():
         service.tally.add(wanted["q"], answer.total)
     return web.Response(body=answer.body, status=answer.status, content_type=answer.media_type, charset="utf-8")
