@@ -10,8 +10,8 @@ import pytest
 from support.site import BASE_URL, paths
 
 import scova
+from scova.crawl.attempts import read_around_failures
 from scova.crawl.fetched import Fetched, Unreadable
-from scova.crawl.job import read_around_failures
 from scova.crawl.reading import Selectors, read_batch
 from scova.crawl.workers import Workers
 
