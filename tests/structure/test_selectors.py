@@ -9,6 +9,7 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 from support.site import BASE_URL, paths
 
+import scova
 from scova.errors import QueryError
 
 TEA = """<!doctype html><html lang="EN-gb"><head><title>Ueda on tea</title><script>let secret = 1</script></head><body>
@@ -186,19 +187,28 @@ def test_the_command_points_at_what_it_refuses(index, module_site):
 
 
 def test_any_stretch_of_many_matches_comes_in_order(site):
-    """The matches crowd on a few pages, so the first pages put in order hold none of them."""
-    counts = {f"p{number:03}": 400 if number in (340, 341, 690) else int(number > 650) for number in range(700)}
+    """The matches crowd on a few pages, so the first pages put in order hold hardly any."""
+    counts = {f"p{number:03}": 400 if number in (340, 341, 690) else int(not 9 < number < 650) for number in range(700)}
     for names in (list(counts)[::2], list(counts)[1::2]):
         for name in names:
             site.page(name, f"<p>{name}</p>" + "<hr>" * counts[name])
         index = site.crawl()
     expected = [(f"{BASE_URL}{name}.html", place) for name, count in counts.items() for place in range(count)]
     first = index.select("hr", 1).matches[0].element
-    for offset in (0, 1, 399, 400, 810, len(expected) - 1, len(expected), 10**30):
+    for offset in (0, 1, 20, 399, 400, 810, len(expected) - 1, len(expected), 10**30):
         matches = index.select("hr", None, offset=offset).matches
         assert [(match.url, match.element - first) for match in matches] == expected[offset:]
     assert [match.text for match in index.select("p", None, offset=5).matches] == list(counts)[5:]
     assert len(json.loads(site.run("select", "--json", "hr").stdout)["matches"]) == len(expected)
+
+
+def test_two_sources_with_one_url_come_in_the_order_of_their_locations(tmp_path):
+    with scova.Index(tmp_path / "index") as index:
+        for name in "bca":
+            (tmp_path / name).mkdir()
+            (tmp_path / name / "page.html").write_text(f"<h1>{name}</h1>")
+            index.crawl(tmp_path / name, base_url=BASE_URL)
+        assert [match.text for match in index.select("h1").matches] == ["a", "b", "c"]
 
 
 def test_a_removed_page_never_matches(site):

@@ -6,7 +6,7 @@ Nothing here is stored, so indexing pays nothing for it; the first query that ne
 import weakref
 from collections import Counter
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
@@ -48,9 +48,9 @@ class ElementIndex:
         for number, name in enumerate(pages.tag_names.tolist()):
             tag_numbers.setdefault(name.lower(), []).append(number)
         self._tag_numbers = tag_numbers
-        self._tagged = tagged = {tag: joins.union([by_tag[n] for n in numbers]) for tag, numbers in tag_numbers.items()}
+        self._tagged = tagged = cache(lambda tag: joins.union([by_tag[number] for number in tag_numbers[tag]]))
         self._family: Callable[[str | None], Family] = lru_cache(_KEPT_FAMILIES)(
-            lambda tag: Family(pages, None if tag is None else tagged[tag])
+            lambda tag: Family(pages, None if tag is None else tagged(tag))
         )
         self._family_questions: Counter[str] = Counter()
         self.outline: Outline | None = None
@@ -59,7 +59,7 @@ class ElementIndex:
         start_tags = lru_cache(_KEPT_START_TAGS)(lambda tag: _own_start_tags(pages, tag_numbers.get(tag)) or all_tags())
         # For a tag, or None for any, and the attribute's name.
         self.attribute: Callable[[str | None, str], AttributeColumn] = lru_cache(_KEPT_ATTRIBUTES)(
-            lambda tag, name: AttributeColumn(pages, None if tag is None else tagged[tag], start_tags(tag), name)
+            lambda tag, name: AttributeColumn(pages, None if tag is None else tagged(tag), start_tags(tag), name)
         )
         # For `from_end`: each element's place among its siblings, or 0 until it is asked for.
         self._places = lru_cache(2)(lambda from_end: np.zeros(len(pages.parent), np.int32))
@@ -84,7 +84,9 @@ class ElementIndex:
         return self._family(tag if self._family_questions[tag] > _JOINS_BEFORE_MAKING else None)
 
     def tagged(self, tag: str | None) -> Ints:
-        return self._everything if tag is None else self._tagged.get(tag, joins.NONE)
+        if tag is None:
+            return self._everything
+        return self._tagged(tag) if tag in self._tag_numbers else joins.NONE
 
     def count_tagged(self, tag: str | None) -> int:
         return len(self._pages.opening) if tag is None else len(self.tagged(tag))
