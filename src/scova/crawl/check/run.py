@@ -2,31 +2,21 @@
 
 import asyncio
 import tempfile
-from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import AsyncExitStack
-from dataclasses import replace
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from scova.crawl.check.disk import Disk
 from scova.crawl.check.report import Report
-from scova.crawl.check.tally import Tally
-from scova.crawl.check.verdicts import Broken, External, Moved, Present, Verdict
-from scova.crawl.sources import Source, resolve_all
+from scova.crawl.sources import resolve_all
 from scova.crawl.tasks import all_of, run_to_end
-from scova.crawl.web.outcomes import MAX_REDIRECTS, TOO_MANY_REDIRECTS
 from scova.crawl.workers import Workers
 from scova.errors import UsageError
 
 if TYPE_CHECKING:
     from scova.crawl.web.network import Network
 
-
-_TESTS_AT_ONCE = 64
 _PROGRESS_SECONDS = 0.2
 
-Test = Callable[[str, bool], Awaitable[Verdict]]
 # Given the pages read and the targets met so far.
 OnProgress = Callable[[int, int], object]
 
@@ -48,9 +38,14 @@ def check(
         raise UsageError(f"{resolved.location} is not a web site or a folder, so its links cannot be checked")
 
     async def work() -> Report:
-        with Workers() as workers, tempfile.TemporaryFile() as spool:
+        with Workers(yielding=True) as workers, tempfile.TemporaryFile() as spool:
+            workers.prepare(1)
+            # Only now, so that the worker loads its libraries meanwhile.
+            from scova.crawl.check.tally import Tally
+            from scova.crawl.check.targets import survey
+
             tally = Tally(workers, spool)
-            task = asyncio.create_task(_check(resolved, tally, external, network))
+            task = asyncio.create_task(survey(resolved, tally, external, network))
 
             async def tell() -> None:
                 while progress and not (await asyncio.wait([task], timeout=_PROGRESS_SECONDS))[0]:
@@ -60,75 +55,3 @@ def check(
             return task.result()
 
     return run_to_end(work)
-
-
-async def _check(source: Source, tally: Tally, external: bool, network: "Network | None") -> Report:
-    disk = Disk(source, tally) if source.kind == "folder" else None
-    async with AsyncExitStack() as stack:
-        site = None
-        if external or not disk:  # Importing the HTTP client would slow down the check of a small folder.
-            from scova.crawl.check.site import Site
-            from scova.crawl.web.fetcher import Fetcher
-
-            # A folder that stands for a public site is held to the same guard as that site.
-            asking = replace(source, kind="web", location=source.base_url or "") if disk and disk.is_served else source
-            site = Site(source, await stack.enter_async_context(Fetcher(asking, network)), tally, external=external)
-
-        async def test(url: str, wants_anchors: bool) -> Verdict:
-            if disk and disk.covers(url):
-                return await disk.test(url, wants_anchors)
-            if url.startswith("file:") and (not disk or disk.is_served):
-                return Broken("a file: address, which a visitor's browser will not open")
-            return await site.test(url, wants_anchors) if site and url.startswith("http") else External()
-
-        crawled = disk or site
-        assert crawled
-        await crawled.crawl()
-        return tally.report(source.location, await _final_verdicts(tally, test))
-
-
-async def _final_verdicts(tally: Tally, test: Test) -> dict[str, Verdict]:
-    """Follow each target's redirects to their end, testing whatever the crawl did not reach."""
-    final: dict[str, Verdict] = {}
-    under_way: dict[str, asyncio.Event] = {}
-
-    async def hop(url: str, wants_anchors: bool) -> Verdict:
-        if url in under_way:
-            await under_way[url].wait()
-        if url not in tally.verdicts:
-            under_way[url] = asyncio.Event()
-            tally.verdicts[url] = await test(url, wants_anchors)
-            under_way.pop(url).set()
-        return tally.verdicts[url]
-
-    async def settle(target: str, wants_anchors: bool) -> Verdict:
-        url, keeps_fragment = target, True
-        for _ in range(MAX_REDIRECTS + 1):
-            verdict = await hop(url, wants_anchors)
-            if isinstance(verdict, Moved):
-                url, has_own_fragment, _ = verdict.location.partition("#")
-                keeps_fragment = keeps_fragment and not has_own_fragment
-            elif isinstance(verdict, Broken) and url != target:
-                return Broken(f"redirects to {url}: {verdict.reason}")
-            else:
-                return Present() if isinstance(verdict, Present) and not keeps_fragment else verdict
-        return Broken(TOO_MANY_REDIRECTS.detail)
-
-    async def lane(waiting: Iterator[str], wants_anchors: bool) -> None:
-        for target in waiting:
-            final[target] = await settle(target, wants_anchors)
-
-    # Those with fragments go first, so that no page is fetched without its body and then needed with it.
-    for wants_anchors in (True, False):
-        waiting = _hosts_in_turn([url for url, has_fragment in tally.targets.items() if has_fragment == wants_anchors])
-        await all_of(lane(waiting, wants_anchors) for _ in range(_TESTS_AT_ONCE))
-    return final
-
-
-def _hosts_in_turn(urls: list[str]) -> Iterator[str]:
-    """So that the many links to one slow host do not hold up all the others."""
-    by_host = defaultdict(list)
-    for url in urls:
-        by_host[url.partition("//")[2].partition("/")[0]].append(url)
-    turns = sorted((turn, url) for own in by_host.values() for turn, url in enumerate(own))
-    return (url for _, url in turns)
