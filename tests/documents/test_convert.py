@@ -144,6 +144,12 @@ def test_workbook_gives_values_and_dates_but_no_hidden_sheet():
     assert read("a.xlsx", xlsx(rows, ["sencha"])) == ("a.xlsx", blocks)
 
 
+def test_cells_stay_apart_and_stay_text():
+    rows = '<row><c t="s"><v>0</v></c><c t="s"><v>1</v></c></row>'
+    cells = read("a.xlsx", xlsx(rows, ["&lt;/table&gt;&amp;lt;", "green_x000D_tea"]))[1][1:]
+    assert cells == [("td", "</table>&lt;"), ("td", "green tea")]
+
+
 def test_opendocument_text_leaves_out_comments():
     body = opendocument(
         '<office:text><text:h text:outline-level="2">Teas</text:h><text:p>gre<text:span>en</text:span><text:s/>'

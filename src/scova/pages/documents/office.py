@@ -2,7 +2,8 @@
 
 import re
 
-from scova.pages.documents.package import Attributes, Handler, Package, Paragraphs, attribute, number
+from scova.pages.documents.handlers import Attributes, Handler, Paragraphs, attribute, number
+from scova.pages.documents.package import Package
 from scova.pages.documents.writer import Writer, heading_tag
 
 _TABLE_TAGS = {"tbl": "table", "tr": "tr", "tc": "td"}
@@ -70,14 +71,18 @@ class _Styles(Handler):
         self.hiding: set[str] = set()
         self._style = ""
 
-    def start(self, name: str, attributes: Attributes) -> None:
-        if name == "style":
-            self._style = attribute(attributes, "styleId")
-        elif name == "name" and (found := _HEADING_STYLE.fullmatch(attribute(attributes, "val"))):
+    def start_style(self, attributes: Attributes) -> None:
+        self._style = attribute(attributes, "styleId")
+
+    def start_name(self, attributes: Attributes) -> None:
+        if found := _HEADING_STYLE.fullmatch(attribute(attributes, "val")):
             self.heading_tags[self._style] = heading_tag(int(found[1] or 1))
-        elif name == "outlineLvl":
-            self.heading_tags[self._style] = _outline_tag(attributes)
-        elif name == "vanish" and self._style and _is_on(attributes):
+
+    def start_outlineLvl(self, attributes: Attributes) -> None:
+        self.heading_tags[self._style] = _outline_tag(attributes)
+
+    def start_vanish(self, attributes: Attributes) -> None:
+        if self._style and _is_on(attributes):
             self.hiding.add(self._style)
 
 
@@ -88,6 +93,7 @@ class _Text(Paragraphs):
     skipped = frozenset(
         {"Fallback", "del", "moveFrom", "pPrChange", "rPrChange", "rt", "tabs", "tabLst", "numCache", "numLit"}
     )
+    separators, containers = _SEPARATORS, _TABLE_TAGS
 
     def __init__(self, writer: Writer, styles: _Styles) -> None:
         super().__init__(writer)
@@ -96,44 +102,53 @@ class _Text(Paragraphs):
         self._in_text = False
         self._hidden = self._paragraph_hidden = False
 
-    def start(self, name: str, attributes: Attributes) -> None:
-        if name == "t":
-            self._in_text = not self._hidden and self._placeholder not in _SLIDE_FURNITURE
-        elif name == "r":
-            self._hidden = self._paragraph_hidden
-        elif name == "p":
-            self._hidden = self._paragraph_hidden = False
-            self.open_block("h2" if self._placeholder in _SLIDE_TITLES else "p")
-        elif name in _SEPARATORS:
-            self.runs.append(_SEPARATORS[name])
-        elif name in _TABLE_TAGS:
-            self.writer.markup(f"<{_TABLE_TAGS[name]}>")
-        elif name == "vanish":
-            self._hidden = _is_on(attributes)
-        elif name == "rStyle":
-            self._hidden |= attribute(attributes, "val") in self._styles.hiding
-        elif name == "v":  # a chart's label
-            self._in_text = True
-            self.open_block("p")
-        elif name == "ph":
-            self._placeholder = attributes.get("type", "")
-        elif name == "pStyle" and self.open_tags:
-            style = attribute(attributes, "val")
-            self.open_tags[-1] = self._styles.heading_tags.get(style, "p")
-            self._paragraph_hidden = style in self._styles.hiding
-        elif name == "outlineLvl" and self.open_tags:
-            self.open_tags[-1] = _outline_tag(attributes)
+    def start_ph(self, attributes: Attributes) -> None:
+        self._placeholder = attributes.get("type", "")
 
-    def end(self, name: str) -> None:
-        if name == "t":
-            self._in_text = False
-        elif name in ("p", "v"):
-            self._in_text = False
-            self.close_block()
-        elif name == "sp":
-            self._placeholder = ""
-        elif name in _TABLE_TAGS:
-            self.writer.markup(f"</{_TABLE_TAGS[name]}>")
+    def end_sp(self) -> None:
+        self._placeholder = ""
+
+    def start_p(self, _: Attributes) -> None:
+        self._hidden = self._paragraph_hidden = False
+        self.open_block("h2" if self._placeholder in _SLIDE_TITLES else "p")
+
+    def start_pStyle(self, attributes: Attributes) -> None:
+        style = attribute(attributes, "val")
+        self._paragraph_hidden = style in self._styles.hiding
+        self._retag(self._styles.heading_tags.get(style, "p"))
+
+    def start_outlineLvl(self, attributes: Attributes) -> None:
+        self._retag(_outline_tag(attributes))
+
+    def _retag(self, tag: str) -> None:
+        if self.open_tags:
+            self.open_tags[-1] = tag
+
+    def start_r(self, _: Attributes) -> None:
+        self._hidden = self._paragraph_hidden
+
+    def start_rStyle(self, attributes: Attributes) -> None:
+        self._hidden |= attribute(attributes, "val") in self._styles.hiding
+
+    def start_vanish(self, attributes: Attributes) -> None:
+        self._hidden = _is_on(attributes)
+
+    def start_t(self, _: Attributes) -> None:
+        self._in_text = not self._hidden and self._placeholder not in _SLIDE_FURNITURE
+
+    def end_t(self) -> None:
+        self._in_text = False
+
+    def start_v(self, _: Attributes) -> None:
+        """A chart's label."""
+        self._in_text = True
+        self.open_block("p")
+
+    def end_p(self) -> None:
+        self._in_text = False
+        self.close_block()
+
+    end_v = end_p
 
     def text(self, text: str) -> None:
         if self._in_text:

@@ -1,9 +1,10 @@
 """What does an OpenDocument text, spreadsheet, presentation or drawing say?"""
 
-from scova.pages.documents.package import Attributes, Handler, Package, Paragraphs, attribute, number
+from scova.pages.documents.handlers import Attributes, Handler, Paragraphs, attribute, number
+from scova.pages.documents.package import Package
 from scova.pages.documents.writer import UnreadableDocument, Writer, heading_tag
 
-_CONTAINERS = {"table": "table", "table-row": "tr", "table-cell": "td", "page": "section"}
+_CONTAINERS = {"table-row": "tr", "table-cell": "td", "page": "section"}
 _SEPARATORS = {"s": " ", "tab": " ", "line-break": "\n"}
 _SLIDE_FURNITURE = ("page-number", "date-time", "footer", "header")
 
@@ -14,35 +15,38 @@ def read_opendocument(body: bytes, writer: Writer) -> None:
     if package.elements("META-INF/manifest.xml", "encryption-data"):
         raise UnreadableDocument("it needs a password")
     package.read_title("meta.xml", writer)
-    styles = _Styles()
+    content = _Content(writer)
     if "styles.xml" in package:
-        package.read("styles.xml", styles)
-    package.read("content.xml", _Content(writer, styles))
+        package.read("styles.xml", _Styles(content.hiding))
+    package.read("content.xml", content)
 
 
 class _Styles(Handler):
-    """Which styles hide a text or a sheet."""
+    """Adds to `hiding` the names of the styles that hide a text or a sheet."""
 
-    # Those of styles.xml, which are for running headers and may have the names of the content's own.
+    # In styles.xml these are for running headers, and may have the names of the content's own.
     skipped = frozenset({"automatic-styles", "master-styles", "default-style"})
 
-    def __init__(self) -> None:
-        self.hiding: set[str] = set()
+    def __init__(self, hiding: set[str]) -> None:
+        self.hiding = hiding
         self._style = ""
 
-    def start(self, name: str, attributes: Attributes) -> None:
-        if name == "style":
-            self._style = attribute(attributes, "name")
-            if attribute(attributes, "parent-style-name") in self.hiding:
-                self.hiding.add(self._style)
-        elif name in ("text-properties", "table-properties") and (display := attribute(attributes, "display")):
-            if display in ("none", "false") and self._style:
-                self.hiding.add(self._style)
-            else:
-                self.hiding.discard(self._style)
+    def start_style(self, attributes: Attributes) -> None:
+        self._style = attribute(attributes, "name")
+        self._set_hiding(attribute(attributes, "parent-style-name") in self.hiding)
+
+    def start_text_properties(self, attributes: Attributes) -> None:
+        if display := attribute(attributes, "display"):
+            self._set_hiding(display in ("none", "false"))
+
+    start_table_properties = start_text_properties
+
+    def _set_hiding(self, hides: bool) -> None:
+        if self._style:
+            (self.hiding.add if hides else self.hiding.discard)(self._style)
 
 
-class _Content(Paragraphs):
+class _Content(Paragraphs, _Styles):
     skipped = frozenset(
         {
             "annotation",
@@ -55,48 +59,56 @@ class _Content(Paragraphs):
             "tracked-changes",
         }
     )
-    may_be_hidden = frozenset({"p", "h", "span", "section", "table", "frame"})
+    separators, containers = _SEPARATORS, _CONTAINERS
 
-    def __init__(self, writer: Writer, styles: _Styles) -> None:
-        super().__init__(writer)
-        self._styles = styles
+    def __init__(self, writer: Writer) -> None:
+        Paragraphs.__init__(self, writer)
+        _Styles.__init__(self, set())
         self._in_slide_title = False
         self._in_spreadsheet = False
 
-    def is_hidden(self, attributes: Attributes) -> bool:
-        return bool(attributes) and (
-            attribute(attributes, "style-name") in self._styles.hiding
-            or attribute(attributes, "display") == "none"
-            or attribute(attributes, "class") in _SLIDE_FURNITURE
-        )
+    def _is_hidden(self, attributes: Attributes) -> bool:
+        return attribute(attributes, "style-name") in self.hiding or attribute(attributes, "display") == "none"
 
-    def start(self, name: str, attributes: Attributes) -> None:
-        if name == "p":
-            self.open_block("h2" if self._in_slide_title else "p")
-        elif name == "h":
-            self.open_block(heading_tag(number(attribute(attributes, "outline-level"), 1)))
-        elif name in _SEPARATORS:
-            self.runs.append(_SEPARATORS[name])
-        elif name in _CONTAINERS:
-            if name == "table" and self._in_spreadsheet:
+    start_span = start_section = _is_hidden
+
+    def start_p(self, attributes: Attributes) -> bool:
+        return self._start_block("h2" if self._in_slide_title else "p", attributes)
+
+    def start_h(self, attributes: Attributes) -> bool:
+        return self._start_block(heading_tag(number(attribute(attributes, "outline-level"), 1)), attributes)
+
+    def _start_block(self, tag: str, attributes: Attributes) -> bool:
+        if not (hidden := self._is_hidden(attributes)):
+            self.open_block(tag)
+        return hidden
+
+    end_p = end_h = Paragraphs.close_block
+
+    def start_spreadsheet(self, _: Attributes) -> None:
+        self._in_spreadsheet = True
+
+    def start_table(self, attributes: Attributes) -> bool:
+        if not (hidden := self._is_hidden(attributes)):
+            if self._in_spreadsheet:
                 self.writer.block("h2", attribute(attributes, "name"), may_be_title=False)
-            self.writer.markup(f"<{_CONTAINERS[name]}>")
-        elif name == "frame":
-            self._in_slide_title = attribute(attributes, "class") == "title"
-            self.runs.append(" ")
-        elif name == "spreadsheet":
-            self._in_spreadsheet = True
-        else:
-            self._styles.start(name, attributes)
+            self.writer.markup("<table>")
+        return hidden
 
-    def end(self, name: str) -> None:
-        if name in ("p", "h"):
-            self.close_block()
-        elif name in _CONTAINERS:
-            self.writer.markup(f"</{_CONTAINERS[name]}>")
-        elif name in ("frame", "title", "desc"):
-            self._in_slide_title = False
-            self.runs.append(" ")
+    def end_table(self) -> None:
+        self.writer.markup("</table>")
+
+    def start_frame(self, attributes: Attributes) -> bool:
+        kind = attribute(attributes, "class")
+        self._in_slide_title = kind == "title"
+        self.runs.append(" ")
+        return kind in _SLIDE_FURNITURE
+
+    def end_frame(self) -> None:
+        self._in_slide_title = False
+        self.runs.append(" ")
+
+    end_title = end_desc = end_frame
 
     def text(self, text: str) -> None:
         if self.open_tags:

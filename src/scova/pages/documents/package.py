@@ -4,57 +4,20 @@ import io
 import posixpath
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable
 from typing import NamedTuple
 from urllib.parse import unquote
 from xml.parsers import expat
 
+from scova.pages.documents.handlers import Attributes, Handler, parser_for
 from scova.pages.documents.writer import UnreadableDocument, Writer
 
 MAX_EXPANDED_BYTES = 256 * 2**20
-MAX_DEPTH = 500
 
 _CHUNK_BYTES = 4 * 2**20
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 # A zip file read from memory raises all of these when it is damaged.
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError, OverflowError)
-
-Attributes = Mapping[str, str]
-
-
-class Handler:
-    """Is told of a part's elements by their names without prefix.
-
-    Those in `skipped` pass unseen, content and all, and so does one in `may_be_hidden` if it `is_hidden`.
-    """
-
-    skipped: frozenset[str] = frozenset()
-    may_be_hidden: frozenset[str] = frozenset()
-
-    def is_hidden(self, attributes: Attributes) -> bool:
-        return False
-
-    def start(self, name: str, attributes: Attributes) -> None:
-        pass
-
-    def end(self, name: str) -> None:
-        pass
-
-    def text(self, text: str) -> None:
-        pass
-
-
-def attribute(attributes: Attributes, name: str) -> str:
-    """The value of a prefixed attribute, whatever its prefix; empty if absent."""
-    suffix = ":" + name
-    for key in attributes:
-        if key.endswith(suffix):
-            return attributes[key]
-    return ""
-
-
-def number(text: str, default: int) -> int:
-    return int(text) if text.isdecimal() and len(text) < 10 else default
 
 
 class Relation(NamedTuple):
@@ -88,7 +51,7 @@ class Package:
         self._expanded_bytes += entry.file_size
         if self._expanded_bytes > MAX_EXPANDED_BYTES:
             raise UnreadableDocument(f"it expands to more than {MAX_EXPANDED_BYTES >> 20} MB")
-        parser = _parser(handler)
+        parser = parser_for(handler)
         try:
             with self._zip.open(entry) as stream:
                 while chunk := stream.read(_CHUNK_BYTES):
@@ -134,9 +97,8 @@ class _Finder(Handler):
         self._name = name
         self.found: list[Attributes] = []
 
-    def start(self, name: str, attributes: Attributes) -> None:
-        if name == self._name:
-            self.found.append(attributes)
+    def method(self, event: str, name: str) -> Callable[..., None] | None:
+        return self.found.append if (event, name) == ("start", self._name) else None
 
 
 class _Title(Handler):
@@ -144,74 +106,12 @@ class _Title(Handler):
         self._writer = writer
         self._inside = False
 
-    def start(self, name: str, attributes: Attributes) -> None:
-        self._inside = name == "title"
+    def start_title(self, _: Attributes) -> None:
+        self._inside = True
 
-    def end(self, name: str) -> None:
+    def end_title(self) -> None:
         self._inside = False
 
     def text(self, text: str) -> None:
         if self._inside:
             self._writer.title += text
-
-
-def _parser(handler: Handler) -> expat.XMLParserType:
-    depth = 0
-    skipped_at = 0
-
-    def start(tag: str, attributes: Attributes) -> None:
-        nonlocal depth, skipped_at
-        depth += 1
-        if depth > MAX_DEPTH:
-            raise UnreadableDocument(f"its elements nest more than {MAX_DEPTH} deep")
-        if not skipped_at:
-            name = tag.rpartition(":")[2]
-            if name in handler.skipped or (name in handler.may_be_hidden and handler.is_hidden(attributes)):
-                skipped_at = depth
-            else:
-                handler.start(name, attributes)
-
-    def end(tag: str) -> None:
-        nonlocal depth, skipped_at
-        if not skipped_at:
-            handler.end(tag.rpartition(":")[2])
-        elif skipped_at == depth:
-            skipped_at = 0
-        depth -= 1
-
-    def text(characters: str) -> None:
-        if not skipped_at:
-            handler.text(characters)
-
-    def refuse_entity(*_: object) -> None:
-        raise UnreadableDocument("it declares XML entities, which office files do not use")
-
-    parser = expat.ParserCreate()
-    parser.buffer_text = True
-    parser.StartElementHandler = start
-    parser.EndElementHandler = end
-    parser.CharacterDataHandler = text
-    parser.EntityDeclHandler = refuse_entity
-    return parser
-
-
-class Paragraphs(Handler):
-    """The base of handlers that gather runs of text into blocks. A block inside another splits the outer one."""
-
-    def __init__(self, writer: Writer) -> None:
-        self.writer = writer
-        self.runs: list[str] = []
-        self.open_tags: list[str] = []
-
-    def open_block(self, tag: str) -> None:
-        self._flush()
-        self.open_tags.append(tag)
-
-    def close_block(self) -> None:
-        self._flush()
-        self.open_tags.pop()
-
-    def _flush(self) -> None:
-        if self.open_tags:
-            self.writer.block(self.open_tags[-1], "".join(self.runs))
-        self.runs.clear()

@@ -6,8 +6,8 @@ Cells are streamed. Spreadsheet libraries build the whole grid, so one stray cel
 import re
 from datetime import datetime, timedelta
 
+from scova.pages.documents.handlers import Attributes, Handler, attribute, number
 from scova.pages.documents.office import open_office_file, read_drawings
-from scova.pages.documents.package import Attributes, Handler, attribute, number
 from scova.pages.documents.writer import Writer
 
 # The built-in number formats that show a date or a time, the East Asian ones included.
@@ -48,8 +48,13 @@ class _Values(Handler):
         self.runs: list[str] = []
         self.in_value = False
 
-    def start(self, name: str, attributes: Attributes) -> None:
-        self.in_value = name in ("t", "v")
+    def start_t(self, _: Attributes) -> None:
+        self.in_value = True
+
+    def end_t(self) -> None:
+        self.in_value = False
+
+    start_v, end_v = start_t, end_t
 
     def text(self, text: str) -> None:
         if self.in_value:
@@ -66,10 +71,8 @@ class _SharedStrings(_Values):
         super().__init__()
         self.strings: list[str] = []
 
-    def end(self, name: str) -> None:
-        self.in_value = False
-        if name == "si":
-            self.strings.append(self.take())
+    def end_si(self) -> None:
+        self.strings.append(self.take())
 
 
 class _Formats(Handler):
@@ -80,13 +83,14 @@ class _Formats(Handler):
         self._date_formats = set(_DATE_FORMATS)
         self._styles = 0
 
-    def start(self, name: str, attributes: Attributes) -> None:
-        if name == "numFmt" and _DATE_CODES.search(_FORMAT_LITERALS.sub("", attributes.get("formatCode", ""))):
+    def start_numFmt(self, attributes: Attributes) -> None:
+        if _DATE_CODES.search(_FORMAT_LITERALS.sub("", attributes.get("formatCode", ""))):
             self._date_formats.add(attributes.get("numFmtId", ""))
-        elif name == "xf":
-            if attributes.get("numFmtId") in self._date_formats:
-                self.date_styles.add(str(self._styles))
-            self._styles += 1
+
+    def start_xf(self, attributes: Attributes) -> None:
+        if attributes.get("numFmtId") in self._date_formats:
+            self.date_styles.add(str(self._styles))
+        self._styles += 1
 
 
 class _Sheet(_Values):
@@ -99,19 +103,16 @@ class _Sheet(_Values):
         self._cell: Attributes = {}
         self._row: list[str] = []
 
-    def start(self, name: str, attributes: Attributes) -> None:
-        super().start(name, attributes)
-        if name == "c":
-            self._cell = attributes
+    def start_c(self, attributes: Attributes) -> None:
+        self._cell = attributes
 
-    def end(self, name: str) -> None:
-        self.in_value = False
-        if name == "c" and self.runs:
+    def end_c(self) -> None:
+        if self.runs:
             self._row.append(self._shown(self.take()))
-        elif name == "row" and self._row:
-            self._writer.markup("<tr>")
-            for cell in self._row:
-                self._writer.block("td", cell)
+
+    def end_row(self) -> None:
+        if self._row:
+            self._writer.row(self._row)
             self._row.clear()
 
     def _shown(self, value: str) -> str:

@@ -1,12 +1,14 @@
 """How does a document's text become HTML in which it stays text?"""
 
 import re
+from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple
 
 MAX_TEXT_CHARS = 30_000_000
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\x7f]")
+_BETWEEN_CELLS = "\x0c"  # XML cannot hold it.
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _MAX_TITLE_CHARS = 200
 # What word processors and print drivers leave in the title of a document that was never given one.
@@ -63,6 +65,11 @@ class Writer:
             if may_be_title and tag in _HEADINGS:
                 self.suggest_title(text)
             self.markup(f"<{tag}>{_as_text(text)}</{tag}>")
+
+    def row(self, cells: Sequence[str]) -> None:
+        """A table's row. Its cells are escaped in one go, which a large sheet is much the quicker for."""
+        check_length(sum(map(len, cells)))  # Before they are joined: each may be the same long shared string.
+        self.markup(f"<tr><td>{_as_text(_BETWEEN_CELLS.join(cells)).replace(_BETWEEN_CELLS, '<td>')}")
 
     def suggest_title(self, heading: str) -> None:
         self._first_heading = self._first_heading or heading

@@ -1,0 +1,122 @@
+"""How is an office file's XML streamed past a reader?"""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+from xml.parsers import expat
+
+from scova.pages.documents.writer import UnreadableDocument, Writer
+
+MAX_DEPTH = 500
+
+Attributes = Mapping[str, str]
+
+
+class Handler:
+    """Hears of an element `x:table-row` if it has a method `start_table_row(attributes)` or `end_table_row()`.
+
+    An element passes unseen, content and end included, if its name is in `skipped` or its start method returns True.
+    """
+
+    skipped: frozenset[str] = frozenset()
+
+    def text(self, text: str) -> None:
+        pass
+
+    def method(self, event: str, name: str) -> Callable[..., bool | None] | None:
+        """Asked once for each name in a part."""
+        if event == "start" and name in self.skipped:
+            return lambda _: True
+        return getattr(self, f"{event}_{name.replace('-', '_')}", None)
+
+
+def attribute(attributes: Attributes, name: str) -> str:
+    """The value of a prefixed attribute, whatever its prefix; empty if absent."""
+    suffix = ":" + name
+    for key in attributes:
+        if key.endswith(suffix):
+            return attributes[key]
+    return ""
+
+
+def number(text: str, default: int) -> int:
+    return int(text) if text.isdecimal() and len(text) < 10 else default
+
+
+class _Methods(dict[str, Any]):
+    def __init__(self, handler: Handler, event: str) -> None:
+        self._handler, self._event = handler, event
+
+    def __missing__(self, tag: str) -> Any:
+        return self.setdefault(tag, self._handler.method(self._event, tag.rpartition(":")[2]))
+
+
+def parser_for(handler: Handler) -> expat.XMLParserType:
+    starts, ends = _Methods(handler, "start"), _Methods(handler, "end")
+    depth = skipped_at = 0
+
+    def start(tag: str, attributes: Attributes) -> None:
+        nonlocal depth, skipped_at
+        depth += 1
+        if depth > MAX_DEPTH:
+            raise UnreadableDocument(f"its elements nest more than {MAX_DEPTH} deep")
+        if not skipped_at and (method := starts[tag]) and method(attributes):
+            skipped_at = depth
+
+    def end(tag: str) -> None:
+        nonlocal depth, skipped_at
+        if skipped_at == depth:
+            skipped_at = 0
+        elif not skipped_at and (method := ends[tag]):
+            method()
+        depth -= 1
+
+    def text(characters: str) -> None:
+        if not skipped_at:
+            handler.text(characters)
+
+    def refuse_entity(*_: object) -> None:
+        raise UnreadableDocument("it declares XML entities, which office files do not use")
+
+    parser = expat.ParserCreate()
+    parser.buffer_text = True
+    parser.StartElementHandler = start
+    parser.EndElementHandler = end
+    parser.CharacterDataHandler = text
+    parser.EntityDeclHandler = refuse_entity
+    return parser
+
+
+class Paragraphs(Handler):
+    """The base of handlers that gather runs of text into blocks. A block inside another splits the outer one.
+
+    `separators` are the elements that stand for a character, and `containers` those that become an HTML element.
+    """
+
+    separators: Mapping[str, str]
+    containers: Mapping[str, str]
+
+    def __init__(self, writer: Writer) -> None:
+        self.writer = writer
+        self.runs: list[str] = []
+        self.open_tags: list[str] = []
+
+    def method(self, event: str, name: str) -> Callable[..., bool | None] | None:
+        if event == "start" and name in self.separators:
+            return lambda _: self.runs.append(self.separators[name])
+        if name in self.containers:
+            tag = f"<{'/' if event == 'end' else ''}{self.containers[name]}>"
+            return lambda *_: self.writer.markup(tag)
+        return super().method(event, name)
+
+    def open_block(self, tag: str) -> None:
+        self._flush()
+        self.open_tags.append(tag)
+
+    def close_block(self) -> None:
+        self._flush()
+        self.open_tags.pop()
+
+    def _flush(self) -> None:
+        if self.runs and self.open_tags:
+            self.writer.block(self.open_tags[-1], "".join(self.runs))
+        self.runs.clear()
