@@ -150,6 +150,13 @@ def test_a_document_is_served_from_disk_only_as_it_was_indexed(server, world):
     assert "urn cleaning" in server.get(target).text
 
 
+@pytest.mark.parametrize(
+    ("typed", "written"), [('a" autofocus', "a&#34; autofocus"), ("&lt", "&amp;lt"), ("<b", "&lt;b")]
+)
+def test_each_mark_is_escaped_even_when_it_is_the_only_one(server, typed, written):
+    assert f'name="q" value="{written}"' in server.get("/", q=typed, count=0).text
+
+
 def test_crawled_and_typed_text_stays_text(server, world):
     pages = [
         server.get("/", q="trickster"),

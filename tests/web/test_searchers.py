@@ -9,8 +9,7 @@ import pytest
 from scova.web.calls import UnavailableError
 from scova.web.searchers import MAX_WAITING, Searchers
 
-# It holds the interpreter's lock throughout, so no other thread of its process can step in.
-ENDLESS = ("builtins:sum", range(10**15))
+ENDLESS = ("time:sleep", 3600)
 
 
 def with_searchers(work, seconds=60):
@@ -27,7 +26,7 @@ def with_searchers(work, seconds=60):
 def test_a_slow_query_holds_up_none_before_or_after_it():
     async def work(searchers):
         before = [searchers.ask("builtins:str", number) for number in range(3)]
-        slow = searchers.ask(*ENDLESS)
+        slow = searchers.ask("builtins:sum", range(10**15))  # it holds the GIL, so no thread there could step in
         after = [searchers.ask("builtins:str", number) for number in range(3, 50)]
         assert await asyncio.gather(*before, *after) == [str(number) for number in range(50)]
         assert not slow.done()

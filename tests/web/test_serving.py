@@ -69,6 +69,19 @@ def test_a_stuck_query_is_stopped_and_its_worker_replaced(world):
         wait_until(lambda: len(psutil.Process(server.process.pid).children()) == 2)
 
 
+@posix_only
+def test_stuck_queries_whose_visitors_have_left_make_way(world):
+    with Served(world.index.folder, "--query-seconds", 3600) as server:
+        workers = wait_until(lambda: len(found := psutil.Process(server.process.pid).children()) == 2 and found)
+        for worker in sorted(workers, key=psutil.Process.create_time):  # the first is asked first
+            assert server.search("kettle", count=0)["total"]
+            worker.suspend()
+            with socket.create_connection(("127.0.0.1", server.port)) as visitor:
+                visitor.sendall(b"GET /?q=kettle&count=0 HTTP/1.1\r\nHost: localhost\r\n\r\n")
+                server.get("/theme.css")  # by now that request has been read
+        assert server.search("kettle", count=0)["total"]
+
+
 def test_the_server_starts_without_importing_the_search():
     program = "import sys, scova.web.server; assert 'numpy' not in sys.modules"
     subprocess.run([sys.executable, "-c", program], check=True)
