@@ -42,7 +42,24 @@ CASES = [
     Case("python", "[role=main]", 2, 1, stripped=True),
     Case("apache", "-#page-header, #path, .up, .toplang, .bottomlang, #footer"),
     Case("debian-ja", "-.navheader, .navfooter"),
+    Case("doxygen", ".headertitle, .contents"),
+    Case("gtk-doc", "-table.navigation#top, .footer"),
+    Case("haddock", "-#package-header, #alphabet, #footer"),
+    Case("mkdocs", "#main-content"),
+    Case("texinfo", "-div.header"),
+    Case("texinfo", "-div.header", stripped=True),
 ]
+# One for each of some other generators, and of use only here.
+_SITES = sites.SITES | {
+    site.name: site
+    for site in (
+        sites.Site("doxygen", "libeigen3-doc", "doc/libeigen3-dev/html"),
+        sites.Site("gtk-doc", "libglib2.0-doc", "gtk-doc/html"),
+        sites.Site("haddock", "libghc-aeson-doc", "doc/libghc-aeson-doc/html"),
+        sites.Site("mkdocs", "python-djangorestframework-doc", "doc/python3-djangorestframework/html"),
+        sites.Site("texinfo", "octave-doc", "doc/octave/octave.html"),
+    )
+}
 
 
 def words(text: str) -> set[str]:
@@ -81,7 +98,7 @@ def stripped(html: bytes) -> bytes:
 
 
 def _score(case: Case, scratch: Path) -> list[str]:
-    site = sites.SITES[case.site]
+    site = _SITES[case.site]
     paths, folder = site.pages(), site.folder
     if case.stripped:
         folder = scratch / "site"
@@ -122,7 +139,7 @@ def _share(part: int, whole: int, target: float | None) -> str:
 def run() -> None:
     rows = []
     for case in CASES:
-        if case.site in (work.OPTIONS.sites or sites.SITES):
+        if case.site in (work.OPTIONS.sites or _SITES):
             with work.scratch() as scratch:
                 rows.append(_score(case, scratch))
     report.table("Content and chrome", ["Site", "Pages scored", "Chrome-only words kept", "Content words lost"], rows)

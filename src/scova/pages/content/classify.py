@@ -12,6 +12,7 @@ from scova.pages.content.judge import chrome_of_lone_pages
 from scova.pages.content.network import Model, shipped_model
 from scova.pages.content.overrides import overrule
 from scova.pages.content.parts import Address, Parts, walk
+from scova.pages.content.rows import Rows
 from scova.pages.content.survey import Survey, Tally, among
 from scova.pages.content.templates import Template
 from scova.pages.content.titles import own_part
@@ -48,7 +49,7 @@ def classify(pages: Pages, templates: Sequence[Template | None], model: Model | 
         lone = np.flatnonzero(misfit)
         blocks = ranges(starts[lone], (ends - starts)[lone])
         blocks = blocks[reasons[blocks] == Reason.IN_PAGE]
-        chrome = chrome_of_lone_pages(survey, lone, model or shipped_model())[blocks]
+        chrome = chrome_of_lone_pages(survey, lone, model or shipped_model(), reasons >= FIRST_CHROME)[blocks]
         reasons[blocks] = np.where(chrome, Reason.READS_AS_CHROME, Reason.READS_AS_CONTENT)
     return settle(survey, reasons, np.concatenate(muted, 1))
 
@@ -76,12 +77,14 @@ class _Fitter:
             for name in ("vague", "has_links", "has_h1")
         )
         self._max_plain_bytes = np.array([place.max_plain_bytes for place in template.places])
+        self._max_blocks = np.array([place.max_blocks for place in template.places])
+        self._stock = np.array(template.stock, np.uint64)
         self._matches = np.zeros(len(survey.pages), np.int64)
         self._vague_blocks: list[Ints] = [np.empty(0, np.int64)]
 
     def apply(self, members: Ints) -> Ints:
         """Gives the number of places at which each page has chrome."""
-        if len(self._keys):
+        if len(self._keys) or len(self._stock):
             walk(self._survey, members, self._visit)
         if len(vague := np.concatenate(self._vague_blocks)):
             # When nothing else is left, what lay at a vague place was the page's content.
@@ -94,6 +97,15 @@ class _Fitter:
         return self._matches[members]
 
     def _visit(self, parts: Parts) -> tuple[Mask, Mask]:
+        chrome, declared = self._at_places(parts) if len(self._keys) else np.zeros((2, len(parts.page)), np.bool_)
+        if len(self._stock):
+            stock = Rows(self._survey, parts, ~chrome).matching(self._stock)
+            self._reasons[parts.blocks(stock)] = Reason.REPEATED
+            chrome |= stock
+        return chrome, among(parts.path, self._open_paths) & ~declared
+
+    def _at_places(self, parts: Parts) -> tuple[Mask, Mask]:
+        """The parts that are chrome by the template, and those that are so by their own markup."""
         survey, first, last = self._survey, parts.first, parts.last
         linked = survey.linked.within(first, last)
         plain = survey.size.within(first, last) - linked
@@ -104,6 +116,7 @@ class _Fitter:
         found = (self._keys[place] == parts.addresses) & (plain <= self._max_plain_bytes[place])
         found &= ((linked > 0) | ~self._has_links[place]) & ~(has_main & (first <= main_first) & (last >= main_last))
         found &= (survey.h1s.within(first, last) == 0) | self._has_h1[place]
+        found &= last - first <= self._max_blocks[place]
         chrome = found.any(0)
         self._matches += np.bincount(parts.page[chrome], minlength=len(self._matches))
         self._vague_blocks.append(parts.blocks(chrome & ~(found & ~self._vague[place]).any(0)))
@@ -114,7 +127,7 @@ class _Fitter:
         self._reasons[parts.blocks(declared)] = Reason.MARKED_UP
         self._reasons[parts.blocks(chrome)] = Reason.TEMPLATE
         self._reasons[parts.blocks(found[Address.TEXT])] = Reason.REPEATED
-        return chrome, among(parts.path, self._open_paths) & ~declared
+        return chrome, declared
 
 
 def _site_names(survey: Survey, template: Template, members: Ints) -> Ints:

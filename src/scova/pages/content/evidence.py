@@ -55,10 +55,15 @@ class Evidence:
         self.free_bytes, self.prose_bytes = Tally(free), Tally(free * (self._chances > 0.5))
         self.own_blocks = Tally(self._wordy & ~everywhere & (survey.zones == Zone.PROSE))
         self.repeated_bytes, self.repeated_links = Tally(sizes * repeated), Tally(survey.link_counts * repeated)
-        self.links = Tally(survey.link_counts)
         self.likely_bytes = Tally((sizes * self._chances).astype(np.int64))
         self.copyright_lines = Tally(self._legal)
         self.cores = self._cores()
+
+    def original_pages(self) -> Mask:
+        """Per page: is a fair part of its core its own? That of a copy or a version of another page is not."""
+        box = self.cores.box_first, self.cores.box_last
+        own = self.free_bytes.within(*box)
+        return (own >= 3 * _SENTENCE_BYTES) & (3 * own >= self.repeated_bytes.within(*box))
 
     def _on_its_page(self, blocks: Mask) -> Mask:
         """Per block: does its page have any of these?"""

@@ -20,6 +20,7 @@ from scova.pages.model import Zone
 _CAPTION_BYTES = 200
 # With less prose than this, a page's links may be all that it has to say.
 _PROSE_BYTES = 40
+_BULK_SHARE = 0.75
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Opinion:
     worth_opening: Mask
     # Its page has only links and headings, so that nothing sets a box of links apart.
     undecided: Mask
+    # Marked up as a notice, or as what a reader wrote.
+    speech: Mask
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,8 @@ class _Look:
     says_nothing: Mask
     is_list: Mask
     links: Ints
+    # It is so much of its page that it may be what the page is for, as an index is.
+    is_bulk: Mask
     partly_repeated: Mask
     mostly_repeated: Mask
     chance: Floats
@@ -99,12 +104,14 @@ class Judge:
         if_most |= empty & look.footer & where.at_edge & ~where.in_main
 
         plain_menu = where.outside | (where.above & where.has_heading) | (unboxed_edge & ~look.flow & (look.links >= 3))
-        alone = menu & plain_menu & ~where.in_main & where.has_prose & (look.chance < 0.5)
+        alone = (
+            menu & plain_menu & ~(look.is_bulk & ~where.above) & ~where.in_main & where.has_prose & (look.chance < 0.5)
+        )
         alone |= around & look.hinted & ((look.links > 0) | look.side | where.off_main)
         alone |= (aside & where.has_prose) | (listed & look.hinted & where.above)
-        return Opinion(
-            alone, if_several, if_most, ~look.flow | look.hinted | where.outside | where.holds_core, ~where.has_words
-        )
+        worth_opening = ~look.flow | look.hinted | where.outside | where.holds_core
+        notice = look.speech & ~where.holds_core
+        return Opinion(alone, if_several, if_most, worth_opening, ~where.has_words, notice)
 
     def _position(self, parts: Parts) -> _Position:
         survey, first, last = self._survey, parts.first, parts.last
@@ -136,8 +143,9 @@ class Judge:
         evidence, first, last = self._evidence, parts.first, parts.last
         size, linked = self._survey.size.within(first, last), self._survey.linked.within(first, last)
         free, said = evidence.free_bytes.within(first, last), evidence.prose_bytes.within(first, last)
-        known, links = evidence.repeated_bytes.within(first, last), evidence.links.within(first, last)
+        known, links = evidence.repeated_bytes.within(first, last), self._survey.links.within(first, last)
         chance = evidence.likely_bytes.within(first, last) / size
+        whole = self._survey.pages.page_blocks[parts.page], self._survey.pages.page_blocks[parts.page + 1]
         hints = self._hints(parts)
         speech = hints & Hint.SPEECH > 0
         footer = (hints & Hint.FOOTER > 0) | ((evidence.copyright_lines.within(first, last) > 0) & (last - first <= 4))
@@ -153,6 +161,7 @@ class Judge:
             says_nothing=bare | ((captioned | teasers | small_print) & ~speech),
             is_list=bare & (linked > 0) & (size - linked - SEPARATOR_BYTES * links <= linked + LABEL_BYTES),
             links=links,
+            is_bulk=size >= _BULK_SHARE * self._survey.size.within(*whole),
             partly_repeated=known > 0,
             mostly_repeated=2 * known >= size,
             chance=chance,
@@ -170,10 +179,10 @@ class Judge:
         return np.where(parts.element >= 0, hints.take(which), int(Hint.FLOW))
 
 
-def chrome_of_lone_pages(survey: Survey, page_numbers: Ints, model: Model) -> Mask:
-    """Per block of the batch: is it chrome, judging each of these pages by itself?"""
+def chrome_of_lone_pages(survey: Survey, page_numbers: Ints, model: Model, known: Mask) -> Mask:
+    """Per block of the batch: is it chrome, judging each of these pages by itself? `known` are chrome already."""
     found = np.zeros(len(survey.sizes), np.bool_)
-    judge = Judge(Evidence(survey, page_numbers, model, found.copy(), found.copy()))
+    judge = Judge(Evidence(survey, page_numbers, model, known, known))
 
     def visit(parts: Parts) -> tuple[Mask, Mask]:
         opinion = judge.opinion(parts)

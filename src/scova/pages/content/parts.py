@@ -65,23 +65,21 @@ def walk(survey: Survey, page_numbers: Ints, visit: Visitor) -> None:
         opening, is_element = pages.opening.take(element), element >= 0
         tags = tag_keys.take(pages.opening_tag.take(opening)) * is_element
         names = survey.names.take(opening) * is_element
-        path = _chain(paths.take(owner), tags)
-        kind = _chain(_chain(routes.take(owner), tags), names)
+        path = chain(paths.take(owner), tags)
+        kind = chain(chain(routes.take(owner), tags), names)
         from_start, from_end = _numbers(owner, kind)
         starts = pages.block_start.take(first)
         text = hash_spans(pages.text, starts, starts + np.minimum(survey.sizes.take(first), _OPENING_BYTES))
         name = np.where(names != 0, names, ~parent_names.take(owner))
-        addresses = np.stack(
-            [_chain(path, name), _chain(path, text), _chain(kind, from_start), _chain(kind, ~from_end)]
-        )
+        addresses = np.stack([chain(path, name), chain(path, text), chain(kind, from_start), chain(kind, ~from_end)])
         page = pages.page_of_elements(opened).take(owner)
 
         chrome, wanted = visit(Parts(page, element, first, last, names != 0, path, paths.take(owner), addresses))
 
         # Chrome is not counted, so a banner that only some pages have moves nothing.
         rest = np.flatnonzero(~chrome)
-        route = _chain(routes.take(owner), tags)[rest]
-        route = _chain(route, _numbers(owner[rest], route)[0])
+        route = chain(routes.take(owner), tags)[rest]
+        route = chain(route, _numbers(owner[rest], route)[0])
         going_on = (wanted & is_element & (last - first > 1))[rest]
         rest, routes = rest[going_on], route[going_on]
         opened, paths, parent_names = element[rest], path[rest], names[rest]
@@ -107,13 +105,13 @@ def _parts_of(survey: Survey, parents: Ints) -> tuple[Ints, Ints, Ints, Ints]:
     return parent_first.searchsorted(first, "right") - 1, element, first, np.append(last, loose + 1).take(order)
 
 
-def _chain(keys: Keys, more: Keys) -> Keys:
+def chain(keys: Keys, more: Keys) -> Keys:
     return mix(mix(keys + np.uint64(1)) ^ more)
 
 
 def _numbers(owner: Ints, kind: Keys) -> tuple[Keys, Keys]:
     """Each part's number among the parts of its kind and owner, from the start and from the end."""
-    groups = intern_keys(_chain(kind, owner.astype(np.uint64)))[0]
+    groups = intern_keys(chain(kind, owner.astype(np.uint64)))[0]
     counts = np.bincount(groups)
     from_start = np.empty(len(groups), np.int64)
     from_start[groups.argsort(kind="stable")] = np.arange(len(groups)) - np.repeat(counts.cumsum() - counts, counts)

@@ -5,11 +5,11 @@ from typing import cast
 
 import numpy as np
 
-from scova.columns.spans import hash_spans, mix, offsets_of
+from scova.columns.spans import hash_spans, intern_pairs, mix, offsets_of
 from scova.columns.strings import Strings
 from scova.columns.types import Ints, Keys, Mask
 from scova.pages.attributes import AttributeTable
-from scova.pages.content.blocks import blocks_within, link_cover, zones_of
+from scova.pages.content.blocks import blocks_within, ends_sentence, link_cover, zones_of
 from scova.pages.model import Pages
 
 
@@ -17,6 +17,11 @@ def among(keys: Keys, known: Keys) -> Mask:
     """As `np.isin`, which on such keys imports `numpy.ma`: a cost to every new worker."""
     known = np.sort(known)
     return known.searchsorted(keys) < known.searchsorted(keys, "right")
+
+
+def pages_with(groups: Ints, page: Ints, count: int = 0) -> Ints:
+    """Per group: on how many pages it occurs."""
+    return np.bincount(groups[intern_pairs(groups, page)[1]], minlength=count)
 
 
 class Tally:
@@ -35,7 +40,8 @@ class Survey:
         self.attributes = AttributeTable(pages.openings)
         is_link = self.having("href") & pages.openings_named(["a"])
         self.sizes = pages.block_end - pages.block_start
-        self.link_bytes, self.link_counts = link_cover(pages, np.flatnonzero(is_link.take(pages.opening)))
+        self.link_elements = np.flatnonzero(is_link.take(pages.opening))
+        self.link_bytes, self.link_counts = link_cover(pages, self.link_elements)
         # Links in code are code.
         is_text = ~pages.openings_named(["pre"]).take(pages.opening.take(pages.block_element))
         self.link_bytes *= is_text
@@ -63,6 +69,21 @@ class Survey:
     @cached_property
     def linked(self) -> Tally:
         return Tally(self.link_bytes)
+
+    @cached_property
+    def links(self) -> Tally:
+        return Tally(self.link_counts)
+
+    @cached_property
+    def link_starts(self) -> Ints:
+        return self.pages.text_start.take(self.link_elements)
+
+    @cached_property
+    def statements(self) -> Tally:
+        """Blocks that are no part of a row of links: sentences, the page's heading, code, cells and definitions."""
+        pages = self.pages
+        is_structured = pages.openings_named(["h1", "pre", "td", "th", "dt", "dd"])
+        return Tally(ends_sentence(pages) | is_structured.take(pages.opening.take(pages.block_element)))
 
     @cached_property
     def is_h1(self) -> Mask:

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from scova.columns.spans import hash_spans, intern_keys, intern_pairs, owners_of
+from scova.columns.spans import hash_spans, intern_keys, owners_of
 from scova.columns.types import Ints, Mask
 from scova.pages.content.evidence import Evidence
 from scova.pages.content.judge import Judge, Opinion, chrome_of_lone_pages
 from scova.pages.content.network import shipped_model
 from scova.pages.content.parts import Address, Parts, walk
-from scova.pages.content.survey import Survey, among
+from scova.pages.content.rows import Rows
+from scova.pages.content.survey import Survey, among, pages_with
 from scova.pages.content.titles import site_names
 from scova.pages.model import Pages, Zone
 
@@ -19,7 +20,10 @@ MIN_PAGES = 3
 SAMPLE_PAGES = 40
 # A template learned from fewer pages has surely missed something, so each page is judged by itself as well.
 _TRUSTED_PAGES = 12
-_NEVER_FITS = 1 << 30
+_NEVER_FITS = _UNBOUNDED = 1 << 30
+
+# A place that holds so few blocks on every page is a line or two, and a long list there is something else.
+_LINE_BLOCKS = 2
 
 _SEVERAL, _MOST, _AGREEMENT = 0.1, 0.6, 0.8
 
@@ -35,6 +39,7 @@ class Place:
     max_plain_bytes: int
     has_links: bool
     has_h1: bool
+    max_blocks: int = _UNBOUNDED
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,8 @@ class Template:
     least_matches: int
     title_beginnings: tuple[str, ...]
     title_endings: tuple[str, ...]
+    # The keys of the rows of links that are chrome wherever among their siblings they are.
+    stock: tuple[int, ...]
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -56,6 +63,7 @@ class Template:
             "least_matches": self.least_matches,
             "title_beginnings": list(self.title_beginnings),
             "title_endings": list(self.title_endings),
+            "stock": list(self.stock),
         }
 
     @staticmethod
@@ -66,6 +74,7 @@ class Template:
             least_matches=stored["least_matches"],
             title_beginnings=tuple(stored["title_beginnings"]),
             title_endings=tuple(stored["title_endings"]),
+            stock=tuple(stored.get("stock", ())),
         )
 
 
@@ -79,7 +88,7 @@ def learn(sample: Pages) -> Template:
     elif learner.places:
         least_matches = max(1, int(np.sort(learner.matches)[len(sample) // 5]))
     else:
-        least_matches = int(chrome_of_lone_pages(survey, everyone, shipped_model()).any())
+        least_matches = int(chrome_of_lone_pages(survey, everyone, shipped_model(), learner.chrome).any())
 
     def texts(blocks: Mask) -> list[str]:
         return list(map(sample.text_between, sample.block_start[blocks], sample.block_end[blocks]))
@@ -91,12 +100,8 @@ def learn(sample: Pages) -> Template:
         *site_names(
             texts(survey.zones == Zone.TITLE), texts(survey.is_h1 & ~learner.chrome), has_chrome=bool(learner.places)
         ),
+        stock=tuple(sorted(learner.stock)),
     )
-
-
-def _pages_with(groups: Ints, page: Ints, count: int = 0) -> Ints:
-    """Per group: on how many pages it occurs."""
-    return np.bincount(groups[intern_pairs(groups, page)[1]], minlength=count)
 
 
 class _Learner:
@@ -105,14 +110,17 @@ class _Learner:
         self._survey = survey
         self._parents: dict[int, int] = {}
         self.places: list[Place] = []
+        self.stock: set[int] = set()
         self.open_paths: set[int] = set()
         self.chrome = np.zeros(len(survey.sizes), np.bool_)
+        self._speech = self.chrome.copy()
         self.matches = np.zeros(len(pages), np.int64)
         texts = intern_keys(hash_spans(pages.text, pages.block_start, pages.block_end))[0]
-        spread = _pages_with(texts, owners_of(pages.page_blocks)).take(texts)
+        spread = pages_with(texts, owners_of(pages.page_blocks)).take(texts)
         repeated, everywhere = spread >= self._enough(_SEVERAL), spread >= self._enough(0.7)
         model = shipped_model() if len(pages) < _TRUSTED_PAGES else None
-        self._judge = Judge(Evidence(survey, np.arange(len(pages)), model, repeated, everywhere))
+        evidence = Evidence(survey, np.arange(len(pages)), model, repeated, everywhere)
+        self._judge, self._originals = Judge(evidence), evidence.original_pages()
 
     def _enough(self, share: float) -> float:
         return max(2, share * len(self._survey.pages))
@@ -131,8 +139,14 @@ class _Learner:
             (Address.TEXT, everything, _SEVERAL),
         ]:
             chrome |= self._elect(parts, opinion, address, allowed & ~chrome, self._enough(share))
-        self.chrome[parts.blocks(chrome)] = True
         self.matches += np.bincount(parts.page[chrome], minlength=len(self.matches))
+
+        self._speech[parts.blocks(opinion.speech)] = True
+        rows = Rows(self._survey, parts, ~chrome & ~self._speech.take(parts.first))
+        if len(stock := rows.stock_keys(self._originals)):
+            self.stock.update(stock.tolist())
+            chrome |= rows.matching(stock)
+        self.chrome[parts.blocks(chrome)] = True
 
         self._parents.update(zip(parts.path.tolist(), parts.parent_path.tolist(), strict=True))
         for path in set(parts.parent_path[chrome].tolist()):
@@ -150,13 +164,13 @@ class _Learner:
             return waiting
         groups, firsts = intern_keys(keys)
 
-        def pages_with(chosen: Mask) -> Ints:
-            return _pages_with(groups[chosen], parts.page[chosen], len(firsts))
+        def spread(chosen: Mask) -> Ints:
+            return pages_with(groups[chosen], parts.page[chosen], len(firsts))
 
         heard = votes | ~opinion.undecided | (address != Address.TEXT)
         agreed = np.bincount(groups, votes) >= _AGREEMENT * np.bincount(groups, heard)
-        common = (pages_with(opinion.if_several) >= least_pages) | (pages_with(votes) >= self._enough(_MOST))
-        elected = agreed & common & (pages_with(waiting) >= self._enough(_SEVERAL / 2))
+        common = (spread(opinion.if_several) >= least_pages) | (spread(votes) >= self._enough(_MOST))
+        elected = agreed & common & (spread(waiting) >= self._enough(_SEVERAL / 2))
         if not elected.any():
             return elected.take(groups)
 
@@ -165,7 +179,8 @@ class _Learner:
         has_h1 = np.bincount(groups, votes & (self._survey.h1s.within(parts.first, parts.last) > 0)) > 0
         has_links = np.bincount(groups, votes & (linked == 0)) == 0
         sure = parts.named[firsts] & (np.bincount(groups, opinion.if_several) > 0)
-        most_plain = np.zeros(len(firsts), np.int64)
+        most_plain, most_blocks = np.zeros((2, len(firsts)), np.int64)
+        np.maximum.at(most_blocks, groups[votes], (parts.last - parts.first)[votes])
         np.maximum.at(most_plain, groups[votes], plain[votes])
         self.places += [
             Place(
@@ -175,6 +190,7 @@ class _Learner:
                 max_plain_bytes=1 << (3 * int(most_plain[group]) // 2 + 100).bit_length(),
                 has_links=bool(has_links[group]),
                 has_h1=bool(has_h1[group]),
+                max_blocks=_UNBOUNDED if sure[group] or most_blocks[group] > _LINE_BLOCKS else 3 * _LINE_BLOCKS,
             )
             for group in np.flatnonzero(elected).tolist()
         ]
