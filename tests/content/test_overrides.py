@@ -75,3 +75,7 @@ def test_documents_are_all_content(site):
         site.page(f"/{number}.md", f"[Oolong](a) [Sencha](b)\n\n# Tea {number}\n\n{'Brew it well. ' * 9}\n\n© Teahouse")
     index = site.crawl()
     assert len(paths(index.search("oolong teahouse"))) == 4
+
+
+def test_one_selector_may_be_given_without_a_list():
+    assert scova.extract("<p>Green <a>tea</a><p><span>Offer</span>", drop="span").text == "Green tea"

@@ -2,6 +2,7 @@
 
 import pytest
 
+import scova
 from scova.pages.attributes import AttributeTable
 from scova.pages.head import read_heads
 from scova.pages.links import find_links
@@ -47,3 +48,15 @@ def test_a_head_tells_of_robots_canonical_refresh_and_language():
 
 def test_a_page_without_a_title_takes_its_heading_and_not_a_drawings_title():
     assert read(["<svg><title>Icon</title></svg><h1>Green <b>tea</b></h1>"], ["http://h/"])[0][0].title == "Green tea"
+
+
+@pytest.mark.parametrize(
+    ("html", "title"),
+    [
+        ("<center><title>Tea</title><h1>Heading</h1>", "Tea"),
+        ("<svg><rect><title>Icon</title></rect></svg><p><title>Tea</title>", "Tea"),
+        ("<svg><use><title>Icon</title></use></svg><p>Text", ""),
+    ],
+)
+def test_a_title_counts_anywhere_but_in_a_drawing(html, title):
+    assert read([html], ["http://example.org/"])[0][0].title == scova.extract(html).title == title

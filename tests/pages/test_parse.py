@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scova.columns.strings import Strings
+from scova.errors import UsageError
 from scova.pages.attributes import AttributeTable, attributes_of, unescape
 from scova.pages.model import join_pages
 from scova.pages.parse import Markup, parse
@@ -89,6 +90,7 @@ def test_attribute_columns_agree_with_reading_each_tag(html):
         ("<p>语\n  法 和<br>\n词</p>", ["语法 和\n词"]),
         ("<script>a<b</script><!-- <p>c --><style>d</style>", []),
         ('<a href="x" <!-- note -->a</a><p>b<!-- c --><p>d', ["a", "b", "d"]),
+        ("<ruby>漢<rp>(</rp><rt>かん</rt><rp>)</rp>字<rt>じ</rt></ruby>を", ["漢字を"]),
         ("<svg><link>a</link></svg><p>b", ["a", "b"]),
     ],
 )
@@ -111,3 +113,17 @@ def test_very_deep_nesting_is_parsed():
     pages = parse([Markup("<div><b>" * 40_000 + "tea")])
     assert np.count_nonzero(pages.parent < 0) == 1
     assert pages.text_between(0, len(pages.text)) == "tea\n"
+
+
+def test_a_page_that_would_take_minutes_to_nest_is_refused():
+    with pytest.raises(UsageError, match="many thousands deep"):
+        parse([Markup("<span>" * 300_000 + "<p></p>" * 300_000)])
+
+
+@pytest.mark.parametrize(
+    ("start", "encoding", "charset"),
+    [("", "utf-8", None), ("<meta charset=gbk>", "gbk", None), ("", "gbk", "gb2312"), ("", "utf-16", "no-such")],
+)
+def test_a_page_of_very_many_tags_is_read_like_any_other(start, encoding, charset):
+    pages = parse([Markup((start + "<p>a</p>" * 10_000 + "<p>软件</p>" * 10_000).encode(encoding), charset)])
+    assert pages.text_between(0, len(pages.text)) == "a\n" * 10_000 + "软件\n" * 10_000

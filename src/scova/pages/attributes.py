@@ -20,7 +20,8 @@ _REFERENCES = str.maketrans({"&": "&amp;", '"': "&quot;", "<": "&lt;", ">": "&gt
 
 
 def attributes_of(opening: str) -> dict[str, str]:
-    return {name: unescape(value) for name, value in _ATTRIBUTE.findall(opening)}
+    pairs = _ATTRIBUTE.findall(opening)
+    return {name: unescape(value) for name, value in pairs} if "&" in opening else dict(pairs)
 
 
 def escape(value: str) -> str:
@@ -71,10 +72,18 @@ class AttributeTable:
 def with_paired_quotes(openings: Strings) -> Strings:
     """Turn the quotes that sloppy markup leaves in names, as in `<a href="x"">`, into apostrophes."""
     data = openings.data
-    opens = np.flatnonzero(data == _QUOTE)[::2]
-    if np.all((data.take(opens - 1) == _EQUALS) & (data.take(opens - 2) != _SPACE)):
+    quotes = np.flatnonzero(data == _QUOTE)
+    opens_value = (data.take(quotes - 1) == _EQUALS) & (data.take(quotes - 2) != _SPACE)
+    if opens_value[::2].all() and len(quotes) % 2 == 0:
         return openings
-    return Strings.of([_pair_quotes(opening) for opening in openings.tolist()])
+    owners = openings.offsets.searchsorted(quotes, "right") - 1
+    should_open = (np.arange(len(quotes)) - owners.searchsorted(owners)) % 2 == 0
+    is_sloppy = np.bincount(owners) % 2 == 1
+    is_sloppy[owners[should_open & ~opens_value]] = True
+    texts = openings.tolist()
+    for number in np.flatnonzero(is_sloppy).tolist():
+        texts[number] = _pair_quotes(texts[number])
+    return Strings.of(texts)
 
 
 def _pair_quotes(opening: str) -> str:

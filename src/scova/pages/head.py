@@ -34,6 +34,16 @@ class Head:
 
 
 def read_heads(pages: Pages, attributes: AttributeTable, urls: Sequence[str]) -> list[Head]:
+    heads = read_declarations(pages, attributes, urls)
+    for head, root, title, sample in zip(heads, pages.page_elements, _titles(pages), _samples(pages), strict=False):
+        declared = attributes_of(pages.openings[pages.opening[root]])
+        head.language = page_language(declared.get("lang") or declared.get("xml:lang") or head.language, sample)
+        head.title = title
+    return heads
+
+
+def read_declarations(pages: Pages, attributes: AttributeTable, urls: Sequence[str]) -> list[Head]:
+    """Only what the `base`, `link` and `meta` elements say: no title, and no language worked out."""
     heads = [Head(url) for url in urls]
 
     def having(tag: str, attribute: str, wanted: Sequence[str] = ()) -> Mask:
@@ -65,22 +75,14 @@ def read_heads(pages: Pages, attributes: AttributeTable, urls: Sequence[str]) ->
         elif match := _REFRESH.match(meta.get("content", "")):
             url = resolve(heads[page].base, match[2] or match[3] or match[4] or "", pages.encodings[page])
             heads[page].refresh = (int(match[1]), url.partition("#")[0]) if url else None
-
-    for head, root, title, sample in zip(heads, pages.page_elements, _titles(pages), _samples(pages), strict=False):
-        declared = attributes_of(pages.openings[pages.opening[root]])
-        head.language = page_language(declared.get("lang") or declared.get("xml:lang") or head.language, sample)
-        head.title = title
     return heads
 
 
 def _titles(pages: Pages) -> list[str]:
     """The first `title` that is not an SVG drawing's, or failing that the first `h1`."""
     titles = [""] * len(pages)
-    elements = pages.elements_named({"title", "h1"})
+    elements = np.append(pages.titles(), pages.elements_named({"h1"}))
     elements = elements[pages.text_end[elements] > pages.text_start[elements]]
-    is_title = pages.openings_named({"title"})[pages.opening[elements]]
-    in_head = pages.openings_named({"head", "body"})[pages.opening[pages.parent[elements]]]
-    elements = np.append(elements[is_title & in_head], elements[~is_title])
     for page, element in zip(pages.page_of_elements(elements).tolist(), elements.tolist(), strict=True):
         if not titles[page]:
             start = pages.text_start.item(element)

@@ -2,12 +2,11 @@
 
 import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
 import numpy as np
-from ada_url import join_url
 
 from scova.columns.spans import intern_pairs, intern_spans
 from scova.columns.strings import Labels, Strings
@@ -41,7 +40,7 @@ def resolve(base: str, reference: str, encoding: str = "UTF-8") -> str | None:
     if "?" in reference and not reference.isascii() and not encoding.lower().startswith(("utf", "replacement")):
         reference = _with_query_encoded(reference, _CODECS.get(encoding.lower(), encoding))
     try:
-        return join_url(base, reference)
+        return _url_joiner()(base, reference)
     except ValueError:
         return None
 
@@ -106,6 +105,14 @@ def _references(pages: Pages, attributes: AttributeTable) -> tuple[list[str], In
     opening_reference = np.full(len(pages.openings), -1, np.int32)
     opening_reference[owner] = numbers
     return Strings.from_spans(data, start[firsts], end[firsts]).tolist(), opening_reference
+
+
+@functools.cache
+def _url_joiner() -> Callable[[str, str], str]:
+    """Imported late: a search needs `url_keys` from this module, but resolves nothing."""
+    from ada_url import join_url
+
+    return join_url
 
 
 @functools.lru_cache(maxsize=1 << 14)

@@ -5,29 +5,34 @@ an end tag, and `<` and `>` mark only tags and comments.
 """
 
 import html
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
+import numpy as np
 import turbohtml
 
 from scova.errors import UsageError
 
 # Each takes about 120 bytes while its page is parsed.
 MAX_TAGS = 4_000_000
+# Building a tree takes time in proportion to its tags times their depth, so a page with more tags than this is built
+# a piece at a time and against the clock. The allowance, in CPU time, is some twenty times what real pages take.
+_UNWATCHED_TAGS, _PIECE_BYTES = 25_000, 8192
+_FREE_SECONDS, _SECONDS_PER_TAG = 1.0, 5e-6
 
 # What these hold is not the page's text, and it is written out unescaped.
 _EMPTIED = frozenset({"script", "style", "iframe", "noembed", "noframes"})
 _UNESCAPED = frozenset({"xmp", "plaintext"})
-_REWRITTEN = (*_EMPTIED, *_UNESCAPED, "template")
-
-_parse = partial(turbohtml.parse, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False)
+# Ruby sets a reading above each character. Left in the text, it would part the characters of a word.
+_READINGS = ("rt", "rp")
+_REWRITTEN = (*_EMPTIED, *_UNESCAPED, *_READINGS, "template")
 
 TreeEdit = Callable[[turbohtml.Document], object]
 
 
 class TooManyTagsError(UsageError):
-    """A page past MAX_TAGS."""
+    """A page past MAX_TAGS, or with too many of them open at once."""
 
 
 @dataclass(frozen=True)
@@ -43,12 +48,7 @@ def regular_markup(markup: Markup, edit: TreeEdit | None) -> tuple[bytes, str]:
     body, charset = markup.body, markup.charset
     if isinstance(body, str):
         body, charset = body.encode(errors="replace"), "utf-8"
-    if len(body) > MAX_TAGS and body.count(b"<") > MAX_TAGS:
-        raise TooManyTagsError(f"the page has more than {MAX_TAGS:,} tags; split it into several")
-    try:
-        document = _parse(body, encoding=charset)
-    except LookupError:  # Browsers ignore a label that they do not know.
-        document = _parse(body)
+    document = _tree(body, charset)
     if edit:
         edit(document)
     root = document.root
@@ -59,3 +59,40 @@ def regular_markup(markup: Markup, edit: TreeEdit | None) -> tuple[bytes, str]:
         else:
             element.clear()
     return root.encode(), document.encoding or "UTF-8"
+
+
+def _tree(body: bytes, charset: str | None) -> turbohtml.Document:
+    tags = _count_tags(body) if len(body) > 3 * _UNWATCHED_TAGS else 0
+    if tags > MAX_TAGS:
+        raise TooManyTagsError(f"the page has more than {MAX_TAGS:,} tags; split it into several")
+    if tags > _UNWATCHED_TAGS:
+        start = _parse(body[:_PIECE_BYTES], charset)
+        document = _parse_in_time(body, start.encoding or "UTF-8")
+        if start.encoding_confidence == "certain":
+            return document
+    return _parse(body, charset)
+
+
+def _count_tags(body: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(body, np.uint8) == ord("<")))
+
+
+def _parse(body: bytes, charset: str | None) -> turbohtml.Document:
+    try:
+        return turbohtml.parse(
+            body, encoding=charset, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False
+        )
+    except LookupError:  # Browsers ignore a label that they do not know.
+        return _parse(body, None)
+
+
+def _parse_in_time(body: bytes, encoding: str) -> turbohtml.Document:
+    parser = turbohtml.IncrementalParser(encoding=encoding, positions=False)
+    deadline = time.thread_time() + _FREE_SECONDS
+    for start in range(0, len(body), _PIECE_BYTES):
+        piece = body[start : start + _PIECE_BYTES]
+        parser.feed(piece)
+        deadline += _SECONDS_PER_TAG * _count_tags(piece)
+        if time.thread_time() > deadline:
+            raise TooManyTagsError("the page nests its tags many thousands deep; close those that it leaves open")
+    return parser.close()

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -69,10 +70,23 @@ class Pages:
 
     def openings_named(self, names: Collection[str]) -> Mask:
         """Per distinct start tag: is its name one of these?"""
-        return np.array([name in names for name in self.tag_names.tolist()], np.bool_).take(self.opening_tag)
+        numbers, wanted = self._tag_numbers, np.zeros(len(self.tag_names), np.bool_)
+        for name in numbers.keys() & names:
+            wanted[numbers[name]] = True
+        return wanted.take(self.opening_tag)
+
+    @cached_property
+    def _tag_numbers(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.tag_names.tolist())}
 
     def elements_named(self, names: Collection[str]) -> Ints:
         return np.flatnonzero(self.openings_named(names).take(self.opening))
+
+    def titles(self) -> Ints:
+        """The `title` elements that name a page, and not a part of an SVG drawing."""
+        titles, drawings = self.elements_named(["title"]), self.elements_named(["svg"])
+        reach = np.maximum.accumulate(np.concatenate([[0], self.end.take(drawings)]))
+        return titles[reach.take(drawings.searchsorted(titles)) <= titles]
 
     def page_of_elements(self, elements: Ints) -> Ints:
         return self.page_elements.searchsorted(elements, "right") - 1

@@ -72,7 +72,10 @@ def _drop_invisible(raw: Bytes, kept: Mask) -> None:
         starts = leads
         for step, byte in enumerate(sequence):
             starts = starts[raw[starts + step] == byte]
-        found.append(ranges(starts, np.full(len(starts), len(sequence))))
+        if len(starts):
+            found.append(ranges(starts, np.full(len(starts), len(sequence))))
+    if not found:
+        return
     dropped = np.sort(np.concatenate(found))
     kept[dropped] = False
     # Each takes on the byte before it, so that blanks on both sides of it still form one run.

@@ -41,14 +41,13 @@ def ends_sentence(pages: Pages) -> Mask:
 
 
 def title_blocks(pages: Pages) -> Ints:
-    """The block of each page's title, for the pages that have one. The `title` of a drawing is not one."""
-    titles = np.flatnonzero(pages.openings_named(["title"]).take(pages.opening.take(pages.block_element)))
-    titles = titles[~pages.openings_named(["svg", "g", "symbol", "path"])[_parent_openings(pages, titles)]]
-    return titles[np.unique(pages.page_blocks.searchsorted(titles, "right"), return_index=True)[1]]
-
-
-def _parent_openings(pages: Pages, blocks: Ints) -> Ints:
-    return pages.opening[pages.parent[pages.block_element[blocks]]]
+    """The block of each page's title, for the pages that have one."""
+    first, last = blocks_within(pages, pages.titles())
+    titles = first[last > first]
+    is_first = np.ones(len(titles), np.bool_)
+    page = pages.page_blocks.searchsorted(titles, "right")
+    is_first[1:] = page[1:] != page[:-1]
+    return titles[is_first]
 
 
 def zones_of(pages: Pages, link_bytes: Ints, link_counts: Ints) -> Bytes:

@@ -75,7 +75,8 @@ class Extraction:
     def _contents(self, chosen: Mask) -> list[str]:
         pages, muted_start, muted_end = self._pages, self._verdicts.muted_start, self._verdicts.muted_end
         starts, ends = pages.block_start[self._numbers[chosen]], pages.block_end[self._numbers[chosen]]
-        texts = [pages.text_between(*span) for span in zip(starts.tolist(), ends.tolist(), strict=True)]
+        text = pages.text.data
+        texts = [str(text[start:end], "utf-8") for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
         first, last = muted_start.searchsorted(starts), muted_start.searchsorted(ends)
         for row in np.flatnonzero(last > first).tolist():
             cuts = slice(first[row], last[row])

@@ -53,16 +53,16 @@ class Model:
         shape = outline(page)
         words = self.vocabulary.rows(shape.words), self.vocabulary.rows(shape.first_words)
         # On matrices this small, more BLAS threads gain nothing and spin on every core.
-        with _thread_pools().limit(limits=1, user_api="blas"):
+        with _blas_pools().limit(limits=1):
             guesses = [forward(np, member, shape, *words)[-1] for member in self._members]
         return np.add.reduce(guesses) / len(guesses)
 
 
 @cache
-def _thread_pools() -> Any:
+def _blas_pools() -> Any:
     from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
 
-    return ThreadpoolController()
+    return ThreadpoolController().select(user_api="blas")
 
 
 @cache
@@ -125,12 +125,13 @@ def forward(xp: ModuleType, weights: Mapping[str, Any], shape: Outline, words: A
     claims = claims / (rows(claimed, shape.boxes_end[blocks:] - blocks) - rows(claimed, shape.root[blocks:] - blocks))
     told = from_boxes(xp.concatenate([claims[:, None], nodes[blocks:] @ weights["second_down"]], 1))
     of_kin = running(rows(shared, shape.by_kin))
+    kin = xp.asarray(shape.kin_end - shape.kin_start, dtype=xp.float32)
     second = layer(
         "second",
         first,
         nodes[:blocks],
         told,
-        (rows(of_kin, shape.kin_end) - rows(of_kin, shape.kin_start)) / (shape.kin_end - shape.kin_start)[:, None],
+        (rows(of_kin, shape.kin_end) - rows(of_kin, shape.kin_start)) / kin[:, None],
         rows(shared, shape.previous),
         rows(shared, shape.following),
     )

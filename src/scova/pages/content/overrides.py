@@ -25,7 +25,7 @@ def check_selectors(selectors: Sequence[str]) -> None:
 def mark(document: turbohtml.Document, keep: Sequence[str], drop: Sequence[str]) -> None:
     """Give the elements that a source's selectors match the attributes that the owner could have written."""
     for attribute, selectors in ((_KEEP[0], keep), (_IGNORE[0], drop)):
-        for selector in selectors:
+        for selector in [selectors] if isinstance(selectors, str) else selectors:
             try:
                 elements = document.select(selector)
             except ValueError as error:
