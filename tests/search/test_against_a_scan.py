@@ -9,6 +9,8 @@ import pytest
 import Stemmer
 from support.shelf import Shelf, highlighted, page
 
+from scova.search import terms
+
 WORDS = re.findall(r"\w+", "tea teas teapot green greener run running runs milk ilk cup cups kettle settle pot pots")
 CHARACTERS = "甲乙丙丁"
 GAPS = [" "] * 8 + [", ", "::", "++ ", " := "]
@@ -127,6 +129,14 @@ def test_scores_do_not_depend_on_segments_or_dead_pages(whole, pieces):
             for shelf in (whole, pieces)
         )
         assert ours == pytest.approx(theirs, abs=1e-5), typed
+
+
+def test_hits_do_not_depend_on_how_matches_are_batched(pieces, monkeypatch):
+    chance = random.Random(8)
+    queries = [_query(chance, 1)[0] for _ in range(60)]
+    together = [pieces.index.search(typed, limit=200).hits for typed in queries]
+    monkeypatch.setattr(terms, "_BATCH_MATCHES", 0)
+    assert [pieces.index.search(typed, limit=200).hits for typed in queries] == together
 
 
 def test_pages_of_results_join_up(pieces):

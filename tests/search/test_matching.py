@@ -114,6 +114,13 @@ def test_query_finds(shelf, query, expected):
     assert shelf.found(query) == set(expected.split())
 
 
+def test_a_word_is_found_on_pages_of_several_languages(tmp_path):
+    pages = {f"p{n}": page(f"<p>radio zoom {n}</p>", lang=lang) for n, lang in enumerate(["it", "en", "de"] * 3)}
+    shelf = Shelf(tmp_path).add(pages)
+    with shelf.index:
+        assert [highlighted(hit) for hit in shelf.index.search("radio zoom").hits] == [["radio", "zoom"]] * 9
+
+
 def test_an_exclusion_may_stand_alone(shelf):
     assert shelf.found("-tea") == set(PAGES) - {"green", "black"}
 

@@ -21,6 +21,12 @@ def shelf(tmp_path_factory):
             "headed": page(f"<h2>Banana</h2><p>A kind. {FILLER}</p>"),
             "apart": page(f"<p>A sour one. {FILLER} A cherry too.</p>"),
             "together": page(f"<p>A sour cherry. {FILLER} A one too.</p>"),
+            "one order": page(f"<p>The plum jam. {FILLER}</p>"),
+            "other order": page(f"<p>The jam plum. {FILLER}</p>"),
+            "under heading": page(f"<h2>Medlar</h2><p>{FILLER * 2} They ripen. {FILLER * 2}</p>"),
+            "over heading": page(f"<p>{FILLER} They ripen. {FILLER * 2}</p><h2>Medlar</h2><p>{FILLER[:-5]}</p>"),
+            "long": page(f"<p>A damson. {FILLER * 9}</p>"),
+            "short": page(f"<p>A damson. {FILLER}</p>"),
             "stemmed": page(f"<p>On pruned trees. {FILLER}</p>"),
             "exact": page(f"<p>On pruning trees. {FILLER}</p>"),
             "unlinked": page(f"<p>A quince. {FILLER}</p>"),
@@ -55,6 +61,10 @@ def shelf(tmp_path_factory):
         ("apricot", "titled", "untitled"),
         ("banana", "headed", "unheaded"),
         ("sour cherry", "together", "apart"),
+        ("plum jam", "one order", "other order"),
+        ("jam plum", "other order", "one order"),
+        ("medlar ripen", "under heading", "over heading"),
+        ("damson", "short", "long"),
         ("pruning", "exact", "stemmed"),
         ("pruned", "stemmed", "exact"),
         ("quince", "linked", "unlinked"),
@@ -68,9 +78,8 @@ def shelf(tmp_path_factory):
     ],
 )
 def test_the_better_page_ranks_higher(shelf, query, better, worse):
-    ranked = shelf.ranked(query)
-    assert ranked[0] == better
-    assert worse in ranked
+    assert shelf.ranked(query)[0] == better
+    assert shelf.hit(query, better).score > shelf.hit(query, worse).score + 0.001
 
 
 @pytest.mark.parametrize(("lang", "first"), [("en", "asking"), ("fr", "other")])

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import repeat
-from typing import Any
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from scova.search import nearness, ranking
 from scova.search.corpus import Reader
 from scova.search.hits import page_hit
 from scova.search.lookup import Area, Lookup, Scope
-from scova.search.nearness import NO_PASSAGE, Passage
+from scova.search.nearness import NO_PASSAGE, Passage, Sighting
 from scova.search.page_table import PageTable
 from scova.search.planner import sought
 from scova.search.relaxing import Attempt
@@ -42,7 +41,7 @@ class TopPages:
     ) -> None:
         self._snapshot, self._corpus, self._pins = snapshot, lookup.corpus, pins
         self.total, self.pinned_count = len(pages), len(pins)
-        self._known: dict[int, tuple[Reader, Passage, Any]] = {}
+        self._known: dict[int, tuple[Reader, Passage, Sequence[Sighting | None]]] = {}
         area = Area.WHOLE_PAGE if query.everywhere else Area.CONTENT
         typed = list(sought(attempt.typed, area))
         self._choose_terms(lookup, typed if attempt.root is attempt.typed else list(sought(attempt.root, area)))
@@ -78,9 +77,8 @@ class TopPages:
             self._look_at(np.array(unknown[start : start + MAX_RERANKED]))
         hits = []
         for rank, page in zip(ranks, pages, strict=True):
-            reader, passage, seen = self._known[page]
-            if None in seen:
-                seen = list(filter(None, seen))
+            reader, passage, sightings = self._known[page]
+            seen = [*filter(None, sightings)]
             for owned, member in self._members:
                 if page in owned.pages:  # The title has the rest of the name, so show where this part stands out.
                     seen, passage = sorted(seen, key=lambda sighting: sighting[0] is not member), NO_PASSAGE
