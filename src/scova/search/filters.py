@@ -14,11 +14,6 @@ from scova.query.addresses import containing, is_on_host
 from scova.search.page_table import PageTable
 
 
-def matching(snapshot: Snapshot, node: tree.Filter) -> Mask:
-    """A mask over the snapshot's page numbers."""
-    return passing(snapshot, node, np.arange(snapshot.page_count))
-
-
 def passing(snapshot: Snapshot, node: tree.Filter, pages: Ints) -> Mask:
     """Whether each of these pages passes."""
     table = snapshot.cached(PageTable)

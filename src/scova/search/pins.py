@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from scova.indexes.snapshot import Snapshot
 from scova.query.spelling import Spelling, spelling
 from scova.query.tree import And, Filter, Node, Not, Or, walk
-from scova.search.filters import matching
+from scova.search.filters import passing
 from scova.search.page_table import PageTable
 from scova.store.lists import Watched
 from scova.store.pins import FILE, list_pins, pin_key
@@ -46,7 +48,7 @@ def _passes(snapshot: Snapshot, page: int, node: Node) -> bool:
         return (all if isinstance(node, And) else any)(_passes(snapshot, page, child) for child in node.children)
     if isinstance(node, Not):
         return not _passes(snapshot, page, node.child)
-    return isinstance(node, Filter) and bool(matching(snapshot, node)[page])
+    return isinstance(node, Filter) and bool(passing(snapshot, node, np.array([page]))[0])
 
 
 def _urls_by_key(folder: Path) -> dict[Spelling, list[str]]:
