@@ -105,10 +105,10 @@ class Workers:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def prepare(self, count: int) -> None:
-        """Have this many processes load the indexer now, while the caller gets their first tasks ready."""
+    def prepare(self, count: int, module: str = "scova.crawl.building") -> None:
+        """Have this many processes import `module` now, while the caller gets their first tasks ready."""
         while len(self._all) < min(count, self.count):
-            self._idle.insert(0, _Worker(self._yielding, "scova.crawl.building"))  # The older is ready sooner.
+            self._idle.insert(0, _Worker(self._yielding, module))  # The older is ready sooner.
             self._all.add(self._idle[0])
 
     def close(self) -> None:
