@@ -57,8 +57,11 @@ def test_a_lone_link_goes_only_on_strong_evidence(frame, count, stays):
         '<div class="warning"><p>Mind: <a href="/a">Sencha scalds</a>, <a href="/b">lids slip</a></p></div>',
         '<dl><dt>Kinds:<dd><a href="/a">Sencha</a>, <a href="/b">Assam</a></dl>',
         '<p>Try <a href="/a">Sencha</a> or <a href="/b">Assam</a>.</p>',
+        '<h2><a href="#s">Sencha</a> <a href="#s">¶</a></h2>',
+        '<p>Sencha <a href="#s">¶</a> <a href="#t">↑</a></p>',
+        '<p>Sencha is sold only to <a href="/m">members</a></p>',
     ],
-    ids=["own words", "own links", "warning", "definition", "sentence"],
+    ids=["own words", "own links", "warning", "definition", "sentence", "heading", "marks", "link in words"],
 )
 def test_a_row_that_says_something_stays(frame, count, row):
     assert all("Sencha" in found.text for found in indexed(amid(frame, count, lambda n: row.format(n=n))))

@@ -122,6 +122,15 @@ def test_an_odd_page_keeps_what_it_has_where_others_have_chrome():
     assert prose(99, 9) in last.text
 
 
+def test_an_odd_page_keeps_its_heading_where_others_have_a_menu():
+    usual = [f'<div class="top">{links([n, n + 1])}</div><div><p>{prose(n)}</p></div>' for n in range(45)]
+    odd = f'<div class="top"><h1><a href="/odd">Samovars</a></h1></div><div><p>{prose(99)}</p></div>'
+    pages = parsed([*usual, odd])
+    zones = classify(pages, [learn(parsed(usual))] * len(pages)).zones
+    assert zones[:3].tolist() == [Zone.CHROME, Zone.CHROME, Zone.PROSE]
+    assert zones[-2:].tolist() == [Zone.HEADING, Zone.PROSE]
+
+
 @pytest.mark.parametrize(
     ("pattern", "own"),
     [

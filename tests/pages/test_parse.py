@@ -98,6 +98,12 @@ def test_blocks_hold_the_text_that_a_reader_sees(html, expected):
     assert blocks(html) == expected
 
 
+def test_stray_quotes_in_names_do_not_shift_other_values():
+    openings = parse([Markup('<i a"="1" b"="2"><a href="x" c"><a href="y">')]).openings
+    assert AttributeTable(openings).column("href").tolist()[-3:] == ["", "x", "y"]
+    assert openings.tolist()[-3] == """i a'="1" b'="2\""""
+
+
 def test_the_servers_charset_is_used_and_an_unknown_one_ignored():
     pages = parse([Markup("软件".encode("gbk"), "gb2312"), Markup("città".encode(), "no-such")])
     assert pages.text_between(0, len(pages.text)) == "软件\ncittà\n"

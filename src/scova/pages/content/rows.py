@@ -13,6 +13,7 @@ from scova.columns.types import Ints, Keys, Mask
 from scova.pages.content.evidence import LABEL_BYTES, SEPARATOR_BYTES
 from scova.pages.content.parts import Parts, chain
 from scova.pages.content.survey import Survey, among, pages_with
+from scova.pages.model import Zone
 
 _MAX_ROW_BYTES, _MAX_LABEL_BYTES = 500, 2 * LABEL_BYTES
 _SHARE_OF_PAGES = 0.8
@@ -21,18 +22,20 @@ _LEAST_PAGES, _LEAST_PAGES_FOR_ONE_LINK = 3, 10
 # A row whose links vary needs this many stock ones, its label counting as one, and may have this many links for each.
 _STOCK_LINKS, _LINKS_TO_EACH = 2, 8
 _SPACE = ord(" ")
-_STARTS_WORD = np.array([byte >= 0x80 or chr(byte).isalnum() for byte in range(256)])
+# By the first byte in UTF-8: 0xC2 and 0xE2 start marks such as `¶` and arrows.
+_STARTS_WORD = np.array([bytes([byte]).isalnum() or (byte > 0xC2 and byte != 0xE2) for byte in range(256)])
 _SEPARATOR_AND_LABEL = re.compile(r"\W*(?:[^\d\n:：|,.·]{1,30}[:：]\W*)?")
 
 
 class Rows:
-    """The `wanted` parts that are short and mostly links. Each has keys for its text, its label and each link."""
+    """The `wanted` parts that are short and hold little but links. Each has keys for its text, label and links."""
 
     def __init__(self, survey: Survey, parts: Parts, wanted: Mask) -> None:
         pages, first, last = survey.pages, parts.first, parts.last
-        size, links = survey.size.within(first, last), survey.links.within(first, last)
-        labels = size - survey.linked.within(first, last) - SEPARATOR_BYTES * links
-        wanted = wanted & (links > 0) & (size <= _MAX_ROW_BYTES) & (labels <= _MAX_LABEL_BYTES)
+        size, linked, links = (tally.within(first, last) for tally in (survey.size, survey.linked, survey.links))
+        labels = size - linked - SEPARATOR_BYTES * links
+        wanted = wanted & (linked > 0) & (size <= _MAX_ROW_BYTES) & (labels <= _MAX_LABEL_BYTES)
+        wanted &= (last - first > 1) | (survey.zones.take(first) != Zone.HEADING)
         rows = np.flatnonzero(wanted & (survey.statements.within(first, last) == 0))
         starts, ends = pages.block_start[first[rows]], pages.block_end[last[rows] - 1]
         first_links = survey.link_starts.searchsorted(starts)
@@ -41,6 +44,7 @@ class Rows:
         rows, first_links = rows[has_link], first_links[has_link]
         self._survey, self._parts, self._rows = survey, parts, rows
         self._starts, self._ends, self._counts = starts[has_link], ends[has_link], counts[has_link]
+        self._mostly_links = (labels <= linked)[rows]
         self._row_keys = chain(~parts.path[rows], hash_spans(pages.text, self._starts, self._ends))
 
         self._owner = np.repeat(np.arange(len(rows)), self._counts)
@@ -65,16 +69,19 @@ class Rows:
             return keys[wanted][firsts[pages_with(groups, key_page[wanted]) >= least_pages]]
 
         is_word = _STARTS_WORD.take(self._survey.pages.text.take(self._link_starts, mode="clip"))
-        several = np.bincount(self._owner[is_word], minlength=len(page)) >= _STOCK_LINKS
+        is_word &= self._link_ends > self._link_starts
+        words = np.bincount(self._owner[is_word], minlength=len(page))
+        several = words >= _STOCK_LINKS
         off_main = (first < self._survey.main[0].take(page)) | (first >= self._survey.main[1].take(page))
-        links = recurring(self._link_keys, page[self._owner], several[self._owner], least)
+        may_be_lone = off_main & (words > 0) & self._mostly_links
+        links = recurring(self._link_keys, page[self._owner], several[self._owner] & is_word, least)
         labelled = self.matching(links)[self._rows] & self._has_label
         return np.concatenate(
             [
                 links,
                 recurring(self._label_keys, page, labelled, _LEAST_PAGES),
                 recurring(self._row_keys, page, several, least),
-                recurring(self._row_keys, page, off_main, max(least, _LEAST_PAGES_FOR_ONE_LINK)),
+                recurring(self._row_keys, page, may_be_lone, max(least, _LEAST_PAGES_FOR_ONE_LINK)),
             ]
         )
 
