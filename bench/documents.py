@@ -11,11 +11,11 @@ import pypdfium2
 
 import scova
 from bench import work
-from bench.measure import Measured, measure
+from bench.measure import measure
 from bench.report import duration, mebibytes, ratio, table
 
 _SPEED_TARGET = 2
-_TINY_TEXTS, _TINY_PDFS = 10_000, 500
+_TINY_TEXTS, _TINY_PDFS = 10_000, 200
 _TINY_WORDS = 60
 
 # One process that only takes the text out, as a script of one's own would.
@@ -34,9 +34,9 @@ def run() -> None:
     work.program("pdftotext", "poppler-utils")
     manuals = _pdfs("texlive-latex-recommended-doc")
     inputs: dict[str, Callable[[Path], object]] = {
-        "A few PDFs": lambda folder: _copy(manuals[:150:50], folder),
-        "A usual number": lambda folder: _copy(manuals[:150:10], folder),
-        "Ten times that": lambda folder: _copy(manuals[:150], folder),
+        "A few PDFs": lambda folder: _copy(manuals[:100:40], folder),
+        "A usual number": lambda folder: _copy(manuals[:100:10], folder),
+        "Ten times that": lambda folder: _copy(manuals[:100], folder),
         "One huge PDF": lambda folder: _copy([max(_pdfs("r-doc-pdf"), key=lambda it: it.stat().st_size)], folder),
         "Tiny PDFs": _tiny_pdfs,
         "Tiny text files": _tiny_texts,
@@ -57,7 +57,7 @@ def _figures(fill: Callable[[Path], object]) -> list[str]:
         with scova.Index(index) as built:
             if unread := [entry.url for entry in built.log() if entry.reason != "duplicate"]:
                 raise SystemExit(f"Scova did not read {unread[0]}")
-        peer: Measured | None = None
+        peer = None
         if work.wanted("Xapian"):
             omindex = work.program("omindex", "xapian-omega")
             peer = measure([omindex, "--db", index, "--url", "/", folder], fresh=[index])

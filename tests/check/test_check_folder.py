@@ -72,6 +72,13 @@ def test_a_file_outside_the_folder_is_tested_but_not_crawled(site, tmp_path):
     assert report.pages == 1
 
 
+def test_an_escaped_slash_does_not_lead_out_of_a_served_folder(site, tmp_path):
+    (tmp_path / "outside.html").write_text("<p>tea")
+    site.page("/index.html", '<a href="..%2Foutside.html">out</a>')
+    report = scova.check(site.root, base_url="https://site.test/")
+    assert [finding.url for finding in report.broken] == ["https://site.test/..%2Foutside.html"]
+
+
 def test_what_is_excluded_is_unchecked(site):
     site.page("/index.html", '<a href="api/generated.html">x</a>')
     site.page("/api/index.html", '<a href="missing.html">x</a>')

@@ -60,7 +60,7 @@ def test_pdf_keeps_a_hyphen_that_belongs_to_the_word(lines, expected):
 def test_pdf_puts_an_accent_on_the_letter_that_is_drawn_under_it():
     dieresis, acute, dotless_i = rb"\310", rb"\302", rb"\365"
     line = rb"/L 12 Tf [(J%b) 444 (urgen Lo%b) 305 (%bc l%bacqua)] TJ" % (dieresis, dieresis, dotless_i, acute)
-    assert read("a.pdf", pdf([[line]]))[1] == [("p", "Jürgen Loïc l´acqua")]
+    assert read("a.pdf", pdf([[b"/M 12 Tf (x) Tj T*", line]]))[1] == [("p", "𝑥 Jürgen Loïc l´acqua")]
 
 
 @pytest.mark.parametrize(
@@ -142,6 +142,12 @@ def test_workbook_gives_values_and_dates_but_no_hidden_sheet():
     )
     blocks = [("h2", "Prices"), ("td", "sencha"), ("td", "0.3"), ("td", "2024-01-31"), ("td", "corner")]
     assert read("a.xlsx", xlsx(rows, ["sencha"])) == ("a.xlsx", blocks)
+
+
+def test_a_workbook_from_an_old_mac_counts_its_dates_from_1904():
+    workbook = '<workbook xmlns:r="r"><workbookPr date1904="1"/><sheet name="Dates" r:id="r0"/></workbook>'
+    body = with_parts(xlsx('<row><c s="1"><v>43860</v></c></row>'), {"xl/workbook.xml": workbook})
+    assert read("a.xlsx", body)[1][1] == ("td", "2024-01-31")
 
 
 def test_cells_stay_apart_and_stay_text():

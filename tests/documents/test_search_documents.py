@@ -73,6 +73,13 @@ def test_a_document_that_breaks_keeps_its_last_good_text(site):
     assert (paths(index.search("sencha")), paths(index.search("matcha")), list(index.log())) == ([], ["/a.docx"], [])
 
 
+def test_two_scans_with_one_title_and_no_text_are_not_copies(site):
+    site.page("/a.pdf", pdf([[b"0 g"]], "Minutes"))
+    site.page("/b.pdf", pdf([[b"0.5 g"]], "Minutes"))
+    site.page("/copy-of-b.pdf", pdf([[b"0.5 g"]], "Minutes"))
+    assert sorted(paths(site.crawl().search("minutes"))) == ["/a.pdf", "/b.pdf"]
+
+
 def test_a_large_pdf_is_read_in_shares_and_keeps_its_page_numbers(site):
     body = pdf([[f"tea{number}"] for number in range(1, 6)], "Handbook")
     site.page("/a.pdf", body.replace(b"startxref", b"%" + b" " * 2_200_000 + b"\nstartxref"))

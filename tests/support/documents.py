@@ -15,7 +15,8 @@ def pdf(pages: Sequence[Sequence[str | bytes]], title: str = "") -> bytes:
         "<</Type/Font/Subtype/Type0/BaseFont/STSong-Light/Encoding/UniGB-UCS2-H/DescendantFonts[<</Type/Font"
         "/Subtype/CIDFontType0/BaseFont/STSong-Light/CIDSystemInfo<</Registry(Adobe)/Ordering(GB1)/Supplement 2>>>>]>>"
     )
-    fonts = f"<</Font<</L<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>/C{chinese}>>>>"
+    latin = "/Type/Font/Subtype/Type1/BaseFont/Helvetica"
+    fonts = f"<</Font<</L<<{latin}>>/M<<{latin}/ToUnicode {4 + 2 * len(pages)} 0 R>>/C{chinese}>>>>"
     kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
@@ -27,6 +28,8 @@ def pdf(pages: Sequence[Sequence[str | bytes]], title: str = "") -> bytes:
         contents = len(objects) + 2
         objects.append(f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources{fonts}/Contents {contents} 0 R>>")
         objects.append(f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream")
+    mathematical_x = "1 beginbfchar <78> <D835DC65> endbfchar"  # what an x stands for in the font M
+    objects.append(f"<</Length {len(mathematical_x)}>>\nstream\n{mathematical_x}\nendstream")
     body, table = "%PDF-1.4\n", "0000000000 65535 f \n"
     for number, text in enumerate(objects, 1):
         table += f"{len(body):010} 00000 n \n"

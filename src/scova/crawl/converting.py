@@ -14,7 +14,7 @@ from scova.pages.documents.kinds import PDF
 from scova.pages.documents.writer import Share
 
 _GROUP_BYTES = 256 << 10
-# The size alone sets the number of shares, so the text does not depend on the machine.
+# The size alone sets the number of shares, so the text does not depend on the machine. It is a power of two.
 _SHARE_BYTES = 1 << 20
 _MAX_SHARES = 8
 
@@ -29,7 +29,7 @@ async def _convert(workers: Workers, group: list[Fetched]) -> list[Fetched | Unr
     first = group[0]
     if first.media_type != PDF or first.size_bytes < _SHARE_BYTES:
         return await read_each(workers, convert_group, group)
-    count = min(1 + first.size_bytes // _SHARE_BYTES, _MAX_SHARES)
+    count = min(2 ** (first.size_bytes // _SHARE_BYTES).bit_length(), _MAX_SHARES)
     try:
         shares = await all_of(read_alone(workers, convert_share, first, Share(at, count)) for at in range(count))
         return [with_html(first, shares)]

@@ -14,7 +14,7 @@ from scova.columns.strings import Labels, Strings
 from scova.columns.types import Ints, Keys
 from scova.crawl.fetched import Fetched
 from scova.pages.attributes import AttributeTable, attributes_of, escape, unescape
-from scova.pages.head import Head, read_heads
+from scova.pages.head import Head, read_declarations
 from scova.pages.links import resolve, resolve_references
 from scova.pages.model import Pages
 from scova.pages.parse import Markup, parse
@@ -81,7 +81,7 @@ def find_references(batch: Sequence[Fetched]) -> References:
     pages = parse([_markup(fetched) for fetched in batch], _style_into_attribute)
     attributes = AttributeTable(pages.openings)
     urls = [fetched.url for fetched in batch]
-    heads = read_heads(pages, attributes, urls)
+    heads = read_declarations(pages, attributes, urls)
     page, written, texts = _written(pages, attributes, heads)
 
     parts = [text.partition("#") for text in texts]

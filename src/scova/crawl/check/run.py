@@ -39,7 +39,7 @@ def check(
 
     async def work() -> Report:
         with Workers(yielding=True) as workers, tempfile.TemporaryFile() as spool:
-            workers.prepare(1)
+            workers.prepare(1, "scova.crawl.check.references")
             # Only now, so that the worker loads its libraries meanwhile.
             from scova.crawl.check.tally import Tally
             from scova.crawl.check.targets import survey
