@@ -27,6 +27,9 @@ PAGES = {
     "checksum": page(f"<p>{'0f' * 200}</p>"),
     "simple": page("<p>这是一段简单的单元格说明，页眉在上。</p>", lang="zh"),
     "parted": page("<p>第一页，眉毛。</p><p>页</p><p>眉</p><p>语\n法</p>", lang="zh"),
+    "lowered": page("<p>H₂O and CO₂ on 20 m², as of v3.11.2</p>"),
+    "level": page("<p>H2O and CO<sub>2</sub>, as of 3.11</p>"),
+    "letters": page("<p>H, O, CO and m, as of 3.12 and 2.11</p>"),
     "menu": page("<nav data-scova-ignore>walruses</nav><p>seals <span data-scova-ignore>narwhal</span> swim</p>"),
     "walrus": page("<h2>Walrus</h2><p>a tusk</p>"),
     "undeclared": "<p>Le biciclette sono parcheggiate nella piazza, e non si possono usare per andare alla stazione.",
@@ -102,6 +105,14 @@ def shelf(tmp_path_factory):
         ("段简", "simple"),
         ('"页眉"', "simple"),
         ('"语法"', "parted"),
+        ("H2O", "lowered level"),
+        ("h₂o", "lowered level"),
+        ("p:co2", "lowered level"),
+        ("co -co2", "letters"),
+        ("m2", "lowered"),
+        ("3.11", "lowered level"),
+        ("v3.11", "lowered level"),
+        ('"3.11"', "level"),
         ("walrus", "walrus"),
         ("walrus in:all", "walrus menu"),
         ("narwhal", ""),
@@ -119,6 +130,26 @@ def test_a_word_is_found_on_pages_of_several_languages(tmp_path):
     shelf = Shelf(tmp_path).add(pages)
     with shelf.index:
         assert [highlighted(hit) for hit in shelf.index.search("radio zoom").hits] == [["radio", "zoom"]] * 9
+
+
+@pytest.mark.parametrize("term", ["H2O", "H₂O", "v3.11"])
+def test_a_formula_or_version_stays_whole_in_a_relaxed_search(shelf, term):
+    results = shelf.index.search(f"{term} xyzzyq")
+    assert (results.relaxed, results.total) == (True, 2)
+
+
+def test_two_characters_that_no_dictionary_joins_are_first_sought_as_a_word(tmp_path):
+    filler = "这里有很多没有意思的文字，" * 20
+    pages = {
+        "zone": page(f"<h2>设置分区</h2><p>有时要用。{filler}</p><h2>其他</h2><p>重新设置系统的时区。</p>", lang="zh"),
+        "disk": page("<p>设置分区时要小心。</p>", lang="zh"),
+    }
+    shelf = Shelf(tmp_path).add(pages)
+    with shelf.index:
+        assert shelf.found("时区") == {"zone"}
+        assert highlighted(shelf.hit("设置时区", "zone")) == ["设置", "时区"]
+        apart = shelf.index.search("区要")
+        assert (apart.relaxed, apart.total) == (True, 2)
 
 
 def test_an_exclusion_may_stand_alone(shelf):

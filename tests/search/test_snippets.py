@@ -24,6 +24,7 @@ PAGES = {
     "chrome": page("<nav data-scova-ignore>Home otter</nav><p>An otter <i data-scova-ignore>advert</i> dives.</p>"),
     "private": page("<p>A secret badger.</p>").replace("<title>", '<meta name="robots" content="nosnippet"><title>'),
     "element": page(f"<p>A stoat is small. {LONG}</p><table><tr><td>Price of a stoat</td></tr></table>"),
+    "plain": page('<div>Wombat</div><h2 id="diet">Diet</h2><p>Roots and bark.</p>', "Wombat"),
     "empty": page("", "Pine marten"),
 }
 
@@ -59,6 +60,10 @@ def test_a_hit_links_to_the_section_that_it_quotes(shelf, query, fragment, headi
     hit = shelf.hit(query, "guide")
     assert "#" not in hit.url
     assert (hit.section_url.partition("#")[2], hit.section, hit.snippet) == (fragment, heading, snippet)
+
+
+def test_a_snippet_goes_on_after_a_line_that_repeats_the_title(shelf):
+    assert shelf.hit("wombat", "plain").snippet == "Wombat Diet Roots and bark."
 
 
 def test_the_snippet_is_where_the_words_meet(shelf):

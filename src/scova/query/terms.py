@@ -9,7 +9,7 @@ from itertools import pairwise
 from scova.query.tree import Compound, Literal, Phrase, Text, Wildcard, Word
 from scova.text.dictionary import NO_WORDS, LoadDictionary, is_unspaced, pieces
 from scova.text.fold import fold, fold_all, fold_text
-from scova.text.tokens import MAX_TOKEN_BYTES, split_tokens, token_spans
+from scova.text.tokens import MAX_TOKEN_BYTES, is_ideograph, split_tokens, token_spans
 
 _QUOTES = "\"'`‘’‚“”„‟«»‹›「」『』《》〈〉〝〞"
 _DASHES = "‐‑‒–—―〜"
@@ -110,7 +110,10 @@ def _unspaced(typed: str, dictionary: LoadDictionary | None) -> Text | None:
             parts.append(node)
     if len(parts) < 2:
         return parts[0] if parts else None
-    return Compound(tuple(parts), tuple(fold_all(split_tokens(typed))), typed.lstrip(_OPENING).rstrip(_CLOSING))
+    words, text = tuple(fold_all(split_tokens(typed))), typed.lstrip(_OPENING).rstrip(_CLOSING)
+    if len(text) == 2 and all(map(is_ideograph, words)):
+        return Phrase(words, text, quoted=False, guessed=True)
+    return Compound(tuple(parts), words, text)
 
 
 def _whole(words: tuple[str, ...], text: str) -> Word | Phrase:

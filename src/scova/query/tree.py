@@ -26,12 +26,14 @@ class Word:
 class Phrase:
     """One or more tokens in a row within a block, unstemmed, whatever punctuation lies between them.
 
-    Quotes make one, and so do `stat_activity`, `e-mail`, `3.11` and a Chinese word, with `quoted` false.
+    Quotes make one, and so do `stat_activity`, `e-mail`, `3.11` and a Chinese word, with `quoted` false. Two
+    characters typed alone are `guessed` to be a word even if no dictionary has it.
     """
 
     words: tuple[str, ...]
     text: str
     quoted: bool = True
+    guessed: bool = False
 
 
 @dataclass(frozen=True, slots=True)

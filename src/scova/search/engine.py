@@ -9,6 +9,7 @@ import numpy as np
 from scova.columns.types import Ints
 from scova.errors import UsageError
 from scova.indexes.snapshot import Snapshot
+from scova.query import formulas
 from scova.query.parser import parse
 from scova.query.tree import And, Node, Query
 from scova.search import facets as page_facets
@@ -50,7 +51,7 @@ def search(
     if query.root is None:
         results = Results(0, [], facets=page_facets.count(snapshot, np.empty(0, np.int64)) if facets else None)
     else:
-        results = _run(snapshot, query, query.root, limit * (page - 1), limit * page, facets)
+        results = _run(snapshot, text, query, query.root, limit * (page - 1), limit * page, facets)
         if results.relaxed or results.total < _ENOUGH_HITS or query.any_word:
             results.suggestion = suggestion(snapshot, text)
     results.took_ms = 1000 * (time.perf_counter() - began)
@@ -63,9 +64,13 @@ def exact_pages(snapshot: Snapshot, text: str) -> tuple[Ints, Callable[[int], li
     if query.root is None:
         return np.empty(0, np.int64), lambda count: []
     corpus, pinned = snapshot.cached(Corpus), pins.pinned(snapshot, query.root)
-    attempt = next(attempts(synonyms.expand(snapshot, query.root), False))
+    attempt = next(attempts(_expanded(snapshot, text, query.root), False))
     pages = _pages(snapshot, Lookup(corpus), query, attempt, pinned)
     return pages, lambda count: TopPages(snapshot, Lookup(corpus), query, attempt, pages, count, pinned).pages
+
+
+def _expanded(snapshot: Snapshot, text: str, root: Node) -> Node:
+    return formulas.expand(text, synonyms.expand(snapshot, root))
 
 
 def _pages(snapshot: Snapshot, lookup: Lookup, query: Query, attempt: Attempt, pinned: list[int]) -> Ints:
@@ -80,10 +85,10 @@ def _refined(query: Query, refinement: Query) -> Query:
     return Query(root, order.sort, order.reverse, query.everywhere or refinement.everywhere, query.any_word)
 
 
-def _run(snapshot: Snapshot, query: Query, root: Node, start: int, stop: int, facets: bool) -> Results:
+def _run(snapshot: Snapshot, text: str, query: Query, root: Node, start: int, stop: int, facets: bool) -> Results:
     lookup = Lookup(snapshot.cached(Corpus))
     pinned = pins.pinned(snapshot, root)
-    for attempt in attempts(synonyms.expand(snapshot, root), query.any_word):
+    for attempt in attempts(_expanded(snapshot, text, root), query.any_word):
         pages = _pages(snapshot, lookup, query, attempt, pinned)
         files = _files(snapshot, query, attempt, pages)
         if len(pages) or files is not None:

@@ -19,13 +19,14 @@ from scova.indexes.segment import Segment
 from scova.indexes.term_entries import CHUNK, adjoining
 from scova.indexes.term_keys import word_key
 from scova.indexes.tokens import STARTS_BLOCK
-from scova.query.tree import Literal, Text, Wildcard
+from scova.query.tree import Literal, Phrase, Text, Wildcard
 from scova.search.marks import before_mark, find_bytes, find_mark, past_mark
 from scova.text.fold import fold_text
 from scova.text.tokens import is_ideograph
 
 _NONE = np.empty(0, np.int64)
 _WILDCARD = re.compile("[*?]")
+_VERSION = re.compile(r"[vV]?[0-9]+\.[0-9]")
 _FEW_WORDS = 64
 # Beyond this share of all tokens, it is quicker to look at each token than to sort the positions of those wanted.
 _DENSE = 1 / 8
@@ -66,7 +67,11 @@ def find(segment: Segment, node: Text) -> Occurrences:
         return _symbols(segment, node.marks[0])
     choices = []
     for word in node.words:
-        choices.append(words := _words_like(segment, word) if type(node) is Wildcard else _word(segment, word))
+        if type(node) is Wildcard:
+            words = _words_like(segment, word)
+        else:
+            words = _word(segment, word) if choices or not _is_version(node) else _version_starts(segment, word)
+        choices.append(words)
         if not len(words):
             return Occurrences(segment, _NONE)
     first = _in_a_row(segment, choices)
@@ -125,6 +130,17 @@ def _marked(segment: Segment, words: Words) -> Mask:
 def _word(segment: Segment, word: str) -> range:
     number = word_number(segment, word)
     return range(0) if number is None else range(number, number + 1)
+
+
+def _is_version(node: Text) -> bool:
+    return isinstance(node, Phrase) and not node.quoted and _VERSION.match(node.text) is not None
+
+
+def _version_starts(segment: Segment, word: str) -> Words:
+    """The first number of a version, with a `v` before it and without."""
+    number = word.removeprefix("v")
+    bare, marked = _word(segment, number), _word(segment, f"v{number}")
+    return np.array([*bare, *marked]) if bare and marked else bare or marked
 
 
 def _words_like(segment: Segment, pattern: str) -> Words:

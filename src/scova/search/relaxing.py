@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from scova.query.formulas import is_formula
 from scova.query.tree import And, Compound, Element, Literal, Node, Or, Phrase, Text, Word, walk
 from scova.text.tokens import is_ideograph
 
@@ -36,10 +37,13 @@ def loosen(node: Node, whole_terms: bool = False) -> Node:
         return node
     if isinstance(node, Compound):
         return Or(tuple(loosen(part, whole_terms) for part in node.parts))
-    if isinstance(node, Literal) or (isinstance(node, Phrase) and not node.quoted):
+    if isinstance(node, Phrase) and node.guessed:
+        return Or((node, *(Word(word, word) for word in node.words)))
+    if (isinstance(node, Literal) and not is_formula(node)) or (isinstance(node, Phrase) and not node.quoted):
         words = node.words
         # Half of a number or of a Chinese word means nothing.
-        if len(words) > 1 and not all(word.isdigit() for word in words) and not any(map(is_ideograph, words)):
+        is_number = "".join(words).removeprefix("v").isdigit()
+        if len(words) > 1 and not is_number and not any(map(is_ideograph, words)):
             return Or((node, *(Word(word, word) for word in words)))
     if isinstance(node, Or):
         return Or(tuple(loosen(child, whole_terms) for child in node.children))

@@ -69,6 +69,9 @@ def snippet(reader: Reader, page: int, seen: Sequence[Sighting], passage: Passag
         if cut:
             return f"{shown} …", highlights, match
         room -= len(piece)
+        if sequel < 0 and run == reader.page_opening[page] and body == start and shown in reader.titles.get(page):
+            # A title repeated in plain markup says nothing new, so go on as after a heading.
+            sequel, run = _next_prose(reader, page, run), -1
         if sequel < 0 or room < _MIN_PIECE_BYTES:
             return shown, highlights, match
         start, body, end, sequel = reader.run_start[sequel], 0, reader.run_end[sequel], reader.run_sequel[sequel]
@@ -99,6 +102,14 @@ def _spot(reader: Reader, seen: Sequence[Sighting], passage: Passage) -> tuple[i
     if match < 0:
         match = tokens[token]
     return token, match, match
+
+
+def _next_prose(reader: Reader, page: int, run: int) -> int:
+    for later in range(run + 1, reader.page_runs[page + 1]):
+        token = bisect_left(reader.token_start, reader.run_start[later], hi=reader.page_tokens[page + 1])
+        if token < reader.page_tokens[page + 1] and reader.standings[token] & KIND > _LINK_LIST:
+            return later
+    return -1
 
 
 def _marks(reader: Reader, seen: Sequence[Sighting], token: int, start: int, size: int) -> tuple[Highlights, int]:

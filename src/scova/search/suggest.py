@@ -6,6 +6,7 @@ import numpy as np
 
 from scova.errors import QueryError
 from scova.indexes.snapshot import Snapshot
+from scova.query.formulas import other_spelling
 from scova.query.parser import parse
 from scova.query.tree import Compound, Element, Literal, Node, Phrase, Word, walk
 from scova.search.file_names import is_in_a_name, words_near
@@ -48,7 +49,9 @@ def suggestion(snapshot: Snapshot, text: str) -> str | None:
 
 def _sought_words(root: Node) -> list[str]:
     texts = (node for node in walk(root, excluded=False) if isinstance(node, Word | Phrase | Literal | Compound))
-    return list(dict.fromkeys(word for node in texts for word in node.words if _CORRECTABLE.fullmatch(word)))
+    words = dict.fromkeys(word for node in texts for word in node.words if _CORRECTABLE.fullmatch(word))
+    # A formula one slip away is another substance.
+    return [word for word in words if other_spelling(Word(word, word)) is None]
 
 
 def _meant(snapshot: Snapshot, found: list[Lexicon], word: str) -> tuple[str, ...]:

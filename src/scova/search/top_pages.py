@@ -1,7 +1,7 @@
 """Which of the matching pages come first?"""
 
 from collections.abc import Iterable, Sequence
-from itertools import repeat
+from itertools import pairwise, repeat
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from scova.search.planner import sought
 from scova.search.relaxing import Attempt
 from scova.search.results import Hit
 from scova.search.terms import Term
+from scova.text.tokens import is_ideograph
 
 # How many of the leading pages are ranked again by nearness. It is the same for every page of results, so that
 # paging never repeats or skips a hit.
@@ -44,7 +45,8 @@ class TopPages:
         self._known: dict[int, tuple[Reader, Passage, Sequence[Sighting | None]]] = {}
         area = Area.WHOLE_PAGE if query.everywhere else Area.CONTENT
         typed = list(sought(attempt.typed, area))
-        self._choose_terms(lookup, typed if attempt.root is attempt.typed else list(sought(attempt.root, area)))
+        matched = typed if attempt.root is attempt.typed else list(sought(attempt.root, area))
+        self._choose_terms(lookup, matched, [] if query.any_word else _lone_pairs(typed))
         weighted = ranking.weighted_terms(lookup, typed, attempt.loose)
         self._members = ranking.members_of_titles(lookup, typed)
         for owned, member in self._members:
@@ -87,7 +89,7 @@ class TopPages:
                 hit.pinned = True
         return hits
 
-    def _choose_terms(self, lookup: Lookup, nodes: list[tuple[Text, Scope]]) -> None:
+    def _choose_terms(self, lookup: Lookup, nodes: list[tuple[Text, Scope]], lone_pairs: list[tuple[str, str]]) -> None:
         """The terms to highlight, rarest first, and those among them whose nearness counts, as typed."""
         rarities: dict[Term, float] = {}
         for node, scope in nodes:
@@ -95,6 +97,9 @@ class TopPages:
                 term = lookup.term(part, scope)
                 if len(term.pages):
                     rarities[term] = ranking.share_of(self._corpus, part, term) * ranking.rarity(self._corpus, term)
+        for pair in lone_pairs:
+            if len((term := lookup.pair(*pair)).pages):
+                rarities.setdefault(term, ranking.rarity(self._corpus, term))
         terms = self._terms = sorted(rarities, key=rarities.__getitem__, reverse=True)
         for number, term in enumerate(terms[3:], 3):
             if number >= nearness.MAX_TERMS or rarities[term] < _NEGLIGIBLE * rarities[terms[0]]:
@@ -150,3 +155,14 @@ class TopPages:
         by_page = zip(*seen.values(), strict=True) if seen else repeat(())
         self._known.update(zip(pages.tolist(), zip(readers, passages, by_page, strict=False), strict=True))
         return bonus
+
+
+def _lone_pairs(typed: list[tuple[Text, Scope]]) -> list[tuple[str, str]]:
+    """Neighbouring characters that the dictionary left single. They are often a word that it lacks, such as 时区."""
+    return [
+        (first.words[0], second.words[0])
+        for node, scope in typed
+        if isinstance(node, Compound) and scope is Area.CONTENT
+        for first, second in pairwise(node.parts)
+        if len(first.text) == len(second.text) == 1 and is_ideograph(first.text) and is_ideograph(second.text)
+    ]
