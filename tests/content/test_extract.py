@@ -100,3 +100,10 @@ def test_the_guide_names_every_option():
     options = set(re.findall(r"--[a-z]+", run_scova("extract", "--help").stdout)) - {"--help"}
     assert len(options) >= 5
     assert [option for option in options if option not in GUIDE] == []
+
+
+@pytest.mark.parametrize(("definition", "zone"), [("", "LINK_LIST"), ("<dd>A kind of tea.", "PROSE")])
+def test_linked_terms_are_a_link_list_only_without_definitions(definition, zone):
+    terms = "".join(f'<dt><a href="#{number}">Kind {number}</a>{definition}' for number in range(6))
+    blocks = scova.extract(f"<main><h1>Tea</h1><dl>{terms}</dl><p>{STORY[0]}</main>").blocks
+    assert [block.zone.name for block in blocks if "Kind" in block.text] == [zone] * 6

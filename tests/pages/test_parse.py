@@ -91,6 +91,8 @@ def test_attribute_columns_agree_with_reading_each_tag(html):
         ("<script>a<b</script><!-- <p>c --><style>d</style>", []),
         ('<a href="x" <!-- note -->a</a><p>b<!-- c --><p>d', ["a", "b", "d"]),
         ("<ruby>漢<rp>(</rp><rt>かん</rt><rp>)</rp>字<rt>じ</rt></ruby>を", ["漢字を"]),
+        ('<html xmlns="http://www.w3.org/1999/xhtml"><title/><script src="a.js" /><p>a<iframe/>b', ["a b"]),
+        ("<html xmlns='http://www.w3.org/1999/xhtml'><script>$('<script/>').run()</script>a", ["a"]),
         ("<svg><link>a</link></svg><p>b", ["a", "b"]),
     ],
 )

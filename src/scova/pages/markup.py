@@ -5,6 +5,7 @@ an end tag, and `<` and `>` mark only tags and comments.
 """
 
 import html
+import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -28,6 +29,11 @@ _UNESCAPED = frozenset({"xmp", "plaintext"})
 _READINGS = ("rt", "rp")
 _REWRITTEN = (*_EMPTIED, *_UNESCAPED, *_READINGS, "template")
 
+# XHTML may close these with a slash. HTML ignores it, and takes the rest of the page for the element's text.
+# After a quote, the tag is part of a string in a script.
+_SELF_CLOSED = re.compile(rb"""<(?<!['"]<)(script|style|title|textarea|iframe)(\s[^<>]*)?/>""")
+_PROLOGUE_BYTES = 1024
+
 TreeEdit = Callable[[turbohtml.Document], object]
 
 
@@ -48,6 +54,8 @@ def regular_markup(markup: Markup, edit: TreeEdit | None) -> tuple[bytes, str]:
     body, charset = markup.body, markup.charset
     if isinstance(body, str):
         body, charset = body.encode(errors="replace"), "utf-8"
+    if b"/xhtml" in body[:_PROLOGUE_BYTES]:
+        body = _SELF_CLOSED.sub(rb"<\1\2></\1>", body)
     document = _tree(body, charset)
     if edit:
         edit(document)

@@ -11,7 +11,7 @@ from scova.pages.model import Pages, Zone
 
 HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _LINK_SHARE = 0.7
-_LINKS_IN_A_LINE = 3
+_LINKS_IN_A_LINE, _TERMS_IN_A_LIST = 3, 4
 _ORNAMENTS = frozenset("|¦│┊┆｜·•¶»«›‹【】")
 _MAY_BE_ORNAMENT = np.isin(np.arange(256), [mark.encode()[0] for mark in _ORNAMENTS])
 _SENTENCE_END = np.zeros(256, np.bool_)
@@ -55,7 +55,11 @@ def zones_of(pages: Pages, link_bytes: Ints, link_counts: Ints) -> Bytes:
     openings = pages.opening.take(pages.block_element)
     heading = pages.openings_named(HEADING_TAGS).take(openings)
     linked = link_bytes >= _LINK_SHARE * (pages.block_end - pages.block_start)
-    linked &= ~pages.openings_named(["dt"]).take(openings)
+    # A term that is a link is prose, but a long run of them with no definition between is a table of contents.
+    terms = np.flatnonzero(linked & pages.openings_named(["dt"]).take(openings))
+    if len(terms):
+        runs = (np.diff(terms + pages.page_blocks.searchsorted(terms, "right"), prepend=-1) != 1).cumsum()
+        linked[terms] = np.bincount(runs).take(runs) >= _TERMS_IN_A_LIST
     pair = linked[1:] & linked[:-1]
     pair[pages.page_blocks[(pages.page_blocks > 0) & (pages.page_blocks < len(linked))] - 1] = False
     listed = linked & (link_counts >= _LINKS_IN_A_LINE)
