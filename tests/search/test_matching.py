@@ -30,6 +30,8 @@ PAGES = {
     "lowered": page("<p>H₂O and CO₂ on 20 m², as of v3.11.2</p>"),
     "level": page("<p>H2O and CO<sub>2</sub>, as of 3.11</p>"),
     "letters": page("<p>H, O, CO and m, as of 3.12 and 2.11</p>"),
+    "schema": page("<p>CREATE TABLE IF NOT EXISTS t (a NOT NULL)</p><p>db_prepare_v2, repair, QuerySet</p>"),
+    "variable": page("<p>queryset = queryset</p>"),
     "menu": page("<nav data-scova-ignore>walruses</nav><p>seals <span data-scova-ignore>narwhal</span> swim</p>"),
     "walrus": page("<h2>Walrus</h2><p>a tusk</p>"),
     "undeclared": "<p>Le biciclette sono parcheggiate nella piazza, e non si possono usare per andare alla stazione.",
@@ -105,6 +107,10 @@ def shelf(tmp_path_factory):
         ("段简", "simple"),
         ('"页眉"', "simple"),
         ('"语法"', "parted"),
+        ("CREATE TABLE IF NOT EXISTS", "schema"),
+        ("a NOT NULL,", "schema"),
+        ("create -NULL", ""),
+        ("create NOT null", ""),
         ("H2O", "lowered level"),
         ("h₂o", "lowered level"),
         ("p:co2", "lowered level"),
@@ -150,6 +156,15 @@ def test_two_characters_that_no_dictionary_joins_are_first_sought_as_a_word(tmp_
         assert highlighted(shelf.hit("设置时区", "zone")) == ["设置", "时区"]
         apart = shelf.index.search("区要")
         assert (apart.relaxed, apart.total) == (True, 2)
+
+
+def test_a_name_is_respelt_as_one_that_exists(shelf):
+    assert shelf.index.search("prepair").suggestion == "repair"
+    assert shelf.index.search("db_prepair_v2").suggestion == "db_prepare_v2"
+
+
+def test_a_completion_keeps_the_inner_capitals_that_were_typed(shelf):
+    assert shelf.index.complete("QueryS") == ["QuerySet"]
 
 
 def test_an_exclusion_may_stand_alone(shelf):

@@ -37,6 +37,8 @@ MAX_NESTING = 32
 MAX_WILDCARDS = 32
 
 _OPERATORS = frozenset({"and", "or", "not"})
+# NOT before one of these, as written, is part of a pasted statement or error message.
+_AFTER_A_PASTED_NOT = frozenset({"NULL", "EXISTS", "IN", "LIKE", "BETWEEN", "FOUND"})
 _END = Piece(Kind.CLOSE, "", 0)
 _STAR = terms.symbols("*")
 
@@ -126,6 +128,8 @@ class _Parser:
         following = self.pieces[self.at]
         negates = piece.text == "NOT" and piece.kind is Kind.TERM and not is_value
         if negates and (following.kind is Kind.CLOSE or self._operator(following)):
+            negates = False
+        if negates and following.kind is Kind.TERM and following.text.rstrip(",;:.)") in _AFTER_A_PASTED_NOT:
             negates = False
         if piece.kind in (Kind.TERM, Kind.QUOTED) and not negates:
             return self._leaf(piece, within)

@@ -92,6 +92,8 @@ class Lexicon:
 def as_written(found: list[Lexicon], word: str, typed: str) -> str:
     """The word as the pages write it, accents and inner capitals included, but otherwise in the case that was typed."""
     forms = [form for lexicon in found for form in lexicon.forms(word)]
+    if typed[1:] not in (typed[1:].lower(), typed[1:].upper()):
+        forms = [form for form in forms if form.startswith(typed)] or forms
     form = max(sorted(set(forms), reverse=True), key=forms.count, default=word)
     if form[1:] not in (form[1:].lower(), form[1:].upper()):
         return form

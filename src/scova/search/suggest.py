@@ -1,6 +1,8 @@
 """What did the visitor mean, where a word is on no page and in no file's name?"""
 
 import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from scova.query.parser import parse
 from scova.query.tree import Compound, Element, Literal, Node, Phrase, Word, walk
 from scova.search.file_names import is_in_a_name, words_near
 from scova.search.lexicon import Lexicon, as_written, lexicons
+from scova.search.occurrences import find
 from scova.search.synonyms import has_synonyms
 from scova.text.fold import fold
 from scova.text.tokens import token_spans
@@ -38,7 +41,7 @@ def suggestion(snapshot: Snapshot, text: str) -> str | None:
     unknown = [word for word in unknown if not has_synonyms(snapshot, word) and not is_in_a_name(snapshot, word)]
     if len(unknown) > MAX_CORRECTIONS:
         return None
-    corrections = {word: meant for word in unknown if (meant := _meant(snapshot, found, word))}
+    corrections = {word: _in_its_row(found, query.root, word) or _meant(snapshot, found, word) for word in unknown}
     corrected = text
     for start, end in reversed(token_spans(text) if corrections else []):
         typed = text[start:end]
@@ -54,6 +57,20 @@ def _sought_words(root: Node) -> list[str]:
     return [word for word in words if other_spelling(Word(word, word)) is None]
 
 
+def _in_its_row(found: list[Lexicon], root: Node, word: str) -> tuple[str, ...]:
+    """For a word of a phrase or of a name such as `open_fiel`: the nearest with which that stands on some page."""
+    rows = (node.words for node in walk(root, excluded=False) if isinstance(node, Phrase | Literal))
+    row = next((words for words in rows if word in words and len(words) > 1), None)
+    if row is None:
+        return ()
+
+    def count(lexicon: Lexicon, other: str) -> int:
+        mended = tuple(other if it == word else it for it in row)
+        return int(lexicon.in_content(find(lexicon.segment, Phrase(mended, "")).token).sum())
+
+    return _likeliest(word, _counts(found, word, 1, count) or _counts(found, word, 2, count))
+
+
 def _meant(snapshot: Snapshot, found: list[Lexicon], word: str) -> tuple[str, ...]:
     """One slip is likelier than a missing space, and that than two slips."""
     return _nearest(snapshot, found, word, 1) or _two_words(found, word) or _nearest(snapshot, found, word, 2)
@@ -61,19 +78,33 @@ def _meant(snapshot: Snapshot, found: list[Lexicon], word: str) -> tuple[str, ..
 
 def _nearest(snapshot: Snapshot, found: list[Lexicon], word: str, edits: int) -> tuple[str, ...]:
     """A word of the content, or else one from the names of files."""
-    if edits > 1 and len(word) < _TWO_EDITS_FROM:
-        return ()
+    counts = _counts(found, word, edits, lambda lexicon, other: len(lexicon.places(other)))
+    if not counts and _allows(word, edits):
+        named = words_near(snapshot, word, edits)
+        counts.update({other: named[other] for other in _exactly(edits, word, named)})
+    return _likeliest(word, counts)
+
+
+def _counts(found: list[Lexicon], word: str, edits: int, count: Callable[[Lexicon, str], int]) -> Counter[str]:
+    """The words so many edits away, with their counts where those are not 0."""
+    counts: Counter[str] = Counter()
+    for lexicon in found if _allows(word, edits) else ():
+        for other in _exactly(edits, word, lexicon.maybe_within(word, edits)):
+            counts[other] += count(lexicon, other)
+    return +counts
+
+
+def _allows(word: str, edits: int) -> bool:
+    return edits == 1 or len(word) >= _TWO_EDITS_FROM
+
+
+def _exactly(edits: int, word: str, others: Iterable[str]) -> list[str]:
     from rapidfuzz.distance.OSA import distance
 
-    def is_near(other: str) -> bool:
-        return distance(word, other, score_cutoff=edits) == edits
+    return [other for other in others if distance(word, other, score_cutoff=edits) == edits]
 
-    counts: dict[str, int] = {}
-    for lexicon in found:
-        for other in filter(is_near, lexicon.maybe_within(word, edits)):
-            if count := len(lexicon.places(other)):
-                counts[other] = counts.get(other, 0) + count
-    counts = counts or {other: count for other, count in words_near(snapshot, word, edits).items() if is_near(other)}
+
+def _likeliest(word: str, counts: Mapping[str, int]) -> tuple[str, ...]:
     return (max(sorted(counts), key=lambda other: counts[other] * _likelihood(word, other)),) if counts else ()
 
 
