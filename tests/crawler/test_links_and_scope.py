@@ -174,3 +174,13 @@ def test_bad_sitemap_is_refused_with_its_cause(data, cause, monkeypatch):
     monkeypatch.setattr(sitemaps, "MAX_SITEMAP_BYTES", 1 << 20)
     with pytest.raises(ValueError, match=cause):
         sitemaps.parse_sitemap(data, "http://a.test/sitemap.xml")
+
+
+def test_start_folder_is_known_however_a_link_escapes_it(web):
+    inside = ["/%7Eanna/citt%C3%A0/b", "/~anna/citt%c3%a0/a"]
+    web.article("/~anna/citt%C3%A0/", *inside, "/~anna/citt%c3%a8/c")
+    for path in inside:
+        web.article(path)
+    web.crawl("/~anna/città/")
+    assert web.indexed == sorted(["/~anna/citt%C3%A0/", *inside])
+    assert web.log == {"/~anna/citt%c3%a8/c": "outside"}

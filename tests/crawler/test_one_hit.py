@@ -2,6 +2,7 @@
 
 import secrets
 
+import pytest
 from support.http import Reply, links
 
 TEA = (
@@ -107,3 +108,23 @@ def test_unread_file_is_found_by_name_and_link_text(web):
     web.page("/a", '<p>More: <a href="/latest">stable version</a> and <a href="/notes.txt">scribbles</a>')
     web.crawl()
     assert (files("release"), files("stable")) == ([], ["/dl/teapot-1.2.zip"])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "windows-1251", "koi8-r", "shift_jis"])
+def test_real_page_differs_from_the_error_page_in_any_encoding(web, encoding):
+    def reply(text):
+        html = f"<title>Tea Ltd</title><p>{text}</p>{links('/green', '/lost')}"
+        return Reply(body=html.encode(encoding), media_type=f"text/html; charset={encoding}")
+
+    web.fallback = lambda request: reply("Страница не найдена")
+    web.script("/", reply("Добро пожаловать"))
+    web.script("/green", reply("Зелёный чай"))
+    web.crawl()
+    assert (web.indexed, web.log) == (["/", "/green"], {"/lost": "error-page"})
+
+
+def test_folder_listing_is_one_hit_however_it_can_be_sorted(web):
+    orders = links("?C=N;O=D", "?C=M;O=A", "?C=S&amp;O=A", "?C=D;O=A;F=2", "?C=Norway")
+    web.route("/", lambda request: Reply(body=f"<title>Index of /</title><p>{request.target}</p>{orders}"))
+    web.crawl()
+    assert web.fetched == web.indexed == ["/", "/?C=Norway"]

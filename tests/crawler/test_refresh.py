@@ -183,3 +183,94 @@ def test_stopped_crawl_goes_on_where_it_was(web):
 
     assert web.fetched == ["/after", "/last"]
     assert web.indexed == ["/", "/after", "/first", "/last", "/second"]
+
+
+def test_tag_that_apache_changed_for_gzip_still_earns_a_304(web):
+    def apache(request):
+        if '"7-a1"' in request.headers.get("If-None-Match", "").split(", "):
+            return Reply(304)
+        return Reply(body="<p>tea", headers={"ETag": '"7-a1-gzip"'})
+
+    web.route("/", apache)
+    web.crawl()
+    web.crawl()
+    assert ("/", 304) in web.statuses
+
+
+def test_page_sent_to_a_failing_address_is_kept_with_its_links(web):
+    web.star("/a", "/b", "/hub")
+    web.article("/hub", "/inner")
+    web.article("/inner", "/leaf")
+    web.article("/leaf")
+    web.crawl()
+    web.redirect("/hub", "/down", 302)
+    web.redirect("/inner", "/down", 302)
+    web.redirect("/down", "/maintenance", 302)
+    web.fail("/maintenance", 503)
+    web.redirect("/b", "/a")
+    web.fail("/a", 500)
+    web.crawl()
+    assert web.indexed == ["/", "/a", "/hub", "/inner", "/leaf"]
+    assert web.log["/hub"] == "http-error"
+    web.index.crawl(web.url("/hub"), only=True)
+    assert "/hub" in web.indexed
+    web.fail("/maintenance", 404)
+    web.crawl(force=True)
+    assert web.indexed == ["/", "/a"]
+
+
+def test_page_that_only_tells_of_password_fields_is_no_login_page(web):
+    web.star("/a", "/forms")
+    web.crawl()
+    web.page("/forms", '<title>Forms</title><p>Write <code>&lt;input type="password"&gt;</code> for secrets.')
+    web.crawl()
+    assert web.find("secrets") == ["/forms"]
+
+
+def test_force_overrules_a_sitemap_that_is_stale_or_stays_down(web):
+    web.star("/a")
+    web.article("/listed")
+    entry = f"<url><loc>{web.url('/listed')}</loc><lastmod>2020-01-01</lastmod></url>"
+    web.file("/sitemap.xml", f"<urlset>{entry}</urlset>", "application/xml")
+    web.crawl()
+    web.article("/listed", text="oolong")
+    web.crawl(force=True)
+    assert web.find("oolong") == ["/listed"]
+    web.page("/sitemap.xml", "<html><p>No such page")
+    assert "--force" in web.crawl().notes[0]
+    assert web.indexed == ["/", "/a", "/listed"]
+    web.crawl(force=True)
+    assert web.indexed == ["/", "/a"]
+    assert not web.crawl().notes
+
+
+def test_source_that_cannot_be_read_without_its_login_keeps_its_pages_and_its_privacy(web):
+    web.star("/a")
+    web.crawl(login="anna:secret")
+    with pytest.raises(SourceError, match="crawl it whole"):
+        web.index.crawl(web.url("/a"), only=True, login="", private=False)
+    web.fail("/", 401)
+    with pytest.raises(SourceError, match="401"):
+        web.crawl(login="", private=False)
+    assert web.indexed == ["/", "/a"]
+    assert web.index.status().sources[0].private
+    web.article("/", "/a")
+    web.fail("/a", 500)
+    assert not web.crawl().private
+    assert web.indexed == ["/"]
+
+
+def test_crawl_stopped_after_the_page_limit_cut_it_removes_nothing_when_resumed(web, monkeypatch):
+    async def stopped(*arguments, **options):
+        raise SourceError("stopped")
+
+    web.article("/", "/a")
+    web.article("/a", "/b")
+    web.article("/b", "/c")
+    web.article("/c")
+    web.crawl()
+    with monkeypatch.context() as patch, pytest.raises(SourceError):
+        patch.setattr("scova.crawl.web.collect.settle", stopped)
+        web.crawl(max_pages=2)
+    web.crawl()
+    assert web.indexed == ["/", "/a", "/b", "/c"]

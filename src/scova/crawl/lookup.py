@@ -29,8 +29,8 @@ def indexed_url(catalog: Catalog, typed: str) -> str | None:
         spellings.append(url[: url.rindex("/") + 1])
     for spelling in spellings:
         # A folder or an archive logs a copy of a page with the URL of the page that stands for it.
-        logged = catalog.db.execute("SELECT detail FROM log WHERE url = ?", (spelling,)).fetchone()
-        for candidate in (spelling, final_url(catalog.db, spelling), logged and logged[0]):
+        logged = catalog.logged(spelling)
+        for candidate in (spelling, final_url(catalog.db, spelling), logged and logged.detail):
             if candidate and catalog.db.execute("SELECT 1 FROM pages WHERE url = ?", (candidate,)).fetchone():
                 return candidate
     return None

@@ -216,6 +216,10 @@ class Catalog:
         entry = LogEntry(url, str(reason), detail, referrer, time.time())
         self.db.execute("INSERT OR REPLACE INTO log VALUES (?, ?, ?, ?, ?)", astuple(entry))
 
+    def logged(self, url: str) -> LogEntry | None:
+        row = self.db.execute("SELECT * FROM log WHERE url = ?", (url,)).fetchone()
+        return LogEntry(*row) if row else None
+
     def unlog(self, url: str) -> None:
         self.db.execute("DELETE FROM log WHERE url = ?", (url,))
 

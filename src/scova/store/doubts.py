@@ -27,6 +27,9 @@ class Doubts:
     def add(self, doubt: Doubt) -> None:
         self._db.execute(f"INSERT OR REPLACE INTO {self._table} VALUES (?, ?, ?, ?, ?, ?)", doubt)
 
+    def remove(self, url: str) -> None:
+        self._db.execute(f"DELETE FROM {self._table} WHERE url = ?", (url,))
+
     def clear(self) -> None:
         self._db.execute(f"DELETE FROM {self._table}")
 

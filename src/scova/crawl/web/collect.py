@@ -11,9 +11,9 @@ from scova.crawl.web.files import describe_files
 from scova.crawl.web.keeper import Keeper, wants_body, why_no_hit
 from scova.crawl.web.landing import land, unreadable
 from scova.crawl.web.network import Network
-from scova.crawl.web.outcomes import Reason, Response, Skipped
+from scova.crawl.web.outcomes import FAILURES, Reason, Response, Skipped
 from scova.crawl.web.scope import Scope
-from scova.crawl.web.settle import settle
+from scova.crawl.web.settle import finish_fetching, settle
 from scova.crawl.web.urls import origin_of
 from scova.crawl.web.validators import request_conditions
 from scova.crawl.web.walk import Walk
@@ -23,13 +23,12 @@ from scova.store.known_urls import Known, KnownUrls, Role
 
 MAX_RESUME_AGE_SECONDS = 7 * 24 * 3600
 
-_FAILURES = (Reason.TIMEOUT, Reason.NO_CONNECTION, Reason.HTTP_ERROR, Reason.CUT_SHORT, Reason.CERTIFICATE)
 _WARNINGS = {
     (Reason.TOO_LARGE,): "over the size limit; raise max_body_bytes to include them",
     (Reason.ENDLESS,): "cut from a calendar or another endless series; exclude it, or raise max_variants",
     (Reason.PAGE_LIMIT,): "left at the page limit; raise max_pages to include them",
     (Reason.ROBOTS_UNAVAILABLE,): "not fetched, since their host's robots.txt could not be read; old copies are kept",
-    _FAILURES: "not fetched because of errors or timeouts; old copies are kept, and `scova log` lists them",
+    FAILURES: "not fetched because of errors or timeouts; old copies are kept, and `scova log` lists them",
 }
 
 
@@ -50,17 +49,21 @@ class _State:
 
 async def collect(job: Job, network: Network | None = None) -> None:
     state, known = _State(**job.catalog.get("web", {})), KnownUrls(job.catalog.db)
-    if state.had_login and not job.source.private:
-        # What was read with a login must not linger in a source that is now public.
-        known.forget_all()
-        state = _State()
-    state.had_login |= job.source.has_login
-    if state.encoding != job.source.encoding:
-        known.refetch_all()
-        state.encoding = job.source.encoding
-    if job.source.force:
-        known.forget_ignored(Reason.UNREADABLE)
     async with Fetcher(job.source, network) as fetcher:
+        if state.had_login and not job.source.private:
+            # What was read with a login must not linger in a source that is now public. Until it can be read without
+            # one, it stays whole, and private.
+            if job.source.only:
+                raise SourceError(f"{job.source.location} was read with a login; crawl it whole to make it public")
+            await _land(job, fetcher, known, state)
+            known.forget_all()
+            state = _State()
+        state.had_login |= job.source.has_login
+        if state.encoding != job.source.encoding:
+            known.refetch_all()
+            state.encoding = job.source.encoding
+        if job.source.force:
+            known.forget_ignored(Reason.UNREADABLE)
         await (_refresh_named if job.source.only else _whole_pass)(job, fetcher, known, state)
 
 
@@ -86,13 +89,17 @@ async def _whole_pass(job: Job, fetcher: Fetcher, known: KnownUrls, state: _Stat
     else:
         walk.resume()
     job.catalog.set("web", asdict(state))
-    await walk.run()
-    is_cut = walk.give_up_the_rest() > 0
+    await finish_fetching(keeper, walk)
+    walk.give_up_the_rest()
+    is_cut = source.max_pages and Reason.PAGE_LIMIT in job.catalog.log_counts()  # perhaps before a kill
 
     # Pages that only a sitemap lists would look unlinked while that sitemap is down.
-    missed = [url for url in state.sitemaps if url.startswith(tuple(walk.sitemaps.failed))]
+    missed = [url for url in state.sitemaps if url.startswith(tuple(walk.sitemaps.failed)) and not source.force]
     if missed:
-        job.notes.append(f"the sitemap {missed[0]} could not be read, so no page was removed as unlinked")
+        job.notes.append(
+            f"the sitemap {missed[0]} could not be read, so no page was removed as unlinked; "
+            "if it is gone for good, crawl with --force"
+        )
     is_rescoped = state.scope not in ("", scope)
     await settle(
         keeper, walk, pages_before=state.pages_before, is_complete=not (is_cut or missed), is_rescoped=is_rescoped
@@ -118,14 +125,12 @@ async def _refresh_named(job: Job, fetcher: Fetcher, known: KnownUrls, state: _S
         job.catalog.unlog(url)
         walk.links.add(Visit(url))
     job.catalog.set("web", asdict(state))
-    await walk.run()
+    await finish_fetching(keeper, walk)
     await settle(keeper, walk, pages_before=0, is_complete=False, is_rescoped=False)
     await describe_files(job, known, fetcher.spell, links_changed=False)
     for url in urls:
-        for (detail,) in job.catalog.db.execute(
-            "SELECT detail FROM log WHERE url = ? AND reason != 'redirect'", (url,)
-        ):
-            job.notes.append(f"{url}: {detail}")
+        if (entry := job.catalog.logged(url)) and entry.reason != Reason.REDIRECT:
+            job.notes.append(f"{url}: {entry.detail}")
 
 
 def _walk(job: Job, fetcher: Fetcher, known: KnownUrls, frontier: Frontier, landing: str) -> tuple[Keeper, Walk]:

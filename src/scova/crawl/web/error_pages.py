@@ -13,9 +13,11 @@ from scova.pages.documents.kinds import Kind, kind_of
 
 _MAX_BYTES = 1 << 20
 _NOT_TEXT = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|<[^<>]*>", re.DOTALL | re.IGNORECASE)
-_WORD = re.compile(r"[^\W_]+")
+# Bytes that are not UTF-8 count as letters, so words are told apart whatever the encoding.
+_WORD = re.compile(r"[\w\udc80-\udcff]+")
+_DIGIT = re.compile(r"\d")
 _ERROR_ADDRESS = re.compile(r"404|not.?found|error|missing", re.IGNORECASE)
-_PASSWORD_FIELD = re.compile(rb"""\stype\s*=\s*["']?password\b""", re.IGNORECASE)
+_PASSWORD_FIELD = re.compile(rb"""<[\w-]*input\b[^<]*\stype\s*=\s*["']?password\b""", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class ErrorPage:
         if abs(len(body) - self.size) > self.size // 4 + 4 * len(url):
             return False
         words = _words(_text(body))
-        return self.words <= words and len(_plain(words - self.words - _words(unquote(url)))) <= self.changing_words
+        return self.words <= words and len(_plain(words - self.words - _address_words(url))) <= self.changing_words
 
 
 async def find_error_page(fetcher: Fetcher, scope: Scope, folder: str) -> ErrorPage | None:
@@ -48,7 +50,7 @@ async def find_error_page(fetcher: Fetcher, scope: Scope, folder: str) -> ErrorP
         # A redirect may well lead to a real page, such as the home page.
         if answer.url != url and not _ERROR_ADDRESS.search(answer.url.split("/", 3)[3].partition("?")[0]):
             return None
-        samples.append((len(answer.body), _plain(_words(_text(answer.body)) - _words(unquote(url)))))
+        samples.append((len(answer.body), _plain(_words(_text(answer.body)) - _address_words(url))))
     (size, first), (_, second) = samples
     shared = first & second
     return ErrorPage(size, frozenset(shared), max(len(first), len(second)) - len(shared)) if shared else None
@@ -63,13 +65,18 @@ def _is_readable(url: str, media_type: str) -> bool:
 
 
 def _text(body: bytes) -> str:
-    return html.unescape(_NOT_TEXT.sub(" ", body.decode("utf-8", "replace")))
+    return html.unescape(_NOT_TEXT.sub(" ", body.decode("utf-8", "surrogateescape")))
 
 
 def _words(text: str) -> set[str]:
-    return set(_WORD.findall(text.lower()))
+    return set(_WORD.findall(text.lower().replace("_", " ")))
+
+
+def _address_words(url: str) -> set[str]:
+    """As a page would echo them, in bytes or with those that are not UTF-8 replaced."""
+    return _words(f"{unquote(url)} {unquote(url, errors='surrogateescape')}")
 
 
 def _plain(words: set[str]) -> set[str]:
     """Without those that hold a digit: times, counters and request ids."""
-    return {word for word in words if word.isalpha()}
+    return {word for word in words if word.isalpha() or not _DIGIT.search(word)}

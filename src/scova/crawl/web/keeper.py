@@ -78,7 +78,8 @@ class Keeper(Visitor):
         self._old[visit.url] = old = self.known.get(visit.url)
         if self.is_settling:
             return {}
-        return None if old and is_vouched_for(old, visit.lastmod, time.time()) else request_conditions(old)
+        is_spared = old and not self.job.source.force and is_vouched_for(old, visit.lastmod, time.time())
+        return None if is_spared else request_conditions(old)
 
     def refused(self, url: str, skipped: Skipped, referrer: str) -> None:
         self.job.catalog.log(url[: MAX_URL_CHARS + 1], skipped.reason, skipped.detail, referrer or None)

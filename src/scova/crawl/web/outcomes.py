@@ -41,6 +41,10 @@ class Reason(StrEnum):
     SITEMAP = "sitemap"
 
 
+# These say nothing of whether a page is still there.
+FAILURES = (Reason.TIMEOUT, Reason.NO_CONNECTION, Reason.HTTP_ERROR, Reason.CUT_SHORT, Reason.CERTIFICATE)
+
+
 @dataclass(frozen=True, slots=True)
 class Skipped:
     reason: Reason

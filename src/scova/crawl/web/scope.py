@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from urllib.parse import unquote_to_bytes
 
 from scova.crawl.patterns import Patterns, host_matcher
 from scova.crawl.sources import Source
@@ -31,6 +32,7 @@ class Scope:
         self._host = place.partition("/")[0]
         has_port = ":" in self._host.rpartition("]")[2]
         self._prefixes = tuple(f"{each}://{place}" for each in ([scheme] if has_port else ["http", "https"]))
+        self._unescaped_prefixes = tuple(map(unquote_to_bytes, self._prefixes))
         self._is_further_host = host_matcher(source.hosts)
         self._further_hosts: dict[str, bool] = {}
         self._patterns = Patterns(source.include, source.exclude)
@@ -43,7 +45,11 @@ class Scope:
     def judge(self, url: str) -> Skipped | None:
         """Why this http(s) URL is not crawled, or None if it is."""
         if not url.startswith(self._prefixes) and not self._is_further(host := url.split("/", 3)[2]):
-            return _ABOVE if host == self._host else _OUTSIDE
+            if host != self._host:
+                return _OUTSIDE
+            # A browser writes %C3%A0 where Apache and WordPress write %c3%a0.
+            if not unquote_to_bytes(url).startswith(self._unescaped_prefixes):
+                return _ABOVE
         if url == self.landing:
             return None
         if len(url) > MAX_URL_CHARS:

@@ -2,7 +2,7 @@
 
 from scova.crawl.web.copies import merge_copies
 from scova.crawl.web.keeper import Keeper
-from scova.crawl.web.outcomes import TOO_MANY_REDIRECTS, Reason, Skipped
+from scova.crawl.web.outcomes import FAILURES, TOO_MANY_REDIRECTS, Reason, Skipped
 from scova.crawl.web.walk import Walk
 from scova.store.frontier import Visit
 from scova.store.known_urls import Known, Role, Todo, final_url
@@ -11,6 +11,16 @@ MIN_VANISHED = 5
 MIN_LOOKALIKES = 3
 
 _REVISITS_AT_ONCE = 2000
+
+
+async def finish_fetching(keeper: Keeper, walk: Walk) -> None:
+    """Run the walk. A page that redirects to a failure, as during maintenance, has failed itself, and is not gone."""
+    await walk.run()
+    while failures := [(it.url, no) for it in keeper.doubts if it.target and (no := _failure_at(keeper, it.target))]:
+        for url, failure in failures:
+            keeper.doubts.remove(url)
+            keeper.failed(keeper.frontier.visit(url) or Visit(url), failure)
+        await walk.run()
 
 
 async def settle(keeper: Keeper, walk: Walk, *, pages_before: int, is_complete: bool, is_rescoped: bool) -> None:
@@ -35,6 +45,15 @@ async def settle(keeper: Keeper, walk: Walk, *, pages_before: int, is_complete: 
     await _refetch(keeper, walk)
     await merge_copies(keeper)
     _tidy_log(keeper)
+
+
+def _failure_at(keeper: Keeper, target: str) -> Skipped | None:
+    """Why a redirect's end could not be read, unless an old copy of that page stands in."""
+    url = final_url(keeper.job.catalog.db, target) or target
+    entry, known = keeper.job.catalog.logged(url), keeper.known.get(url)
+    if not entry or entry.reason not in (*FAILURES, Reason.ROBOTS_UNAVAILABLE) or (known and known.is_searchable):
+        return None
+    return Skipped(Reason(entry.reason), f"redirects to {url}: {entry.detail}")
 
 
 def _alarm(keeper: Keeper, pages_before: int, unlinked: int) -> str | None:
@@ -70,8 +89,7 @@ def _remove_unmet(keeper: Keeper, *, all_of_them: bool) -> None:
     for url, role in keeper.known.not_in(keeper.frontier.table):
         if all_of_them or keeper.scope.is_excluded(url):
             keeper.remove(url)
-            is_explained = keeper.job.catalog.db.execute("SELECT 1 FROM log WHERE url = ?", (url,)).fetchone()
-            if role <= Role.FILE and not is_explained:
+            if role <= Role.FILE and not keeper.job.catalog.logged(url):
                 keeper.refused(url, Skipped(Reason.UNLINKED, "removed, since nothing links to it or lists it now"), "")
 
 

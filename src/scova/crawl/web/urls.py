@@ -14,6 +14,8 @@ _TRACKING = (
     "phpsessid", "jsessionid", "aspsessionid*", "cfid", "cftoken", "oscsid", "zenid", "visitorid", "visitor_id",
 )  # fmt: skip
 _SESSION = r"(?:sid|s|sess|session|sessid|session_?id)=(?=[a-z]*\d)(?=\d*[a-z])[a-z0-9]{16,}"
+# The column headings of a folder's listing, by Apache and by nginx's fancyindex.
+_LISTING_ORDER = re.compile(r"C=[NMSD][;&]O=[AD](?:[;&][FV]=\d)*")
 _PATH_SESSION = re.compile(r";jsessionid=[^/;?]*", re.IGNORECASE)
 
 
@@ -34,7 +36,7 @@ def resolve_location(base: str, location: str | None) -> str | None:
 
 
 class Speller:
-    """Drops a URL's fragment, login, and the parameters that name a visitor or a campaign. All else is untouched."""
+    """Drops a URL's fragment, login, and the parameters that name a visitor or a campaign or that sort a listing."""
 
     def __init__(self, ignore_parameters: Sequence[str] = ()) -> None:
         self._is_ignored = re.compile("|".join(map(fnmatch.translate, (*_TRACKING, *ignore_parameters))), re.I).match
@@ -45,7 +47,7 @@ class Speller:
         address, _, query = url.partition("?")
         if ";" in address:
             address = _PATH_SESSION.sub("", address)
-        if not query:
+        if not query or _LISTING_ORDER.fullmatch(query):
             return address
         pairs = query.split("&")
         kept = [pair for pair in pairs if not (self._is_ignored(pair.partition("=")[0]) or self._is_session(pair))]

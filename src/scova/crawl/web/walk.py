@@ -96,16 +96,14 @@ class Walk:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
-    def give_up_the_rest(self) -> int:
-        """After `run`: report the URLs that the page limit left, and count them."""
-        left = self._frontier.waiting
+    def give_up_the_rest(self) -> None:
+        """After `run`: report the URLs that the page limit left."""
         skipped = Skipped(Reason.PAGE_LIMIT, f"past the limit of {self._source.max_pages} pages")
         for visit in self._frontier.still_waiting():
             self._visitor.refused(visit.url, skipped, visit.referrer)
             self._frontier.finish(visit, State.MISSED)
         for host in self._hosts.values():
             host.queue.clear()
-        return left
 
     async def _until_idle(self) -> None:
         loop = asyncio.get_running_loop()
