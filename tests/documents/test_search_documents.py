@@ -143,3 +143,13 @@ def test_a_reader_that_hangs_or_crashes_costs_only_its_file(tmp_path, monkeypatc
     lost, page = asyncio.run(read())
     assert cause in lost.detail and lost.stopped_reader
     assert b"sencha" in page.stored.body
+
+
+def test_workers_that_cannot_start_stop_the_crawl_and_no_file_is_blamed(site, monkeypatch):
+    site.page("/a.txt", "sencha")
+    site.page("/b.html", "<p>more sencha")
+    with monkeypatch.context() as patch:
+        patch.setenv("PYTHONHASHSEED", "not a number")  # Python refuses to start.
+        with pytest.raises(attempts.NoWorkersError):
+            site.crawl()
+    assert site.crawl().search("sencha").total == 2

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from scova.crawl.fetched import Fetched, Unreadable
 from scova.crawl.workers import WorkerDiedError, Workers, WorkerTimeoutError
+from scova.errors import ScovaError
 
 Result = TypeVar("Result")
 
@@ -14,6 +15,10 @@ MAX_READ_SECONDS = 120
 _BATCH_SHARE_OF_TIME = 0.1
 
 
+class NoWorkersError(ScovaError):
+    """Workers die before they read anything, so no page is to blame."""
+
+
 async def read_alone(workers: Workers, reader: Callable[..., Result], *arguments: object) -> Result:
     """A worker that dies is replaced once, since the system may have killed it for another program's memory."""
     try:
@@ -21,6 +26,10 @@ async def read_alone(workers: Workers, reader: Callable[..., Result], *arguments
     except WorkerTimeoutError:
         raise
     except WorkerDiedError:
+        try:
+            await workers.run(repr, reader)  # This only loads it.
+        except WorkerDiedError as error:
+            raise NoWorkersError(f"no page can be read, since {error}") from None
         return await workers.run(reader, *arguments, seconds=MAX_READ_SECONDS)
 
 
@@ -32,6 +41,8 @@ async def read_around_failures(
         if len(batch) == 1:
             return [(batch, await read_alone(workers, reader, batch, *arguments))]
         return [(batch, await workers.run(reader, batch, *arguments, seconds=MAX_READ_SECONDS * _BATCH_SHARE_OF_TIME))]
+    except NoWorkersError:
+        raise
     except Exception as error:
         if isinstance(error, OSError) and error.filename not in [it.body for it in batch]:
             raise  # The fault is with the index's disk, not with a page.

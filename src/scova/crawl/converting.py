@@ -5,7 +5,7 @@ Small ones travel together, since a trip to a worker costs more than reading one
 
 from collections.abc import Iterator, Sequence
 
-from scova.crawl.attempts import read_alone, read_each, unreadable
+from scova.crawl.attempts import NoWorkersError, read_alone, read_each, unreadable
 from scova.crawl.fetched import Fetched, Unreadable
 from scova.crawl.reading import convert_group, convert_share, with_html
 from scova.crawl.tasks import all_of
@@ -33,6 +33,8 @@ async def _convert(workers: Workers, group: list[Fetched]) -> list[Fetched | Unr
     try:
         shares = await all_of(read_alone(workers, convert_share, first, Share(at, count)) for at in range(count))
         return [with_html(first, shares)]
+    except NoWorkersError:
+        raise
     except Exception as error:
         return [unreadable(first, error)]
 
