@@ -154,6 +154,7 @@ def test_two_characters_that_no_dictionary_joins_are_first_sought_as_a_word(tmp_
     with shelf.index:
         assert shelf.found("时区") == {"zone"}
         assert highlighted(shelf.hit("设置时区", "zone")) == ["设置", "时区"]
+        assert "分区" in highlighted(shelf.index.search("磁盘分区怎么设置").hits[0])[0]
         apart = shelf.index.search("区要")
         assert (apart.relaxed, apart.total) == (True, 2)
 

@@ -1,6 +1,6 @@
 """Which of the matching pages come first?"""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise, repeat
 
 import numpy as np
@@ -46,7 +46,7 @@ class TopPages:
         area = Area.WHOLE_PAGE if query.everywhere else Area.CONTENT
         typed = list(sought(attempt.typed, area))
         matched = typed if attempt.root is attempt.typed else list(sought(attempt.root, area))
-        self._choose_terms(lookup, matched, [] if query.any_word else _lone_pairs(typed))
+        self._choose_terms(lookup, matched, [] if query.any_word else _likely_words(typed, attempt.loose))
         weighted = ranking.weighted_terms(lookup, typed, attempt.loose)
         self._members = ranking.members_of_titles(lookup, typed)
         for owned, member in self._members:
@@ -89,7 +89,7 @@ class TopPages:
                 hit.pinned = True
         return hits
 
-    def _choose_terms(self, lookup: Lookup, nodes: list[tuple[Text, Scope]], lone_pairs: list[tuple[str, str]]) -> None:
+    def _choose_terms(self, lookup: Lookup, nodes: list[tuple[Text, Scope]], pairs: Iterable[tuple[str, ...]]) -> None:
         """The terms to highlight, rarest first, and those among them whose nearness counts, as typed."""
         rarities: dict[Term, float] = {}
         for node, scope in nodes:
@@ -97,7 +97,7 @@ class TopPages:
                 term = lookup.term(part, scope)
                 if len(term.pages):
                     rarities[term] = ranking.share_of(self._corpus, part, term) * ranking.rarity(self._corpus, term)
-        for pair in lone_pairs:
+        for pair in pairs:
             if len((term := lookup.pair(*pair)).pages):
                 rarities.setdefault(term, ranking.rarity(self._corpus, term))
         terms = self._terms = sorted(rarities, key=rarities.__getitem__, reverse=True)
@@ -157,12 +157,15 @@ class TopPages:
         return bonus
 
 
-def _lone_pairs(typed: list[tuple[Text, Scope]]) -> list[tuple[str, str]]:
-    """Neighbouring characters that the dictionary left single. They are often a word that it lacks, such as 时区."""
-    return [
-        (first.words[0], second.words[0])
-        for node, scope in typed
-        if isinstance(node, Compound) and scope is Area.CONTENT
-        for first, second in pairwise(node.parts)
-        if len(first.text) == len(second.text) == 1 and is_ideograph(first.text) and is_ideograph(second.text)
-    ]
+def _likely_words(typed: list[tuple[Text, Scope]], loose: bool) -> Iterator[tuple[str, ...]]:
+    """Pairs of characters that the split hides, but that are worth quoting.
+
+    Two that the dictionary left single are often a word that it lacks, such as 时区. A page that may lack a word of
+    four characters often ranks by its halves.
+    """
+    for node, scope in typed:
+        if isinstance(node, Compound) and scope is Area.CONTENT and not node.text.isascii():
+            pairs = [a.words + b.words for a, b in pairwise(node.parts) if len(a.text) == len(b.text) == 1]
+            if loose:
+                pairs += [half for it in node.parts if len(it.words) == 4 for half in (it.words[:2], it.words[2:])]
+            yield from (pair for pair in pairs if all(map(is_ideograph, pair)))
