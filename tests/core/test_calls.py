@@ -7,6 +7,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from click.shell_completion import BashComplete
+
+from scova.cli.app import build_app
 
 
 @pytest.fixture(scope="module")
@@ -45,3 +48,9 @@ def test_bash_completes_once_it_is_installed(tmp_path):
     done = subprocess.run(["bash", "-c", script], env=environment, capture_output=True, text=True, check=True)
     assert done.stdout.splitlines() == ["select", "--facets", "split", "yes"]
     assert (home / ".bashrc").read_text().count("source") == 1
+
+
+@pytest.mark.parametrize("words", [["crawl"], ["serve"], ["check"], ["extract"], ["crawl", "--ca-file"]])
+def test_what_may_be_a_path_completes_as_one(words):
+    completions = BashComplete(build_app(), {}, "scova", "_SCOVA_COMPLETE").get_completions(words, "man")
+    assert [it.type for it in completions] == ["file"]

@@ -11,7 +11,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from scova.cli.common import PATH, counted, csv_option, given, json_option, print_csv, print_json, safe
+from scova.cli.common import (
+    PATH,
+    counted,
+    csv_option,
+    given,
+    json_option,
+    location_argument,
+    print_csv,
+    print_json,
+    safe,
+)
 from scova.cli.fetching import fetching_options
 from scova.errors import UsageError
 
@@ -23,7 +33,7 @@ _LINE_SECONDS = 10
 
 
 @click.command()
-@click.argument("source", help="The URL of a site, or a folder.")
+@location_argument("source", help="The URL of a site, or a folder.")
 @click.option("--external", is_flag=True, help="Also fetch the links to other hosts.")
 @json_option
 @csv_option

@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -14,7 +15,8 @@ import click
 from scova.text.inert import spreadsheet_cell
 
 PATH = click.Path(path_type=Path, readable=False)  # Whoever opens it gives the better message.
-
+# For an argument that may be a path or a URL.
+location_argument = partial(click.argument, shell_complete=PATH.shell_complete)
 index_option = click.option(
     "--index",
     type=PATH,

@@ -7,14 +7,16 @@ from typing import Any
 import click
 
 from scova.api import Index
-from scova.cli.common import counted, given, index_option, json_option, print_json, safe, warn
+from scova.cli.common import counted, given, index_option, json_option, location_argument, print_json, safe, warn
 from scova.cli.fetching import fetching_options
 from scova.cli.progress import progress_display
 from scova.store.status import SourceStatus, Status
 
 
 @click.command()
-@click.argument("sources", nargs=-1, metavar="[SOURCE]...", help="A URL, a folder, a WARC file or a saved FTP listing.")
+@location_argument(
+    "sources", nargs=-1, metavar="[SOURCE]...", help="A URL, a folder, a WARC file or a saved FTP listing."
+)
 @index_option
 @click.option("--only", is_flag=True, help="Refresh just these pages of sites in the index.")
 @click.option("--force", is_flag=True, help="Remove pages even if most of a source vanished.")

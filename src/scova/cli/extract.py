@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 import scova
-from scova.cli.common import index_option, json_option, print_json, safe
+from scova.cli.common import index_option, json_option, location_argument, print_json, safe
 from scova.errors import UsageError
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("page", help="A page or document on disk, - for stdin, or an indexed URL.")
+@location_argument("page", help="A page or document on disk, - for stdin, or an indexed URL.")
 @click.option("--explain", is_flag=True, help="Show every block with its verdict and reason.")
 @click.option("--keep", multiple=True, metavar="SELECTOR", help="For a file: count this as content.")
 @click.option("--drop", multiple=True, metavar="SELECTOR", help="For a file: leave this out.")

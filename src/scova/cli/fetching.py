@@ -21,7 +21,12 @@ _OPTIONS = (
     click.option("--header", "headers", multiple=True, metavar="'NAME: VALUE'", help="Send this header. Repeatable."),
     click.option("--cookie", metavar="NAME=VALUE", help="Send this cookie."),
     click.option("--proxy", metavar="URL", help="An HTTP proxy, or none; by default the environment's."),
-    click.option("--ca-file", metavar="FILE", help="Also trust the authorities in this PEM file."),
+    click.option(
+        "--ca-file",
+        metavar="FILE",
+        shell_complete=PATH.shell_complete,
+        help="Also trust the authorities in this PEM file.",
+    ),
     click.option("--user-agent", metavar="TEXT", help="How to introduce the crawler."),
 )
 

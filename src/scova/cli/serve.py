@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from scova.cli.common import PATH, counted, given, index_option, safe, warn
+from scova.cli.common import PATH, counted, given, index_option, location_argument, safe, warn
 
 if TYPE_CHECKING:
     from scova.web.jobs import Job
 
 
 @click.command()
-@click.argument("sources", nargs=-1, metavar="[SOURCE]...", help="Crawled while serving.")
+@location_argument("sources", nargs=-1, metavar="[SOURCE]...", help="Crawled while serving.")
 @index_option
 @click.option("--host", metavar="ADDRESS", help="Where to listen. [default: 127.0.0.1]")
 @click.option("--port", type=int, metavar="N", help="0 takes any free port. [default: 8000]")
