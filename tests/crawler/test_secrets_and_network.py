@@ -203,3 +203,14 @@ def test_guard_refuses_a_start_host_that_moves_inside_and_any_link_local_address
             await guard.resolve(host)
 
     asyncio.run(go())
+
+
+def test_owner_is_told_when_the_start_url_leads_to_where_the_login_may_not_go(web):
+    with Server() as other:
+        web.redirect("/", other.url())
+        other.fail("/", 401)
+        with pytest.raises(SourceError, match=f"the login is not sent to {other.origin};"):
+            web.crawl(login="anna:secret")
+        other.page("/", "<p>For visitors")
+        assert f"the login is not sent to {other.origin};" in web.crawl(login="anna:secret").notes[0]
+        assert not web.crawl(login="").notes

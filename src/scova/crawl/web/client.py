@@ -235,7 +235,7 @@ class Client:
             proxy = proxy_for(URL(name, encoded=True), source.proxy)
             self._guard.proxies.update([proxy.raw_host or ""] if proxy else [])
             pace = self._politeness.pace(name.partition("://")[2], source.connections, source.rate)
-            self._origins[name] = _Origin(pace, proxy, dict(self._secrets) if _is_own(name, source) else {})
+            self._origins[name] = _Origin(pace, proxy, dict(self._secrets) if is_own(name, source) else {})
         return self._origins[name]
 
     @cached_property
@@ -252,7 +252,7 @@ def retry_after_seconds(headers: Mapping[str, str]) -> float | None:
     return None if until is None else max(0, until - (http_date(headers.get("Date")) or time.time()))
 
 
-def _is_own(origin: str, source: Source) -> bool:
+def is_own(origin: str, source: Source) -> bool:
     """The origin that the owner typed, or the same host reached more safely."""
     own = origin_of(source.location)
     return origin == own or (origin == own.replace("http://", "https://") and not URL(own).explicit_port)

@@ -9,7 +9,7 @@ from scova.crawl.web.error_pages import asks_for_password
 from scova.crawl.web.fetcher import Fetcher
 from scova.crawl.web.files import describe_files
 from scova.crawl.web.keeper import Keeper, wants_body, why_no_hit
-from scova.crawl.web.landing import land, unreadable
+from scova.crawl.web.landing import land, unreadable, withheld_login
 from scova.crawl.web.network import Network
 from scova.crawl.web.outcomes import FAILURES, Reason, Response, Skipped
 from scova.crawl.web.scope import Scope
@@ -154,6 +154,8 @@ async def _land(job: Job, fetcher: Fetcher, known: KnownUrls, state: _State) -> 
         if state.landing and not job.source.force:
             raise unreadable(job.source, first.url, Skipped(Reason.LOGIN_PAGE, "it has turned into a login page"))
         job.notes.append(f"the start URL leads to {first.url}, which asks for a password; give a login with --cookie")
+    elif note := withheld_login(job.source, first.url):
+        job.notes.append(note)
     return first, passed
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from scova.crawl.sources import Source
-from scova.crawl.web.client import WantsBody
+from scova.crawl.web.client import WantsBody, is_own
 from scova.crawl.web.fetcher import Fetcher, is_web, not_web
 from scova.crawl.web.outcomes import MAX_REDIRECTS, TOO_MANY_REDIRECTS, Reason, Response, Skipped, refusal
 from scova.crawl.web.urls import origin_of
@@ -52,7 +52,16 @@ async def land(
 def unreadable(source: Source, url: str, skipped: Skipped) -> SourceError:
     where = source.location if url == source.location else f"{source.location}, which leads to {url}"
     advice = _ADVICE.get(skipped.reason, "check the address in a browser, or try again later")
+    if skipped.reason is Reason.FORBIDDEN:
+        advice = withheld_login(source, url) or advice
     return SourceError(f"cannot read {where}: {skipped.detail}; {advice}")
+
+
+def withheld_login(source: Source, url: str) -> str | None:
+    """What to tell an owner whose start URL has led to where its login may not go."""
+    if not source.has_login or is_own(origin := origin_of(url), source):
+        return None
+    return f"the login is not sent to {origin}; if the site itself is there, crawl it by that address"
 
 
 async def _working_scheme(fetcher: Fetcher, url: str) -> str:
