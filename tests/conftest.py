@@ -1,6 +1,7 @@
 """Fixtures that every area's tests use."""
 
 import os
+import signal
 
 import pytest
 from hypothesis import settings
@@ -8,6 +9,8 @@ from support.site import Site
 
 os.environ.pop("SCOVA_INDEX", None)
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# A background job starts with SIGINT ignored, which the commands that tests interrupt would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
