@@ -57,6 +57,14 @@ def test_loops_dangling_links_and_pipes_do_not_stop_the_walk(site):
     assert log(index) == {"gone.html": "not-found", "latest/tea.html": "duplicate"}
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs the right to make links")
+def test_a_real_file_is_the_hit_before_any_link_to_it(site):
+    site.page("/english/tea.html", "<p>tea")
+    (site.root / "a.html").symlink_to("english/tea.html")
+    (site.root / "z").symlink_to("english")
+    assert found(site.crawl(), "tea") == ["/english/tea.html"]
+
+
 def test_urls_are_file_urls_until_a_base_url_is_given(site):
     file = site.page("/città 100%/a#b.HTML", "<p>tea")
     site.index.crawl(site.root)

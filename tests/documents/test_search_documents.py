@@ -153,3 +153,12 @@ def test_workers_that_cannot_start_stop_the_crawl_and_no_file_is_blamed(site, mo
         with pytest.raises(attempts.NoWorkersError):
             site.crawl()
     assert site.crawl().search("sencha").total == 2
+
+
+def test_a_hit_leads_to_the_chapter_and_not_to_the_printed_contents(site):
+    contents = ["Preface . . . . . . . . . iv", "1 Storing leaves ............ 2", "2 Prices . . . . . . 31, 47"]
+    site.page("/a.pdf", pdf([contents, ["Some words on storing leaves in a tin."]], "Handbook"))
+    index = site.crawl()
+    assert [index.search(query).hits[0].section_url[-6:] for query in ("storing", "storing leaves")] == ["page=2"] * 2
+    assert "Preface … iv\n1 Storing leaves … 2\n2 Prices … 31, 47" in index.extract(BASE_URL + "a.pdf").text
+    assert index.search("prices 47").total == 1

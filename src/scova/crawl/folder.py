@@ -41,6 +41,9 @@ class _Folder(Holder):
     def is_excluded(self, item: Item) -> bool:
         return self._tree.is_excluded(item.place) or self._tree.is_too_deep(item.place)
 
+    def is_alias(self, item: Item) -> bool:
+        return item.place in self._tree.linked_files
+
     def is_out_of_sight(self, item: Item) -> bool:
         return item.place.startswith(tuple(self._tree.unlisted_folders))
 

@@ -44,6 +44,10 @@ class Holder(ABC):
     def is_out_of_sight(self, item: Item) -> bool:
         """Does this stored item lie in a part that could not be listed?"""
 
+    def is_alias(self, item: Item) -> bool:
+        """Is this listed item only another name for something, as a symbolic link is?"""
+        return False
+
 
 def within_bounds(items: Iterable[Item], source: Source) -> Iterator[Item]:
     """The same items, with those past the source's limits marked as skipped."""
@@ -170,9 +174,9 @@ class Refresh:
         self.ledger.record(item._replace(state=skipped.reason.value, detail=skipped.detail))
 
     def _keep_best_twin(self, item: Item, page: ReadPage) -> None:
-        """The canonical or else the shortest URL is the hit, in whatever order they are read."""
+        """The hit is the canonical URL, else no alias, else the shortest, in whatever order they are read."""
         canonical = page.canonical or item.url
-        rank = len(item.url) + ((canonical != item.url) << 20)
+        rank = len(item.url) + ((canonical != item.url) << 20) + (self._holder.is_alias(item) << 19)
         likeness = Likeness()
         if page.stored.kind != Kind.UNREAD:
             # A document's digests are of the text got from it, which two scans would share.

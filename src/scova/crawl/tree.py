@@ -32,6 +32,7 @@ class Tree:
         own_url = self.root.as_uri().removesuffix("/") + "/"
         self.base_url = source.base_url or own_url
         self.unlisted_folders: list[bytes] = []
+        self.linked_files: set[bytes] = set()  # Those listed so far that a symbolic link leads to.
         self._source = source
         self._prefix = os.path.join(self.root, "")
         self._unseen = unseen and unseen.resolve()
@@ -116,6 +117,8 @@ class Tree:
             return None
         if self.is_excluded(place):
             return self._skipped(place, Reason.EXCLUDED, "left out by the include and exclude patterns")
+        if is_linked or real_path != entry.path:
+            self.linked_files.add(place)
         # The time of the last change of status gives away an edit that put the modification time back.
         stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {self._source.encoding or ''}"
         state = NAME_ONLY if media_type_of_name(entry.name) == UNKNOWN else TO_READ

@@ -49,8 +49,11 @@ def read_pdf(body: bytes, writer: Writer) -> None:
         raise UnreadableDocument(f"it is damaged or not a PDF: {error}") from error
     for number, text in zip(numbers, mended(texts), strict=True):
         writer.markup(f'<section id="page={number + 1}">')
-        for paragraph in paragraphs(text):
-            writer.block("p", paragraph)
+        for paragraph, is_entry in paragraphs(text):
+            if is_entry:
+                writer.entry(paragraph)
+            else:
+                writer.block("p", paragraph)
         writer.markup("</section>")
 
 

@@ -15,6 +15,8 @@ _AROUND_WORDS = string.punctuation + "‘’“”«»"
 _LOOKALIKES = re.compile("[\ufb00-\ufb06\u2e80-\u2fdf]")
 _SENTENCE_ENDS = tuple(".!?:。！？：")
 _SHORT_LINE_SHARE = 0.6
+# The dots that lead to a page number in a table of contents or an index, read backwards from the line's end.
+_LEADER = re.compile(r"(\d[\d, –-]*|[ivxl]+) ?(?:[.·…] ?){4,}")
 
 
 def mended(pages: Sequence[str]) -> list[str]:
@@ -28,14 +30,21 @@ def mended(pages: Sequence[str]) -> list[str]:
     return [own[0] + "".join(next(hyphens) + piece for piece in own[1:]) for own in pieces]
 
 
-def paragraphs(text: str) -> Iterator[str]:
-    """A PDF has only lines. Phrases do not cross paragraphs, so end one only at a short line that ends a sentence."""
+def paragraphs(text: str) -> Iterator[tuple[str, bool]]:
+    """Each with whether it is an entry of a table of contents, whose row of dots is then cut to an ellipsis.
+
+    A PDF has only lines. Phrases do not cross paragraphs, so end one only at a short line that ends a sentence.
+    """
     lines = [line.strip() for line in text.splitlines()]
     short = _SHORT_LINE_SHARE * max(map(len, lines), default=0)
     start = 0
     for end, line in enumerate(lines, 1):
-        if end == len(lines) or (len(line) < short and line.endswith(_SENTENCE_ENDS)):
-            yield "\n".join(lines[start:end])
+        if leader := _LEADER.match(line[::-1]):
+            yield "\n".join(lines[start : end - 1]), False
+            yield f"{line[: -leader.end()].rstrip()} … {leader[1][::-1].strip()}", True
+            start = end
+        elif end == len(lines) or (len(line) < short and line.endswith(_SENTENCE_ENDS)):
+            yield "\n".join(lines[start:end]), False
             start = end
 
 

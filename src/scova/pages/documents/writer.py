@@ -66,6 +66,10 @@ class Writer:
                 self.suggest_title(text)
             self.markup(f"<{tag}>{_as_text(text)}</{tag}>")
 
+    def entry(self, text: str) -> None:
+        """A line of a table of contents. As a link, it weighs less than prose and is the last choice for a snippet."""
+        self.markup(f'<p><a href="#">{_as_text(text)}</a></p>')
+
     def row(self, cells: Sequence[str]) -> None:
         """A table's row. Its cells are escaped in one go, which a large sheet is much the quicker for."""
         check_length(sum(map(len, cells)))  # Before they are joined: each may be the same long shared string.
