@@ -1,7 +1,8 @@
 """Which URLs does a crawl ask for?"""
 
 import gzip
-from urllib.parse import unquote
+import re
+from urllib.parse import parse_qsl, unquote, urlencode
 
 import pytest
 from support.http import Reply, Server, links
@@ -82,6 +83,46 @@ def test_page_limit_counts_pages_and_not_failures(web):
     assert len(web.fetched) == 6
     assert status.skipped == {"page-limit": 15, "not-found": 1}
     assert "max_pages" in status.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("listing", "article"),
+    [
+        ("?m=content&c=index&a=lists&catid=2&page={}", "?m=content&c=index&a=show&catid=2&id={}"),
+        ("?option=content&view=category&id=2&start={}", "?option=content&view=article&id={}:news&catid=2"),
+    ],
+)
+def test_one_script_may_serve_more_articles_than_a_series_may_have(web, listing, article):
+    pages = {"": links(listing.format(0))}
+    for page in range(8):
+        numbers = range(100 + 6 * page, 106 + 6 * page)
+        pages[listing.format(page)] = links(*map(article.format, numbers), listing.format(page + 1))
+        pages |= {article.format(it): links(f"{article.format(it)}&print=1") for it in numbers}
+    web.route("/", lambda it: Reply(body=f"<p>{it.target}" + pages.get(it.target[1:], "")))
+    web.crawl(max_variants=10)
+    assert {f"/{query}" for query in pages} <= set(web.indexed)
+
+
+def test_filters_and_views_that_lead_to_each_other_end(web):
+    def shop(request):
+        chosen = dict(parse_qsl(request.target.partition("?")[2]))
+        changes = [{name: value} for name in "abcde" for value in range(5)]
+        narrowed = ["?" + urlencode(sorted((chosen | change).items())) for change in changes]
+        widened = ["?" + urlencode([pair for pair in chosen.items() if pair[0] != name]) for name in chosen]
+        return Reply(body=f"<p>{request.target}" + links(*narrowed, *widened))
+
+    def agenda(request):
+        view, number = re.findall(r"view=(\w+)&lang=en&n=(\d+)", request.target)[0]
+        other = "list" if view == "grid" else "grid"
+        return Reply(body=f"<p>{request.target}" + links(f"?view={other}&lang=en&n={int(number) + 1}"))
+
+    web.article("/", "/shop?a=0&b=0&c=0", "/agenda?view=grid&lang=en&n=1")
+    web.route("/shop", shop)
+    web.route("/agenda", agenda)
+    web.crawl(max_variants=10)
+    # Of 7,500 with three filters or more: those one link from the start, one for each value, and the two bounds.
+    assert sum("/shop" in path and path.count("&") >= 2 for path in web.indexed) <= 23 + 25 + 2 * 10
+    assert sum("/agenda" in path for path in web.indexed) == 3 + 10
 
 
 def test_endless_spaces_end_but_a_long_listed_series_does_not(web):

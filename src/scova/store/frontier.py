@@ -26,7 +26,7 @@ class Visit(NamedTuple):
     referrer: str = ""
     depth: int = 0
     redirects: int = 0
-    streak: int = 0  # see scope.variant_limit
+    streak: int = 0  # see crawl.web.series
     lastmod: str = ""  # from a sitemap
     id: int = 0
 

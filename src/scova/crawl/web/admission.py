@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from scova.crawl.sources import Source
 from scova.crawl.web.outcomes import Reason, Skipped
-from scova.crawl.web.scope import MAX_DEPTH, Scope, family_of, variant_limit
+from scova.crawl.web.scope import MAX_DEPTH, Scope
+from scova.crawl.web.series import Series, family_of
 from scova.crawl.web.urls import Speller, origin_of
 from scova.store.frontier import Frontier, Visit
 
@@ -23,6 +24,7 @@ class Admission:
     ) -> None:
         self._source, self._scope, self._spell, self._frontier = source, scope, spell, frontier
         self._refuse, self._wake = refuse, wake
+        self._series = Series(source.max_variants, frontier.variants)
 
     def add(self, visit: Visit) -> None:
         """Queue a URL as it is, whatever the scope says, unless this pass has it already."""
@@ -57,20 +59,15 @@ class Admission:
             if url != link and not redirects and not frontier.unmet([url]):
                 frontier.meet(link)
                 continue
-            skipped, streak, counted = self._scope.judge(url) or self._too_deep(depth), 0, None
-            if not skipped and family_of(url) == page_family:
-                streak = page.streak + 1
-                if limit := variant_limit(url, streak, self._source.max_variants):
-                    if frontier.variants[page_family] >= limit:
-                        # Not marked as met: a page that lists it may yet bring it in.
-                        self._refuse(url, _endless(limit), page.url)
-                        continue
-                    frontier.variants[counted := page_family] += 1
-            frontier.meet(url)
-            if skipped:
+            if skipped := self._scope.judge(url) or self._too_deep(depth):
+                frontier.meet(url)
                 self._refuse(url, skipped, page.url)
+            elif (step := self._series.step(page, page_family, url)).reached_limit:
+                # Not marked as met: a page that lists it may yet bring it in.
+                self._refuse(url, _endless(step.reached_limit), page.url)
             else:
-                rows.append((url, origin_of(url), page.url, depth, redirects, streak, "", counted))
+                frontier.meet(url)
+                rows.append((url, origin_of(url), page.url, depth, redirects, step.streak, "", step.counted))
         if rows:
             frontier.add(rows)
             for origin in dict.fromkeys(row[1] for row in rows):

@@ -1,4 +1,4 @@
-"""Does this URL belong to the source, and is it part of a space that never ends?"""
+"""Does this URL belong to the source?"""
 
 import re
 from collections import Counter
@@ -12,13 +12,10 @@ MAX_URL_CHARS = 2048
 MAX_DEPTH = 10_000
 MAX_PATH_PARTS = 40
 MAX_REPEATS_OF_A_PART = 4
-NUMBERED_PAGES_FACTOR = 5
 
 _OUTSIDE = Skipped(Reason.OUTSIDE, "on another host")
 _ABOVE = Skipped(Reason.OUTSIDE, "outside the start folder")
 _LOGOUT = re.compile(r"\b(?:log|sign)[-_]?(?:out|off)(?:\.(?:php|aspx?|jsp|do|cgi))?(?:$|[/?&])", re.IGNORECASE)
-_NUMBERS = re.compile(r"\d[\d/_.,T-]*")
-_DATE = re.compile(r"(?<!\d)\d{4}[-/]\d\d?(?![\d.]\d)|\b(?:year|month|day|date|week|y|m)=-?\d", re.IGNORECASE)
 
 
 class Scope:
@@ -80,21 +77,3 @@ def _spirals(url: str) -> bool:
     if len(parts) - len(set(parts)) < MAX_REPEATS_OF_A_PART:
         return len(parts) > MAX_PATH_PARTS
     return len(parts) > MAX_PATH_PARTS or max(Counter(parts).values()) > MAX_REPEATS_OF_A_PART
-
-
-def family_of(url: str) -> str:
-    """What is left of a URL without its numbers and query."""
-    return _NUMBERS.sub("#", url.partition("?")[0])
-
-
-def variant_limit(url: str, streak: int, max_variants: int) -> int | None:
-    """The bound on its family that this URL counts against, if it is suspect.
-
-    `streak` is the number of links in a row, ending in this one, that stayed inside the family. Real pages are listed
-    somewhere, however many they are; those of a calendar or a filter are reached only through each other.
-    """
-    if streak < 2:
-        return None
-    if url.count("&") >= 2 or (streak >= 3 and _DATE.search(url)) or (streak >= 8 and "?" in url):
-        return max_variants
-    return max_variants * NUMBERED_PAGES_FACTOR if streak >= 25 else None
