@@ -24,7 +24,6 @@ _KEPT_PLACES = 16
 _KEPT_FAMILIES = 32
 # A family or the outline costs as much as many joins, so a command that asks a question or two never makes one.
 _JOINS_BEFORE_MAKING = 3
-_SECONDS_PER_ELEMENT_BEFORE_OUTLINE = 10e-9
 # Copying some start tags, or picking out some siblings, costs about this many times as much as reading them in place.
 _PICKING_COST = 4
 _by_body: dict[int, "ElementIndex"] = {}
@@ -54,7 +53,7 @@ class ElementIndex:
         )
         self._family_questions: Counter[str] = Counter()
         self.outline: Outline | None = None
-        self._path_joins, self._path_seconds = 0, 0.0
+        self.path_joins = 0  # The counts that the outline could have given.
         all_tags = lru_cache(1)(lambda: StartTags(np.arange(len(pages.openings), dtype=np.int32), pages.openings))
         start_tags = lru_cache(_KEPT_START_TAGS)(lambda tag: _own_start_tags(pages, tag_numbers.get(tag)) or all_tags())
         # For a tag, or None for any, and the attribute's name.
@@ -68,13 +67,10 @@ class ElementIndex:
             lambda tag, from_end: joins.places_among(pages, by_tag[tag], from_end=from_end)
         )
 
-    def note_path_join(self, seconds: float) -> None:
-        """Make the outline once the counts that it could have given have taken a fair share of what it costs."""
-        self._path_joins += 1
-        self._path_seconds += seconds
-        repaid = self._path_seconds > _SECONDS_PER_ELEMENT_BEFORE_OUTLINE * len(self._pages.parent)
-        if repaid and self._path_joins > _JOINS_BEFORE_MAKING and self.outline is None:
+    def make_outline_if_due(self) -> bool:
+        if is_due := self.outline is None and self.path_joins > _JOINS_BEFORE_MAKING:
             self.outline = Outline(self._pages, self._tag_numbers)
+        return is_due
 
     def family(self, tag: str | None) -> Family:
         """That of the tag once it has been wanted often enough, and until then that of all elements."""

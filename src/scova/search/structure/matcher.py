@@ -59,11 +59,8 @@ class Matcher:
         only_paths = bool(selector.tests) and all(map(is_about_paths, selector.tests))
         if only_paths and self._index.outline:
             return self._index.outline.count(selector, wanted)
-        started = time.perf_counter()
-        total = len(self.matches(selector, wanted))
-        if only_paths:
-            self._index.note_path_join(time.perf_counter() - started)
-        return total
+        self._index.path_joins += only_paths
+        return len(self.matches(selector, wanted))
 
     def containing(self, candidates: Ints, tag: str | None, descendants: Ints) -> Ints:
         """The candidates, which all have the tag, that have one of the descendants."""

@@ -11,6 +11,7 @@ from scova.errors import UsageError
 from scova.indexes.snapshot import Snapshot
 from scova.query.css import parse_selector
 from scova.query.selectors import Selector
+from scova.search.structure.element_index import element_index
 from scova.search.structure.matcher import Matcher
 from scova.search.structure.matches import PageOrder, in_order
 
@@ -90,7 +91,10 @@ def stream(
 
 def count_all(snapshot: Snapshot, selector: Selector, deadline: float) -> int:
     wanted = zip(snapshot.segments, snapshot.cached(PageOrder).html, strict=True)
-    return sum(Matcher(segment, deadline).count(selector, html) for segment, html in wanted)
+    total = sum(Matcher(segment, deadline).count(selector, html) for segment, html in wanted)
+    # One at most, so that no count of a large index waits for them all.
+    any(element_index(segment.body).make_outline_if_due() for segment in snapshot.segments)
+    return total
 
 
 def find_all(snapshot: Snapshot, selector: Selector, deadline: float) -> list[Ints]:
