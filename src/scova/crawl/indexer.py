@@ -199,7 +199,8 @@ async def _weigh(job: Job, segments: list[SegmentEntry], final: bool) -> AsyncIt
         segments[at] = replace(segment, weights=name, templates_digest=digest, settled=final)
 
     due = [at for at, segment in enumerate(segments) if is_due(segment)]
-    due.sort(key=lambda at: (bool(segments[at].weights), -segments[at].bulk))
+    due.sort(key=lambda at: bool(segments[at].weights))
     for start in range(0, len(due) or 1, _SEGMENTS_PER_STEP):
-        await all_of(map(weigh, due[start : start + _SEGMENTS_PER_STEP]))
+        step = due[start : start + _SEGMENTS_PER_STEP]
+        await all_of(map(weigh, sorted(step, key=lambda at: -segments[at].bulk)))  # So the workers end together.
         yield segments

@@ -119,8 +119,8 @@ class Workers:
 
     async def run(self, function: Callable[..., Result], *arguments: object, seconds: float | None = None) -> Result:
         """Call a module-level function, and raise what it raises. Cancelling the call, or `seconds`, kills it."""
-        task = pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL)
         async with self._turns:
+            task = pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL)  # Only now, as it is a second copy.
             worker = self._take()
             try:
                 async with asyncio.timeout(seconds):

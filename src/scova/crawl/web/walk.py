@@ -26,7 +26,8 @@ from scova.store.frontier import Frontier, State, Visit
 _TICK_SECONDS = 0.25
 _TAKEN_AT_ONCE = 32
 _SHORT_FRONTIER = 64
-_MAX_BATCHES_OUT = min(os.cpu_count() or 1, 16) + 3
+# Enough that a run of large pages does not leave the connections idle.
+_MAX_BATCHES_OUT = min(os.cpu_count() or 1, 8) + 10
 _MIN_PAGE_BYTES = BATCH_BYTES // BATCH_PAGES
 
 
