@@ -22,24 +22,24 @@ _INTERRUPTED_STATUS, _BROKEN_PIPE_STATUS = 130, 141
 _CONTEXT_SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 110, "show_default": True}
 _ACTION: dict[str, Any] = {"is_flag": True, "is_eager": True, "expose_value": False}
 
-# Each is in a module of this package, imported only if it may be needed.
+# The module of this package that defines each, which is imported only if it may be needed.
 _COMMANDS = {
-    "serve": "serve:serve",
-    "crawl": "crawl:crawl",
-    "search": "search:search",
-    "complete": "complete:complete",
-    "select": "select:select",
-    "scheme": "scheme:scheme",
-    "check": "check:check",
-    "extract": "extract:extract",
-    "status": "upkeep:status",
-    "log": "log:log",
-    "queries": "queries:queries",
-    "remove": "upkeep:remove",
-    "reindex": "upkeep:reindex",
-    "words": "words:words",
-    "synonyms": "synonyms:synonyms",
-    "pins": "pins:pins",
+    "serve": "serve",
+    "crawl": "crawl",
+    "search": "search",
+    "complete": "complete",
+    "select": "select",
+    "scheme": "scheme",
+    "check": "check",
+    "extract": "extract",
+    "status": "upkeep",
+    "log": "log",
+    "queries": "queries",
+    "remove": "upkeep",
+    "reindex": "upkeep",
+    "words": "words",
+    "synonyms": "synonyms",
+    "pins": "pins",
 }
 
 _HELP = """Search an organisation's own web sites and file servers.
@@ -68,8 +68,7 @@ def build_app(only: str | None = None) -> click.Group:
         click.get_current_context().with_resource(_checked_output())
 
     for name in [only] if only in _COMMANDS else _COMMANDS:
-        module_name, _, attribute = _COMMANDS[name].partition(":")
-        app.add_command(getattr(import_module(f"scova.cli.{module_name}"), attribute), name)
+        app.add_command(getattr(import_module(f"scova.cli.{_COMMANDS[name]}"), name))
     return app
 
 

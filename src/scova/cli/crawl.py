@@ -69,7 +69,7 @@ def crawl(
             status = Index(index).crawl(*sources, progress=show, cluster=cluster, **settings)
     except KeyboardInterrupt:
         print("Stopped. What was published stays searchable, and the next crawl goes on from here.", file=sys.stderr)
-        raise SystemExit(130) from None
+        raise click.Abort from None
     except CrawlError as error:
         _report(error.status, quiet=quiet, json=as_json)
         raise

@@ -34,11 +34,18 @@ _LEARNING_TASKS_PER_WORKER = 4
 
 
 async def update(
-    job: Job, entry: SourceEntry, *, final: bool, rebuild: bool = False, publish: Publish | None = None
+    job: Job,
+    entry: SourceEntry,
+    *,
+    final: bool,
+    rebuild: bool = False,
+    early_end: int | None = None,
+    publish: Publish | None = None,
 ) -> SourceEntry:
     """Write the files for what the catalog holds now, and give the entry that would publish them.
 
     A collector may go on changing the catalog meanwhile, unless this is `final`. `rebuild` uses no old file.
+    `early_end` is the last page id to take, if the rest can wait for a later update.
     `publish` is given steps of a long update, so that the disk need not hold all weights twice.
     """
     db = job.catalog.db
@@ -53,8 +60,8 @@ async def update(
 
     segments = [it for it in (_without(job, segment, dropped) for segment in entry.segments) if it.live_pages]
     # What goes may be an old version, so then its successor cannot wait for a later update.
-    if not final and sum(segment.live_pages for segment in segments) == shown_pages:
-        last_id = end_of_early_update(job, entry) or last_id
+    if early_end and sum(segment.live_pages for segment in segments) == shown_pages:
+        last_id = early_end
     adding = _add_segments(job, segments, range(entry.last_id + 1, last_id + 1), final)
     if reparse:
         segments = await adding

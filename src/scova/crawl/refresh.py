@@ -109,11 +109,11 @@ async def _refresh(job: Job, entry: SourceEntry, early: EarlyPublishing | None) 
         while not await _is_set_within(collected, pause):
             if job.progress.pages > published_pages or not pause:
                 published_pages, began = job.progress.pages, time.monotonic()
-                is_behind = end_of_early_update(job, entry)
-                entry = await update(job, entry, final=False)
+                early_end = end_of_early_update(job, entry)
+                entry = await update(job, entry, final=False, early_end=early_end)
                 early.publish(entry)
                 rest = min((time.monotonic() - began) / _PUBLISHING_SHARE, _MAX_PUBLISH_SECONDS)
-                pause = 0 if is_behind else max(early.seconds, rest)
+                pause = 0 if early_end else max(early.seconds, rest)
 
     try:
         job.progress.phase = "collecting"

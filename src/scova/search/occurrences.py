@@ -65,7 +65,7 @@ def find(segment: Segment, node: Text) -> Occurrences:
     """Every match of the node; a Compound counts as the phrase of its words."""
     if isinstance(node, Literal) and not node.words:
         return _symbols(segment, node.marks[0])
-    choices: list[range | Ints] = []
+    choices: list[Words] = []
     for word in node.words:
         if type(node) is Wildcard:
             words = _words_like(segment, word)

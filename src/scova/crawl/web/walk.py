@@ -21,13 +21,14 @@ from scova.crawl.web.scope import MAX_DEPTH, Scope
 from scova.crawl.web.sitemaps import Sitemaps
 from scova.crawl.web.urls import origin_of, resolve_location
 from scova.crawl.web.visitor import Visitor
+from scova.crawl.workers import MAX_WORKERS
 from scova.store.frontier import Frontier, State, Visit
 
 _TICK_SECONDS = 0.25
 _TAKEN_AT_ONCE = 32
 _SHORT_FRONTIER = 64
 # Enough that a run of large pages does not leave the connections idle.
-_MAX_BATCHES_OUT = min(os.cpu_count() or 1, 8) + 10
+_MAX_BATCHES_OUT = min(os.cpu_count() or 1, MAX_WORKERS) + 10
 _MIN_PAGE_BYTES = BATCH_BYTES // BATCH_PAGES
 
 
