@@ -176,8 +176,13 @@ def test_the_skip_log_and_broken_links_are_exported(console, shop):
 
 def test_a_typed_query_counts_once_and_reaches_the_command_line(console, shop, page):
     page.goto(console.url)
+    page.clock.install(time=0)
+    page.clock.pause_at(60)  # a busy machine must not make a pause between two keys
+    for letter in "fountain":
+        page.keyboard.type(letter)
+        page.clock.run_for(100)
     with page.expect_response(re.compile("api/search")):
-        page.keyboard.type("fountain", delay=100)
+        page.clock.run_for(2000)
     console.search("=Quill()")
     console.search("=quill()")
     console.search("ink", count="false")

@@ -25,6 +25,17 @@ def test_results_and_completions_come_as_you_type(server, page):
     expect(page).to_have_url(re.compile(r"/open/\w+/guides/teaware.html#gaiwan$"))
 
 
+def test_what_is_typed_before_the_script_arrives_is_searched_and_counted(server, page):
+    held = []
+    page.route(re.compile(r"/search[.\w]*\.js"), lambda route: held.append(route))
+    with page.expect_request(re.compile(r"/search[.\w]*\.js")):
+        page.goto(server.url, wait_until="commit")
+    page.get_by_role("searchbox").fill("gaiwan")
+    with page.expect_request(re.compile(r"api/search\?q=gaiwan")):
+        held[0].continue_()
+        expect(titles(page).first).to_contain_text("Pots, cups and kettles")
+
+
 def test_back_undoes_paging_facets_and_queries(server, page):
     page.goto(server.url + "?q=oolong")
     page.get_by_role("combobox").fill("kettle")

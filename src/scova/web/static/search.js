@@ -14,7 +14,7 @@ const completions = document.getElementById("completions");
 let request, completing, typingTimer, settleTimer;
 let isEditing = false; // the newest history entry belongs to a query that is still being typed
 let typed = ""; // what was in the box before a completion was picked
-let counted = input.value.trim();
+let counted = input.defaultValue.trim();
 
 /** Show the results of a search URL, unless a newer request cancels this one; the answer says whether they were. */
 async function show(url, problemPauseMs = 0) {
@@ -241,4 +241,7 @@ if (results) {
     if ((await shown) && state) scrollTo(0, state.scrollY);
   });
   watchCrawl();
+  // A browser acts on autofocus only when it next paints, and keys pressed before that would be lost.
+  if (input.autofocus && document.activeElement === document.body) input.focus();
+  if (input.value !== input.defaultValue) onTyping({}); // typed before this script arrived
 }
