@@ -13,20 +13,20 @@ from scova.store.entry_columns import UNKNOWN
 # A server's clock may be this far east of UTC without its newest files seeming to lie in the future.
 ZONE_SECONDS = 14 * 3600
 
-# English, Italian, German, French, Spanish, Portuguese, Dutch, the Scandinavian languages and Russian.
+# As glibc's locales write them. A word that means two months, as `lis` does in Czech and Croatian, is left out.
 _MONTH_WORDS = (
-    "jan gen janv ene jän янв",
-    "feb févr fév fev фев",
-    "mar mär mrz mars märz mrt мар",
-    "apr avr avril april abr апр",
-    "may mag mai mei maj мая май",
-    "jun giu juin juni июн",
-    "jul lug juil juli июл",
-    "aug ago août aoû авг",
-    "sep set sept сен",
-    "oct ott okt out окт",
-    "nov ноя",
-    "dec dic dez déc des дек",
+    "jan gen janv ene jän ian oca янв яну јан січ Ιαν",
+    "feb febr févr fév fev Şub фев феб лют Φεβ",
+    "mar mär mrz mars märz mrt març márc мар бер Μαρ",
+    "apr avr avril april abr ápr nis апр кві Απρ",
+    "may mag mai mei maj máj maig мая май мај тра Μαΐ",
+    "jun giu juin juni juny jún iun haz июн юни јун чер Ιουν",
+    "jul lug juil juli júl iul tem июл юли јул лип Ιουλ",
+    "aug ago août aoû ag agu avg ağu авг сер Αυγ",
+    "sep set sept szept eyl сен сеп вер Σεπ",
+    "oct ott okt out eki окт жов Οκτ",
+    "nov kas ноя ное нов лис Νοε",
+    "dec dic dez déc des ara дек дец гру Δεκ",
 )
 _MONTHS = {
     word.encode(codec, "ignore"): month
@@ -36,10 +36,17 @@ _MONTHS = {
     if word.encode(codec, "ignore").decode(codec) == word
 }
 
-_WORD = rb"[A-Za-z\x80-\xff]{3,12}\.?"
+# Vietnamese numbers its months, so `5 Thg 9` would pass for a size and the ninth day of a month.
+_WORD = rb"(?!Thg )[A-Za-z\x80-\xff][A-Za-z\x80-\xff.'-]{1,35}"
 # 年, 月 or 日, in any encoding.
 _UNIT = rb"[\x80-\xff][^ 0-9]{1,2}"
 _CLOCK_OR_YEAR = rb"(?:\d\d?[:.]\d\d(?::\d\d \d{4})?|\d{4})"
+_DAY_AND_NUMBERED_MONTH = rb"\d\d?(?: Thg |\. ?)\d\d?\.? "
+# Czech has a no-break space after the day, Catalan an "of", and Serbian an "at" before the time.
+_AFTER_DAY = rb"\.?(?:\xc2?\xa0| +(?:de |d'|d%b)?)" % "’".encode()
+_AFTER_MONTH = rb" +(?:%b )?" % "у".encode()
+# Hungarian puts the year first. With any word for the month, a size and the start of a date would fit that shape.
+_HUNGARIAN_MONTH = rb"jan|febr|m[\x80-\xff]+rc|[\x80-\xff]+pr|m[\x80-\xff]+j|j[\x80-\xff]+[nl]|aug|szept|okt|nov|dec"
 LS_DATE = b"|".join(
     [
         rb"%b +\d\d? +%b" % (_WORD, _CLOCK_OR_YEAR),
@@ -47,11 +54,15 @@ LS_DATE = b"|".join(
         rb"\d\d-\d\d \d\d:\d\d",
         rb"\d{4}%b *\d\d?%b *\d\d?%b" % (_UNIT, _UNIT, _UNIT),
         rb"\d\d?%b *\d\d?(?:%b)? +%b" % (_UNIT, _UNIT, _CLOCK_OR_YEAR),
-        rb"\d\d?\.? +%b +%b" % (_WORD, _CLOCK_OR_YEAR),
+        rb"\d\d?%b%b%b%b\.?" % (_AFTER_DAY, _WORD, _AFTER_MONTH, _CLOCK_OR_YEAR),
+        rb"%b *%b" % (_DAY_AND_NUMBERED_MONTH, _CLOCK_OR_YEAR),
+        rb"\d\d:\d\d +\d\d? Thg (?:\d |\d\d)",
+        rb"(?:19|20)\d\d (?:%b) +\d\d?" % _HUNGARIAN_MONTH,
     ]
 )
 _NUMBERS, _OFFSET = re.compile(rb"\d+"), re.compile(rb"([-+])(\d\d)(\d\d)$")
-_MONTH_WORD = re.compile(rb"(?:^| )(%b) " % _WORD)
+_MONTH_WORD = re.compile(rb"(?:\d+%b)?(%b) " % (_AFTER_DAY, _WORD))
+_DAY_FIRST = re.compile(_DAY_AND_NUMBERED_MONTH)
 
 
 def moment(year: int, month: int, day: int, hour: int = 0, minute: int = 0, second: int = 0) -> int:
@@ -73,8 +84,14 @@ def latest(month: int, day: int, hour: int, minute: int, now: int) -> int:
 def ls_time(text: bytes, now: int) -> int:
     """The moment of a date that matches LS_DATE."""
     numbers = [int(digits[:9]) for digits in _NUMBERS.findall(text)]
-    if word := _MONTH_WORD.search(text):
+    if word := _MONTH_WORD.match(text):
+        if len(numbers) == 2:
+            numbers.sort()  # the day, then the year
         numbers.insert(0, _MONTHS.get(word[1].lower().rstrip(b"."), 0))
+    elif _DAY_FIRST.match(text):
+        numbers[:2] = numbers[1::-1]
+    elif b"Thg" in text:
+        numbers = [numbers[3], numbers[2], *numbers[:2]]  # the time came first
     elif text[:4].isdigit():
         written, offset = moment(*numbers[:6]), _OFFSET.search(text)
         if offset is None or written == UNKNOWN:
