@@ -267,6 +267,15 @@ def test_damage_anywhere_is_either_harmless_or_refused(name, body):
     assert refused > 0
 
 
+def test_a_damaged_page_of_a_pdf_costs_only_itself_unless_most_are():
+    body = pdf([["green"], ["black"], ["white"]])
+    second_lost = body.replace(b"Kids[4 0 R 6 0 R", b"Kids[4 0 R 0 0 R")
+    assert read("a.pdf", second_lost)[1] == [("p", "green"), ("p", "white")]
+    assert 'id="page=3"><p>white' in to_html(second_lost, kinds.PDF, "https://example.org/a.pdf", None)
+    with pytest.raises(UnreadableDocument, match="damaged"):
+        read("a.pdf", second_lost.replace(b"Kids[4", b"Kids[0"))
+
+
 def test_markdown_too_large_for_its_parser_is_read_as_text():
     html = to_html(b"# Teas\n\n" + b"|oolong|12|\n" * 100_000, "text/markdown", "https://x.test/teas.md")
     assert "<p># Teas</p>" in html and html.count("oolong") == 100_000

@@ -30,18 +30,22 @@ _SEVERAL_WORDS = re.compile(r"\w\w\W*\s\W*\w\w|[\u3040-\u9fff]{4}")
 
 
 def read_pdf(body: bytes, writer: Writer) -> None:
-    """Each page is a section whose id is the fragment that makes a PDF viewer open it. Reads the writer's share."""
-    texts, chars = [], 0
+    """Each page is a section whose id is the fragment that makes a PDF viewer open it. Reads the writer's share.
+
+    A page that does not load is empty, as in a viewer, unless most are like that.
+    """
+    texts, chars, damaged_pages = [], 0, 0
     try:
         with closing(pypdfium2.PdfDocument(body)) as document:
             writer.title = document.get_metadata_value("Title")
             numbers = writer.share.of(len(document))
             for number in numbers:
-                with closing(document[number]) as page, closing(page.get_textpage()) as text_page:
-                    glyphs = _Glyphs(text_page)
-                    texts.append(glyphs.with_accents_on_letters())
-                    if number == 0:
-                        writer.suggest_title(glyphs.largest_lines())
+                try:
+                    texts.append(_page_text(document, number, writer))
+                except pypdfium2.PdfiumError:
+                    texts.append("")
+                    if (damaged_pages := damaged_pages + 1) * 2 > len(numbers):
+                        raise
                 check_length(chars := chars + len(texts[-1]))
     except pypdfium2.PdfiumError as error:
         if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
@@ -55,6 +59,14 @@ def read_pdf(body: bytes, writer: Writer) -> None:
             else:
                 writer.block("p", paragraph)
         writer.markup("</section>")
+
+
+def _page_text(document: pypdfium2.PdfDocument, number: int, writer: Writer) -> str:
+    with closing(document[number]) as page, closing(page.get_textpage()) as text_page:
+        glyphs = _Glyphs(text_page)
+        if number == 0:
+            writer.suggest_title(glyphs.largest_lines())
+        return glyphs.with_accents_on_letters()
 
 
 class _Glyphs:
