@@ -51,6 +51,26 @@ def test_copy_takes_over_when_its_original_changes_or_goes(web):
     assert web.find("grassy") == ["/ccc"]
 
 
+@pytest.mark.parametrize("change", ["its text", "where it redirects", "into a redirect", "the end of its redirect"])
+def test_a_page_becomes_a_copy_when_its_canonical_url_changes_to_match(web, change):
+    web.star("/print", "/claimed", "/tea", "/other")
+    web.page("/print", '<link rel="canonical" href="/claimed">' + TEA + "<p>Printed today")
+    if change in ("where it redirects", "into a redirect"):
+        web.page("/tea", TEA)
+    if change in ("where it redirects", "the end of its redirect"):
+        web.redirect("/claimed", "/other" if change == "where it redirects" else "/tea")
+    web.crawl()
+    assert "/print" in web.find("grassy")
+
+    if change == "its text":
+        web.page("/claimed", TEA)
+    else:
+        web.page("/tea", TEA)
+        web.redirect("/claimed", "/tea")
+    web.crawl()
+    assert web.find("grassy") == ["/claimed" if change == "its text" else "/tea"]
+
+
 def test_identical_pages_still_lead_to_their_own_children(web):
     web.article("/", "/v1/", "/v2/")
     for version in ("v1", "v2"):

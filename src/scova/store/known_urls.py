@@ -61,9 +61,6 @@ _SCHEMA = (
         DELETE FROM web_urls WHERE url = old.url;
         UPDATE web_urls SET todo = 2 WHERE same_as = old.url AND role = 3;
     END""",
-    """CREATE TRIGGER IF NOT EXISTS web_page_added AFTER INSERT ON pages BEGIN
-        UPDATE web_urls SET todo = coalesce(todo, 1) WHERE same_as = new.url AND role = 1;
-    END""",
 )
 _PUT = f"INSERT OR REPLACE INTO web_urls VALUES ({', '.join('?' * len(Known._fields))})"
 
@@ -106,6 +103,18 @@ class KnownUrls:
 
     def set_todo(self, url: str, todo: Todo | None) -> None:
         self._db.execute("UPDATE web_urls SET todo = ? WHERE url = ?", (todo, url))
+
+    def compare_claimants(self, url: str) -> None:
+        """Have each page compared again whose canonical URL is this one, or leads here through redirects."""
+        targets = [url]
+        for _ in range(_MAX_ALIAS_HOPS):
+            query = "SELECT url, role, todo FROM web_urls WHERE same_as = ?"
+            rows = [row for target in targets for row in self._db.execute(query, (target,))]
+            for claimant, role, todo in rows:
+                if role == Role.PAGE and todo is None:
+                    self.set_todo(claimant, Todo.COMPARE)
+            if not (targets := [alias for alias, role, _ in rows if role == Role.REDIRECT]):
+                break
 
     def to_do(self, todo: Todo) -> list[str]:
         return sorted(url for (url,) in self._db.execute("SELECT url FROM web_urls WHERE todo = ?", (todo,)))

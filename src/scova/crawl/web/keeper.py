@@ -143,7 +143,15 @@ class Keeper(Visitor):
         self.job.keep(page)
         may_be_copy = known.same_as or self.known.has_page_with(known.digest or b"")
         self.known.put(known._replace(todo=Todo.COMPARE) if may_be_copy else known)
+        self.known.compare_claimants(known.url)
         self.has_changes = True
+
+    def put_aside(self, known: Known, old_target: str | None = None) -> None:
+        """Store a URL that is no hit, in place of whatever it was."""
+        self.remove(known.url)
+        self.known.put(known)
+        if known.role == Role.REDIRECT and known.same_as != old_target:
+            self.known.compare_claimants(known.url)
 
     def remove(self, url: str) -> None:
         self.has_changes |= self.job.catalog.drop(url)
@@ -201,8 +209,7 @@ class Keeper(Visitor):
         if old and old.is_searchable and not self.is_settling:
             self.doubts.add(Doubt(visit.url, skipped.reason, known.same_as if known.role == Role.REDIRECT else None))
         else:
-            self.remove(visit.url)
-            self.known.put(known)
+            self.put_aside(known, old.same_as if old and old.role == Role.REDIRECT else None)
 
     def _follow_stored(self, visit: Visit, old: Known) -> None:
         if old.role == Role.REDIRECT and old.same_as:

@@ -73,12 +73,12 @@ def _alarm(keeper: Keeper, pages_before: int, unlinked: int) -> str | None:
 
 def _apply_doubts(keeper: Keeper) -> None:
     for doubt in keeper.doubts:
-        if doubt.reason:
+        if doubt.target:
+            keeper.put_aside(Known(doubt.url, Role.REDIRECT, same_as=doubt.target))
+        elif doubt.reason == Reason.LOGIN_PAGE:
+            keeper.put_aside(Known(doubt.url, Role.IGNORED, title=doubt.reason))
+        elif doubt.reason:
             keeper.remove(doubt.url)
-            if doubt.target:
-                keeper.known.put(Known(doubt.url, Role.REDIRECT, same_as=doubt.target))
-            elif doubt.reason == Reason.LOGIN_PAGE:
-                keeper.known.put(Known(doubt.url, Role.IGNORED, title=doubt.reason))
         elif doubt.url in keeper.held:
             keeper.keep(*keeper.held.pop(doubt.url))
         else:
