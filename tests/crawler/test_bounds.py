@@ -1,6 +1,7 @@
 """Does what a server or an archive sends cost a bounded amount of memory, and never a later search?"""
 
 import gzip
+import random
 import tracemalloc
 
 import pytest
@@ -8,6 +9,7 @@ from support.http import Reply
 
 import scova
 from scova.crawl.web import backlog, body
+from scova.store import met_urls
 
 BODY_BYTES = 4 << 20
 PADDED = b"<p>oolong<script>" + b" " * BODY_BYTES
@@ -66,3 +68,23 @@ def test_a_date_that_cannot_be_shown_is_dropped(web, date):
     web.script("/", Reply(body="<p>oolong", headers={"Last-Modified": date}))
     web.crawl()
     assert web.index.search("oolong").to_json()["hits"][0]["modified"] is None
+
+
+def test_met_urls_agree_with_a_set_however_often_they_are_set_aside(monkeypatch):
+    monkeypatch.setattr(met_urls, "MAX_RECENT", 7)
+    chance, met, twin = random.Random(3), met_urls.MetUrls(), set()
+    for _ in range(500):
+        links = [f"http://h/{chance.randrange(600)}" for _ in range(5)]
+        assert met.unmet(links) == [link for link in links if link not in twin]
+        met.add(links[0])
+        twin.add(links[0])
+
+
+def test_a_crawl_that_forgets_which_urls_it_met_fetches_each_once(web, monkeypatch):
+    monkeypatch.setattr(met_urls, "MAX_RECENT", 3)
+    monkeypatch.setattr(met_urls, "MAX_OLDER", 6)
+    paths = ["/", *(f"/{letter}" for letter in "abcdefghijklmnopqrst")]
+    for path in paths:
+        web.article(path, *paths)
+    web.crawl()
+    assert web.fetched == web.indexed == paths

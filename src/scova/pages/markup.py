@@ -78,6 +78,7 @@ def _tree(body: bytes, charset: str | None) -> turbohtml.Document:
         document = _parse_in_time(body, start.encoding or "UTF-8")
         if start.encoding_confidence == "certain":
             return document
+        # The clock has vouched for the page, but only a parse of the whole can settle its encoding.
     return _parse(body, charset)
 
 

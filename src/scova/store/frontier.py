@@ -1,7 +1,7 @@
 """Which URLs has this pass over a site met, and which of them are still to be fetched?
 
-The table is the truth, so a pass survives a kill and its memory does not grow with the site. A bounded set of hashes in
-front of it answers for nearly all links, which are ones already met.
+The table is the truth, so a pass survives a kill and its memory does not grow with the site. `met` stands in front of it, and
+may have forgotten a URL; adding that again does nothing.
 """
 
 import sqlite3
@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-MAX_CACHED_URLS = 1_200_000  # about 75 MB, and just short of the size at which the set would double
+from scova.store.met_urls import MetUrls
 
 
 class State(IntEnum):
@@ -47,13 +47,13 @@ class Frontier:
                 redirects INTEGER, streak INTEGER, lastmod TEXT, family TEXT, state INTEGER NOT NULL DEFAULT 0)"""
         )
         db.execute(f"CREATE INDEX IF NOT EXISTS {schema}.{table}_by_origin ON {table} (origin)")
-        self._met: set[int] = set()
+        self.met = MetUrls()
         self.variants: Counter[str] = Counter()
         self.total = self.waiting = self.found = 0
 
     def clear(self) -> None:
         self._db.execute(f"DELETE FROM {self.table}")
-        self._met.clear()
+        self.met = MetUrls()
         self.variants.clear()
         self.total = self.waiting = self.found = 0
 
@@ -61,7 +61,7 @@ class Frontier:
         """Take up the stored pass, and return the origins that it has met."""
         origins = set()
         for url, origin, family, state in self._db.execute(f"SELECT url, origin, family, state FROM {self.table}"):
-            self.meet(url)
+            self.met.add(url)
             origins.add(origin)
             self.total += 1
             self.waiting += state == State.WAITING
@@ -69,16 +69,6 @@ class Frontier:
             if family:
                 self.variants[family] += 1
         return origins
-
-    def unmet(self, urls: list[str]) -> list[str]:
-        """May include some that were met long ago; adding those again does nothing."""
-        met = self._met
-        return [] if met.issuperset(map(hash, urls)) else [url for url in urls if hash(url) not in met]
-
-    def meet(self, url: str) -> None:
-        if len(self._met) >= MAX_CACHED_URLS:
-            self._met.clear()
-        self._met.add(hash(url))
 
     def add(self, rows: Iterable[tuple[str, str, str, int, int, int, str, str | None]]) -> None:
         """Rows are (url, origin, referrer, depth, redirects, streak, lastmod, the family that it counts against)."""

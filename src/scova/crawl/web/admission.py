@@ -29,13 +29,13 @@ class Admission:
     def add(self, visit: Visit) -> None:
         """Queue a URL as it is, whatever the scope says, unless this pass has it already."""
         origin = origin_of(visit.url)
-        self._frontier.meet(visit.url)
+        self._frontier.met.add(visit.url)
         self._frontier.add([(visit.url, origin, visit.referrer, visit.depth, visit.redirects, visit.streak, "", None)])
         self._wake(origin)
 
     def follow(self, page: Visit, links: list[str]) -> None:
         """`links` are absolute http(s) URLs in the standard's form, without fragments."""
-        if unmet := self._frontier.unmet(links):
+        if unmet := self._frontier.met.unmet(links):
             self._admit(unmet, page, page.depth + 1, 0)
 
     def redirect(self, page: Visit, target: str) -> None:
@@ -48,7 +48,7 @@ class Admission:
         """A sitemap usually covers a whole host, so what is outside the source is not worth logging."""
         spelled = {self._spell(url): lastmod for url, lastmod in lastmods.items()}
         inside = [url for url in spelled if (no := self._scope.judge(url)) is None or no.reason is not Reason.OUTSIDE]
-        self._admit(self._frontier.unmet(inside), Visit(sitemap), 0, 0)
+        self._admit(self._frontier.met.unmet(inside), Visit(sitemap), 0, 0)
         self._frontier.set_lastmods((url, spelled[url]) for url in inside if spelled[url])
 
     def _admit(self, links: list[str], page: Visit, depth: int, redirects: int) -> None:
@@ -56,17 +56,17 @@ class Admission:
         rows = []
         for link in links:
             url = self._spell(link)
-            if url != link and not redirects and not frontier.unmet([url]):
-                frontier.meet(link)
+            if url != link and not redirects and not frontier.met.unmet([url]):
+                frontier.met.add(link)
                 continue
             if skipped := self._scope.judge(url) or self._too_deep(depth):
-                frontier.meet(url)
+                frontier.met.add(url)
                 self._refuse(url, skipped, page.url)
             elif (step := self._series.step(page, page_family, url)).reached_limit:
                 # Not marked as met: a page that lists it may yet bring it in.
                 self._refuse(url, _endless(step.reached_limit), page.url)
             else:
-                frontier.meet(url)
+                frontier.met.add(url)
                 rows.append((url, origin_of(url), page.url, depth, redirects, step.streak, "", step.counted))
         if rows:
             frontier.add(rows)
