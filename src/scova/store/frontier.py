@@ -1,7 +1,7 @@
 """Which URLs has this pass over a site met, and which of them are still to be fetched?
 
-The table is the truth, so a pass survives a kill and its memory does not grow with the site. `met` stands in front of it, and
-may have forgotten a URL; adding that again does nothing.
+The table is the truth, so a pass survives a kill and its memory does not grow with the site. `met` stands in front of
+it, and may have forgotten a URL; adding that again does nothing.
 """
 
 import sqlite3
