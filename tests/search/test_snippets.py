@@ -23,6 +23,10 @@ PAGES = {
     "chinese": page(f"<p>{'这里有很多没有意思的文字，' * 30}白鹭在等待。{'后面还有很多文字。' * 30}</p>", lang="zh"),
     "chrome": page("<nav data-scova-ignore>Home otter</nav><p>An otter <i data-scova-ignore>advert</i> dives.</p>"),
     "private": page("<p>A secret badger.</p>").replace("<title>", '<meta name="robots" content="nosnippet"><title>'),
+    "partly": page(
+        """<p>Ferrets are playful. <span data-nosnippet>Mink cost <b data-nosnippet>ninety</b>.</span> They sleep.</p>
+        <div data-nosnippet><h2 id="offer">Polecat offer</h2><p>A sable is free.</p></div>"""
+    ),
     "element": page(f"<p>A stoat is small. {LONG}</p><table><tr><td>Price of a stoat</td></tr></table>"),
     "plain": page('<div>Wombat</div><h2 id="diet">Diet</h2><p>Roots and bark.</p>', "Wombat"),
     "empty": page("", "Pine marten"),
@@ -83,6 +87,12 @@ def test_a_snippet_without_spaces_is_cut_between_characters(shelf):
 @pytest.mark.parametrize("query", ["otter", "advert in:all", "home in:all"])
 def test_chrome_is_never_quoted(shelf, query):
     assert shelf.hit(query, "chrome").snippet == "An otter dives."
+
+
+@pytest.mark.parametrize("query", ["ferrets", "mink", "ninety", '"sable is"', "*olecat", "span:mink", "h2:polecat"])
+def test_text_marked_nosnippet_is_found_but_never_quoted(shelf, query):
+    (hit,) = shelf.index.search(query).hits
+    assert (hit.snippet, hit.section) == ("Ferrets are playful. They sleep.", "")
 
 
 def test_nosnippet_is_obeyed(shelf):

@@ -42,6 +42,14 @@ def join_shifted(columns: Sequence[Ints], sizes: Sequence[int]) -> Ints:
     return joined
 
 
+def disjoint(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+    """Sorted ranges that cover what these do, none empty and none overlapping."""
+    order = starts.argsort()
+    starts, ends = starts[order], np.maximum.accumulate(ends[order])
+    starts[1:] = np.maximum(starts[1:], ends[:-1])
+    return starts[starts < ends], ends[starts < ends]
+
+
 def covered(starts: Ints, ends: Ints, size: int) -> Mask:
     """Mark what the ranges cover. They are sorted and do not overlap."""
     edges = np.empty(2 * len(starts) + 2, np.int64)

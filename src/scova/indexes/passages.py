@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scova.columns.spans import owners_of, ranges
+from scova.columns.spans import disjoint, owners_of, ranges
 from scova.columns.strings import Strings
 from scova.columns.types import Ints, Mask
 from scova.pages.attributes import AttributeTable
@@ -63,8 +63,17 @@ def find_passages(pages: Pages, zones: Ints, muted: tuple[Ints, Ints]) -> tuple[
     )
     level = tag_level[pages.opening_tag][pages.opening[pages.block_element]]
     level[zones == Zone.CHROME] = _NO_LEVEL
-    sections, anchored = _sections(pages, level, block_page, muted)
-    return Passages(_runs(pages, zones, level, block_page, muted, sections), sections), anchored
+    attributes = AttributeTable(pages.openings)
+    unshown = disjoint(*np.concatenate([muted, unquotable(pages, attributes)], 1))
+    sections, anchored = _sections(pages, attributes, level, block_page, unshown)
+    return Passages(_runs(pages, zones, level, block_page, unshown, sections), sections), anchored
+
+
+def unquotable(pages: Pages, attributes: AttributeTable) -> tuple[Ints, Ints]:
+    """The sorted ranges of text that are marked `data-nosnippet`."""
+    marked = attributes.having("data-nosnippet")
+    elements = np.flatnonzero(marked.take(pages.opening)) if marked.any() else np.empty(0, np.int64)
+    return disjoint(pages.text_start[elements], pages.text_end[elements])
 
 
 def _runs(
@@ -113,9 +122,11 @@ def _without(starts: Ints, ends: Ints, cut_starts: Ints, cut_ends: Ints) -> tupl
     return starts[kept], ends[kept], whole[kept]
 
 
-def _sections(pages: Pages, level: Ints, block_page: Ints, muted: tuple[Ints, Ints]) -> tuple[Sections, Mask]:
+def _sections(
+    pages: Pages, attributes: AttributeTable, level: Ints, block_page: Ints, muted: tuple[Ints, Ints]
+) -> tuple[Sections, Mask]:
     tag_names = pages.tag_names.tolist()
-    value_start, value_end = _fragments(pages, tag_names)
+    value_start, value_end = _fragments(pages, attributes, tag_names)
 
     element = np.flatnonzero((value_end > value_start)[pages.opening])
     page = pages.page_elements.searchsorted(element, "right") - 1
@@ -160,9 +171,8 @@ def _sections(pages: Pages, level: Ints, block_page: Ints, muted: tuple[Ints, In
     return sections, anchored
 
 
-def _fragments(pages: Pages, tag_names: list[str]) -> tuple[Ints, Ints]:
+def _fragments(pages: Pages, attributes: AttributeTable, tag_names: list[str]) -> tuple[Ints, Ints]:
     """Per start tag: where its `id` lies, or else the `name` of an `a`."""
-    attributes = AttributeTable(pages.openings)
     start, end = np.zeros((2, len(pages.openings)), np.int32)
     names, ids = attributes.named("name"), attributes.named("id")
     links = np.array([tag == "a" for tag in tag_names], bool)[pages.opening_tag[names.owner]]

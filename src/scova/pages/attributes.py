@@ -12,7 +12,7 @@ import numpy as np
 
 from scova.columns.spans import hash_spans
 from scova.columns.strings import Strings
-from scova.columns.types import Ints
+from scova.columns.types import Ints, Mask
 
 _QUOTE, _EQUALS, _SPACE = b'"= '
 _ATTRIBUTE = re.compile(r' (.[^ =]*)="([^"]*)"', re.DOTALL)
@@ -60,6 +60,12 @@ class AttributeTable:
         rows = rows[hash_spans(data, name_ends - size, name_ends) == wanted.hashes()[0]]
         starts = self._opens[rows] + 1
         return Values(self._openings.offsets.searchsorted(starts, "right") - 1, starts, self._closes[rows])
+
+    def having(self, name: str) -> Mask:
+        """Per start tag: does it have this attribute?"""
+        found = np.zeros(len(self._openings), np.bool_)
+        found[self.named(name).owner] = True
+        return found
 
     def column(self, name: str) -> Strings:
         """Per start tag: the stored value, empty where there is none."""

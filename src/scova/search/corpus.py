@@ -11,8 +11,10 @@ import numpy as np
 
 from scova.columns.strings import Labels, Strings
 from scova.columns.types import Floats, Ints, Mask
+from scova.indexes.passages import unquotable
 from scova.indexes.segment import Segment
 from scova.indexes.snapshot import Snapshot
+from scova.pages.attributes import AttributeTable
 from scova.search.page_table import join_labels
 from scova.text.fold import fold_text
 
@@ -61,6 +63,14 @@ class Reader:
         self.kinds, self.kind_codes = facts.kind.names, facts.kind.codes.data
         self.types, self.type_codes = facts.type.names, facts.type.codes.data
         self.page_languages, self.language_codes = facts.language.names, facts.language.codes.data
+
+    def may_quote(self, start: int, end: int) -> bool:
+        starts, ends = self._unquotable
+        return bool(starts.searchsorted(end) == ends.searchsorted(start, "right"))
+
+    @cached_property
+    def _unquotable(self) -> tuple[Ints, Ints]:
+        return unquotable(self.segment.pages, AttributeTable(self.segment.pages.openings))
 
 
 class Corpus:

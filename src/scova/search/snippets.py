@@ -29,9 +29,8 @@ def snippet(reader: Reader, page: int, seen: Sequence[Sighting], passage: Passag
     run = bisect_right(reader.run_start, match, reader.page_runs[page], reader.page_runs[page + 1]) - 1
     if run >= 0 and match >= 0 and match < (end := reader.run_end[run]):
         start, body, sequel = reader.run_start[run], reader.run_body[run], reader.run_sequel[run]
-    elif match >= 0 and any(sighting[0].quoted_anywhere for sighting in seen):
-        block = bisect_right(reader.block_start, match) - 1
-        start, body, end, sequel = reader.block_start[block], 0, reader.block_end[block], -1
+    elif match >= 0 and any(sighting[0].quoted_anywhere for sighting in seen) and (block := _block_at(reader, match)):
+        (start, end), body, sequel = block, 0, -1
     elif (run := reader.page_opening[page]) >= 0:
         start, body, end, sequel = reader.run_start[run], 0, reader.run_end[run], reader.run_sequel[run]
         token, first, match = reader.page_tokens[page], start, -1
@@ -102,6 +101,13 @@ def _spot(reader: Reader, seen: Sequence[Sighting], passage: Passage) -> tuple[i
     if match < 0:
         match = tokens[token]
     return token, match, match
+
+
+def _block_at(reader: Reader, byte: int) -> tuple[int, int] | None:
+    """None if any of it must not be quoted."""
+    block = bisect_right(reader.block_start, byte) - 1
+    start, end = reader.block_start[block], reader.block_end[block]
+    return (start, end) if reader.may_quote(start, end) else None
 
 
 def _next_prose(reader: Reader, page: int, run: int) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scova.columns.spans import ranges
+from scova.columns.spans import disjoint, ranges
 from scova.columns.types import Bytes, Ints, Mask
 from scova.pages.content.blocks import ornaments
 from scova.pages.content.judge import chrome_of_lone_pages
@@ -58,11 +58,8 @@ def settle(survey: Survey, reasons: Bytes, muted: Ints) -> Verdicts:
     """Add what holds on every page, the owner's word last. `muted` is a row of starts and a row of ends."""
     reasons[ornaments(survey.pages) & (reasons < FIRST_CHROME)] = Reason.ORNAMENT
     reasons[survey.zones == Zone.TITLE] = Reason.TITLE
-    starts, ends = np.concatenate([muted, overrule(survey, reasons)], 1)
-    order = starts.argsort()
-    starts, ends = starts[order], np.maximum.accumulate(ends[order])
-    starts[1:] = np.maximum(starts[1:], ends[:-1])
-    return Verdicts(survey.zones * (reasons < FIRST_CHROME), reasons, starts[starts < ends], ends[starts < ends])
+    starts, ends = disjoint(*np.concatenate([muted, overrule(survey, reasons)], 1))
+    return Verdicts(survey.zones * (reasons < FIRST_CHROME), reasons, starts, ends)
 
 
 class _Fitter:

@@ -82,7 +82,7 @@ def overrule(survey: Survey, reasons: Bytes) -> tuple[Ints, Ints]:
 
 
 def _marked(survey: Survey, attributes: Sequence[str]) -> Mask:
-    return np.logical_or.reduce([survey.having(attribute) for attribute in attributes])
+    return np.logical_or.reduce([survey.attributes.having(attribute) for attribute in attributes])
 
 
 def _flatten(starts: Ints, ends: Ints, says: Ints) -> tuple[Ints, Ints, Ints]:

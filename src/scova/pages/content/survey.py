@@ -38,7 +38,7 @@ class Survey:
     def __init__(self, pages: Pages) -> None:
         self.pages = pages
         self.attributes = AttributeTable(pages.openings)
-        is_link = self.having("href") & pages.openings_named(["a"])
+        is_link = self.attributes.having("href") & pages.openings_named(["a"])
         self.sizes = pages.block_end - pages.block_start
         self.link_elements = np.flatnonzero(is_link.take(pages.opening))
         self.link_bytes, self.link_counts = link_cover(pages, self.link_elements)
@@ -47,12 +47,6 @@ class Survey:
         self.link_bytes *= is_text
         self.link_counts *= is_text
         self.zones = zones_of(pages, self.link_bytes, self.link_counts)
-
-    def having(self, attribute: str) -> Mask:
-        """Per distinct start tag: does it have this attribute?"""
-        found = np.zeros(len(self.pages.openings), np.bool_)
-        found[self.attributes.named(attribute).owner] = True
-        return found
 
     @cached_property
     def bodies(self) -> Ints:
