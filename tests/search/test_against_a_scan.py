@@ -9,7 +9,7 @@ import pytest
 import Stemmer
 from support.shelf import Shelf, highlighted, page
 
-from scova.search import terms
+from scova.search import spreading, terms
 
 WORDS = re.findall(r"\w+", "tea teas teapot green greener run running runs milk ilk cup cups kettle settle pot pots")
 CHARACTERS = "甲乙丙丁"
@@ -137,6 +137,21 @@ def test_hits_do_not_depend_on_how_matches_are_batched(pieces, monkeypatch):
     together = [pieces.index.search(typed, limit=200).hits for typed in queries]
     monkeypatch.setattr(terms, "_BATCH_MATCHES", 0)
     assert [pieces.index.search(typed, limit=200).hits for typed in queries] == together
+
+
+def test_hits_and_elements_do_not_depend_on_threads(pieces, monkeypatch):
+    def answers():
+        hits = [pieces.index.search(typed, limit=200).hits for typed in queries]
+        selectors = [f'p:contains("{word}")' for word in WORDS]
+        return hits, [(pieces.index.select(it, None).matches, pieces.index.select(it, 0).total) for it in selectors]
+
+    chance = random.Random(9)
+    queries = [_query(chance, 1)[0] + chance.choice(["", " in:all", " p:tea"]) for _ in range(90)]
+    alone = answers()
+    monkeypatch.setattr(spreading, "usable_cores", lambda: 4)
+    monkeypatch.setattr(spreading, "HEAVY_SECONDS", 0)
+    monkeypatch.setattr(spreading, "WORTH_THREADS_SECONDS", 0)
+    assert answers() == alone
 
 
 def test_pages_of_results_join_up(pieces):

@@ -42,6 +42,13 @@ def join_shifted(columns: Sequence[Ints], sizes: Sequence[int]) -> Ints:
     return joined
 
 
+def found_in(ascending: Ints | Keys, values: Ints | Keys) -> Mask:
+    """Per value: is it there? By binary search; `np.isin` would sort both, and on keys imports `numpy.ma`."""
+    if not len(ascending):
+        return np.zeros(values.shape, np.bool_)
+    return ascending.take(ascending.searchsorted(values), mode="clip") == values
+
+
 def disjoint(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
     """Sorted ranges that cover what these do, none empty and none overlapping."""
     order = starts.argsort()

@@ -14,6 +14,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Self, TypeVar
 
+from scova.cores import usable_cores
 from scova.errors import ScovaError
 
 Result = TypeVar("Result")
@@ -37,10 +38,6 @@ class WorkerDiedError(ScovaError):
 
 class WorkerTimeoutError(WorkerDiedError):
     """It was stopped, so another try would take as long."""
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def launch(*preloaded_modules: str) -> tuple[list[str], dict[str, Any]]:

@@ -23,7 +23,7 @@ SATURATION = 1.0
 LENGTH_EFFECT = 0.6
 
 _OFFSET_BITS = 32
-_SCRATCH_BYTES = 16 << 20
+_SCRATCH_BYTES = 31 << 20  # glibc takes no notice of 32 MB or more
 
 
 class _Texts:

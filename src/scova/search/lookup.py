@@ -16,6 +16,7 @@ from scova.query.tree import Element, Phrase, Text, Word
 from scova.search import occurrences
 from scova.search.corpus import Corpus, Reader
 from scova.search.occurrences import Occurrences
+from scova.search.spreading import spread
 from scova.search.terms import Found, Term, rows_of, stored_pair, stored_word, term_of
 from scova.text.fold import fold_text
 from scova.text.stems import stem, stem_all
@@ -78,9 +79,10 @@ class Lookup:
         from scova.search.structure.within import elements_within
 
         if node not in self._elements:
-            self._elements[node] = [
-                elements_within(reader.segment, node, self._deadline) for reader in self.corpus.readers
-            ]
+            self._elements[node] = spread(
+                lambda readers: [elements_within(it.segment, node, self._deadline) for it in readers],
+                self.corpus.readers,
+            )
         return self._elements[node]
 
     def check_time(self) -> None:
@@ -99,10 +101,9 @@ class Lookup:
         return reader
 
     def _work_out(self, node: Text, scope: Scope) -> Term:
-        readers = map(self._in_time, self.corpus.readers)
         counts = _COUNTS[Area.WHOLE_PAGE if isinstance(scope, Element) else scope]
         if scope is Area.WHOLE_PAGE and isinstance(node, Word):
-            return term_of(self.corpus, (_word_anywhere(reader, node.word) for reader in readers), counts)
+            return term_of(self.corpus, lambda reader: _word_anywhere(self._in_time(reader), node.word), counts)
         if scope is Area.CONTENT or scope is Area.TITLE:
             stored = (
                 self.word(node.word) if isinstance(node, Word) else self.pair(*node.words) if _is_pair(node) else None
@@ -111,7 +112,7 @@ class Lookup:
                 return (
                     stored if scope is Area.CONTENT else stored.take(np.flatnonzero(stored.rows["variants"] & IN_TITLE))
                 )
-        term = term_of(self.corpus, (self._found(reader, node, scope) for reader in readers), counts)
+        term = term_of(self.corpus, lambda reader: self._found(self._in_time(reader), node, scope), counts)
         if isinstance(scope, Element) and len(term.pages):
             term.quoted_anywhere = True
         return term

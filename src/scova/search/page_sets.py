@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from scova.columns.spans import found_in
 from scova.columns.types import Ints, Mask
 
 # What a binary search costs, in marks set or read in a table of all pages; and how many of those are cleared for one.
@@ -11,8 +12,8 @@ _CLEARED = 32
 
 def among(pages: Ints, others: Ints, size: int) -> Mask:
     """Whether `others` has each of the pages."""
-    if len(others) and _SEARCH_COST * len(pages) < len(others) + size // _CLEARED:
-        return others.take(others.searchsorted(pages), mode="clip") == pages
+    if _SEARCH_COST * len(pages) < len(others) + size // _CLEARED:
+        return found_in(others, pages)
     marked = np.zeros(size, bool)
     marked[others] = True
     return marked.take(pages)

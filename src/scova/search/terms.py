@@ -4,7 +4,7 @@ A term's postings are gathered from every segment first, so that all later steps
 however many segments there are.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,7 @@ from scova.indexes.standing import STANDING_BITS
 from scova.indexes.term_keys import pair_key, stem_key, word_key
 from scova.search.corpus import Corpus, Reader
 from scova.search.occurrences import Occurrences
+from scova.search.spreading import spread
 from scova.text.stems import stem
 
 _ROW_BYTES = POSTING.itemsize
@@ -100,9 +101,13 @@ def rows_of(reader: Reader, key: int) -> memoryview | None:
     return reader.rows[reader.term_first[at] * _ROW_BYTES : reader.term_end[at] * _ROW_BYTES]
 
 
-def term_of(corpus: Corpus, found: Iterable[Found | None], counted: Mask) -> Term:
+def term_of(corpus: Corpus, find: Callable[[Reader], Found | None], counted: Mask) -> Term:
     """Work out for some matches what the index stores for words. Only those with `counted` standings are kept."""
-    parts = [part for batch in _batches(found) if (part := _summed(corpus, batch, counted))]
+
+    def sum_up(readers: Iterable[Reader]) -> list[Term]:
+        return [part for batch in _batches(map(find, readers)) if (part := _summed(corpus, batch, counted))]
+
+    parts = spread(sum_up, corpus.readers)
     if len(parts) < 2:
         return _alive(corpus, parts[0]) if parts else NO_TERM
     written = 0

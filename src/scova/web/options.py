@@ -9,8 +9,8 @@ from typing import Any
 
 from ada_url import URL
 
+from scova.cores import usable_cores
 from scova.crawl.settings import setting_name
-from scova.crawl.workers import usable_cores
 from scova.errors import UsageError
 from scova.web.guard import Network, origin_of
 

@@ -14,7 +14,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
-from scova.crawl.workers import launch, usable_cores
+from scova.cores import usable_cores
+from scova.crawl.workers import launch
 from scova.web.calls import UnavailableError, call_before
 
 MAX_WAITING = 1000

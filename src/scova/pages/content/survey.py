@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from scova.columns.spans import hash_spans, intern_pairs, mix, offsets_of
+from scova.columns.spans import found_in, hash_spans, intern_pairs, mix, offsets_of
 from scova.columns.strings import Strings
 from scova.columns.types import Ints, Keys, Mask
 from scova.pages.attributes import AttributeTable
@@ -14,9 +14,7 @@ from scova.pages.model import Pages
 
 
 def among(keys: Keys, known: Keys) -> Mask:
-    """As `np.isin`, which on such keys imports `numpy.ma`: a cost to every new worker."""
-    known = np.sort(known)
-    return known.searchsorted(keys) < known.searchsorted(keys, "right")
+    return found_in(np.sort(known), keys)
 
 
 def pages_with(groups: Ints, page: Ints, count: int = 0) -> Ints:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from scova.columns.spans import ranges
+from scova.columns.spans import found_in, ranges
 from scova.columns.types import Ints, Mask
 from scova.pages.model import Pages
 
@@ -29,10 +29,8 @@ def as_set(elements: Ints) -> Ints:
 
 def is_member(elements: Ints, members: Ints) -> Mask:
     """`elements` may be in any order and hold repeats."""
-    if not len(members):
-        return np.zeros(len(elements), np.bool_)
-    if len(elements) * 40 < len(members) + int(members[-1]) // 16:
-        return members.take(members.searchsorted(elements), mode="clip") == elements
+    if not len(members) or len(elements) * 40 < len(members) + int(members[-1]) // 16:
+        return found_in(members, elements)
     # One place to spare at each end, for -1 and for whatever lies beyond the members.
     marked = np.zeros(int(members[-1]) + 3, np.bool_)
     marked[1:][members] = True

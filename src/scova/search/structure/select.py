@@ -1,19 +1,22 @@
 """Which elements of all indexed pages match a CSS selector?"""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
-from scova.columns.types import Ints
+from scova.columns.types import Ints, Mask
 from scova.errors import UsageError
 from scova.indexes.snapshot import Snapshot
 from scova.query.css import parse_selector
 from scova.query.selectors import Selector
+from scova.search.spreading import spread
 from scova.search.structure.element_index import element_index
 from scova.search.structure.matcher import Matcher
 from scova.search.structure.matches import PageOrder, in_order
+
+Answer = TypeVar("Answer")
 
 DEFAULT_LIMIT = 100
 DEFAULT_SECONDS = 30.0
@@ -90,8 +93,7 @@ def stream(
 
 
 def count_all(snapshot: Snapshot, selector: Selector, deadline: float) -> int:
-    wanted = zip(snapshot.segments, snapshot.cached(PageOrder).html, strict=True)
-    total = sum(Matcher(segment, deadline).count(selector, html) for segment, html in wanted)
+    total = sum(_ask_each_segment(snapshot, Matcher.count, selector, deadline))
     # One at most, so that no count of a large index waits for them all.
     any(element_index(segment.body).make_outline_if_due() for segment in snapshot.segments)
     return total
@@ -99,7 +101,11 @@ def count_all(snapshot: Snapshot, selector: Selector, deadline: float) -> int:
 
 def find_all(snapshot: Snapshot, selector: Selector, deadline: float) -> list[Ints]:
     """For each segment, the matching elements of its live HTML pages."""
-    return [
-        Matcher(segment, deadline).matches(selector, html)
-        for segment, html in zip(snapshot.segments, snapshot.cached(PageOrder).html, strict=True)
-    ]
+    return _ask_each_segment(snapshot, Matcher.matches, selector, deadline)
+
+
+def _ask_each_segment(
+    snapshot: Snapshot, ask: Callable[[Matcher, Selector, Mask | None], Answer], selector: Selector, deadline: float
+) -> list[Answer]:
+    wanted = list(zip(snapshot.segments, snapshot.cached(PageOrder).html, strict=True))
+    return spread(lambda some: [ask(Matcher(segment, deadline), selector, html) for segment, html in some], wanted)
