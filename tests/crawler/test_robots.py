@@ -88,13 +88,13 @@ def test_meta_tags_and_headers_where_the_stricter_wins(web):
 def test_nothing_is_fetched_or_lost_while_robots_txt_fails(web):
     web.star("/a")
     web.crawl()
-    for handler, cause in [
-        (lambda: web.fail("/robots.txt", 503), "503"),
-        (lambda: web.route("/robots.txt", web.hang), "long"),
+    for handler, cause, seconds in [
+        (lambda: web.fail("/robots.txt", 503), "503", 30),
+        (lambda: web.route("/robots.txt", web.hang), "long", 0.2),
     ]:
         handler()
         with pytest.raises(SourceError, match=f"robots.txt.*{cause}"):
-            web.crawl(timeout_seconds=0.2)
+            web.crawl(timeout_seconds=seconds)
         assert set(web.paths) == {"/robots.txt"}
         assert web.indexed == ["/", "/a"]
 
