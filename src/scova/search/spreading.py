@@ -28,10 +28,11 @@ def spread(work: Callable[[Iterable[Item]], list[Result]], items: Sequence[Item]
 
 
 def _while_light(left: deque[Item]) -> Iterator[Item]:
-    began, count = time.perf_counter(), len(left)
+    """By this thread's own time, or on a busy machine every query that had to wait would seem heavy."""
+    began, count = time.thread_time(), len(left)
     while left:
         yield left.popleft()
-        each = (time.perf_counter() - began) / (count - len(left))
+        each = (time.thread_time() - began) / (count - len(left))
         if each > HEAVY_SECONDS and each * len(left) > WORTH_THREADS_SECONDS and len(left) > 1 and usable_cores() > 1:
             return
 
