@@ -149,8 +149,8 @@ def test_hits_and_elements_do_not_depend_on_threads(pieces, monkeypatch):
     queries = [_query(chance, 1)[0] + chance.choice(["", " in:all", " p:tea"]) for _ in range(90)]
     alone = answers()
     monkeypatch.setattr(spreading, "usable_cores", lambda: 4)
-    monkeypatch.setattr(spreading, "HEAVY_SECONDS", 0)
-    monkeypatch.setattr(spreading, "WORTH_THREADS_SECONDS", 0)
+    monkeypatch.setattr(spreading, "HEAVY_SECONDS", -1)
+    monkeypatch.setattr(spreading, "WORTH_THREADS_SECONDS", -1)
     assert answers() == alone
 
 
