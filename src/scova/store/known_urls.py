@@ -106,14 +106,11 @@ class KnownUrls:
 
     def compare_claimants(self, url: str) -> None:
         """Have each page compared again whose canonical URL is this one, or leads here through redirects."""
+        query = "UPDATE web_urls SET todo = coalesce(todo, 1) WHERE same_as = ? AND role = 1"
         targets = [url]
         for _ in range(_MAX_ALIAS_HOPS):
-            query = "SELECT url, role, todo FROM web_urls WHERE same_as = ?"
-            rows = [row for target in targets for row in self._db.execute(query, (target,))]
-            for claimant, role, todo in rows:
-                if role == Role.PAGE and todo is None:
-                    self.set_todo(claimant, Todo.COMPARE)
-            if not (targets := [alias for alias, role, _ in rows if role == Role.REDIRECT]):
+            self._db.executemany(query, [(target,) for target in targets])
+            if not (targets := [alias for target in targets for alias in self.redirects_to(target)]):
                 break
 
     def to_do(self, todo: Todo) -> list[str]:

@@ -37,9 +37,10 @@ class MetUrls:
     def _set_recent_aside(self) -> None:
         import numpy as np  # Few crawls get this far.
 
+        from scova.columns.spans import found_in
+
         older = np.asarray(self._older if len(self._older) < MAX_OLDER else (), np.int64)
         recent = np.sort(np.fromiter(self._recent, np.int64))
-        places = older.searchsorted(recent)
-        is_new = older.searchsorted(recent, "right") == places
-        self._older = np.insert(older, places[is_new], recent[is_new]).data
+        new = recent[~found_in(older, recent)]
+        self._older = np.insert(older, older.searchsorted(new), new).data
         self._recent.clear()
