@@ -201,3 +201,12 @@ def test_a_crawled_folders_files_are_found_by_name_once(site):
     assert results.total == 3
     assert [index.search(query).total for query in ("type:txt", "*.txt", "kind:page", "-euros")] == [2, 2, 1, 3]
     assert paths(index.search("tea.html")) == ["/tea.html"]
+
+
+@pytest.mark.parametrize("refine", ["", "kind:file", "type:zip", "sort:date", "sort:name", "sort:size"])
+def test_file_alone_has_the_words_that_pages_have_apart(site, tmp_path, refine):
+    site.page("/sencha", "<p>Sencha is steamed.")
+    site.page("/yunnan", "<p>Yunnan is a province.")
+    (tmp_path / "ls-lR").write_text(listing_of("sencha-yunnan.zip"))
+    site.crawl().crawl(tmp_path / "ls-lR", base_url=BASE_URL)
+    assert paths(site.index.search("sencha yunnan", refine=refine, facets=True)) == ["/pub/sencha-yunnan.zip"]

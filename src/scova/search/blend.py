@@ -20,8 +20,6 @@ from scova.text.fold import fold_text
 def blend(pages: TopPages, files: FileMatches, query: Query, start: int, stop: int) -> list[Hit]:
     """Hits `start` to `stop` of the joint list. The order of each side is kept."""
     ranked = files.top(stop)
-    if not pages.total:
-        return [files.hit(it) for it in ranked[start:]]
     page_keys, file_keys = _keys(pages, ranked, query)
     sides = (
         [(key, False, rank) for rank, key in enumerate(page_keys)],

@@ -66,6 +66,8 @@ def exact_pages(snapshot: Snapshot, text: str) -> tuple[Ints, Callable[[int], li
     corpus, pinned = snapshot.cached(Corpus), pins.pinned(snapshot, query.root)
     attempt = next(attempts(_expanded(snapshot, text, query.root), False))
     pages = _pages(snapshot, Lookup(corpus), query, attempt, pinned)
+    if not len(pages):
+        return pages, lambda count: []
     return pages, lambda count: TopPages(snapshot, Lookup(corpus), query, attempt, pages, count, pinned).pages
 
 
@@ -97,11 +99,11 @@ def _run(snapshot: Snapshot, text: str, query: Query, root: Node, start: int, st
     total = len(pages) + (files.total if files is not None else 0)
     results = Results(total, [], attempt.relaxed and total > 0)
     if start < (stop := min(stop, total)):
-        top = TopPages(snapshot, lookup, query, attempt, pages, stop, pinned)
-        if files is None:
-            results.hits = top.hits(range(start, stop))
+        if files is not None and not len(pages):
+            results.hits = [files.hit(ranked) for ranked in files.top(stop)[start:]]
         else:
-            results.hits = blend(top, files, query, start, stop)
+            top = TopPages(snapshot, lookup, query, attempt, pages, stop, pinned)
+            results.hits = top.hits(range(start, stop)) if files is None else blend(top, files, query, start, stop)
     if facets:
         results.facets = page_facets.count(snapshot, pages)
         if files is not None:

@@ -28,7 +28,7 @@ _NEGLIGIBLE = 0.1
 
 
 class TopPages:
-    """The first `count` of the `total` matching pages, in order."""
+    """The first `count` of the matching pages, in order. There must be some."""
 
     def __init__(
         self,
@@ -41,7 +41,7 @@ class TopPages:
         pins: list[int],
     ) -> None:
         self._snapshot, self._corpus, self._pins = snapshot, lookup.corpus, pins
-        self.total, self.pinned_count = len(pages), len(pins)
+        self.pinned_count = len(pins)
         self._known: dict[int, tuple[Reader, Passage, Sequence[Sighting | None]]] = {}
         area = Area.WHOLE_PAGE if query.everywhere else Area.CONTENT
         typed = list(sought(attempt.typed, area))
@@ -133,8 +133,6 @@ class TopPages:
             keys = -keys
         if query.sort == "date":
             keys[keys == 0] = np.iinfo(np.int64).max
-        if not len(keys):
-            return keys
         last = min(count, len(keys)) - 1
         leading = np.flatnonzero(keys <= np.partition(keys, last)[last])
         if len(leading) > 2 * count:
