@@ -6,11 +6,22 @@ from io import BytesIO
 
 import pytest
 import turbohtml
-from support.documents import docx, opendocument, paragraph, pdf, pptx, relations, with_parts, xlsx, zipped
+from support.documents import (
+    docx,
+    opendocument,
+    paragraph,
+    pdf,
+    pptx,
+    relations,
+    with_parts,
+    with_password,
+    xlsx,
+    zipped,
+)
 
 from scova.pages.documents import kinds, package
 from scova.pages.documents.convert import UnreadableDocument, to_html
-from scova.pages.documents.writer import Share
+from scova.pages.documents.writer import ClosedDocument, Share
 
 
 def read(name, body, charset=None):
@@ -233,19 +244,25 @@ def test_an_archive_that_expands_past_the_limit_is_refused_unread():
     [
         ("a.pdf", b"<html>Please log in", "not a PDF"),
         ("a.docx", b"", "not an office file"),
-        ("a.docx", b"\xd0\xcf\x11\xe0\xa1\xb1", "password"),
+        ("a.docx", b"\xd0\xcf\x11\xe0\xa1\xb1", "before 2007"),
         ("a.docx", zipped({"photo.jpg": "x"}), "not an Office document"),
         ("a.odt", zipped({"content.xml": "<a><b></a>"}), "damaged"),
         ("a.odt", zipped({"content.xml": '<!DOCTYPE a [<!ENTITY x "y">]><a>&x;</a>'}), "entities"),
         ("a.odt", zipped({"content.xml": "<a>" * 1000}), "nest"),
-        ("a.odt", zipped({"META-INF/manifest.xml": "<m><encryption-data/></m>"}), "password"),
         ("a.xlsx", xlsx('<row><c t="s"><v>0</v></c></row>' * 100, ["x" * 1_000_000]), "characters of text"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_file_that_cannot_be_read_is_refused_with_the_cause(name, body, cause):
-    with pytest.raises(UnreadableDocument, match=cause):
+    with pytest.raises(UnreadableDocument, match=cause) as refusal:
         read(name, body)
+    assert not isinstance(refusal.value, ClosedDocument)
+
+
+@pytest.mark.parametrize("name", ["a.pdf", "a.docx", "a.xlsx", "a.odt"])
+def test_a_file_that_needs_a_password_is_closed(name):
+    with pytest.raises(ClosedDocument, match="password"):
+        read(name, with_password(name))
 
 
 @pytest.mark.parametrize(

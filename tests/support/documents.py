@@ -39,6 +39,16 @@ def pdf(pages: Sequence[Sequence[str | bytes]], title: str = "") -> bytes:
     return f"{body}xref\n0 {size}\n{table}{trailer}".encode()
 
 
+def with_password(name: str) -> bytes:
+    """A PDF, Office or OpenDocument file, as its name says, with the marks of one that needs a password."""
+    if name.endswith(".pdf"):
+        lock = f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'0a' * 32}>/U<{'0b' * 32}>>>/ID[<01><01>]/Root"
+        return pdf([["sealed"]]).replace(b"/Root", lock.encode())
+    if name.endswith("x"):
+        return b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1".ljust(1024, b"\0") + "EncryptedPackage".encode("utf-16-le")
+    return zipped({"META-INF/manifest.xml": "<m><encryption-data/></m>", "content.xml": b"\x8f\x03"})
+
+
 def _shown(line: str | bytes) -> str:
     if isinstance(line, bytes):
         return line.decode()

@@ -6,6 +6,7 @@ from typing import TypeVar
 from scova.crawl.fetched import Fetched, Unreadable
 from scova.crawl.workers import WorkerDiedError, Workers, WorkerTimeoutError
 from scova.errors import ScovaError
+from scova.pages.documents.writer import ClosedDocument, UnpublishedDocument
 
 Result = TypeVar("Result")
 
@@ -62,4 +63,10 @@ async def read_each(
 
 def unreadable(fetched: Fetched, error: Exception) -> Unreadable:
     detail = getattr(error, "strerror", None) or str(error) or type(error).__name__
-    return Unreadable(fetched.url, detail, stopped_reader=isinstance(error, WorkerDiedError))
+    return Unreadable(
+        fetched.url,
+        detail,
+        stopped_reader=isinstance(error, WorkerDiedError),
+        closed=isinstance(error, ClosedDocument),
+        noindex=isinstance(error, UnpublishedDocument),
+    )

@@ -76,8 +76,14 @@ class ReadPage:
 
 @dataclass(frozen=True)
 class Unreadable:
-    """`stopped_reader` says that it hung or killed a worker, and so is costly to try again."""
+    """`stopped_reader` says that it hung or killed a worker, and so is costly to try again.
+
+    `closed` says that its owner closed it, so that no earlier copy may be shown: with a password or, if `noindex`, in
+    its own words, as Markdown does with `draft: true`.
+    """
 
     url: str
     detail: str
     stopped_reader: bool = False
+    closed: bool = False
+    noindex: bool = False

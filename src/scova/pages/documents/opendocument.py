@@ -2,7 +2,7 @@
 
 from scova.pages.documents.handlers import Attributes, Handler, Paragraphs, attribute, number
 from scova.pages.documents.package import Package
-from scova.pages.documents.writer import UnreadableDocument, Writer, heading_tag
+from scova.pages.documents.writer import ClosedDocument, Writer, heading_tag
 
 _CONTAINERS = {"table-row": "tr", "table-cell": "td", "page": "section"}
 _SEPARATORS = {"s": " ", "tab": " ", "line-break": "\n"}
@@ -13,7 +13,7 @@ def read_opendocument(body: bytes, writer: Writer) -> None:
     """All four kinds keep their text in the same elements. A repeated cell or row is read once."""
     package = Package(body)
     if package.elements("META-INF/manifest.xml", "encryption-data"):
-        raise UnreadableDocument("it needs a password")
+        raise ClosedDocument("it needs a password")
     package.read_title("meta.xml", writer)
     content = _Content(writer)
     if "styles.xml" in package:

@@ -10,12 +10,14 @@ from urllib.parse import unquote
 from xml.parsers import expat
 
 from scova.pages.documents.handlers import Attributes, Handler, parser_for
-from scova.pages.documents.writer import UnreadableDocument, Writer
+from scova.pages.documents.writer import ClosedDocument, UnreadableDocument, Writer
 
 MAX_EXPANDED_BYTES = 256 * 2**20
 
 _CHUNK_BYTES = 4 * 2**20
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+# Office wraps a file that has a password, or whose rights are managed, in a compound file with a stream of this name.
+_ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 # A zip file read from memory raises all of these when it is damaged.
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError, OverflowError)
 
@@ -30,7 +32,9 @@ class Package:
 
     def __init__(self, body: bytes) -> None:
         if body.startswith(_COMPOUND_FILE):
-            raise UnreadableDocument("it needs a password, or is in the Office format from before 2007")
+            if _ENCRYPTED_STREAM in body:
+                raise ClosedDocument("it needs a password")
+            raise UnreadableDocument("it is in the Office format from before 2007")
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(body))
         except _ZIP_ERRORS as error:

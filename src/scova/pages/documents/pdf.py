@@ -11,7 +11,7 @@ from statistics import median
 import pypdfium2  # type: ignore[import-untyped]
 
 from scova.pages.documents.pdf_text import mended, paragraphs
-from scova.pages.documents.writer import UnreadableDocument, Writer, check_length
+from scova.pages.documents.writer import ClosedDocument, UnreadableDocument, Writer, check_length
 
 # TeX draws an accent as a glyph of its own, and then the letter under it.
 _COMBINING = dict(
@@ -49,7 +49,9 @@ def read_pdf(body: bytes, writer: Writer) -> None:
                 check_length(chars := chars + len(texts[-1]))
     except pypdfium2.PdfiumError as error:
         if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
-            raise UnreadableDocument("it needs a password") from error
+            raise ClosedDocument("it needs a password") from error
+        if error.err_code == pypdfium2.raw.FPDF_ERR_SECURITY:
+            raise ClosedDocument("it is encrypted for chosen readers") from error
         raise UnreadableDocument(f"it is damaged or not a PDF: {error}") from error
     for number, text in zip(numbers, mended(texts), strict=True):
         writer.markup(f'<section id="page={number + 1}">')

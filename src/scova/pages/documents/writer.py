@@ -26,6 +26,14 @@ class UnreadableDocument(Exception):
     """This one file cannot be read; the message says why."""
 
 
+class ClosedDocument(UnreadableDocument):
+    """Its owner closed it, as with a password, so no earlier copy may be shown either."""
+
+
+class UnpublishedDocument(ClosedDocument):
+    """It asks not to be indexed, as a page does with `noindex`."""
+
+
 class Share(NamedTuple):
     """One of `shares` equal runs of a document's pages. Their HTML, joined in order, is the document's."""
 
