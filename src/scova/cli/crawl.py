@@ -19,7 +19,7 @@ from scova.store.status import SourceStatus, Status
 )
 @index_option
 @click.option("--only", is_flag=True, help="Refresh just these pages of sites in the index.")
-@click.option("--force", is_flag=True, help="Remove pages even if most of a source vanished.")
+@click.option("--force", is_flag=True, help="Accept a large change that looks like an outage.")
 @fetching_options
 @click.option("--sitemap", "sitemaps", multiple=True, metavar="URL", help="Also read this sitemap. Repeatable.")
 @click.option(

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
+from scova.crawl.alarms import Alarms
 from scova.crawl.attempts import read_each
 from scova.crawl.converting import convert_all
 from scova.crawl.fetched import Fetched, ReadPage, Unreadable
@@ -12,6 +14,7 @@ from scova.crawl.sources import Source
 from scova.crawl.workers import Workers
 from scova.pages.documents.kinds import Kind, kind_of
 from scova.store.catalog import Catalog
+from scova.store.withheld import Withheld
 
 __all__ = ["Fetched", "Job", "Progress", "ReadPage", "Unreadable"]
 
@@ -40,6 +43,11 @@ class Job:
         self.selectors = Selectors(source.keep, source.drop)
         self.progress = progress or Progress(source.location)
         self.notes: list[str] = []
+        self.alarms = Alarms(source, catalog, self.notes)
+
+    @cached_property
+    def withheld(self) -> Withheld:
+        return Withheld(self.catalog)
 
     async def read(self, batch: Sequence[Fetched]) -> list[ReadPage | Unreadable]:
         """Parse in a worker, in order. What hangs or crashes its reader costs only itself."""
@@ -54,6 +62,7 @@ class Job:
     def keep(self, page: ReadPage) -> None:
         """Store a page in place of any other at its URL, and have it indexed."""
         self.catalog.put(page.stored)
+        self.withheld.discard(page.url)
         self.progress.pages += 1
 
     async def _parse(self, batch: Sequence[Fetched]) -> Sequence[ReadPage | Unreadable]:

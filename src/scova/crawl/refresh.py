@@ -87,17 +87,20 @@ async def reporting(
 
 
 async def _refresh(job: Job, entry: SourceEntry, early: EarlyPublishing | None) -> SourceEntry:
-    """Collect and index. A source that cannot be read keeps what it had, with the cause as its status's `error`."""
-    started, error = time.time(), None
+    """Collect and index. A source that cannot be read keeps what it had.
+
+    The cause is its status's `error`, and so are the alarms that stand.
+    """
+    started, errors, alarms = time.time(), list[str](), list[str]()
     collected = asyncio.Event()
     shutil.rmtree(job.spool, ignore_errors=True)
 
     async def collect() -> None:
-        nonlocal error
         try:
             await importlib.import_module(_COLLECTORS[job.source.kind]).collect(job)
         except SourceError as cause:
-            error = str(cause)
+            errors.append(str(cause))
+        alarms.extend(job.alarms.finish(is_whole=not (errors or job.source.only)))
         collected.set()
 
     async def publish_along_the_way() -> None:
@@ -126,11 +129,11 @@ async def _refresh(job: Job, entry: SourceEntry, early: EarlyPublishing | None) 
     finally:
         shutil.rmtree(job.spool, ignore_errors=True)
     outcome: dict[str, object] = {"crawled": started, "error": None, "failing_since": None}
-    if error:
+    if error := "\n".join(errors + alarms):
         outcome = {"error": error, "failing_since": entry.status.get("failing_since") or started}
     # Some of the pages read may since have proved to be copies.
     changed = min(job.progress.pages, sum(segment.live_pages for segment in entry.segments))
-    run = {"seconds": time.time() - started, "changed": changed, "notes": job.notes}
+    run = {"seconds": time.time() - started, "changed": changed, "notes": job.notes, "has_alarm": bool(alarms)}
     return with_counts(job, replace(entry, status=entry.status | outcome | run))
 
 

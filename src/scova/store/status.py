@@ -8,7 +8,7 @@ from scova.store.manifest import SourceEntry
 
 @dataclass(frozen=True)
 class SourceStatus:
-    """Times are in seconds since 1970. `crawled` is when the last crawl that could read the source began."""
+    """Times are in seconds since 1970. `crawled` is when the last crawl with no error began."""
 
     id: str
     location: str
@@ -29,6 +29,8 @@ class SourceStatus:
     notes: list[str] = field(default_factory=list)
     error: str | None = None
     failing_since: float | None = None
+    # The error tells of a large change, which a crawl with `force` would accept.
+    has_alarm: bool = False
     # Those that differ from their defaults, with secrets hidden.
     settings: dict[str, Any] = field(default_factory=dict)
 

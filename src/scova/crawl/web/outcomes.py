@@ -30,6 +30,7 @@ class Reason(StrEnum):
     ERROR_PAGE = "error-page"
     FORBIDDEN = "forbidden"
     LOGIN_PAGE = "login-page"
+    PASSWORD = "password"
     UNLINKED = "unlinked"
     HTTP_ERROR = "http-error"
     TIMEOUT = "timeout"
