@@ -6,6 +6,7 @@ Listings name no time zone, so every date is taken as UTC.
 import re
 import time
 from calendar import timegm
+from collections.abc import Set
 from datetime import UTC, datetime
 
 from scova.store.entry_columns import UNKNOWN
@@ -35,6 +36,14 @@ _MONTHS = {
     for codec in ("utf-8", "cp1252", "cp1251", "koi8-r")
     if word.encode(codec, "ignore").decode(codec) == word
 }
+# A word that is one month above, but another month in a rarer language; and that language's twelve months.
+_RIVALS = (
+    (b"out", "jan fev mas avr me jen jiy out sep okt nov des"),  # Haitian Creole
+    (b"out", "zan fev mar avr me zin zil out sep okt nov des"),  # Mauritian Creole
+    (b"Kas", "Stu Lut Sak Kra Maj Čer Lip Žni Vie Kas Lis Śni"),  # Belarusian, in Latin letters
+    (b"Maj", "Jan Feb Maj Epr Mei Jun Jul Ogs Sep Okt Nov Dis"),  # Bislama
+    (b"Jan", "Phe Hla TlH Mme Mot Jan Upu Pha Leo Mph Pud Tsh"),  # Sesotho
+)
 
 # Vietnamese numbers its months, so `5 Thg 9` would pass for a size and the ninth day of a month.
 _WORD = rb"(?!Thg )[A-Za-z\x80-\xff][A-Za-z\x80-\xff.'-]{1,35}"
@@ -81,13 +90,34 @@ def latest(month: int, day: int, hour: int, minute: int, now: int) -> int:
     return next((it for it in moments if UNKNOWN < it <= horizon), UNKNOWN)
 
 
-def ls_time(text: bytes, now: int) -> int:
-    """The moment of a date that matches LS_DATE."""
+def month_word(date: bytes) -> bytes | None:
+    word = _MONTH_WORD.match(date)
+    return word[1] if word else None
+
+
+def ambiguous_months(words: Set[bytes]) -> frozenset[bytes]:
+    """The month words that have two meanings in a listing which uses `words`, since it may be in either language."""
+    known = {word for word in words if _month_of(word)}
+    ambiguous = set()
+    for word, months in _RIVALS:
+        theirs = set(months.encode().split())
+        # `Jan` on its own is English.
+        if known <= theirs and (word != b"Jan" or words & theirs - {word}):
+            ambiguous.add(word)
+    return frozenset(ambiguous)
+
+
+def _month_of(word: bytes) -> int:
+    return _MONTHS.get(word.lower().rstrip(b"."), 0)
+
+
+def ls_time(text: bytes, now: int, ambiguous: Set[bytes]) -> int:
+    """The moment of a date that matches LS_DATE. It is UNKNOWN if its month is one of the `ambiguous` words."""
     numbers = [int(digits[:9]) for digits in _NUMBERS.findall(text)]
-    if word := _MONTH_WORD.match(text):
+    if word := month_word(text):
         if len(numbers) == 2:
             numbers.sort()  # the day, then the year
-        numbers.insert(0, _MONTHS.get(word[1].lower().rstrip(b"."), 0))
+        numbers.insert(0, 0 if word in ambiguous else _month_of(word))
     elif _DAY_FIRST.match(text):
         numbers[:2] = numbers[1::-1]
     elif b"Thg" in text:
@@ -127,3 +157,7 @@ def mlsd_time(digits: bytes) -> int:
 def month_starts(first_year: int, years: int) -> list[int]:
     """When each month of these years begins, and when the last one ends."""
     return [timegm((first_year + month // 12, month % 12 + 1, 1, 0, 0, 0)) for month in range(12 * years + 1)]
+
+
+# For a listing of which nothing else is known.
+ANY_AMBIGUOUS_MONTH = ambiguous_months(set())

@@ -7,10 +7,11 @@ other bytes that look like white space are parts of letters in GBK.
 import re
 from functools import lru_cache
 
-from scova.crawl.ftp.dates import LS_DATE, dos_time, ls_time, mlsd_time
+from scova.crawl.ftp.dates import ANY_AMBIGUOUS_MONTH, LS_DATE, dos_time, ls_time, mlsd_time, month_word
 from scova.store.entry_columns import UNKNOWN, Entry, EntryKind
 
 MAX_LINE_BYTES = 16_384
+_MAX_MONTH_WORDS = 1000
 
 _FILE, _FOLDER, _LINK = int(EntryKind.FILE), int(EntryKind.FOLDER), int(EntryKind.LINK)
 
@@ -50,9 +51,17 @@ _MLSD_KINDS = {b"file": _FILE, b"dir": _FOLDER, b"cdir": _FOLDER, b"pdir": _FOLD
 class LineReader:
     """Reads Unix, DOS and MLSD lines. `now` settles dates that have no year."""
 
-    def __init__(self, now: int, day_first: bool = False) -> None:
+    def __init__(self, now: int, day_first: bool = False, ambiguous: frozenset[bytes] = ANY_AMBIGUOUS_MONTH) -> None:
         self._day_first = day_first
-        self._ls_time = lru_cache(1 << 16)(lambda text: ls_time(text, now))
+        self.month_words = words = set[bytes]()
+
+        @lru_cache(1 << 16)
+        def read_date(text: bytes) -> int:
+            if len(words) < _MAX_MONTH_WORDS and (word := month_word(text)):
+                words.add(word)
+            return ls_time(text, now, ambiguous)
+
+        self._ls_time = read_date
         self.saw_dos = False
         self.unique: bytes | None = None  # what the server calls the last MLSD entry, under whatever name
 

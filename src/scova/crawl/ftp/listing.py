@@ -45,7 +45,9 @@ class ListingReader:
     ) -> None:
         self._now, self._top, self.style, self._codec = now, top, style, codec
         self._has_paths = style.has_paths
-        self.lines = LineReader(now, style.day_first)
+        self.lines = LineReader(now, style.day_first, style.ambiguous_months)
+        # The quick reader takes names as they are written, and months to be English.
+        self._is_plain = not style.unquote and b"Jan" not in style.ambiguous_months
         self.folder: bytes | None = b""  # None after a header that leads outside the listing
         self.prefix = prefix  # what the headers start with, and folders do not
         self.wider_prefix: bytes | None = None  # what they all start with, if some lie outside `prefix`
@@ -93,7 +95,7 @@ class ListingReader:
 
     def read_block(self, block: bytes) -> Entries:
         """What `sections` gives for these lines, each ended by a line feed, but quicker and in another order."""
-        if b"\0" in block or self.folder is None or self._has_paths or self.style.unquote:
+        if b"\0" in block or self.folder is None or self._has_paths or not self._is_plain:
             return Entries.of(list(self.sections(block.split(b"\n")[:-1])))
         data = np.frombuffer(block + bulk.PADDING, np.uint8)
         ends = np.flatnonzero(data == ord("\n"))

@@ -11,10 +11,12 @@ import time
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
 
+from scova.crawl.ftp.dates import ambiguous_months
 from scova.crawl.ftp.intake import Intake
 from scova.crawl.ftp.lines import MAX_LINE_BYTES
 from scova.crawl.ftp.listing import ListingReader
@@ -41,6 +43,9 @@ def import_listing(job: Job, stop: threading.Event) -> None:
             reader = _read(job, intake, stop, codec)
         if reader.wider_prefix is not None:
             reader = _read(job, intake, stop, codec, reader.wider_prefix)
+        words = reader.style.month_words | reader.lines.month_words
+        if words & (ambiguous_months(words) ^ reader.style.ambiguous_months):
+            reader = _read(job, intake, stop, codec, reader.prefix, words)
     except BaseException:
         intake.discard()
         raise
@@ -64,7 +69,12 @@ def import_listing(job: Job, stop: threading.Event) -> None:
 
 
 def _read(
-    job: Job, intake: Intake, stop: threading.Event, codec: str | None, prefix: bytes | None = None
+    job: Job,
+    intake: Intake,
+    stop: threading.Event,
+    codec: str | None,
+    prefix: bytes | None = None,
+    month_words: frozenset[bytes] = frozenset(),
 ) -> ListingReader:
     """Read the whole listing into the intake, in place of any earlier reading."""
     intake.discard()
@@ -75,7 +85,9 @@ def _read(
         now = min(saved, time.time()) if saved > _YEAR_2000 else time.time()
         tidy = tidied(blocks(path))
         first, top = next(tidy, b"\n"), unquote_to_bytes(urlsplit(intake.base_url).path)
-        reader = ListingReader(int(now), top, style_of(first), codec, prefix)
+        style = style_of(first)
+        style = replace(style, month_words=style.month_words | month_words)
+        reader = ListingReader(int(now), top, style, codec, prefix)
         for block in chain([first], tidy):
             intake.add(reader.read_block(block))
             job.progress.entries = job.progress.done = job.progress.found = reader.entry_count

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
+from scova.crawl.ftp.dates import ambiguous_months
 from scova.crawl.ftp.lines import LineReader
 
 _EVIDENCE_BYTES = 1 << 18
@@ -45,6 +46,11 @@ class Style:
     unquote: Callable[[bytes], bytes] | None = None  # for names and headers
     day_first: bool = False  # in DOS dates
     is_date_order_guessed: bool = False
+    month_words: frozenset[bytes] = frozenset()  # those that the listing is known to use
+
+    @property
+    def ambiguous_months(self) -> frozenset[bytes]:
+        return ambiguous_months(self.month_words)
 
 
 PLAIN = Style()
@@ -68,7 +74,7 @@ def style_of(first_block: bytes) -> Style:
     above_headers = takewhile(lambda it: it[1] or not it[0].endswith(b":"), lines)
     has_paths = any(b"/" in entry[0][:-1] for _, entry in above_headers if entry)
     unquote = None if reader.saw_dos else _unquoting([entry[0] for _, entry in lines if entry], has_paths)
-    return Style(has_paths, unquote, *_date_order(start))
+    return Style(has_paths, unquote, *_date_order(start), frozenset(reader.month_words))
 
 
 def _start(block: bytes) -> bytes:
