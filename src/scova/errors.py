@@ -21,6 +21,10 @@ class QueryError(UsageError):
         self.column = column
 
 
+class QueryTimeoutError(QueryError):
+    """A query ran out of time. On a less busy machine it might not, so a server answers 503."""
+
+
 class SourceError(ScovaError):
     """A source could not be read at all; what the index held of it is kept."""
 
