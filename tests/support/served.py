@@ -100,9 +100,9 @@ class Served:
         wait_until(lambda: "scova_jobs_active 0" in self.get("/metrics", self.bearer).text)
 
 
-def request(port, method, target, headers=None, body=None):
+def request(port, method, target, headers=None, body=None, sender="127.0.0.1"):
     """Sends the target as it is, and follows no redirect."""
-    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60, source_address=(sender, 0))
     try:
         connection.request(method, target, body, headers or {})
         response = connection.getresponse()

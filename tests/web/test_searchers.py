@@ -6,15 +6,17 @@ import sys
 import psutil
 import pytest
 
+from scova.cores import usable_cores
 from scova.web.calls import UnavailableError
-from scova.web.searchers import MAX_WAITING, Searchers
+from scova.web.searchers import Searchers
+from scova.web.turns import MAX_WAITING
 
 ENDLESS = ("time:sleep", 3600)
 
 
-def with_searchers(work, seconds=60):
+def with_searchers(work, seconds=60, count=2):
     async def main():
-        async with Searchers(2, seconds, ("builtins:abs", 0)) as searchers:
+        async with Searchers(count, seconds, ("builtins:abs", 0)) as searchers:
             await searchers.ready()
             await asyncio.wait_for(work(searchers), 60)
 
@@ -105,5 +107,58 @@ def test_a_flood_is_refused_at_once():
         with pytest.raises(UnavailableError, match="too many"):
             searchers.ask("builtins:abs", -1)
         assert sum(await asyncio.gather(*accepted)) == MAX_WAITING
+
+    with_searchers(work)
+
+
+@pytest.mark.parametrize(("count", "greedy"), [(2, "a"), (3, "a"), (3, "ab")])
+def test_clients_with_many_slow_queries_leave_a_worker_for_the_others(count, greedy):
+    async def work(searchers):
+        slow = [searchers.ask(*ENDLESS, client=client) for client in greedy for _ in range(12)]
+        for number in range(30):
+            assert await searchers.ask("time:sleep", 0.01, client=f"visitor {number}") is None
+        assert not any(it.done() for it in slow)
+
+    with_searchers(work, seconds=3600, count=count)
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_one_slow_query_does_not_hold_up_its_own_address(count):
+    async def work(searchers):
+        slow = searchers.ask(*ENDLESS, client="campus")
+        assert sum(await asyncio.gather(*(searchers.ask("builtins:abs", -1, client="campus") for _ in range(50)))) == 50
+        assert not slow.done()
+
+    with_searchers(work, seconds=3600, count=count)
+
+
+def test_quick_queries_from_one_address_use_every_core():
+    async def work(searchers):
+        used = set()
+        while len(used) < min(usable_cores(), 2):  # of one round, once the second worker is up
+            used = set(
+                await asyncio.gather(
+                    *(searchers.ask("builtins:eval", "__import__('os').getpid()", client="campus") for _ in range(16))
+                )
+            )
+
+    with_searchers(work)
+
+
+def test_queries_behind_the_slow_ones_of_their_address_are_turned_away_in_time():
+    async def work(searchers):
+        outcomes = await asyncio.gather(
+            *(searchers.ask(*ENDLESS, client="a") for _ in range(200)), return_exceptions=True
+        )
+        assert {type(it) for it in outcomes} == {UnavailableError} and "from your address" in str(outcomes[-1])
+
+    with_searchers(work, seconds=1)
+
+
+def test_a_flood_from_one_address_neither_shuts_out_nor_goes_before_another():
+    async def work(searchers):
+        flood = [searchers.ask("time:sleep", 0.02, client="a") for _ in range(MAX_WAITING)]
+        assert await searchers.ask("builtins:abs", -1, client="b") == 1
+        assert "too many" in str(flood[-1].exception()) and not flood[MAX_WAITING // 2].done()
 
     with_searchers(work)

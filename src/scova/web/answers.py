@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import orjson
 
-from scova.errors import QueryError
+from scova.errors import QueryError, QueryTimeoutError
 from scova.indexes.snapshot import Snapshot
 from scova.search import engine, files
 from scova.search.complete import completions
@@ -33,6 +33,8 @@ def find(snapshot: Snapshot, choices: Choices, *, facets: bool, prefix: bool) ->
         return results, False
     try:
         begun = search(choices.query + "*")
+    except QueryTimeoutError:
+        raise
     except QueryError:  # the last term is a filter, which takes no wildcard
         return results, False
     if not begun.total or begun.relaxed:

@@ -1,14 +1,16 @@
 """What happens around every request: who is let in, how errors look, and which headers go out?"""
 
+import asyncio
 import math
 import time
 from http import HTTPStatus
+from typing import Any
 
 import orjson
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from scova.errors import QueryError, ScovaError, StorageError
+from scova.errors import QueryError, QueryTimeoutError, ScovaError, StorageError
 from scova.web.calls import ForbiddenError, NotFoundError, UnavailableError
 from scova.web.guard import SAFE_HEADERS, RateLimit, client_of, is_own_host, origin_of
 from scova.web.rendering import render
@@ -17,7 +19,8 @@ from scova.web.translations import LANGUAGES, preferred_language
 
 # Other sites' pages may read these, and nothing else.
 _SHARED_PATHS = ("/api/search", "/api/complete", "/api/browse", "/api/openapi.json")
-_STATUSES = {ForbiddenError: 403, NotFoundError: 404, UnavailableError: 503}
+_STATUSES = {ForbiddenError: 403, NotFoundError: 404, UnavailableError: 503, QueryTimeoutError: 503}
+_RETRY_SECONDS = 5
 
 
 class RefusedError(ScovaError):
@@ -37,6 +40,8 @@ async def edge(request: web.Request, handler: Handler) -> web.StreamResponse:
     headers = response.headers
     for name, value in SAFE_HEADERS.items():
         headers.setdefault(name, value)
+    if response.status == HTTPStatus.SERVICE_UNAVAILABLE:
+        headers["Retry-After"] = str(_RETRY_SECONDS)
     if request.path in _SHARED_PATHS:
         headers["Vary"] = "Origin"
         if response.status != HTTPStatus.FORBIDDEN and (origin := request.headers.get("Origin")):
@@ -59,6 +64,12 @@ def is_own_origin(request: web.Request, origin: str) -> bool:
 def language_of(request: web.Request) -> str:
     picked = request.query.get("ui", "")
     return picked if picked in LANGUAGES else preferred_language(request.headers.get("Accept-Language", "")[:200])
+
+
+def ask_worker(request: web.Request, function: str, argument: object) -> asyncio.Future[Any]:
+    """In its sender's turn. Programs on this machine have no rate limit, but they share the workers like anyone."""
+    client = _client(request) or request.remote
+    return request.app[SERVICE].searchers.ask(function, argument, lambda: request.transport is not None, client)
 
 
 def is_secret(request: web.Request, given: str) -> bool:

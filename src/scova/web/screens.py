@@ -5,7 +5,7 @@ from math import ceil
 
 from markupsafe import Markup
 
-from scova.errors import UsageError
+from scova.errors import QueryTimeoutError, UsageError
 from scova.indexes.snapshot import Snapshot
 from scova.search import files
 from scova.search.results import Facets
@@ -38,7 +38,8 @@ def search_page(visit: Visit) -> Answer:
             "title": title,
             "ui": _language_link(visit, "?"),
         }
-        html, status = render("problem.html", visit.language, **values), 400
+        html = render("problem.html", visit.language, **values)
+        status = 503 if isinstance(error, QueryTimeoutError) else 400
     if visit.parameters.get("part") != "results":
         frame = _frame(visit, choices, title, _open_ended(choices.link(ui="")))
         html = fill("search.html", visit.language, **frame, results=Markup(html))

@@ -8,7 +8,7 @@ from aiohttp.typedefs import Handler
 from scova.web import openapi
 from scova.web.calls import Answer, NotFoundError, Visit
 from scova.web.choices import FACETS, switch
-from scova.web.edge import base_url, has_bearer_secret, is_own_origin, json_response, language_of
+from scova.web.edge import ask_worker, base_url, has_bearer_secret, is_own_origin, json_response, language_of
 from scova.web.guard import SANDBOX_POLICY
 from scova.web.rendering import render
 from scova.web.service import SERVICE
@@ -69,7 +69,7 @@ async def _answer(request: web.Request, function: str, visit: Visit, *, is_count
     """A search is not counted again for its later pages."""
     service, wanted = request.app[SERVICE], visit.parameters
     is_counted = is_counted and switch(wanted, "count", default=True) and wanted.get("page", "") in ("", "1")
-    answer: Answer = await service.searchers.ask(function, visit, lambda: request.transport is not None)
+    answer: Answer = await ask_worker(request, function, visit)
     if is_counted and answer.total is not None and wanted.get("q", "").strip():
         service.tally.add(wanted["q"], answer.total)
     return web.Response(body=answer.body, status=answer.status, content_type=answer.media_type, charset="utf-8")
@@ -85,7 +85,7 @@ def _foreign_origin(request: web.Request) -> str | None:
 async def _local_page(request: web.Request) -> web.Response:
     service = request.app[SERVICE]
     visit = Visit(service.folder_name, {"source": request.match_info["source"], "path": _raw_tail(request)})
-    answer = await service.searchers.ask("scova.web.local_pages:local_page", visit)
+    answer = await ask_worker(request, "scova.web.local_pages:local_page", visit)
     headers = {"Content-Type": answer.media_type, "Content-Security-Policy": SANDBOX_POLICY}
     if isinstance(answer, Answer):
         return web.Response(body=answer.body, headers=headers)
