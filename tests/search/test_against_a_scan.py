@@ -4,6 +4,7 @@ import fnmatch
 import random
 import re
 from dataclasses import dataclass
+from functools import cache
 
 import pytest
 import Stemmer
@@ -14,7 +15,9 @@ from scova.search import spreading, terms
 WORDS = re.findall(r"\w+", "tea teas teapot green greener run running runs milk ilk cup cups kettle settle pot pots")
 CHARACTERS = "甲乙丙丁"
 GAPS = [" "] * 8 + [", ", "::", "++ ", " := "]
-stem = Stemmer.Stemmer("english").stemWord
+# Enough tokens for indexing to take them in more than one piece, and enough hits for ranking to sample them.
+PAGES = 1200
+stem = cache(Stemmer.Stemmer("english").stemWord)
 
 
 @dataclass
@@ -40,9 +43,15 @@ def _line(chance: random.Random, most: int) -> str:
 
 
 def _text(chance: random.Random) -> Text:
-    return Text(
-        " ".join(chance.sample(WORDS, 2)), [_line(chance, 6) for _ in range(chance.randint(1, 4))], _line(chance, 2)
-    )
+    blocks = [_line(chance, 6) for _ in range(chance.randint(1, 4))]
+    if chance.random() < 0.02:
+        blocks.append(" ".join(chance.choices(chance.sample(WORDS, 3), k=5000)))
+    return Text(" ".join(chance.sample(WORDS, 2)), blocks, _line(chance, 2))
+
+
+@cache
+def _words(block: str) -> frozenset[str]:
+    return frozenset(re.findall("[a-z]+", block))
 
 
 def _leaf(chance: random.Random):
@@ -52,13 +61,13 @@ def _leaf(chance: random.Random):
     glob = chance.choice([f"{piece}*", f"*{first[1:3]}*", f"*{first[-2:]}", f"{first[0]}*{first[-1]}"])
     return chance.choice(
         [
-            *[(first, lambda block: stem(first) in map(stem, re.findall("[a-z]+", block)))] * 4,
-            (f'"{first}"', lambda block: first in re.findall("[a-z]+", block)),
+            *[(first, lambda block: stem(first) in map(stem, _words(block)))] * 4,
+            (f'"{first}"', lambda block: first in _words(block)),
             (f'"{first} {second}"', lambda block: re.search(rf"\b{first}\W+{second}\b", block)),
             (f"{first}::{second}", lambda block: re.search(rf"\b{first}::{second}\b", block)),
             (f"{first}++", lambda block: re.search(rf"\b{first}\+\+", block)),
             (":=", lambda block: ":=" in block),
-            (glob, lambda block: fnmatch.filter(re.findall("[a-z]+", block), glob)),
+            (glob, lambda block: fnmatch.filter(_words(block), glob)),
             (f'"{run}"', lambda block: run in block),
         ]
     )
@@ -83,7 +92,7 @@ def _query(chance: random.Random, depth: int):
 @pytest.fixture(scope="module")
 def texts():
     chance = random.Random(1)
-    return {f"p{number}": _text(chance) for number in range(120)}
+    return {f"p{number}": _text(chance) for number in range(PAGES)}
 
 
 @pytest.fixture(scope="module")
@@ -96,13 +105,14 @@ def whole(tmp_path_factory, texts):
 
 @pytest.fixture(scope="module")
 def pieces(tmp_path_factory, texts):
-    """The same pages in three sources, some of them in place of others that are now dead."""
+    """The same pages in three sources, the first in two segments, where some replace others that are now dead."""
     chance, shelf = random.Random(2), Shelf(tmp_path_factory.mktemp("pieces"))
     markups = [(name, text.markup(chance)) for name, text in texts.items()]
     for name in texts:
         shelf.file_name(name)
-    shelf.add(dict(markups[:80]) | {name: page(f"<p>{'tea milk ' * 50}{name}</p>") for name, _ in markups[:80:20]})
-    shelf.add(dict(markups[:80:20])).add(dict(markups[80:110]), "1").add(dict(markups[110:]), "2")
+    first, second, third = markups[:-200], markups[-200:-10], markups[-10:]
+    shelf.add(dict(first) | {name: page(f"<p>{'tea milk ' * 50}{name}</p>") for name, _ in first[::20]})
+    shelf.add(dict(first[::20])).add(dict(second), "1").add(dict(third), "2")
     with shelf.index:
         yield shelf
 
@@ -110,22 +120,22 @@ def pieces(tmp_path_factory, texts):
 @pytest.mark.parametrize("everywhere", [False, True])
 def test_hits_are_the_pages_that_a_scan_finds(pieces, texts, everywhere):
     chance, with_hits = random.Random(4), 0
-    for _ in range(400):
+    for _ in range(250):
         typed, matches = _query(chance, 2)
         expected = {name for name, it in texts.items() if matches(it.title, it.blocks + [it.chrome] * everywhere)}
         assert pieces.found(f"{typed} in:all" if everywhere else typed) == expected, typed
         with_hits += bool(expected)
-    assert with_hits > 200
+    assert with_hits > 150
 
 
 def test_scores_do_not_depend_on_segments_or_dead_pages(whole, pieces):
     segments = pieces.index.snapshot().segments
-    assert len(segments) >= 3
+    assert len(segments) >= 4
     chance = random.Random(5)
-    for _ in range(200):
+    for _ in range(60):
         typed, _ = _query(chance, 1)
         ours, theirs = (
-            {shelf.name(hit): hit.score for hit in shelf.index.search(typed, limit=200).hits}
+            {shelf.name(hit): hit.score for hit in shelf.index.search(typed, limit=PAGES).hits}
             for shelf in (whole, pieces)
         )
         assert ours == pytest.approx(theirs, abs=1e-5), typed
@@ -143,7 +153,7 @@ def test_hits_and_elements_do_not_depend_on_threads(pieces, monkeypatch):
     def answers():
         hits = [pieces.index.search(typed, limit=200).hits for typed in queries]
         selectors = [f'p:contains("{word}")' for word in WORDS]
-        return hits, [(pieces.index.select(it, None).matches, pieces.index.select(it, 0).total) for it in selectors]
+        return hits, [(pieces.index.select(it, 300).matches, pieces.index.select(it, 0).total) for it in selectors]
 
     chance = random.Random(9)
     queries = [_query(chance, 1)[0] + chance.choice(["", " in:all", " p:tea"]) for _ in range(90)]
@@ -159,7 +169,7 @@ def test_pages_of_results_join_up(pieces):
     for _ in range(30):
         typed = " ".join(chance.sample(WORDS, chance.randint(1, 3))) + chance.choice(["", "", " sort:size"])
         paged = [name for number in range(1, 20) for name in pieces.ranked(typed, limit=7, page=number)]
-        assert paged == pieces.ranked(typed), typed
+        assert paged == pieces.ranked(typed)[: 19 * 7], typed
 
 
 def test_a_snippet_is_content_with_every_match_highlighted(pieces, texts):

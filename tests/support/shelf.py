@@ -8,6 +8,7 @@ import scova
 from scova.search.results import Hit
 
 BASE_URL = "https://shelf.example/"
+_ALL = 10_000
 
 
 def page(body: str, title: str = "", lang: str = "en") -> str:
@@ -23,9 +24,13 @@ class Shelf:
         self.folder = folder
         self.index = scova.Index(folder / "index")
         self._numbers: dict[str, int] = {}
+        self._names: list[str] = []
 
     def file_name(self, name: str) -> str:
-        return f"zq{self._numbers.setdefault(name, len(self._numbers)):04}.html"
+        if name not in self._numbers:
+            self._numbers[name] = len(self._names)
+            self._names.append(name)
+        return f"zq{self._numbers[name]:04}.html"
 
     def path(self, name: str, source: str = "0") -> Path:
         return self.folder / source / self.file_name(name)
@@ -38,19 +43,19 @@ class Shelf:
         return self
 
     def name(self, hit: Hit) -> str:
-        return list(self._numbers)[int(hit.url[-9:-5])]
+        return self._names[int(hit.url[-9:-5])]
 
     def ranked(self, query: str, **options: Any) -> list[str]:
-        return [self.name(hit) for hit in self.index.search(query, **{"limit": 1000, **options}).hits]
+        return [self.name(hit) for hit in self.index.search(query, **{"limit": _ALL, **options}).hits]
 
     def found(self, query: str, **options: Any) -> set[str]:
         """The pages that match as the query was typed."""
-        results = self.index.search(query, limit=1000, **options)
+        results = self.index.search(query, limit=_ALL, **options)
         assert results.total == len(results.hits)
         return set() if results.relaxed else {self.name(hit) for hit in results.hits}
 
     def hit(self, query: str, name: str) -> Hit:
-        return next(hit for hit in self.index.search(query, limit=1000).hits if self.name(hit) == name)
+        return next(hit for hit in self.index.search(query, limit=_ALL).hits if self.name(hit) == name)
 
 
 def highlighted(hit: Hit) -> list[str]:
