@@ -42,6 +42,12 @@ SITES = {
         Site("linux", "linux-doc-6.1", "doc/linux-doc-6.1/html"),
         Site("cppreference", "cppreference-doc-en-html", "cppreference/doc/html/en"),
         Site("gimp-zh", "gimp-help-zh-cn", "gimp/2.0/help/zh_CN"),
+        Site("apache-en", "apache2-doc", "doc/apache2-doc/manual/en"),
+        Site("django", "python-django-doc", "doc/python-django-doc/html"),
+        Site("gnucash", "gnucash-docs", "doc/gnucash-docs/gnucash-guide-en"),
+        Site("gimp-it", "gimp-help-it", "gimp/2.0/help/it"),
+        Site("handbook-de", "debian-handbook", "doc/debian-handbook/html/de-DE"),
+        Site("install-zh", "installation-guide-amd64", "doc/installation-guide-amd64/zh_CN"),
     )
 }
 
