@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from scova.store.catalog import Catalog, LogEntry, StoredPage, storage_errors
-from scova.store.manifest import MANIFEST_NAME, read_manifest, source_folder
+from scova.store.manifest import MANIFEST_NAME, source_folder
+from scova.store.pending import PENDING_NAME, read_current, stored_sources
 from scova.store.status import SourceStatus, Status
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ class Index:
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
         self.folder = Path(folder or os.environ.get("SCOVA_INDEX") or "scova-index").expanduser().absolute()
-        self._manifest_path = str(self.folder / MANIFEST_NAME)
+        self._manifest_path, self._pending_path = str(self.folder / MANIFEST_NAME), str(self.folder / PENDING_NAME)
         self._opened: tuple[object, Snapshot] | None = None
         self._opening = threading.Lock()
 
@@ -75,9 +76,20 @@ class Index:
 
     def remove(self, source_or_url: str | Path) -> str:
         """Drop a source, or one page or file until a crawl finds it again. Gives what was dropped."""
-        from scova.crawl.upkeep import remove
+        from scova.crawl.saving import remove_source
 
-        return remove(self.folder, source_or_url)
+        if location := remove_source(self.folder, source_or_url):
+            return location
+        from scova.crawl.upkeep import remove_url
+
+        remove_url(self.folder, str(source_or_url))
+        return str(source_or_url)
+
+    def save(self, source: str | Path, **settings: Any) -> None:
+        """Add a source or change its settings, with no crawl. What they hide is hidden at once."""
+        from scova.crawl.saving import save_source
+
+        save_source(self.folder, source, settings)
 
     def reindex(self) -> None:
         """Rebuild everything that searches read from the stored pages, without the network."""
@@ -159,7 +171,7 @@ class Index:
         return UserWords(self.folder)
 
     def status(self) -> Status:
-        return Status(tuple(SourceStatus.of(entry) for entry in read_manifest(self.folder).sources))
+        return Status(tuple(SourceStatus.of(entry) for entry in read_current(self.folder)[0].sources))
 
     def log(self, *, sources: Collection[str] | None = None) -> Iterator[LogEntry]:
         """Every URL that was skipped or failed, source by source and in order."""
@@ -190,12 +202,16 @@ class Index:
         return opened[1] if sources is None else opened[1].only(sources)
 
     def _stamp(self) -> object:
-        try:
-            found = os.stat(self._manifest_path)
-        except OSError:
-            return None
-        return found.st_ino, found.st_mtime_ns, found.st_size
+        return _file_stamp(self._pending_path), _file_stamp(self._manifest_path)
 
     def _source_folders(self, sources: Collection[str] | None = None) -> list[Path]:
-        entries = read_manifest(self.folder).sources
+        entries = stored_sources(self.folder)
         return [source_folder(self.folder, entry.id) for entry in entries if sources is None or entry.id in sources]
+
+
+def _file_stamp(path: str) -> object:
+    try:
+        found = os.stat(path)
+    except OSError:
+        return None
+    return found.st_ino, found.st_mtime_ns, found.st_size

@@ -11,6 +11,7 @@ from scova.crawl.sources import Source
 from scova.crawl.workers import Workers
 from scova.store.catalog import Catalog
 from scova.store.manifest import SourceEntry, source_folder, source_id
+from scova.store.pending import read_pending
 from scova.store.writer import Writer
 
 
@@ -23,6 +24,7 @@ class Run:
         self.progress = {key: Progress(source.location) for key, source in self.sources.items()}
         self.entries: dict[str, SourceEntry] = {}
         self._new = self.sources.keys() - writer.entries.keys()
+        self._saved = set(read_pending(writer.index))
 
     def begin(self) -> None:
         """Record the sources first, so that a crawl that is killed can be resumed, and privacy applies at once."""
@@ -41,7 +43,7 @@ class Run:
             self.writer.publish(changed)
 
     def finish(self, entries: Sequence[SourceEntry]) -> None:
-        """Publish refreshed sources in one step. A new one that could not be read is not kept."""
+        """Publish refreshed sources in one step. A new one that could not be read is kept only if it was saved."""
         kept = []
         for entry in entries:
             source, failed = self.sources[entry.id], bool(entry.status["error"])
@@ -49,7 +51,7 @@ class Run:
                 entry if failed else replace(entry, private=source.private, base_url=source.base_url)
             )
             self.progress[entry.id].phase = "failed" if failed else "done"
-            if failed and entry.id in self._new and not entry.files:
+            if failed and entry.id in self._new - self._saved and not entry.files:
                 self.writer.withdraw(entry.id)
             else:
                 kept.append(self.entries[entry.id])

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from scova.crawl.sources import remembered_sources, resolve_all
+from scova.crawl.config import Config, read_config
+from scova.crawl.saving import delete_discarded, save_sources, saved_sources, worth_saving
+from scova.crawl.sources import Source, listed_sources, resolve_all
 from scova.crawl.tasks import Stopped, run_to_end
 from scova.crawl.workers import Workers
-from scova.errors import SourceError, UsageError
+from scova.errors import IndexBusyError, SourceError, UsageError
 from scova.store.status import SourceStatus, Status
 from scova.store.writer import Writer, exclusive, start_manifest
 
@@ -42,11 +45,12 @@ def crawl(
     cluster: str | None = None,
 ) -> Status:
     """Gives the status of the sources of this run."""
-    with exclusive(index, "crawl", create=True), Workers(yielding=True) as workers:
+    with _writing(index, typed, settings), Workers(yielding=True) as workers:
         manifest, is_new = start_manifest(index)
         writer = Writer(index, manifest)
         try:
-            sources = resolve_all(typed, settings, remembered_sources(index, manifest.sources))
+            delete_discarded(writer)
+            sources = _save(index, typed, settings, is_crawling=True)
             if not sources:
                 raise UsageError(f"the index in {index} has no sources yet; name one, as in `scova crawl URL`")
             if not cluster and any(source.has_pages for source in sources):
@@ -63,9 +67,41 @@ def crawl(
         except Stopped:
             pass
         finally:
+            delete_discarded(writer)
             if is_new:
                 writer.forget_if_empty()
     status = Status(tuple(SourceStatus.of(entry) for entry in run.entries.values()))
     if any(progress.phase == "failed" for progress in run.progress.values()):
         raise CrawlError(status)
     return status
+
+
+@contextlib.contextmanager
+def _writing(index: Path, typed: Sequence[str | Path], settings: Mapping[str, Any]) -> Iterator[None]:
+    """Be the writer. If another process is, what these settings hide is hidden all the same."""
+    with contextlib.ExitStack() as stack:
+        try:
+            stack.enter_context(exclusive(index, "crawl", create=True))
+        except IndexBusyError as busy:
+            before = saved_sources(index)
+            _save(index, typed, settings, is_crawling=False)
+            if saved_sources(index) == before:
+                raise
+            raise IndexBusyError(f"{busy} (the settings are saved, and what they hide is hidden)") from None
+        yield
+
+
+def _save(index: Path, typed: Sequence[str | Path], settings: Mapping[str, Any], *, is_crawling: bool) -> list[Source]:
+    """Save this run's settings, and what its settings file says of other sources. Gives the sources of this run."""
+    sources: list[Source] = []
+
+    def choose(known: list[Source]) -> list[Source]:
+        sources[:] = resolve_all(typed, settings, known)
+        own, old = {it.location for it in sources}, {it.location for it in known}
+        config = read_config(Path(settings["config"])) if settings.get("config") else Config()
+        others = [it for it in listed_sources(config, known, wholly=False) if it.location not in own]
+        # A new source is recorded when its crawl begins, and forgotten if that fails.
+        return worth_saving([it for it in sources if it.location in old or not is_crawling] + others, known)
+
+    save_sources(index, choose)
+    return sources

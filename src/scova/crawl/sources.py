@@ -58,6 +58,9 @@ class Source:
     ca_file: str | None = None
     user_agent: str | None = None
     scheme_guessed: bool = False  # typed as a bare host name
+    # The settings changed by `saving.save_source`, and the settings file's `name=value` lines when it was last read.
+    edited: tuple[str, ...] = field(default=(), compare=False)
+    stated: tuple[str, ...] = field(default=(), compare=False, repr=False)
     only: tuple[str, ...] = ()  # this run refreshes just these URLs
     force: bool = False  # this run removes pages even if most of the source vanished
 
@@ -91,7 +94,8 @@ class Source:
         """The settings that differ from their defaults, safe to print."""
         stored = self.to_json()
         changed = (it.name for it in fields(self) if it.name in stored and getattr(self, it.name) != it.default)
-        return {name: "(hidden)" if name in SECRET_SETTINGS else stored[name] for name in changed if name in SETTINGS}
+        shown = {name: "(hidden)" if name in SECRET_SETTINGS else stored[name] for name in changed if name in SETTINGS}
+        return shown | {"login": "anonymous"} if self.login and not self.has_login else shown
 
 
 def resolve(typed: str | Path, settings: Mapping[str, Any], remembered: Iterable[Source] = ()) -> Source:
@@ -120,23 +124,45 @@ def resolve_all(
     config, given = read_config(Path(path)) if path else Config(), checked(given)
     if only:
         return [_with_settings(source, given) for source in _owners([str(url) for url in typed], known)]
-    listed = {}
-    for entry in config.sources:
-        try:
-            new = _identify(entry.location, known, config.folder)
-        except SourceError:
-            if typed:
-                continue  # a missing folder that this run is not about
-            raise
-        # The file describes its sources wholly, so that deleting a line undoes it. Only privacy outlives its line.
-        was_private = any(source.private for source in known if source.location == new.location)
-        listed[new.location] = _with_settings(replace(new, private=was_private), config.defaults | entry.settings)
+    listed = {source.location: source for source in listed_sources(config, known, wholly=True, strict=not typed)}
     known = list(({source.location: source for source in known} | listed).values())
     chosen = {}
     for source in [_find(text, known) for text in typed] or known:
         is_new = all(source.location != other.location for other in known)
         chosen[source.location] = _with_settings(source, config.defaults | given if is_new else given)
     return list(chosen.values())
+
+
+def listed_sources(config: Config, known: list[Source], *, wholly: bool, strict: bool = False) -> list[Source]:
+    """The sources of a settings file. Unless `strict`, those whose folder is missing are passed over.
+
+    With `wholly`, a setting that the file does not state is back at its default.
+    """
+    remembered, listed = {source.location: source for source in known}, []
+    for entry in config.sources:
+        try:
+            new = _identify(entry.location, known, config.folder)
+        except SourceError:
+            if strict:
+                raise
+            continue
+        stated = ({"login": new.login} if new.login else {}) | config.defaults | entry.settings
+        listed.append(_as_stated(new, remembered.get(new.location, new), stated, wholly))
+    return listed
+
+
+def _as_stated(blank: Source, old: Source, stated: dict[str, Any], wholly: bool) -> Source:
+    """An edit made elsewhere lasts until the file changes that setting. Privacy outlives its line."""
+    lines = {f"{name}={value!r}" for name, value in stated.items()}
+    changed = {line.partition("=")[0] for line in lines.symmetric_difference(old.stated)}
+    edited = set(old.edited) - changed - ({"private"} if stated.get("private") else set())
+    kept = edited if wholly else edited | (set(SETTINGS) - stated.keys() - changed)
+    values = {name: getattr(old, name) for name in kept | {"private"}}
+    source = replace(blank, **values, edited=tuple(sorted(edited)), stated=tuple(sorted(lines)))
+    settings = {name: value for name, value in stated.items() if name not in kept}
+    if source.has_login and not blank.has_login and not settings.get("private"):
+        settings.pop("private", None)  # The login was given elsewhere, and keeps it private.
+    return _with_settings(source, settings)
 
 
 def location_of(typed: str | Path, remembered: Iterable[Source] = ()) -> str:

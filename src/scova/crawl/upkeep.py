@@ -1,6 +1,5 @@
 """How is an index changed without crawling: a source or page removed, or everything derived again?"""
 
-import contextlib
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,10 +8,10 @@ from scova.crawl.indexer import note_published, update
 from scova.crawl.job import Job
 from scova.crawl.lookup import indexed_url
 from scova.crawl.refresh import with_counts
-from scova.crawl.sources import Source, location_of
+from scova.crawl.sources import Source
 from scova.crawl.tasks import run_to_end
 from scova.crawl.workers import Workers
-from scova.errors import SourceError, UsageError
+from scova.errors import UsageError
 from scova.store.catalog import CATALOG_NAME, Catalog
 from scova.store.entries import remove_under
 from scova.store.manifest import (
@@ -28,13 +27,10 @@ from scova.store.writer import Writer, exclusive
 _REMOVING = "removing"
 
 
-def remove(index: Path, target: str | Path) -> str:
-    """Remove a source, named by its location or id, or else a page or file by its URL. Gives what was removed."""
+def remove_url(index: Path, target: str) -> None:
+    """Remove a page or file by its URL."""
     with exclusive(index, "remove"):
         writer = Writer(index, read_manifest(index))
-        if entry := _named_source(target, list(writer.entries.values())):
-            writer.withdraw(entry.id)
-            return entry.location
         holders = [entry for entry in writer.entries.values() if _drop(source_folder(index, entry.id), str(target))]
         if not holders:
             raise UsageError(f"{target} is neither a source nor a URL of this index; `scova status` lists the sources")
@@ -43,7 +39,6 @@ def remove(index: Path, target: str | Path) -> str:
             with Catalog(source_folder(index, entry.id)) as catalog:
                 catalog.set(_REMOVING, None)
                 catalog.commit()
-        return str(target)
 
 
 def reindex(index: Path) -> None:
@@ -55,13 +50,6 @@ def reindex(index: Path) -> None:
             catalogs = sorted(index.glob(f"{SOURCES_NAME}/*/{CATALOG_NAME}"))
             manifest = Manifest(0, tuple(entry for path in catalogs if (entry := _entry_from_catalog(path.parent))))
         _update(Writer(index, manifest), manifest.sources, rebuild=True)
-
-
-def _named_source(target: str | Path, entries: Sequence[SourceEntry]) -> SourceEntry | None:
-    names = {str(target)}
-    with contextlib.suppress(SourceError, UsageError):
-        names.add(location_of(target, [Source.from_json({"location": it.location, "kind": it.kind}) for it in entries]))
-    return next((entry for entry in entries if not names.isdisjoint({entry.id, entry.location})), None)
 
 
 def _drop(folder: Path, typed_url: str) -> bool:

@@ -9,7 +9,8 @@ from scova.errors import DamagedFileError
 from scova.indexes.body import Body
 from scova.indexes.names.table import open_names
 from scova.indexes.segment import Segment, Weights, open_live
-from scova.store.manifest import Manifest, SourceEntry, read_manifest, source_folder
+from scova.store.manifest import Manifest, SourceEntry, source_folder
+from scova.store.pending import read_current
 
 Derived = TypeVar("Derived")
 
@@ -69,13 +70,13 @@ class Snapshot:
 
 def open_snapshot(folder: Path, previous: Snapshot | None = None) -> Snapshot:
     """The newest snapshot. It shares the files that it has in common with `previous`."""
-    manifest = read_manifest(folder)
+    manifest = read_current(folder)[0]
     while True:
         try:
             return Snapshot(folder, manifest, _open_files(folder, manifest, previous.files if previous else {}))
         except DamagedFileError:
             # A writer may have published, and cleaned up, since the manifest was read.
-            stale, manifest = manifest, read_manifest(folder)
+            stale, manifest = manifest, read_current(folder)[0]
             if manifest == stale:
                 raise
 

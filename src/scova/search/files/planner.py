@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from scova.columns.types import Floats, Ints
-from scova.errors import QueryError
+from scova.errors import QueryTimeoutError
 from scova.query.tree import And, Compound, Element, Node, Not, Or, Text, Title
 from scova.search.files import filters
 from scova.search.files.filters import column_of
@@ -60,7 +60,9 @@ class Plan:
 
     def check_time(self) -> None:
         if time.monotonic() > self._deadline:
-            raise QueryError(f"searching file names took more than {MAX_SECONDS:g} seconds; use fewer or longer words")
+            raise QueryTimeoutError(
+                f"searching file names took more than {MAX_SECONDS:g} seconds; use fewer or longer words"
+            )
 
     def run(self, shelf: Shelf) -> Found | None:
         return _Search(self, shelf).run()
