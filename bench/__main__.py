@@ -32,10 +32,21 @@ def main() -> None:
     parser.add_argument("--site", action="append", choices=list(sites.SITES), help="only this site; may be repeated")
     parser.add_argument("--skip", action="append", metavar="PEER", help="leave a peer out; may be repeated")
     parser.add_argument("--repeat", type=int, default=1, help="runs of each timed command; the median one is shown")
+    ranking = parser.add_argument_group("options of relevance")
+    ranking.add_argument("--set", action="append", help="only sets of this name or pattern, such as 'own-words-*'")
+    ranking.add_argument("--held-out", action="store_true", help="also score the queries that nothing may be tuned on")
+    ranking.add_argument("--meaning", action="store_true", help="run `scova meaning on` before searching")
+    ranking.add_argument("--model", help="as --meaning, with this model")
+    ranking.add_argument("--keep", type=Path, metavar="FOLDER", help="keep Scova's indexes here, and use them again")
     arguments = parser.parse_args()
     work.OPTIONS.sites = arguments.site or []
     work.OPTIONS.skipped_peers = [peer.lower() for peer in arguments.skip or []]
     work.OPTIONS.repeat = arguments.repeat
+    work.OPTIONS.sets = arguments.set or []
+    work.OPTIONS.held_out = arguments.held_out
+    work.OPTIONS.meaning = arguments.meaning or bool(arguments.model)
+    work.OPTIONS.model = arguments.model
+    work.OPTIONS.keep = arguments.keep
     print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     for name in known if "all" in arguments.names else arguments.names:
         importlib.import_module(f"bench.{name}").run()

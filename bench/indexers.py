@@ -1,6 +1,9 @@
 """How does each program index a folder, with its default settings?"""
 
+import json
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from bench import work
 from bench.measure import Measured, measure
@@ -25,6 +28,23 @@ def build_index(program: str, site: Site, repeat: int | None = None) -> Measured
     else:
         command = [work.SCOVA, "crawl", "--index", index, site.folder]
     return measure(command, fresh=[index], repeat=repeat)
+
+
+def build_tantivy_index(index: Path, documents: Iterable[dict[str, str]], stemmer: str = "english") -> None:
+    """Index documents that have an id, a title and a text into an empty folder."""
+    measure([*_tantivy(index, stemmer), "--build"], stdin="\n".join(map(json.dumps, documents)), repeat=1)
+
+
+def tantivy_passes(
+    index: Path, texts: Sequence[str], passes: int, stemmer: str = "english", *, snippets: bool
+) -> list[list[dict[str, Any]]]:
+    """For each pass over the queries, the hits and the seconds of each."""
+    command = [*_tantivy(index, stemmer), f"--passes={passes}", *(["--snippets"] if snippets else [])]
+    return json.loads(measure(command, stdin=json.dumps(texts), repeat=1).stdout)
+
+
+def _tantivy(index: Path, stemmer: str) -> list[str | Path]:
+    return [work.python_peer("tantivy==0.27.0"), DRIVERS / "tantivy_search.py", index, stemmer]
 
 
 def _pagefind() -> Path:

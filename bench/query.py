@@ -1,11 +1,12 @@
-"""How fast are the top ten with their total and snippets, beside Pagefind in Node and Xapian in process?"""
+"""How fast are the top ten with their total and snippets, beside Pagefind, Xapian and, for questions, tantivy?"""
 
 import json
 import sys
 from statistics import median
 
 from bench import sites, work
-from bench.indexers import DRIVERS, PEERS, build_index, index_folder
+from bench.indexers import DRIVERS, PEERS, build_index, build_tantivy_index, index_folder, tantivy_passes
+from bench.judged_sets import OWN_WORDS
 from bench.measure import measure
 from bench.queries import SHAPES, varied_queries
 from bench.report import duration, percentile, ratio, table
@@ -49,6 +50,31 @@ def run() -> None:
         one_shot = [work.SCOVA, "search", "--index", index_folder("Scova", site), queries[0]]
         seconds = measure(one_shot, repeat=_ONE_SHOT_RUNS).seconds
         print(f"\nOne-shot `scova search`, start-up included: {duration(seconds)}")
+        if site.name == "openjdk" and work.wanted("tantivy"):
+            _questions(site)
+
+
+def _questions(site: Site) -> None:
+    """Whole questions, on the index that Scova has just built. tantivy matches any word and counts no total."""
+    questions = tuple((OWN_WORDS / f"{site.name}.questions.txt").read_text("utf-8").splitlines())
+    with work.scratch() as index:
+        build_tantivy_index(index, map(site.document, site.pages()))
+        theirs = tantivy_passes(index, questions, 2, snippets=True)[-1]
+    warm = {"Scova": _search("Scova", site, questions)[-1], "tantivy": theirs}
+    seconds = {program: [answer["seconds"] for answer in answers] for program, answers in warm.items()}
+    table(
+        f"Ten hits with snippets on the {site.name} site: {len(questions)} whole questions",
+        ["Program", "Median", "95th", "Questions with ten hits", "Median / Scova's"],
+        (
+            [
+                program,
+                *(duration(percentile(seconds[program], percent)) for percent in (50, 95)),
+                sum(answer["shown"] == 10 for answer in answers),
+                ratio(median(seconds[program]), median(seconds["Scova"]), 1 if program == "tantivy" else None),
+            ]
+            for program, answers in warm.items()
+        ),
+    )
 
 
 def _median_of(wanted: str, shapes: tuple[str, ...], seconds: list[float]) -> str:
@@ -56,10 +82,15 @@ def _median_of(wanted: str, shapes: tuple[str, ...], seconds: list[float]) -> st
 
 
 def _passes(program: str, site: Site, queries: tuple[str, ...]) -> Passes:
-    """A first pass that loads what the queries need, then a warm one. A peer's index is kept from run to run."""
-    index = index_folder(program, site)
-    if program == "Scova" or not index.exists():
+    """Scova's index is built afresh. A peer's is kept from run to run."""
+    if program == "Scova" or not index_folder(program, site).exists():
         build_index(program, site, repeat=1)
+    return _search(program, site, queries)
+
+
+def _search(program: str, site: Site, queries: tuple[str, ...]) -> Passes:
+    """A first pass that loads what the queries need, then a warm one."""
+    index = index_folder(program, site)
     if program == "Pagefind":
         driver = [work.program("node", "nodejs"), DRIVERS / "pagefind_search.mjs"]
     elif program == "Xapian":

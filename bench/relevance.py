@@ -1,121 +1,135 @@
-"""Does the right page come first, on judged queries, beside plain BM25 and Xapian?"""
+"""Does the default search put the right page first, on judged queries, beside plain BM25, tantivy and Xapian?"""
 
 import json
-import math
-import re
-import subprocess
-import unicodedata
-from collections import Counter, defaultdict
-from itertools import pairwise
+import shutil
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from fnmatch import fnmatchcase
 from pathlib import Path
 from statistics import fmean
-
-import numpy as np
-import Stemmer
+from urllib.parse import quote, unquote
 
 import scova
-from bench import work
-from bench.judged_sets import SETS, Judged, JudgedSet
+from bench import baselines, work
+from bench.judged_sets import SETS, Corpus, Judged, JudgedSet, Manual, OwnWordsSet, RewordedSet
 from bench.measure import measure
 from bench.report import table
 
 BASE_URL = "https://judged.example/"
 
-_UNSPACED = "\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff"
-_RUNS = re.compile(f"([{_UNSPACED}]+)|([^\\W_{_UNSPACED}]+)")
-_K1, _B = 1.2, 0.75
-# The baseline is the better of these on each set: title and text as one field, or the title apart at half weight.
-_FIELDS = ({"{title} {text}": 1.0}, {"{title}": 0.5, "{text}": 1.0})
+# A peer that tries several settings is given the best score of each set.
+_PEERS = {"BM25": baselines.bm25, "tantivy": baselines.tantivy, "Xapian": baselines.xapian}
 
-Rankings = list[list[str]]
+AnySet = JudgedSet | RewordedSet
+# The ranking of each query's text.
+Answers = dict[str, list[str]]
 
 
 def run() -> None:
+    chosen = _chosen_sets()
+    scores: dict[tuple[str, str], dict[str, float]] = {}
+    targets: dict[str, float | None] = {}
+    for corpus in dict.fromkeys(judged.corpus for judged in chosen):
+        sets = [judged for judged in chosen if judged.corpus == corpus]
+        parts = {(it.name, part): queries for it in sets for part, queries in it.parts(work.OPTIONS.held_out).items()}
+        texts = list(dict.fromkeys(query.text for queries in parts.values() for query in queries))
+        with scova_index(corpus) as (index, ids):
+            _require_labelled_documents(parts, set(ids.values()))
+            tried = {"Scova": [_answers(index, ids, texts)]}
+            targets |= {judged.name: _target(judged, lambda texts: _answers(index, ids, texts)) for judged in sets}
+        for peer in _peers(corpus):
+            tried[peer] = [dict(zip(texts, rankings, strict=True)) for rankings in _PEERS[peer](corpus, texts)]
+        for key, queries in parts.items():
+            scores[key] = {name: max(_score(corpus, it, queries) for it in answers) for name, answers in tried.items()}
+    _report(chosen, scores, targets)
+
+
+@contextmanager
+def scova_index(corpus: Corpus) -> Iterator[tuple[scova.Index, dict[str, str]]]:
+    """The corpus's index, and the document id of each page's path. One in `--keep` is not built again."""
+    options = work.OPTIONS
+    with nullcontext(options.keep.absolute()) if options.keep else work.scratch() as root:
+        folder = (
+            root / (f"meaning-{quote(options.model or '', safe='')}" if options.meaning else "default") / corpus.name
+        )
+        # Written last, so that it marks a finished index.
+        ids_file = folder / "ids.json"
+        if not ids_file.exists():
+            ids_file.write_text(json.dumps(_build(corpus, folder)))
+        with scova.Index(folder / "index") as index:
+            yield index, json.loads(ids_file.read_text())
+
+
+def _build(corpus: Corpus, folder: Path) -> dict[str, str]:
+    print(f"indexing {corpus.name}", file=sys.stderr)
+    shutil.rmtree(folder, ignore_errors=True)
+    ids = corpus.write_site(folder / "site")
+    with scova.Index(folder / "index") as index:
+        index.crawl(folder / "site", base_url=BASE_URL)
+    if work.OPTIONS.meaning:
+        model = ["--model", work.OPTIONS.model] if work.OPTIONS.model else []
+        measure([work.SCOVA, "meaning", "on", "--index", folder / "index", *model], repeat=1)
+    return ids
+
+
+def _chosen_sets() -> list[AnySet]:
+    options = work.OPTIONS
+    for pattern in options.sets:
+        if not any(fnmatchcase(judged.name, pattern) for judged in SETS):
+            sys.exit(f"no set is named {pattern}; the sets are {', '.join(judged.name for judged in SETS)}")
+    named = [judged for judged in SETS if any(fnmatchcase(judged.name, pattern) for pattern in options.sets or ["*"])]
+    return [judged for judged in named if not options.sites or judged.corpus.name in options.sites]
+
+
+def _require_labelled_documents(parts: dict[tuple[str, str], list[Judged]], present: set[str]) -> None:
+    """A newer package may have renamed a page, which would lower every score."""
+    for (name, _), queries in parts.items():
+        if missing := {document for query in queries for document in query.grades} - present:
+            sys.exit(f"{name} has labels for documents that do not exist: {', '.join(sorted(missing))}")
+
+
+def _peers(corpus: Corpus) -> list[str]:
+    english_site = isinstance(corpus, Manual) and corpus.language == "en"
+    return [peer for peer in _PEERS if work.wanted(peer) and (peer != "Xapian" or english_site)]
+
+
+def _answers(index: scova.Index, ids: dict[str, str], texts: list[str]) -> Answers:
+    return {
+        text: [ids.get(unquote(hit.url.removeprefix(BASE_URL)), hit.url) for hit in index.search(text).hits]
+        for text in texts
+    }
+
+
+def _score(corpus: Corpus, answers: Answers, queries: list[Judged]) -> float:
+    return fmean(corpus.score(answers[query.text], query) for query in queries)
+
+
+def _target(judged: AnySet, answer: Callable[[list[str]], Answers]) -> float | None:
+    if isinstance(judged, RewordedSet):
+        clean = judged.unchanged()
+        return judged.target(_score(judged.corpus, answer([query.text for query in clean]), clean))
+    return judged.targets[work.OPTIONS.meaning] if judged.targets else None
+
+
+def _report(
+    chosen: list[AnySet], scores: dict[tuple[str, str], dict[str, float]], targets: dict[str, float | None]
+) -> None:
+    programs = ["Scova", *filter(work.wanted, _PEERS)]
     rows = []
-    for judged in SETS:
-        if work.OPTIONS.sites and (judged.site or judged.name) not in work.OPTIONS.sites:
-            continue
-        queries = judged.queries()
-        with work.scratch() as scratch:
-            ids = judged.write_site(scratch / "site")
-            with scova.Index(scratch / "index") as index:
-                index.crawl(scratch / "site", base_url=BASE_URL)
-                ours = _scores(judged, scova_rankings(index, judged, queries, ids), queries)
-            peer, theirs = "Xapian" if judged.site else "BM25", ["", ""]
-            if work.wanted(peer):
-                tried = [_xapian(scratch, queries)] if judged.site else [_bm25(judged, it, queries) for it in _FIELDS]
-                scores = max((_scores(judged, rankings, queries) for rankings in tried), key=fmean)
-                theirs = [f"{fmean(scores):.3f}", f"{fmean(scores[1::2]):.3f}"]
-        verdict = f"{judged.target:.3f}: {'met' if fmean(ours) >= judged.target else 'MISSED'}"
-        whole, held_out = f"{fmean(ours):.3f}", f"{fmean(ours[1::2]):.3f}"
-        rows.append([judged.name, judged.measure, len(queries), whole, verdict, peer, theirs[0], held_out, theirs[1]])
-    header = [
-        "Set",
-        "Measure",
-        "Queries",
-        "Scova",
-        "Target",
-        "Baseline",
-        "Its score",
-        "Scova, held out",
-        "It, held out",
-    ]
-    table("Relevance, on all queries and on the half that no weight was tuned on", header, rows)
-
-
-def scova_rankings(index: scova.Index, judged: JudgedSet, queries: list[Judged], ids: dict[str, str]) -> Rankings:
-    rankings = []
-    for query in queries:
-        hits = index.search(query.text, any_word=not judged.site).hits
-        rankings.append([ids.get(hit.url.removeprefix(BASE_URL), hit.url) for hit in hits])
-    return rankings
-
-
-def _scores(judged: JudgedSet, rankings: Rankings, queries: list[Judged]) -> list[float]:
-    return [judged.score(ranking, query) for ranking, query in zip(rankings, queries, strict=True)]
-
-
-def _xapian(scratch: Path, queries: list[Judged]) -> Rankings:
-    database = scratch / "xapian"
-    measure([work.program("omindex", "xapian-omega"), "--db", database, "--url", "/", scratch / "site"])
-    driver = Path(__file__).with_name("drivers") / "xapian_rank.py"
-    texts = json.dumps([query.text for query in queries])
-    return json.loads(
-        subprocess.run(
-            ["/usr/bin/python3", driver, database], input=texts, stdout=subprocess.PIPE, text=True, check=True
-        ).stdout
-    )
-
-
-def _bm25(judged: JudgedSet, fields: dict[str, float], queries: list[Judged]) -> Rankings:
-    """Any word may match. The terms are stems, and characters and pairs for Chinese and Japanese."""
-    stemmer = Stemmer.Stemmer("italian" if judged.language == "it" else "english")
-    documents = judged.documents()
-    postings = defaultdict(list)
-    for field, weight in fields.items():
-        bags = [Counter(_terms(field.format_map(document), stemmer)) for document in documents]
-        dilution = np.array([bag.total() for bag in bags], float)
-        dilution = _K1 * (1 - _B + _B * dilution / dilution.mean())
-        holders = defaultdict(list)
-        for number, bag in enumerate(bags):
-            for term, count in bag.items():
-                holders[term].append((number, count))
-        for term, pairs in holders.items():
-            numbers, counts = np.array(pairs).T
-            rarity = math.log(1 + (len(bags) - len(pairs) + 0.5) / (len(pairs) + 0.5))
-            postings[term].append((numbers, weight * rarity * counts / (counts + dilution[numbers])))
-    rankings = []
-    for query in queries:
-        scores = np.zeros(len(documents))
-        for term in _terms(query.text, stemmer):
-            for numbers, impacts in postings.get(term, ()):
-                scores[numbers] += impacts
-        rankings.append([documents[number]["id"] for number in np.argsort(-scores)[:10] if scores[number]])
-    return rankings
-
-
-def _terms(text: str, stemmer: Stemmer.Stemmer) -> list[str]:
-    terms = []
-    for characters, word in _RUNS.findall(unicodedata.normalize("NFKC", text).lower()):
-        terms += [stemmer.stemWord(word)] if word else [*characters, *map("".join, pairwise(characters))]
-    return terms
+    own_words = defaultdict(list)
+    for judged in chosen:
+        for part, queries in judged.parts(work.OPTIONS.held_out).items():
+            found, verdict = scores[judged.name, part], ""
+            if part == "all" and (target := targets[judged.name]) is not None:
+                verdict = f"{target:.3f}: {'met' if round(found['Scova'], 3) >= round(target, 3) else 'MISSED'}"
+            cells = [f"{found[program]:.3f}" if program in found else "" for program in programs]
+            rows.append([judged.name, part, judged.corpus.measure, len(queries), *cells, verdict])
+            if isinstance(judged, OwnWordsSet):
+                own_words[part].append(found)
+    for part, sets in own_words.items():
+        cells = [f"{fmean(it[name] for it in sets):.3f}" if all(name in it for it in sets) else "" for name in programs]
+        rows.append([f"Mean of {len(sets)} from bench/own_words", part, Manual.measure, "", *cells, ""])
+    title = "Relevance with `scova meaning on`" if work.OPTIONS.meaning else "Relevance with the default install"
+    table(title, ["Set", "Part", "Measure", "Queries", *programs, "Scova's target"], rows)

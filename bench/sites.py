@@ -1,7 +1,10 @@
 """Which real sites do we measure on? They link to outside hosts, which no benchmark may follow."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+
+import turbohtml
 
 from bench import work
 
@@ -12,13 +15,25 @@ class Site:
     package: str
     under_share: str
 
-    @property
+    @cached_property
     def folder(self) -> Path:
         """Fetched on first use."""
         return (work.debian_package(self.package) / "usr" / "share" / self.under_share).resolve()
 
     def pages(self) -> list[Path]:
         return sorted(path for path in self.folder.rglob("*.html") if path.is_file())
+
+    def document(self, page: Path) -> dict[str, str]:
+        """A page's path as its id, its title and its text, for peers that do not read HTML."""
+        tree = turbohtml.parse(page.read_bytes())
+        for unseen in tree.select("script, style"):
+            unseen.decompose()
+        title, main = tree.select_one("title"), tree.select_one("main, [role=main]") or tree.select_one("body") or tree
+        return {
+            "id": page.relative_to(self.folder).as_posix(),
+            "title": title.text if title else "",
+            "text": " ".join(" ".join(main.strings).split()),
+        }
 
     def warm(self) -> None:
         """Read every page once, so that the first program timed does not pay for the disk."""

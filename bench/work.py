@@ -19,6 +19,11 @@ class Options:
     sites: list[str] = field(default_factory=list)
     skipped_peers: list[str] = field(default_factory=list)
     repeat: int = 1
+    sets: list[str] = field(default_factory=list)
+    held_out: bool = False
+    meaning: bool = False
+    model: str | None = None
+    keep: Path | None = None
 
 
 OPTIONS = Options()
