@@ -12,12 +12,40 @@ from typing import Any, TextIO
 
 import click
 
+from scova.crawl.outdated import upgrading
+from scova.errors import StorageError
+from scova.store.manifest import is_outdated, read_manifest
 from scova.text.inert import spreadsheet_cell
 
 PATH = click.Path(path_type=Path, readable=False)  # Whoever opens it gives the better message.
 # For an argument that may be a path or a URL.
 location_argument = partial(click.argument, shell_complete=PATH.shell_complete)
-index_option = click.option(
+
+
+def upgrade_index(index: Path) -> None:
+    """Upgrade an index of another version, with progress. Whatever else is wrong with it is the command's to say."""
+    folder = index.expanduser().absolute()
+    try:
+        if not is_outdated(folder):
+            return
+    except StorageError:
+        return
+    upgrading(folder, lambda: read_manifest(folder), show_progress)
+
+
+def show_progress(line: str) -> None:
+    print(safe(line), file=sys.stderr, flush=True)
+
+
+def _upgraded(context: click.Context, _: click.Parameter, index: Path) -> Path:
+    if not context.resilient_parsing:  # As when a shell asks for completions.
+        upgrade_index(index)
+    return index
+
+
+# For a command that can work on an index that is not upgraded.
+plain_index_option = partial(
+    click.option,
     "--index",
     type=PATH,
     default="scova-index",
@@ -26,6 +54,7 @@ index_option = click.option(
     show_default=False,
     help="The folder that holds the index. [default: $SCOVA_INDEX, else scova-index]",
 )
+index_option = plain_index_option(callback=_upgraded)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
 

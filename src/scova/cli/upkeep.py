@@ -1,5 +1,6 @@
 """What do `scova status`, `remove` and `reindex` print?"""
 
+import contextlib
 import sys
 import time
 from collections.abc import Iterator
@@ -8,8 +9,21 @@ from pathlib import Path
 import click
 
 from scova.api import Index
-from scova.cli.common import counted, index_option, json_option, print_json, safe
+from scova.cli.common import (
+    counted,
+    index_option,
+    json_option,
+    plain_index_option,
+    print_json,
+    safe,
+    show_progress,
+    upgrade_index,
+    warn,
+)
+from scova.crawl.outdated import upgrading
 from scova.errors import StorageError
+from scova.store.catalog import DiskFullError, storage_errors
+from scova.store.manifest import read_manifest
 from scova.store.status import SourceStatus
 
 
@@ -27,7 +41,8 @@ def status(index: Path, as_json: bool, verify: bool) -> None:
     """
     from scova.indexes.damage import find_damage
 
-    found = Index(index).status()
+    opened = Index(index)
+    found = opened.status()
     if as_json:
         print_json(found.to_json())
     else:
@@ -35,13 +50,13 @@ def status(index: Path, as_json: bool, verify: bool) -> None:
             print("\n  ".join(map(safe, _lines(source))))
         totals = f"{counted(found.pages, 'page')}, {counted(found.entries, 'file or folder', 'files and folders')}"
         print(f"{counted(len(found.sources), 'source')}: {totals}")
-    if damage := find_damage(index, thorough=verify):
+    if damage := upgrading(opened.folder, lambda: find_damage(opened.folder, thorough=verify), show_progress):
         raise StorageError("\n".join(damage))
 
 
 @click.command()
 @click.argument("targets", nargs=-1, required=True, metavar="SOURCE_OR_URL...", help="A source, or a page or file.")
-@index_option
+@plain_index_option()
 def remove(targets: tuple[str, ...], index: Path) -> None:
     """Drop a source, or one page or file. A page comes back if a crawl finds it again; --exclude keeps it out.
 
@@ -50,6 +65,8 @@ def remove(targets: tuple[str, ...], index: Path) -> None:
       scova remove https://old.example.org/
       scova remove https://docs.example.org/drafts/plan.html
     """
+    with contextlib.suppress(DiskFullError):  # Removing a source makes the room that an upgrade needs.
+        upgrade_index(index)
     for target in targets:
         print(f"Removed {safe(Index(index).remove(target))}", file=sys.stderr)
 
@@ -63,8 +80,14 @@ def reindex(index: Path) -> None:
     Example:
       scova reindex --index /srv/search
     """
+    from scova.indexes.damage import page_damage
+
     opened = Index(index)
     opened.reindex()
+    with storage_errors(opened.folder):
+        for entry in read_manifest(opened.folder).sources:
+            for message in page_damage(opened.folder, entry):
+                warn(f"left out: {message}")
     rebuilt = opened.status()
     print(f"Reindexed {counted(rebuilt.pages, 'page')} of {counted(len(rebuilt.sources), 'source')}", file=sys.stderr)
 

@@ -1,6 +1,6 @@
 """How does a dataclass of arrays become one immutable file, and come back memory-mapped?
 
-    magic (8) | format (u32) | CRC-32 of the rest (u32) | seal (u64) | table offset (u64) | arrays ... | table
+    magic (8) | layout (u32) | CRC-32 of the rest (u32) | seal (u64) | table offset (u64) | arrays ... | table
 
 Arrays are aligned to 64 bytes. The table is JSON in the shape of the dataclass; an array is `[dtype, shape, offset]`.
 The seal is the file's modification time as it was written. While the two agree nothing has touched the file, so it
@@ -25,9 +25,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from scova.errors import DamagedFileError, StorageError
+from scova.columns.layout import LAYOUT, OutdatedIndexError
+from scova.errors import DamagedFileError
 
-FORMAT = 1
 _MAGIC = b"scovacol"
 _HEADER = struct.Struct("<8sIIQQ")
 _ALIGNMENT = 64
@@ -60,7 +60,7 @@ def write_columns(path: Path, columns: object, *, durable: bool = True) -> None:
         # In the past, so that any later write shows; even, since some file systems count in twos.
         seal = int(time.time()) // 2 * 2 - 4
         file.seek(0)
-        file.write(_HEADER.pack(_MAGIC, FORMAT, checksum, seal, table_offset))
+        file.write(_HEADER.pack(_MAGIC, LAYOUT, checksum, seal, table_offset))
         file.flush()
         if durable:
             os.fsync(file.fileno())
@@ -73,7 +73,8 @@ def map_columns(path: Path, kind: type[Columns]) -> Columns:
     try:
         return _restore(kind, json.loads(buffer[table_offset:]), buffer)
     except (ValueError, KeyError, TypeError) as error:
-        raise DamagedFileError(path) from error
+        verify_columns(path)
+        raise OutdatedIndexError(path) from error  # It is sound, so the dataclass has changed.
 
 
 def verify_columns(path: Path, *, thorough: bool = True) -> None:
@@ -86,13 +87,13 @@ def _open(path: Path, *, verify: bool) -> tuple[mmap.mmap, int]:
         with path.open("rb") as file:
             modified = os.fstat(file.fileno()).st_mtime
             buffer = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ, **_WITHOUT_DESCRIPTOR)
-        magic, version, checksum, seal, table_offset = _HEADER.unpack_from(buffer)
+        magic, layout, checksum, seal, table_offset = _HEADER.unpack_from(buffer)
     except (FileNotFoundError, ValueError, struct.error) as error:
         raise DamagedFileError(path) from error
     if magic != _MAGIC:
         raise DamagedFileError(path)
-    if version > FORMAT:
-        raise StorageError(f"{path} has format {version}, and this Scova reads up to {FORMAT}; upgrade Scova")
+    if layout != LAYOUT:
+        raise OutdatedIndexError(path)
     if (verify or modified != seal) and zlib.crc32(memoryview(buffer)[_HEADER.size :]) != checksum:
         raise DamagedFileError(path)
     if modified != seal:  # A sound copy: spare the next reader, if we may.
@@ -116,12 +117,17 @@ def _restore(kind: Any, entry: dict[str, Any], buffer: mmap.mmap) -> Any:
         return np.frombuffer(buffer, dtype, math.prod(shape), offset).reshape(shape)
     if "fields" in entry:
         kind, hints = _field_types(kind)
+        if hints.keys() != entry["fields"].keys():
+            raise TypeError(f"{kind.__name__} has other fields")
         return kind(**{name: _restore(hints[name], field, buffer) for name, field in entry["fields"].items()})
     return entry["value"]
 
 
 @functools.cache
 def _field_types(kind: Any) -> tuple[Any, dict[str, Any]]:
-    """The dataclass meant by `kind`, which may be optional, and the types of its fields."""
-    kind = next(option for option in (kind, *typing.get_args(kind)) if dataclasses.is_dataclass(option))
-    return kind, typing.get_type_hints(kind)
+    """The dataclass meant by `kind`, which may be optional, and the types of its stored fields."""
+    options = [option for option in (kind, *typing.get_args(kind)) if dataclasses.is_dataclass(option)]
+    if not options:
+        raise TypeError(f"{kind} is no dataclass")
+    hints = typing.get_type_hints(options[0])
+    return options[0], {field.name: hints[field.name] for field in dataclasses.fields(options[0]) if field.init}

@@ -7,7 +7,7 @@ stands for one version of one page, and ids only grow.
 import contextlib
 import errno
 import json
-import os
+import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -18,9 +18,16 @@ from typing import Any, Self
 import zstandard
 
 from scova.errors import StorageError
+from scova.store.access import make_file, make_folder
+from scova.store.checksums import CHECKED_ROWS, checksum_of, facts_sql
+from scova.store.databases import check_sqlite, connect, error_code, stored_format
+from scova.store.manifest import FORMAT
 
-FORMAT = 1
 CATALOG_NAME = "catalog.sqlite"
+
+_LOCK_SECONDS = 30
+# With less, SQLite cannot even open a catalog for writing.
+_MIN_FREE_BYTES = 64 << 10
 
 _SCHEMA = f"""
 BEGIN;
@@ -40,7 +47,8 @@ CREATE TABLE pages (
     type TEXT NOT NULL,
     size INTEGER NOT NULL,
     modified INTEGER NOT NULL,
-    nosnippet INTEGER NOT NULL
+    nosnippet INTEGER NOT NULL,
+    checksum INTEGER
 );
 CREATE INDEX pages_by_family ON pages (family, url_key);
 CREATE TABLE bodies (id INTEGER PRIMARY KEY, zstd BLOB NOT NULL);
@@ -52,7 +60,7 @@ CREATE TABLE templates (
     template TEXT
 );
 CREATE TRIGGER page_added AFTER INSERT ON pages BEGIN
-    INSERT INTO templates (family) VALUES (new.family) ON CONFLICT DO UPDATE SET changed = 1 WHERE NOT changed;
+    INSERT INTO templates (family) VALUES (new.family) ON CONFLICT (family) DO UPDATE SET changed = 1 WHERE NOT changed;
 END;
 CREATE TRIGGER page_dropped AFTER DELETE ON pages BEGIN
     DELETE FROM bodies WHERE id = old.id;
@@ -100,8 +108,14 @@ class LogEntry:
 
 
 _COLUMNS = [column.name for column in fields(StoredPage)][:-1]
-_SELECT = f"SELECT {', '.join(_COLUMNS)}, zstd FROM pages JOIN bodies USING (id)"
-_INSERT = f"INSERT INTO pages ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
+_SELECT = f"SELECT {', '.join(_COLUMNS)} FROM pages WHERE id = ?"
+_INSERT = f"INSERT INTO pages ({', '.join(_COLUMNS)}, checksum) VALUES (:{', :'.join(_COLUMNS)}, :checksum)"
+_SELECT_FACTS = f"SELECT {facts_sql(':')}"
+_CANNOT_USE = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_BUSY)
+
+
+class DiskFullError(StorageError):
+    """The disk, or the account's quota on it, has no room."""
 
 
 @contextlib.contextmanager
@@ -112,19 +126,20 @@ def storage_errors(index: Path) -> Iterator[None]:
         yield
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            raise StorageError(full) from error
+            raise DiskFullError(full) from error
         if error.errno == errno.EMFILE:  # Each mapped file holds a descriptor, and macOS starts with only 256.
             raise StorageError(f"the index in {index} needs more open files; raise `ulimit -n`") from error
         raise StorageError(f"cannot use the index in {index}: {error}; check its path and permissions") from error
     except sqlite3.DatabaseError as error:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code == sqlite3.SQLITE_FULL:
-            raise StorageError(full) from error
-        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        code = error_code(error)
+        if code == sqlite3.SQLITE_FULL or (code in _CANNOT_USE and shutil.disk_usage(index).free < _MIN_FREE_BYTES):
+            raise DiskFullError(full) from error
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or str(error).startswith("Could not decode"):
             raise StorageError(
-                f"a catalog in {index} is damaged ({error}); `scova status` names its source, to remove and crawl again"
+                f"a catalog in {index} is damaged ({error}); `scova status --verify` names its source, to remove and "
+                "crawl again"
             ) from error
-        if code in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_BUSY):
+        if code in _CANNOT_USE:
             raise StorageError(f"cannot use the index in {index}: {error}; check its disk and permissions") from error
         raise
 
@@ -132,20 +147,20 @@ def storage_errors(index: Path) -> Iterator[None]:
 class Catalog:
     """Changes are one open transaction until `commit`. Readers in other processes never wait for it.
 
-    `write` makes the catalog if there is none.
+    `write` makes the catalog if there is none. One of an earlier format is migrated.
     """
 
     def __init__(self, folder: Path, *, write: bool = False) -> None:
         self.path = folder / CATALOG_NAME
         if write:
-            folder.mkdir(parents=True, exist_ok=True)
-            self.path.touch(0o600)  # It may hold a login.
+            check_sqlite()
+            index = folder.parent.parent
+            make_folder(folder.parent, index)
+            make_folder(folder, index)
+            make_file(self.path, index)
         elif not self.path.exists():
             raise StorageError(f"the catalog {self.path} is missing; remove its source and crawl it again")
-        # SQLite must make a write-ahead log even to read, unless it is told that nobody can write.
-        is_frozen = not (write or os.access(folder, os.W_OK) or os.path.exists(f"{self.path}-wal"))
-        address = self.path.absolute().as_uri() + "?immutable=1" if is_frozen else self.path
-        self.db = sqlite3.connect(address, timeout=30, check_same_thread=False, uri=is_frozen)
+        self.db = connect(self.path, seconds=_LOCK_SECONDS, write=write)
         try:
             self._prepare(write)
         except BaseException:
@@ -153,7 +168,7 @@ class Catalog:
             raise
 
     def _prepare(self, write: bool) -> None:
-        version = self.db.execute("PRAGMA user_version").fetchone()[0]
+        version = stored_format(self.db)
         if version > FORMAT:
             raise StorageError(f"{self.path} has format {version}, and this Scova reads up to {FORMAT}; upgrade Scova")
         if not (version or write):
@@ -162,6 +177,10 @@ class Catalog:
             self.db.executescript(
                 "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL"
             )
+        elif version < FORMAT:
+            from scova.store.migrations import migrate
+
+            migrate(self.path)
         self.db.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST")
         if not version:
             self.db.executescript(_SCHEMA)
@@ -196,7 +215,8 @@ class Catalog:
     def put(self, page: StoredPage) -> None:
         """Store a page in place of any other at its URL."""
         self.drop(page.url)
-        row = self.db.execute(_INSERT, [getattr(page, column) for column in _COLUMNS]).lastrowid
+        (facts,) = self.db.execute(_SELECT_FACTS, vars(page)).fetchone()
+        row = self.db.execute(_INSERT, vars(page) | {"checksum": checksum_of(facts, page.zstd)}).lastrowid
         self.db.execute("INSERT INTO bodies VALUES (?, ?)", (row, page.zstd))
 
     def drop(self, url: str) -> bool:
@@ -204,12 +224,17 @@ class Catalog:
         return self.db.execute("DELETE FROM pages WHERE url = ?", (url,)).rowcount > 0
 
     def page(self, url: str) -> StoredPage | None:
-        row = self.db.execute(f"{_SELECT} WHERE url = ?", (url,)).fetchone()
-        return StoredPage(*row) if row else None
+        """None for a page that is damaged, too."""
+        return self._sound_page("url", url)
 
     def page_by_id(self, page_id: int) -> StoredPage | None:
-        row = self.db.execute(f"{_SELECT} WHERE id = ?", (page_id,)).fetchone()
-        return StoredPage(*row) if row else None
+        return self._sound_page("id", page_id)
+
+    def _sound_page(self, key: str, value: str | int) -> StoredPage | None:
+        for page_id, checksum, facts, zstd in self.db.execute(f"{CHECKED_ROWS} WHERE {key} = ?", (value,)).fetchall():
+            if checksum == checksum_of(facts, zstd) and (row := self.db.execute(_SELECT, (page_id,)).fetchone()):
+                return StoredPage(*row + (zstd,))
+        return None
 
     def log(self, url: str, reason: str, detail: str = "", referrer: str | None = None) -> None:
         """Say why a URL was skipped or failed, in place of what was said of it before."""

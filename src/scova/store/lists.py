@@ -13,6 +13,7 @@ from typing import Any, Generic, TypeVar
 import orjson
 
 from scova.errors import IndexBusyError, StorageError, UsageError
+from scova.store.access import file_lock, make_index_folder
 from scova.store.replacing import replace_file
 
 FORMAT = 1
@@ -45,12 +46,12 @@ def read_entries(folder: Path, name: str, is_sound: Callable[[Any], object]) -> 
 @contextmanager
 def editing(folder: Path, name: str, is_sound: Callable[[Any], object]) -> Iterator[list[Any]]:
     """The entries, to change in place. They are saved unless the block raises."""
-    from filelock import FileLock, Timeout
+    from filelock import Timeout
 
     path = folder / name
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / f"{name}.lock", timeout=_LOCK_SECONDS):
+        make_index_folder(folder)
+        with file_lock(folder / f"{name}.lock", folder, _LOCK_SECONDS):
             entries = read_entries(folder, name, is_sound)
             yield entries
             replace_file(path, orjson.dumps({"version": FORMAT, "entries": entries}, option=orjson.OPT_INDENT_2))

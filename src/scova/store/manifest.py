@@ -1,16 +1,19 @@
 """Which files make up the index right now? Replacing `manifest.json` is the one commit point."""
 
+import contextlib
 import hashlib
 import json
 import os
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
+from scova.columns.layout import LAYOUT, OutdatedIndexError
 from scova.errors import StorageError
 from scova.store.replacing import replace_file
 
-FORMAT = 1
+# Of the manifest and the catalogs. A new one needs steps in `store.migrations`.
+FORMAT = 2
 MANIFEST_NAME = "manifest.json"
 SOURCES_NAME = "sources"
 DERIVED_SUFFIX = ".columns"
@@ -61,6 +64,8 @@ class SourceEntry:
     # The keep and drop selectors that its segments were parsed with.
     selectors: list[list[str]] = field(default_factory=lambda: [[], []])
     status: dict[str, Any] = field(default_factory=dict)
+    # Of its derived files; 0 while it waits to be upgraded.
+    layout: int = LAYOUT
 
     @property
     def files(self) -> list[str]:
@@ -99,7 +104,24 @@ class NoIndexError(StorageError):
         return f"there is no index in {self.args[0]}; make one with `scova crawl SOURCE`, or name another with --index"
 
 
-def read_manifest(index: Path) -> Manifest:
+def as_outdated(entry: SourceEntry) -> SourceEntry:
+    """The same source with no derived files, which an upgrade will make again."""
+    return replace(entry, segments=(), names=[], last_id=0, layout=0)
+
+
+def is_outdated(index: Path) -> bool:
+    return _read(index)[1]
+
+
+def read_manifest(index: Path, *, outdated: bool = False) -> Manifest:
+    """Raises OutdatedIndexError if the index needs an upgrade, unless `outdated` asks for its sources all the same."""
+    manifest, needs_upgrade = _read(index)
+    if needs_upgrade and not outdated:
+        raise OutdatedIndexError(index / MANIFEST_NAME)
+    return manifest
+
+
+def _read(index: Path) -> tuple[Manifest, bool]:
     try:
         stored = json.loads((index / MANIFEST_NAME).read_bytes())
         if stored["format"] > FORMAT:
@@ -107,12 +129,14 @@ def read_manifest(index: Path) -> Manifest:
                 f"the index in {index} has format {stored['format']}, and this Scova reads up to {FORMAT}; "
                 "upgrade Scova"
             )
-        return Manifest(stored["generation"], tuple(_source(source) for source in stored["sources"]))
+        sources = tuple(_source(source, stored["format"]) for source in stored["sources"])
+        needs_upgrade = stored["format"] < FORMAT or any(source.layout != LAYOUT for source in sources)
+        return Manifest(stored["generation"], sources), needs_upgrade
     except (FileNotFoundError, NotADirectoryError):
         raise (DamagedManifestError if _has_catalogs(index) else NoIndexError)(index) from None
     except OSError as error:
         raise StorageError(f"cannot read the index in {index}: {error.strerror}") from error
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
         if _has_catalogs(index):
             raise DamagedManifestError(index) from error
         raise StorageError(f"{index / MANIFEST_NAME} is not an index's; choose another folder with --index") from error
@@ -122,9 +146,13 @@ def _has_catalogs(index: Path) -> bool:
     return any(index.glob(f"{SOURCES_NAME}/*/catalog.sqlite"))
 
 
-def _source(stored: dict[str, Any]) -> SourceEntry:
-    stored["segments"] = tuple(SegmentEntry(**segment) for segment in stored["segments"])
-    return SourceEntry(**stored)
+def _source(stored: dict[str, Any], stored_format: int) -> SourceEntry:
+    if stored_format == FORMAT and stored.get("layout") == LAYOUT:
+        with contextlib.suppress(TypeError):
+            segments = tuple(SegmentEntry(**segment) for segment in stored["segments"])
+            return SourceEntry(**stored | {"segments": segments})
+    known = {column.name: stored[column.name] for column in fields(SourceEntry) if column.name in stored}
+    return as_outdated(SourceEntry(**known | {"private": stored["private"]}))  # Never public by default.
 
 
 def write_manifest(index: Path, manifest: Manifest) -> None:

@@ -4,14 +4,18 @@ import os
 import time
 from pathlib import Path
 
+from scova.store.access import make_file
+
 _TRIES = 40
 _PAUSE_SECONDS = 0.05
 
 
 def replace_file(path: Path, content: bytes) -> None:
-    """Durable once it returns. Only one process at a time may call it for a path."""
+    """Write a file at the top of an index, durably. Only one process at a time may call it for a path."""
     previous = path.stat().st_mtime_ns if path.exists() else 0
     draft = path.with_name(f"{path.name}.new")
+    draft.unlink(missing_ok=True)  # Another account may have left it.
+    make_file(draft, path.parent)
     with draft.open("wb") as file:
         file.write(content)
         file.flush()

@@ -8,10 +8,12 @@ import time
 from collections.abc import AsyncIterator, Iterator, Sequence
 from pathlib import Path
 
-from filelock import AsyncFileLock, FileLock, Timeout
+from filelock import AsyncFileLock, Timeout
 
 from scova.errors import IndexBusyError, StorageError
-from scova.store.catalog import storage_errors
+from scova.store.access import adopt, close_to_others, file_lock, make_file, make_folder, make_index_folder
+from scova.store.catalog import CATALOG_NAME, DiskFullError, storage_errors
+from scova.store.databases import check_sqlite
 from scova.store.manifest import (
     DERIVED_SUFFIX,
     MANIFEST_NAME,
@@ -28,17 +30,20 @@ from scova.store.replacing import flush_folder
 _LOCK_NAME = "writer.lock"
 _HOLDER_NAME = "writer.txt"
 _SOURCE_WAIT_SECONDS = 30
+# With their locks, logs and drafts.
+_TOP_FILES = (MANIFEST_NAME, "console.sqlite", "console-secret", "pins.json", "synonyms.json", "words.json", _LOCK_NAME)
 
 
 @contextlib.contextmanager
 def exclusive(index: Path, purpose: str, *, create: bool = False) -> Iterator[None]:
     """Be the one writer, or raise IndexBusyError. The system lets go of the lock when a process dies."""
+    check_sqlite()
     is_new = not index.is_dir()
     if is_new and not create:
         raise NoIndexError(index)
     with storage_errors(index):
-        index.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(index / _LOCK_NAME)
+        make_index_folder(index)
+        lock = file_lock(index / _LOCK_NAME, index)
         try:
             lock.acquire(blocking=False)
         except Timeout:
@@ -47,7 +52,9 @@ def exclusive(index: Path, purpose: str, *, create: bool = False) -> Iterator[No
             ) from None
         try:
             holder = f"`scova {purpose}` (process {os.getpid()} on {socket.gethostname()}, since {time.ctime()})"
-            (index / _HOLDER_NAME).write_text(holder, encoding="utf-8")
+            with contextlib.suppress(OSError):  # On a full disk, this writer may be the one to make room.
+                make_file(index / _HOLDER_NAME, index)
+                (index / _HOLDER_NAME).write_text(holder, encoding="utf-8")
             yield
         finally:
             (index / _HOLDER_NAME).unlink(missing_ok=True)
@@ -61,6 +68,8 @@ def exclusive(index: Path, purpose: str, *, create: bool = False) -> Iterator[No
 @contextlib.asynccontextmanager
 async def source_turn(folder: Path) -> AsyncIterator[None]:
     """Wait for a cluster's task that is still stopping, though the writer that started it has gone."""
+    make_folder(folder, folder.parent.parent)
+    make_file(folder / _LOCK_NAME, folder.parent.parent)
     lock = AsyncFileLock(folder / _LOCK_NAME, timeout=_SOURCE_WAIT_SECONDS, run_in_executor=False)
     try:
         await lock.acquire()
@@ -74,7 +83,7 @@ async def source_turn(folder: Path) -> AsyncIterator[None]:
 
 def _holder(index: Path) -> str:
     try:
-        return (index / _HOLDER_NAME).read_text(encoding="utf-8")
+        return (index / _HOLDER_NAME).read_text(encoding="utf-8") or "another process"
     except OSError:
         return "another process"
 
@@ -86,24 +95,43 @@ class Writer:
         self.index = index
         self.generation = manifest.generation
         self.entries = {entry.id: entry for entry in manifest.sources}
+        close_to_others(self._own_paths(), index)
 
     def publish(self, entries: Sequence[SourceEntry]) -> None:
         """Add or replace sources in one step, and then delete the files that they no longer need."""
         for entry in entries:
-            flush_folder(source_folder(self.index, entry.id))
-        flush_folder(self.index / SOURCES_NAME)
+            folder, old = source_folder(self.index, entry.id), self.entries.get(entry.id)
+            adopt([folder / name for name in set(entry.files).difference(old.files if old else ())], self.index)
+            if entry.files or folder.exists():
+                flush_folder(folder)
+        if any(entry.id not in self.entries for entry in entries):
+            flush_folder(self.index / SOURCES_NAME)
         self._write(self.entries | {entry.id: entry for entry in entries})
         for entry in entries:
-            needed = set(entry.files)
-            for path in source_folder(self.index, entry.id).glob(f"*{DERIVED_SUFFIX}"):
-                if path.name not in needed:
-                    # Windows keeps a file that a search has open; it goes at a later commit.
-                    with contextlib.suppress(OSError):
-                        path.unlink()
+            self.discard_unpublished(entry.id)
+
+    def discard_unpublished(self, source_id: str) -> None:
+        """Delete a source's derived files that the manifest does not name."""
+        needed = set(self.entries[source_id].files)
+        for path in source_folder(self.index, source_id).glob(f"*{DERIVED_SUFFIX}"):
+            if path.name not in needed:
+                # Windows keeps a file that a search has open; it goes at a later commit.
+                with contextlib.suppress(OSError):
+                    path.unlink()
 
     def withdraw(self, source_id: str) -> None:
-        self._write({key: entry for key, entry in self.entries.items() if key != source_id})
-        shutil.rmtree(source_folder(self.index, source_id), ignore_errors=True)
+        """Works on a full disk too: the source's own files make room, first those that no search reads."""
+        folder = source_folder(self.index, source_id)
+        others = {key: entry for key, entry in self.entries.items() if key != source_id}
+        for expendable in (f"{CATALOG_NAME}*", f"*{DERIVED_SUFFIX}"):
+            with contextlib.suppress(DiskFullError), storage_errors(self.index):
+                self._write(others)
+                break
+            for path in folder.glob(expendable):
+                path.unlink()
+        else:
+            self._write(others)
+        shutil.rmtree(folder, ignore_errors=True)
 
     def forget_if_empty(self) -> None:
         """Leave no trace of an index that never came to hold anything."""
@@ -111,6 +139,12 @@ class Writer:
             with contextlib.suppress(OSError):
                 (self.index / SOURCES_NAME).rmdir()
                 (self.index / MANIFEST_NAME).unlink()
+
+    def _own_paths(self) -> Iterator[Path]:
+        yield from (path for path in self.index.iterdir() if path.name.startswith(_TOP_FILES))
+        for key in self.entries:
+            yield source_folder(self.index, key)
+            yield from source_folder(self.index, key).glob("*")
 
     def _write(self, entries: dict[str, SourceEntry]) -> None:
         write_manifest(self.index, Manifest(self.generation + 1, tuple(entries.values())))
@@ -124,6 +158,6 @@ def start_manifest(index: Path) -> tuple[Manifest, bool]:
     except NoIndexError:
         if (index / SOURCES_NAME).exists() and not (index / SOURCES_NAME).is_dir():
             raise StorageError(f"{index} holds other things; choose a new folder with --index") from None
-    (index / SOURCES_NAME).mkdir(exist_ok=True)
+    make_folder(index / SOURCES_NAME, index)
     write_manifest(index, Manifest())
     return Manifest(), True

@@ -7,9 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from scova.errors import StorageError
+from scova.store.access import make_file
+from scova.store.databases import NO_ROOM, connect, error_code, stored_format
 
 FILE_NAME = "console.sqlite"
 FORMAT_VERSION = 1
+_LOCK_SECONDS = 10
 
 _SCHEMA = f"""
 PRAGMA journal_mode = WAL;
@@ -31,12 +34,7 @@ def records(folder: Path) -> Iterator[sqlite3.Connection]:
     """One transaction on a connection of its own, so any thread or process may call this."""
     path = folder / FILE_NAME
     try:
-        with closing(sqlite3.connect(path, timeout=10)) as db:
-            (version,) = db.execute("PRAGMA user_version").fetchone()
-            if version > FORMAT_VERSION:
-                raise StorageError(f"{path} has format {version}, from a newer Scova; upgrade Scova to use it")
-            if not version:
-                db.executescript(_SCHEMA)
+        with closing(_open(path)) as db:
             db.execute("PRAGMA secure_delete = ON")  # an expired query must not linger in a free page
             with db:
                 yield db
@@ -44,6 +42,32 @@ def records(folder: Path) -> Iterator[sqlite3.Connection]:
         raise StorageError(
             f"cannot use {path}: {error}; check that its folder is writable and not full, or delete a damaged file"
         ) from None
+
+
+def _open(path: Path) -> sqlite3.Connection:
+    """Where the file cannot be made, as on a full disk, the records read as empty and refuse every change."""
+    try:
+        make_file(path, path.parent)
+    except OSError:
+        return _empty()
+    db = connect(path, seconds=_LOCK_SECONDS)
+    try:
+        if (version := stored_format(db)) > FORMAT_VERSION:
+            raise StorageError(f"{path} has format {version}, from a newer Scova; upgrade Scova to use it")
+        if not version:
+            db.executescript(_SCHEMA)
+    except BaseException as error:
+        db.close()
+        if error_code(error) not in (*NO_ROOM, sqlite3.SQLITE_READONLY):
+            raise
+        return _empty()
+    return db
+
+
+def _empty() -> sqlite3.Connection:
+    db = sqlite3.connect(":memory:")
+    db.executescript(f"{_SCHEMA} PRAGMA query_only = ON")
+    return db
 
 
 def read_settings(folder: Path) -> dict[str, Any]:

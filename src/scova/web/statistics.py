@@ -3,18 +3,25 @@
 A query is stored as a count for each day, with nothing about who asked or at what time.
 """
 
+import contextlib
+import sqlite3
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import pairwise
 from pathlib import Path
 
-from scova.errors import UsageError
+from scova.errors import StorageError, UsageError
 from scova.web.records import read_settings, records, write_settings
 
 DEFAULT_KEEP_DAYS = 90
 MAX_KEEP_DAYS = 3650
 _MAX_QUERY_CHARACTERS = 200
 _MAX_QUERIES_A_DAY = 100_000
+# A jump of the date is believed once the server has run on this many days since.
+_DAYS_TO_BELIEVE = 3
+# So a change of time zone is no jump.
+_MIN_JUMP_DAYS = 2
 
 
 @dataclass(frozen=True)
@@ -76,7 +83,9 @@ def store_size(folder: Path, pages: int, errors: int, today: date) -> None:
 
 def top_queries(folder: Path, days: int, limit: int, today: date, *, without_hits: bool = False) -> list[QueryCount]:
     """The commonest queries of the last `days` days; `without_hits` keeps those whose latest search found nothing."""
-    forget_old_queries(folder, today)
+    days = min(days, keep_days(folder))
+    with contextlib.suppress(StorageError):  # They can be listed from a full disk too.
+        forget_old_queries(folder, today)
     with records(folder) as db:
         # Beside max(), SQLite takes a bare column from the row that holds the maximum.
         rows = db.execute(
@@ -107,9 +116,42 @@ def set_keep_days(folder: Path, days: int, today: date) -> None:
 
 
 def forget_old_queries(folder: Path, today: date) -> None:
-    last_expired = _before(today, keep_days(folder))
+    """A clock that is wrong for a day or two erases nothing early, and keeps nothing late."""
+    days = keep_days(folder)
     with records(folder) as db:
+        _bring_back_the_future(db, today)
+        last_expired = _before(_believed(db, today), days) if days else date.max.isoformat()
         db.execute("DELETE FROM queries WHERE day <= ?", (last_expired,))
+
+
+def _believed(db: sqlite3.Connection, today: date) -> date:
+    """Today, or the last day before a jump of the date that is too new to be believed."""
+    earlier = "SELECT day FROM days WHERE day < ? ORDER BY day DESC LIMIT ?"
+    rows = db.execute(earlier, (today.isoformat(), _DAYS_TO_BELIEVE - 1))
+    recent = [*sorted(date.fromisoformat(day) for (day,) in rows), today]
+    return next((before for before, after in pairwise(recent) if (after - before).days > _MIN_JUMP_DAYS), today)
+
+
+def _bring_back_the_future(db: sqlite3.Connection, today: date) -> None:
+    """What was counted while the clock was ahead counts for today."""
+    days = {"today": today.isoformat(), "far": _before(today, -_MIN_JUMP_DAYS)}
+    counts = "SELECT total(day > :far), total(day < :today) FROM days"
+    future_days, past_days = db.execute(counts, days).fetchone()
+    if not (past_days and 0 < future_days < _DAYS_TO_BELIEVE):
+        return  # Or else it is now that the clock is wrong.
+    db.execute(
+        """INSERT INTO queries SELECT :today, query, searches, hits FROM queries WHERE day > :far
+           ON CONFLICT (day, query) DO UPDATE SET searches = searches + excluded.searches""",
+        days,
+    )
+    db.execute(
+        """INSERT INTO days SELECT :today, searches, unanswered, pages, errors FROM days WHERE day > :far
+           ON CONFLICT (day) DO UPDATE
+           SET searches = searches + excluded.searches, unanswered = unanswered + excluded.unanswered""",
+        days,
+    )
+    db.execute("DELETE FROM queries WHERE day > :far", days)
+    db.execute("DELETE FROM days WHERE day > :far", days)
 
 
 def _before(today: date, days: int) -> str:
