@@ -10,9 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scova.columns.files import map_columns, verify_columns, write_columns
+from scova.columns.layout import OutdatedIndexError
 from scova.columns.spans import group
 from scova.columns.strings import Strings
-from scova.errors import DamagedFileError, StorageError
+from scova.errors import DamagedFileError
 from scova.text.tokens import split_tokens, tokenize
 
 
@@ -83,7 +84,13 @@ def test_silent_decay_is_found_by_verifying(file):
         verify_columns(file)
 
 
-def test_a_newer_file_is_refused_by_name(file):
+def test_a_file_of_another_layout_is_not_called_damaged(file):
+    @dataclass(frozen=True)
+    class WithOneMore(Sample):
+        more: int = 0
+
+    with pytest.raises(OutdatedIndexError):
+        map_columns(file, WithOneMore)
     flip(file, 8)
-    with pytest.raises(StorageError, match="has format 3"):
+    with pytest.raises(OutdatedIndexError):
         map_columns(file, Sample)

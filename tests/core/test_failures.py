@@ -63,9 +63,9 @@ def test_a_source_that_cannot_be_read_leaves_no_trace(site):
 def test_a_newer_index_is_refused_and_left_alone(site):
     site.page("/tea", "<p>tea")
     manifest = site.crawl().folder / "manifest.json"
-    manifest.write_text(newer := json.dumps({"format": 2}))
+    manifest.write_text(newer := json.dumps({"format": 99}))
     for command in (["search", "tea"], ["crawl"], ["reindex"]):
-        refused(site.run(*command), "has format 2", "upgrade Scova")
+        refused(site.run(*command), "has format 99", "upgrade Scova")
     assert manifest.read_text() == newer
 
 

@@ -1,8 +1,8 @@
 """How is an index of an earlier format or another layout brought up to date, with no network?
 
-The manifest first marks each source as outdated, and lets go of its derived files: no reader is kept for those, and their
-space is then free for the new ones. Each source is then rebuilt and published alone, so an upgrade that is cut short goes
-on from there.
+The manifest first marks each source as outdated, and lets go of its derived files: no reader is kept for those, and
+their space is then free for the new ones. Each source is then rebuilt and published alone, so an upgrade that is cut
+short goes on from there.
 """
 
 import contextlib
@@ -16,7 +16,7 @@ from scova.columns.layout import LAYOUT
 from scova.errors import IndexBusyError, StorageError
 from scova.indexes.damage import catalog_damage
 from scova.store.access import file_lock
-from scova.store.catalog import CATALOG_NAME, DiskFullError, storage_errors
+from scova.store.catalog import CATALOG_NAME, Catalog, DiskFullError, storage_errors
 from scova.store.databases import check_sqlite
 from scova.store.manifest import DERIVED_SUFFIX, SourceEntry, as_outdated, is_outdated, read_manifest, source_folder
 from scova.store.writer import Writer, exclusive
@@ -90,7 +90,7 @@ def _upgrade(index: Path, everything: bool, report: Report) -> None:
         label, current = f"Upgrading {entry.location} ({number} of {len(due)})", replace(entry, layout=LAYOUT)
         try:
             with storage_errors(index), _reporting(label, source_folder(index, entry.id), report):
-                _update(writer, [current], rebuild=True)
+                _update(writer, [_with_landing(index, current)], rebuild=True)
         except StorageError as error:
             writer.discard_unpublished(entry.id)
             # A damaged source must not keep the others shut.
@@ -99,6 +99,12 @@ def _upgrade(index: Path, everything: bool, report: Report) -> None:
             report(f"warning: {damage}")
             writer.publish([_failing(current, damage)])
     report("The index is upgraded.")
+
+
+def _with_landing(index: Path, entry: SourceEntry) -> SourceEntry:
+    """Format 1 kept it only in the catalog."""
+    with Catalog(source_folder(index, entry.id)) as catalog:
+        return replace(entry, landing=entry.landing or catalog.get("web", {}).get("landing") or None)
 
 
 def _failing(entry: SourceEntry, error: str) -> SourceEntry:

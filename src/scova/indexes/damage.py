@@ -9,7 +9,8 @@ from scova.errors import DamagedFileError, StorageError
 from scova.store.catalog import Catalog, storage_errors
 from scova.store.checksums import damaged_urls
 from scova.store.databases import check_sqlite, error_code
-from scova.store.manifest import SourceEntry, read_manifest, source_folder
+from scova.store.manifest import SourceEntry, source_folder
+from scova.store.pending import stored_sources
 from scova.store.rereading import table_names
 
 # These say nothing of the file's content, so they are no reason to remove a source.
@@ -26,11 +27,11 @@ _OUT_OF_REACH = (
 def find_damage(index: Path, *, thorough: bool) -> list[str]:
     """A message for each. Unless `thorough`, it reads only the files touched since they were written."""
     check_sqlite()
-    manifest = read_manifest(index)
+    sources = stored_sources(index)
     with storage_errors(index):
-        messages = [message for entry in manifest.sources for message in _damage(index, entry, thorough)]
+        messages = [message for entry in sources for message in _damage(index, entry, thorough)]
     # A writer may have replaced files meanwhile.
-    return find_damage(index, thorough=thorough) if messages and read_manifest(index) != manifest else messages
+    return find_damage(index, thorough=thorough) if messages and stored_sources(index) != sources else messages
 
 
 def catalog_damage(index: Path, entry: SourceEntry, *, thorough: bool) -> str | None:

@@ -233,7 +233,8 @@ class Catalog:
     def _sound_page(self, key: str, value: str | int) -> StoredPage | None:
         for page_id, checksum, facts, zstd in self.db.execute(f"{CHECKED_ROWS} WHERE {key} = ?", (value,)).fetchall():
             if checksum == checksum_of(facts, zstd) and (row := self.db.execute(_SELECT, (page_id,)).fetchone()):
-                return StoredPage(*row + (zstd,))
+                row += (zstd,)
+                return StoredPage(*row)
         return None
 
     def log(self, url: str, reason: str, detail: str = "", referrer: str | None = None) -> None:

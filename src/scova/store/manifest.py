@@ -64,6 +64,8 @@ class SourceEntry:
     # The keep and drop selectors that its segments were parsed with.
     selectors: list[list[str]] = field(default_factory=lambda: [[], []])
     status: dict[str, Any] = field(default_factory=dict)
+    # Where the start URL of a web source led.
+    landing: str | None = None
     # Of its derived files; 0 while it waits to be upgraded.
     layout: int = LAYOUT
 

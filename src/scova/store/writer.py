@@ -31,7 +31,16 @@ _LOCK_NAME = "writer.lock"
 _HOLDER_NAME = "writer.txt"
 _SOURCE_WAIT_SECONDS = 30
 # With their locks, logs and drafts.
-_TOP_FILES = (MANIFEST_NAME, "console.sqlite", "console-secret", "pins.json", "synonyms.json", "words.json", _LOCK_NAME)
+_TOP_FILES = (
+    MANIFEST_NAME,
+    "console.sqlite",
+    "console-secret",
+    "pins.json",
+    "synonyms.json",
+    "words.json",
+    "pending.json",
+    _LOCK_NAME,
+)
 
 
 @contextlib.contextmanager

@@ -8,7 +8,7 @@ import sqlite3
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 
 from scova.errors import StorageError, UsageError
@@ -51,6 +51,12 @@ class Tally:
         words = (word if word == "NOT" else word.lower() for word in query[:_MAX_QUERY_CHARACTERS].split())
         key = " ".join(words)
         self._counts[key] = (self._counts.get(key, (0, 0))[0] + 1, hits)
+
+    def put_back(self, counts: Mapping[str, tuple[int, int]]) -> None:
+        """What `take` gave, if it could not be stored."""
+        for key, (searches, hits) in islice(counts.items(), _MAX_QUERIES_A_DAY):
+            newer_searches, newer_hits = self._counts.get(key, (0, hits))
+            self._counts[key] = (searches + newer_searches, newer_hits)
 
     def take(self) -> dict[str, tuple[int, int]]:
         counts, self._counts = self._counts, {}
