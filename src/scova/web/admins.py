@@ -1,5 +1,6 @@
 """Who is the admin? Whoever holds the secret, or a session opened with it."""
 
+import errno
 import hmac
 import os
 import secrets
@@ -24,10 +25,11 @@ def load_secret(folder: Path) -> tuple[str, str]:
         try:
             folder.mkdir(parents=True, exist_ok=True)
             if not path.exists():
-                with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
-                    file.write(secrets.token_urlsafe(24) + "\n")
+                _write_new_secret(path)
             secret, place = path.read_text("utf-8-sig", "replace").strip(), str(path)
         except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):  # visitors need no console
+                return secrets.token_urlsafe(24), f"no file yet, since the disk is full; set ${SECRET_VARIABLE} instead"
             raise StorageError(f"cannot keep the console's secret in {path}: {error.strerror}") from None
     if len(secret) < _MIN_SECRET_CHARACTERS:
         raise UsageError(
@@ -35,6 +37,16 @@ def load_secret(folder: Path) -> tuple[str, str]:
             "lengthen it, or delete it to have one made"
         )
     return secret, place
+
+
+def _write_new_secret(path: Path) -> None:
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    try:
+        with open(descriptor, "w") as file:
+            file.write(secrets.token_urlsafe(24) + "\n")
+    except OSError:
+        path.unlink()  # an empty file would stop every later start
+        raise
 
 
 def matches(given: str, expected: str) -> bool:

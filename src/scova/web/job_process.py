@@ -69,8 +69,8 @@ def _check_links(folder: Path, location: str, stop: threading.Event) -> None:
     for source in remembered_sources(folder):
         if source.location == location:
             settings = {name: getattr(source, name) for name in SETTINGS}
-            broken = check(location, progress=report, **settings).to_json()["broken"]
-            store_report(folder, location, LinkReport(datetime.now(), broken))
+            found = check(location, progress=report, **settings).to_json()
+            store_report(folder, location, LinkReport(datetime.now(), found["broken"], found["unchecked"]))
 
 
 def _report(sources: Sequence[Progress]) -> None:

@@ -13,11 +13,18 @@ from scova.web.records import records
 @dataclass(frozen=True)
 class LinkReport:
     checked_at: datetime
-    broken: list[dict[str, Any]]  # as `scova check --json` gives them
+    broken: list[dict[str, Any]]  # these two as `scova check --json` gives them
+    unchecked: list[dict[str, Any]] | None  # None in a report of format 1, which did not keep them
+
+    @property
+    def is_clean(self) -> bool:
+        """Every link was tested, and works."""
+        return not self.broken and self.unchecked == []
 
 
 def store_report(folder: Path, location: str, report: LinkReport) -> None:
-    row = (location, report.checked_at.timestamp(), orjson.dumps(report.broken))
+    findings = orjson.dumps({"broken": report.broken, "unchecked": report.unchecked})
+    row = (location, report.checked_at.timestamp(), findings)
     with records(folder) as db:
         db.execute("INSERT OR REPLACE INTO link_reports VALUES (?, ?, ?)", row)
 
@@ -25,7 +32,11 @@ def store_report(folder: Path, location: str, report: LinkReport) -> None:
 def read_reports(folder: Path) -> dict[str, LinkReport]:
     with records(folder) as db:
         rows = db.execute("SELECT location, checked_at, broken FROM link_reports")
-        return {place: LinkReport(datetime.fromtimestamp(at), orjson.loads(broken)) for place, at, broken in rows}
+        return {place: _report(datetime.fromtimestamp(at), orjson.loads(findings)) for place, at, findings in rows}
+
+
+def _report(checked_at: datetime, findings: Any) -> LinkReport:
+    return LinkReport(checked_at, findings, None) if isinstance(findings, list) else LinkReport(checked_at, **findings)
 
 
 def forget_report(folder: Path, location: str) -> None:

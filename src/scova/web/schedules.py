@@ -29,15 +29,24 @@ def set_schedule(folder: Path, location: str, every_hours: int, at: time, now: d
 
 
 def due_locations(folder: Path, now: datetime) -> list[str]:
-    return [location for location, schedule in read_schedules(folder).items() if schedule.next_at <= now]
+    """A schedule that a wrong clock carried far ahead is first brought back to its next turn."""
+    schedules = read_schedules(folder)
+    for location, schedule in schedules.items():
+        if schedule.next_at > now + timedelta(hours=schedule.every_hours):
+            _move_to_next_turn(folder, location, schedule, now)
+    return [location for location, schedule in schedules.items() if schedule.next_at <= now]
 
 
 def mark_refreshed(folder: Path, location: str, now: datetime) -> None:
     """Move a due schedule on. Runs missed while the server was down count as this one."""
     if (schedule := read_schedules(folder).get(location)) and schedule.next_at <= now:
-        next_at = _after(now, schedule.next_at, schedule.every_hours)
-        with records(folder) as db:
-            db.execute("UPDATE schedules SET next_at = ? WHERE location = ?", (next_at.timestamp(), location))
+        _move_to_next_turn(folder, location, schedule, now)
+
+
+def _move_to_next_turn(folder: Path, location: str, schedule: Schedule, now: datetime) -> None:
+    next_at = _after(now, schedule.next_at, schedule.every_hours)
+    with records(folder) as db:
+        db.execute("UPDATE schedules SET next_at = ? WHERE location = ?", (next_at.timestamp(), location))
 
 
 def _after(now: datetime, anchor: datetime, every_hours: int) -> datetime:

@@ -100,6 +100,7 @@ class Site(Visitor):
         """What is only out of scope is left for `test`."""
         if skipped.reason in (Reason.PAGE_LIMIT, Reason.ENDLESS):
             self._tally.verdicts.setdefault(url, verdict_of(skipped))
+            self._tally.mention(url)  # perhaps only a sitemap names it
 
 
 def _fetched(url: str, response: Response) -> Fetched:

@@ -119,8 +119,13 @@ async def links_csv(view: View) -> web.Response:
 
     def export() -> web.Response:
         report = read_reports(view.service.folder).get(location)
-        broken = report.broken if report else []
-        rows = ((link["url"], link["reason"], page) for link in broken for page in link["referrers"] or [""])
-        return csv_file("broken-links.csv", ("url", "reason", "referrer"), rows)
+        groups = {"broken": report.broken, "unchecked": report.unchecked or []} if report else {}
+        rows = (
+            (link["url"], link["reason"], page, verdict)
+            for verdict, links in groups.items()
+            for link in links
+            for page in link["referrers"] or [""]
+        )
+        return csv_file("broken-links.csv", ("url", "reason", "referrer", "verdict"), rows)
 
     return await asyncio.to_thread(export)
