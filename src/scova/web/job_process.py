@@ -22,6 +22,7 @@ from scova.web.link_reports import LinkReport, store_report
 from scova.web.summaries import remembered_sources, source_summaries
 
 _NICENESS = 10  # visitors come first
+_RETRY_SECONDS = 1
 
 
 class _CheckStoppedError(Exception):
@@ -34,11 +35,21 @@ def main() -> None:
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
     try:
-        _run(job, stop)
+        _run_in_turn(job, stop)
     except _CheckStoppedError:
         pass  # half a report would pass for a whole one
     except ScovaError as error:
-        _tell(error=str(error), is_busy=isinstance(error, IndexBusyError))
+        _tell(error=str(error))
+
+
+def _run_in_turn(job: dict[str, Any], stop: threading.Event) -> None:
+    """Wait for as long as another writer, such as a crawl from cron, holds the index."""
+    while not stop.is_set():
+        try:
+            return _run(job, stop)
+        except IndexBusyError:
+            _tell(is_held_up=True)
+            stop.wait(_RETRY_SECONDS)
 
 
 def _run(job: dict[str, Any], stop: threading.Event) -> None:

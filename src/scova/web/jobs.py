@@ -1,10 +1,12 @@
 """Which crawls, removals and link checks are running or waiting?
 
-The index takes one writer, so they run in turn, each in a process of its own where it cannot starve requests.
+The index takes one writer, so they run in turn, each in a process of its own where it cannot starve requests. They are
+stored, so that a restart takes up those that had not ended.
 """
 
 import asyncio
 import json
+import logging
 import os
 import subprocess
 import sys
@@ -15,9 +17,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from scova.errors import StorageError
+from scova.web.records import read_settings, write_settings
+
 _STOP_SECONDS = 10
 _FIRST_PUBLISH_SECONDS = 2.0  # so that a new source has hits to show early
+_STORED = ("action", "locations", "adds_source", "force")
 _MAX_LINE_BYTES = 16 << 20
+
+log = logging.getLogger("scova")
 
 
 @dataclass
@@ -27,11 +35,12 @@ class Job:
     settings: dict[str, Any] = field(default_factory=dict, repr=False)
     typed: tuple[str, ...] = field(default=(), repr=False)  # the locations as the admin gave them, with any login
     adds_source: bool = False
+    force: bool = False  # accepts a change that was held back
     done: int = field(default=0, compare=False)
     waiting: int = field(default=0, compare=False)
     error: str = field(default="", compare=False)
     was_stopped: bool = field(default=False, compare=False)
-    was_turned_away: bool = field(default=False, compare=False)  # another writer held the index
+    is_held_up: bool = field(default=False, compare=False)  # it waits for another writer to let go of the index
 
     @property
     def label(self) -> str:
@@ -51,9 +60,17 @@ class Jobs:
         self._process: asyncio.subprocess.Process | None = None
         self._runner: asyncio.Task[None] | None = None
 
+    def resume(self, first: Job | None) -> None:
+        """Start with `first`, and go on with the jobs that the last server left."""
+        stored = json.loads(read_settings(self._folder).get("jobs", "[]"))
+        left = [Job(**it | {"locations": tuple(it["locations"])}) for it in stored]
+        for job in [first, *left] if first else left:
+            self.add(job)
+
     def add(self, job: Job) -> None:
         if job not in self.waiting:
             self.waiting.append(job)
+            self._store()
         for failure in [it for it in self.failures if set(it.locations) & set(job.locations)]:
             self.failures.remove(failure)
         if not self._runner or self._runner.done():
@@ -85,19 +102,29 @@ class Jobs:
 
     async def close(self) -> None:
         self.is_closing = True
-        self.waiting.clear()
         self.stop_running()
         if self._runner:
             await self._runner
 
+    def _store(self) -> None:
+        """A job with settings of its own comes from the command line, which the next start reads again."""
+        unfinished = [self.running, *self.waiting] if self.running and not self.running.was_stopped else self.waiting
+        jobs = [{name: getattr(job, name) for name in _STORED} for job in unfinished if not job.settings]
+        try:
+            write_settings(self._folder, jobs=json.dumps(jobs))
+        except StorageError as error:  # on a full disk they must still run, to free some of it
+            log.warning("the waiting jobs will not outlast a restart: %s", error)
+
     async def _run_all(self) -> None:
-        while self.waiting:
+        while self.waiting and not self.is_closing:
             job = self.running = self.waiting.popleft()
             try:
                 await self._run(job)
             except OSError as error:
                 job.error = f"cannot start the {job.action} of {job.label}: {error}"
             self.running = self._process = None
+            if not (self.is_closing and job.was_stopped):
+                self._store()
             self.outcomes[job.action, "failed" if job.error else "stopped" if job.was_stopped else "done"] += 1
             if job.error:
                 self.failures.append(job)
@@ -118,6 +145,7 @@ class Jobs:
         # Settings may hold a login, which other users could read on a command line.
         places = job.typed or job.locations
         settings = job.settings | {"publish_seconds": _FIRST_PUBLISH_SECONDS} if job.adds_source else job.settings
+        settings = settings | {"force": True} if job.force else settings
         order: dict[str, object] = {
             "folder": self._folder,
             "action": job.action,
@@ -130,9 +158,10 @@ class Jobs:
             self.stop_running()
         async for line in process.stdout:
             news = json.loads(line)
+            job.is_held_up = "is_held_up" in news
             if "error" in news:
-                job.error, job.was_turned_away = news["error"], news["is_busy"]
-            else:
+                job.error = news["error"]
+            elif "done" in news:
                 job.done, job.waiting = news["done"], max(news["found"] - news["done"], 0)
         if (status := await process.wait()) and not job.was_stopped:
             job.error = f"the {job.action} of {job.label} ended with status {status}; see the server's log"

@@ -18,7 +18,7 @@ _SOURCE_GAUGES: list[tuple[str, str, Callable[[SourceSummary], float]]] = [
     ("pages", "Pages and documents in the index.", lambda it: it.pages),
     ("files", "Files and folders known by name.", lambda it: it.files),
     ("errors", "URLs that could not be read.", lambda it: it.errors),
-    ("failing", "1 if the last crawl could not read the source at all.", lambda it: int(bool(it.error))),
+    ("failing", "1 if the last crawl could not read the source, or held back a change.", lambda it: int(bool(it.error))),
     (
         "crawled_seconds",
         "When the last good crawl began.",

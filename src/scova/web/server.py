@@ -53,7 +53,8 @@ async def serve(
         )
 
     def after_job(job: Job) -> None:
-        stopping.set() if is_hopeless(job) else on_job_end(job)
+        with suppress(OSError):
+            stopping.set() if is_hopeless(job) else on_job_end(job)
 
     service = Service(folder, options, secret, searchers, after_job)
     async with AsyncExitStack() as stack:
@@ -71,10 +72,10 @@ async def serve(
         url = await _listen(runner, options)
         await searchers.ready()
         _tune_process()
-        if first_crawl:
-            service.jobs.add(first_crawl)
+        service.jobs.resume(first_crawl)
         stack.callback(asyncio.create_task(service.keep_up()).cancel)
-        on_ready(url)
+        with suppress(OSError):  # its output may be a file on a full disk
+            on_ready(url)
         await stopping.wait()
     if first_crawl and is_hopeless(first_crawl):
         raise SourceError(first_crawl.error)

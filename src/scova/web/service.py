@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import Callable
 from datetime import date, datetime
 from pathlib import Path
@@ -27,7 +26,6 @@ from scova.web.summaries import source_summaries
 TOOL_SECONDS = 60
 _BURST_SECONDS = 10
 _UPKEEP_SECONDS = 10
-_BUSY_RETRY_SECONDS = 120
 
 log = logging.getLogger("scova")
 
@@ -48,7 +46,8 @@ class Service:
         self.load_appearance()
         self._on_job_end = on_job_end
         self._tools = Workers(2)  # apart, so that the admin's programs never hold up a visitor
-        self._next_try_at = 0.0
+        self._refreshed_at: dict[str, datetime] = {}  # by location, until its schedule has been moved on
+        self._last_warning = ""
         self._stored_size: tuple[int, int, date] | None = None
 
     def load_appearance(self) -> None:
@@ -68,7 +67,15 @@ class Service:
             raise UnavailableError(f"the request did not finish: {error}") from None
 
     async def store_statistics(self) -> None:
-        await asyncio.to_thread(self._store_statistics, self.tally.take(), date.today())
+        """If they cannot be written, as on a full disk, the counts wait in memory."""
+        counts, today = self.tally.take(), date.today()
+        try:
+            await asyncio.to_thread(statistics.store_searches, self.folder, counts, today)
+            counts = {}
+            await asyncio.to_thread(self._store_size, today)
+        except StorageError as error:
+            self.tally.put_back(counts)
+            self._warn_once(error)
 
     async def keep_up(self) -> None:
         """For as long as the server runs: write the statistics, and start the crawls that are due."""
@@ -77,7 +84,7 @@ class Service:
                 await self._start_due_crawls()
                 await self.store_statistics()
             except StorageError as error:
-                log.warning("%s", error)
+                self._warn_once(error)
             except Exception:  # were this loop to end, every schedule would stop in silence
                 log.exception("the server's upkeep failed, and will be tried again")
             await asyncio.sleep(_UPKEEP_SECONDS)
@@ -89,8 +96,12 @@ class Service:
         finally:
             self._tools.close()
 
-    def _store_statistics(self, counts: dict[str, tuple[int, int]], today: date) -> None:
-        statistics.store_searches(self.folder, counts, today)
+    def _warn_once(self, error: StorageError) -> None:
+        if str(error) != self._last_warning:
+            self._last_warning = str(error)
+            log.warning("%s", error)
+
+    def _store_size(self, today: date) -> None:
         sources = source_summaries(self.folder)
         size = (sum(it.pages + it.files for it in sources), sum(it.errors for it in sources), today)
         if size != self._stored_size:
@@ -99,23 +110,26 @@ class Service:
             self._stored_size = size
 
     async def _start_due_crawls(self) -> None:
+        self._move_schedules_on()  # while that fails, a crawl that has run is not started again and again
         due = await asyncio.to_thread(schedules.due_locations, self.folder, datetime.now())
         # A source removed from the command line must not come back by its schedule.
         known = {source.location for source in source_summaries(self.folder)} if due else set()
         locations = tuple(location for location in due if location in known and not self.jobs.has_crawl_of(location))
-        if locations and time.monotonic() >= self._next_try_at:
+        if locations:
             self.jobs.add(Job("crawl", locations))
 
+    def _move_schedules_on(self) -> None:
+        for location, moment in list(self._refreshed_at.items()):
+            schedules.mark_refreshed(self.folder, location, moment)
+            del self._refreshed_at[location]
+
     def _after_job(self, job: Job) -> None:
-        # A crawl cut short by a shutdown, or turned away by another writer, stays due.
-        if job.was_turned_away:
-            self._next_try_at = time.monotonic() + _BUSY_RETRY_SECONDS
-        elif job.action == "crawl" and not self.jobs.is_closing:
+        if job.action == "crawl" and not self.jobs.is_closing:  # one that a shutdown cut short stays due
+            self._refreshed_at |= dict.fromkeys(job.locations, datetime.now())
             try:
-                for location in job.locations:
-                    schedules.mark_refreshed(self.folder, location, datetime.now())
+                self._move_schedules_on()
             except StorageError as error:
-                log.warning("%s", error)
+                self._warn_once(error)
         self._on_job_end(job)
 
 

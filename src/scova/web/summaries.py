@@ -36,6 +36,7 @@ class SourceSummary:
     errors: int
     crawled_at: datetime | None
     error: str | None
+    has_alarm: bool  # the error is a change that was held back, which the admin may accept
     notes: list[str]
 
 
@@ -66,5 +67,6 @@ def _summary(status: SourceStatus) -> SourceSummary:
         errors=sum(status.skipped.get(reason, 0) for reason in _ERRORS) + status.files.get("unread_folders", 0),
         crawled_at=datetime.fromtimestamp(status.crawled) if status.crawled else None,
         error=status.error,
+        has_alarm=status.has_alarm,
         notes=status.notes,
     )

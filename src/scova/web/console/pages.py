@@ -23,7 +23,13 @@ def routes() -> list[web.RouteDef]:
         "workbench": (workbench.workbench_page, workbench.run),
         "appearance": (looks.appearance_page, looks.save),
     }
-    buttons = {"refresh": sources.refresh, "remove": sources.remove, "stop": sources.stop, "logout": logout}
+    buttons = {
+        "refresh": sources.refresh,
+        "accept": sources.accept_change,
+        "remove": sources.remove,
+        "stop": sources.stop,
+        "logout": logout,
+    }
     return [
         web.get("/console", _into_folder),
         web.get("/console/login", login),

@@ -28,7 +28,7 @@ async def overview(view: View) -> web.Response:
     dates = [day.day for day in days]
     charts = {name: bar_chart(dates, [getattr(day, name) for day in days]) for name in ("pages", "errors", "searches")}
     queries = await asyncio.to_thread(_query_lists, view, _CHART_DAYS, 5)
-    return view.page("overview", "./", days=days, charts=charts, has_sources=bool(view.sources()), **queries)
+    return view.page("overview", "./", days=days, charts=charts, sources=view.sources(), **queries)
 
 
 async def queries_page(view: View) -> web.Response:

@@ -71,6 +71,11 @@ async def refresh(view: View) -> web.Response:
     return view.done("sources")
 
 
+async def accept_change(view: View) -> web.Response:
+    view.service.jobs.add(Job("crawl", (view.chosen_source().location,), force=True))
+    return view.done("sources")
+
+
 async def remove(view: View) -> web.Response:
     folder, location = view.service.folder, view.chosen_source().location
     set_schedule(folder, location, 0, time(), datetime.now())
