@@ -152,7 +152,7 @@ def test_a_waiting_refresh_does_not_bring_a_removed_private_source_back_as_publi
     with Server() as slow:
         slow.route("/", lambda request: release.wait(60) and Reply(body="<p>sloth"))
         console.submit("sources", location=slow.url("/"))
-        for button in ("remove", "refresh"):
+        for button in ("refresh", "remove"):
             assert console.submit(button, source=source_id(str(tmp_path))).status == 303
         release.set()
         console.wait_for_jobs()
@@ -169,7 +169,7 @@ def test_the_skip_log_and_broken_links_are_exported(console, shop):
     assert shop.url("/gone") not in console.console("log", text="elsewhere").text
     console.submit("links", source=chosen)
     console.wait_for_jobs()
-    assert [(url, referrer) for url, _, referrer in rows(console.console("links.csv", source=chosen))] == [
+    assert [(url, referrer) for url, _, referrer, _ in rows(console.console("links.csv", source=chosen))] == [
         (shop.url("/gone"), shop.url("/"))
     ]
 

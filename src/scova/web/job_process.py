@@ -1,4 +1,4 @@
-"""How is one crawl, removal or link check run apart from the server?
+"""How is one crawl or link check run apart from the server?
 
 It reads its job as a JSON line, and writes JSON lines of progress and at most one of an error. It stops when its input
 closes, so it also ends with a server that was killed.
@@ -16,10 +16,11 @@ from typing import Any
 
 from scova.api import Index
 from scova.crawl.job import Progress
+from scova.crawl.saving import saved_sources
 from scova.crawl.settings import SETTINGS
 from scova.errors import IndexBusyError, ScovaError
 from scova.web.link_reports import LinkReport, store_report
-from scova.web.summaries import remembered_sources, source_summaries
+from scova.web.summaries import source_summaries
 
 _NICENESS = 10  # visitors come first
 _RETRY_SECONDS = 1
@@ -62,8 +63,6 @@ def _run(job: dict[str, Any], stop: threading.Event) -> None:
                 locations = [it for it in locations if it in known]
             if locations:
                 index.crawl(*locations, progress=_report, stop=stop, **job["settings"])
-        elif job["action"] == "remove":
-            index.remove(*locations)
         else:
             _check_links(folder, locations[0], stop)
 
@@ -77,7 +76,7 @@ def _check_links(folder: Path, location: str, stop: threading.Event) -> None:
             raise _CheckStoppedError
         _tell(done=pages, found=0)
 
-    for source in remembered_sources(folder):
+    for source in saved_sources(folder):
         if source.location == location:
             settings = {name: getattr(source, name) for name in SETTINGS}
             found = check(location, progress=report, **settings).to_json()

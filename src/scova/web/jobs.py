@@ -1,4 +1,4 @@
-"""Which crawls, removals and link checks are running or waiting?
+"""Which crawls and link checks are running or waiting?
 
 The index takes one writer, so they run in turn, each in a process of its own where it cannot starve requests. They are
 stored, so that a restart takes up those that had not ended.
@@ -30,8 +30,9 @@ log = logging.getLogger("scova")
 
 @dataclass
 class Job:
-    action: Literal["crawl", "remove", "check"]
+    action: Literal["crawl", "check"]
     locations: tuple[str, ...]  # they hold no secret
+    # These two are for the crawl that the command line asks for. All others take the saved settings.
     settings: dict[str, Any] = field(default_factory=dict, repr=False)
     typed: tuple[str, ...] = field(default=(), repr=False)  # the locations as the admin gave them, with any login
     adds_source: bool = False
@@ -71,19 +72,22 @@ class Jobs:
         if job not in self.waiting:
             self.waiting.append(job)
             self._store()
-        for failure in [it for it in self.failures if set(it.locations) & set(job.locations)]:
-            self.failures.remove(failure)
+        self._clear_failures(job.locations)
         if not self._runner or self._runner.done():
             self._runner = asyncio.create_task(self._run_all())
 
-    def add_first(self, job: Job) -> None:
-        """Stop the running job, and resume it after this one. Earlier crawls of the same places are superseded."""
-        resumed = [replace(self.running)] if self.running and not self.running.was_stopped else []
-        others = [it for it in (*resumed, *self.waiting) if (it.action, it.locations) != ("crawl", job.locations)]
-        self.stop_running()
-        self.waiting.clear()
-        self.add(job)
-        self.waiting.extend(others)
+    def forget(self, location: str) -> None:
+        """Do no more for a source that is removed. A running job is stopped, and resumed for its other sources."""
+        jobs = list(self.waiting)
+        running = self.running
+        can_stop = running and not running.was_stopped and (len(running.locations) == 1 or not running.typed)
+        if running and can_stop and location in running.locations:
+            jobs.insert(0, replace(running))
+            self.stop_running()
+        others = [replace(job, locations=tuple(it for it in job.locations if it != location)) for job in jobs]
+        self.waiting = deque(job for job in others if job.locations)
+        self._clear_failures((location,))
+        self._store()
 
     @property
     def is_filling_index(self) -> bool:
@@ -106,13 +110,17 @@ class Jobs:
         if self._runner:
             await self._runner
 
+    def _clear_failures(self, locations: tuple[str, ...]) -> None:
+        for failure in [it for it in self.failures if set(it.locations) & set(locations)]:
+            self.failures.remove(failure)
+
     def _store(self) -> None:
         """A job with settings of its own comes from the command line, which the next start reads again."""
         unfinished = [self.running, *self.waiting] if self.running and not self.running.was_stopped else self.waiting
         jobs = [{name: getattr(job, name) for name in _STORED} for job in unfinished if not job.settings]
         try:
             write_settings(self._folder, jobs=json.dumps(jobs))
-        except StorageError as error:  # on a full disk they must still run, to free some of it
+        except StorageError as error:  # on a full disk they still run
             log.warning("the waiting jobs will not outlast a restart: %s", error)
 
     async def _run_all(self) -> None:
@@ -152,7 +160,7 @@ class Jobs:
             "locations": places,
             "settings": settings,
         }
-        order["only_known"] = not (job.typed or job.adds_source)
+        order["only_known"] = not job.settings
         process.stdin.write(json.dumps(order, default=str).encode() + b"\n")
         if job.was_stopped:
             self.stop_running()

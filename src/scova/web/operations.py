@@ -18,7 +18,11 @@ _SOURCE_GAUGES: list[tuple[str, str, Callable[[SourceSummary], float]]] = [
     ("pages", "Pages and documents in the index.", lambda it: it.pages),
     ("files", "Files and folders known by name.", lambda it: it.files),
     ("errors", "URLs that could not be read.", lambda it: it.errors),
-    ("failing", "1 if the last crawl could not read the source, or held back a change.", lambda it: int(bool(it.error))),
+    (
+        "failing",
+        "1 if the last crawl could not read the source, or held back a change.",
+        lambda it: int(bool(it.error)),
+    ),
     (
         "crawled_seconds",
         "When the last good crawl began.",
@@ -51,7 +55,7 @@ async def _metrics(request: web.Request) -> web.Response:
         samples = [({"source": source.location}, measure(source)) for source in sources]
         lines += metrics.family(f"scova_source_{name}", "gauge", meaning, samples)
     outcomes = [({"action": action, "outcome": outcome}, count) for (action, outcome), count in jobs.outcomes.items()]
-    lines += metrics.family("scova_jobs_total", "counter", "Crawls, removals and link checks that ended.", outcomes)
+    lines += metrics.family("scova_jobs_total", "counter", "Crawls and link checks that ended.", outcomes)
     active: list[metrics.Sample] = [({}, len(jobs.waiting) + bool(jobs.running))]
     lines += metrics.family("scova_jobs_active", "gauge", "Jobs running or waiting.", active)
     return web.Response(body="".join(lines).encode(errors="replace"), headers={"Content-Type": metrics.CONTENT_TYPE})

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from scova.crawl import sources
+from scova.crawl.saving import current_entries, saved_sources
+from scova.crawl.sources import Source
 from scova.crawl.web.outcomes import Reason
-from scova.store.manifest import NoIndexError, SourceEntry, read_manifest
 from scova.store.status import SourceStatus
 
 # The other reasons are choices, of the site or of its admin.
@@ -31,6 +31,7 @@ class SourceSummary:
     location: str
     kind: str
     private: bool
+    is_going_public: bool  # saved as public, but hidden until a crawl has read it as such
     pages: int
     files: int  # known by name alone
     errors: int
@@ -41,19 +42,11 @@ class SourceSummary:
 
 
 def source_summaries(folder: Path) -> list[SourceSummary]:
-    return [_summary(SourceStatus.of(entry)) for entry in _entries(folder)]
+    return [_summary(SourceStatus.of(entry)) for entry in current_entries(folder)]
 
 
-def remembered_sources(folder: Path) -> list[sources.Source]:
-    """With their secrets."""
-    return sources.remembered_sources(folder, _entries(folder))
-
-
-def _entries(folder: Path) -> tuple[SourceEntry, ...]:
-    try:
-        return read_manifest(folder).sources
-    except NoIndexError:
-        return ()
+def remembered_sources(folder: Path) -> list[Source]:
+    return saved_sources(folder)
 
 
 def _summary(status: SourceStatus) -> SourceSummary:
@@ -62,6 +55,7 @@ def _summary(status: SourceStatus) -> SourceSummary:
         location=status.location,
         kind=status.kind,
         private=status.private,
+        is_going_public=status.private and not status.settings.get("private"),
         pages=status.pages,
         files=max(status.entries - status.pages, 0),  # a folder's entries include its pages
         errors=sum(status.skipped.get(reason, 0) for reason in _ERRORS) + status.files.get("unread_folders", 0),

@@ -23,13 +23,7 @@ def routes() -> list[web.RouteDef]:
         "workbench": (workbench.workbench_page, workbench.run),
         "appearance": (looks.appearance_page, looks.save),
     }
-    buttons = {
-        "refresh": sources.refresh,
-        "accept": sources.accept_change,
-        "remove": sources.remove,
-        "stop": sources.stop,
-        "logout": logout,
-    }
+    buttons = {"refresh": sources.refresh, "accept": sources.accept_change, "stop": sources.stop, "logout": logout}
     return [
         web.get("/console", _into_folder),
         web.get("/console/login", login),
@@ -37,6 +31,7 @@ def routes() -> list[web.RouteDef]:
         *(web.get(f"/console/{name}", signed_in(show)) for name, (show, _) in pages.items()),
         *(web.post(f"/console/{name}", signed_in(change, show)) for name, (show, change) in pages.items() if change),
         *(web.post(f"/console/{name}", signed_in(action)) for name, action in buttons.items()),
+        web.post("/console/remove", signed_in(sources.remove, sources.list_page)),
     ]
 
 

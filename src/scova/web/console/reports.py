@@ -8,8 +8,8 @@ from itertools import islice
 
 from aiohttp import web
 
-from scova.store.catalog import Catalog, LogEntry
-from scova.store.manifest import source_folder
+from scova.api import Index
+from scova.store.catalog import LogEntry
 from scova.web import statistics
 from scova.web.choices import whole_number
 from scova.web.console.charts import bar_chart
@@ -93,13 +93,12 @@ async def log_csv(view: View) -> web.Response:
 def _log_entries(view: View, reasons: Counter[str]) -> Iterator[LogEntry]:
     """The entries that pass the form's filters. `reasons` counts those that pass all but the reason."""
     text, reason = view.form.get("text", "").strip().lower(), view.form.get("reason")
-    for source in [view.chosen_source()] if view.form.get("source") else view.sources():
-        with Catalog(source_folder(view.service.folder, source.id)) as catalog:
-            for entry in catalog.log_entries():
-                if text in entry.url.lower():
-                    reasons[entry.reason] += 1
-                    if not reason or entry.reason == reason:
-                        yield entry
+    sources = [view.chosen_source()] if view.form.get("source") else view.sources()
+    for entry in Index(view.service.folder).log(sources=[it.id for it in sources]) if sources else ():
+        if text in entry.url.lower():
+            reasons[entry.reason] += 1
+            if not reason or entry.reason == reason:
+                yield entry
 
 
 async def links_page(view: View) -> web.Response:

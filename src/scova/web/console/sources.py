@@ -2,21 +2,23 @@
 
 import asyncio
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import fields
 from datetime import datetime, time
 from typing import Any
+from urllib.parse import parse_qsl, urlencode
 
 from aiohttp import web
 
+from scova.crawl.saving import remove_source, save_source, saved_sources
 from scova.crawl.settings import SECRET_SETTINGS
-from scova.crawl.sources import Source, resolve
-from scova.errors import UsageError
+from scova.crawl.sources import Source, location_of
+from scova.errors import StorageError, UsageError
 from scova.web.choices import whole_number
 from scova.web.console.views import View
 from scova.web.jobs import Job
 from scova.web.link_reports import forget_report
 from scova.web.schedules import read_schedules, set_schedule
-from scova.web.summaries import remembered_sources
 
 _LISTS = ("include", "exclude", "hosts", "sitemaps", "keep", "drop", "ignore_parameters")
 _LINES = ("base_url", "encoding", "depth", "max_pages", "rate", "connections", "ca_file", "user_agent")
@@ -30,37 +32,42 @@ async def list_page(view: View) -> web.Response:
 
 async def edit_page(view: View) -> web.Response:
     summary = view.chosen_source()
-    source = next(it for it in remembered_sources(view.service.folder) if it.location == summary.location)
+    known = await asyncio.to_thread(saved_sources, view.service.folder)
+    source = next(it for it in known if it.location == summary.location)
     if not view.problem:
-        view.form = _form_of(source) | _schedule_form(view, source.location)
+        shown = _form_of(source) | _schedule_form(view, source.location)
+        view.form = shown | {"shown": urlencode(shown, errors="replace")}
     hidden = [name for name in SECRET_SETTINGS if getattr(source, name)]
     return view.page("source", "sources", source=summary, hidden=hidden)
 
 
 async def add(view: View) -> web.Response:
-    known, typed = remembered_sources(view.service.folder), view.form.get("location", "")
+    folder, typed, schedule = view.service.folder, view.form.get("location", ""), _schedule_of(view.form)
+    known = await asyncio.to_thread(saved_sources, folder)
     # What was left empty says nothing, so a login typed into the address still counts.
     settings = {name: value for name, value in _settings_of(view.form).items() if value}
-    source = await asyncio.to_thread(resolve, typed, settings, known)
-    if any(it.location == source.location for it in known):
-        raise UsageError(f"{source.location} is a source already; refresh or edit it in the list")
-    _save_schedule(view, source.location)
-    view.service.jobs.add(Job("crawl", (source.location,), settings, (typed,), adds_source=True))
+    location = await asyncio.to_thread(location_of, typed, known)
+    if any(it.location == location for it in known):
+        raise UsageError(f"{location} is a source already; refresh or edit it in the list")
+    await asyncio.to_thread(save_source, folder, typed, settings)
+    view.service.jobs.add(Job("crawl", (location,), adds_source=True))
+    set_schedule(folder, location, *schedule, datetime.now())
     return view.done("sources")
 
 
 async def save(view: View) -> web.Response:
-    known, before = remembered_sources(view.service.folder), view.chosen_source()
-    location = before.location
-    settings = _settings_of(view.form)
-    if not settings["private"] and any(settings.get(name) for name in ("login", "cookie", "headers")):
+    """Only what the admin changed in the form is saved, so a form that was long open undoes nothing saved since."""
+    folder, before, schedule = view.service.folder, view.chosen_source(), _schedule_of(view.form)
+    known = await asyncio.to_thread(saved_sources, folder)
+    shown = dict(parse_qsl(view.form.get("shown", ""), keep_blank_values=True))
+    untouched = _settings_of(shown) if shown else {}
+    settings = {name: value for name, value in _settings_of(view.form).items() if value != untouched.get(name)}
+    if settings.get("private") is False and any(settings.get(name) for name in ("login", "cookie", "headers")):
         del settings["private"]  # a new login makes it private
-    source = await asyncio.to_thread(resolve, location, settings, known)
-    _save_schedule(view, location)
-    if source.private and not before.private:  # visitors must not see it for as long as another crawl takes
-        view.service.jobs.add_first(Job("crawl", (location,), settings))
-    elif source not in known:
-        view.service.jobs.add(Job("crawl", (location,), settings))
+    if await asyncio.to_thread(save_source, folder, before.location, settings) not in known or before.is_going_public:
+        view.service.jobs.add(Job("crawl", (before.location,)))
+    if schedule != _schedule_of(shown or _schedule_form(view, before.location)):  # else it keeps its day of the week
+        set_schedule(folder, before.location, *schedule, datetime.now())
     return view.done("sources", view.translate("Saved."))
 
 
@@ -78,12 +85,12 @@ async def accept_change(view: View) -> web.Response:
 
 async def remove(view: View) -> web.Response:
     folder, location = view.service.folder, view.chosen_source().location
-    set_schedule(folder, location, 0, time(), datetime.now())
-    forget_report(folder, location)
-    jobs = view.service.jobs
-    is_being_crawled = jobs.running and (jobs.running.action, jobs.running.locations) == ("crawl", (location,))
-    (jobs.add_first if is_being_crawled else jobs.add)(Job("remove", (location,)))
-    return view.done("sources")
+    await asyncio.to_thread(remove_source, folder, location)
+    view.service.jobs.forget(location)
+    with suppress(StorageError):  # the disk may still be full; nothing uses these without their source
+        set_schedule(folder, location, 0, time(), datetime.now())
+        forget_report(folder, location)
+    return view.done("sources", view.translate("Removed."))
 
 
 async def stop(view: View) -> web.Response:
@@ -106,7 +113,7 @@ def _settings_of(form: Mapping[str, str]) -> dict[str, Any]:
 def _form_of(source: Source) -> dict[str, str]:
     form = {name: "\n".join(getattr(source, name)) for name in _LISTS}
     form |= {name: str(value) for name in _LINES + _LINES_WITH_DEFAULTS if (value := getattr(source, name)) is not None}
-    return form | {"private": "on" if source.private else ""}
+    return form | {"private": "on"} if source.private else form
 
 
 def _schedule_form(view: View, location: str) -> dict[str, str]:
@@ -115,13 +122,10 @@ def _schedule_form(view: View, location: str) -> dict[str, str]:
     return {"every_hours": str(schedule.every_hours), "at": f"{schedule.next_at:%H:%M}"}
 
 
-def _save_schedule(view: View, location: str) -> None:
-    """A schedule that was not changed keeps its day of the week."""
-    hours, at = whole_number(view.form, "every_hours", 0, 0, 24 * 366), view.form.get("at", "03:00")
-    if {"every_hours": str(hours), "at": at} == _schedule_form(view, location):
-        return
+def _schedule_of(form: Mapping[str, str]) -> tuple[int, time]:
+    """The hours between refreshes, and the time of day."""
+    hours, at = whole_number(form, "every_hours", 0, 0, 24 * 366), form.get("at", "03:00")
     try:
-        clock_time = datetime.strptime(at, "%H:%M").time()
+        return hours, datetime.strptime(at, "%H:%M").time()
     except ValueError:
         raise UsageError(f"the time must be written like 03:00, not {at!r}") from None
-    set_schedule(view.service.folder, location, hours, clock_time, datetime.now())
