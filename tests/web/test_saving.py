@@ -198,7 +198,7 @@ def test_a_link_check_that_was_cut_short_is_not_green(index, way_in):
         site.page("/", "<p>home " + links("a") * (way_in == "link"))
         site.page("/a", "<p>inner")
         sitemap = f"<urlset><url><loc>{site.url('/a')}</loc></url></urlset>"
-        site.route("/sitemap.xml", Reply(body=sitemap) if way_in == "sitemap" else Reply(404))
+        site.route("/sitemap.xml", lambda _: Reply(body=sitemap) if way_in == "sitemap" else Reply(404))
         index.crawl(site.url("/"), max_pages=1)
         chosen = source_id(site.url("/"))
         with Served(index.folder) as server:
@@ -226,7 +226,7 @@ def test_a_change_that_was_held_back_is_failing_until_it_is_accepted(index, page
             site.page(path, f"<title>Item {number}</title><p>kettle of model m{number}")
         index.crawl(site.url("/"))
         for path in paths[:20]:
-            site.route(path, Reply(404))
+            site.route(path, lambda _: Reply(404))
         with Served(index.folder) as server:
             server.submit("refresh")
             server.wait_for_jobs()

@@ -47,7 +47,8 @@ def _run_in_turn(job: dict[str, Any], stop: threading.Event) -> None:
     """Wait for as long as another writer, such as a crawl from cron, holds the index."""
     while not stop.is_set():
         try:
-            return _run(job, stop)
+            _run(job, stop)
+            return
         except IndexBusyError:
             _tell(is_held_up=True)
             stop.wait(_RETRY_SECONDS)
