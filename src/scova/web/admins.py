@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scova.errors import StorageError, UsageError
+from scova.store.access import make_index_folder
 
 SECRET_FILE = "console-secret"
 SECRET_VARIABLE = "SCOVA_CONSOLE_SECRET"
@@ -23,7 +24,7 @@ def load_secret(folder: Path) -> tuple[str, str]:
     else:
         path = folder / SECRET_FILE
         try:
-            folder.mkdir(parents=True, exist_ok=True)
+            make_index_folder(folder)
             if not path.exists():
                 _write_new_secret(path)
             secret, place = path.read_text("utf-8-sig", "replace").strip(), str(path)
