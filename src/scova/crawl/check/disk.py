@@ -27,7 +27,7 @@ class Disk:
 
     def __init__(self, source: Source, tally: Tally) -> None:
         self._source, self._tally = source, tally
-        self._tree = Tree(source)
+        self._tree = Tree(source, for_owner=True)
         self._root = os.fsencode(self._tree.root.as_posix().removesuffix("/") + "/")
         self._base = unquote_to_bytes(self._tree.base_url)
         self._read_as: dict[bytes, str] = {}
