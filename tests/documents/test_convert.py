@@ -13,6 +13,7 @@ from support.documents import (
     pdf,
     pptx,
     relations,
+    slide,
     with_parts,
     with_password,
     xlsx,
@@ -128,9 +129,9 @@ def test_word_leaves_out_what_a_style_hides():
 @pytest.mark.parametrize(
     ("name", "body", "owner", "kind"),
     [
-        ("a.docx", docx(""), "word/_rels/document.xml.rels", "diagramData"),
-        ("a.docx", docx(""), "word/_rels/document.xml.rels", "chart"),
-        ("a.pptx", pptx([{}]), "ppt/slides/_rels/slide1.xml.rels", "chart"),
+        ("a.docx", docx('<dgm:relIds r:dm="r0"/>'), "word/_rels/document.xml.rels", "diagramData"),
+        ("a.docx", docx('<c:chart r:id="r0"/>'), "word/_rels/document.xml.rels", "chart"),
+        ("a.pptx", slide('<c:chart r:id="r0"/>'), "ppt/slides/_rels/slide1.xml.rels", "chart"),
         ("a.xlsx", xlsx(""), "xl/_rels/one.xml.rels", "drawing"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -176,11 +177,12 @@ def test_opendocument_text_leaves_out_comments():
 
 
 def test_opendocument_leaves_out_what_is_hidden_and_slide_furniture():
-    named = '<s><style:style style:name="Note"><style:text-properties text:display="none"/></style:style></s>'
+    hiding = '<style:style style:name="Note" style:family="{}"><text-properties text:display="none"/></style:style>'
+    named = "<s>{}{}</s>".format(*(hiding.format(family) for family in ("paragraph", "text")))
     automatic = (
-        '<style:style style:name="P1" style:parent-style-name="Note"/>'
-        '<style:style style:name="ta1"><style:table-properties table:display="false"/></style:style>'
-        '<style:style style:name="ta2"><style:table-properties table:display="true"/></style:style>'
+        '<style:style style:name="P1" style:family="paragraph" style:parent-style-name="Note"/>'
+        '<style:style style:name="ta1" style:family="table"><table-properties table:display="false"/></style:style>'
+        '<style:style style:name="ta2" style:family="table"><table-properties table:display="true"/></style:style>'
     )
     content = (
         '<text:p text:style-name="P1">aside</text:p><text:p>tea<text:span text:style-name="Note">!</text:span></text:p>'

@@ -30,6 +30,11 @@ def pdf(pages: Sequence[Sequence[str | bytes]], title: str = "") -> bytes:
         objects.append(f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream")
     mathematical_x = "1 beginbfchar <78> <D835DC65> endbfchar"  # what an x stands for in the font M
     objects.append(f"<</Length {len(mathematical_x)}>>\nstream\n{mathematical_x}\nendstream")
+    return pdf_of(objects)
+
+
+def pdf_of(objects: Sequence[str]) -> bytes:
+    """The first object is the catalog, and the third holds the title."""
     body, table = "%PDF-1.4\n", "0000000000 65535 f \n"
     for number, text in enumerate(objects, 1):
         table += f"{len(body):010} 00000 n \n"
@@ -114,6 +119,11 @@ def pptx(slides: Sequence[Mapping[str, str]]) -> bytes:
         )
         parts[f"ppt/{name}"] = f'<p:sld xmlns:p="p" xmlns:a="{_DRAWING}">{shapes}</p:sld>'
     return _office("ppt/presentation.xml", "PowerPoint Presentation", parts)
+
+
+def slide(shapes: str, attributes: str = "") -> bytes:
+    """A presentation of one slide."""
+    return with_parts(pptx([{}]), {"ppt/slides/slide1.xml": f"<p:sld {attributes}>{shapes}</p:sld>"})
 
 
 def xlsx(rows: str, strings: Sequence[str] = ()) -> bytes:

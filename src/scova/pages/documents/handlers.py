@@ -1,20 +1,25 @@
 """How is an office file's XML streamed past a reader?"""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 from xml.parsers import expat
 
 from scova.pages.documents.writer import UnreadableDocument, Writer
 
 MAX_DEPTH = 500
 
+TRUE = ("1", "true")
+
 Attributes = Mapping[str, str]
+# How many open elements pass unseen from here on, counted outwards: True for only the one that is starting.
+Skip = int | None
+_Style = TypeVar("_Style")
 
 
 class Handler:
     """Hears of an element `x:table-row` if it has a method `start_table_row(attributes)` or `end_table_row()`.
 
-    An element passes unseen, content and end included, if its name is in `skipped` or its start method returns True.
+    An element passes unseen, content and end included, if its name is in `skipped` or its start method gives a `Skip`.
     """
 
     skipped: frozenset[str] = frozenset()
@@ -22,7 +27,7 @@ class Handler:
     def text(self, text: str) -> None:
         pass
 
-    def method(self, event: str, name: str) -> Callable[..., bool | None] | None:
+    def method(self, event: str, name: str) -> Callable[..., Skip] | None:
         """Asked once for each name in a part."""
         if event == "start" and name in self.skipped:
             return lambda _: True
@@ -42,6 +47,15 @@ def number(text: str, default: int) -> int:
     return int(text) if text.isdecimal() and len(text) < 10 else default
 
 
+def inherited(style: _Style, stated: Mapping[_Style, bool], parents: Mapping[_Style, _Style]) -> bool:
+    """What a style states, or else the nearest of its ancestors that does; False if none does."""
+    for _ in range(len(parents) if stated else 0):
+        if style in stated or style not in parents:
+            break
+        style = parents[style]
+    return stated.get(style, False)
+
+
 class _Methods(dict[str, Any]):
     def __init__(self, handler: Handler, event: str) -> None:
         self._handler, self._event = handler, event
@@ -59,8 +73,8 @@ def parser_for(handler: Handler) -> expat.XMLParserType:
         depth += 1
         if depth > MAX_DEPTH:
             raise UnreadableDocument(f"its elements nest more than {MAX_DEPTH} deep")
-        if not skipped_at and (method := starts[tag]) and method(attributes):
-            skipped_at = depth
+        if not skipped_at and (method := starts[tag]) and (levels := method(attributes)):
+            skipped_at = max(depth + 1 - levels, 1)
 
     def end(tag: str) -> None:
         nonlocal depth, skipped_at
@@ -89,34 +103,30 @@ def parser_for(handler: Handler) -> expat.XMLParserType:
 class Paragraphs(Handler):
     """The base of handlers that gather runs of text into blocks. A block inside another splits the outer one.
 
-    `separators` are the elements that stand for a character, and `containers` those that become an HTML element.
+    `separators` are the elements that stand for a character. A block whose tag is empty is left out with all in it.
     """
 
     separators: Mapping[str, str]
-    containers: Mapping[str, str]
 
     def __init__(self, writer: Writer) -> None:
         self.writer = writer
         self.runs: list[str] = []
         self.open_tags: list[str] = []
 
-    def method(self, event: str, name: str) -> Callable[..., bool | None] | None:
+    def method(self, event: str, name: str) -> Callable[..., Skip] | None:
         if event == "start" and name in self.separators:
             return lambda _: self.runs.append(self.separators[name])
-        if name in self.containers:
-            tag = f"<{'/' if event == 'end' else ''}{self.containers[name]}>"
-            return lambda *_: self.writer.markup(tag)
         return super().method(event, name)
 
     def open_block(self, tag: str) -> None:
         self._flush()
-        self.open_tags.append(tag)
+        self.open_tags.append(tag if all(self.open_tags[-1:]) else "")
 
     def close_block(self) -> None:
         self._flush()
         self.open_tags.pop()
 
     def _flush(self) -> None:
-        if self.runs and self.open_tags:
+        if self.runs and self.open_tags and self.open_tags[-1]:
             self.writer.block(self.open_tags[-1], "".join(self.runs))
         self.runs.clear()

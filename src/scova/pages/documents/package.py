@@ -2,9 +2,10 @@
 
 import io
 import posixpath
+import re
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 from xml.parsers import expat
@@ -15,6 +16,7 @@ from scova.pages.documents.writer import ClosedDocument, UnreadableDocument, Wri
 MAX_EXPANDED_BYTES = 256 * 2**20
 
 _CHUNK_BYTES = 4 * 2**20
+_MAX_TAG_BYTES = 200
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 # Office wraps a file that has a password, or whose rights are managed, in a compound file with a stream of this name.
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
@@ -46,6 +48,25 @@ class Package:
         return part.lower() in self._parts
 
     def read(self, part: str, handler: Handler) -> None:
+        parser = parser_for(handler)
+        try:
+            for chunk in self._chunks(part):
+                parser.Parse(chunk, False)
+            parser.Parse(b"", True)
+        except (*_ZIP_ERRORS, expat.ExpatError, LookupError) as error:
+            raise UnreadableDocument(f"it is damaged: {part}: {error}") from error
+
+    def find_all(self, part: str, pattern: re.Pattern[bytes]) -> set[tuple[bytes, ...]]:
+        """The groups of each match within one tag. Far quicker than a `read`, which alone counts towards the limit."""
+        found: set[tuple[bytes, ...]] = set()
+        rest, expanded_bytes = b"", self._expanded_bytes
+        for chunk in self._chunks(part):
+            found.update(pattern.findall(rest + chunk))
+            rest = chunk[-_MAX_TAG_BYTES:]
+        self._expanded_bytes = expanded_bytes
+        return found
+
+    def _chunks(self, part: str) -> Iterator[bytes]:
         entry = self._parts.get(part.lower())
         if entry is None:
             raise UnreadableDocument(f"it is damaged: {part} is missing")
@@ -55,13 +76,11 @@ class Package:
         self._expanded_bytes += entry.file_size
         if self._expanded_bytes > MAX_EXPANDED_BYTES:
             raise UnreadableDocument(f"it expands to more than {MAX_EXPANDED_BYTES >> 20} MB")
-        parser = parser_for(handler)
         try:
             with self._zip.open(entry) as stream:
                 while chunk := stream.read(_CHUNK_BYTES):
-                    parser.Parse(chunk, False)
-            parser.Parse(b"", True)
-        except (*_ZIP_ERRORS, expat.ExpatError, LookupError) as error:
+                    yield chunk
+        except _ZIP_ERRORS as error:
             raise UnreadableDocument(f"it is damaged: {part}: {error}") from error
 
     def elements(self, part: str, name: str) -> list[Attributes]:

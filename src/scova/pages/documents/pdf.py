@@ -10,6 +10,7 @@ from statistics import median
 
 import pypdfium2  # type: ignore[import-untyped]
 
+from scova.pages.documents.pdf_layers import drop_hidden_text, may_have_layers
 from scova.pages.documents.pdf_text import mended, paragraphs
 from scova.pages.documents.writer import ClosedDocument, UnreadableDocument, Writer, check_length
 
@@ -38,10 +39,10 @@ def read_pdf(body: bytes, writer: Writer) -> None:
     try:
         with closing(pypdfium2.PdfDocument(body)) as document:
             writer.title = document.get_metadata_value("Title")
-            numbers = writer.share.of(len(document))
+            numbers, has_layers = writer.share.of(len(document)), may_have_layers(body)
             for number in numbers:
                 try:
-                    texts.append(_page_text(document, number, writer))
+                    texts.append(_page_text(document, number, has_layers, writer))
                 except pypdfium2.PdfiumError:
                     texts.append("")
                     if (damaged_pages := damaged_pages + 1) * 2 > len(numbers):
@@ -63,12 +64,15 @@ def read_pdf(body: bytes, writer: Writer) -> None:
         writer.markup("</section>")
 
 
-def _page_text(document: pypdfium2.PdfDocument, number: int, writer: Writer) -> str:
-    with closing(document[number]) as page, closing(page.get_textpage()) as text_page:
-        glyphs = _Glyphs(text_page)
-        if number == 0:
-            writer.suggest_title(glyphs.largest_lines())
-        return glyphs.with_accents_on_letters()
+def _page_text(document: pypdfium2.PdfDocument, number: int, has_layers: bool, writer: Writer) -> str:
+    with closing(document[number]) as page:
+        if has_layers:
+            drop_hidden_text(page)
+        with closing(page.get_textpage()) as text_page:
+            glyphs = _Glyphs(text_page)
+            if number == 0:
+                writer.suggest_title(glyphs.largest_lines())
+            return glyphs.with_accents_on_letters()
 
 
 class _Glyphs:

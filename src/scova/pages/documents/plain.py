@@ -4,20 +4,13 @@ import re
 
 from turbohtml.detect import detect
 
+from scova.pages.documents.front_matter import split_front_matter
 from scova.pages.documents.writer import UnreadableDocument, Writer
 
 # Its parser takes hundreds of bytes for each one that it reads.
 MAX_MARKDOWN_BYTES = 1 << 20
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
-_FRONT_MATTER = re.compile(
-    r"\s*(---|\+\+\+)[ \t]*\n(?=(?:[ \t]*(?:#[^\n]*)?\n)*[\w-]+[ \t]*[:=])(.*?)\n\1[ \t]*(?:\n|\Z)", re.DOTALL
-)
-# In YAML a value goes on over indented lines, and may open with > or |.
-_FRONT_MATTER_FIELD = re.compile(
-    r"^(title|lang)[ \t]*[:=][ \t]*(?:[>|][+-]?)?(.*(?:\n[ \t]+.*)*)", re.MULTILINE | re.IGNORECASE
-)
-_QUOTED_OR_COMMENTED = re.compile(r"""(["'])(.*?)\1(?: #.*)?|(.*?)(?: #.*)?""")
 # Left open, as where prose names the tag, each of these would swallow the rest of the file.
 _RAW_TEXT_TAGS = (
     "title",
@@ -35,36 +28,31 @@ _RAW_TEXT_TAG = re.compile(f"<({'|'.join(_RAW_TEXT_TAGS)})(?=[\\s/>])", re.IGNOR
 
 
 def read_text(body: bytes, charset: str | None, writer: Writer) -> None:
+    _write_paragraphs(_decoded(body, charset), writer)
+
+
+def _write_paragraphs(text: str, writer: Writer) -> None:
     """Blank lines part the paragraphs; a phrase runs on over a single line end."""
-    for paragraph in _BLANK_LINE.split(_decoded(body, charset)):
+    for paragraph in _BLANK_LINE.split(text):
         writer.block("p", paragraph)
 
 
 def read_markdown(body: bytes, charset: str | None, writer: Writer) -> None:
-    """CommonMark with tables. Front matter gives the title and language and is otherwise left out."""
+    """CommonMark with tables. Front matter gives the title and language, and may say that it is not to be published."""
+    fields, text = split_front_matter(_decoded(body, charset))
+    writer.title, writer.language = fields.get("title", ""), fields.get("lang", "")
     if len(body) > MAX_MARKDOWN_BYTES:
-        read_text(body, charset, writer)
+        _write_paragraphs(text, writer)
         return
 
     from markdown_it import MarkdownIt
 
-    text = _decoded(body, charset)
-    if front_matter := _FRONT_MATTER.match(text):
-        fields = {name.lower(): _unquoted(value) for name, value in _FRONT_MATTER_FIELD.findall(front_matter[2])}
-        writer.title, writer.language = fields.get("title", ""), fields.get("lang", "")
-        text = text[front_matter.end() :]
     markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     tokens = markdown.parse(text)
     if heading := next((tokens[at + 1] for at, token in enumerate(tokens) if token.type == "heading_open"), None):
         words = (child.content for child in heading.children or () if child.type in ("text", "code_inline"))
         writer.suggest_title("".join(words).strip())
     writer.markup(_with_unclosed_tags_as_text(markdown.renderer.render(tokens, markdown.options, {})))
-
-
-def _unquoted(value: str) -> str:
-    found = _QUOTED_OR_COMMENTED.fullmatch(" ".join(value.split()))
-    assert found
-    return found[2] or found[3] or ""
 
 
 def _with_unclosed_tags_as_text(html: str) -> str:
