@@ -1,6 +1,6 @@
 """Make the sample index of today's format: `python tests/formats/make_sample.py tests/formats/N.zip`.
 
-Run it once for each new format. The samples of released formats never change.
+Run it when a format is released, and add that to RELEASED_FORMATS. The samples of released formats never change.
 """
 
 import sys

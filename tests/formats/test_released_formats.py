@@ -1,21 +1,16 @@
 """Does an index in each released format still open whole?"""
 
-import zipfile
-from pathlib import Path
-
 import pytest
+from support.formats import unpacked
 from support.site import paths
 
-import scova
-from scova.store.manifest import FORMAT
+RELEASED_FORMATS = [1]
 
 
 @pytest.mark.parametrize("rebuilt", [False, True], ids=["as stored", "reindexed"])
-@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+@pytest.mark.parametrize("version", RELEASED_FORMATS)
 def test_everything_in_a_stored_index_is_still_there(tmp_path, version, rebuilt):
-    with zipfile.ZipFile(Path(__file__).with_name(f"{version}.zip")) as archive:
-        archive.extractall(tmp_path)
-    index = scova.Index(tmp_path)
+    index = unpacked(version, tmp_path)
     if rebuilt:
         index.reindex()
     web, listing = index.status().sources

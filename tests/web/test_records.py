@@ -28,6 +28,34 @@ def test_queries_add_up_and_keep_their_latest_number_of_hits(tmp_path):
     assert [(it.searches, it.unanswered) for it in statistics.history(tmp_path, 3, DAY)] == [(0, 0), (3, 2), (3, 2)]
 
 
+def queries_on(folder, day):
+    return {it.query: it.searches for it in statistics.top_queries(folder, 365, 10, day)}
+
+
+def run_on(folder, day, query):
+    statistics.store_searches(folder, {query: (1, 0)}, day)
+    statistics.forget_old_queries(folder, day)
+
+
+@pytest.mark.parametrize("wrong_by", [400, 30, -400])
+def test_a_wrong_clock_erases_nothing(tmp_path, wrong_by):
+    for age in (80, 2, 1, 0):
+        run_on(tmp_path, DAY - timedelta(age), "tea")
+    run_on(tmp_path, DAY + timedelta(wrong_by), "cocoa")
+    queries_on(tmp_path, DAY + timedelta(wrong_by))
+    assert queries_on(tmp_path, DAY)["tea"] == 4
+    assert sum(it.searches for it in statistics.history(tmp_path, 90, DAY)) == (5 if wrong_by > 0 else 4)
+
+
+def test_queries_are_erased_in_time_after_a_long_stop_or_a_wrong_clock(tmp_path):
+    run_on(tmp_path, DAY - timedelta(1), "embarrassing")
+    run_on(tmp_path, DAY + timedelta(400), "embarrassing too")
+    for later in (0, 100, 101, 102):
+        run_on(tmp_path, DAY + timedelta(later), "tea")
+    assert queries_on(tmp_path, DAY + timedelta(102)) == {"tea": 3}
+    assert not any(b"embarrassing" in path.read_bytes() for path in tmp_path.iterdir())
+
+
 def test_expired_queries_leave_the_file_but_their_totals_stay(tmp_path):
     statistics.store_searches(tmp_path, {"embarrassing": (1, 0)}, DAY)
     assert statistics.top_queries(tmp_path, 365, 10, DAY + timedelta(89))

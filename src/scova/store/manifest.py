@@ -152,7 +152,7 @@ def _source(stored: dict[str, Any], stored_format: int) -> SourceEntry:
     if stored_format == FORMAT and stored.get("layout") == LAYOUT:
         with contextlib.suppress(TypeError):
             segments = tuple(SegmentEntry(**segment) for segment in stored["segments"])
-            return SourceEntry(**stored | {"segments": segments})
+            return replace(SourceEntry(**stored), segments=segments)
     known = {column.name: stored[column.name] for column in fields(SourceEntry) if column.name in stored}
     return as_outdated(SourceEntry(**known | {"private": stored["private"]}))  # Never public by default.
 
