@@ -99,8 +99,8 @@ def test_a_crawl_and_a_server_share_an_index_by_its_group(site, top, is_old):
 
     run(CRAWLER, "crawl", site.root)
     run(SERVER, "queries", "--keep-days", 30)
-    run(SERVER, "synonyms", "add", "oolong, wulong")
-    run(CRAWLER, "synonyms", "add", "pale, light")
+    run(SERVER, "synonyms", "add", "oolong", "wulong")
+    run(CRAWLER, "synonyms", "add", "pale", "light")
     run(CRAWLER, "queries", "--keep-days", 20)
     site.page("/tea", "<p>dark oolong")
     run(SERVER, "crawl", site.root)
