@@ -8,6 +8,7 @@ from datetime import datetime, time, timedelta
 import pytest
 from playwright.sync_api import expect
 from support.browser import serious_findings
+from support.disks import small_disk
 from support.http import Reply, Server, links
 from support.served import Served, wait_until
 
@@ -250,3 +251,25 @@ def test_a_schedule_comes_back_after_the_clock_was_far_ahead(index, folders):
         wait_until(lambda: read_schedules(index.folder)[str(zoo)].next_at != wrong)
     right = read_schedules(index.folder)[str(zoo)].next_at
     assert now < right < now + timedelta(days=8) and (right.weekday(), right.time()) == (wrong.weekday(), time(3))
+
+
+def test_on_a_full_disk_the_console_saves_nothing_but_says_so_and_frees_space(tmp_path, folders):
+    kept, removed = folders("kept", "zebra"), folders("removed", "dodo")
+    with small_disk(tmp_path / "disk") as disk:
+        folder = disk.path / "index"
+        with scova.Index(folder) as index:
+            index.crawl(kept, removed)
+        set_schedule(folder, str(kept), 24, time(3), datetime.now() - timedelta(days=5))
+        (folder / "console-secret").write_text("a secret for this test")
+        disk.fill()
+        with Served(folder) as server:
+            wait_until(lambda: "scova_jobs_total{" in server.get("/metrics", server.bearer).text)
+            assert server.search("zebra")["total"] == 1
+            for screen in ("", "sources", f"source?source={source_id(str(removed))}", "log", "links", "queries"):
+                assert server.console(screen).status == 200, screen
+            refused = server.submit(f"source?source={source_id(str(kept))}", exclude="*.pdf")
+            assert refused.status == 400 and "*.pdf" in refused.text
+            assert server.submit("remove", source=source_id(str(removed))).status == 303
+            assert not found(server, "dodo")
+            disk.free()
+            assert "zebra,1,1" in server.console("queries.csv").text
