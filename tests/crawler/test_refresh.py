@@ -57,56 +57,14 @@ def test_what_removes_a_page_and_what_does_not(web):
     assert web.indexed == sorted(["/", *PAGES, *doomed])
 
 
-def all_missing(web):
-    for path in PAGES:
-        web.remove(path)
-
-
-def all_sent_to_login(web):
-    web.page("/login", LOGIN)
-    for path in PAGES:
-        web.redirect(path, "/login", 302)
-
-
-def all_show_login(web):
-    for path in ["/", *PAGES]:
-        web.page(path, LOGIN.format(path))
-
-
-def all_show_one_notice(web):
-    for path in PAGES:
-        web.page(path, f"<title>Maintenance</title><p>Back soon. Request {path}")
-
-
-def home_is_a_placeholder(web):
-    web.page("/", "<title>It works!</title><p>The server is installed.")
-
-
-@pytest.mark.parametrize(
-    "accident", [all_missing, all_sent_to_login, all_show_login, all_show_one_notice, home_is_a_placeholder]
-)
-def test_site_that_vanishes_at_once_is_kept_until_forced(web, accident):
-    web.star(*PAGES)
-    web.crawl()
-    accident(web)
-
-    assert "all were kept" in web.crawl().notes[0]
-    assert web.find("about") == ["/", *PAGES]
-
-    assert web.crawl(force=True).notes == []
-    assert web.find("about") in ([], ["/"])
-
-
-def test_start_url_that_fails_or_leads_to_a_login_changes_nothing(web):
+def test_start_url_that_fails_changes_nothing(web):
     web.article("/docs/", "a")
     web.article("/docs/a")
     web.crawl("/docs/")
-    web.page("/login", LOGIN)
-    for reply, cause in [(Reply(404), "404"), (Reply(302, headers={"Location": "/login"}), "login page")]:
-        web.script("/docs/", reply)
-        with pytest.raises(SourceError, match=cause):
-            web.crawl("/docs/")
-        assert web.indexed == ["/docs/", "/docs/a"]
+    web.fail("/docs/", 404)
+    with pytest.raises(SourceError, match="404"):
+        web.crawl("/docs/")
+    assert web.indexed == ["/docs/", "/docs/a"]
 
 
 def test_moved_retitled_or_narrowed_site_is_no_accident(web):

@@ -43,6 +43,10 @@ class Alarms:
         message = f"{cause}. Visitors no longer find them, but they stay stored and come back once they are open. "
         return self._stands(_CLOSED, cause, f"{message}If they are closed for good, {FORCE}, {_OR_WAIT}")
 
+    def forget_earlier(self) -> None:
+        """For a crawl that ends in an error with nothing left to keep."""
+        self._accepted.update(self._earlier)
+
     def finish(self, *, is_whole: bool) -> list[str]:
         """Store the alarms that stand, and give their messages. Only a whole crawl can tell that one is over."""
         standing = self._raised if is_whole else self._earlier | self._raised

@@ -13,7 +13,8 @@ from scova.crawl.reading import SPOOL_NAME, Selectors, read_batch
 from scova.crawl.sources import Source
 from scova.crawl.workers import Workers
 from scova.pages.documents.kinds import Kind, kind_of
-from scova.store.catalog import Catalog
+from scova.store.access import make_folder
+from scova.store.catalog import Catalog, StoredPage
 from scova.store.withheld import Withheld
 
 __all__ = ["Fetched", "Job", "Progress", "ReadPage", "Unreadable"]
@@ -59,6 +60,10 @@ class Job:
         pages = iter(await self._parse([it for it in converted if isinstance(it, Fetched)]))
         return [next(pages) if isinstance(it, Fetched) else it for it in converted]
 
+    def stored_page(self, url: str) -> StoredPage | None:
+        """Whether it is searchable or withheld."""
+        return self.catalog.page(url) or self.withheld.page(url)
+
     def keep(self, page: ReadPage) -> None:
         """Store a page in place of any other at its URL, and have it indexed."""
         self.catalog.put(page.stored)
@@ -68,6 +73,6 @@ class Job:
     async def _parse(self, batch: Sequence[Fetched]) -> Sequence[ReadPage | Unreadable]:
         if not batch:
             return []
-        self.spool.mkdir(exist_ok=True)
+        make_folder(self.spool, self.index_folder)
         arguments = (self.selectors, self.spool, self.source.kind == "web")
         return await read_each(self.workers, read_batch, batch, *arguments)

@@ -19,6 +19,7 @@ from scova.errors import SourceError
 from scova.store.catalog import Catalog
 from scova.store.entries import summary
 from scova.store.manifest import SourceEntry, source_folder
+from scova.store.rereading import reread_damaged
 from scova.store.writer import source_turn
 
 OnProgress = Callable[[Sequence[Progress]], object]
@@ -96,6 +97,8 @@ async def _refresh(job: Job, entry: SourceEntry, early: EarlyPublishing | None) 
     shutil.rmtree(job.spool, ignore_errors=True)
 
     async def collect() -> None:
+        if not job.source.only:
+            job.notes += reread_damaged(job.catalog.db)
         try:
             await importlib.import_module(_COLLECTORS[job.source.kind]).collect(job)
         except SourceError as cause:

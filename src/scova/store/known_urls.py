@@ -16,6 +16,11 @@ class Role(IntEnum):
     COPY = 3  # `same_as` is the hit
     REDIRECT = 4  # to `same_as`
     IGNORED = 5  # `title` is the reason
+    WITHHELD = 6  # a page or file that its owner has closed
+
+    @property
+    def is_stored(self) -> bool:
+        return self in (Role.PAGE, Role.FILE, Role.WITHHELD)
 
 
 class Todo(IntEnum):
@@ -47,6 +52,10 @@ class Known(NamedTuple):
     def is_searchable(self) -> bool:
         return self.role <= Role.FILE
 
+    @property
+    def is_stored(self) -> bool:
+        return Role(self.role).is_stored
+
 
 _SCHEMA = (
     """CREATE TABLE IF NOT EXISTS web_urls (
@@ -54,6 +63,7 @@ _SCHEMA = (
         directives TEXT, digest BLOB, title TEXT, size INTEGER, same_as TEXT, todo INTEGER, links BLOB)""",
     "CREATE INDEX IF NOT EXISTS web_pages_by_digest ON web_urls (digest) WHERE role = 1",
     "CREATE INDEX IF NOT EXISTS web_files ON web_urls (url) WHERE role = 2",
+    "CREATE INDEX IF NOT EXISTS web_withheld ON web_urls (url) WHERE role = 6",
     "CREATE INDEX IF NOT EXISTS web_urls_by_same_as ON web_urls (same_as) WHERE same_as IS NOT NULL",
     "CREATE INDEX IF NOT EXISTS web_urls_by_todo ON web_urls (todo) WHERE todo IS NOT NULL",
     # Whoever drops or replaces a page, its validators go with it, and its copies may have to take its place.
@@ -92,11 +102,30 @@ class KnownUrls:
         self._db.execute("DELETE FROM web_urls WHERE role = 5 AND title = ?", (str(reason),))
 
     def refetch_all(self) -> None:
-        self._db.execute("UPDATE web_urls SET todo = 2 WHERE role IN (1, 3)")
+        self._db.execute("UPDATE web_urls SET todo = 2 WHERE role IN (1, 3, 6)")
 
     def count_searchable(self) -> int:
         count = "SELECT count(*) FROM web_urls WHERE role ="
         return self._db.execute(f"SELECT ({count} 1) + ({count} 2)").fetchone()[0]
+
+    def count_withheld(self) -> int:
+        return self._db.execute("SELECT count(*) FROM web_urls WHERE role = 6").fetchone()[0]
+
+    def count_stored(self) -> int:
+        return self.count_searchable() + self.count_withheld()
+
+    def count_stored_under(self, folder: str) -> int:
+        """`folder` ends with a slash."""
+        query = "SELECT count(*) FROM web_urls WHERE url >= ? AND url < ? AND role IN (1, 2, 6)"
+        return self._db.execute(query, (folder, folder[:-1] + "0")).fetchone()[0]
+
+    def urls_of(self, *roles: Role) -> Iterator[str]:
+        """The caller may change or remove each as it comes."""
+        return (url for role in roles for url, _ in self._rows(f"role = {role:d}"))
+
+    def vouched_before(self, moment: int) -> Iterator[str]:
+        """What is searchable on a sitemap's word, and was last asked for no later than this moment."""
+        return (url for url, _ in self._rows(f"role <= 2 AND lastmod != '' AND checked <= {moment:d}"))
 
     def set_checked(self, url: str, lastmod: str, checked: int) -> None:
         self._db.execute("UPDATE web_urls SET lastmod = ?, checked = ? WHERE url = ?", (lastmod, checked, url))
@@ -135,9 +164,10 @@ class KnownUrls:
 
     def not_in(self, visits_table: str) -> Iterator[tuple[str, int]]:
         """The URL and role of all that a pass did not meet. The caller may remove each as it comes."""
-        query = f"""SELECT url, role FROM web_urls WHERE url > ? AND url NOT IN (SELECT url FROM {visits_table})
-                    ORDER BY url LIMIT 1000"""
-        last = ""
+        return self._rows(f"url NOT IN (SELECT url FROM {visits_table})")
+
+    def _rows(self, condition: str) -> Iterator[tuple[str, int]]:
+        query, last = f"SELECT url, role FROM web_urls WHERE url > ? AND {condition} ORDER BY url LIMIT 1000", ""
         while rows := self._db.execute(query, (last,)).fetchall():
             yield from rows
             last = rows[-1][0]

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 from scova.store.catalog import Catalog, StoredPage
+from scova.store.checksums import checksum_of
 
-_SCHEMA = "CREATE TABLE IF NOT EXISTS withheld (url TEXT NOT NULL UNIQUE, facts TEXT NOT NULL, zstd BLOB NOT NULL)"
+_SCHEMA = """CREATE TABLE IF NOT EXISTS withheld (
+    url TEXT NOT NULL UNIQUE, facts BLOB NOT NULL, zstd BLOB NOT NULL, checksum NOT NULL)"""
 
 
 class Withheld:
@@ -19,18 +21,26 @@ class Withheld:
     def add(self, url: str) -> None:
         """Move the page at this URL here, if there is one."""
         if page := self._catalog.page(url):
-            facts = asdict(replace(page, part="", slot=0))
+            facts = asdict(page)
             zstd = facts.pop("zstd")
-            self._db.execute("INSERT OR REPLACE INTO withheld VALUES (?, ?, ?)", (url, json.dumps(facts), zstd))
-            self._catalog.drop(url)
+            written = json.dumps(facts).encode()
+            row = (url, written, zstd, checksum_of(written, zstd))
+            self._db.execute("INSERT OR REPLACE INTO withheld VALUES (?, ?, ?, ?)", row)
+        self._catalog.drop(url)
+
+    def page(self, url: str) -> StoredPage | None:
+        """None also if it is damaged, so that it is read from its source again."""
+        row = self._db.execute("SELECT facts, zstd, checksum FROM withheld WHERE url = ?", (url,)).fetchone()
+        if not row or checksum_of(row[0], row[1]) != row[2]:
+            return None
+        return StoredPage(**json.loads(row[0]), zstd=row[1])
 
     def restore(self, url: str) -> bool:
         """Make it searchable again, as it was. Was it here?"""
-        row = self._db.execute("SELECT facts, zstd FROM withheld WHERE url = ?", (url,)).fetchone()
-        if row:
-            self._catalog.put(StoredPage(**json.loads(row[0]), zstd=row[1]))
-            self.discard(url)
-        return row is not None
+        if page := self.page(url):
+            self._catalog.put(page)
+        self.discard(url)
+        return page is not None
 
     def discard(self, url: str) -> None:
         self._db.execute("DELETE FROM withheld WHERE url = ?", (url,))

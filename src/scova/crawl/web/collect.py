@@ -3,17 +3,21 @@
 import time
 from dataclasses import asdict, dataclass, field, replace
 
+from scova.crawl.alarms import FORCE
 from scova.crawl.job import Job
 from scova.crawl.reading import digest
+from scova.crawl.web.closing import close_site
+from scova.crawl.web.detours import is_detour, why_closed
 from scova.crawl.web.error_pages import asks_for_password
 from scova.crawl.web.fetcher import Fetcher
 from scova.crawl.web.files import describe_files
 from scova.crawl.web.keeper import Keeper, wants_body, why_no_hit
-from scova.crawl.web.landing import land, unreadable, withheld_login
+from scova.crawl.web.landing import Landing, follow_start_url, unreadable, withheld_login
 from scova.crawl.web.network import Network
-from scova.crawl.web.outcomes import FAILURES, Reason, Response, Skipped
+from scova.crawl.web.notices import MAX_NOTICE_BYTES
+from scova.crawl.web.outcomes import FAILURES, Reason, Skipped
 from scova.crawl.web.scope import Scope
-from scova.crawl.web.settle import finish_fetching, settle
+from scova.crawl.web.settle import Pass, finish_fetching, settle
 from scova.crawl.web.urls import origin_of
 from scova.crawl.web.validators import request_conditions
 from scova.crawl.web.walk import Walk
@@ -42,6 +46,7 @@ class _State:
     reach: str = ""  # a digest of the settings that the pass began with
     scope: str = ""  # likewise, of those that the last whole pass ended with
     pages_before: int = 0
+    last_page_id: int | None = None  # when the pass began
     sitemaps: list[str] = field(default_factory=list)
     had_login: bool = False
     encoding: str | None = None
@@ -55,8 +60,12 @@ async def collect(job: Job, network: Network | None = None) -> None:
             # one, it stays whole, and private.
             if job.source.only:
                 raise SourceError(f"{job.source.location} was read with a login; crawl it whole to make it public")
-            await _land(job, fetcher, known, state)
+            landing = await follow_start_url(job.source, fetcher, wants_body)
+            closed = why_closed(landing, state.landing, _stored_body(job, state.landing))
+            if isinstance(refused := closed or landing.answer, Skipped):
+                raise unreadable(job.source, landing.url, refused)
             known.forget_all()
+            job.withheld.clear()
             state = _State()
         state.had_login |= job.source.has_login
         if state.encoding != job.source.encoding:
@@ -71,19 +80,34 @@ async def _whole_pass(job: Job, fetcher: Fetcher, known: KnownUrls, state: _Stat
     source, frontier = job.source, Frontier(job.catalog.db)
     scope = _fingerprint(source.include, source.exclude, source.hosts, source.depth, source.ignore_parameters)
     reach = _fingerprint(scope, source.max_pages, source.max_variants, source.has_login, source.user_agent)
-    is_resumed = state.reach == reach and time.time() - state.began < MAX_RESUME_AGE_SECONDS
+    is_recent = 0 <= time.time() - state.began < MAX_RESUME_AGE_SECONDS
+    is_resumed = state.reach == reach and is_recent and state.last_page_id is not None
     was_interrupted, first = bool(state.began), None
+    if is_resumed:
+        refused = (await fetcher.robots(origin_of(state.landing))).refusal(state.landing)
+        if refused and refused.reason is not Reason.ROBOTS:
+            raise unreadable(source, state.landing, refused)
+        is_resumed = not refused
     if not is_resumed:
-        first, state.passed = await _land(job, fetcher, known, state)
-        state.landing, state.began, state.reach = first.url, time.time(), reach
-        state.pages_before = known.count_searchable()
-    elif failure := (await fetcher.robots(origin_of(state.landing))).failure:
-        raise unreadable(source, state.landing, failure)
+        landing = await _follow_start_url(job, fetcher, known)
+        if state.landing and _stops_at(job, known, state, landing):
+            return None
+        if isinstance(first := landing.answer, Skipped):
+            raise unreadable(source, landing.url, first)
+        if landing.passed and landing.url != state.landing and asks_for_password(first.body or b""):
+            if not state.landing:
+                job.notes.append(
+                    f"the start URL leads to {landing.url}, which asks for a password; give a login with --cookie"
+                )
+        elif note := withheld_login(source, landing.url):
+            job.notes.append(note)
+        state.landing, state.passed, state.began, state.reach = landing.url, landing.passed, time.time(), reach
+        state.pages_before, state.last_page_id = known.count_stored(), _last_page_id(job)
 
     keeper, walk = _walk(job, fetcher, known, frontier, state.landing)
     if first:
         frontier.clear()
-        keeper.doubts.clear()
+        keeper.changes.clear()
         job.catalog.clear_log()
         walk.begin(first.url, first)
     else:
@@ -98,18 +122,19 @@ async def _whole_pass(job: Job, fetcher: Fetcher, known: KnownUrls, state: _Stat
     if missed:
         job.notes.append(
             f"the sitemap {missed[0]} could not be read, so no page was removed as unlinked; "
-            "if it is gone for good, crawl with --force"
+            f"if it is gone for good, {FORCE}"
         )
     is_rescoped = state.scope not in ("", scope)
-    await settle(
-        keeper, walk, pages_before=state.pages_before, is_complete=not (is_cut or missed), is_rescoped=is_rescoped
-    )
+    is_complete = not (is_cut or missed)
+    this = Pass(state.began, state.pages_before, state.last_page_id or 0, is_complete, bool(is_cut), is_rescoped)
+    if closed := await settle(keeper, walk, this):
+        return _close(job, known, state, state.landing, closed)
     await describe_files(job, known, fetcher.spell, links_changed=keeper.has_changes or was_interrupted)
     _remember_the_way_in(keeper, state)
     frontier.clear()
     state.began, state.scope, state.sitemaps = 0, scope, sorted({*walk.sitemaps.read, *missed})
     job.catalog.set("web", asdict(state))
-    _warn(job, known)
+    return _warn(job, known)
 
 
 async def _refresh_named(job: Job, fetcher: Fetcher, known: KnownUrls, state: _State) -> None:
@@ -121,16 +146,23 @@ async def _refresh_named(job: Job, fetcher: Fetcher, known: KnownUrls, state: _S
     for url in urls:
         if (skipped := keeper.scope.judge(url)) and url not in state.passed:
             raise SourceError(f"{url} is no part of {job.source.location}: {skipped.detail}")
+    if not {state.landing, *state.passed}.isdisjoint(urls):
+        landing = await _follow_start_url(job, fetcher, known)
+        if _stops_at(job, known, state, landing):
+            return None
+    this = Pass(time.time(), known.count_stored(), _last_page_id(job))
     for url in urls:
         job.catalog.unlog(url)
         walk.links.add(Visit(url))
     job.catalog.set("web", asdict(state))
     await finish_fetching(keeper, walk)
-    await settle(keeper, walk, pages_before=0, is_complete=False, is_rescoped=False)
+    if closed := await settle(keeper, walk, this):
+        return _close(job, known, state, state.landing, closed)
     await describe_files(job, known, fetcher.spell, links_changed=False)
     for url in urls:
         if (entry := job.catalog.logged(url)) and entry.reason != Reason.REDIRECT:
             job.notes.append(f"{url}: {entry.detail}")
+    return None
 
 
 def _walk(job: Job, fetcher: Fetcher, known: KnownUrls, frontier: Frontier, landing: str) -> tuple[Keeper, Walk]:
@@ -148,15 +180,40 @@ def _walk(job: Job, fetcher: Fetcher, known: KnownUrls, frontier: Frontier, land
     return keeper, walk
 
 
-async def _land(job: Job, fetcher: Fetcher, known: KnownUrls, state: _State) -> tuple[Response, list[str]]:
-    first, passed = await land(job.source, fetcher, wants_body, lambda url: request_conditions(known.get(url)))
-    if passed and first.url != state.landing and asks_for_password(first.body or b""):
-        if state.landing and not job.source.force:
-            raise unreadable(job.source, first.url, Skipped(Reason.LOGIN_PAGE, "it has turned into a login page"))
-        job.notes.append(f"the start URL leads to {first.url}, which asks for a password; give a login with --cookie")
-    elif note := withheld_login(job.source, first.url):
-        job.notes.append(note)
-    return first, passed
+async def _follow_start_url(job: Job, fetcher: Fetcher, known: KnownUrls) -> Landing:
+    return await follow_start_url(job.source, fetcher, wants_body, lambda url: request_conditions(known.get(url)))
+
+
+def _stops_at(job: Job, known: KnownUrls, state: _State, landing: Landing) -> bool:
+    """Is a site that was crawled before now closed, or away for a while? Then an alarm says so."""
+    if landing.url == state.landing and not isinstance(landing.answer, Skipped):
+        return False
+    old_body = _stored_body(job, state.landing)
+    if closed := why_closed(landing, state.landing, old_body):
+        _close(job, known, state, landing.url, closed)
+        return True
+    if not is_detour(landing, state.landing, old_body):
+        return False
+    cause = f"the start URL redirects for the time being to {landing.url.partition('?')[0]}, which was not crawled"
+    return job.alarms.outage(f"redirect {origin_of(landing.url)}", cause, "check the site")
+
+
+def _close(job: Job, known: KnownUrls, state: _State, url: str, closed: Skipped) -> None:
+    """Ends any pass under way. With nothing left to keep, the source simply cannot be read."""
+    state.began = 0
+    job.catalog.set("web", asdict(state))
+    if not close_site(job, known, closed):
+        job.alarms.forget_earlier()
+        raise unreadable(job.source, url, closed)
+
+
+def _stored_body(job: Job, url: str) -> bytes:
+    page = job.stored_page(url)
+    return page.body[:MAX_NOTICE_BYTES] if page else b""
+
+
+def _last_page_id(job: Job) -> int:
+    return job.catalog.db.execute("SELECT coalesce(max(id), 0) FROM pages").fetchone()[0]
 
 
 def _remember_the_way_in(keeper: Keeper, state: _State) -> None:
@@ -172,7 +229,7 @@ def _warn(job: Job, known: KnownUrls) -> None:
     for reasons, warning in _WARNINGS.items():
         if count := sum(counts.get(reason, 0) for reason in reasons):
             job.notes.append(f"{count:,} {'URL was' if count == 1 else 'URLs were'} {warning}")
-    if not known.count_searchable():
+    if not known.count_stored():
         job.notes.append("no page could be indexed; `scova log` says why")
 
 

@@ -31,8 +31,8 @@ class ErrorPage:
     def matches(self, url: str, body: bytes) -> bool:
         if abs(len(body) - self.size) > self.size // 4 + 4 * len(url):
             return False
-        words = _words(_text(body))
-        return self.words <= words and len(_plain(words - self.words - _address_words(url))) <= self.changing_words
+        words = words_of(text_of(body))
+        return self.words <= words and len(plain_words(words - self.words - address_words(url))) <= self.changing_words
 
 
 async def find_error_page(fetcher: Fetcher, scope: Scope, folder: str) -> ErrorPage | None:
@@ -50,7 +50,7 @@ async def find_error_page(fetcher: Fetcher, scope: Scope, folder: str) -> ErrorP
         # A redirect may well lead to a real page, such as the home page.
         if answer.url != url and not _ERROR_ADDRESS.search(answer.url.split("/", 3)[3].partition("?")[0]):
             return None
-        samples.append((len(answer.body), _plain(_words(_text(answer.body)) - _address_words(url))))
+        samples.append((len(answer.body), plain_words(words_of(text_of(answer.body)) - address_words(url))))
     (size, first), (_, second) = samples
     shared = first & second
     return ErrorPage(size, frozenset(shared), max(len(first), len(second)) - len(shared)) if shared else None
@@ -64,19 +64,19 @@ def _is_readable(url: str, media_type: str) -> bool:
     return kind_of(media_type) is Kind.PAGE or media_type == "text/plain"
 
 
-def _text(body: bytes) -> str:
+def text_of(body: bytes) -> str:
     return html.unescape(_NOT_TEXT.sub(" ", body.decode("utf-8", "surrogateescape")))
 
 
-def _words(text: str) -> set[str]:
+def words_of(text: str) -> set[str]:
     return set(_WORD.findall(text.lower().replace("_", " ")))
 
 
-def _address_words(url: str) -> set[str]:
+def address_words(url: str) -> set[str]:
     """As a page would echo them, in bytes or with those that are not UTF-8 replaced."""
-    return _words(f"{unquote(url)} {unquote(url, errors='surrogateescape')}")
+    return words_of(f"{unquote(url)} {unquote(url, errors='surrogateescape')}")
 
 
-def _plain(words: set[str]) -> set[str]:
+def plain_words(words: set[str]) -> set[str]:
     """Without those that hold a digit: times, counters and request ids."""
     return {word for word in words if word.isalpha() or not _DIGIT.search(word)}

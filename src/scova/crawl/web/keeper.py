@@ -1,13 +1,15 @@
 """What becomes of each answer: a page, a file, an alias, or a line in the log?
 
-Nothing searchable is removed or made unrecognisable here. That is only noted as a doubt, and `settle` judges the doubts
+Nothing stored is removed or made unrecognisable here. That is only noted as a change, and `settle` judges the changes
 together, since one page that vanishes is news and all of them vanishing is an accident.
 """
 
+import pickle
 import re
 import time
 from collections.abc import Mapping
 
+from scova.crawl import policy
 from scova.crawl.fetched import Fetched, ReadPage, Unreadable
 from scova.crawl.job import Job
 from scova.crawl.reading import digest
@@ -16,6 +18,7 @@ from scova.crawl.web.admission import Admission
 from scova.crawl.web.error_pages import ErrorPage, asks_for_password, find_error_page
 from scova.crawl.web.fetcher import Fetcher, is_web
 from scova.crawl.web.files import file_name, file_size
+from scova.crawl.web.notices import MAX_NOTICE_BYTES, Comparison, compare_all
 from scova.crawl.web.outcomes import Reason, Response, Skipped
 from scova.crawl.web.robots import header_directives
 from scova.crawl.web.scope import MAX_URL_CHARS, Scope
@@ -23,14 +26,16 @@ from scova.crawl.web.urls import origin_of
 from scova.crawl.web.validators import is_vouched_for, request_conditions, validators_of
 from scova.crawl.web.visitor import Visitor
 from scova.pages.documents.kinds import Kind, kind_of
-from scova.store.doubts import Doubt, Doubts
+from scova.store.changes import Change, Changes
 from scova.store.frontier import Frontier, Visit
 from scova.store.known_urls import Known, KnownUrls, Role, Todo
 
 _COMMIT_SECONDS = 0.5
-_MAX_HELD_BYTES = 16 << 20
+# A page this small may be a notice, whatever it was before. See `crawl.plan` for bulk.
+_NOTICE_BULK = 300
+_SHRUNK_SHARE = 0.95
 _INDEX_NAME = re.compile(r"(?<=/)(?:index|default)\.(?:s?html?|php|aspx?|jsp)$", re.IGNORECASE)
-_MEANS_GONE = (Reason.NOT_FOUND, Reason.FORBIDDEN, Reason.ROBOTS)
+_MEANS_GONE = (Reason.NOT_FOUND, *policy.CLOSED)
 _IGNORED = {
     Reason.NOINDEX: "it asks not to be indexed",
     Reason.ERROR_PAGE: "it is what this site shows for a missing page",
@@ -49,14 +54,15 @@ class Keeper(Visitor):
     links: Admission
 
     def __init__(self, job: Job, fetcher: Fetcher, scope: Scope, frontier: Frontier, known: KnownUrls) -> None:
-        self.job, self.scope, self.frontier, self.known, self._fetcher = job, scope, frontier, known, fetcher
-        self.doubts = Doubts(job.catalog.db, temporary=bool(job.source.only))
-        self.held: dict[str, tuple[Known, ReadPage]] = {}  # some of the doubted pages; the rest are fetched again
+        self.job, self.scope, self.frontier, self.known, self.fetcher = job, scope, frontier, known, fetcher
+        self.changes = Changes(job.catalog.db, temporary=bool(job.source.only))
+        # The new versions that wait to be judged. After a kill they are fetched again.
+        job.catalog.db.execute("CREATE TEMP TABLE IF NOT EXISTS held (url TEXT PRIMARY KEY, pickled BLOB)")
+        self.follows_links, self.trusts_sitemaps = not job.source.only, not job.source.force
         self.has_changes = False
-        self.is_settling = False  # the doubts have been judged, so what comes now is taken as it is
+        self.is_settling = False  # the changes have been judged, so what comes now is taken as it is
         self._error_pages: dict[str, ErrorPage] = {}
         self._old: dict[str, Known | None] = {}  # of the visits under way
-        self._held_bytes = 0
         self._committed = time.monotonic()
 
     def wants_body(self, url: str, media_type: str) -> bool:
@@ -64,7 +70,7 @@ class Keeper(Visitor):
 
     async def prepare(self, origin: str) -> None:
         folder = self.scope.folder if self.scope.folder.startswith(origin + "/") else origin + "/"
-        if error_page := await find_error_page(self._fetcher, self.scope, folder):
+        if error_page := await find_error_page(self.fetcher, self.scope, folder):
             self._error_pages[origin] = error_page
 
     def checkpoint(self) -> None:
@@ -78,7 +84,7 @@ class Keeper(Visitor):
         self._old[visit.url] = old = self.known.get(visit.url)
         if self.is_settling:
             return {}
-        is_spared = old and not self.job.source.force and is_vouched_for(old, visit.lastmod, time.time())
+        is_spared = old and self.trusts_sitemaps and is_vouched_for(old, visit.lastmod, time.time())
         return None if is_spared else request_conditions(old)
 
     def refused(self, url: str, skipped: Skipped, referrer: str) -> None:
@@ -89,18 +95,26 @@ class Keeper(Visitor):
         self.refused(visit.url, skipped, visit.referrer)
         if (old := self._recall(visit)) and skipped.reason not in _MEANS_GONE:
             self._follow_stored(visit, old)
-        elif old and old.is_searchable and not self.is_settling:
-            self.doubts.add(Doubt(visit.url, skipped.reason))
+        elif old and old.is_stored and not self.is_settling:
+            self.changes.add(Change(visit.url, skipped.reason))
         elif old:
             self.remove(visit.url)
 
-    def redirected(self, visit: Visit, target: str) -> None:
-        known = Known(visit.url, Role.REDIRECT, same_as=self._fetcher.spell(target))
-        self._set_aside(visit, self._recall(visit), known)
+    def redirected(self, visit: Visit, target: str, *, is_temporary: bool = False) -> None:
+        known = Known(visit.url, Role.REDIRECT, same_as=self.fetcher.spell(target))
+        self._set_aside(visit, self._recall(visit), known, is_temporary=is_temporary)
+
+    def redirected_for_now(self, visit: Visit, target: str) -> None:
+        self.redirected(visit, target, is_temporary=True)
 
     def unchanged(self, visit: Visit, response: Response | None) -> None:
         if not (old := self._recall(visit)) or self.is_settling:
             return self.failed(visit, Skipped(Reason.HTTP_ERROR, "HTTP 304 to a request that had no condition"))
+        if response and response.status == 304 and old.is_stored and "noindex" in self._directives(response):
+            self._set_aside(visit, old, old._replace(role=Role.IGNORED, title=Reason.NOINDEX))
+            return self._follow_stored(visit, old)
+        if old.role == Role.WITHHELD:
+            old = self._restore(old)
         if response and response.status == 304 and self._directives(response):
             self.known.set_todo(visit.url, Todo.REFETCH)
         elif response and response.status != 304:
@@ -128,12 +142,15 @@ class Keeper(Visitor):
             is_same = old is not None and not self.is_settling and self._is_same(old, response)
             (same if is_same else changed).append((visit, response, old))
         pages = await self.job.read([self._fetched(response) for _, response, _ in changed])
+        comparisons = await self._compare([old for _, _, old in changed], pages, [it.body for _, it, _ in changed])
         for visit, response, _ in same:
             self.unchanged(visit, response)
         for (visit, response, old), page in zip(changed, pages, strict=True):
             if not isinstance(page, Unreadable):
-                self._take(visit, response, old, page)
-            elif page.stopped_reader and not (old and old.is_searchable):
+                self._take(visit, response, old, page, comparisons.get(visit.url))
+            elif page.closed:
+                self.failed(visit, Skipped(Reason.NOINDEX if page.noindex else Reason.PASSWORD, page.detail))
+            elif page.stopped_reader and not (old and old.is_stored):
                 known = Known(visit.url, Role.IGNORED, digest=digest(response.body or b""), title=Reason.UNREADABLE)
                 self._set_aside(visit, old, self._stamped(visit, response, known))
             else:
@@ -146,6 +163,13 @@ class Keeper(Visitor):
         self.known.compare_claimants(known.url)
         self.has_changes = True
 
+    def keep_held(self, url: str) -> bool:
+        """Keep the new version of a page that waited. Was it still at hand?"""
+        row = self.job.catalog.db.execute("SELECT pickled FROM temp.held WHERE url = ?", (url,)).fetchone()
+        if row:
+            self.keep(*pickle.loads(row[0]))
+        return row is not None
+
     def put_aside(self, known: Known, old_target: str | None = None) -> None:
         """Store a URL that is no hit, in place of whatever it was."""
         self.remove(known.url)
@@ -155,18 +179,58 @@ class Keeper(Visitor):
 
     def remove(self, url: str) -> None:
         self.has_changes |= self.job.catalog.drop(url)
+        self.job.withheld.discard(url)
         self.known.forget(url)
 
     def _recall(self, visit: Visit) -> Known | None:
         return self._old.pop(visit.url) if visit.url in self._old else self.known.get(visit.url)
 
-    def _take(self, visit: Visit, response: Response, old: Known | None, page: ReadPage) -> None:
-        url, body, spell = visit.url, response.body or b"", self._fetcher.spell
+    def _restore(self, old: Known) -> Known:
+        is_restored = self.job.withheld.restore(old.url)
+        known = old._replace(role=Role.PAGE, todo=Todo.COMPARE if is_restored else Todo.REFETCH)
+        self.known.put(known)
+        self.has_changes = True
+        return known
+
+    async def _compare(
+        self, olds: list[Known | None], pages: list[ReadPage | Unreadable], bodies: list[bytes | None]
+    ) -> dict[str, Comparison]:
+        """For each page that may have been replaced, and not just edited."""
+        pairs = [
+            (stored, page.stored)
+            for old, page, body in zip(olds, pages, bodies, strict=True)
+            if old and old.is_stored and not self.is_settling and isinstance(page, ReadPage)
+            if self._may_be_replaced(old, page, body or b"") and (stored := self.job.stored_page(old.url))
+        ]
+        comparisons = await self.job.workers.run(compare_all, pairs) if pairs else []
+        return {new.url: comparison for (_, new), comparison in zip(pairs, comparisons, strict=True)}
+
+    def _may_be_replaced(self, old: Known, page: ReadPage, body: bytes) -> bool:
+        if page.stored.kind != Kind.PAGE or len(body) > MAX_NOTICE_BYTES:
+            return False
+        if old.role != Role.PAGE or old.title != page.title or page.stored.bulk <= _NOTICE_BULK:
+            return True
+        row = self.job.catalog.db.execute("SELECT bulk FROM pages WHERE url = ?", (old.url,)).fetchone()
+        has_shrunk = row and page.stored.bulk < _SHRUNK_SHARE * row[0]
+        return has_shrunk or old.url == self.scope.landing or asks_for_password(body)
+
+    def _take(
+        self, visit: Visit, response: Response, old: Known | None, page: ReadPage, comparison: Comparison | None
+    ) -> None:
+        url, body, spell = visit.url, response.body or b"", self.fetcher.spell
         # A document's own digest is of the text got from it, which two scans would share.
         own = page.digest if kind_of(response.media_type) is Kind.PAGE else digest(body)
         known = self._stamped(visit, response, Known(url, Role.PAGE, digest=own, title=page.title, size=len(body)))
+        was_login = old and old.role == Role.IGNORED and old.title == Reason.LOGIN_PAGE and not self.job.source.force
+        if (comparison and comparison.is_login) or (was_login and asks_for_password(body)):
+            return self._set_aside(visit, old, known._replace(role=Role.IGNORED, title=Reason.LOGIN_PAGE))
         if self._is_error_page(url, body):
-            return self._set_aside(visit, old, known._replace(role=Role.IGNORED, title=Reason.ERROR_PAGE))
+            # What a site shows at every address may also be its request to sign in, or its notice.
+            reason = Reason.LOGIN_PAGE if comparison and comparison.asks_to_sign_in else Reason.ERROR_PAGE
+            self._set_aside(visit, old, known._replace(role=Role.IGNORED, title=reason))
+            if comparison and comparison.is_notice:
+                self.changes.add(Change(url, Reason.ERROR_PAGE, is_notice=True))
+            return None
 
         canonical = spell(page.canonical) if page.canonical and is_web(page.canonical) else None
         refresh = spell(page.refresh[1]) if page.refresh and is_web(page.refresh[1]) else url
@@ -184,30 +248,33 @@ class Keeper(Visitor):
             return self._set_aside(visit, old, known._replace(role=Role.IGNORED, title=Reason.NOINDEX))
         claim = canonical or _INDEX_NAME.sub("", url)
         known = known._replace(same_as=claim if claim != url else None)
-        return self._replace(visit, old, known, page, body) if old else self.keep(known, page)
+        return self._hold(old, known, page, comparison) if old and comparison else self.keep(known, page)
 
-    def _replace(self, visit: Visit, old: Known, known: Known, page: ReadPage, body: bytes) -> None:
-        is_strange = old.role == Role.PAGE and (old.title != known.title or _has_shrunk(old, known))
-        was_login = old.role == Role.IGNORED and old.title == Reason.LOGIN_PAGE
-        if (is_strange or was_login) and asks_for_password(body) and not self.job.source.force:
-            stored = self.job.catalog.page(old.url)
-            if not stored or not asks_for_password(stored.body):
-                return self._set_aside(visit, old, known._replace(role=Role.IGNORED, title=Reason.LOGIN_PAGE))
-        is_twin = old.role == Role.PAGE and old.digest != known.digest and self.known.has_page_with(known.digest or b"")
-        if self.is_settling or not (is_strange or is_twin):
-            return self.keep(known, page)
-        self.doubts.add(Doubt(old.url, old_title=old.title, title=known.title, text_digest=page.text_digest))
-        self._held_bytes += len(page.stored.zstd) + len(page.links) + 1000
-        if self._held_bytes <= _MAX_HELD_BYTES:
-            self.held[old.url] = known, page
-        return None
+    def _hold(self, old: Known, known: Known, page: ReadPage, comparison: Comparison) -> None:
+        is_home = old.url == self.scope.landing
+        is_dead_end = is_home and self._count_own_links(known) == 0 and self._count_own_links(old) > 1
+        change = Change(
+            old.url,
+            is_notice=comparison.is_notice or (is_dead_end and comparison.is_replaced),
+            may_be_login=comparison.asks_to_sign_in or comparison.has_login_form,
+            old_text=comparison.old_text,
+            text=comparison.text,
+            title_and_words=comparison.title_and_words,
+        )
+        self.changes.add(change)
+        self.job.catalog.db.execute("REPLACE INTO temp.held VALUES (?, ?)", (old.url, pickle.dumps((known, page))))
 
-    def _set_aside(self, visit: Visit, old: Known | None, known: Known) -> None:
+    def _count_own_links(self, known: Known) -> int:
+        links = self.known.unpack_links(known.links)[0]
+        return sum(link != known.url and not self.scope.judge(link) for link in links)
+
+    def _set_aside(self, visit: Visit, old: Known | None, known: Known, *, is_temporary: bool = False) -> None:
         """The URL answers, but is no hit."""
         skipped = why_no_hit(known)
         self.refused(visit.url, skipped, visit.referrer)
-        if old and old.is_searchable and not self.is_settling:
-            self.doubts.add(Doubt(visit.url, skipped.reason, known.same_as if known.role == Role.REDIRECT else None))
+        if old and old.is_stored and not self.is_settling:
+            target = known.same_as if known.role == Role.REDIRECT else None
+            self.changes.add(Change(visit.url, skipped.reason, target, is_temporary))
         else:
             self.put_aside(known, old.same_as if old and old.role == Role.REDIRECT else None)
 
@@ -217,7 +284,7 @@ class Keeper(Visitor):
         self._follow(visit, self.known.unpack_links(old.links)[0])
 
     def _follow(self, visit: Visit, links: list[str]) -> None:
-        if not self.job.source.only:
+        if self.follows_links:
             self.links.follow(visit, links)
 
     def _is_error_page(self, url: str, body: bytes) -> bool:
@@ -243,7 +310,7 @@ class Keeper(Visitor):
 
     def _directives(self, response: Response) -> str:
         values = response.headers.getall("X-Robots-Tag", None)
-        return " ".join(sorted(header_directives(values, self._fetcher.token))) if values else ""
+        return " ".join(sorted(header_directives(values, self.fetcher.token))) if values else ""
 
 
 def why_no_hit(known: Known) -> Skipped:
@@ -252,10 +319,6 @@ def why_no_hit(known: Known) -> Skipped:
     if known.role == Role.COPY:
         return Skipped(Reason.DUPLICATE, f"the same as {known.same_as}")
     return Skipped(Reason.REDIRECT, f"to {known.same_as}")
-
-
-def _has_shrunk(old: Known, new: Known) -> bool:
-    return new.size * 2 < old.size or len(new.links or b"") * 2 < len(old.links or b"")
 
 
 def _with_more(page: ReadPage, more: set[str]) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 """Where does the start URL lead, and if nowhere, what should the owner do?"""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 
 from scova.crawl.sources import Source
 from scova.crawl.web.client import WantsBody, is_own
@@ -17,36 +18,52 @@ _ADVICE = {
     Reason.ROBOTS_UNAVAILABLE: "nothing may be fetched until it answers, so try again later",
     Reason.NOT_FOUND: "check the address",
     Reason.FORBIDDEN: "give a login that works with --login, --header or --cookie",
-    Reason.LOGIN_PAGE: "give a login that works with --cookie or --header, or accept this with --force",
+    Reason.LOGIN_PAGE: "give a login that works with --cookie or --header",
     Reason.TOO_LARGE: "raise --max-body-bytes",
 }
 
 
-async def land(
+@dataclass(frozen=True)
+class Landing:
+    """Where the `redirects` from the start URL end, and the answer there: a success, a 304, or why there is none."""
+
+    url: str
+    answer: Response | Skipped
+    redirects: list[Response]
+
+    @property
+    def passed(self) -> list[str]:
+        return [hop.url for hop in self.redirects if hop.url != self.url]
+
+
+async def land(source: Source, fetcher: Fetcher, wants_body: WantsBody) -> tuple[Response, list[str]]:
+    """The start page, and the URLs that redirected to it. Raises SourceError."""
+    landing = await follow_start_url(source, fetcher, wants_body)
+    if isinstance(landing.answer, Skipped):
+        raise unreadable(source, landing.url, landing.answer)
+    return landing.answer, landing.passed
+
+
+async def follow_start_url(
     source: Source,
     fetcher: Fetcher,
     wants_body: WantsBody,
     conditions: Callable[[str], Mapping[str, str]] = lambda url: {},
-) -> tuple[Response, list[str]]:
-    """The start page, a success or a 304, and the URLs that redirected to it. Raises SourceError.
-
-    These redirects may lead to any host, and their cookies are kept, as a site's first visitor would keep them.
-    """
-    url, passed = fetcher.spell(source.location), list[str]()
+) -> Landing:
+    """These redirects may lead to any host, and their cookies are kept, as a site's first visitor would keep them."""
+    url, redirects = fetcher.spell(source.location), list[Response]()
     if source.scheme_guessed and not source.has_login:
         url = await _working_scheme(fetcher, url)
     for _ in range(MAX_REDIRECTS + 1):
         answer = await fetcher.get(url, wants_body, conditions(url))
-        if isinstance(answer, Skipped):
-            raise unreadable(source, url, answer)
-        if answer.is_success or answer.status == 304:
-            return answer, [each for each in passed if each != url]
+        if isinstance(answer, Skipped) or answer.is_success or answer.status == 304:
+            return Landing(url, answer, redirects)
         if not answer.location or not is_web(answer.location):
-            raise unreadable(source, url, not_web(answer.location) if answer.location else refusal(answer.status))
+            return Landing(url, not_web(answer.location) if answer.location else refusal(answer.status), redirects)
         fetcher.client.accept_cookies(answer)
-        passed.append(url)
+        redirects.append(answer)
         url = fetcher.spell(answer.location)
-    raise unreadable(source, url, TOO_MANY_REDIRECTS)
+    return Landing(url, TOO_MANY_REDIRECTS, redirects)
 
 
 def unreadable(source: Source, url: str, skipped: Skipped) -> SourceError:

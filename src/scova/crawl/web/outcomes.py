@@ -31,6 +31,7 @@ class Reason(StrEnum):
     FORBIDDEN = "forbidden"
     LOGIN_PAGE = "login-page"
     PASSWORD = "password"
+    OUTAGE = "outage"
     UNLINKED = "unlinked"
     HTTP_ERROR = "http-error"
     TIMEOUT = "timeout"
@@ -70,6 +71,11 @@ class Response:
     @property
     def is_success(self) -> bool:
         return 200 <= self.status < 300
+
+    @property
+    def is_temporary(self) -> bool:
+        """Of a redirect."""
+        return self.status not in (301, 308)
 
     @property
     def charset(self) -> str | None:

@@ -1,109 +1,193 @@
-"""Once a pass has fetched all it can, which pages go, and is the site's change too large to believe?"""
+"""Once a pass has fetched all it can, which pages are withheld, which go, and which wait for an outage to end?"""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+
+from scova.crawl import policy
+from scova.crawl.web import closing
 from scova.crawl.web.copies import merge_copies
 from scova.crawl.web.keeper import Keeper
+from scova.crawl.web.outages import find_outages
 from scova.crawl.web.outcomes import FAILURES, TOO_MANY_REDIRECTS, Reason, Skipped
 from scova.crawl.web.walk import Walk
+from scova.store.changes import Change
 from scova.store.frontier import Visit
 from scova.store.known_urls import Known, Role, Todo, final_url
 
-MIN_VANISHED = 5
-MIN_LOOKALIKES = 3
-
 _REVISITS_AT_ONCE = 2000
+
+
+@dataclass(frozen=True)
+class Pass:
+    """What was stored when it `began`: how many pages, and the last id.
+
+    Pages that it did not meet are removed only if it `is_complete`. If the owner changed the scope, their going is no
+    surprise.
+    """
+
+    began: float
+    pages_before: int
+    last_page_id: int
+    is_complete: bool = False
+    is_cut: bool = False  # by the page limit
+    is_rescoped: bool = False
 
 
 async def finish_fetching(keeper: Keeper, walk: Walk) -> None:
     """Run the walk. A page that redirects to a failure, as during maintenance, has failed itself, and is not gone."""
     await walk.run()
-    while failures := [(it.url, no) for it in keeper.doubts if it.target and (no := _failure_at(keeper, it.target))]:
+    await closing.find_logins(keeper)
+    while failures := [(it.url, no) for it in keeper.changes if it.target and (no := _failure_at(keeper, it.target))]:
         for url, failure in failures:
-            keeper.doubts.remove(url)
+            keeper.changes.remove(url)
             keeper.failed(keeper.frontier.visit(url) or Visit(url), failure)
         await walk.run()
+        await closing.find_logins(keeper)
 
 
-async def settle(keeper: Keeper, walk: Walk, *, pages_before: int, is_complete: bool, is_rescoped: bool) -> None:
-    """Apply the pass's doubts, unless most of the site would go.
+async def settle(keeper: Keeper, walk: Walk, this: Pass) -> Skipped | None:
+    """Apply the pass's changes as the policy says. If the start URL proves closed, give why, and apply none."""
+    job, known, changes = keeper.job, keeper.known, keeper.changes
+    keeper.follows_links = keeper.trusts_sitemaps = False
+    await _look_for_more_closed(keeper, walk, this)
+    home = changes.get(keeper.scope.landing)
+    if home and home.reason in closing.SHUT_OUT and (entry := job.catalog.logged(home.url)):
+        return Skipped(Reason(entry.reason), entry.detail)
 
-    Pages that it did not meet are removed only if it `is_complete`. If the owner changed the scope, their going is
-    no surprise.
-    """
-    job, known = keeper.job, keeper.known
-    unmet = known.not_in(keeper.frontier.table) if is_complete and not is_rescoped else ()
-    alarm = None
-    if not (job.source.force or job.source.only):
-        alarm = _alarm(keeper, pages_before, sum(role <= Role.FILE for _, role in unmet))
-    if alarm:
-        job.notes.append(f"{alarm}, so all were kept; see `scova log`, and if the change is real, crawl with --force")
-    else:
-        _apply_doubts(keeper)
-        keeper.doubts.clear()
-    if not job.source.only and (is_rescoped or (is_complete and not alarm)):
-        _remove_unmet(keeper, all_of_them=is_complete and not alarm)
-    keeper.is_settling = True
+    locked_out = sum(closing.may_be_expired_login(job, change.reason) for change in changes)
+    is_locked_out = policy.is_much(locked_out, this.pages_before)
+    cause = f"{locked_out:,} of {this.pages_before:,} pages now ask for a login"
+    waits_for_login = is_locked_out and closing.is_kept_for_its_login(job, cause)
+    outages = [
+        outage
+        for outage in find_outages(keeper, this.pages_before, has_checked_unlinked=True)
+        if job.alarms.outage(outage.key, f"{outage.cause} (see the log)", "check the site")
+    ]
+    for change in changes:
+        if waits_for_login and closing.may_be_expired_login(job, change.reason):
+            continue
+        if any(outage.covers(change) for outage in outages):
+            _put_off(keeper, change, this)
+        else:
+            _apply(keeper, change)
+    closing.judge_withheld(job, known, this.pages_before, is_accepted=is_locked_out and not waits_for_login)
+    if this.is_complete or this.is_rescoped:
+        _remove_unmet(keeper, all_of_them=this.is_complete and not (outages or waits_for_login))
+    keeper.is_settling, keeper.follows_links = True, not job.source.only
     await _refetch(keeper, walk)
     await merge_copies(keeper)
     _tidy_log(keeper)
+    changes.clear()
+    return None
+
+
+async def _look_for_more_closed(keeper: Keeper, walk: Walk, this: Pass) -> None:
+    """No page stays searchable on trust once there is a sign that it may be closed."""
+    known, changes, landing = keeper.known, keeper.changes, keeper.scope.landing
+    if any(it.reason in (Reason.FORBIDDEN, Reason.LOGIN_PAGE) for it in changes) and not changes.get(landing):
+        # The site may have closed, or our login expired, since the start page was read.
+        await _revisit(keeper, walk, [landing])
+    if keeper.job.source.only or this.is_cut:
+        return
+    if any(policy.is_closed(it.reason) and _is_searchable(keeper, it.url) for it in changes):
+        spared = known.vouched_before(int(this.began))
+        await _revisit(keeper, walk, (url for url in spared if keeper.frontier.visit(url) and not changes.get(url)))
+
+    def unmet() -> Iterable[str]:
+        rows = known.not_in(keeper.frontier.table)
+        return (url for url, role in rows if Role(role).is_stored and not keeper.scope.is_excluded(url))
+
+    def note_unlinked() -> None:
+        if this.is_complete and not this.is_rescoped:
+            changes.add_unless_explained(unmet(), Reason.UNLINKED)
+
+    note_unlinked()
+    has_closed = any(policy.is_closed(it.reason) for it in changes)
+    if has_closed or not this.is_complete or find_outages(keeper, this.pages_before, has_checked_unlinked=False):
+        await _revisit(keeper, walk, unmet())
+    else:
+        await _revisit(keeper, walk, (url for url in known.urls_of(Role.WITHHELD) if not keeper.frontier.visit(url)))
+    note_unlinked()
+
+
+def _is_searchable(keeper: Keeper, url: str) -> bool:
+    known = keeper.known.get(url)
+    return bool(known and known.is_searchable)
+
+
+async def _revisit(keeper: Keeper, walk: Walk, urls: Iterable[str]) -> None:
+    waiting, has_fetched = iter(urls), False
+    while chunk := list(islice(waiting, _REVISITS_AT_ONCE)):
+        walk.revisit(keeper.frontier.visit(url) or Visit(url) for url in chunk)
+        await walk.run()
+        has_fetched = True
+    if has_fetched and not keeper.is_settling:
+        await finish_fetching(keeper, walk)
 
 
 def _failure_at(keeper: Keeper, target: str) -> Skipped | None:
     """Why a redirect's end could not be read, unless an old copy of that page stands in."""
     url = final_url(keeper.job.catalog.db, target) or target
-    entry, known = keeper.job.catalog.logged(url), keeper.known.get(url)
-    if not entry or entry.reason not in (*FAILURES, Reason.ROBOTS_UNAVAILABLE) or (known and known.is_searchable):
+    entry = keeper.job.catalog.logged(url)
+    if not entry or entry.reason not in (*FAILURES, Reason.ROBOTS_UNAVAILABLE) or _is_searchable(keeper, url):
         return None
     return Skipped(Reason(entry.reason), f"redirects to {url}: {entry.detail}")
 
 
-def _alarm(keeper: Keeper, pages_before: int, unlinked: int) -> str | None:
-    doubts = keeper.doubts
-    lookalikes = doubts.count_lookalikes()
-    vanished = doubts.count_gone() + lookalikes + unlinked
-    if not vanished or (keeper.known.count_searchable() - vanished) * 2 >= pages_before:
-        return None
-    logins = [doubt.url for doubt in doubts if doubt.reason == Reason.LOGIN_PAGE]
-    share = f"{vanished:,} of {pages_before:,} pages"
-    if len(logins) >= MIN_LOOKALIKES or keeper.scope.landing in logins:
-        return f"{share} vanished behind a login page"
-    if max(lookalikes, doubts.count_sent_to_one_place()) >= MIN_LOOKALIKES:
-        return f"{share} vanished or turned into one page, such as a login or error page"
-    return f"{share} vanished at once" if vanished >= MIN_VANISHED else None
+def _apply(keeper: Keeper, change: Change) -> None:
+    keeper.changes.remove(change.url)
+    if policy.is_closed(change.reason):
+        closing.withhold(keeper.job, keeper.known, change.url, change.reason)
+        keeper.has_changes = True
+    elif change.target:
+        keeper.put_aside(Known(change.url, Role.REDIRECT, same_as=change.target))
+    elif change.reason == Reason.UNLINKED:
+        _remove_unlinked(keeper, change.url)
+    elif change.reason:
+        keeper.remove(change.url)
+    elif not keeper.keep_held(change.url):
+        keeper.known.set_todo(change.url, Todo.REFETCH)
 
 
-def _apply_doubts(keeper: Keeper) -> None:
-    for doubt in keeper.doubts:
-        if doubt.target:
-            keeper.put_aside(Known(doubt.url, Role.REDIRECT, same_as=doubt.target))
-        elif doubt.reason == Reason.LOGIN_PAGE:
-            keeper.put_aside(Known(doubt.url, Role.IGNORED, title=doubt.reason))
-        elif doubt.reason:
-            keeper.remove(doubt.url)
-        elif doubt.url in keeper.held:
-            keeper.keep(*keeper.held.pop(doubt.url))
-        else:
-            keeper.known.set_todo(doubt.url, Todo.REFETCH)
+def _put_off(keeper: Keeper, change: Change, this: Pass) -> None:
+    """The old copy stays, and the notice that it now leads to is not indexed."""
+    catalog = keeper.job.catalog
+    if change.target and (end := final_url(catalog.db, change.target)):
+        if catalog.db.execute("SELECT 1 FROM pages WHERE url = ? AND id > ?", (end, this.last_page_id)).fetchone():
+            visit = keeper.frontier.visit(end)
+            if visit and visit.redirects:
+                keeper.remove(end)
+    elif not catalog.logged(change.url):
+        reason, detail = (
+            (Reason.UNLINKED, "nothing links to it now") if change.reason else (Reason.OUTAGE, "it shows a notice")
+        )
+        keeper.refused(change.url, Skipped(reason, f"{detail}; its old copy is kept"), "")
 
 
 def _remove_unmet(keeper: Keeper, *, all_of_them: bool) -> None:
     for url, role in keeper.known.not_in(keeper.frontier.table):
-        if all_of_them or keeper.scope.is_excluded(url):
-            keeper.remove(url)
-            if role <= Role.FILE and not keeper.job.catalog.logged(url):
-                keeper.refused(url, Skipped(Reason.UNLINKED, "removed, since nothing links to it or lists it now"), "")
+        if keeper.scope.is_excluded(url) or (all_of_them and role != Role.WITHHELD):
+            if role <= Role.FILE:
+                _remove_unlinked(keeper, url)
+            else:
+                keeper.remove(url)
+
+
+def _remove_unlinked(keeper: Keeper, url: str) -> None:
+    keeper.remove(url)
+    if not keeper.job.catalog.logged(url):
+        keeper.refused(url, Skipped(Reason.UNLINKED, "removed, since nothing links to it or lists it now"), "")
 
 
 async def _refetch(keeper: Keeper, walk: Walk) -> None:
     """Copies whose original has gone or changed, and pages whose new text was not held. Each is tried once."""
-    tried: set[str] = set()
+    tried = {change.url for change in keeper.changes}.union(keeper.known.urls_of(Role.WITHHELD))
     while urls := [url for url in keeper.known.to_do(Todo.REFETCH) if url not in tried]:
         tried.update(urls)
-        for start in range(0, len(urls), _REVISITS_AT_ONCE):
-            chunk = urls[start : start + _REVISITS_AT_ONCE]
-            for url in chunk:
-                keeper.job.catalog.unlog(url)
-            walk.revisit(keeper.frontier.visit(url) or Visit(url) for url in chunk if not keeper.scope.judge(url))
-            await walk.run()
+        for url in urls:
+            keeper.job.catalog.unlog(url)
+        await _revisit(keeper, walk, (url for url in urls if not keeper.scope.judge(url)))
 
 
 def _tidy_log(keeper: Keeper) -> None:

@@ -38,6 +38,10 @@ class Visitor(ABC):
     def refused(self, url: str, skipped: Skipped, referrer: str) -> None:
         """A URL that is never visited, being out of scope or past a bound. It may be reported more than once."""
 
+    def redirected_for_now(self, visit: Visit, target: str) -> None:
+        """In place of `redirected`, when the status is not that of a permanent move."""
+        self.redirected(visit, target)
+
     def conditions(self, visit: Visit) -> Mapping[str, str] | None:
         """Headers for a conditional request, or None to take the URL as unchanged without asking."""
         return {}

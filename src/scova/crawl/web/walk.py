@@ -232,7 +232,7 @@ class Walk:
             visitor.failed(visit, TOO_MANY_REDIRECTS if is_web(answer.location) else not_web(answer.location))
         else:
             self.links.redirect(visit, answer.location)
-            visitor.redirected(visit, answer.location)
+            (visitor.redirected_for_now if answer.is_temporary else visitor.redirected)(visit, answer.location)
         return self._finish(visit, State.MISSED)
 
     async def _fetch(self, visit: Visit, conditions: Mapping[str, str] | None) -> Response | Skipped | None:
