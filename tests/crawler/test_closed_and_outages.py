@@ -44,9 +44,9 @@ def alarm(web, **settings):
 
 
 def prose(path):
-    return " ".join(
-        f"{path[1:]}word{chr(97 + n)}".translate(str.maketrans("0123456789", "ghijklmnop")) for n in range(26)
-    )
+    """Words that no other page has."""
+    stem = path[1:].translate(str.maketrans("0123456789", "ghijklmnop"))
+    return " ".join(f"{stem}word{chr(97 + n)}" for n in range(26))
 
 
 def refuse_all(status):

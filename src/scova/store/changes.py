@@ -18,6 +18,11 @@ class Change(NamedTuple):
     text: bytes | None = None
     title_and_words: bytes | None = None
 
+    @property
+    def target_page(self) -> str:
+        """Without the query, which often names the page that was left. Empty if it is no redirect."""
+        return (self.target or "").partition("?")[0]
+
 
 _FIELDS = ", ".join(Change._fields)
 _ROWS_AT_ONCE = 1000

@@ -1,6 +1,6 @@
 """Which pages has the site's owner closed, and how are they taken from visitors?"""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from scova.crawl import policy
 from scova.crawl.job import Job
@@ -8,12 +8,15 @@ from scova.crawl.web.error_pages import asks_for_password
 from scova.crawl.web.keeper import Keeper, wants_body
 from scova.crawl.web.notices import is_login_address
 from scova.crawl.web.outcomes import Reason, Response, Skipped, refusal
+from scova.crawl.web.urls import origin_of
 from scova.store.changes import Change
 from scova.store.known_urls import Known, KnownUrls, Role, Todo, final_url
 
 # Unlike `noindex`, these also hide a page's links. At the start URL they close the whole site.
 SHUT_OUT = (Reason.FORBIDDEN, Reason.LOGIN_PAGE, Reason.ROBOTS)
 
+# So many targets of single redirects speak for their origin, or a site that has moved would be fetched twice.
+_MAX_PROBES = 20
 _WAYS = {
     Reason.FORBIDDEN: "HTTP 401, 403 or 451",
     Reason.LOGIN_PAGE: "a login page",
@@ -26,21 +29,21 @@ _NEW_LOGIN = "give a login that works with --login, --header or --cookie, or in 
 
 async def find_logins(keeper: Keeper) -> None:
     """Mark as closed the pages that redirect to a login page, and those that have all turned into one."""
-    sent = Counter(_place(change.target) for change in keeper.changes if change.target)
+    sent = Counter(change.target_page for change in keeper.changes)
     lookalikes = keeper.changes.lookalikes(policy.MIN_LOOKALIKES)
-    shows_login: dict[str, bool] = {}
+    probed: dict[str, dict[str, bool]] = defaultdict(dict)  # by origin and page: is it a login page?
     for change in keeper.changes:
         if change.target:
-            end, place = final_url(keeper.job.catalog.db, change.target) or change.target, _place(change.target)
+            end, page = final_url(keeper.job.catalog.db, change.target) or change.target, change.target_page
             is_login = change.is_temporary and (is_login_address(change.target) or is_login_address(end))
-            # A single redirect is removed anyway, and a site that has moved must not be fetched twice.
-            if not is_login and sent[place] > 1:
-                if place not in shows_login:
-                    shows_login[place] = await _shows_login(keeper, change)
-                is_login = shows_login[place]
-            detail = f"it redirects to a login page, {place}"
+            if not is_login and (change.is_temporary or sent[page] > 1):
+                answers = probed[origin_of(change.target)]
+                if page not in answers and (sent[page] >= policy.MIN_LOOKALIKES or len(answers) < _MAX_PROBES):
+                    answers[page] = await _shows_login(keeper, change)
+                is_login = answers[page] if page in answers else all(answers.values())
+            detail = f"it redirects to a login page, {page}"
         else:
-            is_login = change.may_be_login and (change.url in lookalikes or bool(change.is_notice))
+            is_login = change.may_be_login and (change.url in lookalikes or change.is_notice)
             detail = "it has turned into a login page"
         if is_login:
             visit = keeper.frontier.visit(change.url)
@@ -112,7 +115,3 @@ async def _shows_login(keeper: Keeper, change: Change) -> bool:
     # Some sites have a login box on every page.
     is_new_form = asks_for_password(answer.body or b"") and not (old and asks_for_password(old.body))
     return is_new_form or (change.is_temporary and is_login_address(answer.url))
-
-
-def _place(target: str) -> str:
-    return target.partition("?")[0]

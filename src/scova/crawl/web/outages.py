@@ -23,11 +23,11 @@ class Outage:
 
 def find_outages(keeper: Keeper, before: int, *, has_checked_unlinked: bool) -> list[Outage]:
     """`before` counts the pages stored when the pass began. What is closed is never part of an outage."""
-    sent = Counter(change.target.partition("?")[0] for change in keeper.changes if change.target)
+    sent = Counter(change.target_page for change in keeper.changes)
     lookalikes = keeper.changes.lookalikes(policy.MIN_LOOKALIKES)
 
     def is_herded(change: Change) -> bool:
-        return bool(change.target and sent[change.target.partition("?")[0]] >= policy.MIN_LOOKALIKES)
+        return bool(change.target and sent[change.target_page] >= policy.MIN_LOOKALIKES)
 
     def is_replaced(change: Change) -> bool:
         if change.target:

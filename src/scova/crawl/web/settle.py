@@ -85,7 +85,7 @@ async def settle(keeper: Keeper, walk: Walk, this: Pass) -> Skipped | None:
 async def _look_for_more_closed(keeper: Keeper, walk: Walk, this: Pass) -> None:
     """No page stays searchable on trust once there is a sign that it may be closed."""
     known, changes, landing = keeper.known, keeper.changes, keeper.scope.landing
-    if any(it.reason in (Reason.FORBIDDEN, Reason.LOGIN_PAGE) for it in changes) and not changes.get(landing):
+    if any(it.reason in closing.SHUT_OUT for it in changes) and not changes.get(landing):
         # The site may have closed, or our login expired, since the start page was read.
         await _revisit(keeper, walk, [landing])
     if keeper.job.source.only or this.is_cut:
