@@ -11,6 +11,7 @@ from support.site import run_scova
 
 from scova.crawl import policy
 from scova.crawl.run import CrawlError
+from scova.errors import SourceError
 
 PAGES = [f"/p{number:02}" for number in range(12)]
 ALL = ["/", *PAGES]
@@ -182,6 +183,17 @@ def test_one_closed_page_ends_the_trust_in_the_sitemap(web):
     assert web.indexed == ["/"]
 
 
+def test_page_limit_does_not_keep_closed_pages_public(web):
+    web.article("/", "/p00", "/p01")
+    for path, following in zip(PAGES, [*PAGES[1:], "/"], strict=True):
+        web.article(path, following)
+    web.crawl()
+    for path in [PAGES[0], *PAGES[2:]]:
+        web.fail(path, 403)
+    alarm(web, max_pages=2)
+    assert web.indexed == ["/", "/p01"]
+
+
 @pytest.mark.parametrize("close", [refuse_all(403), ban_robots, send_all_to_login, show_login_everywhere])
 @pytest.mark.parametrize("named", ["/", "/p00"])
 def test_refresh_of_one_page_finds_the_site_closed(web, close, named):
@@ -232,6 +244,11 @@ def test_site_closed_for_good_is_deleted_with_force(web):
     assert not web.crawl().notes
     web.star(*PAGES)
     assert web.crawl().changed == len(PAGES)
+
+
+def edit_every_page_but_the_first(web):
+    for path in PAGES:
+        web.article(path, text="updated")
 
 
 def all_missing(web):
@@ -320,6 +337,34 @@ def test_notice_inside_a_large_menu_is_an_outage_but_a_banner_is_not(web):
     alarm(web)
     assert web.find(prose("/p03").split()[0]) == ["/p03"]
     assert web.find("huoltokatko") == []
+
+
+def test_pages_that_must_be_read_again_wait_for_the_end_of_an_outage(web):
+    web.star(*PAGES)
+    web.crawl()
+    notice_under_the_usual_titles(web)
+    alarm(web, encoding="latin1")
+    assert web.find("about") == ALL
+    web.star(*PAGES)
+    assert web.crawl().changed == len(ALL)
+
+
+@pytest.mark.parametrize("change", [notice_under_the_usual_titles, edit_every_page_but_the_first])
+def test_crawl_stopped_before_it_judged_the_changes_judges_them_when_resumed(web, monkeypatch, change):
+    async def stopped(*arguments):
+        raise SourceError("stopped")
+
+    web.star(*PAGES)
+    web.crawl()
+    change(web)
+    with monkeypatch.context() as patch, pytest.raises(SourceError, match="stopped"):
+        patch.setattr("scova.crawl.web.collect.settle", stopped)
+        web.crawl()
+    if change is notice_under_the_usual_titles:
+        alarm(web)
+    else:
+        assert web.crawl().changed == len(PAGES)
+    assert web.find("about") == ALL
 
 
 def test_home_page_of_a_small_site_under_maintenance(web):

@@ -92,8 +92,9 @@ async def _whole_pass(job: Job, fetcher: Fetcher, known: KnownUrls, state: _Stat
         landing = await _follow_start_url(job, fetcher, known)
         if state.landing and _stops_at(job, known, state, landing):
             return None
-        if isinstance(first := landing.answer, Skipped):
-            raise unreadable(source, landing.url, first)
+        if isinstance(landing.answer, Skipped):
+            raise unreadable(source, landing.url, landing.answer)
+        first = landing.answer
         if landing.passed and landing.url != state.landing and asks_for_password(first.body or b""):
             if not state.landing:
                 job.notes.append(

@@ -88,7 +88,7 @@ async def _look_for_more_closed(keeper: Keeper, walk: Walk, this: Pass) -> None:
     if any(it.reason in closing.SHUT_OUT for it in changes) and not changes.get(landing):
         # The site may have closed, or our login expired, since the start page was read.
         await _revisit(keeper, walk, [landing])
-    if keeper.job.source.only or this.is_cut:
+    if keeper.job.source.only:
         return
     if any(policy.is_closed(it.reason) and _is_searchable(keeper, it.url) for it in changes):
         spared = known.vouched_before(int(this.began))
@@ -104,7 +104,8 @@ async def _look_for_more_closed(keeper: Keeper, walk: Walk, this: Pass) -> None:
 
     note_unlinked()
     has_closed = any(policy.is_closed(it.reason) for it in changes)
-    if has_closed or not this.is_complete or find_outages(keeper, this.pages_before, has_checked_unlinked=False):
+    has_missed_sitemap = not (this.is_complete or this.is_cut)
+    if has_closed or has_missed_sitemap or find_outages(keeper, this.pages_before, has_checked_unlinked=False):
         await _revisit(keeper, walk, unmet())
     else:
         await _revisit(keeper, walk, (url for url in known.urls_of(Role.WITHHELD) if not keeper.frontier.visit(url)))
