@@ -10,6 +10,7 @@ from scova.columns.types import Ints, Mask
 from scova.pages.content.evidence import Evidence
 from scova.pages.content.judge import Judge, Opinion, chrome_of_lone_pages
 from scova.pages.content.network import shipped_model
+from scova.pages.content.notices import Usual, learn_usual
 from scova.pages.content.parts import Address, Parts, walk
 from scova.pages.content.rows import Rows
 from scova.pages.content.survey import Survey, among, pages_with
@@ -55,6 +56,7 @@ class Template:
     title_endings: tuple[str, ...]
     # The keys of the rows of links that are chrome wherever among their siblings they are.
     stock: tuple[int, ...]
+    usual: Usual
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -64,6 +66,7 @@ class Template:
             "title_beginnings": list(self.title_beginnings),
             "title_endings": list(self.title_endings),
             "stock": list(self.stock),
+            "usual": [list(keys) for keys in self.usual],
         }
 
     @staticmethod
@@ -75,6 +78,7 @@ class Template:
             title_beginnings=tuple(stored["title_beginnings"]),
             title_endings=tuple(stored["title_endings"]),
             stock=tuple(stored.get("stock", ())),
+            usual=Usual(*map(tuple, stored.get("usual", ()))),
         )
 
 
@@ -101,6 +105,7 @@ def learn(sample: Pages) -> Template:
             texts(survey.zones == Zone.TITLE), texts(survey.is_h1 & ~learner.chrome), has_chrome=bool(learner.places)
         ),
         stock=tuple(sorted(learner.stock)),
+        usual=learn_usual(survey, learner.chrome, learner.enough(_SEVERAL)),
     )
 
 
@@ -117,12 +122,12 @@ class _Learner:
         self.matches = np.zeros(len(pages), np.int64)
         texts = intern_keys(hash_spans(pages.text, pages.block_start, pages.block_end))[0]
         spread = pages_with(texts, owners_of(pages.page_blocks)).take(texts)
-        repeated, everywhere = spread >= self._enough(_SEVERAL), spread >= self._enough(0.7)
+        repeated, everywhere = spread >= self.enough(_SEVERAL), spread >= self.enough(0.7)
         model = shipped_model() if len(pages) < _TRUSTED_PAGES else None
         evidence = Evidence(survey, np.arange(len(pages)), model, repeated, everywhere)
         self._judge, self._originals = Judge(evidence), evidence.original_pages()
 
-    def _enough(self, share: float) -> float:
+    def enough(self, share: float) -> float:
         return max(2, share * len(self._survey.pages))
 
     def visit(self, parts: Parts) -> tuple[Mask, Mask]:
@@ -138,7 +143,7 @@ class _Learner:
             (Address.NAME, ~parts.named, _SEVERAL),
             (Address.TEXT, everything, _SEVERAL),
         ]:
-            chrome |= self._elect(parts, opinion, address, allowed & ~chrome, self._enough(share))
+            chrome |= self._elect(parts, opinion, address, allowed & ~chrome, self.enough(share))
         self.matches += np.bincount(parts.page[chrome], minlength=len(self.matches))
 
         self._speech[parts.blocks(opinion.speech)] = True
@@ -169,8 +174,8 @@ class _Learner:
 
         heard = votes | ~opinion.undecided | (address != Address.TEXT)
         agreed = np.bincount(groups, votes) >= _AGREEMENT * np.bincount(groups, heard)
-        common = (spread(opinion.if_several) >= least_pages) | (spread(votes) >= self._enough(_MOST))
-        elected = agreed & common & (spread(waiting) >= self._enough(_SEVERAL / 2))
+        common = (spread(opinion.if_several) >= least_pages) | (spread(votes) >= self.enough(_MOST))
+        elected = agreed & common & (spread(waiting) >= self.enough(_SEVERAL / 2))
         if not elected.any():
             return elected.take(groups)
 

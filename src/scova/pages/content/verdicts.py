@@ -13,6 +13,7 @@ class Reason(IntEnum):
     TITLE = 1
     READS_AS_CONTENT = 2
     OWNER_KEPT = 3
+    NOTICE = 4
 
     REPEATED = 16
     TEMPLATE = 17
@@ -34,6 +35,7 @@ _EXPLANATIONS = {
     Reason.TITLE: "the page's title",
     Reason.READS_AS_CONTENT: "judged from this page alone",
     Reason.OWNER_KEPT: "marked as content by the owner",
+    Reason.NOTICE: "text of its own, where other pages have chrome",
     Reason.REPEATED: "repeated at this place on other pages",
     Reason.TEMPLATE: "other pages have only links or repeated text at this place",
     Reason.MARKED_UP: "marked up as navigation, banner or footer",
