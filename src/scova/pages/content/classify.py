@@ -10,6 +10,7 @@ from scova.columns.types import Bytes, Ints, Mask
 from scova.pages.content.blocks import ornaments
 from scova.pages.content.judge import chrome_of_lone_pages
 from scova.pages.content.network import Model, shipped_model
+from scova.pages.content.notices import find_notices, menus_in
 from scova.pages.content.overrides import overrule
 from scova.pages.content.parts import Address, Parts, walk
 from scova.pages.content.rows import Rows
@@ -32,9 +33,12 @@ def classify(pages: Pages, templates: Sequence[Template | None], model: Model | 
     reasons = np.full(len(survey.sizes), Reason.IN_PAGE, np.uint8)
     misfit = np.ones(len(pages), np.bool_)
     muted: list[Ints] = [np.empty((2, 0), np.int64)]
+    notices: list[Ints] = [np.empty(0, np.int64)]
     for members in map(np.array, groups.values()):
         if template := templates[members[0]]:
-            misfit[members] = _Fitter(survey, template, reasons).apply(members) < template.least_matches
+            fitter = _Fitter(survey, template, reasons)
+            misfit[members] = fitter.apply(members) < template.least_matches
+            notices.append(find_notices(survey, fitter.at_places, template.usual))
             muted.append(_site_names(survey, template, members))
 
     starts, ends = pages.page_blocks[:-1], pages.page_blocks[1:]
@@ -51,7 +55,10 @@ def classify(pages: Pages, templates: Sequence[Template | None], model: Model | 
         blocks = blocks[reasons[blocks] == Reason.IN_PAGE]
         chrome = chrome_of_lone_pages(survey, lone, model or shipped_model(), reasons >= FIRST_CHROME)[blocks]
         reasons[blocks] = np.where(chrome, Reason.READS_AS_CHROME, Reason.READS_AS_CONTENT)
-    return settle(survey, reasons, np.concatenate(muted, 1))
+    own = np.concatenate(notices)
+    own = own[reasons[own] >= FIRST_CHROME]
+    reasons[own] = Reason.NOTICE
+    return settle(survey, reasons, np.concatenate([*muted, menus_in(survey, own)], 1))
 
 
 def settle(survey: Survey, reasons: Bytes, muted: Ints) -> Verdicts:
@@ -67,6 +74,7 @@ class _Fitter:
 
     def __init__(self, survey: Survey, template: Template, reasons: Bytes) -> None:
         self._survey, self._reasons = survey, reasons
+        self.at_places = np.zeros(len(reasons), np.bool_)  # Per block, whether or not what is there fits the place.
         self._open_paths = np.array(template.open_paths, np.uint64)
         self._keys = np.array([place.key for place in template.places], np.uint64)
         self._vague, self._has_links, self._has_h1 = (
@@ -110,7 +118,9 @@ class _Fitter:
         has_main = main_last > main_first
 
         place = np.minimum(self._keys.searchsorted(parts.addresses), len(self._keys) - 1)
-        found = (self._keys[place] == parts.addresses) & (plain <= self._max_plain_bytes[place])
+        found = self._keys[place] == parts.addresses
+        self.at_places[parts.blocks(found.any(0))] = True
+        found &= plain <= self._max_plain_bytes[place]
         found &= ((linked > 0) | ~self._has_links[place]) & ~(has_main & (first <= main_first) & (last >= main_last))
         found &= (survey.h1s.within(first, last) == 0) | self._has_h1[place]
         found &= last - first <= self._max_blocks[place]
