@@ -16,6 +16,7 @@ from support.site import run_scova
 
 import scova
 from scova.crawl.cluster import by_host
+from scova.crawl.run import CrawlError
 from scova.crawl.sources import Source
 
 distributed = pytest.importorskip("distributed")
@@ -92,6 +93,18 @@ def test_a_cluster_gives_the_same_index_although_a_worker_is_killed(tmp_path, sc
     assert clustered.status().pages == embedded.status().pages == 50
     for query in ("tea", "green", "oolong jasmine", '"of tea"', "menu"):
         assert outcome(clustered, query) == outcome(embedded, query)
+
+
+def test_alarm_on_a_cluster_fails_the_crawl_and_withholds_the_pages(tmp_path, scheduler):
+    index = scova.Index(tmp_path / "index")
+    with Server() as server, workers(scheduler, 1):
+        server.page("/", prose(1))
+        index.crawl(server.url(), cluster=scheduler)
+        server.fail("/", 403)
+        with pytest.raises(CrawlError, match="the start URL is closed"):
+            index.crawl(cluster=scheduler)
+    assert index.search("tea").total == 0
+    assert index.status().sources[0].has_alarm
 
 
 def test_no_worker_or_one_with_another_version_is_refused(site, scheduler, tmp_path):

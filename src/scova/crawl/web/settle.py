@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 from scova.crawl import policy
 from scova.crawl.web import closing
@@ -102,11 +102,15 @@ async def _look_for_more_closed(keeper: Keeper, walk: Walk, this: Pass) -> None:
         if this.is_complete and not this.is_rescoped:
             changes.add_unless_explained(unmet(), Reason.UNLINKED)
 
+    def left_at_the_limit() -> Iterable[str]:
+        urls = known.urls_of(Role.PAGE, Role.FILE) if this.is_cut else ()
+        return (url for url in urls if (entry := keeper.job.catalog.logged(url)) and entry.reason == Reason.PAGE_LIMIT)
+
     note_unlinked()
     has_closed = any(policy.is_closed(it.reason) for it in changes)
     has_missed_sitemap = not (this.is_complete or this.is_cut)
     if has_closed or has_missed_sitemap or find_outages(keeper, this.pages_before, has_checked_unlinked=False):
-        await _revisit(keeper, walk, unmet())
+        await _revisit(keeper, walk, chain(unmet(), left_at_the_limit()))
     else:
         await _revisit(keeper, walk, (url for url in known.urls_of(Role.WITHHELD) if not keeper.frontier.visit(url)))
     note_unlinked()
