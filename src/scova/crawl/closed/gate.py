@@ -72,7 +72,7 @@ class Gate:
             return Skipped(Reason.FORBIDDEN, why)
         if not os.access(real_path, os.R_OK):
             return Skipped(Reason.FORBIDDEN, "the account that crawls may not read it")
-        if why := way.rules and way.rules.refusal(self._base_path + os.fsdecode(place)):
+        if way.rules and (why := way.rules.refusal(self._base_path + os.fsdecode(place))):
             return Skipped(Reason.FORBIDDEN, f"an .htaccess rule {why}")
         return self._robots.refusal(url)
 
