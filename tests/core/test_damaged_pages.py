@@ -74,3 +74,18 @@ def test_it_is_fetched_again_though_unchanged_and_after_an_outage(site, path):
         assert site.index.status().pages == 3
         server.routes = routes
         assert (site.index.crawl().pages, site.index.verify()) == (3, [])
+
+
+def test_a_withheld_page_is_checked_too(site):
+    with Server() as server:
+        server.page("/", TEXT)
+        site.index.crawl(server.url())
+        server.fail("/", 403)
+        with pytest.raises(scova.CrawlError):
+            site.index.crawl()
+        with closing(sqlite3.connect(next(site.index.folder.rglob("catalog.sqlite")))) as db, db:
+            db.execute("UPDATE withheld SET zstd = substr(zstd, 2)")
+        assert [server.url() in message for message in site.index.verify()] == [True]
+        server.page("/", TEXT)
+        site.index.crawl()
+    assert (site.index.search("leaf39").total, site.index.verify()) == (1, [])

@@ -7,11 +7,10 @@ from pathlib import Path
 from scova.columns.files import verify_columns
 from scova.errors import DamagedFileError, StorageError
 from scova.store.catalog import Catalog, storage_errors
-from scova.store.checksums import damaged_urls
-from scova.store.databases import check_sqlite, error_code
+from scova.store.checksums import damaged_urls, damaged_withheld_urls
+from scova.store.databases import check_sqlite, error_code, table_names
 from scova.store.manifest import SourceEntry, source_folder
 from scova.store.pending import stored_sources
-from scova.store.rereading import table_names
 
 # These say nothing of the file's content, so they are no reason to remove a source.
 _OUT_OF_REACH = (
@@ -55,7 +54,8 @@ def catalog_damage(index: Path, entry: SourceEntry, *, thorough: bool) -> str | 
 def page_damage(index: Path, entry: SourceEntry) -> list[str]:
     """A message for each stored page of a source that fails its checksum."""
     with Catalog(source_folder(index, entry.id)) as catalog:
-        return [f"the stored copy of {url} is damaged; `scova crawl` gets it again" for url in damaged_urls(catalog.db)]
+        urls = [*damaged_urls(catalog.db), *damaged_withheld_urls(catalog.db)]
+    return [f"the stored copy of {url} is damaged; `scova crawl` gets it again" for url in urls]
 
 
 def _damage(index: Path, entry: SourceEntry, thorough: bool) -> list[str]:

@@ -4,6 +4,8 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 
+from scova.store.databases import table_names
+
 # A change to this needs a migration.
 _FACTS = ("url", "url_key", "title", "media_type", "charset", "kind", "type", "size", "modified", "nosnippet")
 
@@ -28,3 +30,10 @@ def damaged_urls(db: sqlite3.Connection) -> Iterator[str]:
         if checksum != checksum_of(facts, zstd):
             (url,) = db.execute("SELECT CAST(url AS BLOB) FROM pages WHERE id = ?", (page_id,)).fetchone()
             yield url.decode(errors="replace")
+
+
+def damaged_withheld_urls(db: sqlite3.Connection) -> list[str]:
+    if "withheld" not in table_names(db):
+        return []
+    rows = db.execute("SELECT url, checksum, CAST(facts AS BLOB), CAST(zstd AS BLOB) FROM withheld")
+    return [url for url, checksum, facts, zstd in rows if checksum != checksum_of(facts, zstd)]

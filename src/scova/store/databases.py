@@ -30,6 +30,10 @@ def stored_format(db: sqlite3.Connection) -> int:
     return db.execute("PRAGMA user_version").fetchone()[0]
 
 
+def table_names(db: sqlite3.Connection) -> set[str]:
+    return {name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+
+
 def connect(path: Path, *, seconds: float, write: bool = False) -> sqlite3.Connection:
     """Unless `write` is set, a file that cannot be written now is opened for reading alone.
 

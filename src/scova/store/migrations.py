@@ -12,8 +12,8 @@ from pathlib import Path
 import zstandard
 
 from scova.store.checksums import CHECKED_ROWS, checksum_of
-from scova.store.databases import connect, stored_format
-from scova.store.rereading import mark_to_reread, table_names
+from scova.store.databases import connect, stored_format, table_names
+from scova.store.rereading import mark_to_reread
 
 _ROWS_AT_ONCE = 2000
 _LOCK_SECONDS = 3600  # Another process may be migrating the same catalog.
@@ -72,11 +72,17 @@ def _reread_documents(db: sqlite3.Connection) -> None:
     mark_to_reread(db, [url for (url,) in db.execute(documents)])
 
 
+def _drop_doubts(db: sqlite3.Connection) -> None:
+    """They belonged to an unfinished pass, which starts again with the pages that it has stored."""
+    db.execute("DROP TABLE IF EXISTS web_doubts")
+
+
 # In order, each with the format that it leads to.
 STEPS: list[tuple[int, Callable[[sqlite3.Connection], None]]] = [
     (2, _name_the_upsert_target),
     (2, _add_checksums),
     (2, _reread_documents),
+    (2, _drop_doubts),
 ]
 
 

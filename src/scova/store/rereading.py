@@ -3,7 +3,8 @@
 import sqlite3
 from collections.abc import Sequence
 
-from scova.store.checksums import damaged_urls
+from scova.store.checksums import damaged_urls, damaged_withheld_urls
+from scova.store.databases import table_names
 from scova.store.known_urls import Role, Todo
 
 # By the table in which a kind of source remembers what it has read.
@@ -12,10 +13,6 @@ _FORGETTING = [
     ("web_urls", f"UPDATE web_urls SET todo = {Todo.REFETCH:d} WHERE url = ? AND role = {Role.PAGE:d}"),
     ("web_urls", f"UPDATE web_urls SET todo = {Todo.DESCRIBE:d}, digest = NULL WHERE url = ? AND role = {Role.FILE:d}"),
 ]
-
-
-def table_names(db: sqlite3.Connection) -> set[str]:
-    return {name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
 
 
 def mark_to_reread(db: sqlite3.Connection, urls: Sequence[str]) -> None:
@@ -28,6 +25,8 @@ def mark_to_reread(db: sqlite3.Connection, urls: Sequence[str]) -> None:
 
 def reread_damaged(db: sqlite3.Connection) -> list[str]:
     """Mark the pages that fail their checksums. Gives a warning if there are any."""
+    for url in damaged_withheld_urls(db):  # It is read from its source when that opens it again.
+        db.execute("DELETE FROM withheld WHERE url = ?", (url,))
     if not (urls := list(damaged_urls(db))):
         return []
     mark_to_reread(db, urls)
