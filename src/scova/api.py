@@ -8,8 +8,10 @@ from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from scova.crawl.outdated import Result, upgrading
 from scova.store.catalog import Catalog, LogEntry, StoredPage, storage_errors
 from scova.store.manifest import MANIFEST_NAME, source_folder
+from scova.store.overlaps import with_closure_notes
 from scova.store.pending import PENDING_NAME, read_current, stored_sources
 from scova.store.status import SourceStatus, Status
 
@@ -64,7 +66,7 @@ class Index:
         """
         from scova.crawl.run import crawl
 
-        return crawl(
+        return self._upgrading(lambda: crawl(
             self.folder,
             sources,
             settings,
@@ -72,7 +74,7 @@ class Index:
             stop=stop,
             publish_seconds=publish_seconds,
             cluster=cluster,
-        )
+        ))
 
     def remove(self, source_or_url: str | Path) -> str:
         """Drop a source, or one page or file until a crawl finds it again. Gives what was dropped."""
@@ -82,20 +84,20 @@ class Index:
             return location
         from scova.crawl.upkeep import remove_url
 
-        remove_url(self.folder, str(source_or_url))
+        self._upgrading(lambda: remove_url(self.folder, str(source_or_url)))
         return str(source_or_url)
 
     def save(self, source: str | Path, **settings: Any) -> None:
         """Add a source or change its settings, with no crawl. What they hide is hidden at once."""
         from scova.crawl.saving import save_source
 
-        save_source(self.folder, source, settings)
+        self._upgrading(lambda: save_source(self.folder, source, settings))
 
     def reindex(self) -> None:
         """Rebuild everything that searches read from the stored pages, without the network."""
         from scova.crawl.upkeep import reindex
 
-        reindex(self.folder)
+        self._upgrading(lambda: reindex(self.folder))
 
     def search(
         self,
@@ -153,14 +155,14 @@ class Index:
         from scova.crawl.lookup import extract_stored
 
         with storage_errors(self.folder):
-            return extract_stored(self._source_folders(), url)
+            return self._upgrading(lambda: extract_stored(self.folder, url))
 
     def page(self, url: str, *, sources: Collection[str] | None = None) -> StoredPage | None:
         """The stored copy of a page, by any of its URLs."""
         from scova.crawl.lookup import stored_page
 
         with storage_errors(self.folder):
-            found = stored_page(self._source_folders(sources), url)
+            found = self._upgrading(lambda: stored_page(self.folder, url, sources))
         return found[1] if found else None
 
     @property
@@ -171,11 +173,13 @@ class Index:
         return UserWords(self.folder)
 
     def status(self) -> Status:
-        return Status(tuple(SourceStatus.of(entry) for entry in read_current(self.folder)[0].sources))
+        manifest, _ = self._upgrading(lambda: read_current(self.folder))
+        return Status(tuple(SourceStatus.of(entry) for entry in with_closure_notes(manifest.sources)))
 
     def log(self, *, sources: Collection[str] | None = None) -> Iterator[LogEntry]:
         """Every URL that was skipped or failed, source by source and in order."""
-        folders = self._source_folders(sources)
+        stored = self._upgrading(lambda: stored_sources(self.folder))
+        folders = [source_folder(self.folder, entry.id) for entry in stored if sources is None or entry.id in sources]
 
         def entries() -> Iterator[LogEntry]:
             for folder in folders:
@@ -188,7 +192,7 @@ class Index:
         """Read every stored byte. Gives a message for each file that is damaged."""
         from scova.indexes.damage import find_damage
 
-        return find_damage(self.folder, thorough=True)
+        return self._upgrading(lambda: find_damage(self.folder, thorough=True))
 
     def snapshot(self, sources: Collection[str] | None = None) -> Snapshot:
         opened, stamp = self._opened, self._stamp()
@@ -198,15 +202,15 @@ class Index:
             with self._opening, storage_errors(self.folder):
                 opened = self._opened
                 if opened is None or opened[0] != stamp:
-                    opened = self._opened = (stamp, open_snapshot(self.folder, opened[1] if opened else None))
+                    previous = opened[1] if opened else None
+                    opened = self._opened = (stamp, self._upgrading(lambda: open_snapshot(self.folder, previous)))
         return opened[1] if sources is None else opened[1].only(sources)
 
     def _stamp(self) -> object:
         return _file_stamp(self._pending_path), _file_stamp(self._manifest_path)
 
-    def _source_folders(self, sources: Collection[str] | None = None) -> list[Path]:
-        entries = stored_sources(self.folder)
-        return [source_folder(self.folder, entry.id) for entry in entries if sources is None or entry.id in sources]
+    def _upgrading(self, call: Callable[[], Result]) -> Result:
+        return upgrading(self.folder, call)
 
 
 def _file_stamp(path: str) -> object:

@@ -51,6 +51,7 @@ def serve(sources: tuple[str, ...], index: Path, base_url: str | None, config: P
     import logging
 
     from scova.crawl.config import find_config, read_config
+    from scova.crawl.saving import apply_config
     from scova.web.admins import load_secret
     from scova.web.calls import Visit
     from scova.web.options import read_options
@@ -60,6 +61,8 @@ def serve(sources: tuple[str, ...], index: Path, base_url: str | None, config: P
     folder, config = index.expanduser().absolute(), find_config(config)
     options = read_options(read_config(config).serve if config else {}, given(flags))
     first_crawl = _first_crawl(folder, list(sources), {"base_url": base_url, "config": config})
+    if config:
+        apply_config(folder, config)
     secret, secret_place = load_secret(folder)
 
     def announce(url: str) -> None:
@@ -91,16 +94,14 @@ def serve(sources: tuple[str, ...], index: Path, base_url: str | None, config: P
 
 def _first_crawl(folder: Path, typed: list[str], settings: dict[str, Any]) -> "Job | None":
     """Of the sources given or, with none, of those in the settings file that the index lacks."""
+    from scova.crawl.saving import saved_sources
     from scova.crawl.sources import resolve_all
     from scova.errors import UsageError
-    from scova.store.catalog import storage_errors
     from scova.web.jobs import Job
-    from scova.web.summaries import remembered_sources
 
     if settings["base_url"] and not typed:
         raise UsageError("--base-url needs the folder or listing that is published there")
-    with storage_errors(folder):
-        known = remembered_sources(folder)
+    known = saved_sources(folder)
     locations = [source.location for source in resolve_all(typed, settings, known)]
     new = [location for location in locations if all(location != source.location for source in known)]
     if not typed and not new:

@@ -1,7 +1,7 @@
 """Which stored page does a typed URL name, and what of it counts as content?"""
 
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Collection
 from pathlib import Path
 
 from ada_url import normalize_url
@@ -15,7 +15,11 @@ from scova.pages.content.extract import Extraction, describe
 from scova.pages.parse import Markup
 from scova.store.catalog import Catalog, StoredPage
 from scova.store.families import load_templates
+from scova.store.hiding import is_hidden
 from scova.store.known_urls import final_url
+from scova.store.manifest import source_folder
+from scova.store.overlaps import precedence
+from scova.store.pending import read_pending, stored_sources
 
 
 def indexed_url(catalog: Catalog, typed: str) -> str | None:
@@ -36,17 +40,26 @@ def indexed_url(catalog: Catalog, typed: str) -> str | None:
     return None
 
 
-def stored_page(folders: Iterable[Path], typed: str) -> tuple[Path, StoredPage] | None:
-    """The first of these sources' folders to hold the page, and the page."""
-    for folder in folders:
-        with Catalog(folder) as catalog:
-            if (url := indexed_url(catalog, typed)) and (page := catalog.page(url)):
-                return folder, page
+def landing_of(catalog: Catalog) -> str | None:
+    """Where a web source's start URL led."""
+    return catalog.get("web", {}).get("landing") or None
+
+
+def stored_page(index: Path, typed: str, sources: Collection[str] | None = None) -> tuple[Path, StoredPage] | None:
+    """The folder of the source whose copy of the page is the hit, and the page."""
+    pending = read_pending(index)
+    for entry in sorted(stored_sources(index), key=precedence):
+        if sources is None or entry.id in sources:
+            folder = source_folder(index, entry.id)
+            with Catalog(folder) as catalog:
+                url = indexed_url(catalog, typed)
+                if url and not is_hidden(entry, pending.get(entry.id), url) and (page := catalog.page(url)):
+                    return folder, page
     return None
 
 
-def extract_stored(folders: Iterable[Path], typed: str) -> Extraction:
-    if not (found := stored_page(folders, typed)):
+def extract_stored(index: Path, typed: str) -> Extraction:
+    if not (found := stored_page(index, typed)):
         raise UsageError(f"{typed} is not a page of this index; `scova log` tells which URLs were left out, and why")
     folder, page = found
     with Catalog(folder) as catalog:

@@ -6,12 +6,15 @@ from dataclasses import replace
 
 from scova.crawl.indexer import note_published
 from scova.crawl.job import Progress
+from scova.crawl.lookup import landing_of
 from scova.crawl.refresh import EarlyPublishing, OnProgress, refresh_sources, reporting
 from scova.crawl.sources import Source
 from scova.crawl.workers import Workers
+from scova.indexes.snapshot import hides_anything
 from scova.store.catalog import Catalog
 from scova.store.manifest import SourceEntry, source_folder, source_id
-from scova.store.pending import read_pending
+from scova.store.overlaps import closures
+from scova.store.pending import editing_pending, read_pending
 from scova.store.writer import Writer
 
 
@@ -24,7 +27,6 @@ class Run:
         self.progress = {key: Progress(source.location) for key, source in self.sources.items()}
         self.entries: dict[str, SourceEntry] = {}
         self._new = self.sources.keys() - writer.entries.keys()
-        self._saved = set(read_pending(writer.index))
 
     def begin(self) -> None:
         """Record the sources first, so that a crawl that is killed can be resumed, and privacy applies at once."""
@@ -43,15 +45,17 @@ class Run:
             self.writer.publish(changed)
 
     def finish(self, entries: Sequence[SourceEntry]) -> None:
-        """Publish refreshed sources in one step. A new one that could not be read is kept only if it was saved."""
+        """Publish refreshed sources in one step."""
         kept = []
         for entry in entries:
             source, failed = self.sources[entry.id], bool(entry.status["error"])
+            with Catalog(source_folder(self.writer.index, entry.id)) as catalog:
+                entry = replace(entry, landing=landing_of(catalog))
             self.entries[entry.id] = (
                 entry if failed else replace(entry, private=source.private, base_url=source.base_url)
             )
             self.progress[entry.id].phase = "failed" if failed else "done"
-            if failed and entry.id in self._new - self._saved and not entry.files:
+            if failed and not self._outlasts_failure(entry):
                 self.writer.withdraw(entry.id)
             else:
                 kept.append(self.entries[entry.id])
@@ -59,6 +63,29 @@ class Run:
             self.writer.publish(kept)
         for entry in kept:
             note_published(self.writer.index, entry)
+            self._settle(entry)
+
+    def _outlasts_failure(self, entry: SourceEntry) -> bool:
+        """A new source that cannot be read is taken for a slip, unless it was saved or is there to close its place."""
+        if entry.id not in self._new or entry.files or entry.id in read_pending(self.writer.index):
+            return True
+        if not self.sources[entry.id].has_login:
+            return entry.private
+        others = [it for it in self.writer.entries.values() if it.id != entry.id]
+        return closures([*others, entry]) != closures(others)
+
+    def _settle(self, entry: SourceEntry) -> None:
+        """Forget a pending change that this published entry has made needless."""
+        index = self.writer.index
+        change = read_pending(index).get(entry.id)
+        if not change or change.is_discarded or change.removed_urls:
+            return
+        if change.settings != self.sources[entry.id].to_json():
+            return
+        if not (change.has_new_patterns and hides_anything(index, entry, change)):
+            with editing_pending(index) as pending:
+                if pending.get(entry.id) == change:
+                    del pending[entry.id]
 
     async def locally(self, workers: Workers, publish_seconds: float) -> None:
         self.begin()

@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from scova.crawl.config import Config, read_config
-from scova.crawl.saving import delete_discarded, save_sources, saved_sources, worth_saving
+from scova.crawl.saving import current_entries, delete_discarded, save_sources, saved_sources, worth_saving
 from scova.crawl.sources import Source, listed_sources, resolve_all
 from scova.crawl.tasks import Stopped, run_to_end
 from scova.crawl.workers import Workers
 from scova.errors import IndexBusyError, SourceError, UsageError
+from scova.store.manifest import SourceEntry
+from scova.store.pending import read_pending
 from scova.store.status import SourceStatus, Status
 from scova.store.writer import Writer, exclusive, start_manifest
 
@@ -49,8 +51,11 @@ def crawl(
         manifest, is_new = start_manifest(index)
         writer = Writer(index, manifest)
         try:
-            delete_discarded(writer)
             sources = _save(index, typed, settings, is_crawling=True)
+            delete_discarded(writer)
+            _drop_removed_urls(writer)
+            if not sources and settings.get("only_saved"):
+                return Status(())
             if not sources:
                 raise UsageError(f"the index in {index} has no sources yet; name one, as in `scova crawl URL`")
             if not cluster and any(source.has_pages for source in sources):
@@ -64,16 +69,29 @@ def crawl(
                 run_to_end(lambda: crawl_on_cluster(run, cluster), stop)
             else:
                 run_to_end(lambda: run.locally(workers, publish_seconds or PUBLISH_SECONDS), stop)
+            _drop_removed_urls(writer)
         except Stopped:
             pass
         finally:
             delete_discarded(writer)
             if is_new:
                 writer.forget_if_empty()
-    status = Status(tuple(SourceStatus.of(entry) for entry in run.entries.values()))
+    status = Status(tuple(SourceStatus.of(entry) for entry in _as_readers_see(index, run.entries)))
     if any(progress.phase == "failed" for progress in run.progress.values()):
         raise CrawlError(status)
     return status
+
+
+def _as_readers_see(index: Path, entries: Mapping[str, SourceEntry]) -> list[SourceEntry]:
+    current = {entry.id: entry for entry in current_entries(index)}
+    return [current.get(key, entry) for key, entry in entries.items()]
+
+
+def _drop_removed_urls(writer: Writer) -> None:
+    if removed := {key: change.removed_urls for key, change in read_pending(writer.index).items() if change.removed_urls}:
+        from scova.crawl.upkeep import drop_removed_urls
+
+        drop_removed_urls(writer, removed)
 
 
 @contextlib.contextmanager
@@ -96,8 +114,10 @@ def _save(index: Path, typed: Sequence[str | Path], settings: Mapping[str, Any],
     sources: list[Source] = []
 
     def choose(known: list[Source]) -> list[Source]:
-        sources[:] = resolve_all(typed, settings, known)
-        own, old = {it.location for it in sources}, {it.location for it in known}
+        old, given = {it.location for it in known}, dict(settings)
+        wanted = [it for it in typed if it in old] if given.pop("only_saved", False) else typed
+        sources[:] = resolve_all(wanted, given, known) if wanted or not typed else []
+        own = {it.location for it in sources}
         config = read_config(Path(settings["config"])) if settings.get("config") else Config()
         others = [it for it in listed_sources(config, known, wholly=False) if it.location not in own]
         # A new source is recorded when its crawl begins, and forgotten if that fails.

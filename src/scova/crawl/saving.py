@@ -1,6 +1,6 @@
 """How are a source's settings saved, read back and removed, with no crawl and whoever is writing the index?
 
-Nothing here loads NumPy, but for checking `keep` and `drop` selectors.
+Nothing here loads NumPy.
 """
 
 import contextlib
@@ -15,6 +15,7 @@ from scova.crawl.sources import Source, listed_sources, location_of, resolve
 from scova.errors import IndexBusyError, SourceError, UsageError
 from scova.store.catalog import Catalog, storage_errors
 from scova.store.manifest import NoIndexError, SourceEntry, read_manifest, source_folder, source_id
+from scova.store.overlaps import with_closure_notes
 from scova.store.pending import Pending, editing_pending, read_current, read_pending
 from scova.store.writer import Writer, exclusive
 
@@ -22,7 +23,7 @@ from scova.store.writer import Writer, exclusive
 def current_entries(index: Path) -> tuple[SourceEntry, ...]:
     """Of every saved source; none if there is no index."""
     try:
-        return read_current(index)[0].sources
+        return with_closure_notes(read_current(index)[0].sources)
     except NoIndexError:
         return ()
 
@@ -34,10 +35,10 @@ def saved_sources(index: Path) -> list[Source]:
     except NoIndexError:
         return []
     with storage_errors(index):
-        return [Source.from_json(saved_settings(index, entry.id, pending)) for entry in manifest.sources]
+        return [Source.from_json(_saved_settings(index, entry.id, pending)) for entry in manifest.sources]
 
 
-def saved_settings(index: Path, key: str, pending: Mapping[str, Pending]) -> dict[str, Any]:
+def _saved_settings(index: Path, key: str, pending: Mapping[str, Pending]) -> dict[str, Any]:
     if key in pending and (settings := pending[key].settings):
         return settings
     with Catalog(source_folder(index, key)) as catalog:
@@ -95,7 +96,7 @@ def remove_source(index: Path, target: str | Path) -> str | None:
 
     If another process is writing, the source is gone at once and a writer deletes its files later.
     """
-    entry = _named_source(target, read_current(index)[0].sources)
+    entry = _named_source(target, read_current(index, outdated=True)[0].sources)
     if entry is None:
         return None
     try:
@@ -110,7 +111,7 @@ def remove_source(index: Path, target: str | Path) -> str | None:
 def _delete(index: Path, key: str) -> None:
     """The files go first, so that a full disk has room for the rest."""
     with contextlib.suppress(NoIndexError):
-        writer = Writer(index, read_manifest(index))
+        writer = Writer(index, read_manifest(index, outdated=True))
         if key in writer.entries:
             writer.withdraw(key)
     if key in read_pending(index):

@@ -80,7 +80,7 @@ def _is_published(index: Path, derived_file: Path) -> bool:
 
 
 def _upgrade(index: Path, everything: bool, report: Report) -> None:
-    from scova.crawl.upkeep import _update
+    from scova.crawl.upkeep import update_sources
 
     writer = Writer(index, read_manifest(index, outdated=True))
     due = [as_outdated(entry) for entry in writer.entries.values() if everything or entry.layout != LAYOUT]
@@ -90,7 +90,7 @@ def _upgrade(index: Path, everything: bool, report: Report) -> None:
         label, current = f"Upgrading {entry.location} ({number} of {len(due)})", replace(entry, layout=LAYOUT)
         try:
             with storage_errors(index), _reporting(label, source_folder(index, entry.id), report):
-                _update(writer, [_with_landing(index, current)], rebuild=True)
+                update_sources(writer, [_with_landing(index, current)], rebuild=True)
         except StorageError as error:
             writer.discard_unpublished(entry.id)
             # A damaged source must not keep the others shut.

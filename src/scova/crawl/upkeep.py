@@ -1,18 +1,23 @@
 """How is an index changed without crawling: a source or page removed, or everything derived again?"""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from scova.crawl.indexer import note_published, update
 from scova.crawl.job import Job
-from scova.crawl.lookup import indexed_url
+from scova.crawl.lookup import indexed_url, landing_of
 from scova.crawl.refresh import with_counts
+from scova.crawl.saving import delete_discarded
 from scova.crawl.sources import Source
 from scova.crawl.tasks import run_to_end
 from scova.crawl.workers import Workers
-from scova.errors import UsageError
-from scova.store.catalog import CATALOG_NAME, Catalog
+from scova.errors import IndexBusyError, UsageError
+from scova.indexes.snapshot import open_snapshot
+from scova.indexes.url_rows import UrlRows
+from scova.store.addresses import place_named
+from scova.store.catalog import CATALOG_NAME, Catalog, storage_errors
 from scova.store.entries import remove_under
 from scova.store.manifest import (
     SOURCES_NAME,
@@ -22,23 +27,68 @@ from scova.store.manifest import (
     read_manifest,
     source_folder,
 )
+from scova.store.pending import Pending, editing_pending, stored_sources
 from scova.store.writer import Writer, exclusive
 
 _REMOVING = "removing"
 
 
-def remove_url(index: Path, target: str) -> None:
-    """Remove a page or file by its URL."""
-    with exclusive(index, "remove"):
-        writer = Writer(index, read_manifest(index))
-        holders = [entry for entry in writer.entries.values() if _drop(source_folder(index, entry.id), str(target))]
-        if not holders:
-            raise UsageError(f"{target} is neither a source nor a URL of this index; `scova status` lists the sources")
-        _update(writer, holders, rebuild=False)
-        for entry in holders:
-            with Catalog(source_folder(index, entry.id)) as catalog:
-                catalog.set(_REMOVING, None)
-                catalog.commit()
+def remove_url(index: Path, typed: str) -> None:
+    """Remove a page or file. If another process is writing, it is hidden at once and a writer drops it later."""
+    try:
+        with exclusive(index, "remove"):
+            writer = Writer(index, read_manifest(index))
+            delete_discarded(writer)
+            is_found = _drop_from(writer, {key: [typed] for key in writer.entries})
+    except IndexBusyError:
+        with storage_errors(index):
+            is_found = _hide(index, typed)
+    if not is_found:
+        raise UsageError(f"{typed} is neither a source nor a URL of this index; `scova status` lists the sources")
+
+
+def _hide(index: Path, typed: str) -> bool:
+    snapshot, held = open_snapshot(index), {}
+    for entry in stored_sources(index):
+        folder = source_folder(index, entry.id)
+        with Catalog(folder) as catalog:
+            url = indexed_url(catalog, typed)
+        tables = (snapshot.files[path] for it in snapshot.sources if it.id == entry.id for path in it.names)
+        if url or any(UrlRows.of_names(table).under([place_named(typed)]).any() for table in tables):
+            held[entry.id] = url or typed
+    if held:
+        with editing_pending(index) as pending:
+            for key, url in held.items():
+                change = pending.get(key, Pending())
+                pending[key] = replace(change, removed_urls=[*change.removed_urls, url])
+    return bool(held)
+
+
+def drop_removed_urls(writer: Writer, removed: Mapping[str, list[str]]) -> None:
+    """Drop the URLs, by source id, that were removed while the index was being written."""
+    _drop_from(writer, removed)
+    with editing_pending(writer.index) as pending:
+        for key in pending.keys() & removed.keys():
+            left = [url for url in pending[key].removed_urls if url not in removed[key]]
+            pending[key] = replace(pending[key], removed_urls=left)
+            if pending[key] == Pending():
+                del pending[key]
+
+
+def _drop_from(writer: Writer, urls: Mapping[str, list[str]]) -> bool:
+    """Did any source hold one of its URLs?"""
+    holders = [
+        entry
+        for key, entry in writer.entries.items()
+        if sum(_drop(source_folder(writer.index, key), url) for url in urls.get(key, ()))
+    ]
+    if holders:
+        update_sources(writer, holders, rebuild=False)
+    for entry in holders:
+        with Catalog(source_folder(writer.index, entry.id)) as catalog:
+            catalog.set(_REMOVING, None)
+            catalog.commit()
+    return bool(holders)
 
 
 def reindex(index: Path) -> None:
@@ -49,7 +99,7 @@ def reindex(index: Path) -> None:
         except DamagedManifestError:
             catalogs = sorted(index.glob(f"{SOURCES_NAME}/*/{CATALOG_NAME}"))
             manifest = Manifest(0, tuple(entry for path in catalogs if (entry := _entry_from_catalog(path.parent))))
-        _update(Writer(index, manifest), manifest.sources, rebuild=True)
+        update_sources(Writer(index, manifest), manifest.sources, rebuild=True)
 
 
 def _drop(folder: Path, typed_url: str) -> bool:
@@ -67,14 +117,15 @@ def _drop(folder: Path, typed_url: str) -> bool:
 def _entry_from_catalog(folder: Path) -> SourceEntry | None:
     with Catalog(folder, write=True) as catalog:
         stored, private = catalog.get("source"), catalog.get("private", True)
+        landing = landing_of(catalog)
     if not stored:
         return None
     source = Source.from_json(stored)
     status = {"settings": source.shown_settings()}
-    return SourceEntry(folder.name, source.location, source.kind, private, source.base_url, status=status)
+    return SourceEntry(folder.name, source.location, source.kind, private, source.base_url, status=status, landing=landing)
 
 
-def _update(writer: Writer, entries: Sequence[SourceEntry], *, rebuild: bool) -> None:
+def update_sources(writer: Writer, entries: Sequence[SourceEntry], *, rebuild: bool) -> None:
     async def update_all() -> list[SourceEntry]:
         updated = []
         with Workers() as workers:

@@ -4,7 +4,8 @@ from collections import Counter
 
 import numpy as np
 
-from scova.indexes.names.near_words import near_words
+from scova.columns.types import Mask
+from scova.indexes.names.near_words import near_words, places_in
 from scova.indexes.names.substrings import Substrings
 from scova.indexes.snapshot import Snapshot
 from scova.query.tree import Node, Query
@@ -22,17 +23,18 @@ def some_names(snapshot: Snapshot, root: Node, count: int) -> list[str]:
 
 
 def is_in_a_name(snapshot: Snapshot, word: str) -> bool:
-    return any(len(names.find(word.encode(errors="replace"))) for names in _searched_names(snapshot))
+    needle = word.encode(errors="replace")
+    return any(len(places_in(names, needle, among)) for names, among in _searched_names(snapshot))
 
 
 def words_near(snapshot: Snapshot, word: str, edits: int) -> Counter[str]:
     """Words of names that may be within so many edits, and how many names hold each."""
     counts: Counter[str] = Counter()
-    for names in _searched_names(snapshot) if word.isalpha() and len(word) >= _MIN_LETTERS else ():
-        counts.update(near_words(names, word, edits))
+    for names, among in _searched_names(snapshot) if word.isalpha() and len(word) >= _MIN_LETTERS else ():
+        counts.update(near_words(names, word, edits, among))
     return counts
 
 
-def _searched_names(snapshot: Snapshot) -> list[Substrings]:
+def _searched_names(snapshot: Snapshot) -> list[tuple[Substrings, Mask | None]]:
     """A plain word finds no page by its file name."""
-    return [shelf.table.names for shelf in snapshot.cached(shelves_of) if not shelf.table.holds_pages]
+    return [(it.table.names, it.searched_names) for it in snapshot.cached(shelves_of) if not it.table.holds_pages]

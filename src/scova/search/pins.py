@@ -1,5 +1,6 @@
 """Which pages has the owner pinned for this query?"""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from scova.query.spelling import Spelling, spelling
 from scova.query.tree import And, Filter, Node, Not, Or, walk
 from scova.search.filters import passing
 from scova.search.page_table import PageTable
+from scova.store.addresses import moved
 from scova.store.lists import Watched
 from scova.store.pins import FILE, list_pins, pin_key
 
@@ -33,8 +35,15 @@ def pinned(snapshot: Snapshot, root: Node) -> list[int]:
     if key not in urls_by_key:
         return []
     by_url = snapshot.cached(PageTable).by_url
-    pages = [by_url[url] for url in urls_by_key[key] if url in by_url]
+    found = (by_url[url] if url in by_url else _after_move(snapshot, url, by_url) for url in urls_by_key[key])
+    pages = dict.fromkeys(page for page in found if page is not None)
     return [page for page in pages if all(_passes(snapshot, page, node) for node in filters)]
+
+
+def _after_move(snapshot: Snapshot, url: str, by_url: Mapping[str, int]) -> int | None:
+    """The pinned page, if its site has moved to another scheme, or to or from www."""
+    urls = (moved(url, source.location, origin) for source in snapshot.sources for origin in source.origins)
+    return next((by_url[it] for it in urls if it and it in by_url), None)
 
 
 def _side_by_side(node: Node) -> list[Node]:

@@ -20,13 +20,14 @@ PENDING_NAME = "pending.json"
 
 @dataclass(frozen=True)
 class Pending:
-    # As `Source.to_json` gives them, logins included. None if the source is removed.
+    # As `Source.to_json` gives them, logins included. None if none were saved.
     settings: dict[str, Any] | None = field(default=None, repr=False)
     shown_settings: dict[str, Any] = field(default_factory=dict)
     # What the index holds of it is from before a removal, even if it has been added again since.
     is_discarded: bool = False
     # It may hold URLs that its include and exclude patterns now leave out.
     has_new_patterns: bool = False
+    # Pages as they are stored, and files or folders found by name.
     removed_urls: list[str] = field(default_factory=list)
 
 
@@ -43,7 +44,6 @@ def editing_pending(index: Path) -> Iterator[dict[str, Pending]]:
         yield pending
         # Each is JSON text of its own, which can hold a path that is not UTF-8.
         entries[:] = [json.dumps([key, asdict(change)]) for key, change in pending.items()]
-        (index / f"{PENDING_NAME}.new").touch(0o600)  # The draft, which may hold a login.
 
 
 def _decoded(entry: str) -> tuple[str, Pending]:
@@ -51,11 +51,11 @@ def _decoded(entry: str) -> tuple[str, Pending]:
     return key, Pending(**stored)
 
 
-def read_current(index: Path) -> tuple[Manifest, dict[str, Pending]]:
+def read_current(index: Path, *, outdated: bool = False) -> tuple[Manifest, dict[str, Pending]]:
     """The manifest as every reader must see it, never-crawled sources included, and the changes laid over it."""
     pending = read_pending(index)  # First: a writer publishes before it deletes a change.
     try:
-        manifest = read_manifest(index)
+        manifest = read_manifest(index, outdated=outdated)
     except NoIndexError:
         if not pending:
             raise

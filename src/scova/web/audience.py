@@ -4,8 +4,8 @@ from functools import cache
 from pathlib import Path
 
 from scova.api import Index
-from scova.indexes.snapshot import Snapshot
-from scova.store.manifest import Manifest, NoIndexError
+from scova.indexes.snapshot import Snapshot, empty_snapshot
+from scova.store.manifest import NoIndexError
 from scova.web.calls import ForbiddenError, Visit
 
 
@@ -20,7 +20,7 @@ def newest_snapshot(folder: str) -> Snapshot:
     try:
         return open_index(folder).snapshot()
     except NoIndexError:
-        return Snapshot(Path(folder), Manifest(), {})
+        return empty_snapshot(Path(folder))
 
 
 def visible_snapshot(visit: Visit) -> Snapshot:
@@ -28,9 +28,11 @@ def visible_snapshot(visit: Visit) -> Snapshot:
     snapshot = newest_snapshot(visit.folder)
     if visit.is_admin:
         return snapshot
-    origin = visit.foreign_origin
-    ids = [it.id for it in snapshot.sources if not it.private and (origin is None or origin in it.origins)]
-    if origin is not None and not ids:
+    snapshot = snapshot.public()
+    if visit.foreign_origin is None:
+        return snapshot
+    ids = [it.id for it in snapshot.sources if visit.foreign_origin in it.origins]
+    if not ids:
         raise ForbiddenError(
             "this origin is not a public source of the index; the admin can add it with --allow-origin"
         )

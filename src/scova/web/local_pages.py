@@ -14,10 +14,11 @@ from scova.web.places import local_root
 
 def local_page(visit: Visit) -> Answer | Original:
     """The stored copy of a page. A document is read from disk, unless it has changed since it was indexed."""
-    for source in visible_snapshot(visit).sources:
+    snapshot = visible_snapshot(visit)
+    for source in snapshot.sources:
         if source.id == visit.parameters["source"] and (root := local_root(source)).startswith("file:"):
             page = open_index(visit.folder).page(root + visit.parameters["path"], sources=[source.id])
-            if page and page.kind in ("page", "document"):
+            if page and page.kind in ("page", "document") and not snapshot.visibility.hides_page(source.entry, page.url):
                 path = Path(source.location, os.fsdecode(unquote_to_bytes(page.url.removeprefix(root))))
                 return _original(page, path, Path(source.location)) or _stored(page)
     raise NotFoundError("this page is not in the index")

@@ -8,7 +8,7 @@ from collections import Counter
 
 import numpy as np
 
-from scova.columns.types import Mask
+from scova.columns.types import Bytes, Ints, Mask
 from scova.indexes.names.substrings import Substrings
 
 # Of more places than this, only some are read.
@@ -17,7 +17,7 @@ _BYTES = np.arange(256)
 _IS_LATIN, _IS_OTHER_LETTER = (ord("a") <= _BYTES) & (ord("z") >= _BYTES), (_BYTES >= 0x80) & (_BYTES < 0xFF)
 
 
-def near_words(names: Substrings, word: str, edits: int) -> Counter[str]:
+def near_words(names: Substrings, word: str, edits: int, among: Mask | None = None) -> Counter[str]:
     """Runs of letters that share a half with the folded word and may be within so many edits, and their counts."""
     half, own = len(word) // 2, word.encode()
     swapped = word[: half - 1] + word[half] + word[half - 1] + word[half + 1 :]
@@ -26,23 +26,28 @@ def near_words(names: Substrings, word: str, edits: int) -> Counter[str]:
     slack = edits * len(max(word).encode())
     counts: Counter[str] = Counter()
     for piece, step in ((word[:half], 1), (swapped, 1), (word[half:], -1)):
-        runs = _runs(names, piece.encode(), step, is_letter, is_foreign, len(own), slack)
+        runs = _runs(names.text, places_in(names, piece.encode(), among), len(piece.encode()), step, is_letter, is_foreign, len(own), slack)
         counts |= Counter({run[::step].decode(errors="replace"): count for run, count in runs.items()})
     return counts
 
 
+def places_in(names: Substrings, needle: bytes, among: Mask | None) -> Ints:
+    """Where the needle starts, in the marked names or with None in all."""
+    places = names.find(needle)
+    return places if among is None else places[among.take(names.owners(places))]
+
+
 def _runs(
-    names: Substrings, needle: bytes, step: int, is_letter: Mask, is_foreign: Mask, length: int, slack: int
+    text: Bytes, places: Ints, known: int, step: int, is_letter: Mask, is_foreign: Mask, length: int, slack: int
 ) -> Counter[bytes]:
-    """The runs that start with the needle, or with a `step` of -1 those that end with it, written backwards.
+    """The runs that start with the `known` bytes at these places, or with a `step` of -1 end with them, written backwards.
 
     Their length is within `slack` of `length`, and at most `slack` of their bytes are foreign.
     """
-    text = names.text
-    places = names.find(needle) + (len(needle) - 1) * (step < 0)
+    places = places + (known - 1) * (step < 0)
     places = places[~is_letter.take(text.take(places - step))]
     foreign, ended = np.zeros(len(places), np.uint8), []
-    for size in range(len(needle), length + slack + 1):
+    for size in range(known, length + slack + 1):
         if not len(places):
             break
         following = text.take(places + step * size)

@@ -65,7 +65,8 @@ def _entries_in(shelf: Shelf, path: bytes) -> Ints:
     needle = f"\0{fold_text(readable(path, table.codec))}\0".encode(errors="replace")
     for number in table.folders.owners(table.folders.find(needle) + np.int32(1)).tolist():
         if raw_item(table.raw_folders, number) == path:
-            return np.flatnonzero(table.folder == number)
+            entries = np.flatnonzero(table.folder == number)
+            return entries if shelf.shown is None else entries[shelf.shown[entries]]
     return np.empty(0, np.int64)
 
 

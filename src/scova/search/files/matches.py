@@ -9,7 +9,8 @@ from urllib.parse import unquote_to_bytes
 
 import numpy as np
 
-from scova.columns.types import Ints
+from scova.columns.spans import found_in
+from scova.columns.types import Ints, Mask
 from scova.indexes.names.substrings import Substrings
 from scova.indexes.names.table import NO_TIME, type_name
 from scova.indexes.snapshot import Snapshot
@@ -43,7 +44,9 @@ def find(snapshot: Snapshot, query: Query, matched_pages: Callable[[], Ints]) ->
         if shelf.table.holds_pages and not any(map(_names_a_page, plan.wanted)):
             continue
         found = plan.run(shelf)
-        if found and shelf.has_text:
+        if found and shelf.searched is not None:
+            found = _kept(found, shelf.searched.take(found.entries))
+        if found and len(found.entries) and (shelf.has_text or shelf.has_rivals):
             found = _without_pages(snapshot, shelf, found, matched_pages())
         if found and len(found.entries):
             parts.append((shelf, found))
@@ -166,12 +169,29 @@ def _twins(snapshot: Snapshot) -> Callable[[Shelf], Ints]:
     return of_shelf
 
 
+def _twins_elsewhere(snapshot: Snapshot) -> Callable[[Shelf], Ints | None]:
+    """The same for the pages of other sources."""
+    visibility = snapshot.visibility
+    first_pages = {
+        stored.body: segment.base
+        for source in snapshot.sources
+        for stored, segment in zip(source.entry.segments, source.segments, strict=True)
+    }
+    return cache(lambda shelf: visibility.pages_of_rivals(shelf.part, first_pages))
+
+
 def _without_pages(snapshot: Snapshot, shelf: Shelf, found: Found, pages: Ints) -> Found:
     """`pages` ascend."""
-    if not len(pages) or shelf.table.kind.take(found.entries).max() < EntryKind.DOCUMENT.value:
+    if not len(pages):
         return found
-    twins = snapshot.cached(_twins)(shelf).take(found.entries)
-    kept = pages.take(pages.searchsorted(twins), mode="clip") != twins
+    if shelf.has_text and shelf.table.kind.take(found.entries).max() >= EntryKind.DOCUMENT.value:
+        found = _kept(found, ~found_in(pages, snapshot.cached(_twins)(shelf).take(found.entries)))
+    if shelf.has_rivals and (twins := snapshot.cached(_twins_elsewhere)(shelf)) is not None:
+        found = _kept(found, ~found_in(pages, twins.take(found.entries)))
+    return found
+
+
+def _kept(found: Found, kept: Mask) -> Found:
     return Found(found.entries[kept], found.scores[kept])
 
 

@@ -3,10 +3,14 @@
 from functools import cached_property
 from urllib.parse import unquote, unquote_to_bytes
 
+import numpy as np
+
 from scova.columns.strings import Strings
+from scova.columns.types import Mask
 from scova.indexes.names.substrings import Substrings
 from scova.indexes.names.table import NO_TIME, NameTable, type_name
-from scova.indexes.snapshot import Snapshot, SourceView
+from scova.indexes.snapshot import Snapshot
+from scova.indexes.visibility import Part, Visibility, parts_of
 from scova.search.results import Hit
 from scova.store.entry_columns import UNKNOWN, EntryKind, entry_url, raw_item, readable
 from scova.text.fold import fold_text
@@ -15,13 +19,29 @@ KIND_NAMES = [kind.name.lower() for kind in EntryKind]
 
 
 class Shelf:
-    """One name table, with what is known of its source."""
+    """One name table, with what is known of its source.
 
-    def __init__(self, source: SourceView, table: NameTable) -> None:
+    `shown` marks the entries that a folder lists, and `searched` those of them that no other source gives as a hit.
+    Either is None if that is all of them.
+    """
+
+    def __init__(self, part: Part, table: NameTable, visibility: Visibility) -> None:
+        source, self.part = part.source, part
+        self.shown, self.searched = visibility.shown(part), visibility.hits(part)
+        self.has_rivals = visibility.has_rivals(source)
         self.table, self.source_id, self.location = table, source.id, source.location
         self.is_crawled_folder = source.kind == "folder"
         self.has_text = table.holds_pages or table.holds_documents
         self._path_start = table.base_url.index("/", table.base_url.index("//") + 2)
+
+    @cached_property
+    def searched_names(self) -> Mask | None:
+        """The names that some searched entry has."""
+        if self.searched is None:
+            return None
+        marked = np.zeros(len(self.table.names), np.bool_)
+        marked[self.table.name[self.searched]] = True
+        return marked
 
     @cached_property
     def shown_base(self) -> str:
@@ -85,4 +105,10 @@ class Shelf:
 
 def shelves_of(snapshot: Snapshot) -> list[Shelf]:
     """Get it with `snapshot.cached(shelves_of)`."""
-    return [Shelf(source, snapshot.files[path]) for source in snapshot.sources for path in source.names]
+    shelves = [
+        Shelf(part, snapshot.files[source.folder / part.name], snapshot.visibility)
+        for source in snapshot.sources
+        for part in parts_of(source.entry, names=True)
+    ]
+    snapshot.visibility.forget_keys()
+    return shelves
