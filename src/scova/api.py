@@ -66,15 +66,17 @@ class Index:
         """
         from scova.crawl.run import crawl
 
-        return self._upgrading(lambda: crawl(
-            self.folder,
-            sources,
-            settings,
-            progress=progress,
-            stop=stop,
-            publish_seconds=publish_seconds,
-            cluster=cluster,
-        ))
+        return self._upgrading(
+            lambda: crawl(
+                self.folder,
+                sources,
+                settings,
+                progress=progress,
+                stop=stop,
+                publish_seconds=publish_seconds,
+                cluster=cluster,
+            )
+        )
 
     def remove(self, source_or_url: str | Path) -> str:
         """Drop a source, or one page or file until a crawl finds it again. Gives what was dropped."""

@@ -97,13 +97,15 @@ def _first_crawl(folder: Path, typed: list[str], settings: dict[str, Any]) -> "J
     from scova.crawl.saving import saved_sources
     from scova.crawl.sources import resolve_all
     from scova.errors import UsageError
+    from scova.store.pending import stored_sources
     from scova.web.jobs import Job
 
     if settings["base_url"] and not typed:
         raise UsageError("--base-url needs the folder or listing that is published there")
     known = saved_sources(folder)
     locations = [source.location for source in resolve_all(typed, settings, known)]
-    new = [location for location in locations if all(location != source.location for source in known)]
+    stored = {entry.location for entry in stored_sources(folder)} if known else set()
+    new = [location for location in locations if location not in stored]
     if not typed and not new:
         return None
     return Job("crawl", tuple(locations if typed else new), settings, tuple(typed), adds_source=bool(new))

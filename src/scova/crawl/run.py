@@ -88,7 +88,9 @@ def _as_readers_see(index: Path, entries: Mapping[str, SourceEntry]) -> list[Sou
 
 
 def _drop_removed_urls(writer: Writer) -> None:
-    if removed := {key: change.removed_urls for key, change in read_pending(writer.index).items() if change.removed_urls}:
+    if removed := {
+        key: change.removed_urls for key, change in read_pending(writer.index).items() if change.removed_urls
+    }:
         from scova.crawl.upkeep import drop_removed_urls
 
         drop_removed_urls(writer, removed)

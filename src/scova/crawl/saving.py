@@ -12,7 +12,7 @@ from typing import Any
 from scova.crawl.config import read_config
 from scova.crawl.settings import SETTINGS
 from scova.crawl.sources import Source, listed_sources, location_of, resolve
-from scova.errors import IndexBusyError, SourceError, UsageError
+from scova.errors import IndexBusyError, SourceError, StorageError, UsageError
 from scova.store.catalog import Catalog, storage_errors
 from scova.store.manifest import NoIndexError, SourceEntry, read_manifest, source_folder, source_id
 from scova.store.overlaps import with_closure_notes
@@ -60,7 +60,17 @@ def save_source(index: Path, typed: str | Path, settings: Mapping[str, Any]) -> 
 def apply_config(index: Path, config: Path) -> None:
     """Save what a settings file says of the index's sources, and its new private ones, which close their places."""
     stated = read_config(config)
-    save_sources(index, lambda known: worth_saving(listed_sources(stated, known, wholly=False), known))
+
+    def listed(known: list[Source]) -> list[Source]:
+        return worth_saving(listed_sources(stated, known, wholly=False), known)
+
+    try:
+        save_sources(index, listed)
+    except StorageError:
+        # An index that cannot be written is still served, if it has these settings already.
+        known = saved_sources(index)
+        if any(source not in known for source in listed(known)):
+            raise
 
 
 def worth_saving(sources: Sequence[Source], known: Sequence[Source]) -> list[Source]:

@@ -79,7 +79,7 @@ def _texts(value: object) -> tuple[str, ...]:
 
 def _selectors(value: object) -> tuple[str, ...]:
     if selectors := _texts(value):
-        from scova.pages.content.overrides import check_selectors
+        from scova.pages.content.selecting import check_selectors
 
         check_selectors(selectors)
     return selectors

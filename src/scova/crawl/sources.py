@@ -13,8 +13,6 @@ from scova.crawl.config import Config, read_config
 from scova.crawl.patterns import host_matcher
 from scova.crawl.settings import SECRET_SETTINGS, SETTINGS, checked, reveal
 from scova.errors import SourceError, UsageError
-from scova.store.catalog import Catalog
-from scova.store.manifest import SourceEntry, source_folder
 
 Kind = Literal["web", "folder", "ftp", "listing", "warc"]
 
@@ -101,14 +99,6 @@ class Source:
 def resolve(typed: str | Path, settings: Mapping[str, Any], remembered: Iterable[Source] = ()) -> Source:
     """The source that `typed` names, with `settings` laid over those remembered for it."""
     return _with_settings(_find(typed, list(remembered)), checked(settings))
-
-
-def remembered_sources(index: Path, entries: Sequence[SourceEntry]) -> list[Source]:
-    sources = []
-    for entry in entries:
-        with Catalog(source_folder(index, entry.id)) as catalog:
-            sources.append(Source.from_json(catalog.get("source")))
-    return sources
 
 
 def resolve_all(

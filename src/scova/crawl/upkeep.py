@@ -122,7 +122,9 @@ def _entry_from_catalog(folder: Path) -> SourceEntry | None:
         return None
     source = Source.from_json(stored)
     status = {"settings": source.shown_settings()}
-    return SourceEntry(folder.name, source.location, source.kind, private, source.base_url, status=status, landing=landing)
+    return SourceEntry(
+        folder.name, source.location, source.kind, private, source.base_url, status=status, landing=landing
+    )
 
 
 def update_sources(writer: Writer, entries: Sequence[SourceEntry], *, rebuild: bool) -> None:

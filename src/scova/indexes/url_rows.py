@@ -1,6 +1,6 @@
 """Which rows of a segment or a name table lie in a place, fail a test, or have some URL?
 
-A row's URL is a folder and a name. Python visits each distinct folder, and only those names that could change a verdict.
+A row's URL is a folder and a name. Python visits each distinct folder, and only the names that could change a verdict.
 """
 
 import re

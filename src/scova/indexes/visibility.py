@@ -1,7 +1,7 @@
 """Which stored pages and file names does one view of the index show?
 
-Three things hide a row: a pending change, a private source if the view is for visitors, and another source's copy of the
-same URL. A mask is None where nothing is hidden, and an index with none of the three has no URL read.
+Three things hide a row: a pending change, a private source if the view is for visitors, and another source's copy of
+the same URL. A mask is None where every row is shown, and an index with none of the three has no URL read.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
@@ -40,7 +40,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Published:
-    """What all views of one snapshot share. `masks` are those made for each file so far, by what they were made from."""
+    """What all views of one snapshot share. `masks` holds each file's masks so far, by what they were made from."""
 
     folder: Path
     files: Mapping[Path, Any]
@@ -158,7 +158,10 @@ class Visibility:
 
         def keys() -> Iterator[Keys]:
             for part in parts_of(source, names=names):
-                own, kept = self._keys(self._rows(part), source, other), self.shown(part) if shown_only else self._live(part)
+                own, kept = (
+                    self._keys(self._rows(part), source, other),
+                    self.shown(part) if shown_only else self._live(part),
+                )
                 yield own if kept is None else own[kept]
 
         asked = source.id, other.id, names, shown_only

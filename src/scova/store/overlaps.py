@@ -60,7 +60,7 @@ def _reach(entry: SourceEntry) -> Iterable[bytes]:
 
 
 def precedence(entry: SourceEntry) -> tuple[object, ...]:
-    """Of sources that hold one URL, the least gives the hit: private, then published, then the one that starts nearest."""
+    """Of sources that hold one URL, the least gives the hit: private, then published, then the nearest."""
     place = next(iter(places_of(entry)), b"")
     return not entry.private, place.startswith(b"file:"), -len(place), entry.id
 
@@ -118,7 +118,9 @@ def _spares(private: SourceEntry, place: bytes, public: SourceEntry) -> bool:
     The server gives it out with no login, while the private source is what a login sees there. Or the private source
     excludes it.
     """
-    inside = (it for own in places_of(public)[: 1 if public.kind == "web" else None] for it in with_and_without_www(own))
+    inside = (
+        it for own in places_of(public)[: 1 if public.kind == "web" else None] for it in with_and_without_www(own)
+    )
     own = next((it for it in inside if it.startswith(place)), None)
     if own is None:
         return False

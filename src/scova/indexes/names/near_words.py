@@ -26,7 +26,16 @@ def near_words(names: Substrings, word: str, edits: int, among: Mask | None = No
     slack = edits * len(max(word).encode())
     counts: Counter[str] = Counter()
     for piece, step in ((word[:half], 1), (swapped, 1), (word[half:], -1)):
-        runs = _runs(names.text, places_in(names, piece.encode(), among), len(piece.encode()), step, is_letter, is_foreign, len(own), slack)
+        runs = _runs(
+            names.text,
+            places_in(names, piece.encode(), among),
+            len(piece.encode()),
+            step,
+            is_letter,
+            is_foreign,
+            len(own),
+            slack,
+        )
         counts |= Counter({run[::step].decode(errors="replace"): count for run, count in runs.items()})
     return counts
 
@@ -40,7 +49,7 @@ def places_in(names: Substrings, needle: bytes, among: Mask | None) -> Ints:
 def _runs(
     text: Bytes, places: Ints, known: int, step: int, is_letter: Mask, is_foreign: Mask, length: int, slack: int
 ) -> Counter[bytes]:
-    """The runs that start with the `known` bytes at these places, or with a `step` of -1 end with them, written backwards.
+    """The runs that start with the `known` bytes at these places, or if `step` is -1 end so, written backwards.
 
     Their length is within `slack` of `length`, and at most `slack` of their bytes are foreign.
     """

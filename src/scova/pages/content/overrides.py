@@ -7,7 +7,7 @@ import turbohtml
 
 from scova.columns.spans import ranges
 from scova.columns.types import Bytes, Ints, Mask
-from scova.errors import UsageError
+from scova.pages.content.selecting import selected
 from scova.pages.content.survey import Survey
 from scova.pages.content.verdicts import FIRST_CHROME, Reason
 from scova.pages.model import Pages
@@ -18,19 +18,11 @@ _IGNORE = ("data-scova-ignore", "data-pagefind-ignore")
 _KEPT, _DROPPED, _OUTSIDE = int(Reason.OWNER_KEPT), int(Reason.OWNER_DROPPED), int(Reason.OUTSIDE_BODY)
 
 
-def check_selectors(selectors: Sequence[str]) -> None:
-    mark(turbohtml.parse(""), selectors, ())
-
-
 def mark(document: turbohtml.Document, keep: Sequence[str], drop: Sequence[str]) -> None:
     """Give the elements that a source's selectors match the attributes that the owner could have written."""
     for attribute, selectors in ((_KEEP[0], keep), (_IGNORE[0], drop)):
         for selector in [selectors] if isinstance(selectors, str) else selectors:
-            try:
-                elements = document.select(selector)
-            except ValueError as error:
-                raise UsageError(f"{selector!r} is not a CSS selector: {error}") from None
-            for element in elements:
+            for element in selected(document, selector):
                 element.attrs[attribute] = ""
 
 
