@@ -62,7 +62,8 @@ class Index:
 
         `settings` are remembered for each. `progress` is called, from another thread, with a Progress for each source.
         Setting `stop` ends the crawl early, and the next one resumes it. A long crawl first publishes what it has after
-        `publish_seconds`. If a source cannot be read at all, CrawlError is raised once the others are done.
+        `publish_seconds`. If a source cannot be read or has an alarm, CrawlError is raised once the others are done.
+        With `only_saved=True`, a location that is not a source already is passed over.
         """
         from scova.crawl.run import crawl
 

@@ -26,7 +26,7 @@ PUBLISH_SECONDS = 12.0
 
 
 class CrawlError(SourceError):
-    """Some sources could not be read at all. The others were refreshed; `status` tells of them all."""
+    """Some sources could not be read, or have an alarm. All else was published; `status` tells of them all."""
 
     def __init__(self, status: Status) -> None:
         super().__init__(status)

@@ -60,7 +60,7 @@ class Source:
     edited: tuple[str, ...] = field(default=(), compare=False)
     stated: tuple[str, ...] = field(default=(), compare=False, repr=False)
     only: tuple[str, ...] = ()  # this run refreshes just these URLs
-    force: bool = False  # this run removes pages even if most of the source vanished
+    force: bool = False  # this run accepts a large change that raised an alarm
 
     @property
     def has_pages(self) -> bool:
