@@ -51,8 +51,8 @@ def crawl(
         manifest, is_new = start_manifest(index)
         writer = Writer(index, manifest)
         try:
-            sources = _save(index, typed, settings, is_crawling=True)
             delete_discarded(writer)
+            sources = _save(index, typed, settings, is_crawling=True)
             _drop_removed_urls(writer)
             if not sources and settings.get("only_saved"):
                 return Status(())

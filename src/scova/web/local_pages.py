@@ -17,12 +17,11 @@ def local_page(visit: Visit) -> Answer | Original:
     snapshot = visible_snapshot(visit)
     for source in snapshot.sources:
         if source.id == visit.parameters["source"] and (root := local_root(source)).startswith("file:"):
-            page = open_index(visit.folder).page(root + visit.parameters["path"], sources=[source.id])
-            if (
-                page
-                and page.kind in ("page", "document")
-                and not snapshot.visibility.hides_page(source.entry, page.url)
-            ):
+            url = root + visit.parameters["path"]
+            page = open_index(visit.folder).page(url, sources=[source.id])
+            if not page or any(snapshot.visibility.hides_page(source.entry, it) for it in (url, page.url)):
+                break
+            if page.kind in ("page", "document"):
                 path = Path(source.location, os.fsdecode(unquote_to_bytes(page.url.removeprefix(root))))
                 return _original(page, path, Path(source.location)) or _stored(page)
     raise NotFoundError("this page is not in the index")
