@@ -14,8 +14,8 @@ from scova.crawl.sources import Source
 from scova.crawl.tasks import run_to_end
 from scova.crawl.workers import Workers
 from scova.errors import IndexBusyError, UsageError
+from scova.indexes.names.url_rows import UrlRows
 from scova.indexes.snapshot import open_snapshot
-from scova.indexes.url_rows import UrlRows
 from scova.store.addresses import place_named
 from scova.store.catalog import CATALOG_NAME, Catalog, storage_errors
 from scova.store.entries import remove_under

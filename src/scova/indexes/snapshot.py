@@ -8,8 +8,8 @@ from scova.columns.files import map_columns
 from scova.errors import DamagedFileError
 from scova.indexes.body import Body
 from scova.indexes.names.table import open_names
+from scova.indexes.names.visibility import Published, Visibility, parts_of
 from scova.indexes.segment import Segment, Weights, open_live
-from scova.indexes.visibility import Published, Visibility, parts_of
 from scova.store.manifest import Manifest, SourceEntry, source_folder
 from scova.store.overlaps import Closure, closures, is_wholly_closed
 from scova.store.pending import Pending, read_current

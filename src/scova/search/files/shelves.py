@@ -9,8 +9,8 @@ from scova.columns.strings import Strings
 from scova.columns.types import Mask
 from scova.indexes.names.substrings import Substrings
 from scova.indexes.names.table import NO_TIME, NameTable, type_name
+from scova.indexes.names.visibility import Part, Visibility, parts_of
 from scova.indexes.snapshot import Snapshot
-from scova.indexes.visibility import Part, Visibility, parts_of
 from scova.search.results import Hit
 from scova.store.entry_columns import UNKNOWN, EntryKind, entry_url, raw_item, readable
 from scova.text.fold import fold_text

@@ -16,7 +16,7 @@ import numpy as np
 from scova.columns.spans import found_in
 from scova.columns.strings import Strings
 from scova.columns.types import Ints, Keys, Mask
-from scova.indexes.url_rows import UrlRows
+from scova.indexes.names.url_rows import UrlRows
 from scova.store.addresses import address_of
 from scova.store.hiding import is_hidden, left_out_by, new_patterns, removed_places
 from scova.store.manifest import SourceEntry, source_folder
