@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scova.crawl.patterns import Patterns, host_matcher
+from scova.crawl.patterns import host_matcher
 from scova.crawl.sources import Source, resolve, resolve_all
 from scova.errors import SourceError, UsageError
+from scova.store.patterns import Patterns
 
 SITE = "https://docs.example.org/"
 
