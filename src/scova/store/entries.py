@@ -1,7 +1,8 @@
 """How does a source's catalog hold its file entries?
 
 As compressed chunks of columns. A refresh writes a new generation of chunks beside the old one and then switches to
-it in one step, so an interrupted refresh changes nothing.
+it in one step, so an interrupted refresh changes nothing. Entries that their owner has closed are withheld under the
+negative of the generation's number, where no search looks.
 """
 
 import hashlib
@@ -16,7 +17,7 @@ from urllib.parse import unquote_to_bytes
 import numpy as np
 import zstandard
 
-from scova.columns.types import Mask
+from scova.columns.types import Keys, Mask
 from scova.errors import StorageError
 from scova.store.catalog import Catalog
 from scova.store.entry_columns import UNKNOWN, Entries, Entry, EntryKind, readable
@@ -42,6 +43,8 @@ class EntryState:
     had_login: bool = False  # some of them may have been listed with a login
     method: str = ""  # how a server was listed
     unread_since: dict[str, int] = field(default_factory=dict)  # by URL, the folders that kept their old entries
+    withheld: int = 0  # how many, besides `count`
+    cut_url: str = ""  # what a saved listing's last line would give, if that line is known to be cut short
 
 
 @dataclass(frozen=True)
@@ -76,8 +79,9 @@ def read_chunk(catalog: Catalog, chunk: Chunk) -> Entries:
         raise StorageError("the file entries in a catalog are damaged; crawl that source again") from None
 
 
-def stored_entries(catalog: Catalog) -> Iterator[Entries]:
-    return (read_chunk(catalog, chunk) for chunk in current_chunks(catalog)[1])
+def stored_entries(catalog: Catalog, *, withheld: bool = False) -> Iterator[Entries]:
+    generation = entry_state(catalog).generation
+    return (read_chunk(catalog, chunk) for chunk in _chunks(catalog, -generation if withheld else generation))
 
 
 class EntryWriter:
@@ -86,6 +90,7 @@ class EntryWriter:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._waiting: list[Entries] = []
+        self._filled: dict[str, Keys] = {}  # by the digest of a chunk
         self.old = entry_state(catalog)
         self._generation = self.old.generation + 1
         catalog.db.execute(_SCHEMA)
@@ -97,12 +102,28 @@ class EntryWriter:
         if sum(map(len, self._waiting)) >= CHUNK_ENTRIES or sum(map(_text_bytes, self._waiting)) >= _CHUNK_BYTES:
             self.flush()
 
+    def withhold(self, entries: Entries) -> None:
+        if len(entries):
+            self._insert(-self._generation, entries)
+
     def flush(self) -> None:
         if self._waiting:
             entries, self._waiting = Entries.join(self._waiting), []
-            data = entries.pack()
-            row = (self._generation, len(entries), _text_bytes(entries), hashlib.sha256(data).hexdigest(), data)
-            self._catalog.db.execute("INSERT INTO entry_chunks VALUES (NULL, ?, ?, ?, ?, ?)", row)
+            digest = self._insert(self._generation, entries)
+            if self.old.generation:
+                is_filled = np.bincount(entries.folder, minlength=len(entries.folders)) > 0
+                self._filled[digest] = entries.folders.hashes()[is_filled]
+
+    def added(self) -> Iterator[Entries]:
+        return (read_chunk(self._catalog, chunk) for chunk in self._added())
+
+    def count(self) -> int:
+        return sum(chunk.count for chunk in self._added())
+
+    def filled_folders(self) -> Keys:
+        """The sorted hashes of the folders in which something was added. Not noted for a source's first entries."""
+        parts = [self._filled[chunk.digest] for chunk in self._added() if chunk.digest in self._filled]
+        return np.sort(np.concatenate([np.zeros(0, np.uint64), *parts]))
 
     def narrow(self, keep: Selection) -> None:
         """Drop what was added but is not selected."""
@@ -113,17 +134,26 @@ class EntryWriter:
 
     def switch(self, state: EntryState) -> int:
         """Replace the old entries, and give the number of new ones. The caller commits."""
-        count = sum(chunk.count for chunk in self._added())
-        self._catalog.set("entries", asdict(replace(state, generation=self._generation, count=count)))
+        count, withheld = self.count(), sum(chunk.count for chunk in _chunks(self._catalog, -self._generation))
+        state = replace(state, generation=self._generation, count=count, withheld=withheld)
+        self._catalog.set("entries", asdict(state))
         self._keep_only(self._generation)
         return count
 
     def discard(self) -> None:
-        self._waiting = []
-        self._keep_only(self.old.generation)
+        """Drop what was added, but not what was withheld."""
+        self._waiting, self._filled = [], {}
+        self._catalog.db.execute("DELETE FROM entry_chunks WHERE generation = ?", (self._generation,))
+
+    def _insert(self, generation: int, entries: Entries) -> str:
+        data = entries.pack()
+        digest = hashlib.sha256(data).hexdigest()
+        row = (generation, len(entries), _text_bytes(entries), digest, data)
+        self._catalog.db.execute("INSERT INTO entry_chunks VALUES (NULL, ?, ?, ?, ?, ?)", row)
+        return digest
 
     def _keep_only(self, generation: int) -> None:
-        self._catalog.db.execute("DELETE FROM entry_chunks WHERE generation != ?", (generation,))
+        self._catalog.db.execute("DELETE FROM entry_chunks WHERE abs(generation) != ?", (generation,))
 
     def _added(self) -> list[Chunk]:
         self.flush()
@@ -163,6 +193,8 @@ def remove_under(catalog: Catalog, url: str) -> int:
         paths = (it + b"/" for it in entries.paths())
         gone = [it.startswith(path) or readable(it, state.codec).startswith(shown) for it in paths]
         writer.add(entries.where(~np.array(gone)))
+    for entries in stored_entries(catalog, withheld=True):
+        writer.withhold(entries)
     return state.count - writer.switch(state)
 
 
@@ -172,6 +204,8 @@ def summary(catalog: Catalog) -> dict[str, Any]:
     facts: dict[str, Any] = {"entries": state.count, "encoding": state.encoding} if state.generation else {}
     if state.method:
         facts["method"] = state.method
+    if state.withheld:
+        facts["withheld"] = state.withheld
     if state.unread_since:
         facts["unread_folders"] = len(state.unread_since)
         facts["stale_since"] = timestamp(min(state.unread_since.values()))

@@ -1,11 +1,10 @@
 """What happens to a source's entries between being listed and being stored?
 
-Their encoding is chosen, the owner's patterns are applied, and old entries fill in for folders that were not read.
+Their encoding is chosen, the owner's patterns are applied, and the old entries that must stay are added.
 """
 
 import re
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Iterator, Mapping, Set
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -29,11 +28,12 @@ class Intake:
         if source.encoding and b"a/b\0".decode(source.encoding, "replace") != "a/b\0":
             raise UsageError(f"file names cannot be in {source.encoding}; give an encoding such as utf-8 or gbk")
         self._catalog, self._source, self.base_url = catalog, source, base_url
-        self._writer = EntryWriter(catalog)
+        self.writer = EntryWriter(catalog)
         # What a login showed must not live on in a source that has become public.
-        was_secret = self._writer.old.had_login and not source.private
-        self.old = EntryState() if was_secret else self._writer.old
+        was_secret = self.writer.old.had_login and not source.private
+        self.old = EntryState() if was_secret else self.writer.old
         self._patterns = Patterns(source.include, source.exclude)
+        self._is_narrowed = bool(source.include or source.exclude or source.depth is not None)
         top_domain = (urlsplit(base_url).hostname or "").rpartition(".")[2]
         self._detector = EncodingDetector(Detection(tld=top_domain if re.fullmatch(r"[a-z]{2}", top_domain) else None))
         self._detector.feed(_LEAD_IN)
@@ -41,7 +41,7 @@ class Intake:
         self._encoding = (source.encoding, source.encoding) if source.encoding else None
 
     def add(self, entries: Entries) -> None:
-        self._writer.add(entries)
+        self.writer.add(entries)
         if self._encoding is None:
             for strings in (entries.folders, entries.names):
                 if strings.data.max(initial=0) >= 0x80:
@@ -57,35 +57,45 @@ class Intake:
         return self._encoding
 
     def enters(self, folder: bytes) -> bool:
-        """Whether a walk should list this folder. The encoding is not settled yet, so `finish` has the last word."""
+        """Whether a walk should list this folder. The encoding is not settled yet, so `narrow` has the last word."""
         codec = self._source.encoding or self.old.codec
         return not self._source.exclude or not self._patterns.excludes(self._address(folder, codec))
 
-    def keep_old(self, gaps: Mapping[bytes, frozenset[bytes]]) -> None:
-        """Carry over what lay in these folders, except under the names that were seen in each this time."""
+    def narrow(self) -> None:
+        """Call this once all is listed, to apply the owner's settings."""
+        if self._is_narrowed:
+            codec = self.encoding()[1]
+            self.writer.narrow(lambda entries: self._allowed(entries, codec))
 
-        @cache
-        def is_under_gap(folder: bytes) -> bool:
-            parent, slash, name = folder[:-1].rpartition(b"/")
-            return bool(folder) and (is_missed(parent + slash, name) or is_under_gap(parent + slash))
+    def old_entries(self, *, withheld: bool = False) -> Iterator[Entries]:
+        count = self.old.withheld if withheld else self.old.count
+        return stored_entries(self._catalog, withheld=withheld) if count else iter(())
 
-        def is_missed(folder: bytes, name: bytes) -> bool:
-            return folder in gaps and name not in gaps[folder]
+    def allows_old(self, entries: Entries) -> Mask:
+        if not self._is_narrowed:
+            return np.ones(len(entries), np.bool_)
+        return self._allowed(entries, self._source.encoding or self.old.codec)
 
-        for entries in stored_entries(self._catalog) if gaps and self.old.count else ():
-            folders = raw_list(entries.folders)
-            kept = np.array([is_under_gap(folder) for folder in folders])[entries.folder]
-            in_gap = np.flatnonzero(np.array([folder in gaps for folder in folders])[entries.folder])
-            for place, name in zip(in_gap.tolist(), raw_list(entries.names.take(in_gap)), strict=True):
-                kept[place] |= is_missed(folders[entries.folder[place]], name)
-            self.add(entries.where(kept))
-            is_under_gap.cache_clear()
+    def count_old_allowed(self) -> int:
+        return sum(int(self.allows_old(it).sum()) for it in self.old_entries()) if self._is_narrowed else self.old.count
 
-    def finish(self, method: str = "", unread_since: Mapping[str, int] | None = None) -> int:
+    def keep_old(self, entries: Entries) -> None:
+        self.writer.add(entries)
+        # The old encoding was chosen with these names in view, and a new one would not be.
+        if not self._source.encoding and max(it.data.max(initial=0) for it in (entries.folders, entries.names)) >= 0x80:
+            self._encoding = (self.old.encoding, self.old.codec)
+
+    def go_back(self, outside: Set[bytes]) -> None:
+        """Put the old entries in place of the new ones, except for those under these folders."""
+        self.discard()
+        prefixes = tuple(outside)
+        for entries in self.old_entries():
+            is_outside = np.array([not folder.startswith(prefixes) for folder in raw_list(entries.folders)])
+            self.keep_old(entries.where(is_outside[entries.folder] & self.allows_old(entries)))
+
+    def finish(self, method: str = "", unread_since: Mapping[str, int] | None = None, cut_url: str = "") -> int:
         """Put the new entries in place of the old, and give their number."""
         encoding, codec = self.encoding()
-        if self._source.include or self._source.exclude or self._source.depth is not None:
-            self._writer.narrow(self._allowed)
         state = EntryState(
             base_url=self.base_url,
             encoding=encoding,
@@ -93,14 +103,15 @@ class Intake:
             had_login=self._source.has_login or self.old.had_login,
             method=method,
             unread_since=dict(unread_since or {}),
+            cut_url=cut_url,
         )
-        return self._writer.switch(state)
+        return self.writer.switch(state)
 
     def discard(self) -> None:
-        self._writer.discard()
+        self.writer.discard()
 
-    def _allowed(self, entries: Entries) -> Mask:
-        codec, depth = self.encoding()[1], self._source.depth
+    def _allowed(self, entries: Entries, codec: str) -> Mask:
+        depth = self._source.depth
         allowed = np.array([self._patterns.allows(self._address(path, codec)) for path in entries.paths()])
         if depth is not None:
             allowed &= np.array([folder.count(b"/") <= depth for folder in raw_list(entries.folders)])[entries.folder]

@@ -8,23 +8,35 @@ from collections import Counter
 from dataclasses import replace
 from urllib.parse import unquote_to_bytes, urlsplit
 
+from scova.crawl import policy
 from scova.crawl.authorities import tls_context
 from scova.crawl.ftp.connection import Connection, EndlessError, FtpError, GarbledError, LoginError, Server
 from scova.crawl.ftp.intake import Intake
 from scova.crawl.ftp.listing import ListingReader
-from scova.crawl.ftp.methods import Listing, Methods
+from scova.crawl.ftp.methods import Listing, Methods, refused
+from scova.crawl.ftp.missing import Gap, split_path
+from scova.crawl.ftp.settle import Settling
 from scova.crawl.ftp.walk import Limits, Outcome, Walk, describe
 from scova.crawl.job import Job
 from scova.crawl.sources import Source
+from scova.crawl.web.outcomes import Reason
 from scova.errors import SourceError
 from scova.store.entries import CHUNK_ENTRIES, timestamp
 from scova.store.entry_columns import Entries, Entry, EntryKind, entry_url, readable
 
 _CONNECTIONS = 3
 _RETRY_SECONDS = (0.2, 1.0)
-# An empty server that had this many entries has more likely lost its disk than been cleared.
-_MASS_REMOVAL = 20
+_WANTS_TLS = re.compile(r"(?i)\b(ssl|tls|encrypt)")
+_NOT_FOR_NOW = re.compile(r"(?i)maintenance|later|temporar|busy")
 _QUOTED_PATH = re.compile(rb'"((?:[^"]|"")*)"')
+
+
+class _TopError(SourceError):
+    """The server answers, but the source's folder `is_closed`, or else is gone."""
+
+    def __init__(self, message: str, *, is_closed: bool) -> None:
+        super().__init__(message)
+        self.is_closed = is_closed
 
 
 class Refresh:
@@ -51,31 +63,35 @@ class Refresh:
         source = self._source
         try:
             methods, top = self._start()
-            # curl reads ftps:// as TLS from the first byte, and reaches an AUTH TLS server through ftp://.
-            is_explicit = self._server.tls and not self._server.tls_from_start
-            self._intake = Intake(
-                self._job.catalog, source, "ftp" + self._base_url[4:] if is_explicit else self._base_url
-            )
-            if not top.entries and self._intake.old.count >= _MASS_REMOVAL and not source.force:
-                raise SourceError(
-                    f"{source.location} now lists nothing at all; if that is right, crawl it with --force"
-                )
+            self._intake = self._new_intake()
             limits = Limits(source.connections or _CONNECTIONS, source.rate, source.depth, self._intake.enters)
             self._walk = Walk(self._server, methods, limits, self._found)
             if self._stopped.is_set():
                 return
-            outcome = self._walk.run(self._connection, top)
+            outcome, method = self._walk.run(self._connection, top), methods.name
+        except _TopError as error:
+            self._intake = self._new_intake()
+            if not (self._intake.old.count or self._intake.old.withheld):
+                raise
+            reason = Reason.FORBIDDEN if error.is_closed else Reason.NOT_FOUND
+            outcome, method = Outcome({b"": Gap(reason.value, str(error))}), self._intake.old.method
         finally:
             self._hang_up()
         if self._stopped.is_set():
             self._intake.discard()
             return
         self._flush()
-        self._intake.keep_old({path: gap.seen for path, gap in outcome.gaps.items()})
+        self._intake.narrow()
+        Settling(self._job, self._intake, outcome.gaps).run()
         urls = (entry_url(self._intake.base_url, path) for path in outcome.gaps)
         since = {url: self._intake.old.unread_since.get(url, int(time.time())) for url in urls}
-        self._job.progress.entries = self._intake.finish(methods.name, since)
+        self._job.progress.entries = self._intake.finish(method, since)
         self._report(outcome, since)
+
+    def _new_intake(self) -> Intake:
+        # curl reads ftps:// as TLS from the first byte, and reaches an AUTH TLS server through ftp://.
+        is_explicit = self._server.tls and not self._server.tls_from_start
+        return Intake(self._job.catalog, self._source, "ftp" + self._base_url[4:] if is_explicit else self._base_url)
 
     def _start(self) -> tuple[Methods, Listing]:
         """Log in, list the top folder and choose how to list the rest."""
@@ -88,14 +104,28 @@ class Refresh:
                 may_pass = type(error) in (FtpError, ConnectionResetError, BrokenPipeError)
                 wait = next(waits, None) if may_pass else None
                 if wait is None or self._stopped.wait(wait):
-                    raise SourceError(f"cannot read {self._source.location}: {self._explain(error)}") from None
+                    message = f"cannot read {self._source.location}: {self._explain(error)}"
+                    if self._is_shut_out(error):
+                        raise _TopError(message, is_closed=True) from None
+                    raise SourceError(message) from None
+
+    def _is_shut_out(self, error: OSError) -> bool:
+        """Does the server now ask for a password, which this source's visitors are not known to have?"""
+        text, has_private_login = str(error), self._source.private and self._source.has_login
+        return (
+            isinstance(error, LoginError)
+            and text.startswith("530")
+            and not (_WANTS_TLS.search(text) or _NOT_FOR_NOW.search(text))
+            and not policy.may_be_expired_login(Reason.FORBIDDEN, has_private_login=has_private_login)
+        )
 
     def _survey(self) -> tuple[Methods, Listing]:
         connection, reader = self._connect(), ListingReader(int(time.time()))
         methods = Methods(self._enter_top(connection))
         top = methods.list_top(connection, reader)
         if top.problem and not top.entries:
-            raise SourceError(f"cannot list {self._source.location}: {top.problem}")
+            message = f"cannot list {self._source.location}: {top.problem}"
+            raise _TopError(message, is_closed=True) if top.is_closed else SourceError(message)
         has_folders = any(entry[1] == EntryKind.FOLDER for entry in top.entries)
         if not top.entries:
             return methods, top
@@ -143,7 +173,11 @@ class Refresh:
         reply = connection.ask(b"CWD " + (path if path.startswith(b"/") else b"./" + path)) if path else None
         if reply and not reply.is_good:
             hint = "" if path.isascii() else "; if the server's names are not in UTF-8, give --encoding"
-            raise SourceError(f"cannot open the folder {self._source.location}: {connection.shown(reply.text)}{hint}")
+            refusal = refused(connection, reply)
+            message = f"cannot open the folder {self._source.location}: {refusal.problem}{hint}"
+            if refusal.is_closed:
+                raise _TopError(message, is_closed=b"denied" in reply.text.lower() or not _is_gone(connection, path))
+            raise SourceError(message)
         quoted = _QUOTED_PATH.search(connection.ask(b"PWD").text)
         top = quoted[1].replace(b'""', b'"') if quoted else b"/" + path.lstrip(b"/")
         return top.removesuffix(b"/") + b"/"
@@ -152,7 +186,7 @@ class Refresh:
         if isinstance(error, ssl.SSLCertVerificationError):
             return f"its certificate is not trusted ({error.verify_message}); name its authority with --ca-file"
         if isinstance(error, LoginError):
-            if not self._server.tls and re.search(r"(?i)\b(ssl|tls|encrypt)", str(error)):
+            if not self._server.tls and _WANTS_TLS.search(str(error)):
                 return f"the server insists on TLS ({error}); use ftps://"
             if self._source.login:
                 return f"the server refused the login ({error}); check the user and password"
@@ -187,10 +221,10 @@ class Refresh:
             examples[gap.reason] = min(examples.get(gap.reason, (since[url], path)), (since[url], path))
         for reason, count in Counter(gap.reason for gap in outcome.gaps.values()).items():
             first, path = examples[reason]
-            folders = f"{count:,} folders keep their" if count > 1 else "1 folder keeps its"
+            folders = f"{count:,} folders were" if count > 1 else "1 folder was"
             shown = readable(path, codec)
             job.notes.append(
-                f"{reason}: {folders} old entries, /{shown if len(shown) < 80 else shown[:77] + '...'} "
+                f"{reason}: {folders} not read whole, /{shown if len(shown) < 80 else shown[:77] + '...'} "
                 f"since {timestamp(first)} ({outcome.gaps[path].detail}); see scova log"
             )
         for path, number, line in outcome.unread_lines:
@@ -198,6 +232,16 @@ class Refresh:
             job.catalog.log(f"{entry_url(base_url, path)}#{number}", "unreadable line", detail)
         if outcome.unread_lines:
             job.notes.append(f"{len(outcome.unread_lines):,} lines of listings were not understood; see scova log")
+
+
+def _is_gone(connection: Connection, folder: bytes) -> bool:
+    """550 may mean closed or gone. A folder is gone if the nearest one above it that can be listed lacks it."""
+    while folder.strip(b"/"):
+        folder, name = split_path(folder)
+        if connection.ask(b"CWD " + (folder if folder.startswith(b"/") else b"./" + folder)).is_good:
+            listing = Methods(folder).list_top(connection, ListingReader(int(time.time())))
+            return not listing.problem and all(entry[0] != name for entry in listing.entries)
+    return False
 
 
 def _in_own_encoding(source: Source) -> str:

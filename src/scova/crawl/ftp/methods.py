@@ -19,6 +19,10 @@ from scova.crawl.ftp.listing import ListingReader
 from scova.store.entry_columns import Entry, EntryKind
 
 _CUT_SHORT = re.compile(rb"(?i)truncat|unable to|failed|denied|too many")
+# Some servers report a folder that they may not read with a code of success.
+_DENIED = re.compile(rb"(?i)denied|failed to open|unable to read")
+_NO_FILES = re.compile(rb"(?i)no files|is empty")
+_REFUSALS = (530, 532, 550, 553)
 # How long a server gets to show that it answers a second command sent ahead, or a kind of command at all.
 _PROBE_SECONDS = 5.0
 # This many empty folders are checked with the careful method before a quick method's empty reply is believed.
@@ -31,6 +35,7 @@ class Listing:
 
     entries: list[Entry] = field(default_factory=list)
     problem: str | None = None
+    is_closed: bool = False  # the problem is that the server refuses this folder
     saw_dots: bool = False
     unread: list[tuple[int, bytes]] = field(default_factory=list)
     uniques: dict[bytes, bytes] = field(default_factory=dict)  # by name, what the server calls each subfolder
@@ -41,6 +46,11 @@ class Listing:
 
     def covers(self, other: "Listing") -> bool:
         return other.names() <= {entry[0] for entry in self.entries}
+
+
+def refused(connection: Connection, reply: Reply) -> Listing:
+    """For a folder that cannot be entered. Its parent has just listed it, so a 550 does not mean that it is gone."""
+    return Listing(problem=connection.shown(reply.text), is_closed=reply.code in _REFUSALS)
 
 
 def read_listing(lines: list[bytes], reader: ListingReader) -> Listing:
@@ -86,6 +96,9 @@ class Methods:
             if tried[-1][1].entries or tried[-1][1].saw_dots:
                 break
         self.careful, listing = max(tried, key=lambda it: (bool(it[1].entries), it[1].saw_dots, not it[1].problem))
+        if not listing.entries and not listing.saw_dots:
+            # A server that knows no options takes `-a` for a name, and refuses that.
+            listing = next((it for command, it in tried if it.is_closed and command != b"LIST -a"), listing)
         self._shows_dots[self.careful] = listing.saw_dots
         self._second_opinion = b"LIST -a" if self.careful == b"MLSD" else None
         if listing.uniques:
@@ -137,7 +150,7 @@ class Methods:
             _expect(entered, 200, 250, 257)
             listing = _stat_listing(connection, reader, None if self.sends_ahead else self.stat)
             if entered.code >= 500:
-                yield Listing(problem=connection.shown(entered.text))
+                yield refused(connection, entered)
             else:
                 is_clean = entered.is_good and not listing.problem and not listing.unread
                 yield listing if is_clean and listing.saw_dots >= self._shows_dots[self.stat] else None
@@ -157,12 +170,13 @@ class Methods:
             return quick
         entered = connection.ask(b"CWD " + self.top + folder)
         if entered.code >= 500:
-            return Listing(problem=connection.shown(entered.text))
+            return refused(connection, entered)
         if not entered.is_good:
             raise FtpError(connection.shown(entered.text))
         careful = self._transfer(connection, self.careful, reader)
         if not careful.problem and not careful.entries and careful.saw_dots < self._shows_dots[self.careful]:
             careful.problem = "the server sent nothing, not even `.`, so it cannot read the folder"
+            careful.is_closed = True
         if not quick and self._second_opinion and len(careful.entries) > self._largest_whole:
             second = self._transfer(connection, self._second_opinion, reader)
             if second.problem:
@@ -195,8 +209,11 @@ class Methods:
         listing = read_listing(split_lines(data), reader)
         # A path in the reply is no verdict, though it may hold any word.
         verdict = re.sub(rb'"[^\n]*"|/[^\n]*', b"", reply.text)
+        if not data and _NO_FILES.search(verdict):
+            return listing
         if not reply.is_good or _CUT_SHORT.search(verdict):
             listing.problem = connection.shown(reply.text)
+            listing.is_closed = not listing.entries and (reply.code in _REFUSALS or bool(_DENIED.search(reply.text)))
         return listing
 
 

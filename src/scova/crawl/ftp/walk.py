@@ -10,6 +10,8 @@ from scova.crawl.ftp.connection import Connection, EndlessError, GarbledError, L
 from scova.crawl.ftp.frontier import MAX_DEPTH, Frontier, Pending
 from scova.crawl.ftp.listing import MAX_LOGGED_LINES, ListingReader
 from scova.crawl.ftp.methods import Listing, Methods
+from scova.crawl.ftp.missing import INCOMPLETE, UNREADABLE, Gap
+from scova.crawl.web.outcomes import Reason
 from scova.store.entry_columns import Entry, EntryKind
 
 MAX_ENTRIES = 500_000_000
@@ -26,15 +28,6 @@ class Limits:
     folders_per_second: float | None = None
     depth: int | None = None
     enters: Callable[[bytes], bool] = lambda path: True
-
-
-@dataclass(frozen=True)
-class Gap:
-    """A folder that was not read whole. `seen` names what was found in it all the same."""
-
-    reason: str
-    detail: str
-    seen: frozenset[bytes] = frozenset()
 
 
 @dataclass
@@ -192,16 +185,16 @@ class Walk:
                 elif folder.failures + 1 < _TRIES_PER_FOLDER and not isinstance(error, EndlessError):
                     self._frontier.add(Pending(folder.path, folder.lineage, folder.failures + 1))
                 else:
-                    self._outcome.gaps[folder.path] = Gap("unreadable folder", describe(error))
+                    self._outcome.gaps[folder.path] = Gap(UNREADABLE, describe(error))
             if self._endless_replies >= _MAX_ENDLESS_REPLIES:
-                self.halt(Gap("unreadable folder", describe(error)))
+                self.halt(Gap(UNREADABLE, describe(error)))
 
     def _accept(self, folder: Pending, listing: Listing) -> None:
         self._batch_folders += (
             self._batch_folders < _BATCH_FOLDERS and self._methods.sends_ahead and not folder.failures
         )
         if listing.problem:
-            reason = "incomplete folder" if listing.entries else "unreadable folder"
+            reason = INCOMPLETE if listing.entries else Reason.FORBIDDEN.value if listing.is_closed else UNREADABLE
             self._outcome.gaps[folder.path] = Gap(reason, listing.problem, frozenset(it[0] for it in listing.entries))
         if len(self._outcome.unread_lines) < MAX_LOGGED_LINES:
             self._outcome.unread_lines += [(folder.path, number, line) for number, line in listing.unread]
@@ -221,7 +214,7 @@ class Walk:
 
     def _queue(self, folder: Pending) -> None:
         if not can_be_sent(folder.path):
-            self._outcome.gaps[folder.path] = Gap("unreadable folder", "its name holds a line break")
+            self._outcome.gaps[folder.path] = Gap(UNREADABLE, "its name holds a line break")
         elif (self._limits.depth is None or folder.depth <= self._limits.depth) and self._limits.enters(folder.path):
             self._frontier.add(folder)
 
