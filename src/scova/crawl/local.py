@@ -2,11 +2,13 @@
 
 import asyncio
 import time
-from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from scova.crawl import losses, policy
+from scova.crawl.absences import settle_absences
 from scova.crawl.fetched import BATCH_BYTES, BATCH_PAGES, Fetched, ReadPage, Unreadable
+from scova.crawl.holder import Holder
 from scova.crawl.job import Job
 from scova.crawl.reading import digest
 from scova.crawl.sources import Source
@@ -16,37 +18,11 @@ from scova.crawl.web.outcomes import Reason, Skipped
 from scova.pages.documents.kinds import Kind
 from scova.store.ledger import KEPT, NAME_ONLY, TO_READ, Item, Ledger, Likeness
 
-# Losing fewer than this is an edit, whatever share of the source they are.
-MIN_VANISHED = 5
 # Failures that say nothing about the page, so that what was read before stays.
 MAY_PASS = (Reason.UNREADABLE, Reason.CUT_SHORT, Reason.HTTP_ERROR)
 
 _LISTED_AT_ONCE = 2000
 _COMMIT_SECONDS = 0.5
-
-
-class Holder(ABC):
-    """A folder or an archive. `items` and `load` may block: they are run in a thread."""
-
-    @abstractmethod
-    def items(self) -> Iterator[Item]:
-        """All that it holds now. Raises SourceError if nothing can be read."""
-
-    @abstractmethod
-    def load(self, items: list[Item]) -> list[Fetched | Skipped]:
-        """Items are asked for in the order listed, though a second round may start over."""
-
-    @abstractmethod
-    def is_excluded(self, item: Item) -> bool:
-        """Is this stored item unlisted only because the owner's settings now leave it out?"""
-
-    @abstractmethod
-    def is_out_of_sight(self, item: Item) -> bool:
-        """Does this stored item lie in a part that could not be listed?"""
-
-    def is_alias(self, item: Item) -> bool:
-        """Is this listed item only another name for something, as a symbolic link is?"""
-        return False
 
 
 def within_bounds(items: Iterable[Item], source: Source) -> Iterator[Item]:
@@ -76,53 +52,50 @@ def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
 class Refresh:
     """Reads what is new or changed, and removes what is gone. An interrupted run loses none of its finished work."""
 
-    def __init__(self, job: Job, holder: Holder) -> None:
-        self._job, self._holder = job, holder
-        self.ledger = Ledger(job.catalog.db)
+    def __init__(self, job: Job, holder: Holder, ledger: Ledger) -> None:
+        self._job, self._holder, self._ledger = job, holder, ledger
         self._committed = time.monotonic()
 
     async def run(self) -> None:
         job, items = self._job, within_bounds(self._holder.items(), self._job.source)
         while chunk := await asyncio.to_thread(list, islice(items, _LISTED_AT_ONCE)):
-            self.ledger.add_listed(chunk)
+            self._ledger.add_listed(chunk)
             job.progress.found += sum(item.state == TO_READ for item in chunk)
-        self._remove_what_is_gone()
+        held_pages, held_items = self._ledger.count_withheld()
+        pages_before = self._ledger.count_stored(KEPT) + held_pages
+        items_before = self._ledger.count_stored(KEPT, NAME_ONLY) + held_items
+        settle_absences(job, self._holder, self._ledger)
         if job.source.force:
-            for item in [it for it in self.ledger.stored() if it.state == Reason.UNREADABLE]:
-                self.ledger.record(item._replace(stamp=""))
-        job.progress.done = job.progress.found - sum(item.state == TO_READ for item in self.ledger.changed())
-        await self._read(self.ledger.changed())
-        await self._read(self.ledger.orphans(Reason.DUPLICATE))
+            for item in list(self._ledger.stored_as(Reason.UNREADABLE)):
+                self._ledger.record(item._replace(stamp=""))
+        job.progress.done = job.progress.found - sum(item.state == TO_READ for item in self._ledger.changed())
+        await self._read(self._ledger.changed())
+        await self._read(self._ledger.orphans(Reason.DUPLICATE))
+        self._judge_errors(pages_before)
+        self._judge_withheld(pages_before, items_before)
         self._write_log()
 
-    def _remove_what_is_gone(self) -> None:
-        job, ledger, holder = self._job, self.ledger, self._holder
-        is_sudden = not job.source.force and self._mostly_vanished()
-        for item in ledger.unlisted():
-            was_shown = item.state in (KEPT, NAME_ONLY, Reason.DUPLICATE) or job.catalog.page(item.url)
-            if not was_shown or holder.is_excluded(item) or not (is_sudden or holder.is_out_of_sight(item)):
-                job.catalog.drop(item.url)
-                ledger.forget(item.url)
+    def _judge_errors(self, pages_before: int) -> None:
+        """An archive may have been recorded while its site was down."""
+        job = self._job
+        failed = [item.url for item in self._ledger.stored_as(Reason.HTTP_ERROR) if job.catalog.page(item.url)]
+        cause = f"{len(failed):,} of {pages_before:,} pages were recorded with an error"
+        if policy.looks_like_maintenance(len(failed), pages_before) and not job.alarms.outage("errors", cause):
+            for url in failed:
+                job.catalog.drop(url)
 
-    def _mostly_vanished(self) -> bool:
-        """As when a disk is not mounted, or a site is half built. Pages that only moved are listed elsewhere."""
-        ledger, holder = self.ledger, self._holder
-        gone = [it.state for it in ledger.unlisted() if not (holder.is_excluded(it) or holder.is_out_of_sight(it))]
-        for noun, stored_state, listed_state in (("pages", KEPT, TO_READ), ("files", NAME_ONLY, NAME_ONLY)):
-            before, now, lost = (
-                ledger.count_stored(stored_state),
-                ledger.count_listed(listed_state),
-                gone.count(stored_state),
-            )
-            if 2 * now < before < 2 * lost and (lost >= MIN_VANISHED or not ledger.count_listed(TO_READ, NAME_ONLY)):
-                self._job.notes.append(
-                    f"{lost:,} of {before:,} {noun} vanished at once, so all were kept; if they are really gone, "
-                    "crawl again with --force"
-                )
-                return True
-            if before:
-                break  # Where there are pages, the other files do not decide.
-        return False
+    def _judge_withheld(self, pages_before: int, items_before: int) -> None:
+        job, ledger = self._job, self._ledger
+        ledger.keep_withheld(*policy.CLOSED)
+        if first := next(ledger.withheld(), None):
+            pages, items = ledger.count_withheld()
+            is_of_pages = policy.is_much(pages, pages_before)
+            counts = (pages, pages_before, "pages") if is_of_pages else (items, max(items, items_before), "files")
+            if not losses.stores_closed(job.alarms, *counts, f"{first.url} ({first.detail})"):
+                ledger.keep_withheld()
+        for url in job.withheld:
+            if not ledger.is_withheld(url):
+                job.withheld.discard(url)
 
     async def _read(self, items: Iterator[Item]) -> None:
         """One batch more than there are workers is under way, so that none of them waits."""
@@ -147,13 +120,15 @@ class Refresh:
                 yield item
                 continue
             if item.state not in MAY_PASS:
-                self._job.catalog.drop(item.url)
-            self.ledger.record(item)
+                self._take_away(item.url, item.state)
+            self._ledger.record(item)
 
     def _settle(self, item: Item, outcome: ReadPage | Unreadable | Skipped) -> None:
         if isinstance(outcome, Unreadable) and outcome.stopped_reader:
             detail = f"{outcome.detail}; it is read again when it changes, or with --force"
-            self.ledger.record(item._replace(state=Reason.UNREADABLE.value, detail=detail))
+            self._ledger.record(item._replace(state=Reason.UNREADABLE.value, detail=detail))
+        elif isinstance(outcome, Unreadable) and outcome.closed:
+            self._skip(item, Skipped(Reason.NOINDEX if outcome.noindex else Reason.PASSWORD, outcome.detail))
         elif isinstance(outcome, Unreadable):
             self._skip(item, Skipped(Reason.UNREADABLE, outcome.detail))
         elif isinstance(outcome, Skipped):
@@ -170,8 +145,14 @@ class Refresh:
             # Its last good version stays searchable, and with no stamp it is tried again next time.
             item = item._replace(stamp="")
         else:
-            self._job.catalog.drop(item.url)
-        self.ledger.record(item._replace(state=skipped.reason.value, detail=skipped.detail))
+            self._take_away(item.url, skipped.reason)
+        self._ledger.record(item._replace(state=skipped.reason.value, detail=skipped.detail))
+
+    def _take_away(self, url: str, reason: str) -> None:
+        if policy.is_closed(reason):
+            self._ledger.mark_withheld(url)
+            self._job.withheld.add(url)
+        self._job.catalog.drop(url)
 
     def _keep_best_twin(self, item: Item, page: ReadPage) -> None:
         """The hit is the canonical URL, else no alias, else the shortest, in whatever order they are read."""
@@ -182,16 +163,16 @@ class Refresh:
             # A document's digests are of the text got from it, which two scans would share.
             size = b"%d" % page.stored.size if page.stored.kind == Kind.DOCUMENT else b""
             likeness = Likeness(page.digest + size, digest(page.text_digest + canonical.encode()), rank)
-        twins = self.ledger.twins(item.url, likeness)
+        twins = self._ledger.twins(item.url, likeness)
         if twins and min(twins) < (rank, item.url):
             self._job.catalog.drop(item.url)
-            self.ledger.record(item._replace(state=Reason.DUPLICATE.value), likeness)
+            self._ledger.record(item._replace(state=Reason.DUPLICATE.value), likeness)
             return
         for _, url in twins:
             self._job.catalog.drop(url)
-            self.ledger.restate(url, Reason.DUPLICATE.value)
+            self._ledger.restate(url, Reason.DUPLICATE.value)
         self._job.keep(page)
-        self.ledger.record(item._replace(state=KEPT), likeness)
+        self._ledger.record(item._replace(state=KEPT), likeness)
 
     def _count_and_commit(self, count: int) -> None:
         progress = self._job.progress
@@ -202,8 +183,8 @@ class Refresh:
 
     def _write_log(self) -> None:
         self._job.catalog.clear_log()
-        for item in self.ledger.stored():
+        for item in self._ledger.stored():
             if item.state not in (KEPT, NAME_ONLY):
-                detail = self.ledger.kept_twin(item.url) if item.state == Reason.DUPLICATE else item.detail
+                detail = self._ledger.kept_twin(item.url) if item.state == Reason.DUPLICATE else item.detail
                 self._job.catalog.log(item.url, item.state, detail)
                 self._job.progress.skipped += 1

@@ -5,26 +5,32 @@ import http.client
 import io
 import re
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Any, BinaryIO, cast
+from urllib.parse import urlsplit
 
 from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
 
+from scova.crawl import policy
 from scova.crawl.fetched import BATCH_BYTES, Fetched
+from scova.crawl.holder import Holder
 from scova.crawl.job import Job
-from scova.crawl.local import MAY_PASS, Holder, Refresh
+from scova.crawl.local import MAY_PASS, Refresh
 from scova.crawl.patterns import Patterns
 from scova.crawl.sources import Source
 from scova.crawl.stand_ins import file_stand_in
 from scova.crawl.web.body import GZIP_MAGIC, BadBody, Body
-from scova.crawl.web.outcomes import Reason, Skipped, http_date, refusal
+from scova.crawl.web.error_pages import asks_for_password
+from scova.crawl.web.notices import is_login_address
+from scova.crawl.web.outcomes import MAX_REDIRECTS, Reason, Skipped, http_date, refusal
 from scova.crawl.web.robots import header_directives
-from scova.crawl.web.urls import Speller, resolve_location
+from scova.crawl.web.urls import Speller, origin_of, resolve_location
 from scova.errors import SourceError
 from scova.pages.documents.kinds import Kind, file_name_of, kind_of, media_type_of
-from scova.store.ledger import Item
+from scova.store.ledger import Item, Ledger
 
 _MAX_HEAD_BYTES = 64 << 10
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
@@ -32,13 +38,15 @@ _PIECE_BYTES = 1 << 20
 _DAMAGE = (OSError, EOFError, zlib.error)
 # An archive holds what its pages are drawn with, which nobody searches for.
 _PAGE_PARTS = ("css", "javascript", "ecmascript", "font", "image/")
+_TEMPORARY = (302, 303, 307)
+_INDEX_PAGE = re.compile(r"(?<=/)index\.html?$")
 
 
 async def collect(job: Job) -> None:
     with closing(_Archive(job.source)) as archive:
-        await Refresh(job, archive).run()
-    if archive.damage:
-        job.notes.append(f"{archive.damage}; the records before that were read, and nothing was removed")
+        await Refresh(job, archive, Ledger(job.catalog.db)).run()
+    if archive.trouble:
+        job.notes.append(f"{archive.trouble}; the records before that were read")
     job.catalog.commit()
 
 
@@ -50,7 +58,10 @@ class _Archive(Holder):
         self._patterns, self._spell = Patterns(source.include, source.exclude), Speller(source.ignore_parameters)
         self._reading: Any = None
         self._position = -1
-        self.damage = ""
+        self._sent_away: set[bytes] = set()  # the places of temporary redirects
+        self._with_form: set[bytes] = set()  # and of pages that ask for a password
+        self._detours: dict[str, str] = {}
+        self._closed: dict[str, Skipped] = {}  # by the URL of a folder whose own page refuses visitors
 
     def close(self) -> None:
         self._reading = None
@@ -59,7 +70,18 @@ class _Archive(Holder):
         return not self._patterns.allows(item.url)
 
     def is_out_of_sight(self, item: Item) -> bool:
-        return bool(self.damage)
+        return self.is_cut
+
+    def closure_of(self, item: Item) -> Skipped | None:
+        """An archiver that is refused a site's home page never learns of the pages behind it."""
+        folders = (item.url[: slash.end()] for slash in re.finditer("/", item.url)) if self._closed else ()
+        return next((self._closed[folder] for folder in folders if folder in self._closed), None)
+
+    def is_home(self, item: Item) -> bool:
+        return _INDEX_PAGE.sub("", item.url) == origin_of(item.url) + "/"
+
+    def detours(self) -> dict[str, str]:
+        return self._detours
 
     def items(self) -> Iterator[Item]:
         newest: dict[str, tuple[tuple[bool, str], Item]] = {}
@@ -78,10 +100,41 @@ class _Archive(Holder):
             if not count:
                 message = f"cannot read {self._source.location} as a WARC file: {cause}; check that it is one"
                 raise SourceError(message) from error
-            self.damage = f"{self._source.location} is damaged or cut short after record {count:,} ({cause})"
+            self.is_cut = True
+            self.trouble = f"{self._source.location} is damaged or cut short after record {count:,} ({cause})"
         if not count:
             raise SourceError(f"{self._source.location} is empty; check that it was copied whole")
-        yield from (item for _, item in newest.values())
+        items = {url: item for url, (_, item) in newest.items()}
+        self._follow_redirects(items)
+        for url, item in items.items():
+            if item.state in (Reason.FORBIDDEN, Reason.LOGIN_PAGE) or item.place in self._with_form:
+                self._note_closed(url, item)
+        yield from items.values()
+
+    def _follow_redirects(self, items: dict[str, Item]) -> None:
+        """A temporary redirect to a login closes its page. One to anywhere else may be a detour."""
+        sent = [item for item in items.values() if item.place in self._sent_away]
+        herds = Counter(item.detail.partition("?")[0] for item in sent)
+        for item in sent:
+            if self._leads_to_login(item, items):
+                items[item.url] = item._replace(state=Reason.LOGIN_PAGE.value, detail=f"redirects to {item.detail}")
+            elif _site(item.detail) != _site(item.url) or herds[item.detail.partition("?")[0]] >= policy.MIN_LOOKALIKES:
+                self._detours[item.url] = item.detail
+
+    def _leads_to_login(self, item: Item, items: dict[str, Item]) -> bool:
+        for _ in range(MAX_REDIRECTS):
+            if item.state != Reason.REDIRECT:
+                break
+            if is_login_address(item.detail):
+                return True
+            item = items.get(item.detail, Item(item.detail, b""))
+        return item.state in (Reason.FORBIDDEN, Reason.LOGIN_PAGE) or item.place in self._with_form
+
+    def _note_closed(self, url: str, item: Item) -> None:
+        folder = _INDEX_PAGE.sub("", url)
+        if folder.endswith("/"):
+            reason = Reason.FORBIDDEN if item.state == Reason.FORBIDDEN else Reason.LOGIN_PAGE
+            self._closed[folder] = Skipped(reason, f"{url} is closed, and the archive holds nothing behind it")
 
     def _item(self, number: int, record: WarcRecord) -> Item | None:
         """Raises EOFError if the file ends inside this record."""
@@ -103,9 +156,13 @@ class _Archive(Holder):
         if is_part or url.split("/", 3)[3] == "robots.txt":
             return None
         if skipped := self._refusal(url, response):
+            if skipped.reason is Reason.REDIRECT and response.status in _TEMPORARY:
+                self._sent_away.add(item.place)
             return item._replace(state=skipped.reason.value, detail=skipped.detail)
         if kind_of(media_type) is Kind.UNREAD:
             return item._replace(size=0)
+        if b"password" in start and asks_for_password(start):
+            self._with_form.add(item.place)
         if _is_cut_short(record, start, response):
             return item._replace(state=Reason.CUT_SHORT.value, detail="the archive holds only the start of it")
         if response.getheader("Content-Encoding"):
@@ -159,6 +216,11 @@ class _Archive(Holder):
             return problem.skipped
         charset = self._source.encoding or response.headers.get_content_charset()
         return Fetched(item.url, body, media_type, charset, modified, "nosnippet" in _directives(response))
+
+
+def _site(url: str) -> str:
+    """A move to https, or to or from www, is one within the site."""
+    return urlsplit(url).netloc.removeprefix("www.")
 
 
 def _records(path: Path) -> Iterator[tuple[int, WarcRecord]]:

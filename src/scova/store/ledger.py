@@ -38,10 +38,16 @@ _SCHEMA = (
     f"CREATE TABLE IF NOT EXISTS ledger ({_ITEM}, body, text_and_canonical, rank, PRIMARY KEY (url))",
     "CREATE INDEX IF NOT EXISTS ledger_by_body ON ledger (body) WHERE state = 'kept'",
     "CREATE INDEX IF NOT EXISTS ledger_by_text ON ledger (text_and_canonical) WHERE state = 'kept'",
+    # The items that visitors found until they were closed.
+    "CREATE TABLE IF NOT EXISTS withheld_items (url PRIMARY KEY, is_page)",
     "DROP TABLE IF EXISTS temp.listed",
     f"CREATE TEMP TABLE listed ({_ITEM}, UNIQUE (url))",
 )
 _ROWS_AT_ONCE = 2000
+
+
+def _marks(values: tuple[str, ...]) -> str:
+    return ", ".join("?" * len(values))
 
 
 class Ledger:
@@ -55,15 +61,17 @@ class Ledger:
     def add_listed(self, items: Iterable[Item]) -> None:
         self._db.executemany("INSERT OR REPLACE INTO listed VALUES (?, ?, ?, ?, ?, ?, ?)", items)
 
-    def count_listed(self, *states: str) -> int:
-        return self._count("listed", states)
+    def unlist(self, url: str) -> None:
+        self._db.execute("DELETE FROM listed WHERE url = ?", (url,))
 
     def count_stored(self, *states: str) -> int:
-        return self._count("ledger", states)
+        return self._db.execute(f"SELECT count(*) FROM ledger WHERE state IN ({_marks(states)})", states).fetchone()[0]
 
-    def _count(self, table: str, states: tuple[str, ...]) -> int:
-        marks = ", ".join("?" * len(states))
-        return self._db.execute(f"SELECT count(*) FROM {table} WHERE state IN ({marks})", states).fetchone()[0]
+    def stored_as(self, *states: str) -> Iterator[Item]:
+        return self._rows("ledger", f"state IN ({_marks(states)})", *states)
+
+    def arrived(self) -> Iterator[Item]:
+        return self._rows("listed", "NOT EXISTS (SELECT 1 FROM ledger WHERE url = item.url)")
 
     def stored(self) -> Iterator[Item]:
         return self._rows("ledger", "1")
@@ -95,6 +103,33 @@ class Ledger:
         """The URL of the page that is the hit in place of this stored one; empty if there is none."""
         row = self._db.execute("SELECT body, text_and_canonical FROM ledger WHERE url = ?", (url,)).fetchone()
         return min(self.twins(url, Likeness(*row)), default=(0, ""))[1]
+
+    def has_twin(self, url: str) -> bool:
+        return bool(self.kept_twin(url))
+
+    def mark_withheld(self, url: str) -> None:
+        """If visitors find it now. Call this before its page goes and its new state is recorded."""
+        self._db.execute(
+            """INSERT OR IGNORE INTO withheld_items SELECT url, state != 'name-only' FROM ledger WHERE url = ?1
+            AND (state IN ('kept', 'name-only') OR EXISTS (SELECT 1 FROM pages WHERE url = ?1))""",
+            (url,),
+        )
+
+    def is_withheld(self, url: str) -> bool:
+        return self._db.execute("SELECT 1 FROM withheld_items WHERE url = ?", (url,)).fetchone() is not None
+
+    def withheld(self) -> Iterator[Item]:
+        return self._rows("ledger", "url IN (SELECT url FROM withheld_items)")
+
+    def count_withheld(self) -> tuple[int, int]:
+        """The pages, and all the items."""
+        pages, items = self._db.execute("SELECT sum(is_page), count(*) FROM withheld_items").fetchone()
+        return pages or 0, items
+
+    def keep_withheld(self, *states: str) -> None:
+        """The others are open again or gone."""
+        is_still = f"SELECT 1 FROM ledger WHERE url = withheld_items.url AND state IN ({_marks(states)})"
+        self._db.execute(f"DELETE FROM withheld_items WHERE NOT EXISTS ({is_still})", states)
 
     def record(self, item: Item, likeness: Likeness = Likeness()) -> None:  # noqa: B008 (a tuple)
         self._db.execute("INSERT OR REPLACE INTO ledger VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*item, *likeness))

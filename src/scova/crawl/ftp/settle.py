@@ -63,7 +63,8 @@ class Settling:
 
         stores_closed = self._stores_closed()
         for part in self._missing(self.intake.old_entries(withheld=True)) if self._withheld else ():
-            roots = (self.closed if stores_closed else set()) | kept
+            roots = set(part.roots) if keeps_all else kept
+            roots = roots | self.closed if stores_closed else roots - self.closed
             self.intake.writer.withhold(part.entries.where(part.is_under(roots)))
         if stores_closed and _total(self._shown, self.closed):
             for part in self._missing(self.intake.old_entries()):
