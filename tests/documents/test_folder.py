@@ -114,8 +114,8 @@ def test_all_is_kept_when_most_of_it_vanishes_until_the_owner_insists(site):
     site.page("/index.html", "<p>tea")
     refresh(site)
     shutil.rmtree(site.root / "manual")
-    (note,) = refresh(site).notes
-    assert "8 of 9 pages vanished" in note
+    with pytest.raises(scova.SourceError, match="8 of 9 pages vanished"):
+        refresh(site)
     assert (site.index.search("tea").total, site.index.search("oolong").total) == (9, 1)
     assert not refresh(site, force=True).notes
     assert (site.index.search("tea").total, site.index.search("oolong").total) == (1, 0)

@@ -7,20 +7,9 @@ import pytest
 from support.documents import pdf
 from support.http import Server, links
 from support.site import paths, system_program
+from support.warc import HOST, record
 
 import scova
-
-HOST = "https://archived.test"
-
-
-def record(path, body=b"", *, status="200 OK", headers=(), day=1, media_type="text/html"):
-    body = body.encode() if isinstance(body, str) else body
-    block = "\r\n".join([f"HTTP/1.1 {status}", f"Content-Type: {media_type}", *headers, "", ""]).encode() + body
-    head = (
-        f"WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: <{HOST}{path}>\r\nWARC-Record-ID: <x:{path}:{day}>\r\n"
-        f"WARC-Date: 2024-01-{day:02}T00:00:00Z\r\nContent-Type: application/http; msgtype=response\r\n"
-    )
-    return f"{head}Content-Length: {len(block)}\r\n\r\n".encode() + block + b"\r\n\r\n"
 
 
 @pytest.fixture
@@ -117,8 +106,8 @@ def test_a_refresh_reads_only_new_records(site, crawl):
 def test_a_file_cut_short_gives_what_it_has_and_removes_nothing(site, crawl, name, pack):
     last = pack(record("/b", "<p>black tea"))
     crawl(last, name)
-    (note,) = crawl(pack(record("/a", "<p>green tea")) + last[:-20], name).notes
-    assert "cut short after record 1" in note
+    with pytest.raises(scova.SourceError, match="cut short after record 1"):
+        crawl(pack(record("/a", "<p>green tea")) + last[:-20], name)
     assert found(site, "tea") == ["/a", "/b"]
 
 

@@ -219,7 +219,7 @@ def test_what_only_a_login_could_read_is_not_kept_when_the_source_turns_public(i
             super().USER(user)
 
         def CWD(self, path):
-            return self.say(b"550 Denied") if (path, self.user) == (b"/a/", b"anonymous") else super().CWD(path)
+            return self.say(b"502 Not now") if (path, self.user) == (b"/a/", b"anonymous") else super().CWD(path)
 
     with scripted(Guarded) as server:
         index.crawl(server.url, login="search:open-sesame")

@@ -79,7 +79,7 @@ def test_without_stat_another_method_gives_the_whole_tree(index, root, name, opt
     assert source_status(index).files["method"] == method
 
 
-def test_refresh_shows_changes_but_an_unreadable_folder_keeps_its_entries(index, root, server_name):
+def test_refresh_shows_changes_and_a_closed_folder_loses_its_names(index, root, server_name):
     make_files(root, "gone/old.txt", "grown.txt", "locked/deep/kept.txt", "blind/kept.txt", "emptied/old.txt")
     with ftp_server(server_name, root) as server:
         index.crawl(server.source)
@@ -87,20 +87,22 @@ def test_refresh_shows_changes_but_an_unreadable_folder_keeps_its_entries(index,
         (root / "emptied/old.txt").unlink()
         (root / "grown.txt").write_text("x" * 500)
         make_files(root, "new/new.txt")
-        expected = rows_on_disk(root)
+        whole = rows_on_disk(root)
+        expected = [row for row in whole if not row[0].startswith((b"locked/", b"blind/"))]
         (root / "locked").chmod(0)
         (root / "blind").chmod(0o111)
         index.crawl()
         assert rows(index) == expected
         assert [(it.url, it.reason) for it in index.log()] == [
-            (server.url + folder, "unreadable folder") for folder in ("blind/", "locked/")
+            (server.url + folder, "forbidden") for folder in ("blind/", "locked/")
         ]
         status = source_status(index)
         assert status.files["unread_folders"] == 2
-        assert status.files["stale_since"] in status.notes[0]
+        assert "3 of 11 files and folders are now closed" in status.notes[0]
         for folder in ("locked", "blind"):
             (root / folder).chmod(0o755)
         index.crawl()
+    assert rows(index) == whole
     assert "stale_since" not in source_status(index).files
     assert not list(index.log())
 
@@ -111,7 +113,7 @@ def test_a_folder_that_pure_ftpd_cuts_is_reported_and_loses_nothing(index, root)
     with ftp_server("pure-ftpd", root) as server:
         index.crawl(server.source)
     make_files(root, "big/0000 new.txt")
-    with ftp_server("pure-ftpd", root, ["-L", "20:5"], port=server.port):
+    with ftp_server("pure-ftpd", root, ["-L", "20:5"], port=server.port), pytest.raises(SourceError, match="outage"):
         index.crawl()
     assert rows(index) == rows_on_disk(root)
     (entry,) = index.log()

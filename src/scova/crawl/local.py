@@ -11,6 +11,7 @@ from scova.crawl.fetched import BATCH_BYTES, BATCH_PAGES, Fetched, ReadPage, Unr
 from scova.crawl.holder import Holder
 from scova.crawl.job import Job
 from scova.crawl.reading import digest
+from scova.crawl.replacements import Replacements
 from scova.crawl.sources import Source
 from scova.crawl.stand_ins import is_only_a_redirect
 from scova.crawl.tasks import all_of
@@ -69,7 +70,10 @@ class Refresh:
             for item in list(self._ledger.stored_as(Reason.UNREADABLE)):
                 self._ledger.record(item._replace(stamp=""))
         job.progress.done = job.progress.found - sum(item.state == TO_READ for item in self._ledger.changed())
-        await self._read(self._ledger.changed())
+        replacements = Replacements(job, self._holder, self._ledger)
+        await self._read(self._ledger.changed(), replacements)
+        for item, outcome in replacements.judge(pages_before):
+            self._settle(item, outcome)
         await self._read(self._ledger.orphans(Reason.DUPLICATE))
         self._judge_errors(pages_before)
         self._judge_withheld(pages_before, items_before)
@@ -97,7 +101,7 @@ class Refresh:
             if not ledger.is_withheld(url):
                 job.withheld.discard(url)
 
-    async def _read(self, items: Iterator[Item]) -> None:
+    async def _read(self, items: Iterator[Item], replacements: Replacements | None = None) -> None:
         """One batch more than there are workers is under way, so that none of them waits."""
         waiting, turn = batches(self._settle_unread(items)), asyncio.Lock()
 
@@ -108,8 +112,16 @@ class Refresh:
                         return
                     loaded = await asyncio.to_thread(self._holder.load, batch)
                 pages = iter(await self._job.read([it for it in loaded if isinstance(it, Fetched)]))
-                for item, outcome in zip(batch, loaded, strict=True):
-                    self._settle(item, next(pages) if isinstance(outcome, Fetched) else outcome)
+                outcomes = [
+                    (item, next(pages) if isinstance(it, Fetched) else it)
+                    for item, it in zip(batch, loaded, strict=True)
+                ]
+                if replacements:
+                    read = [(item, it) for item, it in outcomes if isinstance(it, ReadPage)]
+                    outcomes = [pair for pair in outcomes if not isinstance(pair[1], ReadPage)]
+                    outcomes += await replacements.sift(read)
+                for item, outcome in outcomes:
+                    self._settle(item, outcome)
                 self._count_and_commit(len(batch))
 
         await all_of(lane() for _ in range(self._job.workers.count + 1))

@@ -30,7 +30,7 @@ from scova.crawl.web.robots import header_directives
 from scova.crawl.web.urls import Speller, origin_of, resolve_location
 from scova.errors import SourceError
 from scova.pages.documents.kinds import Kind, file_name_of, kind_of, media_type_of
-from scova.store.ledger import Item, Ledger
+from scova.store.ledger import TO_READ, Item, Ledger
 
 _MAX_HEAD_BYTES = 64 << 10
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
@@ -106,8 +106,11 @@ class _Archive(Holder):
             raise SourceError(f"{self._source.location} is empty; check that it was copied whole")
         items = {url: item for url, (_, item) in newest.items()}
         self._follow_redirects(items)
+        pages = Counter(origin_of(url) for url, item in items.items() if item.state == TO_READ)
         for url, item in items.items():
-            if item.state in (Reason.FORBIDDEN, Reason.LOGIN_PAGE) or item.place in self._with_form:
+            # Some sites have a login box on every page, but then there are other pages.
+            is_only_a_form = item.place in self._with_form and self.is_home(item) and pages[origin_of(url)] == 1
+            if item.state in (Reason.FORBIDDEN, Reason.LOGIN_PAGE) or is_only_a_form:
                 self._note_closed(url, item)
         yield from items.values()
 
