@@ -148,9 +148,9 @@ def test_a_subfolder_that_cannot_be_listed_keeps_its_pages(site, monkeypatch):
     refresh(site)
     scandir = os.scandir
 
-    def refusing(path):  # Permissions do not stop root, who may be running the tests.
+    def refusing(path):
         if str(path).endswith("locked"):
-            raise PermissionError(13, "Permission denied")
+            raise OSError(5, "Input/output error")
         return scandir(path)
 
     monkeypatch.setattr(os, "scandir", refusing)
