@@ -91,10 +91,11 @@ def _keeps_vanished(job: Job, ledger: Ledger, gone: Counter[str]) -> bool:
     if not gone:
         return False
     arrived = Counter(item.state for item in ledger.arrived())
-    pages = gone[KEPT], ledger.count_stored(KEPT), arrived[TO_READ]
+    withheld_pages, withheld = ledger.count_withheld()
+    pages = gone[KEPT], ledger.count_stored(KEPT) + withheld_pages, arrived[TO_READ]
     if policy.has_mostly_vanished(*pages):
         return losses.keeps_vanished(job.alarms, *pages, "pages")
-    lost, before = gone[KEPT] + gone[NAME_ONLY], ledger.count_stored(KEPT, NAME_ONLY)
+    lost, before = gone[KEPT] + gone[NAME_ONLY], ledger.count_stored(KEPT, NAME_ONLY) + withheld
     return losses.keeps_vanished(job.alarms, lost, before, arrived[TO_READ] + arrived[NAME_ONLY], "files")
 
 
