@@ -99,16 +99,15 @@ def test_a_server_upgrades_and_keeps_private_sources_and_its_records(tmp_path):
     assert [it.broken for it in link_reports.read_reports(folder).values()] == [[{"url": "gone"}]]
 
 
-def test_the_next_crawl_has_its_login_ends_an_interrupted_one_and_reads_only_documents_again(tmp_path):
+def test_the_next_crawl_has_its_login_resumes_and_reads_only_documents_again(tmp_path):
     index = unpacked("1-busy", tmp_path)
     with Server(port=BUSY_PORT) as server:
         publish_staff_site(server)
-        server.page("/shop/", "<title>Shop</title><p>Teapots. <a href=slow>More</a>")
         server.page("/shop/slow", "<title>Cups</title><p>Saucers too.")
         index.crawl(server.url("/staff/"), server.url("/shop/"))
     assert {("/staff/plan.md", 200), ("/staff/leave", 304)} <= set(server.statuses)
     login = next(it.headers["Authorization"] for it in server.requests if it.target == "/staff/leave")
-    assert (base64.b64decode(login.split()[1]), ("/shop/", 200) in server.statuses) == (b"ann:swordfish", False)
+    assert (base64.b64decode(login.split()[1]), "/shop/" in server.paths) == (b"ann:swordfish", False)
     assert [index.search(query).total for query in ("teapots", "saucers", "holidays", "merger")] == [1, 1, 1, 0]
     share = index.status().sources[0]
     assert share.settings["exclude"] == ["/old/*"]

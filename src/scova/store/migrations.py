@@ -73,8 +73,10 @@ def _reread_documents(db: sqlite3.Connection) -> None:
 
 
 def _drop_doubts(db: sqlite3.Connection) -> None:
-    """They belonged to an unfinished pass, which starts again with the pages that it has stored."""
-    db.execute("DROP TABLE IF EXISTS web_doubts")
+    """An unfinished pass fetches again the pages that it had yet to judge."""
+    if "web_doubts" in table_names(db):
+        db.execute("UPDATE web_visits SET state = 0 WHERE url IN (SELECT url FROM web_doubts)")
+        db.execute("DROP TABLE web_doubts")
 
 
 # In order, each with the format that it leads to.
