@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from support.formats import unpacked
 from support.served import Served
-from support.site import scova_command, system_program
+from support.site import Site, scova_command, system_program
 
 from scova.store.pins import add_pin
 
@@ -83,8 +83,12 @@ def test_root_leaves_an_index_to_its_owner(top):
 
 @needs_root
 @pytest.mark.parametrize("is_old", [False, True], ids=["new", "shared before its upgrade"])
-def test_a_crawl_and_a_server_share_an_index_by_its_group(site, top, is_old):
-    site.page("/tea", "<p>pale oolong")
+def test_a_crawl_and_a_server_share_an_index_by_its_group(top, is_old):
+    site = Site(top)
+    site.root.chmod(0o755)
+    site.page("/tea", "<p>pale oolong").chmod(0o644)
+    top = site.index.folder
+    top.mkdir()
     if is_old:
         unpacked(1, top)
     for path in [top, *top.rglob("*")]:
