@@ -1,12 +1,14 @@
 """One URL is one hit, and where sources overlap, private wins."""
 
 import pytest
+from support.ftp_servers import ftp_server
 from support.http import Reply, Server, links
 from support.served import Served
 from support.visitor import names, urls, visitors_view, write_files, write_listing
 
 import scova
 from scova.search.engine import search
+from scova.search.files import browse
 from scova.store.pins import add_pin
 
 FILES = {
@@ -135,3 +137,13 @@ def test_sources_that_do_not_overlap_need_no_mask(index, share, tmp_path):
     index.crawl()
     assert names(visitors_view(index), "tea") == ["menu.html"]
     assert index.snapshot().visibility.published.masks == {}
+
+
+@pytest.mark.parametrize("private_first", [False, True])
+def test_a_private_folder_of_an_ftp_server(index, share, private_first):
+    with ftp_server("pyftpdlib", share) as server:
+        for path, private in [("", False), ("hr/", True)][:: -1 if private_first else 1]:
+            index.crawl(server.source + path, private=private)
+    assert names(visitors_view(index), "*.*") == ["menu.html"]
+    assert names(index.snapshot(), "*.*") == ["jobs.html", "menu.html", "pay.html", "tea-bonuses.zip"]
+    assert [hit.title for hit in browse(visitors_view(index), server.url).entries] == ["menu.html"]
