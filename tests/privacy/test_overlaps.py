@@ -1,7 +1,7 @@
 """One URL is one hit, and where sources overlap, private wins."""
 
 import pytest
-from support.ftp_servers import ftp_server
+from support.ftp_servers import ftp_server, public_folder
 from support.http import Reply, Server, links
 from support.served import Served
 from support.visitor import names, urls, visitors_view, write_files, write_listing
@@ -140,8 +140,8 @@ def test_sources_that_do_not_overlap_need_no_mask(index, share, tmp_path):
 
 
 @pytest.mark.parametrize("private_first", [False, True])
-def test_a_private_folder_of_an_ftp_server(index, share, private_first):
-    with ftp_server("pyftpdlib", share) as server:
+def test_a_private_folder_of_an_ftp_server(index, private_first):
+    with public_folder() as root, ftp_server("pyftpdlib", write_files(root, FILES)) as server:
         for path, private in [("", False), ("hr/", True)][:: -1 if private_first else 1]:
             index.crawl(server.source + path, private=private)
     assert names(visitors_view(index), "*.*") == ["menu.html"]
