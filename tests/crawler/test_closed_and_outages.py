@@ -367,6 +367,16 @@ def test_crawl_stopped_before_it_judged_the_changes_judges_them_when_resumed(web
     assert web.find("about") == ALL
 
 
+def test_short_page_that_loses_its_menu_and_gains_the_login_box_of_all_pages_is_not_closed(web):
+    web.page("/", f"<p>{prose('/home')}" + links("/short"))
+    web.page("/short", f"{MENU}<p>oolong")
+    web.crawl()
+    web.page("/", f"<input type=password><p>{prose('/home')}" + links("/short"))
+    web.page("/short", "<input type=password><p>oolong")
+    assert web.crawl().notes == []
+    assert web.find("oolong") == ["/short"]
+
+
 def test_home_page_of_a_small_site_under_maintenance(web):
     web.star(*PAGES[:4])
     web.crawl()

@@ -81,7 +81,7 @@ async def _whole_pass(job: Job, fetcher: Fetcher, known: KnownUrls, state: _Stat
     scope = _fingerprint(source.include, source.exclude, source.hosts, source.depth, source.ignore_parameters)
     reach = _fingerprint(scope, source.max_pages, source.max_variants, source.has_login, source.user_agent)
     is_recent = 0 <= time.time() - state.began < MAX_RESUME_AGE_SECONDS
-    is_resumed = state.reach == reach and is_recent and state.last_page_id is not None
+    is_resumed = state.reach == reach and is_recent
     was_interrupted, first = bool(state.began), None
     if is_resumed:
         refused = (await fetcher.robots(origin_of(state.landing))).refusal(state.landing)
@@ -127,7 +127,8 @@ async def _whole_pass(job: Job, fetcher: Fetcher, known: KnownUrls, state: _Stat
         )
     is_rescoped = state.scope not in ("", scope)
     is_complete = not (is_cut or missed)
-    this = Pass(state.began, state.pages_before, state.last_page_id or 0, is_complete, bool(is_cut), is_rescoped)
+    last_page_id = _last_page_id(job) if state.last_page_id is None else state.last_page_id
+    this = Pass(state.began, state.pages_before, last_page_id, is_complete, bool(is_cut), is_rescoped)
     if closed := await settle(keeper, walk, this):
         return _close(job, known, state, state.landing, closed)
     await describe_files(job, known, fetcher.spell, links_changed=keeper.has_changes or was_interrupted)

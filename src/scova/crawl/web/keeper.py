@@ -61,6 +61,7 @@ class Keeper(Visitor):
         self.follows_links, self.trusts_sitemaps = not job.source.only, not job.source.force
         self.has_changes = False
         self.is_settling = False  # the changes have been judged, so what comes now is taken as it is
+        self._has_login_box = False  # beside the text of its pages, so that a form alone proves nothing
         self._error_pages: dict[str, ErrorPage] = {}
         self._old: dict[str, Known | None] = {}  # of the visits under way
         self._committed = time.monotonic()
@@ -203,6 +204,7 @@ class Keeper(Visitor):
             if self._may_be_replaced(old, page, body or b"") and (stored := self.job.stored_page(old.url))
         ]
         comparisons = await self.job.workers.run(compare_all, pairs) if pairs else []
+        self._has_login_box |= any(it.has_login_form and not it.is_replaced for it in comparisons)
         return {new.url: comparison for (_, new), comparison in zip(pairs, comparisons, strict=True)}
 
     def _may_be_replaced(self, old: Known, page: ReadPage, body: bytes) -> bool:
@@ -222,7 +224,7 @@ class Keeper(Visitor):
         own = page.digest if kind_of(response.media_type) is Kind.PAGE else digest(body)
         known = self._stamped(visit, response, Known(url, Role.PAGE, digest=own, title=page.title, size=len(body)))
         was_login = old and old.role == Role.IGNORED and old.title == Reason.LOGIN_PAGE and not self.job.source.force
-        if (comparison and comparison.is_login) or (was_login and asks_for_password(body)):
+        if (comparison and comparison.is_login and not self._has_login_box) or (was_login and asks_for_password(body)):
             return self._set_aside(visit, old, known._replace(role=Role.IGNORED, title=Reason.LOGIN_PAGE))
         if self._is_error_page(url, body):
             # What a site shows at every address may also be its request to sign in, or its notice.
