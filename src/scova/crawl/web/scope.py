@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from urllib.parse import unquote_to_bytes
 
-from scova.crawl.patterns import Patterns, host_matcher
+from scova.crawl.patterns import host_matcher
 from scova.crawl.sources import Source
 from scova.crawl.web.outcomes import Reason, Skipped
+from scova.store.patterns import Patterns
 
 MAX_URL_CHARS = 2048
 MAX_DEPTH = 10_000
@@ -32,7 +33,7 @@ class Scope:
         self._unescaped_prefixes = tuple(map(unquote_to_bytes, self._prefixes))
         self._is_further_host = host_matcher(source.hosts)
         self._further_hosts: dict[str, bool] = {}
-        self._patterns = Patterns(source.include, source.exclude)
+        self._patterns = Patterns(source.include, source.exclude, start=source.location, landing=landing)
         self._has_login = source.has_login
 
     def covers_host(self, url: str) -> bool:
