@@ -7,6 +7,7 @@ import os
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing
 from datetime import date
 
@@ -99,7 +100,9 @@ def test_a_server_upgrades_and_keeps_private_sources_and_its_records(tmp_path):
     assert [it.broken for it in link_reports.read_reports(folder).values()] == [[{"url": "gone"}]]
 
 
-def test_the_next_crawl_has_its_login_resumes_and_reads_only_documents_again(tmp_path):
+def test_the_next_crawl_has_its_login_resumes_and_reads_only_documents_again(tmp_path, monkeypatch):
+    # The sample grows old, and its crawl must still count as recent.
+    monkeypatch.setattr("scova.crawl.web.collect.MAX_RESUME_AGE_SECONDS", time.time() / 2)
     index = unpacked("1-busy", tmp_path)
     with Server(port=BUSY_PORT) as server:
         publish_staff_site(server)
