@@ -143,6 +143,17 @@ def test_changes_count_while_another_program_writes_and_their_crawls_wait_for_it
     assert not read_schedules(index.folder) and not read_reports(index.folder)
 
 
+def test_a_source_removed_from_the_command_line_is_not_brought_back_by_its_waiting_crawl(index, folders):
+    hidden = folders("hidden", "zebra")
+    index.crawl(hidden, private=True)
+    with Served(index.folder) as server:
+        with slow_crawl(server):
+            server.submit("refresh", source=source_id(str(hidden)))
+            index.remove(hidden)
+        server.wait_for_jobs()
+        assert not server.search("zebra", server.bearer)["total"]
+
+
 def test_a_refused_form_keeps_the_login_that_was_typed_and_never_shows_a_stored_one(index, page):
     with Server() as site, Served(index.folder) as server:
         site.page("/", "<title>Staff</title><p>walrus")

@@ -20,7 +20,6 @@ from scova.crawl.saving import saved_sources
 from scova.crawl.settings import SETTINGS
 from scova.errors import IndexBusyError, ScovaError
 from scova.web.link_reports import LinkReport, store_report
-from scova.web.summaries import source_summaries
 
 _NICENESS = 10  # visitors come first
 _RETRY_SECONDS = 1
@@ -58,12 +57,7 @@ def _run(job: dict[str, Any], stop: threading.Event) -> None:
     folder, locations = Path(job["folder"]), job["locations"]
     with Index(folder) as index:
         if job["action"] == "crawl":
-            if job["only_known"]:
-                # One that was removed while this job waited would come back without its settings, and so public.
-                known = {source.location for source in source_summaries(folder)}
-                locations = [it for it in locations if it in known]
-            if locations:
-                index.crawl(*locations, progress=_report, stop=stop, **job["settings"])
+            index.crawl(*locations, progress=_report, stop=stop, **job["settings"])
         else:
             _check_links(folder, locations[0], stop)
 

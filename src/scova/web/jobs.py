@@ -151,16 +151,14 @@ class Jobs:
         )
         assert process.stdin and process.stdout
         # Settings may hold a login, which other users could read on a command line.
-        places = job.typed or job.locations
-        settings = job.settings | {"publish_seconds": _FIRST_PUBLISH_SECONDS} if job.adds_source else job.settings
-        settings = settings | {"force": True} if job.force else settings
-        order: dict[str, object] = {
+        # Without `only_saved`, a source removed while its job waited would come back with no settings, and so public.
+        settings = job.settings or {"only_saved": True, "force": job.force}
+        order = {
             "folder": self._folder,
             "action": job.action,
-            "locations": places,
-            "settings": settings,
+            "locations": job.typed or job.locations,
+            "settings": settings | {"publish_seconds": _FIRST_PUBLISH_SECONDS} if job.adds_source else settings,
         }
-        order["only_known"] = not job.settings
         process.stdin.write(json.dumps(order, default=str).encode() + b"\n")
         if job.was_stopped:
             self.stop_running()

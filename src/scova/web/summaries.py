@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from scova.crawl.saving import current_entries, saved_sources
-from scova.crawl.sources import Source
+from scova.crawl.saving import current_entries
 from scova.crawl.web.outcomes import Reason
 from scova.store.status import SourceStatus
 
@@ -43,10 +42,6 @@ class SourceSummary:
 
 def source_summaries(folder: Path) -> list[SourceSummary]:
     return [_summary(SourceStatus.of(entry)) for entry in current_entries(folder)]
-
-
-def remembered_sources(folder: Path) -> list[Source]:
-    return saved_sources(folder)
 
 
 def _summary(status: SourceStatus) -> SourceSummary:
