@@ -9,12 +9,13 @@ from urllib.parse import quote
 
 from scova.crawl.closed.gate import Gate, Way
 from scova.crawl.fetched import FilePath
-from scova.crawl.patterns import Patterns
 from scova.crawl.sources import Source
 from scova.crawl.web.outcomes import Reason
 from scova.errors import SourceError
 from scova.pages.documents.kinds import UNKNOWN, media_type_of_name
+from scova.store.addresses import folder_url
 from scova.store.ledger import NAME_ONLY, TO_READ, Item
+from scova.store.patterns import FolderPatterns
 
 # What a browser leaves as it is in a path, so that a file's URL is spelled as the links to it are.
 _URL_SAFE = "/!$&'()*+,;=:@[]"
@@ -39,8 +40,7 @@ class Tree:
 
     def __init__(self, source: Source, unseen: Path | None = None, *, for_owner: bool = False) -> None:
         self.root = Path(source.location)
-        own_url = self.root.as_uri().removesuffix("/") + "/"
-        self.base_url = source.base_url or own_url
+        self.base_url = source.base_url or folder_url(source.location)
         self.unlisted_folders: list[bytes] = []
         self.closed_folders: list[bytes] = []  # Those that may not be listed. The others could not be.
         self.linked_files: set[bytes] = set()  # Those listed so far that a symbolic link leads to.
@@ -48,11 +48,7 @@ class Tree:
         self._gate: Gate | None = None
         self._prefix = os.path.join(self.root, "")
         self._unseen = unseen and unseen.resolve()
-        # The folder's own path is no part of what a pattern is held against, but a pattern may start with it.
-        prefixes = (own_url, self.root.as_posix() + "/")
-        self._patterns = Patterns(
-            *([_from_root(pattern, prefixes) for pattern in group] for group in (source.include, source.exclude))
-        )
+        self._patterns = FolderPatterns(source.location, source.base_url, source.include, source.exclude)
 
     def url(self, place: bytes) -> str:
         return self.base_url + quote(place, _URL_SAFE)
@@ -63,16 +59,13 @@ class Tree:
     def is_excluded(self, place: bytes) -> bool:
         if not (self._source.include or self._source.exclude):
             return False
-        return self.matches_exclude(place) or not any(map(self._patterns.includes, self._spellings(place)))
+        return not self._patterns.allows("/" + quote(place, _URL_SAFE))
 
     def matches_exclude(self, place: bytes) -> bool:
-        return bool(self._source.exclude) and any(map(self._patterns.excludes, self._spellings(place)))
+        return bool(self._source.exclude) and self._patterns.excludes("/" + quote(place, _URL_SAFE))
 
     def is_too_deep(self, place: bytes) -> bool:
         return self._source.depth is not None and place.count(b"/") > self._source.depth
-
-    def _spellings(self, place: bytes) -> list[str]:
-        return ["/" + quote(place, _URL_SAFE), *([self.url(place)] if self._source.base_url else [])]
 
     def items(self) -> Iterator[Item]:
         """In order of name, a folder's files before its subfolders. Raises SourceError if the root is unreadable."""
@@ -158,7 +151,3 @@ class Tree:
 
     def _skipped(self, place: bytes, reason: Reason, detail: str) -> Item:
         return Item(self.url(place), place, state=reason.value, detail=detail)
-
-
-def _from_root(pattern: str, prefixes: tuple[str, ...]) -> str:
-    return next(("/" + pattern[len(prefix) :] for prefix in prefixes if pattern.startswith(prefix)), pattern)
