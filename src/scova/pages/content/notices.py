@@ -17,6 +17,7 @@ from scova.pages.model import Zone
 
 # Less text than this is a mark, or beside links a label.
 _WORD_BYTES, _PHRASE_BYTES = SEPARATOR_BYTES + 1, 16
+_WIDE_SEPARATOR_BYTES = 2 * SEPARATOR_BYTES  # With no-break spaces around it.
 
 
 class Usual(NamedTuple):
@@ -38,7 +39,7 @@ class _Lines(NamedTuple):
 
 
 def learn_usual(survey: Survey, chrome: Mask, several_pages: float) -> Usual:
-    lines = _lines(survey, chrome)
+    lines = _lines(survey, np.flatnonzero(chrome & (survey.sizes - survey.link_bytes >= _WORD_BYTES)))
     is_new = _spread(lines.text, lines.page) < several_pages
     texts, single_slots, open_slots = set(lines.text[~is_new].tolist()), set(), set()
     unexplained = is_new
@@ -57,7 +58,10 @@ def learn_usual(survey: Survey, chrome: Mask, several_pages: float) -> Usual:
 
 def find_notices(survey: Survey, chrome: Mask, usual: Usual) -> Ints:
     """Those of the chrome's blocks that are content after all."""
-    lines = _lines(survey, chrome)
+    blocks = np.flatnonzero(chrome)
+    links = survey.link_counts.take(blocks)
+    plain = survey.sizes.take(blocks) - survey.link_bytes.take(blocks) - SEPARATOR_BYTES * links
+    lines = _lines(survey, blocks[plain >= np.where(links > 0, _PHRASE_BYTES, _WORD_BYTES)])
     is_new = ~among(lines.text, np.array(usual.texts, np.uint64))
     unexplained = is_new
     for slots in lines.slots:
@@ -88,18 +92,14 @@ def _unlinked_text(survey: Survey, blocks: Ints) -> Keys:
     block_starts = pages.block_start.take(blocks)
     starts = np.sort(np.append(block_starts, link_ends))
     ends = np.sort(np.append(link_starts, pages.block_end.take(blocks)))
-    is_worded = ends - starts > SEPARATOR_BYTES
-    starts, ends, hashes = starts[is_worded], ends[is_worded], np.zeros(len(blocks), np.uint64)
-    np.add.at(hashes, block_starts.searchsorted(starts, "right") - 1, hash_spans(pages.text, starts, ends))
+    owner, hashes = block_starts.searchsorted(starts, "right") - 1, np.zeros(len(blocks), np.uint64)
+    is_worded = (ends - starts > _WIDE_SEPARATOR_BYTES) | (ends - starts == survey.sizes.take(blocks.take(owner)))
+    np.add.at(hashes, owner[is_worded], hash_spans(pages.text, starts[is_worded], ends[is_worded]))
     return hashes
 
 
-def _lines(survey: Survey, chrome: Mask) -> _Lines:
-    pages, blocks = survey.pages, np.flatnonzero(chrome)
-    links = survey.link_counts.take(blocks)
-    plain = survey.sizes.take(blocks) - survey.link_bytes.take(blocks) - SEPARATOR_BYTES * links
-    has_words = plain >= np.where(links > 0, _PHRASE_BYTES, _WORD_BYTES)
-    blocks, has_links = blocks[has_words], (links[has_words] > 0).astype(np.uint64)
+def _lines(survey: Survey, blocks: Ints) -> _Lines:
+    pages, has_links = survey.pages, (survey.link_counts.take(blocks) > 0).astype(np.uint64)
     element = pages.block_element.take(blocks)
     openings = pages.opening.take(np.stack([element, pages.parent.take(element)]))
     tags, names = pages.tag_names.hashes().take(pages.opening_tag.take(openings)), survey.names.take(openings)
