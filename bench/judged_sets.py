@@ -116,6 +116,13 @@ class OwnWordsSet(JudgedSet):
         return [Judged(text, dict.fromkeys(paths, 1)) for text, *paths in (line.split("\t") for line in lines)]
 
 
+class TuningSet(OwnWordsSet):
+    """Queries from `bench/own_words` for a site that has no held-out half."""
+
+    def parts(self, held_out: bool) -> dict[str, list[Judged]]:
+        return {"tuning only": self._half("tuning")}
+
+
 @dataclass(frozen=True)
 class RewordedSet:
     """Another set's queries, each changed by `reword`. `target` turns their unchanged score into the one to reach."""
@@ -157,10 +164,12 @@ _OWN_WORDS_LANGUAGES = {
     "handbook-de": "de",
     "install-zh": "zh",
 }
+_TUNING_SITES = ("libreoffice-en", "homebank", "lilypond", "hugin", "sqlite", "git", "postfix", "octave")
 SETS = (
     JudgedSet("own-words-python", _PYTHON, (0.65, 0.75)),
     JudgedSet("own-words-postgresql", _POSTGRESQL, (0.55, 0.68)),
     *(OwnWordsSet(f"own-words-{site}", Manual(site, language)) for site, language in _OWN_WORDS_LANGUAGES.items()),
+    *(TuningSet(f"own-words-{site}", Manual(site, "en")) for site in _TUNING_SITES),
     *_KNOWN_ITEM,
     *(RewordedSet(f"typo-{it.corpus.name}", it, rewording.typos, lambda clean: 0.95 * clean) for it in _KNOWN_ITEM),
     *(

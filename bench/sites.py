@@ -63,6 +63,13 @@ SITES = {
         Site("gimp-it", "gimp-help-it", "gimp/2.0/help/it"),
         Site("handbook-de", "debian-handbook", "doc/debian-handbook/html/de-DE"),
         Site("install-zh", "installation-guide-amd64", "doc/installation-guide-amd64/zh_CN"),
+        Site("libreoffice-en", "libreoffice-help-en-us", "libreoffice/help/en-US"),
+        Site("homebank", "homebank-data", "doc/homebank-data/help"),
+        Site("lilypond", "lilypond-doc-html", "doc/lilypond/html/Documentation/notation"),
+        Site("hugin", "hugin-data", "hugin/xrc/data/help_en_EN"),
+        Site("git", "git-doc", "doc/git-doc"),
+        Site("postfix", "postfix-doc", "doc/postfix/html"),
+        Site("octave", "octave-doc", "doc/octave/octave.html"),
     )
 }
 
