@@ -19,7 +19,6 @@ from scova.crawl.fetched import BATCH_BYTES, Fetched
 from scova.crawl.holder import Holder
 from scova.crawl.job import Job
 from scova.crawl.local import MAY_PASS, Refresh
-from scova.crawl.patterns import Patterns
 from scova.crawl.sources import Source
 from scova.crawl.stand_ins import file_stand_in
 from scova.crawl.web.body import GZIP_MAGIC, BadBody, Body
@@ -31,6 +30,7 @@ from scova.crawl.web.urls import Speller, origin_of, resolve_location
 from scova.errors import SourceError
 from scova.pages.documents.kinds import Kind, file_name_of, kind_of, media_type_of
 from scova.store.ledger import TO_READ, Item, Ledger
+from scova.store.patterns import Patterns
 
 _MAX_HEAD_BYTES = 64 << 10
 _END_OF_HEAD = re.compile(rb"\n\r?\n")

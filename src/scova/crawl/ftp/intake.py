@@ -12,12 +12,12 @@ from turbohtml.detect import Detection, EncodingDetector
 
 from scova.columns.strings import Strings
 from scova.columns.types import Mask
-from scova.crawl.patterns import Patterns
 from scova.crawl.sources import Source
 from scova.errors import UsageError
 from scova.store.catalog import Catalog
 from scova.store.entries import EntryState, EntryWriter, stored_entries
 from scova.store.entry_columns import Entries, raw_list, readable
+from scova.store.patterns import Patterns
 
 # The detector takes a byte-order mark or a <meta> tag in its first 1,024 bytes at its word, and a name may be either.
 _LEAD_IN = b"\n" * 1024
