@@ -18,7 +18,7 @@ from typing import Any, Self
 import zstandard
 
 from scova.errors import StorageError
-from scova.store.access import make_file, make_folder
+from scova.store.access import make_file, make_folder, make_index_folder
 from scova.store.checksums import CHECKED_ROWS, checksum_of, facts_sql
 from scova.store.databases import check_sqlite, connect, error_code, stored_format
 from scova.store.manifest import FORMAT
@@ -155,6 +155,7 @@ class Catalog:
         if write:
             check_sqlite()
             index = folder.parent.parent
+            make_index_folder(index)
             make_folder(folder.parent, index)
             make_folder(folder, index)
             make_file(self.path, index)
