@@ -9,8 +9,8 @@ from rapidfuzz.distance import OSA
 from support.site import BASE_URL, paths
 
 from scova.errors import UsageError
+from scova.search.assist.lexicon import Lexicon
 from scova.search.facets import filter_text
-from scova.search.lexicon import Lexicon
 from scova.store.pins import add_pin, list_pins, remove_pins
 from scova.store.synonyms import Synonyms, add_synonyms, list_synonyms, remove_group, synonyms_in
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from scova.search.page_sets import among, shared, union
-from scova.search.ranking import best_first
+from scova.search.ranking.order import best_first
+from scova.search.retrievers.words.page_sets import among, shared, union
 
 SIZE = 20_000
 COUNTS = (0, 1, 20, 700, 15_000)

@@ -8,8 +8,10 @@ from struct import Struct
 
 import numpy as np
 
-from scova.columns.types import Floats, Ints, Keys
-from scova.indexes.standing import PART, STANDING_BITS, STANDINGS, Standing
+from scova.columns.runs import run_starts
+from scova.columns.types import Floats, Ints
+from scova.indexes.ranking_weights import HALF_LINKS, LINK_WORTH, PART_WORTH, TITLE_WORTH, WHOLE_TITLE_WORTH, WORTH
+from scova.indexes.roles import PART, ROLE_BITS, ROLES, Role, by_role
 
 # One term on one page. Its places are `places[first:first + count]`, and `first + best` is the one to show.
 # `frequency` and `prominence` index FREQUENCIES and PROMINENCES. `variants` has a bit for each spelling of the term
@@ -38,58 +40,27 @@ OTHER_VARIANT = 29
 _WHOLE_IN_TITLE = 1 << 30
 IN_TITLE = 1 << 31
 
-# For each standing: how many mentions in prose it counts as, and what it adds as the best standing on its page.
-WORTH = {
-    Standing.CHROME: (0.1, 0.0),
-    Standing.LINK_LIST: (0.3, 0.0),
-    Standing.PROSE: (1.0, 0.0),
-    Standing.LEAD: (1.0, 0.02),
-    Standing.ANCHORED_LEAD: (2.0, 0.65),
-    Standing.TERM: (2.0, 0.15),
-    Standing.ANCHORED_TERM: (3.0, 0.35),
-    Standing.MINOR_HEADING: (3.0, 0.3),
-    Standing.HEADING: (3.0, 0.3),
-    Standing.TITLE: (1.0, 0.0),
-    Standing.STRESSED: (1.5, 0.2),
-    Standing.ANCHORED_PROSE: (2.0, 0.3),
-}
-PART_WORTH = 0.4
-# What a term adds for being in the title, and for being all of it.
-TITLE_WORTH = 0.15
-WHOLE_TITLE_WORTH = 0.3
-# What incoming links add at most, and how many of them add half of that.
-LINK_WORTH = 0.5
-HALF_LINKS = 2.0
-
 _UNIT = 1 / 32
 FREQUENCIES: Floats = np.append(0, np.geomspace(_UNIT, 512, 255))
 PROMINENCES: Floats = np.arange(256) / 128
 _FREQUENCY_CODES = FREQUENCIES.searchsorted(np.arange(512 / _UNIT) * _UNIT - 1e-9).astype(np.uint8)
 
 
-def by_standing(worth: dict[Standing, float], part: float) -> Floats:
-    """A table for all standings, from the worth of whole words and the share of it that a part gets."""
-    table = np.zeros(STANDINGS)
-    for standing, value in worth.items():
-        table[standing], table[standing | PART] = value, value * part
-    return table
-
-
 class _Tables:
     def __init__(self) -> None:
-        mentions = by_standing({standing: worth[0] for standing, worth in WORTH.items()}, PART_WORTH)
-        peaks = by_standing({standing: worth[1] for standing, worth in WORTH.items()}, PART_WORTH)
+        mentions = by_role({role: worth[0] for role, worth in WORTH.items()}, PART_WORTH)
+        peaks = by_role({role: worth[1] for role, worth in WORTH.items()}, PART_WORTH)
         self.mentions = np.ceil(mentions / _UNIT).astype(np.intp)
 
         # The order of choice for a snippet: the title is shown anyway, and a link list is the last resort.
-        kinds = np.arange(STANDINGS) % PART
-        tier = np.select([kinds == Standing.CHROME, kinds == Standing.TITLE, kinds == Standing.LINK_LIST], [0, 1, 2], 3)
+        kinds = np.arange(ROLES) % PART
+        tier = np.select([kinds == Role.CHROME, kinds == Role.TITLE, kinds == Role.LINK_LIST], [0, 1, 2], 3)
         order = np.lexsort((mentions, peaks, tier))
-        self.choice = order.argsort().astype(np.uint32) << (32 - STANDING_BITS)
+        self.choice = order.argsort().astype(np.uint32) << (32 - ROLE_BITS)
         self.peak_by_choice = peaks[order]
 
-        title = np.where(kinds == Standing.TITLE, IN_TITLE, 0)
-        title[Standing.TITLE] |= _WHOLE_IN_TITLE
+        title = np.where(kinds == Role.TITLE, IN_TITLE, 0)
+        title[Role.TITLE] |= _WHOLE_IN_TITLE
         self.bits = (title | 1 << np.arange(1 << VARIANT_BITS)[:, None]).astype(np.uint32)
 
 
@@ -102,28 +73,28 @@ def summarise(places: Ints, variants: Ints | int, firsts: Ints, title_share: Flo
     For each run, `title_share` is how much of its page's title the term would fill.
     """
     tables = _TABLES
-    standings = (places & (STANDINGS - 1)).astype(np.intp)
+    roles = (places & (ROLES - 1)).astype(np.intp)
     counts = np.concatenate((firsts[1:], [len(places)]))
     counts -= firsts
     rows = np.empty(len(firsts), POSTING)
     rows["first"] = firsts
     rows["count"] = np.minimum(counts, MAX_COUNT)
-    rows["frequency"] = _FREQUENCY_CODES.take(np.add.reduceat(tables.mentions.take(standings), firsts), mode="clip")
+    rows["frequency"] = _FREQUENCY_CODES.take(np.add.reduceat(tables.mentions.take(roles), firsts), mode="clip")
     spelt = (
-        tables.bits[variants].take(standings)
+        tables.bits[variants].take(roles)
         if isinstance(variants, int)
-        else tables.bits.take(np.multiply(variants, STANDINGS, dtype=np.intp) | standings)
+        else tables.bits.take(np.multiply(variants, ROLES, dtype=np.intp) | roles)
     )
     rows["variants"] = bits = np.bitwise_or.reduceat(spelt, firsts)
 
     # The index counts down, so that the greatest key is the earliest of the choicest places.
-    last = (1 << (32 - STANDING_BITS)) - 1
-    keys = tables.choice.take(standings)
+    last = (1 << (32 - ROLE_BITS)) - 1
+    keys = tables.choice.take(roles)
     keys |= np.arange(last, last - len(places), -1, dtype=np.uint32)
     best = np.maximum.reduceat(keys, firsts)
     rows["best"] = np.minimum(last - (best & last) - firsts, MAX_COUNT - 1)
 
-    prominence = tables.peak_by_choice.take(best >> (32 - STANDING_BITS))
+    prominence = tables.peak_by_choice.take(best >> (32 - ROLE_BITS))
     titled = (bits >= IN_TITLE).nonzero()[0]
     if len(titled):
         whole = np.where(bits[titled] & _WHOLE_IN_TITLE, 1.0, PART_WORTH)
@@ -143,11 +114,3 @@ def add_links(rows: np.ndarray, linked: Ints, counts: Ints) -> None:
 
 def _prominence_codes(prominence: Floats) -> Ints:
     return np.minimum(prominence / PROMINENCES[1] + 0.5, 255).astype(np.uint8)
-
-
-def run_starts(values: Ints | Keys) -> Ints:
-    """Where each run of equal values begins."""
-    changes = np.empty(len(values), bool)
-    changes[:1] = True
-    np.not_equal(values[1:], values[:-1], out=changes[1:])
-    return changes.nonzero()[0]

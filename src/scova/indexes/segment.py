@@ -4,14 +4,27 @@ A segment is up to three files: its body, made once; its weights, made again whe
 mask of the pages still live, made again when some are dropped.
 """
 
+import weakref
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Any, TypeVar
 
 from scova.columns.files import map_columns
 from scova.columns.types import Bytes, Ints, Mask
 from scova.indexes.body import Body
 from scova.indexes.postings import Postings
+from scova.indexes.reader.elements import ElementReader
+from scova.indexes.reader.passages import PassageReader
+from scova.indexes.reader.positions import PositionReader
+from scova.indexes.reader.postings import PostingsReader
+from scova.indexes.reader.text import TextReader
 from scova.store.manifest import SegmentEntry, SourceEntry
+
+Derived = TypeVar("Derived")
+
+_derived: dict[tuple[int, object], Any] = {}
 
 
 @dataclass(frozen=True)
@@ -30,17 +43,46 @@ class Liveness:
 
 
 class Segment:
-    """`base` is the snapshot-wide number of its first page. `live` is None while every page is."""
+    """The one reader of a batch's files. Searches use its parts, and never the stored `body` and `weights`.
+
+    `base` is the snapshot-wide number of its first page. `live` is None while every page is.
+    """
 
     def __init__(self, body: Body, weights: Weights, live: Mask | None, source: SourceEntry, base: int = 0) -> None:
         self.body, self.weights, self.live, self.source, self.base = body, weights, live, source, base
-        self.pages, self.facts, self.tokens = body.pages, body.facts, body.tokens
-        self.vocabulary, self.elements_by_tag = body.vocabulary, body.elements_by_tag
-        self.zones, self.muted_start, self.muted_end = weights.zones, weights.muted_start, weights.muted_end
-        self.postings = weights.postings
+        self.facts, self.page_count = body.facts, len(body.facts)
 
     def __len__(self) -> int:
-        return len(self.facts)
+        return self.page_count
+
+    @cached_property
+    def postings(self) -> PostingsReader:
+        return PostingsReader(self.weights.postings)
+
+    @cached_property
+    def positions(self) -> PositionReader:
+        return PositionReader(self.body, self.weights.postings)
+
+    @cached_property
+    def text(self) -> TextReader:
+        weights = self.weights
+        return TextReader(self.body.pages, weights.zones, weights.muted_start, weights.muted_end)
+
+    @cached_property
+    def passages(self) -> PassageReader:
+        return PassageReader(self.body, self.weights.postings)
+
+    @cached_property
+    def elements(self) -> ElementReader:
+        return ElementReader(self.body)
+
+    def derived(self, factory: Callable[[ElementReader], Derived]) -> Derived:
+        """`factory(self.elements)`, made once for all the snapshots that share these pages."""
+        key = id(self.body), factory
+        if (made := _derived.get(key)) is None:
+            made = _derived[key] = factory(self.elements)
+            weakref.finalize(self.body, _derived.pop, key, None)
+        return made
 
 
 def open_live(folder: Path, entry: SegmentEntry) -> Mask | None:

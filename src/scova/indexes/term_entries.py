@@ -9,11 +9,12 @@ from itertools import chain, pairwise
 
 import numpy as np
 
+from scova.columns.runs import run_starts
 from scova.columns.spans import intern_keys, mix, offsets_of, ranges
 from scova.columns.types import Bytes, Ints, Keys, Mask
 from scova.indexes.body import Body
-from scova.indexes.impacts import OTHER_VARIANT, TERM_SHIFT, VARIANT_BITS, VARIANT_MASK, run_starts
-from scova.indexes.standing import PART, STANDING_BITS, Standing
+from scova.indexes.impacts import OTHER_VARIANT, TERM_SHIFT, VARIANT_BITS, VARIANT_MASK
+from scova.indexes.roles import PART, ROLE_BITS, Role
 from scova.indexes.term_keys import pair_key, stem_key, word_keys
 from scova.indexes.tokens import STARTS_BLOCK
 from scova.text.identifiers import parts
@@ -22,26 +23,26 @@ from scova.text.tokens import is_ideograph
 
 # Few enough tokens for the temporary arrays to stay in the processor's cache.
 CHUNK = 1 << 16
-_CHROME = Standing.CHROME.value
+_CHROME = Role.CHROME.value
 
 
 @dataclass(frozen=True)
-class Entries:
+class TermEntries:
     """The key of each term, and the sorted entries. Every term has some."""
 
     keys: Keys
     entries: Ints
 
 
-def stem_entries(body: Body, words: list[str], language: str, standings: Bytes) -> tuple[Entries, Ints]:
+def stem_entries(body: Body, words: list[str], language: str, roles: Bytes) -> tuple[TermEntries, Ints]:
     """The stems of the tokens that are not chrome, and of their parts.
 
     Also gives `term << VARIANT_BITS | variant` for each word, or -1 for one that none of those tokens is.
     """
     vocabulary = body.vocabulary
     used = np.zeros(len(vocabulary.forms), bool)
-    for start in range(0, len(standings), CHUNK):
-        used[body.tokens.form[start : start + CHUNK][standings[start : start + CHUNK] != _CHROME]] = True
+    for start in range(0, len(roles), CHUNK):
+        used[body.tokens.form[start : start + CHUNK][roles[start : start + CHUNK] != _CHROME]] = True
     written = vocabulary.forms.tolist()
     form_parts = [parts(written[form]) for form in np.flatnonzero(used).tolist()]
     all_parts = list(chain.from_iterable(form_parts))
@@ -62,30 +63,30 @@ def stem_entries(body: Body, words: list[str], language: str, standings: Bytes) 
     part_term = term[len(whole) :][np.fromiter(map(part_number.__getitem__, all_parts), np.intp, len(all_parts))]
     entries = np.concatenate(
         [
-            *_word_entries(body, whole[by_term], spelling, standings),
-            _part_entries(body, part_term, part_count, standings),
+            *_word_entries(body, whole[by_term], spelling, roles),
+            _part_entries(body, part_term, part_count, roles),
         ]
     )
     # They are all but sorted, and this kind of sort only has to merge their runs.
     entries.sort(kind="stable")
-    return Entries(keys[firsts], entries), spelling
+    return TermEntries(keys[firsts], entries), spelling
 
 
-def pair_entries(body: Body, words: list[str], keys: Keys, standings: Bytes) -> Entries:
+def pair_entries(body: Body, words: list[str], keys: Keys, roles: Bytes) -> TermEntries:
     """Each two Chinese or Japanese characters side by side. `keys` are those of the words."""
     form_word, token_form = body.vocabulary.form_word, body.tokens.form
     alone = np.array([not word.isascii() and is_ideograph(word) for word in words], bool)[form_word]
     positions = np.empty(0, np.int64)
     if alone.any():
-        character = alone[token_form] & (standings != _CHROME)
+        character = alone[token_form] & (roles != _CHROME)
         positions = np.flatnonzero(character[:-1] & character[1:])
         positions = positions[adjoining(body, positions)]
     form_key = keys[form_word]
     pairs = pair_key(form_key[token_form[positions]], form_key[token_form[positions + 1]])
     term, firsts = intern_keys(mix(pairs.copy()))
-    entries = term.astype(np.int64) << TERM_SHIFT | _places(positions, standings.take(positions))
+    entries = term.astype(np.int64) << TERM_SHIFT | _places(positions, roles.take(positions))
     entries.sort()
-    return Entries(pairs[firsts], entries)
+    return TermEntries(pairs[firsts], entries)
 
 
 def adjoining(body: Body, positions: Ints) -> Mask:
@@ -97,7 +98,7 @@ def adjoining(body: Body, positions: Ints) -> Mask:
     return close & (tokens.flags[positions + 1] & STARTS_BLOCK == 0)
 
 
-def _word_entries(body: Body, words: Ints, spelling: Ints, standings: Bytes) -> list[Ints]:
+def _word_entries(body: Body, words: Ints, spelling: Ints, roles: Bytes) -> list[Ints]:
     """The entries of these words, one word after another."""
     vocabulary, entries = body.vocabulary, []
     firsts = vocabulary.word_positions[words]
@@ -106,20 +107,20 @@ def _word_entries(body: Body, words: Ints, spelling: Ints, standings: Bytes) -> 
     cuts = run_starts(offsets_of(counts)[:-1] // CHUNK).tolist()
     for start, end in pairwise([*cuts, len(words)]):
         positions = vocabulary.positions.take(ranges(firsts[start:end], counts[start:end])).astype(np.int64)
-        own = standings.take(positions)
+        own = roles.take(positions)
         chunk = _places(positions, own)
         chunk |= heads[start:end].repeat(counts[start:end])
         entries.append(chunk[own != _CHROME])
     return entries
 
 
-def _part_entries(body: Body, part_term: Ints, part_count: Bytes, standings: Bytes) -> Ints:
+def _part_entries(body: Body, part_term: Ints, part_count: Bytes, roles: Bytes) -> Ints:
     """Sorted. `part_term` has the terms of each form's parts, one form after another."""
     heads = part_term << TERM_SHIFT | PART << VARIANT_BITS | OTHER_VARIANT
     part_first, has_parts = offsets_of(part_count), part_count > 0
     chunks = [np.empty(0, np.int64)]
-    for start in range(0, len(standings), CHUNK):
-        form, own = body.tokens.form[start : start + CHUNK], standings[start : start + CHUNK]
+    for start in range(0, len(roles), CHUNK):
+        form, own = body.tokens.form[start : start + CHUNK], roles[start : start + CHUNK]
         split = (has_parts.take(form) & (own != _CHROME)).nonzero()[0]
         form = form.take(split)
         counts = part_count.take(form).astype(np.intp)
@@ -131,8 +132,8 @@ def _part_entries(body: Body, part_term: Ints, part_count: Bytes, standings: Byt
     return entries
 
 
-def _places(positions: Ints, standings: Bytes) -> Ints:
-    return (positions << STANDING_BITS | standings) << VARIANT_BITS
+def _places(positions: Ints, roles: Bytes) -> Ints:
+    return (positions << ROLE_BITS | roles) << VARIANT_BITS
 
 
 def _variants(terms: Ints) -> Ints:

@@ -13,11 +13,10 @@ import numpy as np
 from scova.columns.types import Ints, Mask
 from scova.errors import QueryError
 from scova.indexes.snapshot import Snapshot
-from scova.indexes.tokens import STARTS_BLOCK, TOUCHES_PREVIOUS
 from scova.query.parser import parse
 from scova.query.tree import And, Compound, Element, Literal, Node, Or, Phrase, Title, Word
+from scova.search.assist.lexicon import Lexicon, as_written, lexicons
 from scova.search.file_names import some_names
-from scova.search.lexicon import Lexicon, as_written, lexicons
 from scova.store.words import user_dictionary
 from scova.text.dictionary import UNSPACED, split
 from scova.text.fold import fold, fold_all, fold_text
@@ -113,24 +112,22 @@ def _required_words(node: Node | None) -> list[str]:
 
 
 def _commonest(lexicon: Lexicon, prefix: str, before: list[str], limit: int) -> dict[str, int]:
-    vocabulary = lexicon.segment.vocabulary
     words = lexicon.starting_with(prefix)
     if not words:
         return {}
-    offsets = vocabulary.word_positions[words.start : words.stop + 1]
-    positions = vocabulary.positions[offsets[0] : offsets[-1]]
+    positions, firsts = lexicon.positions.word_by_word(words)
     wanted = lexicon.in_content(positions)
     if before:
-        wanted &= np.repeat(_pages_with(lexicon, before), np.diff(lexicon.segment.tokens.page_tokens))[positions]
-    return _top(lexicon, words, np.add.reduceat(wanted, offsets[:-1] - offsets[0], dtype=np.int64), limit)
+        wanted &= np.repeat(_pages_with(lexicon, before), np.diff(lexicon.positions.page_tokens))[positions]
+    return _top(lexicon, words, np.add.reduceat(wanted, firsts, dtype=np.int64), limit)
 
 
 def _commonest_after(lexicon: Lexicon, prefix: str, before: list[str], in_a_row: int, limit: int) -> dict[str, int]:
-    tokens, words = lexicon.segment.tokens, lexicon.starting_with(prefix)
+    tokens, words = lexicon.positions, lexicon.starting_with(prefix)
     positions = _row_ends(lexicon, before[-in_a_row:], before) + 1
-    positions = positions[positions < len(tokens.form)]
-    positions = positions[(tokens.flags.take(positions) != STARTS_BLOCK) & lexicon.in_content(positions)]
-    following = lexicon.segment.vocabulary.form_word.take(tokens.form.take(positions))
+    positions = positions[positions < tokens.token_count]
+    positions = positions[tokens.continue_block(positions) & lexicon.in_content(positions)]
+    following = tokens.words_at(positions)
     following = following[(following >= words.start) & (following < words.stop)]
     return _top(lexicon, words, np.bincount(following - words.start), limit)
 
@@ -146,19 +143,22 @@ def _row_ends(lexicon: Lexicon, row: list[str], required: list[str]) -> Ints:
     positions = lexicon.places(row[-1])
     for back, word in enumerate(reversed(row[:-1])):
         positions = positions[_follows(lexicon, positions - back, word)]
-    return positions if row == required else positions[_pages_with(lexicon, required)[lexicon.pages_of(positions)]]
+    return (
+        positions
+        if row == required
+        else positions[_pages_with(lexicon, required)[lexicon.positions.pages_of(positions)]]
+    )
 
 
 def _pages_with(lexicon: Lexicon, words: list[str]) -> Mask:
-    page_tokens = lexicon.segment.tokens.page_tokens
+    page_tokens = lexicon.positions.page_tokens
     return np.logical_and.reduce([np.diff(lexicon.places(word).searchsorted(page_tokens)) > 0 for word in words])
 
 
 def _follows(lexicon: Lexicon, positions: Ints, word: str) -> Mask:
     """Whether the token before each position, in the same block, is this word."""
-    tokens, number = lexicon.segment.tokens, lexicon.number(word)
-    previous = lexicon.segment.vocabulary.form_word.take(tokens.form.take(positions - 1))
-    return (previous == (-1 if number is None else number)) & (tokens.flags.take(positions) & STARTS_BLOCK == 0)
+    number, previous = lexicon.number(word), lexicon.positions.words_at(positions - 1)
+    return (previous == (-1 if number is None else number)) & lexicon.positions.continue_block(positions)
 
 
 def _unspaced_endings(snapshot: Snapshot, typed: str, root: Node, words: list[str], limit: int) -> list[str]:
@@ -200,14 +200,14 @@ def _following_text(lexicon: Lexicon, sought: list[str], required: list[str]) ->
     """The few characters after some of the places where the sought ones stand in a row."""
     positions = _row_ends(lexicon, sought, required)
     step = len(positions) // _SAMPLED_PLACES + 1
-    tokens, following = lexicon.segment.tokens, Counter[str]()
+    tokens, following = lexicon.positions, Counter[str]()
     ahead = positions[::step, None] + np.arange(1, _FOLLOWING_CHARACTERS + 1)
-    inside = np.minimum(ahead, len(tokens.start) - 1)
-    goes_on = (ahead == inside) & (tokens.flags[inside] == TOUCHES_PREVIOUS) & lexicon.in_content(inside)
+    inside = np.minimum(ahead, tokens.token_count - 1)
+    goes_on = (ahead == inside) & tokens.touch_previous(inside) & lexicon.in_content(inside)
     last = positions[::step] + goes_on.cumprod(axis=1).sum(axis=1)
-    starts, ends = (tokens.start[place] + tokens.length[place] for place in (positions[::step], last))
+    starts, ends = tokens.ends(positions[::step]), tokens.ends(last)
     for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
-        if run := _UNSPACED_RUN.match(lexicon.segment.pages.text_between(start, end)):
+        if run := _UNSPACED_RUN.match(lexicon.segment.text.between(start, end)):
             following[run[0]] += step
     return following
 

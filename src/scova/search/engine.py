@@ -1,29 +1,35 @@
 """How does the text in a search box become a page of hits?"""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
 from scova.columns.types import Ints
 from scova.errors import UsageError
+from scova.indexes.reader.all_segments import AllSegments
 from scova.indexes.snapshot import Snapshot
 from scova.query import formulas
 from scova.query.parser import parse
 from scova.query.tree import And, Node, Query
 from scova.search import facets as page_facets
-from scova.search import pins, synonyms, words
-from scova.search.blend import blend
-from scova.search.corpus import Corpus
-from scova.search.files import FileMatches, find
+from scova.search import pins
+from scova.search.assist.suggest import suggestion
 from scova.search.lookup import Area, Lookup
-from scova.search.planner import matching
-from scova.search.relaxing import Attempt, attempts, loosen
+from scova.search.ranking.blend import blend
 from scova.search.results import Results
-from scova.search.suggest import suggestion
-from scova.search.top_pages import TopPages
+from scova.search.retrievers import files, pages
+from scova.search.retrievers.interface import Request, Retriever
+from scova.search.rewriting import synonyms
+from scova.search.rewriting.dictionary import dictionary
+from scova.search.rewriting.relaxing import attempts
 
+# They run in this order, and the first that finds anything gives the scores that are shown.
+RETRIEVERS: tuple[Retriever, ...] = (pages.retrieve, files.retrieve)
+
+_NO_PAGES = np.empty(0, np.int64)
 # A query with this many hits was not mistyped.
 _ENOUGH_HITS = 5
 
@@ -45,11 +51,11 @@ def search(
     began = time.perf_counter()
     if limit < 0 or page < 1:
         raise UsageError(f"the limit must be 0 or more and the page 1 or more, not {limit} and {page}")
-    query = parse(text, any_word, words.dictionary(snapshot))
+    query = parse(text, any_word, dictionary(snapshot))
     if refine:
         query = _refined(query, parse(refine))
     if query.root is None:
-        results = Results(0, [], facets=page_facets.count(snapshot, np.empty(0, np.int64)) if facets else None)
+        results = _nothing(facets)
     else:
         results = _run(snapshot, text, query, query.root, limit * (page - 1), limit * page, facets)
         if results.relaxed or results.total < _ENOUGH_HITS or query.any_word:
@@ -60,24 +66,25 @@ def search(
 
 def exact_pages(snapshot: Snapshot, text: str) -> tuple[Ints, Callable[[int], list[int]]]:
     """The sorted pages that match as typed, and a function that gives the first so many in the order of hits."""
-    query = parse(text, False, words.dictionary(snapshot))
-    if query.root is None:
-        return np.empty(0, np.int64), lambda count: []
-    corpus, pinned = snapshot.cached(Corpus), pins.pinned(snapshot, query.root)
-    attempt = next(attempts(_expanded(snapshot, text, query.root), False))
-    pages = _pages(snapshot, Lookup(corpus), query, attempt, pinned)
-    if not len(pages):
-        return pages, lambda count: []
-    return pages, lambda count: TopPages(snapshot, Lookup(corpus), query, attempt, pages, count, pinned).pages
+    query = parse(text, False, dictionary(snapshot))
+    found = pages.retrieve(next(_requests(snapshot, text, query, query.root))) if query.root is not None else None
+    if found is None:
+        return _NO_PAGES, lambda count: []
+
+    def first(count: int) -> list[int]:
+        # The program may ask much later, so the time limit starts afresh.
+        request = replace(found.request, lookup=Lookup(snapshot.cached(AllSegments)))
+        return replace(found, request=request).top(count).pages
+
+    return found.pages, first
 
 
-def _expanded(snapshot: Snapshot, text: str, root: Node) -> Node:
-    return formulas.expand(text, synonyms.expand(snapshot, root))
-
-
-def _pages(snapshot: Snapshot, lookup: Lookup, query: Query, attempt: Attempt, pinned: list[int]) -> Ints:
-    pages = matching(snapshot, lookup, attempt.root, Area.WHOLE_PAGE if query.everywhere else Area.CONTENT)
-    return np.union1d(pages, pinned) if pinned else pages
+def _requests(snapshot: Snapshot, text: str, query: Query, root: Node) -> Iterator[Request]:
+    """The query as typed, and then ever looser. All share one limit of time."""
+    lookup, pinned = Lookup(snapshot.cached(AllSegments)), pins.pinned(snapshot, root)
+    area = Area.WHOLE_PAGE if query.everywhere else Area.CONTENT
+    for attempt in attempts(formulas.expand(text, synonyms.expand(snapshot, root)), query.any_word):
+        yield Request(snapshot, lookup, query, attempt, area, pinned, _NO_PAGES)
 
 
 def _refined(query: Query, refinement: Query) -> Query:
@@ -88,31 +95,20 @@ def _refined(query: Query, refinement: Query) -> Query:
 
 
 def _run(snapshot: Snapshot, text: str, query: Query, root: Node, start: int, stop: int, facets: bool) -> Results:
-    lookup = Lookup(snapshot.cached(Corpus))
-    pinned = pins.pinned(snapshot, root)
-    for attempt in attempts(_expanded(snapshot, text, root), query.any_word):
-        pages = _pages(snapshot, lookup, query, attempt, pinned)
-        files = _files(snapshot, query, attempt, pages)
-        if len(pages) or files is not None:
+    for request in _requests(snapshot, text, query, root):
+        if found := [matches for retrieve in RETRIEVERS if (matches := retrieve(request))]:
             break
+    else:
+        return _nothing(facets)
 
-    total = len(pages) + (files.total if files is not None else 0)
-    results = Results(total, [], attempt.relaxed and total > 0)
-    if start < (stop := min(stop, total)):
-        if files is not None and not len(pages):
-            results.hits = [files.hit(ranked) for ranked in files.top(stop)[start:]]
-        else:
-            top = TopPages(snapshot, lookup, query, attempt, pages, stop, pinned)
-            results.hits = top.hits(range(start, stop)) if files is None else blend(top, files, query, start, stop)
+    results = Results(sum([matches.total for matches in found]), [], request.attempt.relaxed)
+    if start < (stop := min(stop, results.total)):
+        sides = [matches.top(stop) for matches in found]
+        results.hits = blend(sides, query, start, stop) if sides[1:] else sides[0].hits(range(start, stop))
     if facets:
-        results.facets = page_facets.count(snapshot, pages)
-        if files is not None:
-            results.facets = page_facets.add(results.facets, files.facets())
+        results.facets = reduce(page_facets.add, [matches.facets() for matches in found])
     return results
 
 
-def _files(snapshot: Snapshot, query: Query, attempt: Attempt, pages: Ints) -> FileMatches | None:
-    if not any(source.names for source in snapshot.sources):
-        return None
-    root = loosen(attempt.typed, whole_terms=True) if attempt.loose else attempt.root
-    return find(snapshot, query if root is query.root else replace(query, root=root), lambda: pages)
+def _nothing(facets: bool) -> Results:
+    return Results(0, [], facets={facet: {} for facet in page_facets.FACETS} if facets else None)

@@ -3,7 +3,6 @@
 Rows are snapshot-wide page numbers, dead pages included. A column is joined from the segments when first asked for.
 """
 
-from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
@@ -12,6 +11,7 @@ import numpy as np
 
 from scova.columns.strings import Labels
 from scova.columns.types import Ints, Mask
+from scova.indexes.reader.all_segments import join_labels
 from scova.indexes.segment import Segment
 from scova.indexes.snapshot import Snapshot
 from scova.text.fold import fold_text
@@ -76,15 +76,6 @@ class PageTable:
     @cached_property
     def path(self) -> list[str]:
         return [address[_path_start(address) :].partition("?")[0] for address in self.address]
-
-
-def join_labels(columns: Sequence[Labels]) -> Labels:
-    numbers: dict[str, int] = {}
-    codes = [np.empty(0, np.intp)]
-    for column in columns:
-        renumbered = np.array([numbers.setdefault(name, len(numbers)) for name in column.names], np.intp)
-        codes.append(renumbered[column.codes])
-    return Labels(np.concatenate(codes), list(numbers))
 
 
 def _addresses(segment: Segment) -> list[str]:

@@ -9,7 +9,8 @@ from typing import ParamSpec, TypeVar
 import numpy as np
 
 from scova.columns.types import Ints
-from scova.errors import QueryError
+from scova.errors import QueryError, QueryTimeoutError
+from scova.indexes.reader.located import Located
 from scova.query.css import parse_selector
 from scova.query.selectors import Selector, containing
 from scova.scheme.builtins import Calls, Library, checked_count, checked_index
@@ -18,8 +19,7 @@ from scova.scheme.runtime import Runtime
 from scova.scheme.values import VOID, Opaque, Pair, Procedure, Symbol, Value
 from scova.search.structure import combinations
 from scova.search.structure.combinations import Combinations
-from scova.search.structure.matcher import OutOfTime
-from scova.search.structure.matches import Located, PageOrder, in_order
+from scova.search.structure.matches import PageOrder, in_order
 from scova.search.structure.select import count_all, find_all
 
 MAX_HIT_ELEMENTS = 1_000
@@ -55,20 +55,20 @@ class Result(Opaque):
 
 
 @dataclass(eq=False, slots=True)
-class Hit(Opaque):
+class SchemeHit(Opaque):
     label = "hit"
     outermost: Located
     elements: tuple[int, ...]
 
     def identity(self) -> object:
-        return id(self.outermost.rows.segment), self.elements
+        return id(self.outermost.views.segment), self.elements
 
     def holdings(self) -> list[object]:
         return [self.outermost, self.elements]
 
 
 library.add("sdb:result?", lambda value: type(value) is Result)
-library.add("sdb:hit?", lambda value: type(value) is Hit)
+library.add("sdb:hit?", lambda value: type(value) is SchemeHit)
 
 
 def _searched(
@@ -77,8 +77,9 @@ def _searched(
     """Call `search`, and give its errors as a program's."""
     try:
         answer = search(*arguments, **options)
-    except OutOfTime:
-        raise run.out_of_time() from None
+    except QueryTimeoutError as error:
+        run.check_clock()  # The program's own limit, or else that of one search.
+        raise LimitError(str(error)) from None
     except QueryError as error:
         raise Fault(f"{error} (at column {error.column} of the string)" if error.column else str(error)) from None
     run.check_clock()
@@ -145,7 +146,7 @@ def query(run: Runtime, text: str) -> Result:
     by_segment = []
     for segment in run.database().segments:
         own = pages[pages.searchsorted(segment.base) : pages.searchsorted(segment.base + len(segment))]
-        by_segment.append(Combinations(segment.pages.page_elements.take(own - segment.base).astype(np.int32)))
+        by_segment.append(Combinations(segment.elements.page_elements.take(own - segment.base).astype(np.int32)))
     return _metered(run, Result(by_segment, True, ranking=ranking))
 
 
@@ -194,32 +195,34 @@ def count(run: Runtime, result: Result) -> Value:
     return run.number(total)
 
 
-def _hits(run: Runtime, result: Result, limit: int | None) -> Iterator[Hit]:
+def _hits(run: Runtime, result: Result, limit: int | None) -> Iterator[SchemeHit]:
     snapshot = run.database()
     heads = [part.heads for part in _found(run, result)]
     located = _by_rank(run, heads, result.ranking) if result.ranking else in_order(snapshot, heads)
     if result.width == 1:
-        hits = (Hit(head, (head.element,)) for _, head in located)
+        hits = (SchemeHit(head, (head.element,)) for _, head in located)
     else:
         parts = result.by_segment
-        hits = (Hit(head, it) for at, head in located for it in parts[at].hits_of(head.rows.segment, head.element))
+        hits = (
+            SchemeHit(head, it) for at, head in located for it in parts[at].hits_of(head.views.segment, head.element)
+        )
     return hits if limit is None else islice(hits, min(checked_count(limit), run.limits.steps))
 
 
 def _by_rank(run: Runtime, heads: list[Ints], ranking: Callable[[int], list[int]]) -> Iterator[tuple[int, Located]]:
     """Ranks more pages only as they are asked for."""
-    segments, rows = run.database().segments, run.database().cached(PageOrder).rows
+    segments, views = run.database().segments, run.database().cached(PageOrder).views
     bases = np.array([segment.base for segment in segments])
     left, done, wanted = sum(map(len, heads)), 0, _FIRST_RANKED
     while left:
         pages = _searched(run, ranking, wanted)[done:]
         for page, number in zip(pages, (bases.searchsorted(pages, "right") - 1).tolist(), strict=True):
             segment = segments[number]
-            root = segment.pages.page_elements[page - segment.base]
+            root = segment.elements.page_elements[page - segment.base]
             run.spend(1)
             if root in heads[number][heads[number].searchsorted(root) :][:1]:
                 left -= 1
-                yield number, Located(rows[number], page - segment.base, int(root))
+                yield number, Located(views[number], page - segment.base, int(root))
         done, wanted = wanted, wanted * 10
 
 
@@ -245,50 +248,50 @@ def hits_as_list(run: Runtime, result: Result, limit: int | None = None) -> Valu
 
 
 @library.define("sdb:url-str")
-def url(run: Runtime, hit: Hit) -> str:
+def url(run: Runtime, hit: SchemeHit) -> str:
     return run.text(hit.outermost.url())
 
 
 @library.define("sdb:title")
-def title(run: Runtime, hit: Hit) -> str:
-    return run.text(hit.outermost.rows.segment.facts.title[hit.outermost.page])
+def title(run: Runtime, hit: SchemeHit) -> str:
+    return run.text(hit.outermost.views.segment.facts.title[hit.outermost.page])
 
 
 @library.define("sdb:inner-text")
-def inner_text(run: Runtime, hit: Hit) -> str:
+def inner_text(run: Runtime, hit: SchemeHit) -> str:
     return run.text(hit.outermost.text())
 
 
 @library.define("sdb:tag")
-def tag_name(hit: Hit) -> str:
+def tag_name(hit: SchemeHit) -> str:
     return hit.outermost.tag()
 
 
 @library.define("sdb:attribute")
-def attribute(run: Runtime, hit: Hit, name: str | Symbol) -> Value:
+def attribute(run: Runtime, hit: SchemeHit, name: str | Symbol) -> Value:
     wanted = name if isinstance(name, str) else name.name
     attributes = _attributes(run, hit)
     return attributes.get(wanted, attributes.get(wanted.lower(), False))
 
 
 @library.define("sdb:attributes")
-def all_attributes(run: Runtime, hit: Hit) -> Value:
+def all_attributes(run: Runtime, hit: SchemeHit) -> Value:
     return run.make_list([Pair(name, value) for name, value in _attributes(run, hit).items()])
 
 
-def _attributes(run: Runtime, hit: Hit) -> dict[str, str]:
+def _attributes(run: Runtime, hit: SchemeHit) -> dict[str, str]:
     attributes = hit.outermost.attributes()
     run.allocate(sum(100 + len(value) for value in attributes.values()))
     return attributes
 
 
 @library.define("sdb:element-ids")
-def element_ids(run: Runtime, hit: Hit) -> Value:
+def element_ids(run: Runtime, hit: SchemeHit) -> Value:
     shift = hit.outermost.number() - hit.outermost.element
     return run.make_list([element + shift for element in hit.elements])
 
 
 @library.define("sdb:element")
-def element_of(hit: Hit, index: int) -> Hit:
+def element_of(hit: SchemeHit, index: int) -> SchemeHit:
     element = hit.elements[checked_index(index, len(hit.elements))]
-    return Hit(Located(hit.outermost.rows, hit.outermost.page, element), (element,))
+    return SchemeHit(Located(hit.outermost.views, hit.outermost.page, element), (element,))

@@ -8,8 +8,8 @@ import numpy as np
 from scova.columns.spans import group
 from scova.columns.strings import Strings
 from scova.columns.types import Ints, Mask
+from scova.indexes.reader.elements import ElementReader
 from scova.pages.attributes import AttributeTable
-from scova.pages.model import Pages
 from scova.query.selectors import Attribute
 from scova.search.structure.attribute_values import AttributeValues
 from scova.search.structure.joins import union
@@ -17,7 +17,7 @@ from scova.search.structure.joins import union
 
 @dataclass(frozen=True)
 class StartTags:
-    """Some of a segment's distinct start tags, and where each is in `Pages.openings`."""
+    """Some of a segment's distinct start tags, and where each is in `ElementReader.openings`."""
 
     numbers: Ints
     openings: Strings
@@ -33,15 +33,15 @@ class AttributeColumn:
     `values` are what `values_passing` gave. Each part is made when first needed, so `[alt]` reads no value.
     """
 
-    def __init__(self, pages: Pages, elements: Ints | None, start_tags: StartTags, name: str) -> None:
-        self._pages, self._elements, self._data = pages, elements, start_tags.openings.data
+    def __init__(self, tree: ElementReader, elements: Ints | None, start_tags: StartTags, name: str) -> None:
+        self._tree, self._elements, self._data = tree, elements, start_tags.openings.data
         # HTML's names are stored in lower case, and SVG's as its standard spells them.
         found = [start_tags.attributes.named(spelling) for spelling in dict.fromkeys((name.lower(), name))]
         owner, start, end = map(np.concatenate, zip(*[(it.owner, it.start, it.end) for it in found], strict=True))
         order = np.argsort(start, kind="stable")
         self._starts, self._ends = start.take(order).astype(np.int32), end.take(order).astype(np.int32)
         self._openings = start_tags.numbers.take(owner.take(order))
-        self._present = np.zeros(len(pages.openings), np.bool_)
+        self._present = np.zeros(len(tree.openings), np.bool_)
         self._present[self._openings] = True
 
     def values_passing(self, test: Attribute) -> Ints | None:
@@ -49,7 +49,7 @@ class AttributeColumn:
         return self._values.passing(test) if test.operator else None
 
     def has(self, elements: Ints, values: Ints | None) -> Mask:
-        openings = self._pages.opening.take(elements)
+        openings = self._tree.opening.take(elements)
         if values is None:
             return self._present.take(openings)
         passing = np.zeros(len(self._values) + 1, np.bool_)
@@ -69,7 +69,7 @@ class AttributeColumn:
     def owners(self) -> Ints:
         """The elements that have the attribute."""
         if self._elements is None:
-            return np.flatnonzero(self._present.take(self._pages.opening)).astype(np.int32)
+            return np.flatnonzero(self._present.take(self._tree.opening)).astype(np.int32)
         return self._elements.compress(self.has(self._elements, None))
 
     @cached_property
@@ -85,5 +85,5 @@ class AttributeColumn:
 
     @cached_property
     def _by_value(self) -> tuple[Ints, Ints]:
-        places, offsets = group(self._value.take(self._pages.opening.take(self.owners)), len(self._values))
+        places, offsets = group(self._value.take(self._tree.opening.take(self.owners)), len(self._values))
         return self.owners.take(places), offsets

@@ -87,7 +87,7 @@ class Combinations:
             shown[place] = following
 
     def _hits_inside(self, segment: Segment, element: int) -> Iterator[tuple[int, ...]]:
-        for head in self._heads_between(element + 1, segment.pages.end.item(element)):
+        for head in self._heads_between(element + 1, segment.elements.end.item(element)):
             yield from self.hits_of(segment, head)
 
     def _heads_between(self, start: int, stop: int) -> Sequence[int]:
@@ -98,7 +98,7 @@ class Combinations:
     def _count_inside(self, segment: Segment, elements: Ints, check: Callable[[], None]) -> Ints:
         check()
         first = self.heads.searchsorted(elements, "right")
-        stop = self.heads.searchsorted(segment.pages.end.take(elements))
+        stop = self.heads.searchsorted(segment.elements.end.take(elements))
         if self.is_plain:
             return stop - first
         weights = self._weigh(segment, check)
@@ -122,8 +122,8 @@ def restricted(segment: Segment, hits: Combinations, others: Ints, *, keep: bool
     """The hits whose head is among `others`, or on a page with one of them if `by_page`; or else all the rest."""
     if by_page:
         marked = np.full(len(segment), not keep)
-        marked[segment.pages.page_elements.searchsorted(others, "right") - 1] = keep
-        heads = joins.on_pages(segment.pages, hits.heads, marked)
+        marked[segment.elements.page_elements.searchsorted(others, "right") - 1] = keep
+        heads = joins.on_pages(segment.elements, hits.heads, marked)
     else:
         heads = joins.intersection(hits.heads, others) if keep else joins.difference(hits.heads, others)
     return Combinations(heads, hits.parts, hits.options)

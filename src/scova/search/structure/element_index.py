@@ -3,7 +3,6 @@
 Nothing here is stored, so indexing pays nothing for it; the first query that needs a column makes it.
 """
 
-import weakref
 from collections import Counter
 from collections.abc import Callable
 from functools import cache, cached_property, lru_cache
@@ -11,12 +10,11 @@ from functools import cache, cached_property, lru_cache
 import numpy as np
 
 from scova.columns.types import Ints, Mask
-from scova.indexes.body import Body
-from scova.pages.model import Pages
+from scova.indexes.reader.elements import ElementReader
 from scova.search.structure import joins
 from scova.search.structure.attribute_column import AttributeColumn, StartTags
 from scova.search.structure.family import Family
-from scova.search.structure.outline import Outline
+from scova.search.structure.outline import PathOutline
 
 _KEPT_ATTRIBUTES = 32
 _KEPT_START_TAGS = 8
@@ -26,50 +24,43 @@ _KEPT_FAMILIES = 32
 _JOINS_BEFORE_MAKING = 3
 # Copying some start tags, or picking out some siblings, costs about this many times as much as reading them in place.
 _PICKING_COST = 4
-_by_body: dict[int, "ElementIndex"] = {}
-
-
-def element_index(body: Body) -> "ElementIndex":
-    """Snapshots share the bodies that a commit left alone, and so they share this."""
-    if (index := _by_body.get(id(body))) is None:
-        index = _by_body[id(body)] = ElementIndex(body)
-        weakref.finalize(body, _by_body.pop, id(body), None)
-    return index
 
 
 class ElementIndex:
-    """Its caches do not refer back to it, so that it lets go of the segment's files as soon as it is dropped."""
+    """Get it with `segment.derived(ElementIndex)`.
 
-    def __init__(self, body: Body) -> None:
-        self._pages = pages = body.pages
-        by_tag = body.elements_by_tag
+    Its caches do not refer back to it, so that it lets go of the segment's files as soon as it is dropped.
+    """
+
+    def __init__(self, tree: ElementReader) -> None:
+        self._tree = tree
         tag_numbers: dict[str, list[int]] = {}
-        for number, name in enumerate(pages.tag_names.tolist()):
+        for number, name in enumerate(tree.tag_names.tolist()):
             tag_numbers.setdefault(name.lower(), []).append(number)
         self._tag_numbers = tag_numbers
-        self._tagged = tagged = cache(lambda tag: joins.union([by_tag[number] for number in tag_numbers[tag]]))
+        self._tagged = tagged = cache(lambda tag: joins.union([tree.with_tag(number) for number in tag_numbers[tag]]))
         self._family: Callable[[str | None], Family] = lru_cache(_KEPT_FAMILIES)(
-            lambda tag: Family(pages, None if tag is None else tagged(tag))
+            lambda tag: Family(tree, None if tag is None else tagged(tag))
         )
         self._family_questions: Counter[str] = Counter()
-        self.outline: Outline | None = None
+        self.outline: PathOutline | None = None
         self.path_joins = 0  # The counts that the outline could have given.
-        all_tags = lru_cache(1)(lambda: StartTags(np.arange(len(pages.openings), dtype=np.int32), pages.openings))
-        start_tags = lru_cache(_KEPT_START_TAGS)(lambda tag: _own_start_tags(pages, tag_numbers.get(tag)) or all_tags())
+        all_tags = lru_cache(1)(lambda: StartTags(np.arange(len(tree.openings), dtype=np.int32), tree.openings))
+        start_tags = lru_cache(_KEPT_START_TAGS)(lambda tag: _own_start_tags(tree, tag_numbers.get(tag)) or all_tags())
         # For a tag, or None for any, and the attribute's name.
         self.attribute: Callable[[str | None, str], AttributeColumn] = lru_cache(_KEPT_ATTRIBUTES)(
-            lambda tag, name: AttributeColumn(pages, None if tag is None else tagged(tag), start_tags(tag), name)
+            lambda tag, name: AttributeColumn(tree, None if tag is None else tagged(tag), start_tags(tag), name)
         )
         # For `from_end`: each element's place among its siblings, or 0 until it is asked for.
-        self._places = lru_cache(2)(lambda from_end: np.zeros(len(pages.parent), np.int32))
+        self._places = lru_cache(2)(lambda from_end: np.zeros(len(tree.parent), np.int32))
         # For a tag's number and `from_end`: the place of each of its elements among its siblings with that tag.
         self.places_of_type: Callable[[int, bool], Ints] = lru_cache(_KEPT_PLACES)(
-            lambda tag, from_end: joins.places_among(pages, by_tag[tag], from_end=from_end)
+            lambda tag, from_end: joins.places_among(tree, tree.with_tag(tag), from_end=from_end)
         )
 
     def make_outline_if_due(self) -> bool:
         if is_due := self.outline is None and self.path_joins > _JOINS_BEFORE_MAKING:
-            self.outline = Outline(self._pages, self._tag_numbers)
+            self.outline = PathOutline(self._tree, self._tag_numbers)
         return is_due
 
     def family(self, tag: str | None) -> Family:
@@ -85,36 +76,32 @@ class ElementIndex:
         return self._tagged(tag) if tag in self._tag_numbers else joins.NONE
 
     def count_tagged(self, tag: str | None) -> int:
-        return len(self._pages.opening) if tag is None else len(self.tagged(tag))
-
-    def tags_of(self, elements: Ints) -> Ints:
-        return self._pages.opening_tag.take(self._pages.opening.take(elements))
+        return len(self._tree.opening) if tag is None else len(self.tagged(tag))
 
     def has_tag(self, elements: Ints, tag: str) -> Mask:
-        wanted = np.zeros(len(self._pages.tag_names), np.bool_)
+        wanted = np.zeros(len(self._tree.tag_names), np.bool_)
         wanted[self._tag_numbers.get(tag, [])] = True
-        return wanted.take(self.tags_of(elements))
+        return wanted.take(self._tree.tags_of(elements))
 
     def places(self, elements: Ints, *, from_end: bool) -> Ints:
         """Each one's place among its siblings, from 1."""
-        pages, column = self._pages, self._places(from_end)
+        tree, column = self._tree, self._places(from_end)
         if (places := column.take(elements)).all():
             return places
         unknown = elements[places == 0]
         few = len(unknown) * _PICKING_COST < len(column)
-        siblings = joins.and_siblings(pages, unknown) if few else self._everything
-        column[siblings] = joins.places_among(pages, siblings, from_end=from_end)
+        siblings = joins.and_siblings(tree, unknown) if few else self._everything
+        column[siblings] = joins.places_among(tree, siblings, from_end=from_end)
         return column.take(elements)
 
     @cached_property
     def _everything(self) -> Ints:
-        return np.arange(len(self._pages.opening), dtype=np.int32)
+        return np.arange(len(self._tree.opening), dtype=np.int32)
 
 
-def _own_start_tags(pages: Pages, tags: list[int] | None) -> StartTags | None:
+def _own_start_tags(tree: ElementReader, tags: list[int] | None) -> StartTags | None:
     """None if it is quicker to read the start tags of all elements."""
     if tags is None:
         return None
-    numbers, offsets = np.flatnonzero(np.isin(pages.opening_tag, tags)), pages.openings.offsets
-    size = int((offsets[1:].take(numbers) - offsets.take(numbers)).sum())
-    return StartTags(numbers, pages.openings.take(numbers)) if size * _PICKING_COST < offsets[-1] else None
+    numbers, size = tree.openings_with(tags)
+    return StartTags(numbers, tree.openings.take(numbers)) if size * _PICKING_COST < len(tree.openings.data) else None

@@ -8,15 +8,15 @@ from functools import cached_property
 import numpy as np
 
 from scova.columns.types import Ints
-from scova.pages.model import Pages
+from scova.indexes.reader.elements import ElementReader
 from scova.search.structure.joins import NONE, as_set
 
 
 class Family:
     """A row is an index into `elements`, which ascend. None stands for all elements, whose rows are their numbers."""
 
-    def __init__(self, pages: Pages, elements: Ints | None) -> None:
-        self._pages = pages
+    def __init__(self, tree: ElementReader, elements: Ints | None) -> None:
+        self._tree = tree
         self.elements = elements
 
     def around_text(self, starts: Ints, ends: Ints) -> Ints:
@@ -47,7 +47,7 @@ class Family:
     def _outer(self) -> Ints | None:
         """Per row: the row of the nearest member around it, or -1. None if no member is inside another."""
         if self.elements is None:
-            return self._pages.parent
+            return self._tree.parent
         if (self._end[:-1] <= self.elements[1:]).all():
             return None
         rows = np.arange(len(self.elements))
@@ -62,15 +62,15 @@ class Family:
 
     @cached_property
     def _end(self) -> Ints:
-        return self._own(self._pages.end)
+        return self._own(self._tree.end)
 
     @cached_property
     def _text_start(self) -> Ints:
-        return self._own(self._pages.text_start)
+        return self._own(self._tree.text_start)
 
     @cached_property
     def _text_end(self) -> Ints:
-        return self._own(self._pages.text_end)
+        return self._own(self._tree.text_end)
 
     def _own(self, column: Ints) -> Ints:
         return column if self.elements is None else column.take(self.elements)

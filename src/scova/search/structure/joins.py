@@ -10,7 +10,7 @@ import numpy as np
 
 from scova.columns.spans import found_in, ranges
 from scova.columns.types import Ints, Mask
-from scova.pages.model import Pages
+from scova.indexes.reader.elements import ElementReader
 
 NONE: Ints = np.empty(0, np.int32)
 
@@ -48,87 +48,87 @@ def difference(candidates: Ints, unwanted: Ints) -> Ints:
     return np.delete(candidates, candidates.searchsorted(intersection(candidates, unwanted)))
 
 
-def on_pages(pages: Pages, candidates: Ints, wanted: Mask | None) -> Ints:
+def on_pages(tree: ElementReader, candidates: Ints, wanted: Mask | None) -> Ints:
     """None wants every page."""
     if wanted is None or not len(candidates):
         return candidates
-    bounds = candidates.searchsorted(pages.page_elements)
+    bounds = candidates.searchsorted(tree.page_elements)
     return candidates[wanted.repeat(bounds[1:] - bounds[:-1])]
 
 
-def with_ancestor(pages: Pages, candidates: Ints, ancestors: Ints) -> Ints:
+def with_ancestor(tree: ElementReader, candidates: Ints, ancestors: Ints) -> Ints:
     if not len(ancestors):
         return NONE
     if len(candidates) < len(ancestors):
-        reach = np.maximum.accumulate(pages.end.take(ancestors))
+        reach = np.maximum.accumulate(tree.end.take(ancestors))
         before = ancestors.searchsorted(candidates) - 1
         return candidates[(reach.take(before) > candidates) & (before >= 0)]
-    starts, ends = _outermost(pages, ancestors)
+    starts, ends = _outermost(tree, ancestors)
     first = candidates.searchsorted(starts, "right")
     return candidates.take(ranges(first, candidates.searchsorted(ends) - first))
 
 
-def with_descendant(pages: Pages, candidates: Ints, descendants: Ints) -> Ints:
+def with_descendant(tree: ElementReader, candidates: Ints, descendants: Ints) -> Ints:
     if not len(descendants):
         return NONE
     following = descendants.take(descendants.searchsorted(candidates, "right"), mode="clip")
-    return candidates[(following > candidates) & (following < pages.end.take(candidates))]
+    return candidates[(following > candidates) & (following < tree.end.take(candidates))]
 
 
-def with_text(pages: Pages, candidates: Ints, starts: Ints, ends_of: Callable[[Ints], Ints]) -> Ints:
+def with_text(tree: ElementReader, candidates: Ints, starts: Ints, ends_of: Callable[[Ints], Ints]) -> Ints:
     """The candidates that hold a whole range of text. The ranges' starts ascend, and so do their ends.
 
     `ends_of` gives the ends of some ranges by their index; most are never needed.
     """
     if not len(starts):
         return NONE
-    starts, reach = starts.astype(np.int32, copy=False), pages.text_end.take(candidates)
-    first = starts.searchsorted(pages.text_start.take(candidates))
+    starts, reach = starts.astype(np.int32, copy=False), tree.text_end.take(candidates)
+    first = starts.searchsorted(tree.text_start.take(candidates))
     rows = np.flatnonzero((starts.take(first, mode="clip") < reach) & (first < len(starts)))
     return candidates.take(rows[ends_of(first.take(rows)) <= reach.take(rows)])
 
 
-def with_sibling(pages: Pages, candidates: Ints, siblings: Ints, *, later: bool) -> Ints:
+def with_sibling(tree: ElementReader, candidates: Ints, siblings: Ints, *, later: bool) -> Ints:
     """The candidates with one of `siblings` somewhere after them, or somewhere before."""
-    size = len(pages.parent)
+    size = len(tree.parent)
     # Roots, whose parent is -1, share the spare last place and are no siblings of each other.
     furthest = np.zeros(size + 1, np.int32)
-    np.maximum.at(furthest, pages.parent.take(siblings), siblings if later else size - siblings)
+    np.maximum.at(furthest, tree.parent.take(siblings), siblings if later else size - siblings)
     furthest[-1] = 0
-    return candidates[furthest.take(pages.parent.take(candidates)) > (candidates if later else size - candidates)]
+    return candidates[furthest.take(tree.parent.take(candidates)) > (candidates if later else size - candidates)]
 
 
-def next_siblings(pages: Pages, elements: Ints) -> Ints:
+def next_siblings(tree: ElementReader, elements: Ints) -> Ints:
     """Each element's next sibling, or -1."""
-    after, parents = pages.end.take(elements), pages.parent.take(elements)
-    return np.where((after < pages.end.take(parents)) & (parents >= 0), after, np.int32(-1))
+    after, parents = tree.end.take(elements), tree.parent.take(elements)
+    return np.where((after < tree.end.take(parents)) & (parents >= 0), after, np.int32(-1))
 
 
-def previous_siblings(pages: Pages, elements: Ints) -> Ints:
+def previous_siblings(tree: ElementReader, elements: Ints) -> Ints:
     """Each element's previous sibling, or -1. It is the element just before, or lies above that one."""
-    previous, parents = elements - 1, pages.parent.take(elements)
+    previous, parents = elements - 1, tree.parent.take(elements)
     previous[(previous == parents) | (parents < 0)] = -1
     rows = np.flatnonzero(previous >= 0)
     while len(rows):
-        above = pages.parent.take(previous.take(rows))
+        above = tree.parent.take(previous.take(rows))
         deeper = np.flatnonzero(above != parents.take(rows))
         rows = rows.take(deeper)
         previous[rows] = above.take(deeper)
     return previous
 
 
-def and_siblings(pages: Pages, elements: Ints) -> Ints:
+def and_siblings(tree: ElementReader, elements: Ints) -> Ints:
     """The elements and all their siblings."""
-    parents = pages.parent.take(elements)
+    parents = tree.parent.take(elements)
     roots, parents = elements[parents < 0], as_set(parents[parents >= 0])
-    starts, ends = _outermost(pages, parents)
+    starts, ends = _outermost(tree, parents)
     below = ranges(starts + 1, ends - starts - 1).astype(np.int32)
-    return union([roots, below[is_member(pages.parent.take(below), parents)]])
+    return union([roots, below[is_member(tree.parent.take(below), parents)]])
 
 
-def places_among(pages: Pages, elements: Ints, *, from_end: bool) -> Ints:
+def places_among(tree: ElementReader, elements: Ints, *, from_end: bool) -> Ints:
     """Each element's place, from 1, among those of `elements` that share its parent."""
-    parents = pages.parent.take(elements)
+    parents = tree.parent.take(elements)
     order = np.argsort(parents, kind="stable")
     if from_end:
         order = order[::-1]
@@ -141,9 +141,9 @@ def places_among(pages: Pages, elements: Ints, *, from_end: bool) -> Ints:
     return places
 
 
-def _outermost(pages: Pages, elements: Ints) -> tuple[Ints, Ints]:
+def _outermost(tree: ElementReader, elements: Ints) -> tuple[Ints, Ints]:
     """Those that are inside none of the others, and their ends."""
-    reach = np.maximum.accumulate(pages.end.take(elements))
+    reach = np.maximum.accumulate(tree.end.take(elements))
     outermost = np.ones(len(elements), np.bool_)
     np.greater_equal(elements[1:], reach[:-1], out=outermost[1:])
     return elements[outermost], reach[outermost]

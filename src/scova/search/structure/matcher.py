@@ -13,18 +13,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from scova.columns.types import Ints, Mask
-from scova.errors import QueryError
+from scova.errors import QueryTimeoutError
 from scova.indexes.segment import Segment
 from scova.query.selectors import AnyOf, Attribute, Contains, Has, NoneOf, Nth, Relation, Selector, Test
 from scova.search.structure import joins
 from scova.search.structure.attribute_column import AttributeColumn
-from scova.search.structure.element_index import element_index
+from scova.search.structure.element_index import ElementIndex
 from scova.search.structure.family import Family
 from scova.search.structure.outline import is_about_paths
 
 if TYPE_CHECKING:
     from scova.query.tree import Text
-    from scova.search.occurrences import Occurrences
+    from scova.search.retrievers.words.occurrences import Occurrences
 
 # The most values of an attribute whose elements are merged rather than tested one by one.
 _FEW_VALUES = 16
@@ -36,24 +36,20 @@ _WHOLE_CLIMB_COST = 12
 _SPACE = ord(" ")
 
 
-class OutOfTime(QueryError):
-    """The deadline of a structure search passed."""
-
-
 class Matcher:
     """For one query on one segment. `deadline` is a reading of `time.monotonic`."""
 
     def __init__(self, segment: Segment, deadline: float = math.inf) -> None:
         self._segment = segment
-        self._pages = segment.pages
-        self._index = element_index(segment.body)
+        self._tree = segment.elements
+        self._index = segment.derived(ElementIndex)
         self._deadline = deadline
         self._occurrences: dict[Text, Occurrences] = {}
         self._attributes: dict[tuple[str | None, Attribute], tuple[AttributeColumn, Ints | None]] = {}
 
     def matches(self, selector: Selector, wanted: Mask | None) -> Ints:
         """The matching elements of the wanted pages; None wants them all."""
-        return joins.on_pages(self._pages, self._find(selector), wanted)
+        return joins.on_pages(self._tree, self._find(selector), wanted)
 
     def count(self, selector: Selector, wanted: Mask | None) -> int:
         only_paths = bool(selector.tests) and all(map(is_about_paths, selector.tests))
@@ -66,7 +62,7 @@ class Matcher:
         """The candidates, which all have the tag, that have one of the descendants."""
         if family := self._family_to_climb(tag, len(descendants), len(candidates)):
             return self._within(family, candidates, family.around_elements(descendants))
-        return joins.with_descendant(self._pages, candidates, descendants)
+        return joins.with_descendant(self._tree, candidates, descendants)
 
     def _family_to_climb(self, tag: str | None, starts: int, candidates: int) -> Family | None:
         """None if testing each candidate is quicker than climbing from so many starts."""
@@ -77,7 +73,7 @@ class Matcher:
 
     def _within(self, family: Family, candidates: Ints, members: Ints) -> Ints:
         """The intersection of two subsets of a family."""
-        size = len(self._pages.parent if family.elements is None else family.elements)
+        size = len(self._tree.parent if family.elements is None else family.elements)
         return members if len(candidates) == size else joins.intersection(candidates, members)
 
     def _find(self, selector: Selector) -> Ints:
@@ -141,7 +137,7 @@ class Matcher:
         return candidates * (2 * _LOPSIDED if isinstance(test, AnyOf | NoneOf) else 1)
 
     def _passing(self, candidates: Ints, tag: str | None, test: Test) -> Ints:
-        pages = self._pages
+        tree = self._tree
         match test:
             case Attribute():
                 column, values = self._attribute(tag, test)
@@ -150,7 +146,7 @@ class Matcher:
                 found = self._found(text)
                 if family := self._family_to_climb(tag, len(found), len(candidates)):
                     return self._within(family, candidates, family.around_text(found.start, found.end))
-                return joins.with_text(pages, candidates, found.start, lambda rows: found.where(rows).end)
+                return joins.with_text(tree, candidates, found.start, lambda rows: found.where(rows).end)
             case Has():
                 return self._having(candidates, tag, test)
             case AnyOf(options):
@@ -161,43 +157,43 @@ class Matcher:
                 return candidates
             case Nth():
                 return self._nth(candidates, test)
-        childless = candidates[pages.end.take(candidates) == candidates + 1]
-        starts = pages.text_start.take(childless)
-        lengths = pages.text_end.take(childless) - starts
+        childless = candidates[tree.end.take(candidates) == candidates + 1]
+        starts = tree.text_start.take(childless)
+        lengths = tree.text_end.take(childless) - starts
         short = np.flatnonzero(lengths == 1)
-        lengths[short] = pages.text.take(starts[short]) > _SPACE
+        lengths[short] = self._segment.text.bytes_at(starts[short]) > _SPACE
         return childless[lengths == 0]
 
     def _having(self, candidates: Ints, tag: str | None, test: Has) -> Ints:
-        pages, relation, relative = self._pages, test.relation, test.relative
+        tree, relation, relative = self._tree, test.relation, test.relative
         relatives = self._best_start(relative)[0]
         if self._index.outline and len(candidates) < _LOPSIDED**2 * relatives and is_about_paths(test):
             return self._index.outline.passing(candidates, test)
         if relation is Relation.ANCESTOR:
-            return joins.with_ancestor(pages, candidates, self._find(relative))
+            return joins.with_ancestor(tree, candidates, self._find(relative))
         if relation is Relation.PARENT:
             if relatives * _LOPSIDED < len(candidates):
                 parents = self._find(relative)
-                candidates = joins.with_ancestor(pages, candidates, parents)
-                return candidates[joins.is_member(pages.parent.take(candidates), parents)]
-            return candidates[self._each_matches(pages.parent.take(candidates), relative)]
+                candidates = joins.with_ancestor(tree, candidates, parents)
+                return candidates[joins.is_member(tree.parent.take(candidates), parents)]
+            return candidates[self._each_matches(tree.parent.take(candidates), relative)]
         if relation is Relation.PREVIOUS_SIBLING:
             if relatives < len(candidates):
-                following = joins.next_siblings(pages, self._find(relative))
+                following = joins.next_siblings(tree, self._find(relative))
                 return joins.intersection(candidates, joins.as_set(following[following >= 0]))
-            return candidates[self._each_matches(joins.previous_siblings(pages, candidates), relative)]
+            return candidates[self._each_matches(joins.previous_siblings(tree, candidates), relative)]
         if relation is Relation.NEXT_SIBLING:
-            return candidates[self._each_matches(joins.next_siblings(pages, candidates), relative)]
+            return candidates[self._each_matches(joins.next_siblings(tree, candidates), relative)]
         if relation is Relation.EARLIER_SIBLING or relation is Relation.LATER_SIBLING:
-            return joins.with_sibling(pages, candidates, self._find(relative), later=relation is Relation.LATER_SIBLING)
+            return joins.with_sibling(tree, candidates, self._find(relative), later=relation is Relation.LATER_SIBLING)
         if len(candidates) * _LOPSIDED < relatives and (relative.tests or relation is Relation.CHILD):
             below = self._narrow(
-                joins.with_ancestor(pages, self._index.tagged(relative.tag), candidates), relative.tag, relative.tests
+                joins.with_ancestor(tree, self._index.tagged(relative.tag), candidates), relative.tag, relative.tests
             )
         else:
             below = self._find(relative)
         if relation is Relation.CHILD:
-            return joins.intersection(candidates, joins.as_set(pages.parent.take(below)))
+            return joins.intersection(candidates, joins.as_set(tree.parent.take(below)))
         return self.containing(candidates, tag, below)
 
     def _each_matches(self, elements: Ints, selector: Selector) -> Mask:
@@ -211,29 +207,30 @@ class Matcher:
         return passing
 
     def _nth(self, candidates: Ints, test: Nth) -> Ints:
-        pages = self._pages
+        tree = self._tree
         if test.among:
             counted = self._find(test.among)
-            places = joins.places_among(pages, counted, from_end=test.from_end)
+            places = joins.places_among(tree, counted, from_end=test.from_end)
             return joins.intersection(candidates, counted[_in_series(places, test)])
         if test.of_type:
-            by_tag = self._segment.elements_by_tag
-            tags = np.flatnonzero(np.bincount(self._index.tags_of(candidates))).tolist()
-            fitting = [by_tag[tag][_in_series(self._index.places_of_type(tag, test.from_end), test)] for tag in tags]
+            tags = np.flatnonzero(np.bincount(tree.tags_of(candidates))).tolist()
+            fitting = [
+                tree.with_tag(tag)[_in_series(self._index.places_of_type(tag, test.from_end), test)] for tag in tags
+            ]
             return joins.intersection(candidates, joins.union(fitting))
         if (test.step, test.offset) == (0, 1):
             if test.from_end:
-                return candidates[joins.next_siblings(pages, candidates) < 0]
-            parents = pages.parent.take(candidates)
+                return candidates[joins.next_siblings(tree, candidates) < 0]
+            parents = tree.parent.take(candidates)
             return candidates[(parents == candidates - 1) | (parents < 0)]
         return candidates[_in_series(self._index.places(candidates, from_end=test.from_end), test)]
 
     def _found(self, text: Text) -> Occurrences:
         if text not in self._occurrences:
-            import scova.search.occurrences
+            import scova.search.retrievers.words.occurrences as occurrences
 
             self._check_time()
-            self._occurrences[text] = scova.search.occurrences.find(self._segment, text)
+            self._occurrences[text] = occurrences.find(self._segment, text)
         return self._occurrences[text]
 
     def _attribute(self, tag: str | None, test: Attribute) -> tuple[AttributeColumn, Ints | None]:
@@ -246,7 +243,7 @@ class Matcher:
 
     def _check_time(self) -> None:
         if time.monotonic() > self._deadline:
-            raise OutOfTime("the structure search passed its time limit; use fewer or narrower tests")
+            raise QueryTimeoutError("the structure search passed its time limit; use fewer or narrower tests")
 
 
 def _assuming(tag: str | None, selector: Selector) -> Selector:

@@ -1,67 +1,20 @@
 """In which order are matching elements given, and what is told of each?"""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
 from scova.columns.spans import offsets_of
 from scova.columns.types import Ints, Mask
+from scova.indexes.reader.located import ElementViews, Located
 from scova.indexes.segment import Segment
 from scova.indexes.snapshot import Snapshot
-from scova.pages.attributes import attributes_of
 
 # The first stretch has this many pages, and as many more as would hold so many elements if they were spread evenly.
 _FIRST_PAGES = 256
 _FIRST_ELEMENTS = 64
 _GROWTH = 8
-
-
-class Rows:
-    """A segment's columns as memory views, from which Python reads one item several times quicker than from arrays."""
-
-    def __init__(self, segment: Segment) -> None:
-        pages = segment.pages
-        self.segment = segment
-        self.url = lru_cache(1)(segment.facts.url.__getitem__)
-        self.page_elements, self.opening = pages.page_elements.data, pages.opening.data
-        self.opening_tag, self.tag_names = pages.opening_tag.data, pages.tag_names.tolist()
-        self.openings, self.opening_start = pages.openings.data.data, pages.openings.offsets.data
-        self.text, self.text_start, self.text_end = pages.text.data, pages.text_start.data, pages.text_end.data
-
-
-@dataclass(slots=True)
-class Located:
-    """An element, by its number in the segment, and the page that it is on."""
-
-    rows: Rows
-    page: int
-    element: int
-
-    def url(self) -> str:
-        return self.rows.url(self.page)
-
-    def number(self) -> int:
-        """In its page, counting from 1."""
-        return self.element - self.rows.page_elements[self.page] + 1
-
-    def tag(self) -> str:
-        rows = self.rows
-        return rows.tag_names[rows.opening_tag[rows.opening[self.element]]]
-
-    def attributes(self) -> dict[str, str]:
-        rows = self.rows
-        opening, starts = rows.opening[self.element], rows.opening_start
-        return attributes_of(str(rows.openings[starts[opening] : starts[opening + 1] - 1], "utf-8"))
-
-    def text(self, max_characters: int | None = None) -> str:
-        """Trimmed, with a line feed between blocks."""
-        rows = self.rows
-        start, end = rows.text_start[self.element], rows.text_end[self.element]
-        if max_characters is not None:
-            end = min(end, start + 4 * max_characters + 4)
-        return str(rows.text[start:end], "utf-8", "ignore").strip(" \n")[:max_characters]
 
 
 class PageOrder:
@@ -76,8 +29,8 @@ class PageOrder:
         self._segments = snapshot.segments
 
     @cached_property
-    def rows(self) -> list[Rows]:
-        return list(map(Rows, self._segments))
+    def views(self) -> list[ElementViews]:
+        return list(map(ElementViews, self._segments))
 
     @cached_property
     def ranks(self) -> list[Ints]:
@@ -106,9 +59,9 @@ def in_order(snapshot: Snapshot, found: Sequence[Ints], skip: int = 0) -> Iterat
         passed = int(ends.searchsorted(skip, "right")) - 1
         skip -= ends.item(passed)
         for number, own_page, start, end in zip(*(it[passed:].data for it in (owner, page, first, stop)), strict=True):
-            rows = order.rows[number]
+            views = order.views[number]
             for element in found[number].data[start + skip : end]:
-                yield number, Located(rows, own_page, element)
+                yield number, Located(views, own_page, element)
             skip = 0
         low, high = high, high * _GROWTH
 
@@ -118,7 +71,7 @@ def _runs(segments: Sequence[Segment], ranks: list[Ints], found: Sequence[Ints],
     columns = []
     for number, elements in enumerate(found):
         if len(elements):
-            own, bounds = ranks[number], segments[number].pages.page_elements
+            own, bounds = ranks[number], segments[number].elements.page_elements
             pages = ((own < high) & (own >= low) if low else own < high).nonzero()[0]
             first, stop = elements.searchsorted(bounds.take(pages)), elements.searchsorted(bounds[1:].take(pages))
             columns.append((own.take(pages), pages, first, stop))

@@ -10,7 +10,7 @@ import numpy as np
 
 from scova.columns.spans import group, intern_pairs, ranges
 from scova.columns.types import Ints, Mask
-from scova.pages.model import Pages
+from scova.indexes.reader.elements import ElementReader
 from scova.query.selectors import AnyOf, Has, NoneOf, Relation, Selector, Test
 
 
@@ -21,12 +21,12 @@ def is_about_paths(test: Test) -> bool:
     return isinstance(test, AnyOf | NoneOf) and all(is_about_paths(it) for one in test.options for it in one.tests)
 
 
-class Outline:
+class PathOutline:
     """Paths are numbered as elements are, in the order of a walk down their tree."""
 
-    def __init__(self, pages: Pages, tag_numbers: dict[str, list[int]]) -> None:
-        self._page_elements, self._tag_numbers = pages.page_elements, tag_numbers
-        path, parent, tag, levels = _paths_by_depth(pages)
+    def __init__(self, tree: ElementReader, tag_numbers: dict[str, list[int]]) -> None:
+        self._page_elements, self._tag_numbers = tree.page_elements, tag_numbers
+        path, parent, tag, levels = _paths_by_depth(tree)
         number, size = _walk_order(parent, levels)
         order = np.empty_like(number)
         order[number] = self._numbers = np.arange(len(number), dtype=np.int32)
@@ -72,17 +72,17 @@ class Outline:
         return passing
 
 
-def _paths_by_depth(pages: Pages) -> tuple[Ints, Ints, Ints, list[int]]:
+def _paths_by_depth(tree: ElementReader) -> tuple[Ints, Ints, Ints, list[int]]:
     """Each element's path, each path's parent and tag, and where each depth's paths start."""
-    size = len(pages.parent)
-    depths = np.arange(size) - np.bincount(pages.end, minlength=size + 1).cumsum()[:size]
+    size = len(tree.parent)
+    depths = np.arange(size) - np.bincount(tree.end, minlength=size + 1).cumsum()[:size]
     by_depth, offsets = group(depths, int(depths.max()) + 1)
     # The spare last place is the path of a root's parent.
     path = np.full(size + 1, -1, np.int32)
     parents, tags, levels = [], [], [0]
     for start, stop in pairwise(offsets.tolist()):
         elements = by_depth[start:stop]
-        above, tag = path.take(pages.parent.take(elements)), pages.opening_tag.take(pages.opening.take(elements))
+        above, tag = path.take(tree.parent.take(elements)), tree.tags_of(elements)
         numbers, firsts = intern_pairs(above + 1, tag)
         path[elements] = numbers + levels[-1]
         parents.append(above.take(firsts))

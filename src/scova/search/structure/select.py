@@ -12,7 +12,7 @@ from scova.indexes.snapshot import Snapshot
 from scova.query.css import parse_selector
 from scova.query.selectors import Selector
 from scova.search.spreading import spread
-from scova.search.structure.element_index import element_index
+from scova.search.structure.element_index import ElementIndex
 from scova.search.structure.matcher import Matcher
 from scova.search.structure.matches import PageOrder, in_order
 
@@ -95,7 +95,7 @@ def stream(
 def count_all(snapshot: Snapshot, selector: Selector, deadline: float) -> int:
     total = sum(_ask_each_segment(snapshot, Matcher.count, selector, deadline))
     # One at most, so that no count of a large index waits for them all.
-    any(element_index(segment.body).make_outline_if_due() for segment in snapshot.segments)
+    any(segment.derived(ElementIndex).make_outline_if_due() for segment in snapshot.segments)
     return total
 
 

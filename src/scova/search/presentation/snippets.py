@@ -7,9 +7,10 @@ even a call of `min` shows.
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
-from scova.indexes.standing import KIND, STANDING_BITS, Standing
-from scova.search.corpus import Reader
-from scova.search.nearness import Passage, Sighting
+from scova.indexes.reader.passages import PassageReader
+from scova.indexes.reader.terms import Sighting
+from scova.indexes.roles import KIND, ROLE_BITS, Role
+from scova.search.ranking.nearness import Passage
 
 SNIPPET_BYTES = 240
 # A snippet starts with the match's line if that begins this close before it, or else this far back.
@@ -18,18 +19,22 @@ _LEAD_BYTES = 50
 _MIN_PIECE_BYTES = 60
 _MAX_WORD_BYTES = 30
 _PILCROW = "¶".encode()
-_CHROME, _LINK_LIST, _TITLE = Standing.CHROME.value, Standing.LINK_LIST.value, Standing.TITLE.value
+_CHROME, _LINK_LIST, _TITLE = Role.CHROME.value, Role.LINK_LIST.value, Role.TITLE.value
 
 Highlights = list[tuple[int, int]]
 
 
-def snippet(reader: Reader, page: int, seen: Sequence[Sighting], passage: Passage) -> tuple[str, Highlights, int]:
+def snippet(
+    reader: PassageReader, page: int, seen: Sequence[Sighting], passage: Passage
+) -> tuple[str, Highlights, int]:
     """The text, its highlights, and the byte of its main match, or -1 if it quotes none."""
     token, first, match = _spot(reader, seen, passage)
     run = bisect_right(reader.run_start, match, reader.page_runs[page], reader.page_runs[page + 1]) - 1
     if run >= 0 and match >= 0 and match < (end := reader.run_end[run]):
         start, body, sequel = reader.run_start[run], reader.run_body[run], reader.run_sequel[run]
-    elif match >= 0 and any(sighting[0].quoted_anywhere for sighting in seen) and (block := _block_at(reader, match)):
+    elif (
+        match >= 0 and any(sighting[0].quoted_anywhere for sighting in seen) and (block := reader.quotable_block(match))
+    ):
         (start, end), body, sequel = block, 0, -1
     elif (run := reader.page_opening[page]) >= 0:
         start, body, end, sequel = reader.run_start[run], 0, reader.run_end[run], reader.run_sequel[run]
@@ -68,7 +73,7 @@ def snippet(reader: Reader, page: int, seen: Sequence[Sighting], passage: Passag
         if cut:
             return f"{shown} …", highlights, match
         room -= len(piece)
-        if sequel < 0 and run == reader.page_opening[page] and body == start and shown in reader.titles.get(page):
+        if sequel < 0 and run == reader.page_opening[page] and body == start and shown in reader.title(page):
             # A title repeated in plain markup says nothing new, so go on as after a heading.
             sequel, run = _next_prose(reader, page, run), -1
         if sequel < 0 or room < _MIN_PIECE_BYTES:
@@ -77,7 +82,7 @@ def snippet(reader: Reader, page: int, seen: Sequence[Sighting], passage: Passag
         shown += " " if shown else ""
 
 
-def _spot(reader: Reader, seen: Sequence[Sighting], passage: Passage) -> tuple[int, int, int]:
+def _spot(reader: PassageReader, seen: Sequence[Sighting], passage: Passage) -> tuple[int, int, int]:
     """The first token and byte to show, and the byte of the main match, which is -1 if there is none to show.
 
     The best passage wins unless it is in the title or a link list. Then the rarest term in prose does.
@@ -87,7 +92,7 @@ def _spot(reader: Reader, seen: Sequence[Sighting], passage: Passage) -> tuple[i
     for term, places, number, best in seen:
         kind = (place := places[best]) & KIND
         if term.quoted_anywhere or (listed and _CHROME != kind != _TITLE and (token < 0 or kind != _LINK_LIST)):
-            token, listed = place >> STANDING_BITS, kind == _LINK_LIST
+            token, listed = place >> ROLE_BITS, kind == _LINK_LIST
             match = term.spans[0][number + best] if term.spans else -1
             if term.quoted_anywhere or (term.spans and match + _LEAD_BYTES < tokens[token]):
                 break
@@ -96,29 +101,24 @@ def _spot(reader: Reader, seen: Sequence[Sighting], passage: Passage) -> tuple[i
             return 0, -1, -1
         place, length = passage
         if _CHROME != (kind := place & KIND) != _TITLE and (listed or kind != _LINK_LIST):
-            last = place >> STANDING_BITS
+            last = place >> ROLE_BITS
             return last - length, tokens[last - length], tokens[last]
     if match < 0:
         match = tokens[token]
     return token, match, match
 
 
-def _block_at(reader: Reader, byte: int) -> tuple[int, int] | None:
-    """None if any of it must not be quoted."""
-    block = bisect_right(reader.block_start, byte) - 1
-    start, end = reader.block_start[block], reader.block_end[block]
-    return (start, end) if reader.may_quote(start, end) else None
-
-
-def _next_prose(reader: Reader, page: int, run: int) -> int:
+def _next_prose(reader: PassageReader, page: int, run: int) -> int:
     for later in range(run + 1, reader.page_runs[page + 1]):
         token = bisect_left(reader.token_start, reader.run_start[later], hi=reader.page_tokens[page + 1])
-        if token < reader.page_tokens[page + 1] and reader.standings[token] & KIND > _LINK_LIST:
+        if token < reader.page_tokens[page + 1] and reader.token_role[token] & KIND > _LINK_LIST:
             return later
     return -1
 
 
-def _marks(reader: Reader, seen: Sequence[Sighting], token: int, start: int, size: int) -> tuple[Highlights, int]:
+def _marks(
+    reader: PassageReader, seen: Sequence[Sighting], token: int, start: int, size: int
+) -> tuple[Highlights, int]:
     """The matches in `size` bytes from `start`, in order, and the last offset from which every term still comes.
 
     None comes before `token`.
@@ -133,8 +133,8 @@ def _marks(reader: Reader, seen: Sequence[Sighting], token: int, start: int, siz
                 marks.append((left := starts[number] - start, min(ends[number] - start, size)))
         else:
             further = term.width - 1
-            for place in places[bisect_left(places, token << STANDING_BITS) :] if len(places) > 4 else places:
-                at = tokens[place := place >> STANDING_BITS]
+            for place in places[bisect_left(places, token << ROLE_BITS) :] if len(places) > 4 else places:
+                at = tokens[place := place >> ROLE_BITS]
                 if at >= end:
                     break
                 if at >= start:

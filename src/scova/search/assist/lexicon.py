@@ -9,13 +9,9 @@ from functools import cached_property
 import numpy as np
 
 from scova.columns.types import Ints, Keys, Mask
-from scova.indexes.impacts import POSTING
+from scova.indexes.roles import Role
 from scova.indexes.segment import Segment
 from scova.indexes.snapshot import Snapshot
-from scova.indexes.standing import Standing
-from scova.indexes.term_keys import stem_key, word_key
-from scova.search.occurrences import word_number, words_starting
-from scova.text.stems import stem
 
 # Enough occurrences to tell how a word is usually written.
 _SAMPLED_FORMS = 64
@@ -28,46 +24,26 @@ def lexicons(snapshot: Snapshot) -> list["Lexicon"]:
 
 class Lexicon:
     def __init__(self, segment: Segment) -> None:
-        self.segment = segment
-        self.words = segment.vocabulary.words
-
-    def number(self, word: str) -> int | None:
-        return word_number(self.segment, word)
-
-    def starting_with(self, prefix: str) -> range:
-        return words_starting(self.segment, prefix)
-
-    def pages_of(self, positions: Ints) -> Ints:
-        return self.segment.tokens.page_tokens.searchsorted(positions, "right") - 1
+        self.segment, self.positions, self.words = segment, segment.positions, segment.positions.words
+        self.number, self.starting_with = self.positions.word_number, self.positions.words_starting
 
     def in_content(self, positions: Ints) -> Mask:
-        content = self.segment.postings.standings.take(positions) != Standing.CHROME
-        return content if self.segment.live is None else content & self.segment.live[self.pages_of(positions)]
+        content, live = self.positions.roles_at(positions) != Role.CHROME, self.segment.live
+        return content if live is None else content & live[self.positions.pages_of(positions)]
 
     def places(self, word: str) -> Ints:
         """The positions of a folded word in the content of live pages."""
-        number = self.number(word)
-        if number is None:
-            return self.segment.vocabulary.positions[:0]
-        positions = self.segment.vocabulary.positions_of(number)
-        return positions[self.in_content(positions)]
+        positions = self.positions.of_word(self.number(word))
+        return positions[self.in_content(positions)] if len(positions) else positions
 
     def finds(self, word: str) -> bool:
         """Would a search for the word find a page, by its stem or as a part of an identifier?"""
-        postings, live = self.segment.postings, self.segment.live
-        for language in postings.languages:
-            if (term := postings.find_term(stem_key(word_key(stem(word, language)), language))) >= 0:
-                pages = postings.rows.view(POSTING)["page"][postings.term_first[term] : postings.term_end[term]]
-                if live is None or live[pages].any():
-                    return True
-        return False
+        return self.segment.postings.has_stem_of(word, self.segment.live)
 
     def forms(self, word: str) -> list[str]:
         """How some of the word's places in content are written."""
         places = self.places(word)
-        sample = self.segment.tokens.form.take(places[:: len(places) // _SAMPLED_FORMS + 1]).tolist()
-        written = {form: self.segment.vocabulary.forms[form] for form in set(sample)}
-        return [written[form] for form in sample]
+        return self.positions.written_at(places[:: len(places) // _SAMPLED_FORMS + 1])
 
     def maybe_within(self, word: str, edits: int) -> list[str]:
         """Every word within so many edits, among others. An edit changes the length by one, and one letter each way."""

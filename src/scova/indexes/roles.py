@@ -5,12 +5,12 @@ from enum import IntEnum
 import numpy as np
 
 from scova.columns.spans import ranges
-from scova.columns.types import Bytes, Ints, Mask
+from scova.columns.types import Bytes, Floats, Ints, Mask
 from scova.indexes.body import Body
 from scova.pages.model import Pages, Zone
 
 
-class Standing(IntEnum):
+class Role(IntEnum):
     """Compare a long array with a member's `value`: beside the member itself NumPy widens it to 64 bits."""
 
     CHROME = 0
@@ -30,54 +30,60 @@ class Standing(IntEnum):
     ANCHORED_PROSE = 11
 
 
-# Added to a standing where the word is only a part of an identifier, as `map` is of `HashMap` and `hash_map`.
+# Added to a role where the word is only a part of an identifier, as `map` is of `HashMap` and `hash_map`.
 PART = 16
 KIND = PART - 1
 
-# A place is a token's position in its segment, shifted left, with its standing in the low bits.
-STANDING_BITS = 5
-STANDINGS = 1 << STANDING_BITS
+# A place is a token's position in its segment, shifted left, with its role in the low bits.
+ROLE_BITS = 5
+ROLES = 1 << ROLE_BITS
 
 # For each Zone, in its order.
-BY_ZONE = np.array(
-    [Standing.CHROME, Standing.LINK_LIST, Standing.PROSE, Standing.MINOR_HEADING, Standing.TITLE], np.uint8
-)
+BY_ZONE = np.array([Role.CHROME, Role.LINK_LIST, Role.PROSE, Role.MINOR_HEADING, Role.TITLE], np.uint8)
 
 _UNDERSCORE = ord("_")
 _STRESS_TAGS = ("dfn", "em", "strong", "b", "th", "caption", "figcaption", "summary")
 _MAX_STRESSED_BYTES = 40
 _MAX_ANCHORED_SHARE = 0.6
-_PLAIN = (Standing.PROSE, Standing.LEAD, Standing.ANCHORED_PROSE)
+_PLAIN = (Role.PROSE, Role.LEAD, Role.ANCHORED_PROSE)
 
 
-def token_standings(body: Body, zones: Ints, muted: tuple[Ints, Ints], anchored: Mask) -> Bytes:
-    """The standing of every token. `muted` text is chrome in any zone; `anchored` marks the blocks that have an id."""
+def by_role(worth: dict[Role, float], part: float) -> Floats:
+    """A table for all roles, from the worth of whole words and the share of it that a part gets."""
+    table = np.zeros(ROLES)
+    for role, value in worth.items():
+        table[role], table[role | PART] = value, value * part
+    return table
+
+
+def token_roles(body: Body, zones: Ints, muted: tuple[Ints, Ints], anchored: Mask) -> Bytes:
+    """The role of every token. `muted` text is chrome in any zone; `anchored` marks the blocks that have an id."""
     pages, tokens = body.pages, body.tokens
     blocks = BY_ZONE.take(zones)
-    blocks[(zones == Zone.HEADING) & elements_named(pages, "h1", "h2")[pages.block_element]] = Standing.HEADING
+    blocks[(zones == Zone.HEADING) & elements_named(pages, "h1", "h2")[pages.block_element]] = Role.HEADING
     terms = ((zones == Zone.PROSE) | (zones == Zone.HEADING)) & elements_named(pages, "dt")[pages.block_element]
-    blocks[terms] = Standing.PROSE
+    blocks[terms] = Role.PROSE
     sizes = np.diff(tokens.block_tokens)
-    prose = np.flatnonzero((blocks == Standing.PROSE.value) & (sizes > 0))
+    prose = np.flatnonzero((blocks == Role.PROSE.value) & (sizes > 0))
     anchored = anchored & (terms | _anchors_are_rare(pages, prose, anchored))
-    blocks[prose[anchored[prose]]] = Standing.ANCHORED_PROSE
-    standings = np.repeat(blocks, sizes)
+    blocks[prose[anchored[prose]]] = Role.ANCHORED_PROSE
+    roles = np.repeat(blocks, sizes)
 
-    standings[tokens.block_tokens[prose]] = Standing.LEAD + anchored[prose]
+    roles[tokens.block_tokens[prose]] = Role.LEAD + anchored[prose]
 
     stressed = _stressed_tokens(body)
-    standings[stressed[np.isin(standings[stressed], _PLAIN)]] = Standing.STRESSED
+    roles[stressed[np.isin(roles[stressed], _PLAIN)]] = Role.STRESSED
 
     defined = np.flatnonzero(terms)
     first = tokens.block_tokens[defined]
     lengths = _first_token_from(tokens.start, _name_ends(pages, defined)) - first
-    standings[ranges(first, lengths)] = np.repeat(Standing.TERM + anchored[defined], lengths)
+    roles[ranges(first, lengths)] = np.repeat(Role.TERM + anchored[defined], lengths)
 
-    standings[_beside_underscores(body)] |= PART
-    standings[standings == PART] = Standing.CHROME
+    roles[_beside_underscores(body)] |= PART
+    roles[roles == PART] = Role.CHROME
     first = _first_token_from(tokens.start, muted[0])
-    standings[ranges(first, _first_token_from(tokens.start, muted[1]) - first)] = Standing.CHROME
-    return standings
+    roles[ranges(first, _first_token_from(tokens.start, muted[1]) - first)] = Role.CHROME
+    return roles
 
 
 def inside_identifier(text: Bytes, starts: Ints, ends: Ints) -> Mask:

@@ -9,14 +9,14 @@ from scova.indexes.snapshot import Snapshot
 from scova.query.tree import And, Compound, Element, Filter, Node, Not, Or, Text, Title, Word
 from scova.search import filters
 from scova.search.lookup import Area, Lookup, Scope
-from scova.search.page_sets import among, union
+from scova.search.retrievers.words.page_sets import among, union
 
 _NO_PAGES = np.empty(0, np.int64)
 
 
 def matching(snapshot: Snapshot, lookup: Lookup, node: Node, area: Area) -> Ints:
     """The sorted numbers of the live pages that match."""
-    corpus = lookup.corpus
+    index = lookup.index
     if isinstance(node, Compound):
         node = And(node.parts)
     if isinstance(node, Text):
@@ -25,13 +25,13 @@ def matching(snapshot: Snapshot, lookup: Lookup, node: Node, area: Area) -> Ints
     if isinstance(node, And):
         return _all_of(snapshot, lookup, node.children, area)
     if isinstance(node, Or):
-        return union([matching(snapshot, lookup, child, area) for child in node.children], corpus.size)
+        return union([matching(snapshot, lookup, child, area) for child in node.children], index.size)
     if isinstance(node, Title):
         return matching(snapshot, lookup, node.child, Area.TITLE)
     if isinstance(node, Element):
         owners = [
-            np.unique(reader.segment.pages.page_elements.searchsorted(elements, "right")) + (reader.base - 1)
-            for reader, elements in zip(corpus.readers, lookup.elements(node), strict=True)
+            np.unique(segment.elements.page_elements.searchsorted(elements, "right")) + (segment.base - 1)
+            for segment, elements in lookup.elements(node).items()
         ]
         return np.concatenate([_NO_PAGES, *owners])
     return _all_of(snapshot, lookup, (node,), area)
@@ -51,7 +51,7 @@ def sought(node: Node, scope: Scope) -> Iterator[tuple[Text, Scope]]:
 
 
 def _all_of(snapshot: Snapshot, lookup: Lookup, children: tuple[Node, ...], area: Area) -> Ints:
-    size = lookup.corpus.size
+    size = lookup.index.size
     wanted, limits = [], []
     for child in children:
         if not isinstance(child, Word) and isinstance(child, Not | Filter):
@@ -61,7 +61,7 @@ def _all_of(snapshot: Snapshot, lookup: Lookup, children: tuple[Node, ...], area
         if not len(wanted[-1]):
             return _NO_PAGES
     wanted.sort(key=len)
-    pages = wanted[0] if wanted else lookup.corpus.all_pages
+    pages = wanted[0] if wanted else lookup.index.all_pages
     for others in wanted[1:]:
         pages = pages.compress(among(pages, others, size))
     for limit in limits:

@@ -11,25 +11,23 @@ from typing import TypeAlias
 import numpy as np
 
 from scova.columns.types import Floats, Ints
-from scova.indexes.impacts import by_standing, places_in
-from scova.indexes.standing import STANDING_BITS, STANDINGS, Standing
-from scova.search.corpus import Reader
-from scova.search.terms import Term
+from scova.indexes.reader.terms import Sighting
+from scova.indexes.roles import ROLE_BITS, ROLES, Role, by_role
 
-# For each standing: what a term there gives a passage, and how much of that lasts over the text that it heads.
+# For each role: what a term there gives a passage, and how much of that lasts over the text that it heads.
 WORTH = {
-    Standing.CHROME: (0.1, 0.0),
-    Standing.LINK_LIST: (0.4, 0.0),
-    Standing.PROSE: (1.0, 0.0),
-    Standing.LEAD: (1.0, 0.0),
-    Standing.ANCHORED_LEAD: (1.3, 0.3),
-    Standing.TERM: (1.2, 0.3),
-    Standing.ANCHORED_TERM: (1.5, 0.3),
-    Standing.MINOR_HEADING: (1.5, 0.5),
-    Standing.HEADING: (1.5, 0.5),
-    Standing.TITLE: (0.9, 0.5),
-    Standing.STRESSED: (1.0, 0.0),
-    Standing.ANCHORED_PROSE: (1.2, 0.0),
+    Role.CHROME: (0.1, 0.0),
+    Role.LINK_LIST: (0.4, 0.0),
+    Role.PROSE: (1.0, 0.0),
+    Role.LEAD: (1.0, 0.0),
+    Role.ANCHORED_LEAD: (1.3, 0.3),
+    Role.TERM: (1.2, 0.3),
+    Role.ANCHORED_TERM: (1.5, 0.3),
+    Role.MINOR_HEADING: (1.5, 0.5),
+    Role.HEADING: (1.5, 0.5),
+    Role.TITLE: (0.9, 0.5),
+    Role.STRESSED: (1.0, 0.0),
+    Role.ANCHORED_PROSE: (1.2, 0.0),
 }
 PART_WORTH = 0.7
 # The distance in tokens at which a term gives half as much, and the same for what lasts.
@@ -53,17 +51,15 @@ _OWNERS = 1 << _TERM_BITS
 _PLACE_BITS = 32
 _RANK_SHIFT = _PLACE_BITS + 2 * _TERM_BITS
 
-# A term on one page: the term, its places there, the number of the first among all its places, and which is the best.
-Sighting: TypeAlias = tuple[Term, memoryview, int, int]
 # The place at which it ends, and how many tokens before that it begins. A page with none ends at 0, which is chrome.
 Passage: TypeAlias = tuple[int, int]
 NO_PASSAGE: Passage = (0, 0)
 
 
 def _closeness() -> tuple[Floats, Floats]:
-    """What a term gives by its standing, and to what follows it by `distance << STANDING_BITS | ~standing`."""
-    worth = by_standing({standing: worth[0] for standing, worth in WORTH.items()}, PART_WORTH)
-    lasting = by_standing({standing: worth[1] for standing, worth in WORTH.items()}, 1.0)
+    """What a term gives by its role, and to what follows it by `distance << ROLE_BITS | ~role`."""
+    worth = by_role({role: worth[0] for role, worth in WORTH.items()}, PART_WORTH)
+    lasting = by_role({role: worth[1] for role, worth in WORTH.items()}, 1.0)
     distance = np.arange(_FAR + 1)[:, None]
     near, far = 1 / (1 + distance / HALF_DISTANCE), 1 / (1 + distance / LASTING_HALF_DISTANCE)
     table = worth * (lasting * far + (1 - lasting) * near)
@@ -75,16 +71,6 @@ _WORTH, _CLOSENESS = _closeness()
 _NUMBERS = np.arange(MAX_TERMS + 1)[:, None]
 _TAGS = _NUMBERS + (np.arange(1, MAX_PAGES + 1) << _RANK_SHIFT)
 _NOWHERE = memoryview(b"")
-
-
-def sightings(term: Term, pages: Ints, readers: list[Reader]) -> list[Sighting | None]:
-    """The term on each of the pages."""
-    at, places = term.pages.searchsorted(pages), term.places
-    held, rows = term.pages.take(at, mode="clip") == pages, term.rows.take(at, mode="clip")
-    return [
-        (term, places[reader.number][first : first + count], first, best) if holds else None
-        for reader, holds, (first, count, best) in zip(readers, held.tolist(), places_in(rows.tobytes()), strict=False)
-    ]
 
 
 def measure(
@@ -110,10 +96,10 @@ def measure(
     owners = keys & (_OWNERS - 1)
     keys >>= _TERM_BITS
 
-    # For each term and each place: how far back the term last stood, and with what standing.
+    # For each term and each place: how far back the term last stood, and with what role.
     latest = (owners == _NUMBERS[1 : len(seen) + 1]) * keys
     np.maximum.accumulate(latest, axis=1, out=latest)
-    tokens = keys | (STANDINGS - 1)
+    tokens = keys | (ROLES - 1)
     behind = np.subtract(tokens, latest, out=latest)
     worth = np.array([weight * 2**16 for weight in weights]).dot(_CLOSENESS.take(behind, mode="clip"))
 
@@ -126,7 +112,7 @@ def measure(
     bonus = (best + ends) * (PASSAGE_WEIGHT / 2**48)
     _add_for_order(bonus, keys, tokens, owners, weights, widths)
 
-    distances = behind.take(ends, 1) >> STANDING_BITS
+    distances = behind.take(ends, 1) >> ROLE_BITS
     distances *= distances < _PASSAGE_TOKENS
     lasts = keys.take(ends).astype(np.uint32).tolist()
     return bonus, zip(lasts, np.maximum.reduce(distances).tolist(), strict=True)
@@ -135,12 +121,12 @@ def measure(
 def _add_for_order(
     bonus: Floats, keys: Ints, tokens: Ints, owners: Ints, weights: list[float], widths: list[int]
 ) -> None:
-    """`tokens` are the keys with their standings made alike."""
-    reach = STANDINGS if max(widths) == 1 else STANDINGS * np.array([0, *widths]).take(owners[:-1])
+    """`tokens` are the keys with their roles made alike."""
+    reach = ROLES if max(widths) == 1 else ROLES * np.array([0, *widths]).take(owners[:-1])
     at = ((tokens[1:] - tokens[:-1] <= reach) & (owners[1:] - owners[:-1] == 1)).nonzero()[0]
     if len(at):
         keys = keys.take(at)
         cells = keys >> _PLACE_BITS | owners.take(at)
-        mentions = np.bincount(cells, _WORTH.take(keys & (STANDINGS - 1)), (len(bonus) + 1) * _OWNERS)
+        mentions = np.bincount(cells, _WORTH.take(keys & (ROLES - 1)), (len(bonus) + 1) * _OWNERS)
         by_pair = mentions.reshape(-1, _OWNERS)[1:, 1 : len(weights)]
         bonus += (by_pair / (by_pair + 1)).dot([ORDER_WEIGHT * min(pair) for pair in pairwise(weights)])

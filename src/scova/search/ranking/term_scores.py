@@ -10,14 +10,18 @@ from math import log
 import numpy as np
 
 from scova.columns.types import Floats, Ints
-from scova.indexes.impacts import FREQUENCIES, PROMINENCES
+from scova.indexes.reader.all_segments import AllSegments
+from scova.indexes.reader.terms import Term
+from scova.indexes.snapshot import Snapshot
 from scova.query.tree import Compound, Phrase, Text, Wildcard, Word
-from scova.search.corpus import Corpus
 from scova.search.lookup import Area, Lookup, Scope
-from scova.search.page_sets import shared
-from scova.search.question_words import QUESTION_WORDS
-from scova.search.terms import Term
+from scova.search.ranking.question_words import QUESTION_WORDS
+from scova.search.retrievers.words.page_sets import shared
 from scova.text.tokens import is_ideograph
+
+# BM25's two constants: how soon more mentions stop counting, and how much a long page dilutes them.
+SATURATION = 1.0
+LENGTH_EFFECT = 0.6
 
 # The share of its score that a page keeps if it has only other forms of the word.
 OTHER_FORM = 0.8
@@ -37,21 +41,20 @@ MEMBER = 1.0
 QUESTION_WORD = 0.2
 
 _MAX_WORDS_RUN_TOGETHER = 4
-_SAMPLE_STEP = 24
 
 Weighted = list[tuple[Term, float]]
 
 
-def rarity(corpus: Corpus, term: Term) -> float:
+def rarity(index: AllSegments, term: Term) -> float:
     pages = len(term.pages)
-    return log(1 + (corpus.live_count - pages + 0.5) / (pages + 0.5))
+    return log(1 + (index.live_count - pages + 0.5) / (pages + 0.5))
 
 
-def share_of(corpus: Corpus, node: Text, term: Term) -> float:
+def share_of(index: AllSegments, node: Text, term: Term) -> float:
     """How much of its rarity counts for a term. `comment` asks a question only if most of its pages are French."""
     language = QUESTION_WORDS.get("".join(node.words))
     if language:
-        spoken = corpus.stem_languages
+        spoken = index.stem_languages
         pages = spoken.codes.take(term.pages)
         if language not in spoken.names or 2 * np.count_nonzero(pages == spoken.names.index(language)) < len(pages):
             return 1.0
@@ -64,7 +67,7 @@ def members_of_titles(lookup: Lookup, sought: list[tuple[Text, Scope]]) -> list[
     for node, scope in sought:
         if isinstance(node, Compound) and scope is Area.CONTENT and node.text.isascii():
             owners, member = lookup.term(node.parts[-2], Area.TITLE).pages, lookup.term(node.parts[-1], scope)
-            owned = shared(member.pages, owners, lookup.corpus.size)
+            owned = shared(member.pages, owners, lookup.index.size)
             if len(owned):
                 members.append((member.take(owned), member))
     return members
@@ -72,7 +75,7 @@ def members_of_titles(lookup: Lookup, sought: list[tuple[Text, Scope]]) -> list[
 
 def weighted_terms(lookup: Lookup, sought: list[tuple[Text, Scope]], loose: bool) -> Weighted:
     """Every term that counts towards the score, once, with its weight."""
-    corpus = lookup.corpus
+    index = lookup.index
     weights: dict[Term, float] = {}
 
     def add(term: Term, weight: float) -> None:
@@ -81,10 +84,10 @@ def weighted_terms(lookup: Lookup, sought: list[tuple[Text, Scope]], loose: bool
 
     for node, scope in sought:
         if isinstance(node, Word) and node.word.isascii():
-            add(term := lookup.term(node, scope), share_of(corpus, node, term))
+            add(term := lookup.term(node, scope), share_of(index, node, term))
             continue
         for part in node.parts if isinstance(node, Compound) else (node,):
-            add(term := lookup.term(part, scope), _weight_of(part, loose) * (asked := share_of(corpus, part, term)))
+            add(term := lookup.term(part, scope), _weight_of(part, loose) * (asked := share_of(index, part, term)))
             if len(part.words) > 1 and not isinstance(part, Wildcard) and not _is_quoted_text(part):
                 share = WORD_OF_LOOSE_PHRASE if loose else WORD_OF_PHRASE
                 for word in part.words:
@@ -96,43 +99,33 @@ def weighted_terms(lookup: Lookup, sought: list[tuple[Text, Scope]], loose: bool
         words = [node.word for node, scope in sought if isinstance(node, Word) and scope is Area.CONTENT]
         for joined in dict.fromkeys([*map("".join, pairwise(words)), "".join(words)] if len(words) > 1 else ()):
             add(lookup.word(joined), RUN_TOGETHER)
-    return [(term, weight * rarity(corpus, term)) for term, weight in weights.items()]
+    return [(term, weight * rarity(index, term)) for term, weight in weights.items()]
 
 
-def score(corpus: Corpus, terms: Weighted, pages: Ints) -> Floats:
-    """A score for each of the sorted pages."""
-    if 8 * len(pages) > corpus.size and sum(len(term.pages) for term, _ in terms) < len(terms) * len(pages) // 2:
-        every_page = corpus.tie_break.copy()
+def length_dilution(snapshot: Snapshot) -> Floats:
+    """How much each page's length dilutes its mentions. Get it with `snapshot.cached(length_dilution)`."""
+    index = snapshot.cached(AllSegments)
+    counted = index.lengths if index.live is None else index.lengths[index.live]
+    average = max(int(counted.sum()), 1) / max(index.live_count, 1)
+    return SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT / average * index.lengths)
+
+
+def score(index: AllSegments, dilution: Floats, terms: Weighted, pages: Ints) -> Floats:
+    """A score for each of the sorted pages. `dilution` is that of all pages."""
+    if 8 * len(pages) > index.size and sum(len(term.pages) for term, _ in terms) < len(terms) * len(pages) // 2:
+        every_page = index.tie_break.copy()
         for term, weight in terms:
-            every_page[term.pages] += _term_scores(term.rows, term.exact, corpus.dilution.take(term.pages), weight)
+            every_page[term.pages] += _term_scores(term.impacts(), dilution.take(term.pages), weight)
         return every_page.take(pages)
-    scores, dilution = corpus.tie_break.take(pages), corpus.dilution.take(pages)
+    scores, dilution = index.tie_break.take(pages), dilution.take(pages)
     for term, weight in terms:
-        rows, exact = term.rows, term.exact
-        if term.pages is not pages:
-            held = shared(term.pages, pages, corpus.size)
-            rows, exact = rows.take(held), exact if isinstance(exact, int) else exact.take(held)
-        if len(rows) == len(pages):
-            scores += _term_scores(rows, exact, dilution, weight)
-        elif len(rows):
-            at = shared(pages, term.pages, corpus.size)
-            scores[at] += _term_scores(rows, exact, dilution.take(at), weight)
+        held = None if term.pages is pages else shared(term.pages, pages, index.size)
+        if held is None or len(held) == len(pages):
+            scores += _term_scores(term.impacts(held), dilution, weight)
+        elif len(held):
+            at = shared(pages, term.pages, index.size)
+            scores[at] += _term_scores(term.impacts(held), dilution.take(at), weight)
     return scores
-
-
-def best_first(scores: Floats, count: int) -> Ints:
-    """Where the `count` highest scores are, from the highest down."""
-    if len(scores) <= 2 * count or not count:
-        return scores.argsort()[::-1][:count]
-    if len(scores) > 4 * _SAMPLE_STEP * count:
-        # The best of all are no worse than the best of a sample, and comparing is far quicker than partitioning.
-        sample = scores[::_SAMPLE_STEP].copy()
-        sample.partition(-count)
-        top = (scores >= sample[-count]).nonzero()[0]
-        top = top.take(scores.take(top).argpartition(-count)[-count:])
-    else:
-        top = scores.argpartition(-count)[-count:]
-    return top.take(scores.take(top).argsort()[::-1])
 
 
 def _is_quoted_text(part: Text) -> bool:
@@ -146,10 +139,10 @@ def _weight_of(part: Text, loose: bool) -> float:
     return LOOSE_PHRASE if loose and len(words) > 1 else 1.0
 
 
-def _term_scores(rows: np.ndarray, exact: Ints | int, dilution: Floats, weight: float) -> Floats:
-    mentions = FREQUENCIES.take(rows["frequency"])
+def _term_scores(impacts: tuple[Floats, Floats, Ints], dilution: Floats, weight: float) -> Floats:
+    mentions, prominence, as_typed = impacts
     scores = dilution + mentions
     np.divide(mentions, scores, scores)
-    scores += PROMINENCES.take(rows["prominence"])
-    scores *= np.array((weight * OTHER_FORM, weight)).take(rows["variants"] & exact, mode="clip")
+    scores += prominence
+    scores *= np.array((weight * OTHER_FORM, weight)).take(as_typed, mode="clip")
     return scores

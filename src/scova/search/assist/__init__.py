@@ -1,0 +1,1 @@
+"""What is offered while a visitor types, or after a slip?"""

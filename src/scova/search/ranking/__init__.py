@@ -1,0 +1,1 @@
+"""In what order do matches come?"""

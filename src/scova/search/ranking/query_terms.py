@@ -1,0 +1,83 @@
+"""Which terms of a query score its pages, and where do they stand on the leading ones?"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise, repeat
+
+from scova.columns.types import Floats, Ints
+from scova.indexes.reader.terms import Sighting, Term
+from scova.indexes.segment import Segment
+from scova.query.tree import Compound, Text
+from scova.search.lookup import Area, Lookup, Scope
+from scova.search.ranking import nearness, term_scores
+from scova.search.ranking.nearness import NO_PASSAGE, Passage
+from scova.search.retrievers.interface import Request
+from scova.search.retrievers.words.planner import sought
+from scova.text.tokens import is_ideograph
+
+# In a long query, a term that is this much less telling than the rarest is not worth merging its many places.
+_NEGLIGIBLE = 0.1
+
+
+class QueryTerms:
+    """The `weighted` terms give scores, and the nearness of the `near` ones adds to those.
+
+    `seen` has, for each page looked at, its segment, its best passage, and each term to highlight.
+    """
+
+    def __init__(self, request: Request) -> None:
+        lookup, query, attempt = request.lookup, request.query, request.attempt
+        self._index = lookup.index
+        self.seen: dict[int, tuple[Segment, Passage, Sequence[Sighting | None]]] = {}
+        typed = list(sought(attempt.typed, request.area))
+        matched = typed if attempt.root is attempt.typed else list(sought(attempt.root, request.area))
+        self._choose_terms(lookup, matched, [] if query.any_word else _likely_words(typed, attempt.loose))
+        self.weighted = term_scores.weighted_terms(lookup, typed, attempt.loose)
+        self.members = term_scores.members_of_titles(lookup, typed)
+        for owned, member in self.members:
+            self.weighted.append((owned, term_scores.MEMBER * term_scores.rarity(self._index, member)))
+
+    def _choose_terms(self, lookup: Lookup, nodes: list[tuple[Text, Scope]], pairs: Iterable[tuple[str, ...]]) -> None:
+        """The terms to highlight, rarest first, and those among them whose nearness counts, as typed."""
+        rarities: dict[Term, float] = {}
+        for node, scope in nodes:
+            for part in node.parts if isinstance(node, Compound) else (node,):
+                term = lookup.term(part, scope)
+                if len(term.pages):
+                    rarities[term] = term_scores.share_of(self._index, part, term) * term_scores.rarity(
+                        self._index, term
+                    )
+        for pair in pairs:
+            if len((term := lookup.pair(*pair)).pages):
+                rarities.setdefault(term, term_scores.rarity(self._index, term))
+        terms = self._terms = sorted(rarities, key=rarities.__getitem__, reverse=True)
+        for number, term in enumerate(terms[3:], 3):
+            if number >= nearness.MAX_TERMS or rarities[term] < _NEGLIGIBLE * rarities[terms[0]]:
+                del rarities[term]
+        self.near, self._weights = list(rarities), list(rarities.values())
+
+    def look_at(self, pages: Ints) -> Floats | float:
+        """Note where the terms are on these pages, and give what their nearness is worth."""
+        segments = self._index.segments_of(pages)
+        found = {term: term.sightings(pages, segments) for term in self._terms}
+        bonus: Floats | float = 0.0
+        passages: Iterable[Passage] = repeat(NO_PASSAGE)
+        if len(self.near) > 1:
+            widths = [term.width for term in self.near]
+            bonus, passages = nearness.measure([found[term] for term in self.near], self._weights, widths)
+        by_page = zip(*found.values(), strict=True) if found else repeat(())
+        self.seen.update(zip(pages.tolist(), zip(segments, passages, by_page, strict=False), strict=True))
+        return bonus
+
+
+def _likely_words(typed: list[tuple[Text, Scope]], loose: bool) -> Iterator[tuple[str, ...]]:
+    """Pairs of characters that the split hides, but that are worth quoting.
+
+    Two that the dictionary left single are often a word that it lacks, such as 时区. A page that may lack a word of
+    four characters often ranks by its halves.
+    """
+    for node, scope in typed:
+        if isinstance(node, Compound) and scope is Area.CONTENT and not node.text.isascii():
+            pairs = [a.words + b.words for a, b in pairwise(node.parts) if len(a.text) == len(b.text) == 1]
+            if loose:
+                pairs += [half for it in node.parts if len(it.words) == 4 for half in (it.words[:2], it.words[2:])]
+            yield from (pair for pair in pairs if all(map(is_ideograph, pair)))

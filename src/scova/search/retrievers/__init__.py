@@ -1,0 +1,1 @@
+"""What matches a query: pages by their words, and files by their names."""

@@ -1,0 +1,52 @@
+"""What is a retriever given, and what does it give back?
+
+A retriever finds one sort of hit, with an order of its own. It is a function from a `Request` to its `Matches`, or to
+None if it has none, and a row in `engine.RETRIEVERS`.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeAlias
+
+from scova.columns.types import Ints
+from scova.indexes.snapshot import Snapshot
+from scova.query.tree import Query
+from scova.search.lookup import Area, Lookup
+from scova.search.results import Facets, Hit
+from scova.search.rewriting.relaxing import Attempt
+
+
+@dataclass(slots=True)
+class Request:
+    """One attempt at a query. `found_pages` are the sorted pages that earlier retrievers have made hits already."""
+
+    snapshot: Snapshot
+    lookup: Lookup
+    query: Query
+    attempt: Attempt
+    area: Area
+    pinned: list[int]
+    found_pages: Ints
+
+
+class Leaders(Protocol):
+    """The first few of a retriever's matches, in the query's order. A rank is an index into `scores`."""
+
+    scores: list[float]
+
+    def merge_keys(self) -> list[Any]:
+        """For each rank, what places it among the hits of other retrievers, as `ranking.blend` describes."""
+
+    def hits(self, ranks: Sequence[int]) -> list[Hit]: ...
+
+
+class Matches(Protocol):
+    total: int
+
+    def top(self, count: int) -> Leaders: ...
+
+    def facets(self) -> Facets:
+        """Every facet, in the order that `facets.add` gives."""
+
+
+Retriever: TypeAlias = Callable[[Request], Matches | None]

@@ -1,0 +1,1 @@
+"""Which pages hold the words of a query?"""

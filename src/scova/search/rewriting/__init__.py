@@ -1,0 +1,1 @@
+"""What is searched for, besides the query as it was typed?"""
