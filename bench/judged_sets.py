@@ -11,7 +11,6 @@ import lzma
 import math
 import os
 import re
-import shutil
 import sys
 from collections import defaultdict
 from collections.abc import Callable
@@ -25,6 +24,8 @@ OWN_WORDS = Path(__file__).with_name("own_words")
 
 # A manual's own index gives the answers away.
 _INDEX_PAGE = re.compile(r"(genindex.*|bookindex|py-modindex|search)\.html")
+# HomeBank's help asks not to be indexed. Scova would obey, and the peers would not.
+_NOINDEX = re.compile(rb"<meta[^>]*noindex[^>]*>", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ class Manual(Corpus):
         pages = self._pages()
         for path, page in pages.items():
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(page, folder / path)
+            (folder / path).write_bytes(_NOINDEX.sub(b"", page.read_bytes()))
         return {path: path for path in pages}
 
     def score(self, ranking: list[str], query: Judged) -> float:
