@@ -60,4 +60,4 @@ def test_a_query_that_runs_out_of_time_is_told_to_retry(nested, tmp_path):
         for route in ("/", "/api/search"):
             reply = server.get(route, q="div/a:the1 OR kettle")
             assert reply.status == 503 and int(reply.headers["Retry-After"]) and "took more than" in reply.text
-            assert server.get(route, q='"kettle').status == 400
+            assert server.get(route, q="kettle after:never").status == 400
