@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from scova.store.patterns import Patterns, any_of
-
-__all__ = ["Patterns", "host_matcher"]
+from scova.store.patterns import any_of
 
 
 def host_matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
