@@ -132,8 +132,8 @@ def _report_scheme(index: scova.Index) -> None:
 def _report_size(index: scova.Index, pages: list[Path]) -> None:
     tree = tags = elements = 0
     for segment in index.snapshot().segments:
-        own = segment.pages
-        columns = (own.opening, own.parent, own.end, own.text_start, own.text_end, segment.elements_by_tag.elements)
+        own, by_tag = segment.body.pages, segment.body.elements_by_tag
+        columns = (own.opening, own.parent, own.end, own.text_start, own.text_end, by_tag.elements)
         tree += sum(column.nbytes for column in columns)
         tags += own.openings.data.nbytes + own.openings.offsets.nbytes + own.opening_tag.nbytes
         elements += len(own.opening)
