@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Any, BinaryIO, cast
-from urllib.parse import urlsplit
 
 from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
 
@@ -26,7 +25,7 @@ from scova.crawl.web.error_pages import asks_for_password
 from scova.crawl.web.notices import is_login_address
 from scova.crawl.web.outcomes import MAX_REDIRECTS, Reason, Skipped, http_date, refusal
 from scova.crawl.web.robots import header_directives
-from scova.crawl.web.urls import Speller, origin_of, resolve_location
+from scova.crawl.web.urls import Speller, origin_of, resolve_location, site_of
 from scova.errors import SourceError
 from scova.pages.documents.kinds import Kind, file_name_of, kind_of, media_type_of
 from scova.store.ledger import TO_READ, Item, Ledger
@@ -121,7 +120,10 @@ class _Archive(Holder):
         for item in sent:
             if self._leads_to_login(item, items):
                 items[item.url] = item._replace(state=Reason.LOGIN_PAGE.value, detail=f"redirects to {item.detail}")
-            elif _site(item.detail) != _site(item.url) or herds[item.detail.partition("?")[0]] >= policy.MIN_LOOKALIKES:
+            elif (
+                site_of(item.detail) != site_of(item.url)
+                or herds[item.detail.partition("?")[0]] >= policy.MIN_LOOKALIKES
+            ):
                 self._detours[item.url] = item.detail
 
     def _leads_to_login(self, item: Item, items: dict[str, Item]) -> bool:
@@ -219,11 +221,6 @@ class _Archive(Holder):
             return problem.skipped
         charset = self._source.encoding or response.headers.get_content_charset()
         return Fetched(item.url, body, media_type, charset, modified, "nosnippet" in _directives(response))
-
-
-def _site(url: str) -> str:
-    """A move to https, or to or from www, is one within the site."""
-    return urlsplit(url).netloc.removeprefix("www.")
 
 
 def _records(path: Path) -> Iterator[tuple[int, WarcRecord]]:

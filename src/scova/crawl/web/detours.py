@@ -1,13 +1,13 @@
 """When the start URL no longer leads where it did, has the site moved, been closed, or stepped aside for a while?"""
 
 from itertools import pairwise
-from urllib.parse import urlsplit
 
 from scova.crawl.web.closing import SHUT_OUT
 from scova.crawl.web.error_pages import asks_for_password
 from scova.crawl.web.landing import Landing
 from scova.crawl.web.notices import MAX_NOTICE_BYTES, compare, is_login_address
 from scova.crawl.web.outcomes import Reason, Response, Skipped
+from scova.crawl.web.urls import site_of
 
 
 def why_closed(landing: Landing, old_url: str, old_body: bytes) -> Skipped | None:
@@ -35,15 +35,10 @@ def is_detour(landing: Landing, old_url: str, old_body: bytes) -> bool:
 
 def _leaves_for_a_while(landing: Landing, old_url: str) -> bool:
     """Redirects on the way to the old site do not count: they were there before."""
-    sites = [*(_site(hop.url) for hop in landing.redirects), _site(landing.url)]
-    last_at_home = max((at for at, site in enumerate(sites) if site == _site(old_url)), default=0)
+    sites = [*(site_of(hop.url) for hop in landing.redirects), site_of(landing.url)]
+    last_at_home = max((at for at, site in enumerate(sites) if site == site_of(old_url)), default=0)
     steps = zip(landing.redirects[last_at_home:], pairwise(sites[last_at_home:]), strict=True)
     return any(hop.is_temporary and here != there for hop, (here, there) in steps)
-
-
-def _site(url: str) -> str:
-    """A move to https, or to or from www, is one within the site, whatever its status."""
-    return urlsplit(url).netloc.removeprefix("www.")
 
 
 def _body(answer: Response | Skipped) -> bytes:

@@ -4,12 +4,15 @@ import html
 import re
 import secrets
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-from scova.crawl.web.fetcher import Fetcher
 from scova.crawl.web.outcomes import Response, Skipped
 from scova.crawl.web.scope import Scope
 from scova.pages.documents.kinds import Kind, kind_of
+
+if TYPE_CHECKING:  # A folder's crawl must not wait for the HTTP client to load.
+    from scova.crawl.web.fetcher import Fetcher
 
 _MAX_BYTES = 1 << 20
 _NOT_TEXT = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|<[^<>]*>", re.DOTALL | re.IGNORECASE)
@@ -35,7 +38,7 @@ class ErrorPage:
         return self.words <= words and len(plain_words(words - self.words - address_words(url))) <= self.changing_words
 
 
-async def find_error_page(fetcher: Fetcher, scope: Scope, folder: str) -> ErrorPage | None:
+async def find_error_page(fetcher: "Fetcher", scope: Scope, folder: str) -> ErrorPage | None:
     """Ask for a page that cannot exist, and if one comes, for another."""
 
     def judge(hop: str) -> Skipped | None:

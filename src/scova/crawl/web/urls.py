@@ -3,7 +3,7 @@
 import fnmatch
 import re
 from collections.abc import Sequence
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from ada_url import join_url
 
@@ -58,3 +58,8 @@ def without_login(url: str) -> str:
     if "@" not in url or "@" not in (origin := origin_of(url)):
         return url
     return url[: url.find("://") + 3] + url[origin.rfind("@") + 1 :]
+
+
+def site_of(url: str) -> str:
+    """A move to https, or to or from www, is one within the site, whatever its status."""
+    return urlsplit(url).netloc.removeprefix("www.")
