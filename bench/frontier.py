@@ -23,12 +23,12 @@ def _url(number: int) -> str:
 
 
 def _walk(size: int, folder: Path) -> None:
-    from scova.crawl.sources import resolve
-    from scova.crawl.web.admission import Admission
-    from scova.crawl.web.scope import MAX_DEPTH, Scope
-    from scova.crawl.web.urls import Speller
-    from scova.store.catalog import Catalog
-    from scova.store.frontier import Frontier, State, Visit
+    from scova.sources.settings.source import resolve
+    from scova.sources.urls import Speller
+    from scova.sources.web.walking.admission import Admission
+    from scova.sources.web.walking.scope import MAX_DEPTH, Scope
+    from scova.store.catalogs.catalog import Catalog
+    from scova.store.web.frontier import Frontier, State, Visit
 
     source, chooser = resolve("https://host0.example.org/", {"hosts": "*.example.org"}), random.Random(1)
     menu, cursors = [_url(number) for number in range(_MENU_LINKS)], dict[str, int]()

@@ -12,7 +12,7 @@ import scova
 from bench import sites, work
 from bench.report import table
 from bench.servers import Nginx, nginx
-from scova.store.catalog import Catalog
+from scova.store.catalogs.catalog import Catalog
 from scova.store.manifest import NoIndexError
 
 _KILLS, _KILLS_PER_CRAWL = 200, 5

@@ -7,8 +7,8 @@ from scova.errors import IndexBusyError, QueryError, ScovaError, SourceError, St
 
 if TYPE_CHECKING:
     from scova.api import Index
-    from scova.crawl.check.run import check
     from scova.crawl.run import CrawlError
+    from scova.linkcheck.run import check
     from scova.pages.content.extract import extract
     from scova.search.results import Hit, Results
 
@@ -33,7 +33,7 @@ _HOMES = {
     "Hit": "scova.search.results",
     "Index": "scova.api",
     "Results": "scova.search.results",
-    "check": "scova.crawl.check.run",
+    "check": "scova.linkcheck.run",
     "extract": "scova.pages.content.extract",
 }
 

@@ -9,21 +9,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from scova.crawl.outdated import Result, upgrading
-from scova.store.catalog import Catalog, LogEntry, StoredPage, storage_errors
+from scova.store.catalogs.catalog import Catalog, LogEntry, StoredPage, storage_errors
 from scova.store.manifest import MANIFEST_NAME, source_folder
-from scova.store.overlaps import with_closure_notes
-from scova.store.pending import PENDING_NAME, read_current, stored_sources
+from scova.store.privacy.overlaps import with_closure_notes
+from scova.store.privacy.pending import PENDING_NAME, read_current, stored_sources
 from scova.store.status import SourceStatus, Status
 
 if TYPE_CHECKING:
     from scova.crawl.refresh import OnProgress
-    from scova.indexes.snapshot import Snapshot
+    from scova.index.snapshot import Snapshot
     from scova.pages.content.extract import Extraction
     from scova.scheme.run import Outcome
     from scova.scheme.runtime import Limits
     from scova.search.results import Results
-    from scova.search.structure.select import Selection
-    from scova.store.words import UserWords
+    from scova.search.retrievers.structure.select import Selection
+    from scova.store.lists.words import UserWords
 
 
 class Index:
@@ -81,7 +81,7 @@ class Index:
 
     def remove(self, source_or_url: str | Path) -> str:
         """Drop a source, or one page or file until a crawl finds it again. Gives what was dropped."""
-        from scova.crawl.saving import remove_source
+        from scova.sources.settings.saving import remove_source
 
         if location := remove_source(self.folder, source_or_url):
             return location
@@ -92,7 +92,7 @@ class Index:
 
     def save(self, source: str | Path, **settings: Any) -> None:
         """Add a source or change its settings, with no crawl. What they hide is hidden at once."""
-        from scova.crawl.saving import save_source
+        from scova.sources.settings.saving import save_source
 
         self._upgrading(lambda: save_source(self.folder, source, settings))
 
@@ -124,7 +124,7 @@ class Index:
 
     def complete(self, typed: str, limit: int = 8, *, sources: Collection[str] | None = None) -> list[str]:
         """Queries that begin as `typed` does."""
-        from scova.search.complete import completions
+        from scova.search.assist.complete import completions
 
         return completions(self.snapshot(sources), typed, limit)
 
@@ -138,7 +138,7 @@ class Index:
         seconds: float = 30.0,
     ) -> Selection:
         """The elements of all pages that match a CSS selector. A `limit` of 0 only counts them; None gives all."""
-        from scova.search.structure.select import select
+        from scova.search.retrievers.structure.select import select
 
         return select(
             self.snapshot(), selector, limit, offset=offset, max_text_characters=max_text_characters, seconds=seconds
@@ -171,7 +171,7 @@ class Index:
     @property
     def words(self) -> UserWords:
         """The user dictionary that splits Chinese queries."""
-        from scova.store.words import UserWords
+        from scova.store.lists.words import UserWords
 
         return UserWords(self.folder)
 
@@ -193,14 +193,14 @@ class Index:
 
     def verify(self) -> list[str]:
         """Read every stored byte. Gives a message for each file that is damaged."""
-        from scova.indexes.damage import find_damage
+        from scova.index.damage import find_damage
 
         return self._upgrading(lambda: find_damage(self.folder, thorough=True))
 
     def snapshot(self, sources: Collection[str] | None = None) -> Snapshot:
         opened, stamp = self._opened, self._stamp()
         if opened is None or opened[0] != stamp:
-            from scova.indexes.snapshot import open_snapshot
+            from scova.index.snapshot import open_snapshot
 
             with self._opening, storage_errors(self.folder):
                 opened = self._opened

@@ -10,8 +10,8 @@ from support.crawling import WebSite
 from support.http import Reply, Server, links
 
 import scova
-from scova.crawl.web import client
-from scova.crawl.web.network import Network
+from scova.sources.web.http import client
+from scova.sources.web.http.network import Network
 
 
 @pytest.fixture

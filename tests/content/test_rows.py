@@ -7,7 +7,7 @@ from support.portal import indexed, parsed
 from support.teahouse import articles, framed, links, page, prose, sized
 
 from scova.pages.content.classify import classify
-from scova.pages.content.templates import Template, learn
+from scova.pages.content.templates.template import Template, learn
 
 
 def languages(number):

@@ -9,7 +9,7 @@ from support.site import paths
 from support.teahouse import FRAMES, articles, framed, links, page, prose, sized
 
 from scova.pages.content.classify import classify
-from scova.pages.content.templates import Template, learn
+from scova.pages.content.templates.template import Template, learn
 from scova.pages.model import Zone
 
 

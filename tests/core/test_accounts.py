@@ -12,7 +12,7 @@ from support.formats import unpacked
 from support.served import Served
 from support.site import Site, scova_command, system_program
 
-from scova.store.pins import add_pin
+from scova.store.lists.pins import add_pin
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="Windows has other permissions")
 needs_root = pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="only root can be other accounts")

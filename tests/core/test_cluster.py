@@ -17,7 +17,7 @@ from support.site import run_scova
 import scova
 from scova.crawl.cluster import by_host
 from scova.crawl.run import CrawlError
-from scova.crawl.sources import Source
+from scova.sources.settings.source import Source
 
 distributed = pytest.importorskip("distributed")
 

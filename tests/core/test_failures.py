@@ -15,15 +15,15 @@ from support.http import Server, links
 from support.site import BASE_URL, paths, scova_command, system_program
 
 import scova
-from scova.crawl import attempts
-from scova.crawl.workers import WorkerDiedError, Workers
+from scova.indexing import attempts
+from scova.processes.workers import WorkerDiedError, Workers
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
 
 # Crawls, and dies without cleaning up at the Nth step that changes what is on the disk.
 DIE_AT_STEP = """
 import os, sys, pathlib, scova
-from scova.store.catalog import Catalog
+from scova.store.catalogs.catalog import Catalog
 steps = iter(range(int(sys.argv[1]), -1, -1))
 def fatal(owner, name):
     real = getattr(owner, name)

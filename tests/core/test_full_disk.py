@@ -14,7 +14,7 @@ import scova
 # Leaves a committed change in the catalog's log, as a crawl that filled the disk does.
 DIE_AFTER_COMMIT = """
 import os, pathlib, sys
-from scova.store.catalog import Catalog
+from scova.store.catalogs.catalog import Catalog
 catalog = Catalog(pathlib.Path(sys.argv[1]))
 catalog.log("https://site.test/late", "not-found")
 catalog.commit()

@@ -10,10 +10,10 @@ import pytest
 from support.site import BASE_URL, paths
 
 import scova
-from scova.crawl.attempts import read_around_failures
-from scova.crawl.fetched import Fetched, Unreadable
-from scova.crawl.reading import Selectors, read_batch
-from scova.crawl.workers import Workers
+from scova.indexing.attempts import read_around_failures
+from scova.indexing.fetched import Fetched, Unreadable
+from scova.indexing.reading import Selectors, read_batch
+from scova.processes.workers import Workers
 
 
 @pytest.mark.parametrize("accident", [os.unlink, lambda path: os.truncate(path, 0)])

@@ -9,7 +9,7 @@ from support.kinds import KINDS, TOP, source_of_kind
 from support.site import run_scova
 
 import scova
-from scova.crawl import alarms
+from scova.sources.policy import alarms
 
 DAY = 24 * 3600
 

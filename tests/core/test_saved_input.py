@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from multidict import CIMultiDict, CIMultiDictProxy
 
-from scova.crawl.web.outcomes import Response
-from scova.crawl.web.robots import robots_policy
-from scova.crawl.web.sitemaps import parse_sitemap
-from scova.store.synonyms import Synonyms, synonyms_in
+from scova.sources.outcomes import Response
+from scova.sources.web.http.robots import robots_policy
+from scova.sources.web.walking.sitemaps import parse_sitemap
+from scova.store.lists.synonyms import Synonyms, synonyms_in
 
 SAVED_AS = {
     "notepad's unicode": lambda text: text.replace("\n", "\r\n").encode("utf-16"),

@@ -9,7 +9,7 @@ from support.http import Reply, Server, links
 from support.site import BASE_URL, paths
 
 import scova
-from scova.crawl import plan
+from scova.indexing import plan
 from scova.store.writer import Writer
 
 

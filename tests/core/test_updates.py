@@ -7,8 +7,8 @@ from support.http import Reply, Server
 from support.site import BASE_URL, paths
 
 import scova
-from scova.indexes import snapshot
-from scova.store.catalog import Catalog
+from scova.index import snapshot
+from scova.store.catalogs.catalog import Catalog
 from scova.store.manifest import read_manifest
 
 MOTTO = "Our family has imported marvellous leaves from the hills since long before the railway came to this town."

@@ -3,7 +3,7 @@
 import pytest
 from support.crawling import WebSite
 
-from scova.crawl.web import client
+from scova.sources.web.http import client
 
 
 @pytest.fixture

@@ -8,8 +8,9 @@ import pytest
 from support.http import Reply
 
 import scova
-from scova.crawl.web import backlog, body
-from scova.store import met_urls
+from scova.sources.web.http import body
+from scova.sources.web.walking import backlog
+from scova.store.web import met_urls
 
 BODY_BYTES = 4 << 20
 PADDED = b"<p>oolong<script>" + b" " * BODY_BYTES
@@ -49,7 +50,7 @@ def test_compressed_bodies_of_an_archive_are_not_all_held_at_once(tmp_path):
             file.write(f"{head}Content-Length: {len(block)}\r\n\r\n".encode() + block + b"\r\n\r\n")
     index = scova.Index(tmp_path / "index")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("scova.crawl.workers.usable_cores", lambda: 2)
+        patch.setattr("scova.processes.workers.usable_cores", lambda: 2)
         assert peak_bytes(lambda: index.crawl(tmp_path / "site.warc")) < 14 * BODY_BYTES
     assert index.search("oolong").total == 20
 

@@ -9,9 +9,9 @@ from support.documents import with_password
 from support.http import Reply, Server, links
 from support.site import run_scova
 
-from scova.crawl import policy
 from scova.crawl.run import CrawlError
 from scova.errors import SourceError
+from scova.sources.policy import decisions
 
 PAGES = [f"/p{number:02}" for number in range(12)]
 ALL = ["/", *PAGES]
@@ -358,7 +358,7 @@ def test_crawl_stopped_before_it_judged_the_changes_judges_them_when_resumed(web
     web.crawl()
     change(web)
     with monkeypatch.context() as patch, pytest.raises(SourceError, match="stopped"):
-        patch.setattr("scova.crawl.web.collect.settle", stopped)
+        patch.setattr("scova.sources.web.collect.settle", stopped)
         web.crawl()
     if change is notice_under_the_usual_titles:
         alarm(web)
@@ -448,8 +448,8 @@ def test_one_wrong_reading_of_the_clock_never_makes_a_week(gaps, place, error):
     times.insert(place, error + (100 * DAY if error >= 0 else -100 * DAY))
     streak = None
     for now in times:
-        streak = policy.seen_again(streak, now)
-        assert not policy.is_accepted(streak, force=False)
+        streak = decisions.seen_again(streak, now)
+        assert not decisions.is_accepted(streak, force=False)
 
 
 def test_sitemap_is_not_trusted_after_the_clock_was_ahead(web, clock):

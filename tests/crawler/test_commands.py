@@ -19,8 +19,8 @@ from support.http import Reply, Server
 from support.site import run_scova, scova_command
 
 from scova.cli.app import build_app
-from scova.crawl.settings import SETTINGS
-from scova.crawl.web.outcomes import Reason
+from scova.sources.outcomes import Reason
+from scova.sources.settings.values import SETTINGS
 
 DOCS = Path(__file__).parents[2] / "docs"
 MANUAL = (DOCS / "crawling.md").read_text("utf-8") + (DOCS / "settings.md").read_text("utf-8")

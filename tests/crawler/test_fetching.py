@@ -14,11 +14,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.http import Reply, Server
 
-from scova.crawl.sources import resolve
-from scova.crawl.web import client
-from scova.crawl.web.body import BadBody, Body
-from scova.crawl.web.fetcher import Fetcher
-from scova.crawl.web.pace import Window
+from scova.sources.settings.source import resolve
+from scova.sources.web.http import client
+from scova.sources.web.http.body import BadBody, Body
+from scova.sources.web.http.fetcher import Fetcher
+from scova.sources.web.http.pace import Window
 
 TEXT = b"<p>" + b" ".join(b"word%d" % number for number in range(3000))
 HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"

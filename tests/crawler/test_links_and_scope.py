@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, unquote, urlencode
 import pytest
 from support.http import Reply, Server, links
 
-from scova.crawl.web import sitemaps
+from scova.sources.web.walking import sitemaps
 
 
 def test_links_are_resolved_as_a_browser_does_and_fetched_once(web):

@@ -228,7 +228,7 @@ def test_crawl_stopped_after_the_page_limit_cut_it_removes_nothing_when_resumed(
     web.article("/c")
     web.crawl()
     with monkeypatch.context() as patch, pytest.raises(SourceError):
-        patch.setattr("scova.crawl.web.collect.settle", stopped)
+        patch.setattr("scova.sources.web.collect.settle", stopped)
         web.crawl(max_pages=2)
     web.crawl()
     assert web.indexed == ["/", "/a", "/b", "/c"]

@@ -3,10 +3,10 @@
 import pytest
 from multidict import CIMultiDict, CIMultiDictProxy
 
-from scova.crawl.web.lines import text_lines
-from scova.crawl.web.outcomes import Response
-from scova.crawl.web.robots import MAX_ROBOTS_BYTES, header_directives, product_token, robots_policy
 from scova.errors import SourceError
+from scova.sources.outcomes import Response
+from scova.sources.web.http.lines import text_lines
+from scova.sources.web.http.robots import MAX_ROBOTS_BYTES, header_directives, product_token, robots_policy
 
 
 def allows(text, path, status=200):

@@ -15,11 +15,11 @@ from support.crawling import WebSite
 from support.http import Reply, Server, links
 from support.site import system_program
 
-from scova.crawl.sources import resolve
-from scova.crawl.web.fetcher import Fetcher
-from scova.crawl.web.landing import land
-from scova.crawl.web.network import Guard, Network, PrivateAddress
 from scova.errors import SourceError, UsageError
+from scova.sources.settings.source import resolve
+from scova.sources.web.http.fetcher import Fetcher
+from scova.sources.web.http.network import Guard, Network, PrivateAddress
+from scova.sources.web.landing import land
 
 SECRET_HEADERS = ("Authorization", "X-Token", "Cookie")
 

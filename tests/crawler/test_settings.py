@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scova.crawl.patterns import host_matcher
-from scova.crawl.sources import Source, resolve, resolve_all
 from scova.errors import SourceError, UsageError
-from scova.store.patterns import Patterns
+from scova.sources.settings.hosts import host_matcher
+from scova.sources.settings.source import Source, resolve, resolve_all
+from scova.store.privacy.patterns import Patterns
 
 SITE = "https://docs.example.org/"
 

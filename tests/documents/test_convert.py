@@ -20,8 +20,9 @@ from support.documents import (
     zipped,
 )
 
-from scova.pages.documents import kinds, package
+from scova.pages.documents import kinds
 from scova.pages.documents.convert import UnreadableDocument, to_html
+from scova.pages.documents.office import package
 from scova.pages.documents.writer import ClosedDocument, Share
 
 

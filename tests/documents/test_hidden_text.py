@@ -10,8 +10,8 @@ from support.site import BASE_URL
 
 from scova.pages.documents import kinds
 from scova.pages.documents.convert import to_html
-from scova.pages.documents.grid import Hidden
-from scova.pages.documents.pdf_layers import may_have_layers
+from scova.pages.documents.office.grid import Hidden
+from scova.pages.documents.pdf.layers import may_have_layers
 from scova.pages.documents.writer import UnpublishedDocument
 
 

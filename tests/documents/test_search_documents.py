@@ -8,10 +8,11 @@ import pytest
 from support.documents import docx, opendocument, paragraph, pdf, pptx, xlsx
 from support.site import BASE_URL, paths
 
-from scova.crawl import attempts, job
-from scova.crawl.sources import Source
-from scova.crawl.workers import Workers
-from scova.store.catalog import Catalog
+from scova.indexing import attempts
+from scova.processes.workers import Workers
+from scova.sources import job
+from scova.sources.settings.source import Source
+from scova.store.catalogs.catalog import Catalog
 
 
 @pytest.fixture(scope="module")

@@ -15,7 +15,8 @@ from support.formats import BUSY_PORT, publish_staff_site
 from support.http import Server
 
 import scova
-from scova.web import link_reports, records, schedules, statistics
+from scova.server.jobs import schedules
+from scova.server.records import database, link_reports, statistics
 
 with tempfile.TemporaryDirectory(prefix="sample") as scratch, Server(port=BUSY_PORT) as server:
     index, share = scova.Index(Path(scratch, "index")), Path(scratch, "share")
@@ -29,7 +30,7 @@ with tempfile.TemporaryDirectory(prefix="sample") as scratch, Server(port=BUSY_P
     index.crawl(server.url("/shop/"), stop=server.hang_at("/shop/slow"))
 
     now = datetime(2030, 1, 1, 10)
-    records.write_settings(index.folder, name="Leaf search", keep_days=3650)
+    database.write_settings(index.folder, name="Leaf search", keep_days=3650)
     statistics.store_searches(index.folder, {"oolong": (3, 0)}, date(2030, 1, 1))
     schedules.set_schedule(index.folder, server.url("/staff/"), 24, time(3, 15), now)
     link_reports.store_report(index.folder, server.url("/staff/"), link_reports.LinkReport(now, [{"url": "gone"}]))

@@ -13,8 +13,8 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from support.http import Server
 
 import scova
-from scova.store.pins import add_pin
-from scova.store.synonyms import Synonyms, add_synonyms
+from scova.store.lists.pins import add_pin
+from scova.store.lists.synonyms import Synonyms, add_synonyms
 
 PORT = 48211
 PAGE = """<html lang={0}><title>{1} | Leaf</title><nav><a href=/>Home</a> <a href=green>Menu</a></nav>

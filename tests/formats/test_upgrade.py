@@ -20,11 +20,12 @@ from support.site import paths, run_scova, scova_command, system_program
 
 import scova
 from scova.columns.layout import LAYOUT
-from scova.store.catalog import Catalog
+from scova.server.jobs import schedules
+from scova.server.records import database, link_reports, statistics
+from scova.store.catalogs.catalog import Catalog
+from scova.store.catalogs.migrations import STEPS
 from scova.store.manifest import FORMAT, read_manifest
-from scova.store.migrations import STEPS
 from scova.store.writer import exclusive
-from scova.web import link_reports, records, schedules, statistics
 
 # Upgrades, and dies without cleaning up at the Nth step that changes what is on the disk.
 DIE_AT_STEP = """
@@ -94,7 +95,7 @@ def test_a_server_upgrades_and_keeps_private_sources_and_its_records(tmp_path):
     with Served(folder) as server:
         assert [server.search(query)["total"] for query in ("kettle", "samovar", "salaries")] == [1, 1, 0]
         assert server.search("salaries", server.bearer)["total"] == 1
-    assert records.read_settings(folder)["name"] == "Leaf search"
+    assert database.read_settings(folder)["name"] == "Leaf search"
     assert ("oolong", 3) in [(it.query, it.searches) for it in statistics.top_queries(folder, 9, 9, date(2030, 1, 1))]
     assert [it.every_hours for it in schedules.read_schedules(folder).values()] == [24]
     assert [it.broken for it in link_reports.read_reports(folder).values()] == [[{"url": "gone"}]]
@@ -102,7 +103,7 @@ def test_a_server_upgrades_and_keeps_private_sources_and_its_records(tmp_path):
 
 def test_the_next_crawl_has_its_login_resumes_and_reads_only_documents_again(tmp_path, monkeypatch):
     # The sample grows old, and its crawl must still count as recent.
-    monkeypatch.setattr("scova.crawl.web.collect.MAX_RESUME_AGE_SECONDS", time.time() / 2)
+    monkeypatch.setattr("scova.sources.web.collect.MAX_RESUME_AGE_SECONDS", time.time() / 2)
     index = unpacked("1-busy", tmp_path)
     with Server(port=BUSY_PORT) as server:
         publish_staff_site(server)

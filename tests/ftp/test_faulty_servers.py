@@ -8,8 +8,8 @@ import pytest
 from support.ftp_index import rows
 from support.ftp_script import Script, line, scripted
 
-from scova.crawl.ftp import connection
 from scova.errors import SourceError
+from scova.sources.trees.ftp.live import connection
 
 WHOLE = [b"a", b"a/in.txt", b"top.txt"]
 

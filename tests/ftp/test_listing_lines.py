@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from scova.crawl.ftp.listing import ListingReader
-from scova.store.entry_columns import UNKNOWN, Entries, EntryKind
+from scova.sources.trees.ftp.listings.listing import ListingReader
+from scova.store.catalogs.entry_columns import UNKNOWN, Entries, EntryKind
 
 NOW = int(datetime(2027, 8, 10, 12, tzinfo=UTC).timestamp())
 FILE = "-rw-r--r-- 1 ftp ftp 12"

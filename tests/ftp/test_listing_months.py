@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 from support.ftp_index import everything, listing_of
 
-from scova.crawl.ftp import style
+from scova.sources.trees.ftp.listings import style
 
 RARE = {
     "ht_HT": "jan fev mas avr me jen jiy out sep okt nov des",

@@ -9,9 +9,9 @@ from support.ftp_index import BASE_URL, listing_of, make_files, rows
 from support.ftp_script import Script, scripted
 from support.ftp_servers import ftp_server
 
-from scova.crawl.ftp.missing import Gap, missing_from, split_path
 from scova.errors import SourceError
-from scova.store.entry_columns import Entries
+from scova.sources.trees.ftp.missing import Gap, missing_from, split_path
+from scova.store.catalogs.entry_columns import Entries
 
 FILES = [f"{folder}/report-{number:03}.pdf" for folder in ("a", "b") for number in range(100)]
 WHOLE = listing_of(*FILES)

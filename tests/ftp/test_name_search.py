@@ -5,7 +5,7 @@ from support.ftp_index import BASE_URL, listing_of
 from support.site import paths
 
 import scova
-from scova.search.files import browse, roots
+from scova.search.retrievers.names import browse, roots
 
 FILES = [
     ("办公软件/WPS/wps2007.exe", 29_420_592, "Oct 17  2008"),

@@ -12,13 +12,13 @@ from support.ftp_index import BASE_URL, everything, listing_of
 
 import scova
 from scova.columns.strings import Strings
-from scova.indexes.names import build
-from scova.indexes.names.globs import fitting, glob_of
-from scova.indexes.names.near_words import near_words
-from scova.indexes.names.substrings import Substrings
-from scova.store import entries
-from scova.store.catalog import Catalog
-from scova.store.entry_columns import Entries
+from scova.index.names import build
+from scova.index.names.globs import fitting, glob_of
+from scova.index.names.near_words import near_words
+from scova.index.names.substrings import Substrings
+from scova.store.catalogs import entries
+from scova.store.catalogs.catalog import Catalog
+from scova.store.catalogs.entry_columns import Entries
 
 
 def word(chance, longest=4):

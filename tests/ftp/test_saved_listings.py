@@ -13,8 +13,8 @@ from support.ftp_index import BASE_URL, everything, listing_of, rows
 from support.site import run_scova
 
 import scova
-from scova.crawl.ftp import saved
 from scova.errors import SourceError, UsageError
+from scova.sources.trees.ftp.listings import saved
 
 SAMPLES = Path(__file__).with_name("listings")
 CAPTURED = calendar.timegm((2027, 1, 4, 5, 55, 0))

@@ -10,9 +10,9 @@ from support.site import BASE_URL, paths
 
 from scova.errors import UsageError
 from scova.search.assist.lexicon import Lexicon
-from scova.search.facets import filter_text
-from scova.store.pins import add_pin, list_pins, remove_pins
-from scova.store.synonyms import Synonyms, add_synonyms, list_synonyms, remove_group, synonyms_in
+from scova.search.presentation.facets import filter_text
+from scova.store.lists.pins import add_pin, list_pins, remove_pins
+from scova.store.lists.synonyms import Synonyms, add_synonyms, list_synonyms, remove_group, synonyms_in
 
 PAGES = {
     "tea": "<nav><a href=/>Wholesale</a></nav><main><p>Green tea and green tisane. Tea, tea! Tastes vary.</main>",

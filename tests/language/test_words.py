@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from support.site import paths
 
-from scova.cli.list_files import read_list
+from scova.cli.tuning.list_files import read_list
 from scova.errors import StorageError, UsageError
-from scova.store.words import UserWords, words_in
+from scova.store.lists.words import UserWords, words_in
 from scova.text.dictionary import Dictionary, split
 
 

@@ -6,11 +6,11 @@ import pytest
 from support.visitor import names, urls, visitors_view, write_files, write_listing
 
 import scova
-from scova.search.complete import completions
+from scova.search.assist.complete import completions
 from scova.search.engine import search
-from scova.search.files import browse
-from scova.search.structure.select import select
-from scova.store.patterns import Patterns
+from scova.search.retrievers.names import browse
+from scova.search.retrievers.structure.select import select
+from scova.store.privacy.patterns import Patterns
 from scova.store.writer import exclusive
 
 FOLDERS = ["", "hr/", "hr/pay/", "hrm/", "città 1/", "città 1/old/"]

@@ -5,8 +5,8 @@ from support.http import Reply, Server, links
 from support.visitor import names, write_files
 
 import scova
-from scova.store.patterns import Patterns
-from scova.store.pins import add_pin
+from scova.store.lists.pins import add_pin
+from scova.store.privacy.patterns import Patterns
 
 
 @pytest.mark.parametrize(

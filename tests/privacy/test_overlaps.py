@@ -8,8 +8,8 @@ from support.visitor import names, urls, visitors_view, write_files, write_listi
 
 import scova
 from scova.search.engine import search
-from scova.search.files import browse
-from scova.store.pins import add_pin
+from scova.search.retrievers.names import browse
+from scova.store.lists.pins import add_pin
 
 FILES = {
     "menu.html": "<title>Menu</title><p>tea for all",

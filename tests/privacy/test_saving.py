@@ -9,8 +9,8 @@ from support.served import Served
 from support.visitor import names, visitors_view, write_files, write_listing
 
 import scova
-from scova.crawl.saving import apply_config, saved_sources
-from scova.store.pending import read_pending
+from scova.sources.settings.saving import apply_config, saved_sources
+from scova.store.privacy.pending import read_pending
 from scova.store.writer import exclusive
 
 FILES = {"menu.html": "<p>tea for all", "drafts/plan.html": "<p>tea plan", "drafts/tea-plan.zip": "PK"}

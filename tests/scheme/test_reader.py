@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.scheme import cases, value
 
+from scova.scheme.compiling.reader import read_program
 from scova.scheme.failures import SchemeError
-from scova.scheme.reader import read_program
 
 SPELLINGS = r"""
 '(1 #| outer #| inner |# |# 2 #;(3 4) #;#;5 6 7) ==> (1 2 7)

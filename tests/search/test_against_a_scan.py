@@ -10,7 +10,8 @@ import pytest
 import Stemmer
 from support.shelf import Shelf, highlighted, page
 
-from scova.search import spreading, terms
+from scova.search import threads
+from scova.search.retrievers.words import terms
 
 WORDS = re.findall(r"\w+", "tea teas teapot green greener run running runs milk ilk cup cups kettle settle pot pots")
 CHARACTERS = "甲乙丙丁"
@@ -158,9 +159,9 @@ def test_hits_and_elements_do_not_depend_on_threads(pieces, monkeypatch):
     chance = random.Random(9)
     queries = [_query(chance, 1)[0] + chance.choice(["", " in:all", " p:tea"]) for _ in range(90)]
     alone = answers()
-    monkeypatch.setattr(spreading, "usable_cores", lambda: 4)
-    monkeypatch.setattr(spreading, "HEAVY_SECONDS", -1)
-    monkeypatch.setattr(spreading, "WORTH_THREADS_SECONDS", -1)
+    monkeypatch.setattr(threads, "usable_cores", lambda: 4)
+    monkeypatch.setattr(threads, "HEAVY_SECONDS", -1)
+    monkeypatch.setattr(threads, "WORTH_THREADS_SECONDS", -1)
     assert answers() == alone
 
 

@@ -4,7 +4,7 @@ import pytest
 from support.shelf import Shelf, highlighted, page
 
 from scova.errors import QueryError, UsageError
-from scova.search import lookup
+from scova.search.retrievers.words import lookup
 
 PAGES = {
     "green": page("<p>green <b>tea</b> leaves</p>", "Leaves"),

@@ -6,15 +6,15 @@ from types import SimpleNamespace
 
 import pytest
 
-from scova.search import spreading
+from scova.search import threads
 
 
 @pytest.fixture
 def each_item_takes(monkeypatch):
-    monkeypatch.setattr(spreading, "usable_cores", lambda: 4)
+    monkeypatch.setattr(threads, "usable_cores", lambda: 4)
 
     def set_clock(seconds):
-        monkeypatch.setattr(spreading, "time", SimpleNamespace(thread_time=itertools.count(0, seconds).__next__))
+        monkeypatch.setattr(threads, "time", SimpleNamespace(thread_time=itertools.count(0, seconds).__next__))
 
     return set_clock
 
@@ -31,13 +31,13 @@ def test_heavy_items_are_worked_on_side_by_side_and_keep_their_order(each_item_t
             results += [item] * (item % 3)
         return results
 
-    assert spreading.spread(work, range(9)) == [1, 2, 2, 4, 5, 5, 7, 8, 8]
+    assert threads.spread(work, range(9)) == [1, 2, 2, 4, 5, 5, 7, 8, 8]
 
 
 @pytest.mark.parametrize(("seconds", "count"), [(0.0001, 1000), (0.001, 3)])
 def test_light_items_or_a_few_heavy_ones_are_one_run(each_item_takes, seconds, count):
     each_item_takes(seconds)
-    assert spreading.spread(lambda items: [list(items)], range(count)) == [list(range(count))]
+    assert threads.spread(lambda items: [list(items)], range(count)) == [list(range(count))]
 
 
 @pytest.mark.parametrize("in_caller", [False, True])
@@ -54,4 +54,4 @@ def test_an_error_in_any_thread_reaches_the_caller(each_item_takes, in_caller):
         return []
 
     with pytest.raises(TimeoutError):
-        spreading.spread(work, range(5))
+        threads.spread(work, range(5))

@@ -3,7 +3,7 @@
 from support.http import Server, links
 
 import scova
-from scova.store.catalog import Catalog
+from scova.store.catalogs.catalog import Catalog
 from scova.store.manifest import source_folder
 
 _HOUSEKEEPING = ("robots.txt", "sitemap", "scova-probe")

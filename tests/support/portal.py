@@ -5,8 +5,8 @@ from collections import defaultdict
 
 from scova.pages.content.classify import classify
 from scova.pages.content.extract import describe
-from scova.pages.content.layouts import layout_keys
-from scova.pages.content.templates import MIN_PAGES, SAMPLE_PAGES, learn
+from scova.pages.content.templates.layouts import layout_keys
+from scova.pages.content.templates.template import MIN_PAGES, SAMPLE_PAGES, learn
 from scova.pages.parse import Markup, parse
 
 STYLES = {

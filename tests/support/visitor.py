@@ -3,8 +3,8 @@
 from urllib.parse import unquote
 
 from scova.search.engine import search
-from scova.web.audience import visible_snapshot
-from scova.web.calls import Visit
+from scova.server.http.audience import visible_snapshot
+from scova.server.workers.calls import Visit
 
 
 def visitors_view(index):

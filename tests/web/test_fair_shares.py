@@ -55,7 +55,9 @@ def test_another_visitor_is_answered_while_one_address_waits_for_slow_queries(ne
 
 
 def test_a_query_that_runs_out_of_time_is_told_to_retry(nested, tmp_path):
-    (tmp_path / "sitecustomize.py").write_text("from scova.search import lookup; lookup.MAX_SECONDS = -1.0")
+    (tmp_path / "sitecustomize.py").write_text(
+        "import scova.search.retrievers.words.lookup as it; it.MAX_SECONDS = -1.0"
+    )
     with Served(nested, env=os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}) as server:
         for route in ("/", "/api/search"):
             reply = server.get(route, q="div/a:the1 OR kettle")

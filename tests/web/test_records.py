@@ -11,11 +11,12 @@ from pathlib import Path
 import pytest
 
 from scova.errors import StorageError
-from scova.web import schedules, statistics
-from scova.web.translations import preferred_language
+from scova.server.jobs import schedules
+from scova.server.pages.translations import preferred_language
+from scova.server.records import statistics
 
 DAY = date(2030, 1, 31)
-WEB = Path(str(files("scova.web")))
+WEB = Path(str(files("scova.server")))
 
 
 def test_queries_add_up_and_keep_their_latest_number_of_hits(tmp_path):

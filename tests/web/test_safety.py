@@ -9,7 +9,7 @@ from support.documents import pdf
 from support.served import Served
 
 import scova
-from scova.web.guard import RateLimit, client_of
+from scova.server.http.guard import RateLimit, client_of
 
 
 def test_a_private_source_leaves_no_trace(server, world):

@@ -13,10 +13,10 @@ from support.http import Reply, Server, links
 from support.served import Served, wait_until
 
 import scova
+from scova.server.jobs.schedules import read_schedules, set_schedule
+from scova.server.records.link_reports import LinkReport, read_reports, store_report
 from scova.store.manifest import source_id
 from scova.store.writer import exclusive
-from scova.web.link_reports import LinkReport, read_reports, store_report
-from scova.web.schedules import read_schedules, set_schedule
 
 
 @pytest.fixture

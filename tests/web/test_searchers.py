@@ -7,9 +7,9 @@ import psutil
 import pytest
 
 from scova.cores import usable_cores
-from scova.web.calls import UnavailableError
-from scova.web.searchers import Searchers
-from scova.web.turns import MAX_WAITING
+from scova.server.workers.calls import UnavailableError
+from scova.server.workers.searchers import Searchers
+from scova.server.workers.turns import MAX_WAITING
 
 ENDLESS = ("time:sleep", 3600)
 

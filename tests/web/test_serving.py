@@ -16,7 +16,7 @@ from support.http import Server, links
 from support.served import Served, request, wait_until
 from support.site import run_scova, system_program
 
-from scova.web.schedules import read_schedules, set_schedule
+from scova.server.jobs.schedules import read_schedules, set_schedule
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "serving.md").read_text("utf-8")
 posix_only = pytest.mark.skipif(os.name != "posix", reason="it sends signals")
@@ -83,7 +83,7 @@ def test_stuck_queries_whose_visitors_have_left_make_way(world):
 
 
 def test_the_server_starts_without_importing_the_search():
-    program = "import sys, scova.web.server; assert 'numpy' not in sys.modules"
+    program = "import sys, scova.server.startup; assert 'numpy' not in sys.modules"
     subprocess.run([sys.executable, "-c", program], check=True)
 
 

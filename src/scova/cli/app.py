@@ -25,21 +25,21 @@ _ACTION: dict[str, Any] = {"is_flag": True, "is_eager": True, "expose_value": Fa
 # The module of this package that defines each, which is imported only if it may be needed.
 _COMMANDS = {
     "serve": "serve",
-    "crawl": "crawl",
-    "search": "search",
-    "complete": "complete",
-    "select": "select",
-    "scheme": "scheme",
-    "check": "check",
-    "extract": "extract",
+    "crawl": "crawling.crawl",
+    "search": "searching.search",
+    "complete": "searching.complete",
+    "select": "searching.select",
+    "scheme": "searching.scheme",
+    "check": "crawling.check",
+    "extract": "searching.extract",
     "status": "upkeep",
-    "log": "log",
+    "log": "crawling.log",
     "queries": "queries",
     "remove": "upkeep",
     "reindex": "upkeep",
-    "words": "words",
-    "synonyms": "synonyms",
-    "pins": "pins",
+    "words": "tuning.words",
+    "synonyms": "tuning.synonyms",
+    "pins": "tuning.pins",
 }
 
 _HELP = """Search an organisation's own web sites and file servers.

@@ -28,8 +28,8 @@ def queries(
       scova queries --no-hits --days 7
       scova queries --keep-days 30
     """
+    from scova.server.records import statistics
     from scova.store.manifest import read_manifest
-    from scova.web import statistics
 
     if as_json and as_csv:
         raise UsageError("choose one of --json and --csv")

@@ -9,7 +9,7 @@ import click
 from scova.cli.common import PATH, counted, given, index_option, location_argument, safe, warn
 
 if TYPE_CHECKING:
-    from scova.web.jobs import Job
+    from scova.server.jobs.queue import Job
 
 
 @click.command()
@@ -50,13 +50,13 @@ def serve(sources: tuple[str, ...], index: Path, base_url: str | None, config: P
     import asyncio
     import logging
 
-    from scova.crawl.config import find_config, read_config
-    from scova.crawl.saving import apply_config
-    from scova.web.admins import load_secret
-    from scova.web.calls import Visit
-    from scova.web.options import read_options
-    from scova.web.searchers import Searchers
-    from scova.web.summaries import source_summaries
+    from scova.server.console.summaries import source_summaries
+    from scova.server.http.admins import load_secret
+    from scova.server.options import read_options
+    from scova.server.workers.calls import Visit
+    from scova.server.workers.searchers import Searchers
+    from scova.sources.settings.config_file import find_config, read_config
+    from scova.sources.settings.saving import apply_config
 
     folder, config = index.expanduser().absolute(), find_config(config)
     options = read_options(read_config(config).serve if config else {}, given(flags))
@@ -82,11 +82,11 @@ def serve(sources: tuple[str, ...], index: Path, base_url: str | None, config: P
                     print(f"Crawled {safe(source.location)}: {counts}.", file=sys.stderr)
 
     async def run() -> None:
-        warm_up = ("scova.web.screens:search_page", Visit(str(folder), {"q": "warm up"}))
+        warm_up = ("scova.server.pages.screens:search_page", Visit(str(folder), {"q": "warm up"}))
         async with Searchers(options.workers, options.query_seconds, warm_up) as searchers:
-            from scova.web import server  # while the first worker imports the search
+            from scova.server import startup
 
-            await server.serve(folder, options, secret, searchers, first_crawl, announce, report)
+            await startup.serve(folder, options, secret, searchers, first_crawl, announce, report)
 
     logging.basicConfig(format="%(asctime)s %(message)s")
     asyncio.run(run())
@@ -94,11 +94,11 @@ def serve(sources: tuple[str, ...], index: Path, base_url: str | None, config: P
 
 def _first_crawl(folder: Path, typed: list[str], settings: dict[str, Any]) -> "Job | None":
     """Of the sources given or, with none, of those in the settings file that the index lacks."""
-    from scova.crawl.saving import saved_sources
-    from scova.crawl.sources import resolve_all
     from scova.errors import UsageError
-    from scova.store.pending import stored_sources
-    from scova.web.jobs import Job
+    from scova.server.jobs.queue import Job
+    from scova.sources.settings.saving import saved_sources
+    from scova.sources.settings.source import resolve_all
+    from scova.store.privacy.pending import stored_sources
 
     if settings["base_url"] and not typed:
         raise UsageError("--base-url needs the folder or listing that is published there")

@@ -22,7 +22,7 @@ from scova.cli.common import (
 )
 from scova.crawl.outdated import upgrading
 from scova.errors import StorageError
-from scova.store.catalog import DiskFullError, storage_errors
+from scova.store.catalogs.catalog import DiskFullError, storage_errors
 from scova.store.manifest import read_manifest
 from scova.store.status import SourceStatus
 
@@ -39,7 +39,7 @@ def status(index: Path, as_json: bool, verify: bool) -> None:
       scova status
       scova status --verify --index /srv/search
     """
-    from scova.indexes.damage import find_damage
+    from scova.index.damage import find_damage
 
     opened = Index(index)
     found = opened.status()
@@ -80,7 +80,7 @@ def reindex(index: Path) -> None:
     Example:
       scova reindex --index /srv/search
     """
-    from scova.indexes.damage import page_damage
+    from scova.index.damage import page_damage
 
     opened = Index(index)
     opened.reindex()

@@ -14,15 +14,15 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from scova.crawl.job import Progress
-from scova.crawl.patterns import host_matcher
 from scova.crawl.publishing import Run
 from scova.crawl.refresh import refresh_sources, reporting
-from scova.crawl.sources import Source
-from scova.crawl.tasks import all_of, run_to_end
-from scova.crawl.workers import Workers
 from scova.errors import UsageError
-from scova.store.catalog import storage_errors
+from scova.processes.tasks import all_of, run_to_end
+from scova.processes.workers import Workers
+from scova.sources.job import Progress
+from scova.sources.settings.hosts import host_matcher
+from scova.sources.settings.source import Source
+from scova.store.catalogs.catalog import storage_errors
 from scova.store.manifest import SourceEntry
 
 CONNECT_SECONDS = 10

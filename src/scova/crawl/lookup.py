@@ -6,20 +6,20 @@ from pathlib import Path
 
 from ada_url import normalize_url
 
-from scova.crawl.reading import Selectors
-from scova.crawl.sources import Source
-from scova.crawl.web.urls import Speller
 from scova.errors import UsageError
+from scova.indexing.reading import Selectors
 from scova.pages.content.classify import classify
 from scova.pages.content.extract import Extraction, describe
 from scova.pages.parse import Markup
-from scova.store.catalog import Catalog, StoredPage
-from scova.store.families import load_templates
-from scova.store.hiding import is_hidden
-from scova.store.known_urls import final_url
+from scova.sources.settings.source import Source
+from scova.sources.urls import Speller
+from scova.store.catalogs.catalog import Catalog, StoredPage
+from scova.store.catalogs.families import load_templates
 from scova.store.manifest import source_folder
-from scova.store.overlaps import precedence
-from scova.store.pending import read_pending, stored_sources
+from scova.store.privacy.hiding import is_hidden
+from scova.store.privacy.overlaps import precedence
+from scova.store.privacy.pending import read_pending, stored_sources
+from scova.store.web.known_urls import final_url
 
 
 def indexed_url(catalog: Catalog, typed: str) -> str | None:

@@ -4,17 +4,17 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 
-from scova.crawl.indexer import note_published
-from scova.crawl.job import Progress
 from scova.crawl.lookup import landing_of
 from scova.crawl.refresh import EarlyPublishing, OnProgress, refresh_sources, reporting
-from scova.crawl.sources import Source
-from scova.crawl.workers import Workers
-from scova.indexes.snapshot import hides_anything
-from scova.store.catalog import Catalog
+from scova.index.snapshot import hides_anything
+from scova.indexing.indexer import note_published
+from scova.processes.workers import Workers
+from scova.sources.job import Progress
+from scova.sources.settings.source import Source
+from scova.store.catalogs.catalog import Catalog
 from scova.store.manifest import SourceEntry, source_folder, source_id
-from scova.store.overlaps import closures
-from scova.store.pending import editing_pending, read_pending
+from scova.store.privacy.overlaps import closures
+from scova.store.privacy.pending import editing_pending, read_pending
 from scova.store.writer import Writer
 
 

@@ -10,16 +10,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
-from scova.crawl.indexer import Publish, end_of_early_update, update
-from scova.crawl.job import Job, Progress
-from scova.crawl.sources import Source
-from scova.crawl.tasks import all_of
-from scova.crawl.workers import Workers
 from scova.errors import SourceError
-from scova.store.catalog import Catalog
-from scova.store.entries import summary
+from scova.indexing.indexer import Publish, end_of_early_update, update
+from scova.processes.tasks import all_of
+from scova.processes.workers import Workers
+from scova.sources.job import Job, Progress
+from scova.sources.settings.source import Source
+from scova.store.catalogs.catalog import Catalog
+from scova.store.catalogs.entries import summary
+from scova.store.catalogs.rereading import reread_damaged
 from scova.store.manifest import SourceEntry, source_folder
-from scova.store.rereading import reread_damaged
 from scova.store.writer import source_turn
 
 OnProgress = Callable[[Sequence[Progress]], object]
@@ -30,11 +30,11 @@ MAX_SOURCES_AT_ONCE = 32
 
 # Imported when needed, since each brings its own libraries.
 _COLLECTORS = {
-    "web": "scova.crawl.web.collect",
-    "folder": "scova.crawl.folder",
-    "warc": "scova.crawl.warc",
-    "ftp": "scova.crawl.ftp.collect",
-    "listing": "scova.crawl.ftp.collect",
+    "web": "scova.sources.web.collect",
+    "folder": "scova.sources.trees.folder.collect",
+    "warc": "scova.sources.trees.warc",
+    "ftp": "scova.sources.trees.ftp.collect",
+    "listing": "scova.sources.trees.ftp.collect",
 }
 _MAX_PUBLISH_SECONDS = 60
 _PUBLISHING_SHARE = 0.25

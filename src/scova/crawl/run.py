@@ -8,14 +8,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from scova.crawl.config import Config, read_config
-from scova.crawl.saving import current_entries, delete_discarded, save_sources, saved_sources, worth_saving
-from scova.crawl.sources import Source, listed_sources, resolve_all
-from scova.crawl.tasks import Stopped, run_to_end
-from scova.crawl.workers import Workers
 from scova.errors import IndexBusyError, SourceError, UsageError
+from scova.processes.tasks import Stopped, run_to_end
+from scova.processes.workers import Workers
+from scova.sources.settings.config_file import Config, read_config
+from scova.sources.settings.saving import current_entries, delete_discarded, save_sources, saved_sources, worth_saving
+from scova.sources.settings.source import Source, listed_sources, resolve_all
 from scova.store.manifest import SourceEntry
-from scova.store.pending import read_pending
+from scova.store.privacy.pending import read_pending
 from scova.store.status import SourceStatus, Status
 from scova.store.writer import Writer, exclusive, start_manifest
 

@@ -14,9 +14,9 @@ from pathlib import Path
 
 from scova.columns.layout import LAYOUT
 from scova.errors import IndexBusyError, StorageError
-from scova.indexes.damage import catalog_damage
+from scova.index.damage import catalog_damage
 from scova.store.access import file_lock
-from scova.store.catalog import CATALOG_NAME, Catalog, DiskFullError, storage_errors
+from scova.store.catalogs.catalog import CATALOG_NAME, Catalog, DiskFullError, storage_errors
 from scova.store.databases import check_sqlite
 from scova.store.manifest import DERIVED_SUFFIX, SourceEntry, as_outdated, is_outdated, read_manifest, source_folder
 from scova.store.writer import Writer, exclusive

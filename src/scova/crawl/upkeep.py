@@ -5,20 +5,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from scova.crawl.indexer import note_published, update
-from scova.crawl.job import Job
 from scova.crawl.lookup import indexed_url, landing_of
 from scova.crawl.refresh import with_counts
-from scova.crawl.saving import delete_discarded
-from scova.crawl.sources import Source
-from scova.crawl.tasks import run_to_end
-from scova.crawl.workers import Workers
 from scova.errors import IndexBusyError, UsageError
-from scova.indexes.names.url_rows import UrlRows
-from scova.indexes.snapshot import open_snapshot
-from scova.store.addresses import place_named
-from scova.store.catalog import CATALOG_NAME, Catalog, storage_errors
-from scova.store.entries import remove_under
+from scova.index.snapshot import open_snapshot
+from scova.index.url_rows import UrlRows
+from scova.indexing.indexer import note_published, update
+from scova.processes.tasks import run_to_end
+from scova.processes.workers import Workers
+from scova.sources.job import Job
+from scova.sources.settings.saving import delete_discarded
+from scova.sources.settings.source import Source
+from scova.store.catalogs.catalog import CATALOG_NAME, Catalog, storage_errors
+from scova.store.catalogs.entries import remove_under
 from scova.store.manifest import (
     SOURCES_NAME,
     DamagedManifestError,
@@ -27,7 +26,8 @@ from scova.store.manifest import (
     read_manifest,
     source_folder,
 )
-from scova.store.pending import Pending, editing_pending, stored_sources
+from scova.store.privacy.addresses import place_named
+from scova.store.privacy.pending import Pending, editing_pending, stored_sources
 from scova.store.writer import Writer, exclusive
 
 _REMOVING = "removing"

@@ -5,18 +5,18 @@ from typing import Any
 
 from scova.scheme import machine, signals
 from scova.scheme.builtins import Builtin
-from scova.scheme.compiler import compile_lambda
-from scova.scheme.expander import Expander, in_order
-from scova.scheme.expressions import Lambda, Layout
+from scova.scheme.compiling.compiler import compile_lambda
+from scova.scheme.compiling.expander import Expander, in_order
+from scova.scheme.compiling.expressions import Lambda, Layout
+from scova.scheme.compiling.reader import read_program
+from scova.scheme.compiling.scopes import TopLevel
+from scova.scheme.compiling.syntax import Name
 from scova.scheme.failures import IncompleteError, LimitError, SchemeError
 from scova.scheme.forms import binding, control, data, macros
 from scova.scheme.forms.table import Forms
 from scova.scheme.library import general, lists, numbers, strings, tables, traversal, vectors
 from scova.scheme.printer import written
-from scova.scheme.reader import read_program
 from scova.scheme.runtime import Limits, Runtime
-from scova.scheme.scopes import TopLevel
-from scova.scheme.syntax import Name
 from scova.scheme.values import VOID, Closure, Position, Value
 
 FORMS = Forms(binding.forms, control.forms, data.forms, macros.forms)

@@ -7,9 +7,9 @@ An entry is `(slot, next instruction, frame)` for compiled code, or `(None, gene
 from typing import Any
 
 from scova.scheme.builtins import Builtin, TailCall, wrong_count
-from scova.scheme.compiler import BRANCH, CALL, STORE, Code, Instruction
+from scova.scheme.compiling.compiler import BRANCH, CALL, STORE, Code, Instruction
+from scova.scheme.compiling.getters import locate
 from scova.scheme.failures import Fault, SchemeError
-from scova.scheme.getters import locate
 from scova.scheme.runtime import Runtime
 from scova.scheme.signals import RAISE, Escape
 from scova.scheme.values import (

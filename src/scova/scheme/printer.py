@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from scova.scheme import values
+from scova.scheme.compiling.reader import CHARACTER_NAMES, ESCAPES
 from scova.scheme.numerals import write_number
-from scova.scheme.reader import CHARACTER_NAMES, ESCAPES
 from scova.scheme.runtime import Runtime
 from scova.scheme.values import NIL, Char, ErrorObject, MutableString, Pair, Record, Symbol, Value, Values
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from scova.indexes.snapshot import Snapshot
+from scova.index.snapshot import Snapshot
 from scova.scheme.failures import SchemeError
 from scova.scheme.interpreter import STANDARD, Interpreter
 from scova.scheme.library import searching

@@ -9,19 +9,19 @@ import numpy as np
 
 from scova.columns.types import Ints
 from scova.errors import UsageError
-from scova.indexes.reader.all_segments import AllSegments
-from scova.indexes.snapshot import Snapshot
+from scova.index.reader.all_segments import AllSegments
+from scova.index.snapshot import Snapshot
 from scova.query import formulas
 from scova.query.parser import parse
 from scova.query.tree import And, Node, Query
-from scova.search import facets as page_facets
-from scova.search import pins
 from scova.search.assist.suggest import suggestion
-from scova.search.lookup import Area, Lookup
+from scova.search.presentation import facets as page_facets
+from scova.search.ranking import pins
 from scova.search.ranking.blend import blend
 from scova.search.results import Results
 from scova.search.retrievers import files, pages
 from scova.search.retrievers.interface import Request, Retriever
+from scova.search.retrievers.words.lookup import Area, Lookup
 from scova.search.rewriting import synonyms
 from scova.search.rewriting.dictionary import dictionary
 from scova.search.rewriting.relaxing import attempts

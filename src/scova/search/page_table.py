@@ -11,9 +11,9 @@ import numpy as np
 
 from scova.columns.strings import Labels
 from scova.columns.types import Ints, Mask
-from scova.indexes.reader.all_segments import join_labels
-from scova.indexes.segment import Segment
-from scova.indexes.snapshot import Snapshot
+from scova.index.reader.all_segments import join_labels
+from scova.index.segment import Segment
+from scova.index.snapshot import Snapshot
 from scova.text.fold import fold_text
 
 

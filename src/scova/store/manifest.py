@@ -12,7 +12,7 @@ from scova.columns.layout import LAYOUT, OutdatedIndexError
 from scova.errors import StorageError
 from scova.store.replacing import replace_file
 
-# Of the manifest and the catalogs. A new one needs steps in `store.migrations`.
+# Of the manifest and the catalogs. A new one needs steps in `store.catalogs.migrations`.
 FORMAT = 2
 MANIFEST_NAME = "manifest.json"
 SOURCES_NAME = "sources"
@@ -33,7 +33,7 @@ class SegmentEntry:
     live_pages: int
     words: int
     links: int
-    # A measure of the memory that building it takes; see `crawl.plan`.
+    # A measure of the memory that building it takes; see `indexing.plan`.
     bulk: int
     families: list[int]
     origins: list[str]

@@ -12,7 +12,7 @@ from filelock import AsyncFileLock, Timeout
 
 from scova.errors import IndexBusyError, StorageError
 from scova.store.access import adopt, close_to_others, file_lock, make_file, make_folder, make_index_folder
-from scova.store.catalog import CATALOG_NAME, DiskFullError, storage_errors
+from scova.store.catalogs.catalog import CATALOG_NAME, DiskFullError, storage_errors
 from scova.store.databases import check_sqlite
 from scova.store.manifest import (
     DERIVED_SUFFIX,

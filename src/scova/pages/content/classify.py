@@ -8,15 +8,15 @@ import numpy as np
 from scova.columns.spans import disjoint, ranges
 from scova.columns.types import Bytes, Ints, Mask
 from scova.pages.content.blocks import ornaments
-from scova.pages.content.judge import chrome_of_lone_pages
 from scova.pages.content.network import Model, shipped_model
-from scova.pages.content.notices import find_notices, menus_in
 from scova.pages.content.overrides import overrule
-from scova.pages.content.parts import Address, Parts, walk
-from scova.pages.content.rows import Rows
-from scova.pages.content.survey import Survey, Tally, among
-from scova.pages.content.templates import Template
-from scova.pages.content.titles import own_part
+from scova.pages.content.templates.judge import chrome_of_lone_pages
+from scova.pages.content.templates.notices import find_notices, menus_in
+from scova.pages.content.templates.parts import Address, Parts, walk
+from scova.pages.content.templates.rows import Rows
+from scova.pages.content.templates.survey import Survey, Tally, among
+from scova.pages.content.templates.template import Template
+from scova.pages.content.templates.titles import own_part
 from scova.pages.content.verdicts import FIRST_CHROME, Reason, Verdicts
 from scova.pages.model import Pages, Zone
 

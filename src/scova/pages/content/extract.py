@@ -10,7 +10,7 @@ from scova.columns.types import Mask
 from scova.pages.content.classify import classify, settle
 from scova.pages.content.network import Model, shipped_model
 from scova.pages.content.overrides import mark
-from scova.pages.content.survey import Survey
+from scova.pages.content.templates.survey import Survey
 from scova.pages.content.verdicts import Reason, Verdicts
 from scova.pages.model import Pages, Zone
 from scova.pages.parse import Markup, parse

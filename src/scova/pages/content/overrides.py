@@ -8,7 +8,7 @@ import turbohtml
 from scova.columns.spans import ranges
 from scova.columns.types import Bytes, Ints, Mask
 from scova.pages.content.selecting import selected
-from scova.pages.content.survey import Survey
+from scova.pages.content.templates.survey import Survey
 from scova.pages.content.verdicts import FIRST_CHROME, Reason
 from scova.pages.model import Pages
 

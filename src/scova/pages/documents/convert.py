@@ -14,19 +14,19 @@ def to_html(body: bytes, media_type: str, url: str, charset: str | None = None, 
     writer = Writer(share)
     match media_type:
         case kinds.PDF:
-            from scova.pages.documents import pdf
+            from scova.pages.documents.pdf import reader as pdf
 
             pdf.read_pdf(body, writer)
         case kinds.DOCX | kinds.PPTX:
-            from scova.pages.documents import office
+            from scova.pages.documents.office import ooxml
 
-            (office.read_docx if media_type == kinds.DOCX else office.read_pptx)(body, writer)
+            (ooxml.read_docx if media_type == kinds.DOCX else ooxml.read_pptx)(body, writer)
         case kinds.XLSX:
-            from scova.pages.documents import workbook
+            from scova.pages.documents.office import workbook
 
             workbook.read_xlsx(body, writer)
         case kinds.ODT | kinds.ODP | kinds.ODS | kinds.ODG:
-            from scova.pages.documents import opendocument
+            from scova.pages.documents.office import opendocument
 
             opendocument.read_opendocument(body, writer)
         case kinds.MARKDOWN | kinds.PLAIN_TEXT:

@@ -1,7 +1,7 @@
 """Which forms define, bind and set variables?"""
 
 from scova.scheme.builtins import Builtin, Calls, wrong_count
-from scova.scheme.expander import (
+from scova.scheme.compiling.expander import (
     Deferred,
     Expander,
     declare_all,
@@ -12,7 +12,7 @@ from scova.scheme.expander import (
     parameters,
     thunk,
 )
-from scova.scheme.expressions import (
+from scova.scheme.compiling.expressions import (
     Assignment,
     Call,
     Choice,
@@ -24,11 +24,11 @@ from scova.scheme.expressions import (
     Sequence,
     call_builtin,
 )
+from scova.scheme.compiling.scopes import Scope
+from scova.scheme.compiling.syntax import Form, Name, Syntax, join_form
 from scova.scheme.failures import Fault, SchemeError
 from scova.scheme.forms.table import Forms
 from scova.scheme.runtime import Runtime
-from scova.scheme.scopes import Scope
-from scova.scheme.syntax import Form, Name, Syntax, join_form
 from scova.scheme.values import VOID, CaseLambda, Parameter, Position, Value, spread
 
 forms = Forms()

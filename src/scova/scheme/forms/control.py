@@ -4,13 +4,22 @@ from collections.abc import Callable
 
 from scova.scheme import signals
 from scova.scheme.builtins import Builtin
+from scova.scheme.compiling.expander import Expander, Malformed, items_of, name_of, thunk
+from scova.scheme.compiling.expressions import (
+    Assignment,
+    Call,
+    Choice,
+    Constant,
+    Expression,
+    Reference,
+    Sequence,
+    call_builtin,
+)
+from scova.scheme.compiling.scopes import Scope
+from scova.scheme.compiling.syntax import Form, Syntax
 from scova.scheme.equality import eqv
-from scova.scheme.expander import Expander, Malformed, items_of, name_of, thunk
-from scova.scheme.expressions import Assignment, Call, Choice, Constant, Expression, Reference, Sequence, call_builtin
 from scova.scheme.forms.table import Forms
 from scova.scheme.runtime import Runtime
-from scova.scheme.scopes import Scope
-from scova.scheme.syntax import Form, Syntax
 from scova.scheme.values import VOID, Promise, Value
 
 forms = Forms()

@@ -1,13 +1,13 @@
 """Which forms build data: quotations and records?"""
 
 from scova.scheme.builtins import Builtin
-from scova.scheme.expander import Deferred, Expander, Malformed, in_order, items_of, name_of
-from scova.scheme.expressions import Assignment, Constant, Expression, call_builtin
+from scova.scheme.compiling.expander import Deferred, Expander, Malformed, in_order, items_of, name_of
+from scova.scheme.compiling.expressions import Assignment, Constant, Expression, call_builtin
+from scova.scheme.compiling.scopes import Scope
+from scova.scheme.compiling.syntax import Form, Name, Syntax, VectorForm
 from scova.scheme.failures import Fault, SchemeError
 from scova.scheme.forms.table import Forms
 from scova.scheme.runtime import Runtime
-from scova.scheme.scopes import Scope
-from scova.scheme.syntax import Form, Name, Syntax, VectorForm
 from scova.scheme.values import NIL, VOID, Position, Record, RecordType, Symbol, Value
 
 forms = Forms()

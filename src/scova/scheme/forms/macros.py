@@ -6,14 +6,14 @@ Hygiene comes from renaming: each name that a template puts in becomes an Alias 
 from dataclasses import dataclass, field
 from typing import Any
 
+from scova.scheme.compiling.expander import Deferred, Expander, Malformed, items_of, name_of
+from scova.scheme.compiling.expressions import Constant, Expression
+from scova.scheme.compiling.scopes import Macro, Scope
+from scova.scheme.compiling.syntax import Alias, Form, Name, Syntax, VectorForm, join_form
 from scova.scheme.equality import eqv
-from scova.scheme.expander import Deferred, Expander, Malformed, items_of, name_of
-from scova.scheme.expressions import Constant, Expression
 from scova.scheme.failures import SchemeError
 from scova.scheme.forms.table import Forms
 from scova.scheme.printer import brief
-from scova.scheme.scopes import Macro, Scope
-from scova.scheme.syntax import Alias, Form, Name, Syntax, VectorForm, join_form
 from scova.scheme.values import VOID, Position
 
 forms = Forms()

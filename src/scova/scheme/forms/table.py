@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from scova.scheme.expander import Definer, Expander
-from scova.scheme.expressions import Expression
+from scova.scheme.compiling.expander import Definer, Expander
+from scova.scheme.compiling.expressions import Expression
+from scova.scheme.compiling.scopes import Scope, SpecialForm
+from scova.scheme.compiling.syntax import Form
 from scova.scheme.failures import SchemeError
-from scova.scheme.scopes import Scope, SpecialForm
-from scova.scheme.syntax import Form
 
 _Expand = TypeVar("_Expand", bound=Callable[[Expander, Form, Scope], Expression])
 

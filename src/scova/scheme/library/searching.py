@@ -10,17 +10,17 @@ import numpy as np
 
 from scova.columns.types import Ints
 from scova.errors import QueryError, QueryTimeoutError
-from scova.indexes.reader.located import Located
+from scova.index.reader.located import Located
 from scova.query.css import parse_selector
 from scova.query.selectors import Selector, containing
 from scova.scheme.builtins import Calls, Library, checked_count, checked_index
 from scova.scheme.failures import Fault, LimitError
 from scova.scheme.runtime import Runtime
 from scova.scheme.values import VOID, Opaque, Pair, Procedure, Symbol, Value
-from scova.search.structure import combinations
-from scova.search.structure.combinations import Combinations
-from scova.search.structure.matches import PageOrder, in_order
-from scova.search.structure.select import count_all, find_all
+from scova.search.retrievers.structure import combinations
+from scova.search.retrievers.structure.combinations import Combinations
+from scova.search.retrievers.structure.matches import PageOrder, in_order
+from scova.search.retrievers.structure.select import count_all, find_all
 
 MAX_HIT_ELEMENTS = 1_000
 MAX_SEARCH_DEPTH = 100

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from scova.scheme.builtins import Calls, Library, checked_count, checked_index, checked_range
+from scova.scheme.compiling.reader import character_of
 from scova.scheme.failures import Fault
-from scova.scheme.reader import character_of
 from scova.scheme.runtime import PAIR_BYTES, Runtime
 from scova.scheme.values import VOID, Char, MutableString, Procedure, Symbol, Value
 

@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 
 from scova.columns.types import Ints, Keys, Mask
-from scova.indexes.roles import Role
-from scova.indexes.segment import Segment
-from scova.indexes.snapshot import Snapshot
+from scova.index.postings.roles import Role
+from scova.index.segment import Segment
+from scova.index.snapshot import Snapshot
 
 # Enough occurrences to tell how a word is usually written.
 _SAMPLED_FORMS = 64

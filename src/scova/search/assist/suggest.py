@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable, Mapping
 import numpy as np
 
 from scova.errors import QueryError
-from scova.indexes.snapshot import Snapshot
+from scova.index.snapshot import Snapshot
 from scova.query.formulas import other_spelling
 from scova.query.parser import parse
 from scova.query.tree import Compound, Element, Literal, Node, Phrase, Word, walk
+from scova.search.assist.file_names import is_in_a_name, words_near
 from scova.search.assist.lexicon import Lexicon, as_written, lexicons
-from scova.search.file_names import is_in_a_name, words_near
 from scova.search.retrievers.words.occurrences import find
 from scova.search.rewriting.synonyms import has_synonyms
 from scova.text.fold import fold

@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 import numpy as np
 
-from scova.indexes.reader.terms import Sighting
-from scova.indexes.segment import Segment
+from scova.index.reader.terms import Sighting
+from scova.index.segment import Segment
 from scova.pages.attributes import unescape
 from scova.search.presentation.snippets import snippet
 from scova.search.ranking.nearness import MAX_PAGES, NO_PASSAGE, Passage

@@ -7,9 +7,9 @@ even a call of `min` shows.
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
-from scova.indexes.reader.passages import PassageReader
-from scova.indexes.reader.terms import Sighting
-from scova.indexes.roles import KIND, ROLE_BITS, Role
+from scova.index.postings.roles import KIND, ROLE_BITS, Role
+from scova.index.reader.passages import PassageReader
+from scova.index.reader.terms import Sighting
 from scova.search.ranking.nearness import Passage
 
 SNIPPET_BYTES = 240

@@ -11,8 +11,8 @@ from typing import TypeAlias
 import numpy as np
 
 from scova.columns.types import Floats, Ints
-from scova.indexes.reader.terms import Sighting
-from scova.indexes.roles import ROLE_BITS, ROLES, Role, by_role
+from scova.index.postings.roles import ROLE_BITS, ROLES, Role, by_role
+from scova.index.reader.terms import Sighting
 
 # For each role: what a term there gives a passage, and how much of that lasts over the text that it heads.
 WORTH = {

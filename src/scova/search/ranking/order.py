@@ -3,8 +3,8 @@
 import numpy as np
 
 from scova.columns.types import Floats, Ints
-from scova.indexes.reader.all_segments import AllSegments
-from scova.indexes.snapshot import Snapshot
+from scova.index.reader.all_segments import AllSegments
+from scova.index.snapshot import Snapshot
 from scova.query.tree import Query
 from scova.search.page_table import PageTable
 from scova.search.ranking import nearness

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise, repeat
 
 from scova.columns.types import Floats, Ints
-from scova.indexes.reader.terms import Sighting, Term
-from scova.indexes.segment import Segment
+from scova.index.reader.terms import Sighting, Term
+from scova.index.segment import Segment
 from scova.query.tree import Compound, Text
-from scova.search.lookup import Area, Lookup, Scope
 from scova.search.ranking import nearness, term_scores
 from scova.search.ranking.nearness import NO_PASSAGE, Passage
 from scova.search.retrievers.interface import Request
+from scova.search.retrievers.words.lookup import Area, Lookup, Scope
 from scova.search.retrievers.words.planner import sought
 from scova.text.tokens import is_ideograph
 

@@ -10,12 +10,12 @@ from math import log
 import numpy as np
 
 from scova.columns.types import Floats, Ints
-from scova.indexes.reader.all_segments import AllSegments
-from scova.indexes.reader.terms import Term
-from scova.indexes.snapshot import Snapshot
+from scova.index.reader.all_segments import AllSegments
+from scova.index.reader.terms import Term
+from scova.index.snapshot import Snapshot
 from scova.query.tree import Compound, Phrase, Text, Wildcard, Word
-from scova.search.lookup import Area, Lookup, Scope
 from scova.search.ranking.question_words import QUESTION_WORDS
+from scova.search.retrievers.words.lookup import Area, Lookup, Scope
 from scova.search.retrievers.words.page_sets import shared
 from scova.text.tokens import is_ideograph
 

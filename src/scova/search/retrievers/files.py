@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from scova.search import facets
-from scova.search.files import FileMatches, find
+from scova.search.presentation import facets
 from scova.search.results import Facets, Hit
 from scova.search.retrievers.interface import Request
+from scova.search.retrievers.names import FileMatches, find
 from scova.search.rewriting.relaxing import loosen
 
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias
 
 from scova.columns.types import Ints
-from scova.indexes.snapshot import Snapshot
+from scova.index.snapshot import Snapshot
 from scova.query.tree import Query
-from scova.search.lookup import Area, Lookup
 from scova.search.results import Facets, Hit
+from scova.search.retrievers.words.lookup import Area, Lookup
 from scova.search.rewriting.relaxing import Attempt
 
 

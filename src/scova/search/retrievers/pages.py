@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 
 from scova.columns.types import Ints
-from scova.search import facets
-from scova.search.files.matches import LAST
 from scova.search.page_table import PageTable
+from scova.search.presentation import facets
 from scova.search.presentation.hits import page_hits
 from scova.search.ranking import order, term_scores
 from scova.search.ranking.query_terms import QueryTerms
 from scova.search.results import Facets, Hit
 from scova.search.retrievers.interface import Request
+from scova.search.retrievers.names.matches import LAST
 from scova.search.retrievers.words.planner import matching
 from scova.text.fold import fold_text
 

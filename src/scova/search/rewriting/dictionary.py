@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from scova.indexes.snapshot import Snapshot
-from scova.store.words import user_dictionary
+from scova.index.snapshot import Snapshot
+from scova.store.lists.words import user_dictionary
 from scova.text.dictionary import LoadDictionary
 
 

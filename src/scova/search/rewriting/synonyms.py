@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from scova.indexes.snapshot import Snapshot
+from scova.index.snapshot import Snapshot
 from scova.query.spelling import Spelling, spelling
 from scova.query.terms import phrase
 from scova.query.tree import And, Compound, Element, Literal, Node, Not, Or, Phrase, Title, Word, walk
-from scova.store.lists import Watched
-from scova.store.synonyms import FILE, list_synonyms
+from scova.store.lists.files import Watched
+from scova.store.lists.synonyms import FILE, list_synonyms
 
 
 def expand(snapshot: Snapshot, root: Node) -> Node:

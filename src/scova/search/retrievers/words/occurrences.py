@@ -11,8 +11,8 @@ from itertools import pairwise
 import numpy as np
 
 from scova.columns.types import Ints, Mask
-from scova.indexes.reader.positions import Words
-from scova.indexes.segment import Segment
+from scova.index.reader.positions import Words
+from scova.index.segment import Segment
 from scova.query.tree import Literal, Phrase, Text, Wildcard
 from scova.text.fold import fold_text
 from scova.text.tokens import is_ideograph

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from scova.columns.types import Ints
-from scova.indexes.snapshot import Snapshot
+from scova.index.snapshot import Snapshot
 from scova.query.tree import And, Compound, Element, Filter, Node, Not, Or, Text, Title, Word
-from scova.search import filters
-from scova.search.lookup import Area, Lookup, Scope
+from scova.search.retrievers.words import filters
+from scova.search.retrievers.words.lookup import Area, Lookup, Scope
 from scova.search.retrievers.words.page_sets import among, union
 
 _NO_PAGES = np.empty(0, np.int64)

@@ -1,0 +1,1 @@
+"""The commands that fetch: `crawl`, `check` and `log`."""

@@ -1,0 +1,97 @@
+"""What does `scova crawl` take, and what does it say at the end?"""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from scova.api import Index
+from scova.cli.common import counted, given, index_option, json_option, location_argument, print_json, safe, warn
+from scova.cli.crawling.fetching import fetching_options
+from scova.cli.crawling.progress import progress_display
+from scova.store.status import SourceStatus, Status
+
+
+@click.command()
+@location_argument(
+    "sources", nargs=-1, metavar="[SOURCE]...", help="A URL, a folder, a WARC file or a saved FTP listing."
+)
+@index_option
+@click.option("--only", is_flag=True, help="Refresh just these pages of sites in the index.")
+@click.option("--force", is_flag=True, help="Accept a large change that looks like an outage.")
+@fetching_options
+@click.option("--sitemap", "sitemaps", multiple=True, metavar="URL", help="Also read this sitemap. Repeatable.")
+@click.option(
+    "--ignore-parameter",
+    "ignore_parameters",
+    multiple=True,
+    metavar="NAME",
+    help="Drop this query parameter from URLs. Repeatable.",
+)
+@click.option("--max-variants", metavar="N", help="Cut a calendar at N URLs (1000).")
+@click.option("--max-body-bytes", metavar="SIZE", help="Skip larger pages (64MB).")
+@click.option("--private/--public", default=None, help="Keep it out of public results, as a login does.")
+@click.option("--encoding", metavar="NAME", help="Overrule the declared or detected encoding.")
+@click.option("--keep", multiple=True, metavar="SELECTOR", help="Always count this as content. Repeatable.")
+@click.option("--drop", multiple=True, metavar="SELECTOR", help="Never count this as content. Repeatable.")
+@click.option("--cluster", metavar="ADDRESS", help="Collect on this Dask scheduler's workers.")
+@click.option("--quiet", "-q", is_flag=True, help="Print only warnings and errors.")
+@json_option
+def crawl(
+    sources: tuple[str, ...],
+    index: Path,
+    config: Path | None,
+    cluster: str | None,
+    quiet: bool,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Add or refresh sources; with none, refresh them all.
+
+    Settings are remembered for the next refresh; an empty value, as in --exclude '', clears one. In a login, header,
+    cookie or proxy, ${NAME} is read from the environment at each crawl.
+
+    \b
+    Examples:
+      scova crawl https://docs.example.org/ --exclude /drafts/
+      scova crawl ./manual --base-url https://docs.example.org/manual/
+      scova crawl https://wiki.example.org/ --login 'search:${WIKI_PASSWORD}'
+      scova crawl --only https://docs.example.org/news.html
+      scova crawl
+    """
+    from scova.crawl.run import CrawlError
+    from scova.sources.settings.config_file import find_config
+
+    settings = given(settings) | {"config": find_config(config)}
+    try:
+        with progress_display(quiet=quiet) as show:
+            status = Index(index).crawl(*sources, progress=show, cluster=cluster, **settings)
+    except KeyboardInterrupt:
+        print("Stopped. What was published stays searchable, and the next crawl goes on from here.", file=sys.stderr)
+        raise click.Abort from None
+    except CrawlError as error:
+        _report(error.status, quiet=quiet, json=as_json)
+        raise
+    _report(status, quiet=quiet, json=as_json)
+
+
+def _report(status: Status, *, quiet: bool, json: bool) -> None:
+    for source in status.sources:
+        if not (source.error or quiet or json):
+            print(safe(summary(source)), flush=True)
+        for note in source.notes:
+            warn(f"{source.location}: {note}")
+    if json:
+        print_json(status.to_json())
+
+
+def summary(source: SourceStatus) -> str:
+    if source.kind in ("ftp", "listing"):
+        counts = [counted(source.entries, "file or folder", "files and folders")]
+    else:
+        pages = f"{counted(source.pages, 'page')} ({source.changed:,} new or changed)"
+        counts = [pages, counted(source.words, "word"), counted(source.links, "link")]
+    reasons = ", ".join(f"{count:,} {reason}" for reason, count in source.skipped.items())
+    counts.append(f"{sum(source.skipped.values()):,} skipped" + (f" ({reasons})" if reasons else ""))
+    return f"{source.location}: {', '.join(counts)}, in {source.seconds:.1f} s"

@@ -1,0 +1,1 @@
+"""The commands that edit the owner's lists: `pins`, `synonyms` and `words`."""

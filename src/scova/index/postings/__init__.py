@@ -1,0 +1,1 @@
+"""Which pages hold each term in their content, where, and how prominently."""

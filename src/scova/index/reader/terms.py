@@ -1,0 +1,221 @@
+"""Which live pages of the whole snapshot hold a term, and how strongly?
+
+A term's postings are gathered from every segment first, so that all later steps take the same few array operations
+however many segments there are.
+"""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from scova.columns.runs import run_starts
+from scova.columns.types import Floats, Ints, Mask
+from scova.index.postings.impacts import (
+    FREQUENCIES,
+    IN_TITLE,
+    OTHER_VARIANT,
+    POSTING,
+    PROMINENCES,
+    VARIANT_BITS,
+    VARIANT_MASK,
+    places_in,
+    summarise,
+)
+from scova.index.postings.roles import ROLE_BITS
+from scova.index.postings.term_keys import pair_key, stem_key, word_key
+from scova.index.reader.all_segments import OFFSET_BITS, AllSegments
+from scova.index.reader.postings import ROW_BYTES
+from scova.index.segment import Segment
+from scova.text.stems import stem
+
+_OTHER_VARIANT = np.uint8(OTHER_VARIANT)
+
+# A term on one page: the term, its places there, the index of the first in its `spans`, and which is the best.
+Sighting: TypeAlias = tuple["Term", memoryview, int, int]
+
+
+@dataclass(slots=True, eq=False)
+class Term:
+    """The sorted `pages` that hold a term. One that is `quoted_anywhere` may take its snippet from the chrome.
+
+    A match is `width` tokens long, unless `spans` gives the first and last byte for each place.
+    """
+
+    pages: Ints
+    # Only this module reads these: each page's POSTING; the bit of the spelling that was typed; and the places that
+    # the rows point into, or None for those of each page's own segment.
+    rows: np.ndarray
+    typed_bit: Ints | int
+    own_places: memoryview | None
+    width: int = 1
+    spans: tuple[memoryview, memoryview] | None = None
+    quoted_anywhere: bool = False
+
+    def take(self, numbers: Ints) -> "Term":
+        bit = self.typed_bit if isinstance(self.typed_bit, int) else self.typed_bit.take(numbers)
+        rows = self.rows.take(numbers)
+        return Term(self.pages.take(numbers), rows, bit, self.own_places, self.width, self.spans, self.quoted_anywhere)
+
+    def in_titles(self) -> "Term":
+        return self.take(np.flatnonzero(self.rows["variants"] & IN_TITLE))
+
+    def impacts(self, numbers: Ints | None = None) -> tuple[Floats, Floats, Ints]:
+        """For these of its pages, or all: weighted mentions, prominence, and 0 unless the typed spelling is there."""
+        rows, bit = self.rows, self.typed_bit
+        if numbers is not None:
+            rows, bit = rows.take(numbers), bit if isinstance(bit, int) else bit.take(numbers)
+        return FREQUENCIES.take(rows["frequency"]), PROMINENCES.take(rows["prominence"]), rows["variants"] & bit
+
+    def sightings(self, pages: Ints, segments: list[Segment]) -> list[Sighting | None]:
+        """The term on each of the pages, which lie in these segments."""
+        at, own = self.pages.searchsorted(pages), self.own_places
+        held = (self.pages.take(at, mode="clip") == pages).tolist()
+        postings = places_in(self.rows.take(at, mode="clip").tobytes())
+        return [
+            (self, (own or segment.postings.stored_places)[first : first + count], first, best) if holds else None
+            for segment, holds, (first, count, best) in zip(segments, held, postings, strict=False)
+        ]
+
+
+NO_TERM = Term(np.empty(0, np.int64), np.empty(0, POSTING), 0, None)
+
+
+@dataclass(slots=True)
+class SegmentMatches:
+    """Each match's first token and its role. `width` and `spans` are as a Term's.
+
+    `other_form` marks those that are not quite what was typed.
+    """
+
+    segment: Segment
+    tokens: Ints
+    width: int
+    spans: tuple[Ints, Ints] | None
+    roles: Ints
+    other_form: Mask | None
+
+
+def stored_word(index: AllSegments, word: str) -> Term:
+    """The pages whose content holds the word, another with its stem, or an identifier with such a part."""
+    own_key = word_key(word)
+    keys: dict[str, int] = {}
+    chunks, bases, bits = [], [], []
+    for segment in index.segments:
+        reader = segment.postings
+        known = reader.find_word(own_key)
+        for language, spellings in reader.spellings:
+            if known >= 0 and (spelling := spellings[known]) >= 0:
+                number, bit = spelling >> VARIANT_BITS, 1 << (spelling & VARIANT_MASK)
+            else:
+                if language not in keys:
+                    keys[language] = stem_key(word_key(stem(word, language)), language)
+                number, bit = reader.find_term(keys[language]), 0
+                if number < 0:
+                    continue
+            chunks.append(reader.rows[reader.term_first[number] * ROW_BYTES : reader.term_end[number] * ROW_BYTES])
+            bases.append(segment.base)
+            bits.append(bit)
+    term = _gather(index, chunks, bases, bits, 1)
+    # A segment has the pages of each of its languages apart.
+    return term if len(set(bases)) == len(bases) else term.take(term.pages.argsort(kind="stable"))
+
+
+def stored_pair(index: AllSegments, first: str, second: str) -> Term:
+    """The pages whose content holds two Chinese or Japanese characters side by side."""
+    key = pair_key(word_key(first), word_key(second))
+    chunks, bases = [], []
+    for segment in index.segments:
+        if rows := segment.postings.rows_of(key):
+            chunks.append(rows)
+            bases.append(segment.base)
+    return _gather(index, chunks, bases, [1] * len(chunks), 2)
+
+
+def summed_term(index: AllSegments, batch: list[SegmentMatches], counted: Mask) -> Term | None:
+    """What the index would store for the matches with `counted` roles, on dead pages too. None if there are none."""
+    first, last = batch[0], batch[-1]
+    roles = _joined([part.roles for part in batch])
+    tokens = _joined([part.tokens + (part.segment.base << OFFSET_BITS) for part in batch])
+    others = [part.other_form for part in batch if part.other_form is not None]
+    variants: Ints | int = _joined(others) * _OTHER_VARIANT if others else 0
+    spans = None
+    if first.spans:
+        spans = _joined([np.add(part.spans or (), part.segment.base << OFFSET_BITS) for part in batch])
+    if len(kept := counted.take(roles).nonzero()[0]) < len(tokens):
+        if not len(kept):
+            return None
+        roles, tokens = roles.take(kept), tokens.take(kept)
+        variants = variants if isinstance(variants, int) else variants.take(kept)
+        spans = None if spans is None else spans.take(kept, 1)
+
+    at, bounds = (tokens, index.page_tokens) if spans is None else (spans[0], index.page_text)
+    pages, firsts = _runs(at, bounds, first.segment.base, last.segment.base + last.segment.page_count)
+    places, width = tokens.astype(np.uint32), first.width
+    places <<= ROLE_BITS
+    places |= roles
+    rows = summarise(places, variants, firsts, index.title_share.take(pages) * width)
+    term = Term(pages, rows, 1, places.data, width)
+    if spans is not None:
+        starts, ends = spans.astype(np.int32)
+        term.spans = (starts.data, ends.data)
+    return term
+
+
+def join_terms(index: AllSegments, parts: list[Term]) -> Term:
+    """One term of live pages, from what `summed_term` gave for one batch after another."""
+    if len(parts) < 2:
+        return _alive(index, parts[0]) if parts else NO_TERM
+    written = 0
+    for part in parts:
+        part.rows["first"] += written
+        written += len(part.own_places or ())
+    pages, rows, places = (
+        np.concatenate(it) for it in zip(*((p.pages, p.rows, p.own_places) for p in parts), strict=True)
+    )
+    term = Term(pages, rows, 1, places.data, parts[0].width)
+    if parts[0].spans:
+        starts, ends = np.concatenate([part.spans for part in parts if part.spans], axis=1)
+        term.spans = (starts.data, ends.data)
+    return _alive(index, term)
+
+
+def _joined(arrays: list[np.ndarray]) -> np.ndarray:
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays, -1)
+
+
+def _runs(at: Ints, bounds: Ints, start: int, stop: int) -> tuple[Ints, Ints]:
+    """Which of the pages from `start` to `stop` hold the sorted offsets, and which offset is the first on each."""
+    bounds = bounds[start : stop + 1]
+    if len(at) < len(bounds):
+        owners = bounds.searchsorted(at, "right")
+        firsts = run_starts(owners)
+        return owners.take(firsts) + (start - 1), firsts
+    cuts = at.searchsorted(bounds)
+    pages = (cuts[1:] != cuts[:-1]).nonzero()[0]
+    return pages + start, cuts.take(pages)
+
+
+def _gather(index: AllSegments, chunks: list[memoryview], bases: list[int], bits: list[int], width: int) -> Term:
+    if not chunks:
+        return NO_TERM
+    exact: Ints | int = bits[0]
+    if len(chunks) == 1:
+        rows = np.frombuffer(chunks[0], POSTING)
+        pages = rows["page"].astype(np.int64)
+        if bases[0]:
+            pages += bases[0]
+    else:
+        rows = np.frombuffer(b"".join(chunks), POSTING)
+        counts = [len(chunk) // ROW_BYTES for chunk in chunks]
+        pages = np.array(bases).repeat(counts)
+        pages += rows["page"]
+        if bits.count(bits[0]) < len(bits):
+            exact = np.array(bits, np.uint32).repeat(counts)
+    return _alive(index, Term(pages, rows, exact, None, width))
+
+
+def _alive(index: AllSegments, term: Term) -> Term:
+    if index.live is None or np.count_nonzero(live := index.live.take(term.pages)) == len(live):
+        return term
+    return term.take(live.nonzero()[0])

@@ -1,0 +1,89 @@
+"""What does a search see of one immutable batch of pages?
+
+A segment is up to three files: its body, made once; its weights, made again when templates or links change; and a
+mask of the pages still live, made again when some are dropped.
+"""
+
+import weakref
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from scova.columns.files import map_columns
+from scova.columns.types import Bytes, Ints, Mask
+from scova.index.parsed.body import Body
+from scova.index.postings.build import Postings
+from scova.index.reader.elements import ElementReader
+from scova.index.reader.passages import PassageReader
+from scova.index.reader.positions import PositionReader
+from scova.index.reader.postings import PostingsReader
+from scova.index.reader.text import TextReader
+from scova.store.manifest import SegmentEntry, SourceEntry
+
+Derived = TypeVar("Derived")
+
+_derived: dict[tuple[int, object], Any] = {}
+
+
+@dataclass(frozen=True)
+class Weights:
+    # Per block: its Zone.
+    zones: Bytes
+    # Sorted ranges of text that are chrome whatever their block's zone.
+    muted_start: Ints
+    muted_end: Ints
+    postings: Postings
+
+
+@dataclass(frozen=True)
+class Liveness:
+    live: Mask
+
+
+class Segment:
+    """The one reader of a batch's files. Searches use its parts, and never the stored `body` and `weights`.
+
+    `base` is the snapshot-wide number of its first page. `live` is None while every page is.
+    """
+
+    def __init__(self, body: Body, weights: Weights, live: Mask | None, source: SourceEntry, base: int = 0) -> None:
+        self.body, self.weights, self.live, self.source, self.base = body, weights, live, source, base
+        self.facts, self.page_count = body.facts, len(body.facts)
+
+    def __len__(self) -> int:
+        return self.page_count
+
+    @cached_property
+    def postings(self) -> PostingsReader:
+        return PostingsReader(self.weights.postings)
+
+    @cached_property
+    def positions(self) -> PositionReader:
+        return PositionReader(self.body, self.weights.postings)
+
+    @cached_property
+    def text(self) -> TextReader:
+        weights = self.weights
+        return TextReader(self.body.pages, weights.zones, weights.muted_start, weights.muted_end)
+
+    @cached_property
+    def passages(self) -> PassageReader:
+        return PassageReader(self.body, self.weights.postings)
+
+    @cached_property
+    def elements(self) -> ElementReader:
+        return ElementReader(self.body)
+
+    def derived(self, factory: Callable[[ElementReader], Derived]) -> Derived:
+        """`factory(self.elements)`, made once for all the snapshots that share these pages."""
+        key = id(self.body), factory
+        if (made := _derived.get(key)) is None:
+            made = _derived[key] = factory(self.elements)
+            weakref.finalize(self.body, _derived.pop, key, None)
+        return made
+
+
+def open_live(folder: Path, entry: SegmentEntry) -> Mask | None:
+    return map_columns(folder / entry.live, Liveness).live.copy() if entry.live else None

@@ -1,0 +1,148 @@
+"""How does a worker make a segment's files? Each task here reads the catalog and writes only new files."""
+
+import contextlib
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from scova.columns.files import map_columns, write_columns
+from scova.columns.types import Mask
+from scova.errors import DamagedFileError
+from scova.index.parsed.body import Body, Part, build_body
+from scova.index.parsed.link_text import incoming_words
+from scova.index.postings.build import build_postings
+from scova.index.segment import Liveness, Weights
+from scova.indexing.reading import SPOOL_NAME, Selectors, page_bulks, read_stored
+from scova.pages.content.classify import classify
+from scova.pages.content.templates.template import learn
+from scova.pages.content.verdicts import Verdicts
+from scova.pages.model import join_pages
+from scova.pages.parse import Markup
+from scova.store.catalogs.catalog import Catalog, StoredPage
+from scova.store.catalogs.families import load_templates
+from scova.store.manifest import SegmentEntry, new_file_name
+
+# About 1.5 MB of HTML.
+_BATCH_BULK = 120_000
+_BATCH_PAGES = 500
+# A part with fewer of its pages kept than this is parsed again without the others.
+_MIN_KEPT_SHARE = 0.85
+
+
+def write_body(folder: Path, ids: Sequence[int], selectors: Selectors, keep_parts: bool) -> SegmentEntry | None:
+    """Make a body of these catalog rows, from their parts where those are still there. None if all were dropped."""
+    with Catalog(folder) as catalog:
+        chosen = "SELECT part, slot, id FROM pages WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
+        rows_by_part: dict[str, dict[int, int]] = {}
+        spool = folder / SPOOL_NAME
+        for name, slot, page_id in catalog.db.execute(chosen, (json.dumps(list(ids)),)):
+            rows_by_part.setdefault(name, {})[slot] = page_id
+        parts, to_parse = list[Part](), list[int]()
+        for name, rows in rows_by_part.items():
+            part = _spooled(spool / name)
+            if part and len(rows) >= _MIN_KEPT_SHARE * len(part.facts):
+                parts.append(_with_ids(part, rows))
+            else:
+                to_parse += rows.values()
+        for batch in _batches(catalog, to_parse):
+            parts.append(_with_ids(read_stored(list(batch.values()), selectors), dict(enumerate(batch))))
+    if not parts:
+        return None
+    body = build_body(parts)
+    parts.clear()
+    part = None
+    entry = _entry(body)
+    write_columns(folder / entry.body, body)
+    if not keep_parts:
+        for name in rows_by_part:
+            with contextlib.suppress(OSError):  # Windows keeps a part that another worker has mapped.
+                (spool / name).unlink()
+    return with_live(folder, entry, body, body.facts.id >= 0)
+
+
+def with_live(folder: Path, entry: SegmentEntry, body: Body, live: Mask) -> SegmentEntry:
+    """The same segment with just these pages live."""
+    name = None if live.all() else new_file_name("live")
+    if name:
+        write_columns(folder / name, Liveness(live))
+    words, links = np.diff(body.tokens.page_tokens)[live].sum(), body.facts.links[live].sum()
+    return replace(entry, live=name, live_pages=int(live.sum()), words=int(words), links=int(links))
+
+
+def learn_templates(folder: Path, samples: Sequence[Sequence[int]], selectors: Selectors) -> list[Any]:
+    """The JSON form of each sample's template; None for a sample that has been dropped."""
+    templates = []
+    with Catalog(folder) as catalog:
+        for sample in samples:
+            markups = ([Markup(page.body, page.charset) for page in it.values()] for it in _batches(catalog, sample))
+            parsed = [selectors.parse(batch) for batch in markups]
+            templates.append(learn(join_pages(parsed)).to_json() if parsed else None)
+    return templates
+
+
+def write_weights(folder: Path, entry: SegmentEntry, linking_bodies: Sequence[str], keep_zones: bool) -> str:
+    """Tell content from chrome, and weigh each word of each page. Gives the new file's name."""
+    body = map_columns(folder / entry.body, Body)
+    verdicts = map_columns(folder / entry.weights, Weights) if keep_zones else _classify(folder, entry, body)
+    others = (map_columns(folder / name, Body) for name in linking_bodies)
+    link_words = incoming_words(body.facts.url_key, body.word_keys, ((it.link_text, it.word_keys) for it in others))
+    postings = build_postings(body, verdicts.zones, link_words, (verdicts.muted_start, verdicts.muted_end))
+    name = new_file_name("weights")
+    write_columns(folder / name, Weights(verdicts.zones, verdicts.muted_start, verdicts.muted_end, postings))
+    return name
+
+
+def _spooled(path: Path) -> Part | None:
+    """None if it is gone, as when another worker has just built from the same part."""
+    try:
+        return map_columns(path, Part)
+    except DamagedFileError:
+        return None
+
+
+def _classify(folder: Path, entry: SegmentEntry, body: Body) -> Verdicts:
+    with Catalog(folder) as catalog:
+        templates = load_templates(catalog, entry.families)
+    return classify(body.pages, [templates.get(family) for family in body.facts.family.tolist()])
+
+
+def _batches(catalog: Catalog, ids: Sequence[int]) -> Iterator[dict[int, StoredPage]]:
+    batch: dict[int, StoredPage] = {}
+    bulk = 0
+    for page_id in ids:
+        if page := catalog.page_by_id(page_id):
+            batch[page_id], bulk = page, bulk + page.bulk
+        if bulk >= _BATCH_BULK or len(batch) >= _BATCH_PAGES:
+            yield batch
+            batch, bulk = {}, 0
+    if batch:
+        yield batch
+
+
+def _with_ids(part: Part, ids_by_slot: dict[int, int]) -> Part:
+    ids = np.full(len(part.facts), -1, np.int64)
+    ids[list(ids_by_slot)] = list(ids_by_slot.values())
+    return replace(part, facts=replace(part.facts, id=ids))
+
+
+def _entry(body: Body) -> SegmentEntry:
+    ids = body.facts.id[body.facts.id >= 0]
+    origins = {"/".join(url.split("/", 3)[:3]) for url in body.facts.url.tolist() if url.startswith("http")}
+    return SegmentEntry(
+        body=new_file_name("body"),
+        weights="",
+        live=None,
+        first_id=int(ids.min()),
+        last_id=int(ids.max()),
+        pages=len(body.facts),
+        live_pages=0,
+        words=0,
+        links=0,
+        bulk=int(page_bulks(body.pages, body.tokens).sum()),
+        families=np.unique(body.facts.family).tolist(),
+        origins=sorted(origins),
+    )

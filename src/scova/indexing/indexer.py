@@ -1,0 +1,217 @@
+"""How are a source's derived files brought up to date with its catalog?"""
+
+import hashlib
+import json
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from scova.columns.files import map_columns
+from scova.columns.types import Ints, Mask
+from scova.index.names.build import update_names
+from scova.index.parsed.body import Body
+from scova.index.segment import open_live
+from scova.indexing import plan
+from scova.indexing.building import learn_templates, with_live, write_body, write_weights
+from scova.indexing.workspace import Workspace
+from scova.processes.tasks import all_of
+from scova.store.catalogs.catalog import Catalog
+from scova.store.catalogs.entries import entry_state
+from scova.store.catalogs.families import forget_templates, samples_to_learn, save_template, stored_templates
+from scova.store.manifest import SegmentEntry, SourceEntry, source_folder
+
+Publish = Callable[[SourceEntry], None]
+
+_SEGMENTS_PER_STEP = 16
+# So few take less time than a worker does to start.
+_MAX_NAMES_WITHOUT_WORKER = 100_000
+# Old pages take in the link text of new ones when at least this share of the source is new.
+_RELINK_SHARE = 0.1
+_LEARNING_TASKS_PER_WORKER = 4
+
+
+async def update(
+    work: Workspace,
+    entry: SourceEntry,
+    *,
+    final: bool,
+    rebuild: bool = False,
+    early_end: int | None = None,
+    publish: Publish | None = None,
+) -> SourceEntry:
+    """Write the files for what the catalog holds now, and give the entry that would publish them.
+
+    A collector may go on changing the catalog meanwhile, unless this is `final`. `rebuild` uses no old file.
+    `early_end` is the last page id to take, if the rest can wait for a later update.
+    `publish` is given steps of a long update, so that the disk need not hold all weights twice.
+    """
+    db = work.catalog.db
+    selectors = [list(work.selectors.keep), list(work.selectors.drop)]
+    reparse = rebuild or selectors != entry.selectors
+    shown_pages = sum(segment.live_pages for segment in entry.segments)
+    if reparse:
+        entry = replace(entry, segments=(), last_id=0, selectors=selectors)
+    work.catalog.flush()
+    last_id = max(db.execute("SELECT coalesce(max(id), 0) FROM pages").fetchone()[0], entry.last_id)
+    dropped = np.fromiter((row[0] for row in db.execute("SELECT id FROM dropped")), np.int64)
+
+    segments = [it for it in (_without(work, segment, dropped) for segment in entry.segments) if it.live_pages]
+    # What goes may be an old version, so then its successor cannot wait for a later update.
+    if early_end and sum(segment.live_pages for segment in segments) == shown_pages:
+        last_id = early_end
+    adding = _add_segments(work, segments, range(entry.last_id + 1, last_id + 1), final)
+    if reparse:
+        segments = await adding
+        _refile(work, segments)
+        await _learn(work, final)
+    else:
+        steps: list[Awaitable[Any]] = [_learn(work, final), adding]
+        _, segments = await all_of(steps)
+    origins = sorted({origin for segment in segments for origin in segment.origins})
+    entry = replace(entry, last_id=last_id, origins=origins)
+    async for weighed in _weigh(work, segments, final):
+        entry = replace(entry, segments=tuple(weighed))
+        if publish and len(weighed) > _SEGMENTS_PER_STEP and all(segment.weights for segment in weighed):
+            publish(entry)
+    if final:
+        entry = replace(entry, names=await _names(work, entry.names, rebuild))
+    return entry
+
+
+def end_of_early_update(work: Workspace, entry: SourceEntry) -> int | None:
+    """The last page id that one update should take while the crawl goes on; None if it can take all that wait."""
+    query = """SELECT id FROM (SELECT id, sum(bulk) OVER (ORDER BY id) AS total FROM pages WHERE id > ?)
+               WHERE total >= ? LIMIT 1"""
+    row = work.catalog.db.execute(query, (entry.last_id, plan.MAX_EARLY_BULK)).fetchone()
+    return row[0] if row else None
+
+
+def note_published(index: Path, entry: SourceEntry) -> None:
+    """Call this once a source's final update is published."""
+    with Catalog(source_folder(index, entry.id)) as catalog:
+        # A source set to be public stays private until a crawl has succeeded, even if the manifest is lost.
+        catalog.set("private", entry.private)
+        catalog.db.execute("DELETE FROM dropped")
+        catalog.commit()
+
+
+async def _names(work: Workspace, current: list[str], rebuild: bool) -> list[str]:
+    if entry_state(work.catalog).count < _MAX_NAMES_WITHOUT_WORKER:
+        return _update_names(work.folder, current, rebuild)
+    return await work.workers.run(_update_names, work.folder, current, rebuild)
+
+
+def _update_names(folder: Path, current: list[str], rebuild: bool) -> list[str]:
+    with Catalog(folder) as catalog:
+        names = update_names(catalog, folder, current, rebuild)
+        catalog.commit()
+    return names
+
+
+def _runner(work: Workspace, final: bool) -> Callable[..., Awaitable[Any]]:
+    """While a collector runs, its pages must not wait behind a build."""
+    return work.workers.run if final else work.workers.run_aside
+
+
+def _live(work: Workspace, segment: SegmentEntry) -> tuple[Body, Mask]:
+    live = open_live(work.folder, segment)
+    return map_columns(work.folder / segment.body, Body), np.ones(segment.pages, np.bool_) if live is None else live
+
+
+def _live_ids(work: Workspace, segment: SegmentEntry) -> Ints:
+    body, live = _live(work, segment)
+    return body.facts.id[live]
+
+
+def _without(work: Workspace, segment: SegmentEntry, dropped: Ints) -> SegmentEntry:
+    dropped = dropped[dropped.searchsorted(segment.first_id) : dropped.searchsorted(segment.last_id, "right")]
+    if not len(dropped):
+        return segment
+    body, live = _live(work, segment)
+    dying = live & np.isin(body.facts.id, dropped)
+    return with_live(work.folder, segment, body, live & ~dying) if dying.any() else segment
+
+
+async def _add_segments(
+    work: Workspace, segments: list[SegmentEntry], new_ids: range, final: bool
+) -> list[SegmentEntry]:
+    db = work.catalog.db
+    is_new, bounds = "id >= ? AND id < ?", (new_ids.start, new_ids.stop)
+    new_bulk = db.execute(f"SELECT coalesce(sum(bulk), 0) FROM pages WHERE {is_new}", bounds).fetchone()[0]
+    cap = plan.bulk_cap(new_bulk + sum(map(plan.live_bulk, segments)))
+    rewritten = plan.to_rewrite(segments, new_bulk, cap, final=final)
+    bulk = new_bulk + sum(map(plan.live_bulk, rewritten))
+    bulk_each = bulk / plan.segment_count(bulk, cap, work.workers.count if final else 1)
+
+    def rows() -> Iterable[tuple[int, int, str]]:
+        for segment in rewritten:
+            ids = json.dumps(_live_ids(work, segment).tolist())
+            yield from db.execute(
+                "SELECT id, bulk, part FROM pages WHERE id IN (SELECT value FROM json_each(?))", (ids,)
+            )
+        yield from db.execute(f"SELECT id, bulk, part FROM pages WHERE {is_new} ORDER BY id", bounds)
+
+    # A small segment will be folded into another before the crawl ends; its parts save parsing it again.
+    keep_parts = not final and bulk_each < plan.MAX_CAP / 2
+    hands = plan.deal(rows(), bulk_each)
+    built = await all_of(
+        _runner(work, final)(write_body, work.folder, ids, work.selectors, keep_parts) for ids in hands
+    )
+    return [segment for segment in segments if segment not in rewritten] + [segment for segment in built if segment]
+
+
+def _refile(work: Workspace, segments: Sequence[SegmentEntry]) -> None:
+    """A new parse may put a page in another family."""
+    for segment in segments:
+        facts = map_columns(work.folder / segment.body, Body).facts
+        rows = zip(facts.family.tolist(), facts.id.tolist(), strict=True)
+        work.catalog.db.executemany("UPDATE pages SET family = ?1 WHERE id = ?2 AND family != ?1", rows)
+    forget_templates(work.catalog)
+
+
+async def _learn(work: Workspace, final: bool) -> None:
+    samples = samples_to_learn(work.catalog, only_new=not final)
+    work.catalog.commit()
+    families, tasks = list(samples), work.workers.count * _LEARNING_TASKS_PER_WORKER
+    shares = [families[start::tasks] for start in range(min(tasks, len(families)))]
+    learned = await all_of(
+        _runner(work, final)(learn_templates, work.folder, [samples[family] for family in share], work.selectors)
+        for share in shares
+    )
+    for share, templates in zip(shares, learned, strict=True):
+        for family, template in zip(share, templates, strict=True):
+            save_template(work.catalog, family, samples[family], template, settled=final)
+    work.catalog.commit()
+
+
+async def _weigh(work: Workspace, segments: list[SegmentEntry], final: bool) -> AsyncIterator[list[SegmentEntry]]:
+    """All the segments after each step, and at least once. Those that have no weights yet go first."""
+    bodies = [segment.body for segment in segments]
+    fresh_pages = sum(segment.live_pages for segment in segments if not segment.settled)
+    relink = fresh_pages >= _RELINK_SHARE * sum(segment.live_pages for segment in segments)
+    templates = stored_templates(work.catalog, {family for segment in segments for family in segment.families})
+    digests = {family: hashlib.sha256(text.encode()).digest() for family, text in templates.items()}
+
+    def digest_of(segment: SegmentEntry) -> str:
+        return hashlib.sha256(b" ".join(digests.get(family, b"") for family in segment.families)).hexdigest()[:16]
+
+    def is_due(segment: SegmentEntry) -> bool:
+        is_stale = relink or not segment.settled or digest_of(segment) != segment.templates_digest
+        return not segment.weights or (final and is_stale)
+
+    async def weigh(at: int) -> None:
+        segment, digest = segments[at], digest_of(segments[at])
+        # Until the end, link text from other segments is incomplete anyway.
+        arguments = (segment, bodies if final else [segment.body], digest == segment.templates_digest)
+        name = await _runner(work, final)(write_weights, work.folder, *arguments)
+        segments[at] = replace(segment, weights=name, templates_digest=digest, settled=final)
+
+    due = [at for at, segment in enumerate(segments) if is_due(segment)]
+    due.sort(key=lambda at: bool(segments[at].weights))
+    for start in range(0, len(due) or 1, _SEGMENTS_PER_STEP):
+        step = due[start : start + _SEGMENTS_PER_STEP]
+        await all_of(map(weigh, sorted(step, key=lambda at: -segments[at].bulk)))  # So the workers end together.
+        yield segments

@@ -1,0 +1,186 @@
+"""How does a worker turn fetched pages into a part, and tell the collector what it found?"""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import zstandard
+
+from scova.columns.files import write_columns
+from scova.columns.spans import mix
+from scova.columns.strings import Labels, Strings
+from scova.columns.types import Ints
+from scova.index.parsed.body import Part
+from scova.index.parsed.facts import Facts
+from scova.index.parsed.link_text import find_wordings
+from scova.index.parsed.tokens import Tokens, find_tokens
+from scova.indexing.fetched import Fetched, ReadPage
+from scova.pages.attributes import AttributeTable
+from scova.pages.content.overrides import mark
+from scova.pages.content.templates.layouts import layout_keys
+from scova.pages.documents.convert import to_html
+from scova.pages.documents.kinds import file_name_of, kind_of, type_of
+from scova.pages.documents.writer import WHOLE, Share, check_length
+from scova.pages.head import Head, read_heads
+from scova.pages.links import Links, find_links, links_to_follow, url_keys
+from scova.pages.model import Pages
+from scova.pages.parse import Markup, parse
+from scova.store.catalogs.catalog import StoredPage
+from scova.store.manifest import new_file_name
+
+SPOOL_NAME = "spool"
+
+_MAX_LINK_TEXT_BYTES = 200
+
+
+@dataclass(frozen=True)
+class Selectors:
+    """The owner's say on what is content."""
+
+    keep: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+
+    def parse(self, markups: Sequence[Markup]) -> Pages:
+        return parse(markups, partial(mark, keep=self.keep, drop=self.drop) if self.keep or self.drop else None)
+
+
+@dataclass(frozen=True)
+class _Reading:
+    part: Part
+    attributes: AttributeTable
+    heads: list[Head]
+    links: Links
+
+
+def convert_share(document: Fetched, share: Share) -> str:
+    return to_html(document.read(), document.media_type, document.url, document.charset, share)
+
+
+def with_html(document: Fetched, shares: Sequence[str]) -> Fetched:
+    """The same document with HTML for its body. Raises UnreadableDocument."""
+    check_length(sum(map(len, shares)))
+    return replace(document, body="".join(shares).encode(errors="replace"), charset="utf-8", size=document.size_bytes)
+
+
+def convert_group(documents: Sequence[Fetched]) -> list[Fetched]:
+    return [with_html(document, [convert_share(document, WHOLE)]) for document in documents]
+
+
+def read_batch(batch: Sequence[Fetched], selectors: Selectors, spool: Path, with_links: bool) -> list[ReadPage]:
+    """Parse HTML, and leave the part in `spool`."""
+    bodies = [fetched.read() for fetched in batch]
+    reading = _read(batch, bodies, selectors)
+    pages, facts = reading.part.pages, reading.part.facts
+    name = new_file_name("part")
+    write_columns(spool / name, reading.part, durable=False)
+
+    outlinks = _outlinks(reading) if with_links else [("", "")] * len(batch)
+    bulks = page_bulks(pages, reading.part.tokens)
+    keys, compressor = facts.url_key.view(np.int64), zstandard.ZstdCompressor(level=1)
+    results = []
+    for slot, (fetched, body, head) in enumerate(zip(batch, bodies, reading.heads, strict=True)):
+        stored = StoredPage(
+            url=fetched.url,
+            url_key=keys.item(slot),
+            family=facts.family.item(slot),
+            bulk=bulks.item(slot),
+            part=name,
+            slot=slot,
+            title=facts.title[slot],
+            media_type=fetched.media_type,
+            charset=fetched.charset,
+            kind=facts.kind[slot],
+            type=facts.type[slot],
+            size=facts.size.item(slot),
+            modified=facts.modified.item(slot),
+            nosnippet=facts.nosnippet.item(slot),
+            zstd=compressor.compress(body),
+        )
+        text = pages.text.data[pages.page_text.item(slot) : pages.page_text.item(slot + 1)]
+        noindex, nofollow = "noindex" in head.robots, "nofollow" in head.robots
+        results.append(
+            ReadPage(
+                stored, digest(body), digest(text), *outlinks[slot], head.canonical, head.refresh, noindex, nofollow
+            )
+        )
+    return results
+
+
+def read_stored(stored: Sequence[StoredPage], selectors: Selectors) -> Part:
+    """Parse pages of the catalog again."""
+    bodies = [page.body for page in stored]
+    batch = [
+        Fetched(
+            page.url,
+            body,
+            page.media_type,
+            page.charset,
+            page.modified,
+            page.nosnippet,
+            page.kind,
+            page.type,
+            page.size,
+        )
+        for page, body in zip(stored, bodies, strict=True)
+    ]
+    return _read(batch, bodies, selectors).part
+
+
+def page_bulks(pages: Pages, tokens: Tokens) -> Ints:
+    """See `indexing.plan`."""
+    return np.diff(tokens.page_tokens) + np.diff(pages.page_elements) + np.diff(pages.page_text) // 8
+
+
+def digest(data: bytes | memoryview) -> bytes:
+    return hashlib.sha256(data).digest()[:16]
+
+
+def _read(batch: Sequence[Fetched], bodies: Sequence[bytes], selectors: Selectors) -> _Reading:
+    pages = selectors.parse([Markup(body, fetched.charset) for fetched, body in zip(batch, bodies, strict=True)])
+    attributes = AttributeTable(pages.openings)
+    urls = [fetched.url for fetched in batch]
+    heads = read_heads(pages, attributes, urls)
+    links = find_links(pages, attributes, [head.base for head in heads])
+    hosts = Strings.of([url.split("/", 3)[2] for url in urls]).hashes()
+    facts = Facts(
+        id=np.full(len(batch), -1, np.int64),
+        url=Strings.of(urls),
+        url_key=url_keys(urls),
+        title=Strings.of(
+            [head.title or file_name_of(url) or _last_folder(url) for head, url in zip(heads, urls, strict=True)]
+        ),
+        kind=Labels.of(str(it.kind or kind_of(it.media_type)) for it in batch),
+        type=Labels.of(type_of(it.media_type, it.url) if it.type is None else it.type for it in batch),
+        language=Labels.of(head.language for head in heads),
+        size=np.array([len(b) if it.size is None else it.size for it, b in zip(batch, bodies, strict=True)], np.int64),
+        modified=np.array([int(it.modified or 0) for it in batch], np.int64),
+        nosnippet=np.array([it.nosnippet or "nosnippet" in h.robots for it, h in zip(batch, heads, strict=True)], bool),
+        links=np.bincount(links.page, minlength=len(batch)).astype(np.int32),
+        family=mix(hosts + layout_keys(pages).view(np.uint64)).view(np.int64),
+    )
+    tokens, forms = find_tokens(pages)
+    part = Part(pages, facts, tokens, forms, find_wordings(pages, tokens, links, facts.url_key))
+    return _Reading(part, attributes, heads, links)
+
+
+def _last_folder(url: str) -> str:
+    return file_name_of(url.partition("?")[0].rstrip("/")) or url.split("/", 3)[2]
+
+
+def _outlinks(reading: _Reading) -> list[tuple[str, str]]:
+    pages, links = reading.part.pages, reading.links
+    is_web = np.array([target.startswith("http") for target in links.targets], np.bool_)
+    is_worded = np.array([not target.endswith((".html", ".htm", "/")) for target in links.targets], np.bool_)
+    outlinks = []
+    for own in links_to_follow(pages, reading.attributes, links):
+        own = own[is_web[links.target[own]]]
+        targets, texts = links.target[own], [""] * len(own)
+        for place in np.flatnonzero(is_worded[targets]).tolist():
+            element = links.element.item(own[place])
+            text = pages.text.data[pages.text_start.item(element) : pages.text_end.item(element)]
+            texts[place] = str(text[:_MAX_LINK_TEXT_BYTES], "utf-8", "ignore").replace("\n", " ").strip()
+        outlinks.append(("\n".join(map(links.targets.__getitem__, targets.tolist())), "\n".join(texts)))
+    return outlinks

@@ -1,0 +1,96 @@
+"""Who is asked about each target, and where do its redirects end?"""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import AsyncExitStack
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from scova.linkcheck.disk import Disk
+from scova.linkcheck.report import Report
+from scova.linkcheck.tally import Tally
+from scova.linkcheck.verdicts import Broken, External, Moved, Present, Verdict
+from scova.processes.tasks import all_of
+from scova.sources.outcomes import MAX_REDIRECTS, TOO_MANY_REDIRECTS
+from scova.sources.settings.source import Source
+
+if TYPE_CHECKING:
+    from scova.sources.web.http.network import Network
+
+_TESTS_AT_ONCE = 64
+
+Test = Callable[[str, bool], Awaitable[Verdict]]
+
+
+async def survey(source: Source, tally: Tally, external: bool, network: "Network | None") -> Report:
+    """Read the source's pages, then test whatever they refer to."""
+    disk = Disk(source, tally) if source.kind == "folder" else None
+    async with AsyncExitStack() as stack:
+        site = None
+        if external or not disk:  # Importing the HTTP client would slow down the check of a small folder.
+            from scova.linkcheck.site import Site
+            from scova.sources.web.http.fetcher import Fetcher
+
+            # A folder that stands for a public site is held to the same guard as that site.
+            asking = replace(source, kind="web", location=source.base_url or "") if disk and disk.is_served else source
+            site = Site(source, await stack.enter_async_context(Fetcher(asking, network)), tally, external=external)
+
+        async def test(url: str, wants_anchors: bool) -> Verdict:
+            if disk and disk.covers(url):
+                return await disk.test(url, wants_anchors)
+            if url.startswith("file:") and (not disk or disk.is_served):
+                return Broken("a file: address, which a visitor's browser will not open")
+            return await site.test(url, wants_anchors) if site and url.startswith("http") else External()
+
+        crawled = disk or site
+        assert crawled
+        await crawled.crawl()
+        return tally.report(source.location, await _final_verdicts(tally, test))
+
+
+async def _final_verdicts(tally: Tally, test: Test) -> dict[str, Verdict]:
+    """Follow each target's redirects to their end, testing whatever the crawl did not reach."""
+    final: dict[str, Verdict] = {}
+    under_way: dict[str, asyncio.Event] = {}
+
+    async def hop(url: str, wants_anchors: bool) -> Verdict:
+        if url in under_way:
+            await under_way[url].wait()
+        if url not in tally.verdicts:
+            under_way[url] = asyncio.Event()
+            tally.verdicts[url] = await test(url, wants_anchors)
+            under_way.pop(url).set()
+        return tally.verdicts[url]
+
+    async def settle(target: str, wants_anchors: bool) -> Verdict:
+        url, keeps_fragment = target, True
+        for _ in range(MAX_REDIRECTS + 1):
+            verdict = await hop(url, wants_anchors)
+            if isinstance(verdict, Moved):
+                url, has_own_fragment, _ = verdict.location.partition("#")
+                keeps_fragment = keeps_fragment and not has_own_fragment
+            elif isinstance(verdict, Broken) and url != target:
+                return Broken(f"redirects to {url}: {verdict.reason}")
+            else:
+                return Present() if isinstance(verdict, Present) and not keeps_fragment else verdict
+        return Broken(TOO_MANY_REDIRECTS.detail)
+
+    async def lane(waiting: Iterator[str], wants_anchors: bool) -> None:
+        for target in waiting:
+            final[target] = await settle(target, wants_anchors)
+
+    # Those with fragments go first, so that no page is fetched without its body and then needed with it.
+    for wants_anchors in (True, False):
+        waiting = _hosts_in_turn([url for url, has_fragment in tally.targets.items() if has_fragment == wants_anchors])
+        await all_of(lane(waiting, wants_anchors) for _ in range(_TESTS_AT_ONCE))
+    return final
+
+
+def _hosts_in_turn(urls: list[str]) -> Iterator[str]:
+    """So that the many links to one slow host do not hold up all the others."""
+    by_host = defaultdict(list)
+    for url in urls:
+        by_host[url.partition("//")[2].partition("/")[0]].append(url)
+    turns = sorted((turn, url) for own in by_host.values() for turn, url in enumerate(own))
+    return (url for _, url in turns)

@@ -1,0 +1,129 @@
+"""What does each page of a PDF say?"""
+
+import re
+import unicodedata
+from bisect import bisect_left
+from contextlib import closing
+from functools import cached_property
+from itertools import dropwhile, islice, takewhile
+from statistics import median
+
+import pypdfium2  # type: ignore[import-untyped]
+
+from scova.pages.documents.pdf.layers import drop_hidden_text, may_have_layers
+from scova.pages.documents.pdf.paragraphs import mended, paragraphs
+from scova.pages.documents.writer import ClosedDocument, UnreadableDocument, Writer, check_length
+
+# TeX draws an accent as a glyph of its own, and then the letter under it.
+_COMBINING = dict(
+    zip("`´ˆ˜¯˘˙¨˚˝ˇ¸", "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", strict=True)
+)
+_ACCENT_AND_LETTER = re.compile(f"[{''.join(_COMBINING)}][A-Za-zı]")
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+
+_LINE = re.compile(r"[^\W\d_][^\r\n]*")
+_MAX_MEASURED_LINES = 40
+_MAX_TITLE_LINES = 4
+_TITLE_SCALE = 1.25
+_SAME_SIZE = 0.9
+# One word in large type is more often a logo or a kind of form than a title.
+_SEVERAL_WORDS = re.compile(r"\w\w\W*\s\W*\w\w|[\u3040-\u9fff]{4}")
+
+
+def read_pdf(body: bytes, writer: Writer) -> None:
+    """Each page is a section whose id is the fragment that makes a PDF viewer open it. Reads the writer's share.
+
+    A page that does not load is empty, as in a viewer, unless most are like that.
+    """
+    texts, chars, damaged_pages = [], 0, 0
+    try:
+        with closing(pypdfium2.PdfDocument(body)) as document:
+            writer.title = document.get_metadata_value("Title")
+            numbers, has_layers = writer.share.of(len(document)), may_have_layers(body)
+            for number in numbers:
+                try:
+                    texts.append(_page_text(document, number, has_layers, writer))
+                except pypdfium2.PdfiumError:
+                    texts.append("")
+                    if (damaged_pages := damaged_pages + 1) * 2 > len(numbers):
+                        raise
+                check_length(chars := chars + len(texts[-1]))
+    except pypdfium2.PdfiumError as error:
+        if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
+            raise ClosedDocument("it needs a password") from error
+        if error.err_code == pypdfium2.raw.FPDF_ERR_SECURITY:
+            raise ClosedDocument("it is encrypted for chosen readers") from error
+        raise UnreadableDocument(f"it is damaged or not a PDF: {error}") from error
+    for number, text in zip(numbers, mended(texts), strict=True):
+        writer.markup(f'<section id="page={number + 1}">')
+        for paragraph, is_entry in paragraphs(text):
+            if is_entry:
+                writer.entry(paragraph)
+            else:
+                writer.block("p", paragraph)
+        writer.markup("</section>")
+
+
+def _page_text(document: pypdfium2.PdfDocument, number: int, has_layers: bool, writer: Writer) -> str:
+    with closing(document[number]) as page:
+        if has_layers:
+            drop_hidden_text(page)
+        with closing(page.get_textpage()) as text_page:
+            glyphs = _Glyphs(text_page)
+            if number == 0:
+                writer.suggest_title(glyphs.largest_lines())
+            return glyphs.with_accents_on_letters()
+
+
+class _Glyphs:
+    """A page's text, and where its characters are drawn."""
+
+    def __init__(self, text_page: pypdfium2.PdfTextPage) -> None:
+        self._page = text_page
+        self._text: str = text_page.get_text_range()
+
+    def with_accents_on_letters(self, start: int = 0, end: int | None = None) -> str:
+        """An accent that only stands beside a letter, as when typed for an apostrophe, is left there."""
+
+        def placed(found: re.Match[str]) -> str:
+            accent, letter = self._box(start + found.start()), self._box(start + found.start() + 1)
+            if not letter.left < (accent.left + accent.right) / 2 < letter.right:
+                return found[0]
+            return unicodedata.normalize("NFC", found[0][1].replace("ı", "i") + _COMBINING[found[0][0]])
+
+        return _ACCENT_AND_LETTER.sub(placed, self._text[start:end])
+
+    def largest_lines(self) -> str:
+        """The first lines in the largest type, if they stand out as a title would; else empty."""
+        lines = list(islice(_LINE.finditer(self._text), _MAX_MEASURED_LINES))
+        sizes = [self._type_size(line.start()) for line in lines]
+        if not sizes or max(sizes) < _TITLE_SCALE * min(median(sizes), sizes[-1]):
+            return ""
+        least = _SAME_SIZE * max(sizes)
+        from_first = dropwhile(lambda at: sizes[at] < least, range(len(lines)))
+        large = list(takewhile(lambda at: sizes[at] >= least, from_first))
+        start = self._text.rfind("\n", 0, lines[large[0]].start()) + 1
+        title = " ".join(mended([self.with_accents_on_letters(start, lines[large[-1]].end())])[0].split()).rstrip(
+            "∗*† "
+        )
+        return title if len(large) <= _MAX_TITLE_LINES and _SEVERAL_WORDS.search(title) else ""
+
+    def _box(self, at: int) -> pypdfium2.raw.FS_RECTF:
+        """Empty if PDFium does not know."""
+        box = pypdfium2.raw.FS_RECTF()
+        pypdfium2.raw.FPDFText_GetLooseCharBox(self._page, self._index(at), box)
+        return box
+
+    def _type_size(self, at: int) -> float:
+        """Zero for text that is not upright, such as a stamp in the margin."""
+        index, matrix = self._index(at), pypdfium2.raw.FS_MATRIX()
+        pypdfium2.raw.FPDFText_GetMatrix(self._page, index, matrix)
+        return 0 if matrix.b else abs(matrix.d * pypdfium2.raw.FPDFText_GetFontSize(self._page, index))
+
+    @cached_property
+    def _astral(self) -> list[int]:
+        return [found.start() for found in _ASTRAL.finditer(self._text)]
+
+    def _index(self, at: int) -> int:
+        """PDFium counts text in UTF-16 units, and numbers characters that are not in the text too."""
+        return pypdfium2.raw.FPDFText_GetCharIndexFromTextIndex(self._page, at + bisect_left(self._astral, at))

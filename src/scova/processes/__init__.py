@@ -1,0 +1,1 @@
+"""Work that runs in other processes, or asynchronously, and can be stopped."""

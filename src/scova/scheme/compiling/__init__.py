@@ -1,0 +1,1 @@
+"""From a program's text to instructions for the machine."""

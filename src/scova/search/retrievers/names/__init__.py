@@ -1,0 +1,6 @@
+"""Files, folders and links found by name."""
+
+from scova.search.retrievers.names.browsing import Folder, browse, roots
+from scova.search.retrievers.names.matches import FileMatches, find
+
+__all__ = ["FileMatches", "Folder", "browse", "find", "roots"]

@@ -1,0 +1,86 @@
+"""What does a folder of an indexed file server hold?"""
+
+from dataclasses import dataclass
+from urllib.parse import unquote_to_bytes
+
+import numpy as np
+
+from scova.columns.types import Ints
+from scova.errors import UsageError
+from scova.index.snapshot import Snapshot
+from scova.search.results import Hit
+from scova.search.retrievers.names.matches import first_by_name
+from scova.search.retrievers.names.tables import SourceTable, shelves_of
+from scova.store.catalogs.entry_columns import EntryKind, entry_url, raw_item, readable
+from scova.text.fold import fold_text
+
+
+@dataclass(frozen=True)
+class Folder:
+    """One page of a folder's entries: its folders first, then the rest, each by name."""
+
+    url: str
+    display_url: str
+    parent_url: str | None
+    total: int
+    entries: list[Hit]
+
+
+def roots(snapshot: Snapshot) -> list[tuple[str, str, str]]:
+    """The source id, URL and readable URL of the top folder of each server and listing."""
+    return list(dict.fromkeys((it.source_id, it.table.base_url, it.shown_base) for it in _servers(snapshot)))
+
+
+def browse(snapshot: Snapshot, folder_url: str, *, limit: int = 200, page: int = 1) -> Folder | None:
+    """None if no server or listing has this folder."""
+    if limit < 1 or page < 1:
+        raise UsageError("a folder's limit and page must be at least 1")
+    address = unquote_to_bytes(folder_url.encode(errors="replace")).removesuffix(b"/") + b"/"
+    covering = [it for it in _servers(snapshot) if address.startswith(unquote_to_bytes(it.table.base_url))]
+    # Of sources that overlap, the one that starts nearest answers.
+    nearest = max(covering, key=lambda it: len(it.table.base_url), default=None)
+    if nearest is None:
+        return None
+    shelves, base_url = [it for it in covering if it.source_id == nearest.source_id], nearest.table.base_url
+    path = address[len(unquote_to_bytes(base_url)) :]
+    parent, slash, name = path[:-1].rpartition(b"/")
+    parts = [(shelf, _entries_in(shelf, path)) for shelf in shelves]
+    total = sum(len(entries) for _, entries in parts)
+    if not total and not any(_has_folder(shelf, parent + slash, name) for shelf in shelves):
+        return None
+    rows = [row for shelf, entries in parts for row in _first_rows(shelf, entries, limit * page)]
+    rows.sort(key=lambda row: row[:2])
+    hits = [shelf.hit(entry) for _, _, shelf, entry in rows[limit * (page - 1) : limit * page]]
+    parent_url = entry_url(base_url, parent + slash) if path else None
+    shown = nearest.shown_base + readable(path, nearest.table.codec)
+    return Folder(entry_url(base_url, path), shown, parent_url, total, hits)
+
+
+def _servers(snapshot: Snapshot) -> list[SourceTable]:
+    return [shelf for shelf in snapshot.cached(shelves_of) if not shelf.is_crawled_folder]
+
+
+def _entries_in(shelf: SourceTable, path: bytes) -> Ints:
+    table = shelf.table
+    needle = f"\0{fold_text(readable(path, table.codec))}\0".encode(errors="replace")
+    for number in table.folders.owners(table.folders.find(needle) + np.int32(1)).tolist():
+        if raw_item(table.raw_folders, number) == path:
+            entries = np.flatnonzero(table.folder == number)
+            return entries if shelf.shown is None else entries[shelf.shown[entries]]
+    return np.empty(0, np.int64)
+
+
+def _has_folder(shelf: SourceTable, parent: bytes, name: bytes) -> bool:
+    entries = _entries_in(shelf, parent)
+    folders = entries[shelf.table.kind[entries] == EntryKind.FOLDER.value]
+    return any(shelf.raw_path(entry)[1] == name for entry in folders.tolist())
+
+
+def _first_rows(shelf: SourceTable, entries: Ints, count: int) -> list[tuple[bool, str, SourceTable, int]]:
+    table, rows = shelf.table, []
+    for is_file in (False, True):
+        some = entries[(table.kind[entries] != EntryKind.FOLDER.value) == is_file]
+        some = some[first_by_name(table.names, table.name[some], count)]
+        names = table.names.take(table.name[some])
+        rows += [(is_file, name, shelf, entry) for name, entry in zip(names, some.tolist(), strict=True)]
+    return rows

@@ -1,0 +1,114 @@
+"""Which name tables does a snapshot hold, and how is one of their entries shown?"""
+
+from functools import cached_property
+from urllib.parse import unquote, unquote_to_bytes
+
+import numpy as np
+
+from scova.columns.strings import Strings
+from scova.columns.types import Mask
+from scova.index.names.substrings import Substrings
+from scova.index.names.table import NO_TIME, NameTable, type_name
+from scova.index.snapshot import Snapshot
+from scova.index.visibility import Part, Visibility, parts_of
+from scova.search.results import Hit
+from scova.store.catalogs.entry_columns import UNKNOWN, EntryKind, entry_url, raw_item, readable
+from scova.text.fold import fold_text
+
+KIND_NAMES = [kind.name.lower() for kind in EntryKind]
+
+
+class SourceTable:
+    """One name table, with what is known of its source.
+
+    `shown` marks the entries that a folder lists, and `searched` those of them that no other source gives as a hit.
+    Either is None if that is all of them.
+    """
+
+    def __init__(self, part: Part, table: NameTable, visibility: Visibility) -> None:
+        source, self.part = part.source, part
+        self.shown, self.searched = visibility.shown(part), visibility.hits(part)
+        self.has_rivals = visibility.has_rivals(source)
+        self.table, self.source_id, self.location = table, source.id, source.location
+        self.is_crawled_folder = source.kind == "folder"
+        self.has_text = table.holds_pages or table.holds_documents
+        self._path_start = table.base_url.index("/", table.base_url.index("//") + 2)
+
+    @cached_property
+    def searched_names(self) -> Mask | None:
+        """The names that some searched entry has."""
+        if self.searched is None:
+            return None
+        marked = np.zeros(len(self.table.names), np.bool_)
+        marked[self.table.name[self.searched]] = True
+        return marked
+
+    @cached_property
+    def shown_base(self) -> str:
+        return readable(unquote_to_bytes(self.table.base_url), self.table.codec)
+
+    @cached_property
+    def shown_path(self) -> str:
+        """Of a local folder, nothing above it is told."""
+        is_local = self.table.base_url.startswith("file:")
+        return (
+            "/" if is_local else readable(unquote_to_bytes(self.table.base_url[self._path_start :]), self.table.codec)
+        )
+
+    @cached_property
+    def origin(self) -> str:
+        return (
+            ""
+            if self.table.base_url.startswith("file:")
+            else fold_text(unquote(self.table.base_url[: self._path_start]))
+        )
+
+    @cached_property
+    def path(self) -> str:
+        return fold_text(self.shown_path)
+
+    @cached_property
+    def tops(self) -> Substrings:
+        """What every address starts with: without the origin, and with it."""
+        return Substrings.of(Strings.of([self.path, self.origin + self.path]))
+
+    def raw_path(self, entry: int) -> tuple[bytes, bytes]:
+        """Its folder and its name."""
+        table = self.table
+        return raw_item(table.raw_folders, table.folder.item(entry)), raw_item(table.raw_names, table.name.item(entry))
+
+    def hit(self, entry: int) -> Hit:
+        """Its title is its name, and its snippet its path."""
+        table = self.table
+        folder, name = self.raw_path(entry)
+        kind, size, modified = table.kind.item(entry), table.size.item(entry), table.modified.item(entry)
+        is_folder = kind == EntryKind.FOLDER
+        folder_url, title = entry_url(table.base_url, folder), readable(name, table.codec)
+        url = entry_url(folder_url, name) + "/" * is_folder
+        path = readable(folder, table.codec) + title + "/" * is_folder
+        return Hit(
+            url=url,
+            section_url=url,
+            title=title,
+            snippet=self.shown_path + path,
+            highlights=[],
+            kind=KIND_NAMES[kind],
+            size=None if size == UNKNOWN else size,
+            modified=None if modified == NO_TIME else modified,
+            score=0.0,
+            source=self.source_id,
+            type="" if is_folder else type_name(table.type_keys.item(table.type.item(table.name.item(entry)))),
+            folder_url=folder_url,
+            display_url=self.shown_base + path,
+        )
+
+
+def shelves_of(snapshot: Snapshot) -> list[SourceTable]:
+    """Get it with `snapshot.cached(shelves_of)`."""
+    shelves = [
+        SourceTable(part, snapshot.files[source.folder / part.name], snapshot.visibility)
+        for source in snapshot.sources
+        for part in parts_of(source.entry, names=True)
+    ]
+    snapshot.visibility.forget_keys()
+    return shelves

@@ -1,0 +1,85 @@
+"""What does the JSON API answer? These functions run in worker processes."""
+
+from dataclasses import replace
+
+import orjson
+
+from scova.errors import QueryError, QueryTimeoutError
+from scova.index.snapshot import Snapshot
+from scova.search import engine
+from scova.search.assist.complete import completions
+from scova.search.presentation.facets import filter_text
+from scova.search.results import Results
+from scova.search.retrievers import names
+from scova.server.http.audience import visible_snapshot
+from scova.server.pages.addresses import Places
+from scova.server.pages.choices import Choices, switch, whole_number
+from scova.server.workers.calls import Answer, NotFoundError, Visit
+
+FOLDER_PAGE_SIZE = 100
+MAX_FOLDER_PAGES = 100_000
+
+
+def find(snapshot: Snapshot, choices: Choices, *, facets: bool, prefix: bool) -> tuple[Results, bool]:
+    """The results, and whether the last word had to be taken as unfinished to get them."""
+    any_word, limit, page = switch(choices.parameters, "any"), choices.limit, choices.page
+    terms = [filter_text(facet, value) for facet, value in choices.facets.items()]
+    refine = " ".join([*terms, f"sort:{choices.order}"] if choices.parameters.get("sort") else terms)
+
+    def search(text: str) -> Results:
+        return engine.search(snapshot, text, limit=limit, page=page, any_word=any_word, facets=facets, refine=refine)
+
+    results = search(choices.query)
+    if (results.total and not results.relaxed) or not prefix or not choices.query[-1:].isalnum():
+        return results, False
+    try:
+        begun = search(choices.query + "*")
+    except QueryTimeoutError:
+        raise
+    except QueryError:  # the last term is a filter, which takes no wildcard
+        return results, False
+    if not begun.total or begun.relaxed:
+        return results, False
+    return replace(begun, took_ms=results.took_ms + begun.took_ms), True
+
+
+def search(visit: Visit) -> Answer:
+    snapshot, wanted = visible_snapshot(visit), visit.parameters
+    results, is_prefix = find(
+        snapshot, Choices(wanted), facets=switch(wanted, "facets"), prefix=switch(wanted, "prefix")
+    )
+    places = snapshot.cached(Places)
+    hits = [places.to_json(hit, visit.base_url) for hit in results.hits]
+    answer = replace(results, hits=[]).to_json() | {"hits": hits, "prefix": is_prefix}
+    return Answer(orjson.dumps(answer), total=results.total)
+
+
+def complete(visit: Visit) -> Answer:
+    return Answer(orjson.dumps({"completions": _completions(visit)}))
+
+
+def browser_suggestions(visit: Visit) -> Answer:
+    body = orjson.dumps([visit.parameters.get("q", ""), _completions(visit)])
+    return Answer(body, "application/x-suggestions+json")
+
+
+def browse(visit: Visit) -> Answer:
+    snapshot = visible_snapshot(visit)
+    folder, _ = find_folder(snapshot, visit)
+    entries = [snapshot.cached(Places).to_json(hit, visit.base_url) for hit in folder.entries]
+    answer = {"url": folder.url, "parent_url": folder.parent_url, "total": folder.total, "entries": entries}
+    return Answer(orjson.dumps(answer))
+
+
+def find_folder(snapshot: Snapshot, visit: Visit) -> tuple[names.Folder, int]:
+    """A page of an FTP folder, and its number."""
+    url, page = visit.parameters.get("url", ""), whole_number(visit.parameters, "page", 1, 1, MAX_FOLDER_PAGES)
+    is_ftp = url.startswith(("ftp://", "ftps://"))
+    if not is_ftp or not (folder := names.browse(snapshot, url, limit=FOLDER_PAGE_SIZE, page=page)):
+        raise NotFoundError("the index has no FTP folder at this address")
+    return folder, page
+
+
+def _completions(visit: Visit) -> list[str]:
+    choices = Choices(visit.parameters)
+    return completions(visible_snapshot(visit), choices.query, choices.limit)

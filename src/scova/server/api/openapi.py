@@ -1,0 +1,149 @@
+"""How is the JSON API described to other programs?"""
+
+from typing import Any
+
+from scova.query.tree import KINDS
+from scova.server.pages.choices import FACETS, MAX_DEPTH, MAX_LIMIT, ORDERS, PAGE_SIZE
+
+Schema = dict[str, Any]
+
+_TEXT: Schema = {"type": "string"}
+_INTEGER: Schema = {"type": "integer"}
+_NUMBER: Schema = {"type": "number"}
+_ERRORS = {
+    400: "A malformed query or parameter.",
+    401: "The admin's secret is missing or wrong.",
+    403: "The request's origin may not read this.",
+    404: "There is no such thing.",
+    429: "Too many requests; see Retry-After.",
+    503: "The query took too long, the server is overloaded, or the index cannot be read.",
+}
+
+
+def description(base_url: str) -> Schema:
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "Scova", "version": "1", "description": "Search an organisation's sites and file servers."},
+        "servers": [{"url": base_url.removesuffix("/")}],
+        "paths": _paths(),
+        "components": {
+            "schemas": _schemas(),
+            "securitySchemes": {"secret": {"type": "http", "scheme": "bearer", "description": "The console's secret."}},
+        },
+    }
+
+
+def _paths() -> Schema:
+    query = _parameter("q", "What was typed.", _TEXT)
+    page = _parameter("page", f"From 1; up to {MAX_DEPTH} hits can be reached.", {**_INTEGER, "minimum": 1})
+    limit = {**_INTEGER, "minimum": 1, "maximum": MAX_LIMIT, "default": PAGE_SIZE}
+    off, on = ({"type": "boolean", "default": default} for default in (False, True))
+    search = [
+        query,
+        _parameter("limit", "Hits on a page.", limit),
+        page,
+        _parameter("any", "Accept pages that have only some of the words.", off),
+        _parameter("facets", "Add counts by source, kind, type, language and year.", off),
+        _parameter("sort", "The order of the hits.", {"enum": list(ORDERS)}),
+        *(_parameter(name, f"Keep one value of the {facet} facet.", _TEXT) for facet, name in FACETS.items()),
+        _parameter("prefix", "If nothing matches, take the last word as unfinished.", off),
+        _parameter("count", "Count this query in the admin's statistics.", on),
+    ]
+    complete = [query, _parameter("limit", "The most completions to give.", limit)]
+    browse = [_parameter("url", "The folder's URL.", _TEXT) | {"required": True}, page]
+    select = _object(selector=_TEXT) | {"properties": {"selector": _TEXT, "limit": limit | {"maximum": MAX_DEPTH}}}
+    return {
+        "/api/search": _get("search", "Search; with the secret, private sources too.", search, "Results", 400, 401),
+        "/api/complete": _get("complete", "Finish a query from the index's words.", complete, "Completions", 400),
+        "/api/browse": _get("browse", "List a folder of an FTP source.", browse, "Folder", 400, 404),
+        "/api/select": _admin_post("select", "Find the elements that match a CSS selector.", select, "Selection"),
+        "/api/scheme": _admin_post("scheme", "Run a Scheme search program.", _object(program=_TEXT), "Output"),
+        "/health": _get("health", "Say whether the index can be searched.", [], "Health"),
+    }
+
+
+def _schemas() -> Schema:
+    maybe_text = {"type": ["string", "null"]}
+    hit = _object(
+        url=_TEXT,
+        section_url=_TEXT,
+        title=_TEXT,
+        snippet=_described(_TEXT, "Plain text, never HTML."),
+        highlights=_described(_list(_list(_INTEGER)), "Half-open ranges of the snippet, in Unicode code points."),
+        kind={"enum": list(KINDS)},
+        size={"type": ["integer", "null"]},
+        modified=maybe_text | {"format": "date-time"},
+        score=_NUMBER,
+        source=_described(_TEXT, "The source's id."),
+        type=_TEXT,
+        language=_TEXT,
+        section=_described(_TEXT, "The heading that section_url leads to."),
+        pinned={"type": "boolean"},
+        place=_described(_TEXT, "Where the hit is, for a person to read."),
+    )
+    hit["properties"] |= {
+        "folder_url": _described(_TEXT, "For a file: the folder that holds it."),
+        "display_url": _described(_TEXT, "For a file: its URL, decoded as its server spells names."),
+    }
+    results = _object(
+        total=_INTEGER,
+        relaxed=_described({"type": "boolean"}, "Nothing matched the query as it was typed."),
+        prefix=_described({"type": "boolean"}, "The last word was taken as unfinished."),
+        suggestion=maybe_text,
+        took_ms=_NUMBER,
+        hits=_list(_named("Hit")),
+    )
+    counts = {"type": "object", "additionalProperties": _INTEGER}
+    results["properties"]["facets"] = {"type": "object", "additionalProperties": counts}
+    error = _object(error=_TEXT)
+    error["properties"]["column"] = _described(_INTEGER, "Where a query is malformed, from 1.")
+    match = _object(url=_TEXT, element=_INTEGER, tag=_TEXT, attributes={"type": "object"}, text=_TEXT)
+    return {
+        "Hit": hit,
+        "Results": results,
+        "Completions": _object(completions=_list(_TEXT)),
+        "Folder": _object(url=_TEXT, parent_url=maybe_text, total=_INTEGER, entries=_list(_named("Hit"))),
+        "Selection": _object(total=_INTEGER, matches=_list(match), took_ms=_NUMBER),
+        "Output": _object(output=_TEXT, value=maybe_text, took_ms=_NUMBER),
+        "Health": _object(status={"const": "ok"}),
+        "Error": error,
+    }
+
+
+def _get(name: str, summary: str, parameters: list[Schema], answer: str, *errors: int) -> Schema:
+    responses = _responses(answer, *errors, 403, 429, 503)
+    return {"get": {"operationId": name, "summary": summary, "parameters": parameters, "responses": responses}}
+
+
+def _admin_post(name: str, summary: str, body: Schema, answer: str) -> Schema:
+    operation = {"operationId": name, "summary": summary, "security": [{"secret": []}]}
+    request = {"required": True, "content": {"application/json": {"schema": body}}}
+    return {"post": operation | {"requestBody": request, "responses": _responses(answer, 400, 401, 429, 503)}}
+
+
+def _responses(answer: str, *errors: int) -> Schema:
+    outcomes = [(200, "Success.", answer), *((status, _ERRORS[status], "Error") for status in sorted(errors))]
+    return {
+        str(status): {"description": meaning, "content": {"application/json": {"schema": _named(schema)}}}
+        for status, meaning, schema in outcomes
+    }
+
+
+def _parameter(name: str, meaning: str, schema: Schema) -> Schema:
+    return {"name": name, "in": "query", "description": meaning, "schema": schema}
+
+
+def _object(**properties: Schema) -> Schema:
+    return {"type": "object", "required": list(properties), "properties": properties}
+
+
+def _list(item: Schema) -> Schema:
+    return {"type": "array", "items": item}
+
+
+def _named(name: str) -> Schema:
+    return {"$ref": f"#/components/schemas/{name}"}
+
+
+def _described(schema: Schema, meaning: str) -> Schema:
+    return schema | {"description": meaning}

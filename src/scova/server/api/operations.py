@@ -1,0 +1,83 @@
+"""What can the admin's own programs ask: health, metrics, selectors and Scheme?"""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any
+
+import orjson
+from aiohttp import web
+
+from scova.errors import UsageError
+from scova.server.api import metrics
+from scova.server.console.summaries import SourceSummary, source_summaries
+from scova.server.http.edge import json_response, require_bearer_secret
+from scova.server.pages.choices import MAX_DEPTH, PAGE_SIZE, whole_number
+from scova.server.service import SERVICE
+
+_SOURCE_GAUGES: list[tuple[str, str, Callable[[SourceSummary], float]]] = [
+    ("pages", "Pages and documents in the index.", lambda it: it.pages),
+    ("files", "Files and folders known by name.", lambda it: it.files),
+    ("errors", "URLs that could not be read.", lambda it: it.errors),
+    (
+        "failing",
+        "1 if the last crawl could not read the source, or held back a change.",
+        lambda it: int(bool(it.error)),
+    ),
+    (
+        "crawled_seconds",
+        "When the last good crawl began.",
+        lambda it: it.crawled_at.timestamp() if it.crawled_at else 0,
+    ),
+]
+
+
+def routes() -> list[web.RouteDef]:
+    return [
+        web.get("/health", _health),
+        web.get("/metrics", _metrics),
+        web.post("/api/select", _select),
+        web.post("/api/scheme", _scheme),
+    ]
+
+
+async def _health(request: web.Request) -> web.Response:
+    service = request.app[SERVICE]
+    await service.searchers.ask("scova.server.http.audience:check_health", service.folder_name)
+    return json_response({"status": "ok"})
+
+
+async def _metrics(request: web.Request) -> web.Response:
+    require_bearer_secret(request)
+    service = request.app[SERVICE]
+    sources, jobs = await asyncio.to_thread(source_summaries, service.folder), service.jobs
+    lines = list(service.metrics.lines())
+    for name, meaning, measure in _SOURCE_GAUGES:
+        samples = [({"source": source.location}, measure(source)) for source in sources]
+        lines += metrics.family(f"scova_source_{name}", "gauge", meaning, samples)
+    outcomes = [({"action": action, "outcome": outcome}, count) for (action, outcome), count in jobs.outcomes.items()]
+    lines += metrics.family("scova_jobs_total", "counter", "Crawls and link checks that ended.", outcomes)
+    active: list[metrics.Sample] = [({}, len(jobs.waiting) + bool(jobs.running))]
+    lines += metrics.family("scova_jobs_active", "gauge", "Jobs running or waiting.", active)
+    return web.Response(body="".join(lines).encode(errors="replace"), headers={"Content-Type": metrics.CONTENT_TYPE})
+
+
+async def _select(request: web.Request) -> web.Response:
+    service, body = request.app[SERVICE], await _admin_body(request, "selector")
+    limit = whole_number({"limit": str(body.get("limit", ""))}, "limit", PAGE_SIZE, 1, MAX_DEPTH)
+    return json_response(await service.tool("select", body["selector"], limit))
+
+
+async def _scheme(request: web.Request) -> web.Response:
+    service, body = request.app[SERVICE], await _admin_body(request, "program")
+    return json_response(await service.tool("scheme", body["program"]))
+
+
+async def _admin_body(request: web.Request, required: str) -> dict[str, Any]:
+    require_bearer_secret(request)
+    try:
+        body = orjson.loads(await request.read())
+    except orjson.JSONDecodeError:
+        body = None
+    if not isinstance(body, dict) or not isinstance(body.get(required), str):
+        raise UsageError(f'send a JSON object such as {{"{required}": "..."}}')
+    return body

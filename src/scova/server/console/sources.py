@@ -1,0 +1,131 @@
+"""How does the admin add, edit, refresh, schedule and remove sources?"""
+
+import asyncio
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import fields
+from datetime import datetime, time
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
+
+from aiohttp import web
+
+from scova.errors import StorageError, UsageError
+from scova.server.console.views import View
+from scova.server.jobs.queue import Job
+from scova.server.jobs.schedules import read_schedules, set_schedule
+from scova.server.pages.choices import whole_number
+from scova.server.records.link_reports import forget_report
+from scova.sources.settings.saving import remove_source, save_source, saved_sources
+from scova.sources.settings.source import Source, location_of
+from scova.sources.settings.values import SECRET_SETTINGS
+
+_LISTS = ("include", "exclude", "hosts", "sitemaps", "keep", "drop", "ignore_parameters")
+_LINES = ("base_url", "encoding", "depth", "max_pages", "rate", "connections", "ca_file", "user_agent")
+_LINES_WITH_DEFAULTS = ("timeout_seconds", "max_body_bytes")
+_DEFAULTS = {field.name: field.default for field in fields(Source)}
+
+
+async def list_page(view: View) -> web.Response:
+    return view.page("sources", "sources", sources=view.sources(), schedules=read_schedules(view.service.folder))
+
+
+async def edit_page(view: View) -> web.Response:
+    summary = view.chosen_source()
+    known = await asyncio.to_thread(saved_sources, view.service.folder)
+    source = next(it for it in known if it.location == summary.location)
+    if not view.problem:
+        shown = _form_of(source) | _schedule_form(view, source.location)
+        view.form = shown | {"shown": urlencode(shown, errors="replace")}
+    hidden = [name for name in SECRET_SETTINGS if getattr(source, name)]
+    return view.page("source", "sources", source=summary, hidden=hidden)
+
+
+async def add(view: View) -> web.Response:
+    folder, typed, schedule = view.service.folder, view.form.get("location", ""), _schedule_of(view.form)
+    known = await asyncio.to_thread(saved_sources, folder)
+    # What was left empty says nothing, so a login typed into the address still counts.
+    settings = {name: value for name, value in _settings_of(view.form).items() if value}
+    location = await asyncio.to_thread(location_of, typed, known)
+    if any(it.location == location for it in known):
+        raise UsageError(f"{location} is a source already; refresh or edit it in the list")
+    await asyncio.to_thread(save_source, folder, typed, settings)
+    view.service.jobs.add(Job("crawl", (location,), adds_source=True))
+    set_schedule(folder, location, *schedule, datetime.now())
+    return view.done("sources")
+
+
+async def save(view: View) -> web.Response:
+    """Only what the admin changed in the form is saved, so a form that was long open undoes nothing saved since."""
+    folder, before, schedule = view.service.folder, view.chosen_source(), _schedule_of(view.form)
+    known = await asyncio.to_thread(saved_sources, folder)
+    shown = dict(parse_qsl(view.form.get("shown", ""), keep_blank_values=True))
+    untouched = _settings_of(shown) if shown else {}
+    settings = {name: value for name, value in _settings_of(view.form).items() if value != untouched.get(name)}
+    if settings.get("private") is False and any(settings.get(name) for name in ("login", "cookie", "headers")):
+        del settings["private"]  # a new login makes it private
+    if await asyncio.to_thread(save_source, folder, before.location, settings) not in known or before.is_going_public:
+        view.service.jobs.add(Job("crawl", (before.location,)))
+    if schedule != _schedule_of(shown or _schedule_form(view, before.location)):  # else it keeps its day of the week
+        set_schedule(folder, before.location, *schedule, datetime.now())
+    return view.done("sources", view.translate("Saved."))
+
+
+async def refresh(view: View) -> web.Response:
+    sources = [view.chosen_source()] if "source" in view.form else view.sources()
+    if sources:
+        view.service.jobs.add(Job("crawl", tuple(source.location for source in sources)))
+    return view.done("sources")
+
+
+async def accept_change(view: View) -> web.Response:
+    view.service.jobs.add(Job("crawl", (view.chosen_source().location,), force=True))
+    return view.done("sources")
+
+
+async def remove(view: View) -> web.Response:
+    folder, location = view.service.folder, view.chosen_source().location
+    await asyncio.to_thread(remove_source, folder, location)
+    view.service.jobs.forget(location)
+    with suppress(StorageError):  # the disk may still be full; nothing uses these without their source
+        set_schedule(folder, location, 0, time(), datetime.now())
+        forget_report(folder, location)
+    return view.done("sources", view.translate("Removed."))
+
+
+async def stop(view: View) -> web.Response:
+    view.service.jobs.stop_running()
+    return view.done("sources")
+
+
+def _settings_of(form: Mapping[str, str]) -> dict[str, Any]:
+    """An empty field clears its setting, except a secret's: those are never sent to the browser, and stay."""
+    settings: dict[str, Any] = {"private": "private" in form}
+    settings |= {name: form[name].splitlines() for name in _LISTS if name in form}
+    settings |= {name: form[name] for name in _LINES if name in form}
+    settings |= {name: form[name].strip() or _DEFAULTS[name] for name in _LINES_WITH_DEFAULTS if name in form}
+    for name in SECRET_SETTINGS:
+        if (text := form.get(name, "")) or f"forget_{name}" in form:
+            settings[name] = text.splitlines() if name == "headers" else text
+    return settings
+
+
+def _form_of(source: Source) -> dict[str, str]:
+    form = {name: "\n".join(getattr(source, name)) for name in _LISTS}
+    form |= {name: str(value) for name in _LINES + _LINES_WITH_DEFAULTS if (value := getattr(source, name)) is not None}
+    return form | {"private": "on"} if source.private else form
+
+
+def _schedule_form(view: View, location: str) -> dict[str, str]:
+    if not (schedule := read_schedules(view.service.folder).get(location)):
+        return {"every_hours": "0"}
+    return {"every_hours": str(schedule.every_hours), "at": f"{schedule.next_at:%H:%M}"}
+
+
+def _schedule_of(form: Mapping[str, str]) -> tuple[int, time]:
+    """The hours between refreshes, and the time of day."""
+    hours, at = whole_number(form, "every_hours", 0, 0, 24 * 366), form.get("at", "03:00")
+    try:
+        return hours, datetime.strptime(at, "%H:%M").time()
+    except ValueError:
+        raise UsageError(f"the time must be written like 03:00, not {at!r}") from None

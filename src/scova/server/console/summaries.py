@@ -1,0 +1,61 @@
+"""What do the console and the metrics show of each source?"""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from scova.sources.outcomes import Reason
+from scova.sources.settings.saving import current_entries
+from scova.store.status import SourceStatus
+
+# The other reasons are choices, of the site or of its admin.
+_ERRORS = (
+    Reason.ROBOTS_UNAVAILABLE,
+    Reason.BAD_REDIRECT,
+    Reason.NOT_FOUND,
+    Reason.ERROR_PAGE,
+    Reason.FORBIDDEN,
+    Reason.HTTP_ERROR,
+    Reason.TIMEOUT,
+    Reason.NO_CONNECTION,
+    Reason.CERTIFICATE,
+    Reason.CUT_SHORT,
+    Reason.UNREADABLE,
+)
+
+
+@dataclass(frozen=True)
+class SourceSummary:
+    id: str
+    location: str
+    kind: str
+    private: bool
+    is_going_public: bool  # saved as public, but hidden until a crawl has read it as such
+    pages: int
+    files: int  # known by name alone
+    errors: int
+    crawled_at: datetime | None
+    error: str | None
+    has_alarm: bool  # the error is a change that was held back, which the admin may accept
+    notes: list[str]
+
+
+def source_summaries(folder: Path) -> list[SourceSummary]:
+    return [_summary(SourceStatus.of(entry)) for entry in current_entries(folder)]
+
+
+def _summary(status: SourceStatus) -> SourceSummary:
+    return SourceSummary(
+        id=status.id,
+        location=status.location,
+        kind=status.kind,
+        private=status.private,
+        is_going_public=status.private and not status.settings.get("private"),
+        pages=status.pages,
+        files=max(status.entries - status.pages, 0),  # a folder's entries include its pages
+        errors=sum(status.skipped.get(reason, 0) for reason in _ERRORS) + status.files.get("unread_folders", 0),
+        crawled_at=datetime.fromtimestamp(status.crawled) if status.crawled else None,
+        error=status.error,
+        has_alarm=status.has_alarm,
+        notes=status.notes,
+    )

@@ -1,0 +1,56 @@
+"""What do the admin's tools find? These functions run in worker processes, and see private sources too."""
+
+import re
+from typing import Any
+
+from scova.errors import UsageError
+from scova.server.http.audience import newest_snapshot, open_index
+from scova.server.pages.addresses import local_root
+
+_SCHEME_SECONDS = 30
+_MAX_OUTPUT_CHARACTERS = 1_000_000
+_MAX_BLOCKS = 2000
+_MAX_TEXT_CHARACTERS = 1000
+_OWN_URL = re.compile(r"/open/([0-9a-f]+)/([^?#]*)")
+
+
+def search(folder: str, query: str, limit: int) -> dict[str, Any]:
+    return open_index(folder).search(query, limit).to_json()
+
+
+def select(folder: str, selector: str, limit: int) -> dict[str, Any]:
+    from scova.search.retrievers.structure.select import select
+
+    return select(newest_snapshot(folder), selector, limit, max_text_characters=_MAX_TEXT_CHARACTERS).to_json()
+
+
+def scheme(folder: str, program: str) -> dict[str, Any]:
+    from scova.scheme.run import run
+    from scova.scheme.runtime import Limits
+
+    limits = Limits(seconds=_SCHEME_SECONDS, output_characters=_MAX_OUTPUT_CHARACTERS)
+    return run(newest_snapshot(folder), program, limits=limits).to_json()
+
+
+def inspect(folder: str, wanted: str) -> dict[str, Any]:
+    """`wanted` is a URL, or else a query whose first hit is taken. A block is its verdict, reason and text."""
+    index = open_index(folder)
+    if "://" in wanted:
+        url = indexed_url(folder, wanted)
+    elif hits := index.search(wanted, 1, refine="kind:page,document").hits:
+        url = hits[0].url
+    else:
+        raise UsageError(f"no page matches {wanted!r}")
+    page = index.extract(url)
+    blocks = [(it.kept, it.reason.explanation, it.text[:_MAX_TEXT_CHARACTERS]) for it in page.blocks[:_MAX_BLOCKS]]
+    kept = sum(it.kept for it in page.blocks)
+    return {"url": url, "title": page.title or url, "kept": kept, "total": len(page.blocks), "blocks": blocks}
+
+
+def indexed_url(folder: str, typed: str) -> str:
+    """The URL under which a page is stored, given any of its URLs or the address at which this server opens it."""
+    own = _OWN_URL.search(typed)
+    roots = [local_root(source) for source in newest_snapshot(folder).sources if own and source.id == own[1]]
+    if not (page := open_index(folder).page(roots[0] + own[2] if own and roots else typed)):
+        raise UsageError(f"{typed} is not a page of this index; copy its address from a search result")
+    return page.url

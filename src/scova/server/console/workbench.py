@@ -1,0 +1,38 @@
+"""How does the admin inspect a page, and try selectors, programs and queries?"""
+
+from aiohttp import web
+
+from scova.errors import ScovaError
+from scova.server.console.views import View
+
+_MAX_MATCHES = 100
+_EXAMPLES = {
+    "select": "img:not([alt])",
+    "scheme": '(sdb:iterate (sdb:search "h1")\n  (lambda (hit) (display (sdb:inner-text hit)) (newline))\n  10)',
+    "search": "",
+}
+
+
+async def inspector_page(view: View) -> web.Response:
+    inspection = None
+    if wanted := view.form.get("page", "").strip():
+        try:
+            inspection = await view.service.tool("inspect", wanted)
+        except ScovaError as error:
+            view.problem = error
+    return view.page("inspector", "inspector", inspection=inspection)
+
+
+async def workbench_page(view: View, answer: object = None) -> web.Response:
+    tool = _tool(view)
+    return view.page("workbench", "workbench", tool=tool, text=view.form.get("text", _EXAMPLES[tool]), answer=answer)
+
+
+async def run(view: View) -> web.Response:
+    tool, text = _tool(view), view.form.get("text", "")
+    limit = () if tool == "scheme" else (_MAX_MATCHES,)
+    return await workbench_page(view, await view.service.tool(tool, text, *limit))
+
+
+def _tool(view: View) -> str:
+    return view.form["tool"] if view.form.get("tool") in _EXAMPLES else "select"

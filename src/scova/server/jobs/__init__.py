@@ -1,0 +1,1 @@
+"""The crawls and link checks that the server runs."""

@@ -1,0 +1,178 @@
+"""Which crawls and link checks are running or waiting?
+
+The index takes one writer, so they run in turn, each in a process of its own where it cannot starve requests. They are
+stored, so that a restart takes up those that had not ended.
+"""
+
+import asyncio
+import json
+import logging
+import os
+import subprocess
+import sys
+from collections import Counter, deque
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from scova.errors import StorageError
+from scova.server.records.database import read_settings, write_settings
+
+_STOP_SECONDS = 10
+_FIRST_PUBLISH_SECONDS = 2.0  # so that a new source has hits to show early
+_STORED = ("action", "locations", "adds_source", "force")
+_MAX_LINE_BYTES = 16 << 20
+
+log = logging.getLogger("scova")
+
+
+@dataclass
+class Job:
+    action: Literal["crawl", "check"]
+    locations: tuple[str, ...]  # they hold no secret
+    # These two are for the crawl that the command line asks for. All others take the saved settings.
+    settings: dict[str, Any] = field(default_factory=dict, repr=False)
+    typed: tuple[str, ...] = field(default=(), repr=False)  # the locations as the admin gave them, with any login
+    adds_source: bool = False
+    force: bool = False  # accepts a change that was held back
+    done: int = field(default=0, compare=False)
+    waiting: int = field(default=0, compare=False)
+    error: str = field(default="", compare=False)
+    was_stopped: bool = field(default=False, compare=False)
+    is_held_up: bool = field(default=False, compare=False)  # it waits for another writer to let go of the index
+
+    @property
+    def label(self) -> str:
+        return ", ".join(self.locations)
+
+
+class Jobs:
+    """`on_end` is called with each job that ran. A failure is shown until the same places get another job."""
+
+    def __init__(self, folder: Path, on_end: Callable[[Job], None]) -> None:
+        self._folder, self._on_end = folder, on_end
+        self.running: Job | None = None
+        self.waiting: deque[Job] = deque()
+        self.failures: deque[Job] = deque(maxlen=5)
+        self.outcomes: Counter[tuple[str, str]] = Counter()
+        self.is_closing = False
+        self._process: asyncio.subprocess.Process | None = None
+        self._runner: asyncio.Task[None] | None = None
+
+    def resume(self, first: Job | None) -> None:
+        """Start with `first`, and go on with the jobs that the last server left."""
+        stored = json.loads(read_settings(self._folder).get("jobs", "[]"))
+        left = [Job(**it | {"locations": tuple(it["locations"])}) for it in stored]
+        for job in [first, *left] if first else left:
+            self.add(job)
+
+    def add(self, job: Job) -> None:
+        if job not in self.waiting:
+            self.waiting.append(job)
+            self._store()
+        self._clear_failures(job.locations)
+        if not self._runner or self._runner.done():
+            self._runner = asyncio.create_task(self._run_all())
+
+    def forget(self, location: str) -> None:
+        """Do no more for a source that is removed. A running job is stopped, and resumed for its other sources."""
+        jobs = list(self.waiting)
+        running = self.running
+        can_stop = running and not running.was_stopped and (len(running.locations) == 1 or not running.typed)
+        if running and can_stop and location in running.locations:
+            jobs.insert(0, replace(running))
+            self.stop_running()
+        others = [replace(job, locations=tuple(it for it in job.locations if it != location)) for job in jobs]
+        self.waiting = deque(job for job in others if job.locations)
+        self._clear_failures((location,))
+        self._store()
+
+    @property
+    def is_filling_index(self) -> bool:
+        return bool(self.running and self.running.adds_source)
+
+    def has_crawl_of(self, location: str) -> bool:
+        return any(job and job.action == "crawl" and location in job.locations for job in (self.running, *self.waiting))
+
+    def stop_running(self) -> None:
+        """A crawl publishes what it has, and the next one resumes."""
+        if self.running:
+            self.running.was_stopped = True
+        if (process := self._process) and process.stdin:
+            process.stdin.close()
+            asyncio.get_running_loop().call_later(_STOP_SECONDS, _kill, process)
+
+    async def close(self) -> None:
+        self.is_closing = True
+        self.stop_running()
+        if self._runner:
+            await self._runner
+
+    def _clear_failures(self, locations: tuple[str, ...]) -> None:
+        for failure in [it for it in self.failures if set(it.locations) & set(locations)]:
+            self.failures.remove(failure)
+
+    def _store(self) -> None:
+        """A job with settings of its own comes from the command line, which the next start reads again."""
+        unfinished = [self.running, *self.waiting] if self.running and not self.running.was_stopped else self.waiting
+        jobs = [{name: getattr(job, name) for name in _STORED} for job in unfinished if not job.settings]
+        try:
+            write_settings(self._folder, jobs=json.dumps(jobs))
+        except StorageError as error:  # on a full disk they still run
+            log.warning("the waiting jobs will not outlast a restart: %s", error)
+
+    async def _run_all(self) -> None:
+        while self.waiting and not self.is_closing:
+            job = self.running = self.waiting.popleft()
+            try:
+                await self._run(job)
+            except OSError as error:
+                job.error = f"cannot start the {job.action} of {job.label}: {error}"
+            self.running = self._process = None
+            if not (self.is_closing and job.was_stopped):
+                self._store()
+            self.outcomes[job.action, "failed" if job.error else "stopped" if job.was_stopped else "done"] += 1
+            if job.error:
+                self.failures.append(job)
+            self._on_end(job)
+
+    async def _run(self, job: Job) -> None:
+        # In a session of its own, Ctrl-C reaches only the server, which then stops it in good order.
+        process = self._process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", "scova.server.jobs.job_process"),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            limit=_MAX_LINE_BYTES,
+            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+        assert process.stdin and process.stdout
+        # Settings may hold a login, which other users could read on a command line.
+        # Without `only_saved`, a source removed while its job waited would come back with no settings, and so public.
+        settings = job.settings or {"only_saved": True, "force": job.force}
+        order = {
+            "folder": self._folder,
+            "action": job.action,
+            "locations": job.typed or job.locations,
+            "settings": settings | {"publish_seconds": _FIRST_PUBLISH_SECONDS} if job.adds_source else settings,
+        }
+        process.stdin.write(json.dumps(order, default=str).encode() + b"\n")
+        if job.was_stopped:
+            self.stop_running()
+        async for line in process.stdout:
+            news = json.loads(line)
+            job.is_held_up = "is_held_up" in news
+            if "error" in news:
+                job.error = news["error"]
+            elif "done" in news:
+                job.done, job.waiting = news["done"], max(news["found"] - news["done"], 0)
+        if (status := await process.wait()) and not job.was_stopped:
+            job.error = f"the {job.action} of {job.label} ended with status {status}; see the server's log"
+
+
+def _kill(process: asyncio.subprocess.Process) -> None:
+    with suppress(ProcessLookupError):
+        process.kill()

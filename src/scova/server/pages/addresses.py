@@ -1,0 +1,101 @@
+"""Where does a hit lead, and how is its address shown? A local path never is."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, unquote
+
+from scova.index.snapshot import Snapshot, SourceView
+from scova.search.results import Hit
+
+_WEB = ("http://", "https://")
+_FTP = ("ftp://", "ftps://")
+_TEXT_KINDS = ("page", "document")
+
+
+@dataclass(slots=True)
+class ShownHit:
+    """A hit for a page of ours. Each link is safe to follow or empty; `address` is an FTP URL to copy."""
+
+    hit: Hit
+    is_text: bool
+    place: str
+    link: str = ""
+    section: str = ""
+    section_link: str = ""
+    folder_link: str = ""
+    address: str = ""
+
+    @property
+    def name_highlights(self) -> list[tuple[int, int]]:
+        """A file's snippet is its path, so the highlights at its end belong to its name."""
+        path, name = self.hit.snippet.removesuffix("/"), self.hit.title
+        start = len(path) - len(name)
+        return [(max(a - start, 0), b - start) for a, b in self.hit.highlights if b > start and path.endswith(name)]
+
+
+class Places:
+    """Cached with a snapshot."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._roots = {source.id: local_root(source) for source in snapshot.sources}
+        # Empty for a source that is published nowhere.
+        self.source_names = {source.id: _source_name(source) for source in snapshot.sources}
+
+    def _address(self, hit: Hit, base_url: str) -> tuple[str, str]:
+        """Its URL for visitors, and that as they read it. A local file gets an address on this server."""
+        url = hit.url
+        if not url.startswith("file:"):
+            return url, _without_web_scheme(hit.display_url or unquote(url))
+        # While a crawl moves a folder to a base URL, some hits are under neither root.
+        root = self._roots[hit.source]
+        path = url[len(root) :] if root and url.startswith(root) else url.rpartition("/")[2]
+        return f"{base_url}open/{hit.source}/{path}", unquote(path)
+
+    def to_json(self, hit: Hit, base_url: str) -> dict[str, Any]:
+        url, place = self._address(hit, base_url)
+        answer = hit.to_json()
+        answer["place"] = place
+        if url != hit.url:
+            answer |= {"url": url, "section_url": url + hit.section_url[len(hit.url) :]}
+            for name in ("folder_url", "display_url"):
+                answer.pop(name, None)
+        return answer
+
+    def shown(self, hit: Hit, link_suffix: str) -> ShownHit:
+        """`link_suffix` carries the visitor's language to the folder pages."""
+        url, place = self._address(hit, "")
+        shown = ShownHit(hit, hit.kind in _TEXT_KINDS, place)
+        if url.startswith(_WEB) or (shown.is_text and url != hit.url):
+            shown.link = shown.section_link = url + hit.section_url[len(hit.url) :]
+            if hit.section and hit.section not in hit.title:
+                shown.link, shown.section = url, hit.section
+        elif url.startswith(_FTP):
+            shown.address = url
+            shown.link = browse_link(url) + link_suffix if hit.kind == "folder" else url
+            if hit.folder_url:
+                shown.place = place.rstrip("/").rpartition("/")[0] + "/"
+                shown.folder_link = browse_link(hit.folder_url) + link_suffix
+        return shown
+
+
+def local_root(source: SourceView) -> str:
+    """The file:// URL that a local source's pages are under."""
+    if source.base_url or source.kind != "folder":
+        return source.base_url or ""
+    return Path(source.location).as_uri().removesuffix("/") + "/"
+
+
+def browse_link(folder_url: str) -> str:
+    return f"browse?url={quote(folder_url, safe=':/')}"
+
+
+def _source_name(source: SourceView) -> str:
+    for url in (source.base_url or "", source.location, *source.origins):
+        if url.startswith(_WEB + _FTP):
+            return _without_web_scheme(unquote(url.partition("?")[0].rpartition("/")[0] if url.count("/") > 2 else url))
+    return ""
+
+
+def _without_web_scheme(url: str) -> str:
+    return url.partition("://")[2] if url.startswith(_WEB) else url

@@ -1,0 +1,111 @@
+"""Which addresses can anyone ask for?"""
+
+import asyncio
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from scova.server.api import openapi
+from scova.server.http.edge import ask_worker, base_url, has_bearer_secret, is_own_origin, json_response, language_of
+from scova.server.http.guard import SANDBOX_POLICY
+from scova.server.pages.choices import FACETS, switch
+from scova.server.pages.rendering import render
+from scova.server.service import SERVICE
+from scova.server.workers.calls import Answer, NotFoundError, Visit
+
+_REFINEMENTS = frozenset([*FACETS.values(), "sort"])
+
+
+def routes() -> list[web.RouteDef]:
+    return [
+        web.get("/", _page("scova.server.pages.screens:search_page")),
+        web.get("/help", _page("scova.server.pages.screens:help_page")),
+        web.get("/browse", _page("scova.server.pages.screens:folder_page")),
+        web.get("/open/{source}/{path:.*}", _local_page),
+        web.get("/opensearch.xml", _opensearch),
+        web.get("/opensearch/suggestions", _page("scova.server.api.answers:browser_suggestions")),
+        web.get("/api/search", _api("scova.server.api.answers:search")),
+        web.get("/api/complete", _api("scova.server.api.answers:complete")),
+        web.get("/api/browse", _api("scova.server.api.answers:browse")),
+        web.get("/api/openapi.json", _openapi),
+    ]
+
+
+def _page(function: str) -> Handler:
+    async def handle(request: web.Request) -> web.Response:
+        service = request.app[SERVICE]
+        visit = Visit(
+            service.folder_name,
+            dict(request.query),
+            language=language_of(request),
+            site_name=service.appearance.name,
+            is_crawling=service.jobs.is_filling_index,
+        )
+        is_part = visit.parameters.get("part") == "results"
+        # A narrowed or sorted search was counted before, and with the hits that the query itself has.
+        is_refined = not _REFINEMENTS.isdisjoint(visit.parameters)
+        response = await _answer(request, function, visit, is_counted=not (is_part or is_refined))
+        response.headers["Vary"] = "Accept-Language"
+        if is_part:  # tells the script that this is no error page of a proxy
+            response.headers["Scova-Part"] = "results"
+        return response
+
+    return handle
+
+
+def _api(function: str) -> Handler:
+    async def handle(request: web.Request) -> web.Response:
+        service, is_admin = request.app[SERVICE], has_bearer_secret(request)
+        visit = Visit(service.folder_name, dict(request.query), base_url(request), _foreign_origin(request), is_admin)
+        response = await _answer(request, function, visit, is_counted=not is_admin)
+        if is_admin:
+            response.headers["Cache-Control"] = "no-store"
+        return response
+
+    return handle
+
+
+async def _answer(request: web.Request, function: str, visit: Visit, *, is_counted: bool) -> web.Response:
+    """A search is not counted again for its later pages."""
+    service, wanted = request.app[SERVICE], visit.parameters
+    is_counted = is_counted and switch(wanted, "count", default=True) and wanted.get("page", "") in ("", "1")
+    answer: Answer = await ask_worker(request, function, visit)
+    if is_counted and answer.total is not None and wanted.get("q", "").strip():
+        service.tally.add(wanted["q"], answer.total)
+    return web.Response(body=answer.body, status=answer.status, content_type=answer.media_type, charset="utf-8")
+
+
+def _foreign_origin(request: web.Request) -> str | None:
+    origin, listed = request.headers.get("Origin"), request.app[SERVICE].options.allow_origins
+    if origin is None or origin in listed or "*" in listed or is_own_origin(request, origin):
+        return None
+    return origin
+
+
+async def _local_page(request: web.Request) -> web.Response:
+    service = request.app[SERVICE]
+    visit = Visit(service.folder_name, {"source": request.match_info["source"], "path": _raw_tail(request)})
+    answer = await ask_worker(request, "scova.server.pages.local_pages:local_page", visit)
+    headers = {"Content-Type": answer.media_type, "Content-Security-Policy": SANDBOX_POLICY}
+    if isinstance(answer, Answer):
+        return web.Response(body=answer.body, headers=headers)
+    # Not a FileResponse, which would send a neighbouring NAME.gz in its place. aiohttp closes the file.
+    try:
+        file = await asyncio.to_thread(answer.path.open, "rb")
+    except OSError:
+        raise NotFoundError("this document can no longer be read") from None
+    return web.Response(body=file, headers=headers | {"Content-Disposition": "inline"})
+
+
+def _raw_tail(request: web.Request) -> str:
+    """Still percent-encoded, since a file's name need not be UTF-8."""
+    return request.rel_url.raw_path.split("/", 3)[-1]
+
+
+async def _opensearch(request: web.Request) -> web.Response:
+    text = render("opensearch.xml", "en", name=request.app[SERVICE].appearance.name, base=base_url(request))
+    return web.Response(text=text, content_type="application/opensearchdescription+xml")
+
+
+async def _openapi(request: web.Request) -> web.Response:
+    return json_response(openapi.description(base_url(request)))

@@ -1,0 +1,179 @@
+"""What do visitors see? These functions run in worker processes."""
+
+from functools import partial
+from math import ceil
+
+from markupsafe import Markup
+
+from scova.errors import QueryTimeoutError, UsageError
+from scova.index.snapshot import Snapshot
+from scova.search.results import Facets
+from scova.search.retrievers import names
+from scova.server.api.answers import FOLDER_PAGE_SIZE, find, find_folder
+from scova.server.http.audience import visible_snapshot
+from scova.server.pages.addresses import Places, browse_link
+from scova.server.pages.choices import FACETS, MAX_DEPTH, Choices
+from scova.server.pages.fragments import FacetValue, facet_lists, folder_rows, hit_list, order_links, pager
+from scova.server.pages.rendering import escaped, fill, marked_query, render
+from scova.server.pages.translations import LANGUAGE_NAMES, LANGUAGES, format_count, translate
+from scova.server.workers.calls import Answer, Visit
+
+_MAX_FACET_VALUES = 8
+
+
+def search_page(visit: Visit) -> Answer:
+    """With `part=results`, only what the page's script puts in place."""
+    snapshot, choices = visible_snapshot(visit), Choices(visit.parameters)
+    title = f"{choices.query} · {visit.site_name}" if choices.query.strip() else visit.site_name
+    status, total = 200, None
+    try:
+        if choices.query.strip() or choices.facets:
+            html, total = _results(snapshot, visit, choices, title)
+        else:
+            html = _welcome(snapshot, visit, title)
+    except UsageError as error:
+        values = {
+            "message": str(error),
+            "marked": marked_query(error),
+            "title": title,
+            "ui": _language_link(visit, "?"),
+        }
+        html = render("problem.html", visit.language, **values)
+        status = 503 if isinstance(error, QueryTimeoutError) else 400
+    if visit.parameters.get("part") != "results":
+        frame = _frame(visit, choices, title, _open_ended(choices.link(ui="")))
+        html = fill("search.html", visit.language, **frame, results=Markup(html))
+    return Answer(html.encode(), "text/html", status, total)
+
+
+def help_page(visit: Visit) -> Answer:
+    title = f"{translate(visit.language, 'Search tips')} · {visit.site_name}"
+    html = fill("help.html", visit.language, **_frame(visit, Choices(visit.parameters), title, "help?"))
+    return Answer(html.encode(), "text/html")
+
+
+def folder_page(visit: Visit) -> Answer:
+    snapshot, suffix = visible_snapshot(visit), _language_link(visit, "&")
+    folder, page = find_folder(snapshot, visit)
+    root = max((url for _, url, _ in names.roots(snapshot) if folder.url.startswith(url)), key=len, default=folder.url)
+    steps, labels = (url.rstrip("/").split("/") for url in (folder.url, folder.display_url))
+    first = root.rstrip("/").count("/") + 1
+    crumbs = [
+        ("/".join(labels[:end]) if end == first else labels[end - 1], browse_link("/".join(steps[:end]) + "/") + suffix)
+        for end in range(first, len(steps) + 1)
+    ]
+    here, places = browse_link(folder.url), snapshot.cached(Places)
+    html = render(
+        "folder.html",
+        visit.language,
+        **_frame(visit, Choices(visit.parameters), f"{folder.display_url} · {visit.site_name}", f"{here}&"),
+        crumbs=[*crumbs[:-1], (crumbs[-1][0], "")],
+        rows=folder_rows([places.shown(hit, suffix) for hit in folder.entries], visit.language),
+        pager=pager(f"{here}{suffix}&", page, ceil(folder.total / FOLDER_PAGE_SIZE), visit.language),
+    )
+    return Answer(html.encode(), "text/html")
+
+
+def _frame(visit: Visit, choices: Choices, title: str, here: str) -> dict[str, str]:
+    """What base.html needs. `here` is the page's own address, ready for a language to be added."""
+    fields = [
+        f'<input type="hidden" name="{name}" value="{escaped(value)}">' for name, value in choices.lasting.items()
+    ]
+    return {
+        "name": visit.site_name,
+        "title": title,
+        "here": here,
+        "query": choices.query,
+        "hidden_fields": Markup("".join(fields)),
+        "ui": _language_link(visit, "?"),
+    }
+
+
+def _welcome(snapshot: Snapshot, visit: Visit, title: str) -> str:
+    suffix = _language_link(visit, "&")
+    servers = [(browse_link(url) + suffix, shown) for _, url, shown in names.roots(snapshot) if url.startswith("ftp")]
+    state = {"is_crawling": visit.is_crawling, "is_empty": not snapshot.sources}
+    return render("welcome.html", visit.language, title=title, servers=servers, **state)
+
+
+def _results(snapshot: Snapshot, visit: Visit, choices: Choices, title: str) -> tuple[str, int]:
+    language, _ = visit.language, partial(translate, visit.language)
+    results, is_prefix = find(snapshot, choices, facets=True, prefix=True)
+    last_page = min(ceil(results.total / choices.limit), MAX_DEPTH // choices.limit)
+    if choices.page > last_page > 0:  # a bookmark from when there were more
+        return _results(snapshot, visit, Choices({**choices.parameters, "page": str(last_page)}), title)
+    places, suffix = snapshot.cached(Places), _language_link(visit, "&")
+    total, counts, order = results.total, results.facets or {}, choices.order
+    if total > 1:
+        summary = _("{count} results", count=format_count(language, total))
+    else:
+        summary = _("1 result") if total else _("No results")
+    html = fill(
+        "results.html",
+        language,
+        title=title,
+        summary=summary,
+        orders=order_links(_orders(counts, choices, language)) if total > 1 else "",
+        is_crawling=visit.is_crawling,
+        is_prefix=is_prefix,
+        is_relaxed=results.relaxed and total > 0,
+        suggestion=results.suggestion or "",
+        suggestion_link=choices.link(q=results.suggestion) if results.suggestion else "",
+        nothing="" if total else _("Nothing matches “{query}”", query=choices.query),
+        unfiltered_link=choices.link(**dict.fromkeys(FACETS.values(), "")) if choices.facets else "",
+        hits=hit_list([places.shown(hit, suffix) for hit in results.hits], order, language),
+        pager=pager(_open_ended(choices.link()), choices.page, last_page, language),
+        facets=facet_lists(_facets(counts, choices, places, language), language),
+    )
+    return html, total
+
+
+def _orders(counts: Facets, choices: Choices, language: str) -> list[tuple[str, str, bool]]:
+    """Each order's label and link, and whether it is chosen. Size is offered where there are files."""
+    labels = {"": translate(language, "Best match"), "date": translate(language, "Newest")}
+    if choices.order == "size" or counts.get("kind", {}).keys() - {"page"}:
+        labels["size"] = translate(language, "Largest")
+    return [
+        (label, choices.link(sort=order), (order or "relevance") == choices.order) for order, label in labels.items()
+    ]
+
+
+def _facets(counts: Facets, choices: Choices, places: Places, language: str) -> list[tuple[str, list[FacetValue]]]:
+    """A facet is shown if it can narrow the results or has been used to. A chosen value's link undoes the choice."""
+    groups = []
+    for facet, values in counts.items():
+        chosen = choices.facets.get(facet)
+        if len(values) > (0 if chosen else 1):
+            heading, labels = _facet_words(facet, places, language)
+            rows = []
+            for value, count in list(values.items())[:_MAX_FACET_VALUES]:
+                link = choices.link(**{FACETS[facet]: "" if chosen else value})
+                rows.append((labels.get(value) or value.upper(), count, link, chosen is not None))
+            groups.append((heading, rows))
+    return groups
+
+
+def _facet_words(facet: str, places: Places, language: str) -> tuple[str, dict[str, str]]:
+    """A facet's heading, and the labels of its values."""
+    _ = partial(translate, language)
+    if facet == "source":
+        unnamed = [source for source, name in places.source_names.items() if not name]
+        numbered = {source: f"{_('Local files')} {number}" for number, source in enumerate(unnamed, 1)}
+        return _("Source"), places.source_names | (
+            numbered if len(unnamed) > 1 else dict.fromkeys(unnamed, _("Local files"))
+        )
+    if facet == "kind":
+        named = {"file": _("Files"), "folder": _("Folders"), "link": _("Links")}
+        return _("Kind"), {"page": _("Pages"), "document": _("Documents"), **named}
+    if facet == "language":
+        return _("Language"), LANGUAGE_NAMES
+    return _("File type") if facet == "type" else _("Year"), {}
+
+
+def _language_link(visit: Visit, separator: str) -> str:
+    """What keeps the language that the visitor picked, if any, in a link."""
+    return f"{separator}ui={visit.language}" if visit.parameters.get("ui") in LANGUAGES else ""
+
+
+def _open_ended(link: str) -> str:
+    return link if link.endswith("?") else link + "&"

@@ -1,0 +1,76 @@
+"""What does a collector work with while it refreshes one source?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from scova.indexing.attempts import read_each
+from scova.indexing.converting import convert_all
+from scova.indexing.fetched import Fetched, ReadPage, Unreadable
+from scova.indexing.reading import Selectors, read_batch
+from scova.indexing.workspace import Workspace
+from scova.pages.documents.kinds import Kind, kind_of
+from scova.processes.workers import Workers
+from scova.sources.policy.alarms import Alarms
+from scova.sources.settings.source import Source
+from scova.store.access import make_folder
+from scova.store.catalogs.catalog import Catalog, StoredPage
+from scova.store.catalogs.withheld import Withheld
+
+__all__ = ["Fetched", "Job", "Progress", "ReadPage", "Unreadable"]
+
+
+@dataclass
+class Progress:
+    """Collectors set `done` and `found`: the URLs, files or folders dealt with, and those known so far."""
+
+    location: str
+    phase: Literal["waiting", "collecting", "indexing", "done", "failed"] = "waiting"
+    done: int = 0
+    found: int = 0
+    pages: int = 0  # New or changed in this run.
+    entries: int = 0  # Files and folders listed in this run.
+    skipped: int = 0
+
+
+class Job(Workspace):
+    """`notes` are warnings for the summary and for status."""
+
+    def __init__(self, source: Source, catalog: Catalog, workers: Workers, progress: Progress | None = None) -> None:
+        super().__init__(catalog, workers, Selectors(source.keep, source.drop))
+        self.source = source
+        self.progress = progress or Progress(source.location)
+        self.notes: list[str] = []
+        self.alarms = Alarms(source, catalog, self.notes)
+
+    @cached_property
+    def withheld(self) -> Withheld:
+        return Withheld(self.catalog)
+
+    async def read(self, batch: Sequence[Fetched]) -> list[ReadPage | Unreadable]:
+        """Parse in a worker, in order. What hangs or crashes its reader costs only itself."""
+        converted: list[Fetched | Unreadable] = list(batch)
+        documents = [at for at, it in enumerate(batch) if not it.kind and kind_of(it.media_type) is Kind.DOCUMENT]
+        htmls = await convert_all(self.workers, [batch[at] for at in documents])
+        for at, document in zip(documents, htmls, strict=True):
+            converted[at] = document
+        pages = iter(await self._parse([it for it in converted if isinstance(it, Fetched)]))
+        return [next(pages) if isinstance(it, Fetched) else it for it in converted]
+
+    def stored_page(self, url: str) -> StoredPage | None:
+        """Whether it is searchable or withheld."""
+        return self.catalog.page(url) or self.withheld.page(url)
+
+    def keep(self, page: ReadPage) -> None:
+        """Store a page in place of any other at its URL, and have it indexed."""
+        self.catalog.put(page.stored)
+        self.withheld.discard(page.url)
+        self.progress.pages += 1
+
+    async def _parse(self, batch: Sequence[Fetched]) -> Sequence[ReadPage | Unreadable]:
+        if not batch:
+            return []
+        make_folder(self.spool, self.index_folder)
+        arguments = (self.selectors, self.spool, self.source.kind == "web")
+        return await read_each(self.workers, read_batch, batch, *arguments)

@@ -1,0 +1,1 @@
+"""What a source is, and how its settings are typed, checked and saved."""

@@ -1,0 +1,1 @@
+"""Sources that are listed whole: folders, archives and file servers."""

@@ -1,0 +1,1 @@
+"""From the text of a listing, saved or live, to entries."""

@@ -1,0 +1,1 @@
+"""The FTP client, and the walk over a server."""

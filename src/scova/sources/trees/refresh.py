@@ -1,0 +1,202 @@
+"""How is a source that can be listed whole, a folder or an archive, brought up to date?"""
+
+import asyncio
+import time
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from scova.indexing.fetched import BATCH_BYTES, BATCH_PAGES, Fetched, ReadPage, Unreadable
+from scova.indexing.reading import digest
+from scova.pages.documents.kinds import Kind
+from scova.processes.tasks import all_of
+from scova.sources.job import Job
+from scova.sources.outcomes import Reason, Skipped
+from scova.sources.placeholders import is_only_a_redirect
+from scova.sources.policy import decisions, losses
+from scova.sources.settings.source import Source
+from scova.sources.trees.absences import settle_absences
+from scova.sources.trees.holder import Holder
+from scova.sources.trees.replacements import Replacements
+from scova.store.catalogs.ledger import KEPT, NAME_ONLY, TO_READ, Item, Ledger, Likeness
+
+# Failures that say nothing about the page, so that what was read before stays.
+MAY_PASS = (Reason.UNREADABLE, Reason.CUT_SHORT, Reason.HTTP_ERROR)
+
+_LISTED_AT_ONCE = 2000
+_COMMIT_SECONDS = 0.5
+
+
+def within_bounds(items: Iterable[Item], source: Source) -> Iterator[Item]:
+    """The same items, with those past the source's limits marked as skipped."""
+    count = 0
+    for item in items:
+        if item.state == TO_READ and item.size > source.max_body_bytes:
+            detail = f"over {source.max_body_bytes:,} bytes; raise --max-body-bytes to read it"
+            item = item._replace(state=Reason.TOO_LARGE.value, detail=detail)
+        elif item.state == TO_READ and source.max_pages and (count := count + 1) > source.max_pages:
+            item = item._replace(state=Reason.PAGE_LIMIT.value, detail=f"past the limit of {source.max_pages}")
+        yield item._replace(stamp=f"{item.stamp} {item.state}") if item.state else item
+
+
+def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    batch, size = [], 0
+    for item in items:
+        batch.append(item)
+        size += item.size
+        if size >= BATCH_BYTES or len(batch) == BATCH_PAGES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+class Refresh:
+    """Reads what is new or changed, and removes what is gone. An interrupted run loses none of its finished work."""
+
+    def __init__(self, job: Job, holder: Holder, ledger: Ledger) -> None:
+        self._job, self._holder, self._ledger = job, holder, ledger
+        self._committed = time.monotonic()
+
+    async def run(self) -> None:
+        job, items = self._job, within_bounds(self._holder.items(), self._job.source)
+        while chunk := await asyncio.to_thread(list, islice(items, _LISTED_AT_ONCE)):
+            self._ledger.add_listed(chunk)
+            job.progress.found += sum(item.state == TO_READ for item in chunk)
+        held_pages, held_items = self._ledger.count_withheld()
+        pages_before = self._ledger.count_stored(KEPT) + held_pages
+        items_before = self._ledger.count_stored(KEPT, NAME_ONLY) + held_items
+        settle_absences(job, self._holder, self._ledger)
+        if job.source.force:
+            for item in list(self._ledger.stored_as(Reason.UNREADABLE)):
+                self._ledger.record(item._replace(stamp=""))
+        job.progress.done = job.progress.found - sum(item.state == TO_READ for item in self._ledger.changed())
+        replacements = Replacements(job, self._holder, self._ledger)
+        await self._read(self._ledger.changed(), replacements)
+        for item, outcome in replacements.judge(pages_before):
+            self._settle(item, outcome)
+        await self._read(self._ledger.orphans(Reason.DUPLICATE))
+        self._judge_errors(pages_before)
+        self._judge_withheld(pages_before, items_before)
+        self._write_log()
+
+    def _judge_errors(self, pages_before: int) -> None:
+        """An archive may have been recorded while its site was down."""
+        job = self._job
+        failed = [item.url for item in self._ledger.stored_as(Reason.HTTP_ERROR) if job.catalog.page(item.url)]
+        cause = f"{len(failed):,} of {pages_before:,} pages were recorded with an error"
+        if decisions.looks_like_maintenance(len(failed), pages_before) and not job.alarms.outage("errors", cause):
+            for url in failed:
+                job.catalog.drop(url)
+
+    def _judge_withheld(self, pages_before: int, items_before: int) -> None:
+        job, ledger = self._job, self._ledger
+        ledger.keep_withheld(*decisions.CLOSED)
+        if first := next(ledger.withheld(), None):
+            pages, items = ledger.count_withheld()
+            is_of_pages = decisions.is_much(pages, pages_before)
+            counts = (pages, pages_before, "pages") if is_of_pages else (items, max(items, items_before), "files")
+            if not losses.stores_closed(job.alarms, *counts, f"{first.url} ({first.detail})"):
+                ledger.keep_withheld()
+        for url in job.withheld:
+            if not ledger.is_withheld(url):
+                job.withheld.discard(url)
+
+    async def _read(self, items: Iterator[Item], replacements: Replacements | None = None) -> None:
+        """One batch more than there are workers is under way, so that none of them waits."""
+        waiting, turn = batches(self._settle_unread(items)), asyncio.Lock()
+
+        async def lane() -> None:
+            while True:
+                async with turn:
+                    if not (batch := next(waiting, None)):
+                        return
+                    loaded = await asyncio.to_thread(self._holder.load, batch)
+                pages = iter(await self._job.read([it for it in loaded if isinstance(it, Fetched)]))
+                outcomes = [
+                    (item, next(pages) if isinstance(it, Fetched) else it)
+                    for item, it in zip(batch, loaded, strict=True)
+                ]
+                if replacements:
+                    read = [(item, it) for item, it in outcomes if isinstance(it, ReadPage)]
+                    outcomes = [pair for pair in outcomes if not isinstance(pair[1], ReadPage)]
+                    outcomes += await replacements.sift(read)
+                for item, outcome in outcomes:
+                    self._settle(item, outcome)
+                self._count_and_commit(len(batch))
+
+        await all_of(lane() for _ in range(self._job.workers.count + 1))
+
+    def _settle_unread(self, items: Iterator[Item]) -> Iterator[Item]:
+        for item in items:
+            if item.state == TO_READ:
+                yield item
+                continue
+            if item.state not in MAY_PASS:
+                self._take_away(item.url, item.state)
+            self._ledger.record(item)
+
+    def _settle(self, item: Item, outcome: ReadPage | Unreadable | Skipped) -> None:
+        if isinstance(outcome, Unreadable) and outcome.stopped_reader:
+            detail = f"{outcome.detail}; it is read again when it changes, or with --force"
+            self._ledger.record(item._replace(state=Reason.UNREADABLE.value, detail=detail))
+        elif isinstance(outcome, Unreadable) and outcome.closed:
+            self._skip(item, Skipped(Reason.NOINDEX if outcome.noindex else Reason.PASSWORD, outcome.detail))
+        elif isinstance(outcome, Unreadable):
+            self._skip(item, Skipped(Reason.UNREADABLE, outcome.detail))
+        elif isinstance(outcome, Skipped):
+            self._skip(item, outcome)
+        elif outcome.noindex:
+            self._skip(item, Skipped(Reason.NOINDEX, "its robots meta tag says so"))
+        elif outcome.refresh and outcome.refresh[1] != item.url and is_only_a_redirect(outcome):
+            self._skip(item, Skipped(Reason.REDIRECT, outcome.refresh[1]))
+        else:
+            self._keep_best_twin(item, outcome)
+
+    def _skip(self, item: Item, skipped: Skipped) -> None:
+        if skipped.reason in MAY_PASS:
+            # Its last good version stays searchable, and with no stamp it is tried again next time.
+            item = item._replace(stamp="")
+        else:
+            self._take_away(item.url, skipped.reason)
+        self._ledger.record(item._replace(state=skipped.reason.value, detail=skipped.detail))
+
+    def _take_away(self, url: str, reason: str) -> None:
+        if decisions.is_closed(reason):
+            self._ledger.mark_withheld(url)
+            self._job.withheld.add(url)
+        self._job.catalog.drop(url)
+
+    def _keep_best_twin(self, item: Item, page: ReadPage) -> None:
+        """The hit is the canonical URL, else no alias, else the shortest, in whatever order they are read."""
+        canonical = page.canonical or item.url
+        rank = len(item.url) + ((canonical != item.url) << 20) + (self._holder.is_alias(item) << 19)
+        likeness = Likeness()
+        if page.stored.kind != Kind.UNREAD:
+            # A document's digests are of the text got from it, which two scans would share.
+            size = b"%d" % page.stored.size if page.stored.kind == Kind.DOCUMENT else b""
+            likeness = Likeness(page.digest + size, digest(page.text_digest + canonical.encode()), rank)
+        twins = self._ledger.twins(item.url, likeness)
+        if twins and min(twins) < (rank, item.url):
+            self._job.catalog.drop(item.url)
+            self._ledger.record(item._replace(state=Reason.DUPLICATE.value), likeness)
+            return
+        for _, url in twins:
+            self._job.catalog.drop(url)
+            self._ledger.restate(url, Reason.DUPLICATE.value)
+        self._job.keep(page)
+        self._ledger.record(item._replace(state=KEPT), likeness)
+
+    def _count_and_commit(self, count: int) -> None:
+        progress = self._job.progress
+        progress.done = min(progress.done + count, progress.found)
+        if time.monotonic() - self._committed > _COMMIT_SECONDS:
+            self._job.catalog.commit()
+            self._committed = time.monotonic()
+
+    def _write_log(self) -> None:
+        self._job.catalog.clear_log()
+        for item in self._ledger.stored():
+            if item.state not in (KEPT, NAME_ONLY):
+                detail = self._ledger.kept_twin(item.url) if item.state == Reason.DUPLICATE else item.detail
+                self._job.catalog.log(item.url, item.state, detail)
+                self._job.progress.skipped += 1

@@ -1,0 +1,289 @@
+"""Which pages does this WARC file hold, each in its newest capture?"""
+
+import gzip
+import http.client
+import io
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any, BinaryIO, cast
+
+from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
+
+from scova.errors import SourceError
+from scova.indexing.fetched import BATCH_BYTES, Fetched
+from scova.pages.documents.kinds import Kind, file_name_of, kind_of, media_type_of
+from scova.sources.job import Job
+from scova.sources.outcomes import MAX_REDIRECTS, Reason, Skipped, http_date, refusal
+from scova.sources.placeholders import file_stand_in
+from scova.sources.policy import decisions
+from scova.sources.policy.error_pages import asks_for_password
+from scova.sources.policy.notices import is_login_address
+from scova.sources.settings.source import Source
+from scova.sources.trees.holder import Holder
+from scova.sources.trees.refresh import MAY_PASS, Refresh
+from scova.sources.urls import Speller, origin_of, resolve_location, site_of
+from scova.sources.web.http.body import GZIP_MAGIC, BadBody, Body
+from scova.sources.web.http.robots import header_directives
+from scova.store.catalogs.ledger import TO_READ, Item, Ledger
+from scova.store.privacy.patterns import Patterns
+
+_MAX_HEAD_BYTES = 64 << 10
+_END_OF_HEAD = re.compile(rb"\n\r?\n")
+_PIECE_BYTES = 1 << 20
+_DAMAGE = (OSError, EOFError, zlib.error)
+# An archive holds what its pages are drawn with, which nobody searches for.
+_PAGE_PARTS = ("css", "javascript", "ecmascript", "font", "image/")
+_TEMPORARY = (302, 303, 307)
+_INDEX_PAGE = re.compile(r"(?<=/)index\.html?$")
+
+
+async def collect(job: Job) -> None:
+    with closing(_Archive(job.source)) as archive:
+        await Refresh(job, archive, Ledger(job.catalog.db)).run()
+    if archive.trouble:
+        job.notes.append(f"{archive.trouble}; the records before that were read")
+    job.catalog.commit()
+
+
+class _Archive(Holder):
+    """Read twice: once to choose each URL's capture, and once for the bodies. An item's place is its record number."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._patterns, self._spell = Patterns(source.include, source.exclude), Speller(source.ignore_parameters)
+        self._reading: Any = None
+        self._position = -1
+        self._sent_away: set[bytes] = set()  # the places of temporary redirects
+        self._with_form: set[bytes] = set()  # and of pages that ask for a password
+        self._detours: dict[str, str] = {}
+        self._closed: dict[str, Skipped] = {}  # by the URL of a folder whose own page refuses visitors
+
+    def close(self) -> None:
+        self._reading = None
+
+    def is_excluded(self, item: Item) -> bool:
+        return not self._patterns.allows(item.url)
+
+    def is_out_of_sight(self, item: Item) -> bool:
+        return self.is_cut
+
+    def closure_of(self, item: Item) -> Skipped | None:
+        """An archiver that is refused a site's home page never learns of the pages behind it."""
+        folders = (item.url[: slash.end()] for slash in re.finditer("/", item.url)) if self._closed else ()
+        return next((self._closed[folder] for folder in folders if folder in self._closed), None)
+
+    def is_home(self, item: Item) -> bool:
+        return _INDEX_PAGE.sub("", item.url) == origin_of(item.url) + "/"
+
+    def detours(self) -> dict[str, str]:
+        return self._detours
+
+    def items(self) -> Iterator[Item]:
+        newest: dict[str, tuple[tuple[bool, str], Item]] = {}
+        count = 0
+        try:
+            for number, record in _records(Path(self._source.location)):
+                item = self._item(number, record)
+                # A passing failure says nothing about the page, however recent it is.
+                rank = (item is not None and item.state not in MAY_PASS, record.headers.get("WARC-Date") or "")
+                if item and (item.url not in newest or rank >= newest[item.url][0]):
+                    newest.pop(item.url, None)
+                    newest[item.url] = rank, item
+                count += 1
+        except _DAMAGE as error:
+            cause = getattr(error, "strerror", None) or error
+            if not count:
+                message = f"cannot read {self._source.location} as a WARC file: {cause}; check that it is one"
+                raise SourceError(message) from error
+            self.is_cut = True
+            self.trouble = f"{self._source.location} is damaged or cut short after record {count:,} ({cause})"
+        if not count:
+            raise SourceError(f"{self._source.location} is empty; check that it was copied whole")
+        items = {url: item for url, (_, item) in newest.items()}
+        self._follow_redirects(items)
+        pages = Counter(origin_of(url) for url, item in items.items() if item.state == TO_READ)
+        for url, item in items.items():
+            # Some sites have a login box on every page, but then there are other pages.
+            is_only_a_form = item.place in self._with_form and self.is_home(item) and pages[origin_of(url)] == 1
+            if item.state in (Reason.FORBIDDEN, Reason.LOGIN_PAGE) or is_only_a_form:
+                self._note_closed(url, item)
+        yield from items.values()
+
+    def _follow_redirects(self, items: dict[str, Item]) -> None:
+        """A temporary redirect to a login closes its page. One to anywhere else may be a detour."""
+        sent = [item for item in items.values() if item.place in self._sent_away]
+        herds = Counter(item.detail.partition("?")[0] for item in sent)
+        for item in sent:
+            if self._leads_to_login(item, items):
+                items[item.url] = item._replace(state=Reason.LOGIN_PAGE.value, detail=f"redirects to {item.detail}")
+            elif (
+                site_of(item.detail) != site_of(item.url)
+                or herds[item.detail.partition("?")[0]] >= decisions.MIN_LOOKALIKES
+            ):
+                self._detours[item.url] = item.detail
+
+    def _leads_to_login(self, item: Item, items: dict[str, Item]) -> bool:
+        for _ in range(MAX_REDIRECTS):
+            if item.state != Reason.REDIRECT:
+                break
+            if is_login_address(item.detail):
+                return True
+            item = items.get(item.detail, Item(item.detail, b""))
+        return item.state in (Reason.FORBIDDEN, Reason.LOGIN_PAGE) or item.place in self._with_form
+
+    def _note_closed(self, url: str, item: Item) -> None:
+        folder = _INDEX_PAGE.sub("", url)
+        if folder.endswith("/"):
+            reason = Reason.FORBIDDEN if item.state == Reason.FORBIDDEN else Reason.LOGIN_PAGE
+            self._closed[folder] = Skipped(reason, f"{url} is closed, and the archive holds nothing behind it")
+
+    def _item(self, number: int, record: WarcRecord) -> Item | None:
+        """Raises EOFError if the file ends inside this record."""
+        start = record.reader.read(_MAX_HEAD_BYTES)
+        if len(start) + record.consume() < record.content_length:
+            raise EOFError("it ends inside a record")
+        target = resolve_location("http://localhost/", (record.headers.get("WARC-Target-URI") or "").strip("<> "))
+        if not target or not target.startswith(("http://", "https://")) or not _is_capture(record):
+            return None
+        url = self._spell(target)
+        stamp = f"{record.record_id} {record.headers.get('WARC-Date')} {record.content_length} {self._source.encoding}"
+        item = Item(url, str(number).encode(), stamp, record.content_length)
+        try:
+            response = _response(record, start)
+        except http.client.HTTPException:
+            return item._replace(state=Reason.HTTP_ERROR.value, detail="the recorded answer is not valid HTTP")
+        media_type = media_type_of(response.getheader("Content-Type"), url)
+        is_part = kind_of(media_type) is Kind.UNREAD and any(part in media_type for part in _PAGE_PARTS)
+        if is_part or url.split("/", 3)[3] == "robots.txt":
+            return None
+        if skipped := self._refusal(url, response):
+            if skipped.reason is Reason.REDIRECT and response.status in _TEMPORARY:
+                self._sent_away.add(item.place)
+            return item._replace(state=skipped.reason.value, detail=skipped.detail)
+        if kind_of(media_type) is Kind.UNREAD:
+            return item._replace(size=0)
+        if b"password" in start and asks_for_password(start):
+            self._with_form.add(item.place)
+        if _is_cut_short(record, start, response):
+            return item._replace(state=Reason.CUT_SHORT.value, detail="the archive holds only the start of it")
+        if response.getheader("Content-Encoding"):
+            # Whether it inflates past the limit shows only when it is read.
+            stamp, size = f"{stamp} {self._source.max_body_bytes}", max(item.size, self._inflated_size(response))
+            return item._replace(stamp=stamp, size=size)
+        return item
+
+    def _inflated_size(self, response: http.client.HTTPResponse) -> int:
+        """As far as a batch cares: by their recorded sizes, gigabytes of compressed bodies would fit in one."""
+        most = min(BATCH_BYTES, self._source.max_body_bytes)
+        try:
+            return len(_body(response, most))
+        except BadBody:  # it is larger, or only its start is at hand
+            return most
+
+    def _refusal(self, url: str, response: http.client.HTTPResponse) -> Skipped | None:
+        if not self._patterns.allows(url):
+            return Skipped(Reason.EXCLUDED, "left out by the include and exclude patterns")
+        if 300 <= response.status < 400 and (location := resolve_location(url, response.getheader("Location"))):
+            return Skipped(Reason.REDIRECT, self._spell(location))
+        if response.status not in (200, 203):
+            return refusal(response.status)
+        if "noindex" in _directives(response):
+            return Skipped(Reason.NOINDEX, "its X-Robots-Tag header says so")
+        return None
+
+    def load(self, items: list[Item]) -> list[Fetched | Skipped]:
+        try:
+            return [self._fetched(item, self._record(int(item.place))) for item in items]
+        except (*_DAMAGE, StopIteration) as error:
+            raise SourceError(f"{self._source.location} changed while it was read; crawl it again") from error
+
+    def _record(self, wanted: int) -> WarcRecord:
+        if self._reading is None or wanted <= self._position:
+            self._reading = _records(Path(self._source.location))
+        while True:
+            self._position, record = next(self._reading)
+            if self._position == wanted:
+                return record
+
+    def _fetched(self, item: Item, record: WarcRecord) -> Fetched | Skipped:
+        response = _response(record, record.reader.read(max(item.size, _MAX_HEAD_BYTES)))
+        media_type = media_type_of(response.getheader("Content-Type"), item.url)
+        modified = http_date(response.getheader("Last-Modified"))
+        if kind_of(media_type) is Kind.UNREAD:
+            return file_stand_in(item.url, file_name_of(item.url), response.length or 0, modified)
+        try:
+            body = _body(response, self._source.max_body_bytes)
+        except BadBody as problem:
+            return problem.skipped
+        charset = self._source.encoding or response.headers.get_content_charset()
+        return Fetched(item.url, body, media_type, charset, modified, "nosnippet" in _directives(response))
+
+
+def _records(path: Path) -> Iterator[tuple[int, WarcRecord]]:
+    """FastWARC only finds the records: its own decoding passes over data that is cut short, or ends the whole file."""
+    with path.open("rb") as file:
+        stream = gzip.open(file) if file.peek(2).startswith(GZIP_MAGIC) else file  # noqa: SIM115
+        yield from enumerate(ArchiveIterator(cast(BinaryIO, _Short(stream)), parse_http=False, stream_detect=False))
+
+
+class _Short(io.RawIOBase):
+    """Reads no further ahead than it must, so that damage surfaces only at the record that has it."""
+
+    def __init__(self, stream: io.BufferedIOBase) -> None:
+        self._stream = stream
+
+    def read(self, size: int = -1) -> bytes:
+        return self._stream.read1(size)
+
+    def tell(self) -> int:
+        return self._stream.tell()
+
+
+def _is_capture(record: WarcRecord) -> bool:
+    return record.record_type in (WarcRecordType.response, WarcRecordType.resource)
+
+
+def _is_cut_short(record: WarcRecord, start: bytes, response: http.client.HTTPResponse) -> bool:
+    """The answer to a HEAD request looks the same."""
+    head = _END_OF_HEAD.search(start)
+    least_body_bytes = 1 if response.chunked else response.length or 0
+    return "WARC-Truncated" in record.headers or record.content_length - (head.end() if head else 0) < least_body_bytes
+
+
+class _Recording:
+    """Stands in for the socket that an HTTPResponse reads from."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+
+    def makefile(self, mode: str) -> BinaryIO:
+        return io.BytesIO(self._data)
+
+
+def _response(record: WarcRecord, data: bytes) -> http.client.HTTPResponse:
+    if record.record_type == WarcRecordType.resource:
+        data = f"HTTP/1.1 200 OK\r\nContent-Type: {record.headers.get('Content-Type') or ''}\r\n\r\n".encode() + data
+    elif data.startswith((b"HTTP/2", b"HTTP/3")):  # Browser-based archivers name the protocol that was really used.
+        data = b"HTTP/1.1 " + data.partition(b" ")[2]
+    response = http.client.HTTPResponse(cast(Any, _Recording(data)))
+    response.begin()
+    return response
+
+
+def _directives(response: http.client.HTTPResponse) -> frozenset[str]:
+    return header_directives(response.headers.get_all("X-Robots-Tag", []), "scova")
+
+
+def _body(response: http.client.HTTPResponse, max_bytes: int) -> bytes:
+    """Raises BadBody."""
+    with Body(response.getheader("Content-Encoding", ""), max_bytes) as body:
+        try:
+            while piece := response.read(_PIECE_BYTES):
+                body.add(piece)
+        except http.client.HTTPException:
+            raise BadBody(Reason.CUT_SHORT, "its chunks are damaged or incomplete") from None
+        return body.whole()

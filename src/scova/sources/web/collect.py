@@ -1,0 +1,239 @@
+"""How is a web source brought up to date: anew, from where a kill left it, or for a few URLs only?"""
+
+import time
+from dataclasses import asdict, dataclass, field, replace
+
+from scova.errors import SourceError
+from scova.indexing.reading import digest
+from scova.sources.job import Job
+from scova.sources.outcomes import FAILURES, Reason, Skipped
+from scova.sources.policy.alarms import FORCE
+from scova.sources.policy.error_pages import asks_for_password
+from scova.sources.policy.notices import MAX_NOTICE_BYTES
+from scova.sources.urls import origin_of
+from scova.sources.web.answers import Keeper, wants_body, why_no_hit
+from scova.sources.web.closing import close_site
+from scova.sources.web.detours import is_detour, why_closed
+from scova.sources.web.files import describe_files
+from scova.sources.web.http.fetcher import Fetcher
+from scova.sources.web.http.network import Network
+from scova.sources.web.landing import Landing, follow_start_url, unreadable, withheld_login
+from scova.sources.web.settle import Pass, finish_fetching, settle
+from scova.sources.web.validators import request_conditions
+from scova.sources.web.walking.scope import Scope
+from scova.sources.web.walking.walk import Walk
+from scova.store.web.frontier import Frontier, Visit
+from scova.store.web.known_urls import Known, KnownUrls, Role
+
+MAX_RESUME_AGE_SECONDS = 7 * 24 * 3600
+
+_WARNINGS = {
+    (Reason.TOO_LARGE,): "over the size limit; raise max_body_bytes to include them",
+    (Reason.ENDLESS,): "cut from a calendar or another endless series; exclude it, or raise max_variants",
+    (Reason.PAGE_LIMIT,): "left at the page limit; raise max_pages to include them",
+    (Reason.ROBOTS_UNAVAILABLE,): "not fetched, since their host's robots.txt could not be read; old copies are kept",
+    FAILURES: "not fetched because of errors or timeouts; old copies are kept, and `scova log` lists them",
+}
+
+
+@dataclass
+class _State:
+    """What a source remembers between passes."""
+
+    landing: str = ""
+    passed: list[str] = field(default_factory=list)  # the redirects on the way there
+    began: float = 0  # 0 once the pass has ended
+    reach: str = ""  # a digest of the settings that the pass began with
+    scope: str = ""  # likewise, of those that the last whole pass ended with
+    pages_before: int = 0
+    last_page_id: int | None = None  # when the pass began
+    sitemaps: list[str] = field(default_factory=list)
+    had_login: bool = False
+    encoding: str | None = None
+
+
+async def collect(job: Job, network: Network | None = None) -> None:
+    state, known = _State(**job.catalog.get("web", {})), KnownUrls(job.catalog.db)
+    async with Fetcher(job.source, network) as fetcher:
+        if state.had_login and not job.source.private:
+            # What was read with a login must not linger in a source that is now public. Until it can be read without
+            # one, it stays whole, and private.
+            if job.source.only:
+                raise SourceError(f"{job.source.location} was read with a login; crawl it whole to make it public")
+            landing = await follow_start_url(job.source, fetcher, wants_body)
+            closed = why_closed(landing, state.landing, _stored_body(job, state.landing))
+            if isinstance(refused := closed or landing.answer, Skipped):
+                raise unreadable(job.source, landing.url, refused)
+            known.forget_all()
+            job.withheld.clear()
+            state = _State()
+        state.had_login |= job.source.has_login
+        if state.encoding != job.source.encoding:
+            known.refetch_all()
+            state.encoding = job.source.encoding
+        if job.source.force:
+            known.forget_ignored(Reason.UNREADABLE)
+        await (_refresh_named if job.source.only else _whole_pass)(job, fetcher, known, state)
+
+
+async def _whole_pass(job: Job, fetcher: Fetcher, known: KnownUrls, state: _State) -> None:
+    source, frontier = job.source, Frontier(job.catalog.db)
+    scope = _fingerprint(source.include, source.exclude, source.hosts, source.depth, source.ignore_parameters)
+    reach = _fingerprint(scope, source.max_pages, source.max_variants, source.has_login, source.user_agent)
+    is_recent = 0 <= time.time() - state.began < MAX_RESUME_AGE_SECONDS
+    is_resumed = state.reach == reach and is_recent
+    was_interrupted, first = bool(state.began), None
+    if is_resumed:
+        refused = (await fetcher.robots(origin_of(state.landing))).refusal(state.landing)
+        if refused and refused.reason is not Reason.ROBOTS:
+            raise unreadable(source, state.landing, refused)
+        is_resumed = not refused
+    if not is_resumed:
+        landing = await _follow_start_url(job, fetcher, known)
+        if state.landing and _stops_at(job, known, state, landing):
+            return None
+        if isinstance(landing.answer, Skipped):
+            raise unreadable(source, landing.url, landing.answer)
+        first = landing.answer
+        if landing.passed and landing.url != state.landing and asks_for_password(first.body or b""):
+            if not state.landing:
+                job.notes.append(
+                    f"the start URL leads to {landing.url}, which asks for a password; give a login with --cookie"
+                )
+        elif note := withheld_login(source, landing.url):
+            job.notes.append(note)
+        state.landing, state.passed, state.began, state.reach = landing.url, landing.passed, time.time(), reach
+        state.pages_before, state.last_page_id = known.count_stored(), _last_page_id(job)
+
+    keeper, walk = _walk(job, fetcher, known, frontier, state.landing)
+    if first:
+        frontier.clear()
+        keeper.changes.clear()
+        job.catalog.clear_log()
+        walk.begin(first.url, first)
+    else:
+        walk.resume()
+    job.catalog.set("web", asdict(state))
+    await finish_fetching(keeper, walk)
+    walk.give_up_the_rest()
+    is_cut = source.max_pages and Reason.PAGE_LIMIT in job.catalog.log_counts()  # perhaps before a kill
+
+    # Pages that only a sitemap lists would look unlinked while that sitemap is down.
+    missed = [url for url in state.sitemaps if url.startswith(tuple(walk.sitemaps.failed)) and not source.force]
+    if missed:
+        job.notes.append(
+            f"the sitemap {missed[0]} could not be read, so no page was removed as unlinked; "
+            f"if it is gone for good, {FORCE}"
+        )
+    is_rescoped = state.scope not in ("", scope)
+    is_complete = not (is_cut or missed)
+    last_page_id = _last_page_id(job) if state.last_page_id is None else state.last_page_id
+    this = Pass(state.began, state.pages_before, last_page_id, is_complete, bool(is_cut), is_rescoped)
+    if closed := await settle(keeper, walk, this):
+        return _close(job, known, state, state.landing, closed)
+    await describe_files(job, known, fetcher.spell, links_changed=keeper.has_changes or was_interrupted)
+    _remember_the_way_in(keeper, state)
+    frontier.clear()
+    state.began, state.scope, state.sitemaps = 0, scope, sorted({*walk.sitemaps.read, *missed})
+    job.catalog.set("web", asdict(state))
+    return _warn(job, known)
+
+
+async def _refresh_named(job: Job, fetcher: Fetcher, known: KnownUrls, state: _State) -> None:
+    if not state.landing:
+        raise SourceError(f"{job.source.location} has not been crawled yet; crawl it whole first")
+    keeper, walk = _walk(job, fetcher, known, Frontier(job.catalog.db, temporary=True), state.landing)
+    keeper.frontier.clear()
+    urls = list(dict.fromkeys(map(fetcher.spell, job.source.only)))
+    for url in urls:
+        if (skipped := keeper.scope.judge(url)) and url not in state.passed:
+            raise SourceError(f"{url} is no part of {job.source.location}: {skipped.detail}")
+    if not {state.landing, *state.passed}.isdisjoint(urls):
+        landing = await _follow_start_url(job, fetcher, known)
+        if _stops_at(job, known, state, landing):
+            return None
+    this = Pass(time.time(), known.count_stored(), _last_page_id(job))
+    for url in urls:
+        job.catalog.unlog(url)
+        walk.links.add(Visit(url))
+    job.catalog.set("web", asdict(state))
+    await finish_fetching(keeper, walk)
+    if closed := await settle(keeper, walk, this):
+        return _close(job, known, state, state.landing, closed)
+    await describe_files(job, known, fetcher.spell, links_changed=False)
+    for url in urls:
+        if (entry := job.catalog.logged(url)) and entry.reason != Reason.REDIRECT:
+            job.notes.append(f"{url}: {entry.detail}")
+    return None
+
+
+def _walk(job: Job, fetcher: Fetcher, known: KnownUrls, frontier: Frontier, landing: str) -> tuple[Keeper, Walk]:
+    source, scope = job.source, Scope(job.source, landing)
+    keeper = Keeper(job, fetcher, scope, frontier, known)
+    walk = Walk(
+        replace(source, max_pages=None) if source.only else source,
+        fetcher,
+        scope,
+        frontier,
+        keeper,
+        sitemaps=not source.only,
+    )
+    keeper.links = walk.links
+    return keeper, walk
+
+
+async def _follow_start_url(job: Job, fetcher: Fetcher, known: KnownUrls) -> Landing:
+    return await follow_start_url(job.source, fetcher, wants_body, lambda url: request_conditions(known.get(url)))
+
+
+def _stops_at(job: Job, known: KnownUrls, state: _State, landing: Landing) -> bool:
+    """Is a site that was crawled before now closed, or away for a while? Then an alarm says so."""
+    if landing.url == state.landing and not isinstance(landing.answer, Skipped):
+        return False
+    old_body = _stored_body(job, state.landing)
+    if closed := why_closed(landing, state.landing, old_body):
+        _close(job, known, state, landing.url, closed)
+        return True
+    if not is_detour(landing, state.landing, old_body):
+        return False
+    cause = f"the start URL redirects for the time being to {landing.url.partition('?')[0]}, which was not crawled"
+    return job.alarms.outage(f"redirect {origin_of(landing.url)}", cause, "check the site")
+
+
+def _close(job: Job, known: KnownUrls, state: _State, url: str, closed: Skipped) -> None:
+    """Ends any pass under way. With nothing left to keep, the source simply cannot be read."""
+    state.began = 0
+    job.catalog.set("web", asdict(state))
+    if not close_site(job, known, closed):
+        job.alarms.forget_earlier()
+        raise unreadable(job.source, url, closed)
+
+
+def _stored_body(job: Job, url: str) -> bytes:
+    page = job.stored_page(url)
+    return page.body[:MAX_NOTICE_BYTES] if page else b""
+
+
+def _last_page_id(job: Job) -> int:
+    return job.catalog.db.execute("SELECT coalesce(max(id), 0) FROM pages").fetchone()[0]
+
+
+def _remember_the_way_in(keeper: Keeper, state: _State) -> None:
+    for url in state.passed:
+        if not keeper.known.get(url):
+            keeper.known.put(alias := Known(url, Role.REDIRECT, same_as=state.landing))
+            keeper.refused(url, why_no_hit(alias), "")
+
+
+def _warn(job: Job, known: KnownUrls) -> None:
+    counts = job.catalog.log_counts()
+    job.progress.skipped = sum(counts.values())
+    for reasons, warning in _WARNINGS.items():
+        if count := sum(counts.get(reason, 0) for reason in reasons):
+            job.notes.append(f"{count:,} {'URL was' if count == 1 else 'URLs were'} {warning}")
+    if not known.count_stored():
+        job.notes.append("no page could be indexed; `scova log` says why")
+
+
+def _fingerprint(*settings: object) -> str:
+    return digest(repr(settings).encode()).hex()

@@ -1,0 +1,105 @@
+"""What does this URL answer, if robots.txt lets us ask?"""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from time import monotonic
+from typing import Self
+
+from scova.sources.outcomes import MAX_REDIRECTS, TOO_MANY_REDIRECTS, Reason, Response, Skipped
+from scova.sources.settings.source import Source
+from scova.sources.urls import Speller, origin_of, without_login
+from scova.sources.web.http.client import USER_AGENT, Client, WantsBody, any_body
+from scova.sources.web.http.network import Network
+from scova.sources.web.http.robots import MAX_ROBOTS_BYTES, Robots, product_token, robots_policy
+
+_ROBOTS_LIFE_SECONDS = 24 * 3600
+
+
+class Fetcher:
+    """A Client that obeys robots.txt. Use it as an async context manager."""
+
+    def __init__(self, source: Source, network: Network | None = None) -> None:
+        self.client = Client(source, network)
+        self.spell = Speller(source.ignore_parameters)
+        self.token = product_token(source.user_agent or USER_AGENT)
+        self._robots: dict[str, tuple[float, asyncio.Task[Robots]]] = {}
+
+    async def __aenter__(self) -> Self:
+        await self.client.__aenter__()
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        tasks = [task for _, task in self._robots.values()]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await self.client.__aexit__()
+
+    async def robots(self, origin: str) -> Robots:
+        expires, task = self._robots.get(origin, (0, None))
+        if task is None or expires < monotonic():
+            task = asyncio.create_task(self._read_robots(origin))
+            self._robots[origin] = monotonic() + _ROBOTS_LIFE_SECONDS, task
+        return task.result() if task.done() else await asyncio.shield(task)
+
+    async def get(
+        self, url: str, wants_body: WantsBody = any_body, headers: Mapping[str, str] | None = None
+    ) -> Response | Skipped:
+        """One hop: a redirect comes back with its `location`.
+
+        But a redirect to the same page, to hand out a cookie or a session's id, is followed here.
+        """
+        asked = url
+        for _ in range(MAX_REDIRECTS):
+            if refusal := (await self.robots(origin_of(asked))).refusal(asked):
+                return refusal
+            answer = await self.client.get(asked, wants_body, headers or {})
+            if isinstance(answer, Skipped):
+                return answer
+            if not answer.location or self.spell(answer.location) != self.spell(url):
+                return answer if asked is url else replace(answer, url=url)
+            self.client.accept_cookies(answer)
+            asked = _fetchable(answer.location)
+        return TOO_MANY_REDIRECTS
+
+    async def follow(
+        self,
+        url: str,
+        wants_body: WantsBody = any_body,
+        judge: Callable[[str], Skipped | None] = lambda url: None,
+    ) -> Response | Skipped:
+        """The end of a chain of redirects, with `judge` and robots.txt asked at each hop."""
+        for _ in range(MAX_REDIRECTS + 1):
+            answer = judge(url) or await self.get(url, wants_body)
+            if isinstance(answer, Skipped) or not answer.location:
+                return answer
+            if not is_web(url := _fetchable(answer.location)):
+                return not_web(url)
+        return TOO_MANY_REDIRECTS
+
+    async def _read_robots(self, origin: str) -> Robots:
+        url, answer = origin + "/robots.txt", TOO_MANY_REDIRECTS
+        for _ in range(MAX_REDIRECTS + 1):
+            hop = await self.client.get(url, cut_at_bytes=MAX_ROBOTS_BYTES)
+            if isinstance(hop, Skipped) or not hop.location or not is_web(hop.location):
+                return self._obeyed(origin, hop)
+            url = _fetchable(hop.location)
+        return self._obeyed(origin, answer)
+
+    def _obeyed(self, origin: str, answer: Response | Skipped) -> Robots:
+        robots, pace = robots_policy(answer, self.token), self.client.pace(origin)
+        pace.gap_seconds = max(pace.gap_seconds, robots.delay_seconds)
+        return robots
+
+
+def is_web(url: str) -> bool:
+    return url.startswith(("http://", "https://"))
+
+
+def not_web(url: str) -> Skipped:
+    return Skipped(Reason.BAD_REDIRECT, f"redirects to a {url.partition(':')[0]}: address")
+
+
+def _fetchable(url: str) -> str:
+    return without_login(url.partition("#")[0])

@@ -1,0 +1,47 @@
+"""How little need be asked to learn whether a known URL has changed?"""
+
+from datetime import UTC, datetime
+
+from scova.sources.outcomes import Response
+from scova.store.web.known_urls import Known, Role, Todo
+
+# Sitemaps go stale, so their word is checked now and then.
+MAX_TRUST_IN_LASTMOD_SECONDS = 7 * 24 * 3600
+
+_VAGUENESS_OF_A_DATE_SECONDS = 36 * 3600  # the day itself, in any time zone
+
+
+def validators_of(response: Response) -> tuple[str | None, str | None]:
+    """The ETag and Last-Modified, where they can be sent back as they came."""
+    return _sendable(response.headers.get("ETag")), _sendable(response.headers.get("Last-Modified"))
+
+
+def request_conditions(known: Known | None) -> dict[str, str]:
+    # A 304 need not repeat X-Robots-Tag, so it could not tell that the header has gone.
+    if not known or known.todo == Todo.REFETCH or known.directives:
+        return {}
+    conditions = {}
+    if etag := known.etag:
+        # Apache adds this ending when it compresses, and then does not know the tag as its own.
+        conditions["If-None-Match"] = f'{etag[:-6]}", {etag}' if etag.endswith('-gzip"') else etag
+    if known.last_modified:
+        conditions["If-Modified-Since"] = known.last_modified
+    return conditions
+
+
+def is_vouched_for(known: Known, lastmod: str, now: float) -> bool:
+    """Does the sitemap give the same time as before, and one that had passed when the page was last checked?"""
+    # A check that lies in the future was made by a wrong clock.
+    is_recent = 0 <= now - known.checked <= MAX_TRUST_IN_LASTMOD_SECONDS
+    if not lastmod or lastmod != known.lastmod or known.todo or known.role == Role.WITHHELD or not is_recent:
+        return False
+    try:
+        moment = datetime.fromisoformat(lastmod)
+    except ValueError:
+        return False
+    vagueness = 60 if moment.tzinfo else _VAGUENESS_OF_A_DATE_SECONDS
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() + vagueness < known.checked
+
+
+def _sendable(value: str | None) -> str | None:
+    return value if value and len(value) < 256 and value.isascii() and value.isprintable() else None

@@ -1,0 +1,1 @@
+"""Which of a site's URLs are fetched, and in what order."""

@@ -1,0 +1,80 @@
+"""Does this URL belong to the source?"""
+
+import re
+from collections import Counter
+from urllib.parse import unquote_to_bytes
+
+from scova.sources.outcomes import Reason, Skipped
+from scova.sources.settings.hosts import host_matcher
+from scova.sources.settings.source import Source
+from scova.store.privacy.patterns import Patterns
+
+MAX_URL_CHARS = 2048
+MAX_DEPTH = 10_000
+MAX_PATH_PARTS = 40
+MAX_REPEATS_OF_A_PART = 4
+
+_OUTSIDE = Skipped(Reason.OUTSIDE, "on another host")
+_ABOVE = Skipped(Reason.OUTSIDE, "outside the start folder")
+_LOGOUT = re.compile(r"\b(?:log|sign)[-_]?(?:out|off)(?:\.(?:php|aspx?|jsp|do|cgi))?(?:$|[/?&])", re.IGNORECASE)
+
+
+class Scope:
+    """The host and folder where the start URL landed, the further hosts, and the owner's patterns."""
+
+    def __init__(self, source: Source, landing: str) -> None:
+        self.landing = landing
+        address = landing.partition("?")[0]
+        self.folder = address[: address.rfind("/") + 1]
+        scheme, _, place = self.folder.partition("://")
+        self._host = place.partition("/")[0]
+        has_port = ":" in self._host.rpartition("]")[2]
+        self._prefixes = tuple(f"{each}://{place}" for each in ([scheme] if has_port else ["http", "https"]))
+        self._unescaped_prefixes = tuple(map(unquote_to_bytes, self._prefixes))
+        self._is_further_host = host_matcher(source.hosts)
+        self._further_hosts: dict[str, bool] = {}
+        self._patterns = Patterns(source.include, source.exclude, start=source.location, landing=landing)
+        self._has_login = source.has_login
+
+    def covers_host(self, url: str) -> bool:
+        host = url.split("/", 3)[2]
+        return host == self._host or self._is_further(host)
+
+    def judge(self, url: str) -> Skipped | None:
+        """Why this http(s) URL is not crawled, or None if it is."""
+        if not url.startswith(self._prefixes) and not self._is_further(host := url.split("/", 3)[2]):
+            if host != self._host:
+                return _OUTSIDE
+            # A browser writes %C3%A0 where Apache and WordPress write %c3%a0.
+            if not unquote_to_bytes(url).startswith(self._unescaped_prefixes):
+                return _ABOVE
+        if url == self.landing:
+            return None
+        if len(url) > MAX_URL_CHARS:
+            return Skipped(Reason.URL_TOO_LONG, f"over {MAX_URL_CHARS:,} characters")
+        if self._patterns.excludes(url):
+            return Skipped(Reason.EXCLUDED, "matches an exclude pattern")
+        if not self._patterns.includes(url):
+            return Skipped(Reason.EXCLUDED, "matches no include pattern")
+        if self._has_login and _LOGOUT.search(url):
+            return Skipped(Reason.EXCLUDED, "it would end the login")
+        if url.count("/") > MAX_REPEATS_OF_A_PART + 2 and _spirals(url):
+            return Skipped(Reason.ENDLESS, "its path repeats itself, as a faulty relative link makes it")
+        return None
+
+    def is_excluded(self, url: str) -> bool:
+        return url != self.landing and not self._patterns.allows(url)
+
+    def _is_further(self, host: str) -> bool:
+        if host not in self._further_hosts:
+            if len(self._further_hosts) > 10_000:
+                self._further_hosts.clear()
+            self._further_hosts[host] = self._is_further_host(host)
+        return self._further_hosts[host]
+
+
+def _spirals(url: str) -> bool:
+    parts = url.partition("?")[0].split("/")[3:]
+    if len(parts) - len(set(parts)) < MAX_REPEATS_OF_A_PART:
+        return len(parts) > MAX_PATH_PARTS
+    return len(parts) > MAX_PATH_PARTS or max(Counter(parts).values()) > MAX_REPEATS_OF_A_PART

@@ -1,0 +1,1 @@
+"""The owner's lists: pins, synonyms and words."""

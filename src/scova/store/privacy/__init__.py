@@ -1,0 +1,1 @@
+"""What saved settings and overlapping sources hide."""

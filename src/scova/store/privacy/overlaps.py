@@ -1,0 +1,169 @@
+"""Where do sources overlap, whose copy of a shared URL is the hit, and what does a private source close to visitors?
+
+A *place* is the address of a folder, and stands for all under it. These decisions need only the manifest.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import permutations
+from typing import Any
+from urllib.parse import quote
+
+from scova.store.manifest import SourceEntry
+from scova.store.privacy.addresses import address_of, folder_url, top_of, with_and_without_www
+from scova.store.privacy.patterns import FolderPatterns, Patterns
+
+_LOGINS = ("login", "headers", "cookie")
+
+
+@dataclass(frozen=True)
+class Closure:
+    """What visitors may not find through a public source: all in `places`, and every URL that `holders` have."""
+
+    places: tuple[bytes, ...] = ()
+    holders: tuple[SourceEntry, ...] = ()
+
+
+def settings_of(entry: SourceEntry) -> dict[str, Any]:
+    """Those that differ from their defaults."""
+    return dict(entry.status.get("settings", {}))
+
+
+def base_urls(entry: SourceEntry) -> list[str]:
+    """What a folder's or listing's URLs start with. Until a crawl has moved them to a new base URL, it may be any."""
+    on_disk = folder_url(entry.location) if entry.kind == "folder" else None
+    return list(dict.fromkeys(filter(None, (entry.base_url, settings_of(entry).get("base_url"), on_disk))))
+
+
+def places_of(entry: SourceEntry) -> list[bytes]:
+    """The main one first. An archive has none, only its URLs."""
+    if entry.kind == "ftp":
+        return [address_of(entry.location)]
+    if entry.kind != "web":
+        return [address_of(url) for url in base_urls(entry)]
+    parent, _, last = address_of(entry.location.partition("?")[0]).rpartition(b"/")
+    # Until a crawl has shown otherwise, `/hr` is the folder `/hr/`.
+    places = [parent + b"/" if not last or b"." in last else b"%s/%s/" % (parent, last)]
+    if entry.landing:
+        places.insert(0, address_of(entry.landing.partition("?")[0]).rpartition(b"/")[0] + b"/")
+    return places
+
+
+def _servers(entry: SourceEntry) -> set[bytes]:
+    return {top_of(it) for it in (*places_of(entry), *map(address_of, entry.origins))}
+
+
+def _reach(entry: SourceEntry) -> Iterable[bytes]:
+    """Places that between them hold all its URLs."""
+    is_unbounded = entry.kind == "warc" or (entry.kind == "web" and (not entry.landing or len(entry.origins) > 1))
+    return _servers(entry) if is_unbounded else places_of(entry)
+
+
+def precedence(entry: SourceEntry) -> tuple[object, ...]:
+    """Of sources that hold one URL, the least gives the hit: private, then published, then the nearest."""
+    place = next(iter(places_of(entry)), b"")
+    return not entry.private, place.startswith(b"file:"), -len(place), entry.id
+
+
+def rivals(entries: Sequence[SourceEntry]) -> dict[str, list[SourceEntry]]:
+    """For each source that may share URLs with others, those others."""
+    by_server: dict[bytes, list[tuple[bytes, SourceEntry]]] = {}
+    for entry in entries if len(entries) > 1 else ():
+        for place in _reach(entry) if entry.files else ():
+            by_server.setdefault(top_of(place), []).append((place, entry))
+    found: dict[str, dict[str, SourceEntry]] = {}
+    for places in by_server.values():
+        for (outer, one), (inner, other) in permutations(places, 2):
+            if one is not other and inner.startswith(outer):
+                found.setdefault(one.id, {})[other.id] = other
+                found.setdefault(other.id, {})[one.id] = one
+    return {key: list(others.values()) for key, others in found.items()}
+
+
+def closures(entries: Sequence[SourceEntry]) -> dict[str, Closure]:
+    """For each public source that a private one bears on."""
+    private = [(entry, _claimed(entry), _servers(entry)) for entry in entries if entry.private]
+    published = [entry for entry in entries if private and entry.kind == "folder" and len(base_urls(entry)) > 1]
+    found = {}
+    for public in entries if private else ():
+        if public.private:
+            continue
+        servers, places, holders = _servers(public), set[bytes](), []
+        for entry, claimed, own_servers in private:
+            closed = [place for place in claimed if not _spares(entry, place, public)]
+            places.update(it for it in _with_other_names(closed, entry, published) if top_of(it) in servers)
+            if entry.kind in ("web", "warc") and len(closed) == len(claimed) and servers & own_servers:
+                holders.append(entry)
+        if public.kind == "folder":
+            places = {it for it in places if any(it.startswith(own) or own.startswith(it) for own in places_of(public))}
+        if places or holders:
+            found[public.id] = Closure(tuple(sorted(places)), tuple(holders))
+    return found
+
+
+def _claimed(private: SourceEntry) -> list[bytes]:
+    hosts = settings_of(private).get("hosts", ()) if private.kind == "web" and not _has_login(private) else ()
+    places = places_of(private) + [address_of(f"http://{host}/") for host in hosts if "*" not in host]
+    return [spelling for place in places for spelling in with_and_without_www(place)]
+
+
+def _has_login(entry: SourceEntry) -> bool:
+    settings = settings_of(entry)
+    return any(settings.get(name, "anonymous") != "anonymous" for name in _LOGINS)
+
+
+def _spares(private: SourceEntry, place: bytes, public: SourceEntry) -> bool:
+    """A public source that lies in a private place stays open in two cases.
+
+    The server gives it out with no login, while the private source is what a login sees there. Or the private source
+    excludes it.
+    """
+    inside = (
+        it for own in places_of(public)[: 1 if public.kind == "web" else None] for it in with_and_without_www(own)
+    )
+    own = next((it for it in inside if it.startswith(place)), None)
+    if own is None:
+        return False
+    if public.kind in ("web", "ftp") and private.kind == public.kind and _has_login(private):
+        return True
+    exclude, below = settings_of(private).get("exclude"), quote(own[len(place) :]) + "any%20name"
+    if not exclude or own == place:
+        return False
+    if private.kind == "folder":
+        return FolderPatterns(private.location, settings_of(private).get("base_url"), (), exclude).excludes("/" + below)
+    top = private.landing or private.base_url or private.location
+    url = "/".join(top.split("/", 3)[:3]) + "/" + quote(place[len(top_of(place)) :]) + below
+    return Patterns((), exclude, start=private.location, landing=top).excludes(url)
+
+
+def _with_other_names(places: list[bytes], private: SourceEntry, published: Sequence[SourceEntry]) -> set[bytes]:
+    """A folder with a base URL shows that a place on disk and one on a server are the same."""
+
+    def renamed(place: bytes) -> Iterator[bytes]:
+        for folder in published:
+            for old, new in permutations(places_of(folder), 2):
+                if place.startswith(old):
+                    yield new + place[len(old) :]
+                elif old.startswith(place) and not _spares(private, place, folder):
+                    yield new
+
+    # From a server to the disk, and from there to wherever that is published.
+    known = {*places, *(it for place in places for it in renamed(place) if it.startswith(b"file:"))}
+    on_disk = (place for place in known if place.startswith(b"file:"))
+    return known | {it for place in on_disk for new in renamed(place) for it in with_and_without_www(new)}
+
+
+def is_wholly_closed(entry: SourceEntry, closure: Closure) -> bool:
+    return any(place.startswith(closure.places) for place in places_of(entry)[:1])
+
+
+def with_closure_notes(entries: Sequence[SourceEntry]) -> tuple[SourceEntry, ...]:
+    """The entries, with a warning on each public one that visitors cannot find at all."""
+    closed = closures(entries)
+    note = "visitors cannot find it, since it lies inside a private source; exclude it from that source to open it"
+    return tuple(
+        replace(entry, status=entry.status | {"notes": [*entry.status.get("notes", ()), note]})
+        if entry.id in closed and is_wholly_closed(entry, closed[entry.id])
+        else entry
+        for entry in entries
+    )

@@ -1,0 +1,1 @@
+"""The tables that a web crawl adds to its source's catalog."""
