@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 
 class Change(NamedTuple):
-    """With no `reason`, the page is there but may not be what it was. See `sources.policy.notices` for the last fields."""
+    """With no `reason`, the page is there but may not be what it was. See `policy.notices` for the last fields."""
 
     url: str
     reason: str = ""
