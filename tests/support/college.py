@@ -1,11 +1,11 @@
-"""The web site of a small college, with model-labelled queries, in `tests/relevance`."""
+"""The web site of a small college, with model-labelled queries, in `tests/search/relevance`."""
 
 import re
 from pathlib import Path
 
 from support.shelf import Shelf, page
 
-_FOLDER = Path(__file__).parents[1] / "relevance"
+_FOLDER = Path(__file__).parents[1] / "search" / "relevance"
 
 
 def college(folder: Path) -> Shelf:

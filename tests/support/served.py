@@ -11,9 +11,10 @@ from email.message import Message
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
+from support.manual import ROOT
 from support.site import scova_command
 
-EXAMPLE_SITE = Path(__file__).parents[2] / "examples" / "site"
+EXAMPLE_SITE = ROOT / "examples" / "site"
 
 
 @dataclass(frozen=True)

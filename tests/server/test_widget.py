@@ -2,14 +2,14 @@
 
 import gzip
 import re
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 from support.browser import serious_findings
 from support.http import Server
+from support.manual import DOCS
 
-GUIDE = (Path(__file__).parents[2] / "docs" / "widget.md").read_text("utf-8")
+GUIDE = (DOCS / "widget.md").read_text("utf-8")
 DIALOG, INLINE, OWN_BUTTON = re.findall(r"```html\n(.*?)```", GUIDE, re.S)
 
 

@@ -6,12 +6,12 @@ import re
 import subprocess
 import sys
 import threading
-from pathlib import Path
 
 import psutil
 import pytest
 from support.ftp_servers import free_port
 from support.http import Reply, Server, links
+from support.manual import DOCS
 from support.site import run_scova
 
 import scova
@@ -157,7 +157,7 @@ def test_a_cluster_works_over_tls_with_the_documented_settings(site, tmp_path):
     keys = distributed.Security.temporary()
     (tmp_path / "cert.pem").write_text(keys.tls_ca_file)
     (tmp_path / "key.pem").write_text(keys.tls_client_key)
-    manual = (Path(__file__).parents[2] / "docs" / "scale.md").read_text("utf-8")
+    manual = (DOCS / "scale.md").read_text("utf-8")
     settings = re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1]
     (tmp_path / "dask.yaml").write_text(settings.replace("/etc/scova", str(tmp_path)).replace("ca.pem", "cert.pem"))
     env, port = {"DASK_CONFIG": str(tmp_path / "dask.yaml")}, free_port()

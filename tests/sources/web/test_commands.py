@@ -11,18 +11,17 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from support.http import Reply, Server
+from support.manual import DOCS
 from support.site import run_scova, scova_command
 
 from scova.cli.app import build_app
 from scova.sources.outcomes import Reason
 from scova.sources.settings.values import SETTINGS
 
-DOCS = Path(__file__).parents[2] / "docs"
 MANUAL = (DOCS / "crawling.md").read_text("utf-8") + (DOCS / "settings.md").read_text("utf-8")
 
 

@@ -2,12 +2,10 @@
 
 import re
 import shlex
-from pathlib import Path
 
 import pytest
+from support.manual import DOCS
 from support.site import run_scova
-
-DOCS = Path(__file__).parents[2] / "docs"
 
 
 @pytest.mark.parametrize("page", ["link-check.md", "documents.md"])

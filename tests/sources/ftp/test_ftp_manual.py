@@ -2,13 +2,13 @@
 
 import re
 import shlex
-from pathlib import Path
 
+from support.manual import DOCS
 from support.site import run_scova
 
 import scova
 
-MANUAL = Path(__file__).parents[2].joinpath("docs", "ftp.md").read_text("utf-8")
+MANUAL = DOCS.joinpath("ftp.md").read_text("utf-8")
 
 
 def test_the_listing_imports_and_each_query_finds_what_is_said(tmp_path):

@@ -4,13 +4,11 @@ import json
 import re
 import shlex
 import subprocess
-from pathlib import Path
 
 import pytest
+from support.manual import ROOT
 from support.shelf import page
 from support.site import run_scova, scova_command
-
-ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture(scope="module")

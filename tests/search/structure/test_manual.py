@@ -5,9 +5,9 @@ import os
 import re
 import shlex
 import subprocess
-from pathlib import Path
 
 import pytest
+from support.manual import DOCS
 from support.site import BASE_URL, paths, run_scova, scova_command, system_program
 
 from scova.query.css import PSEUDO_CLASSES
@@ -15,9 +15,7 @@ from scova.scheme.interpreter import FORMS
 from scova.scheme.run import PROCEDURES
 from scova.scheme.runtime import Limits
 
-STRUCTURE, SCHEME = (
-    (Path(__file__).parents[2] / "docs" / name).read_text("utf-8") for name in ("structure.md", "scheme.md")
-)
+STRUCTURE, SCHEME = ((DOCS / name).read_text("utf-8") for name in ("structure.md", "scheme.md"))
 SOUND = '<meta name="Description" content="Tea">'
 PAGES = {
     "green": f"""<html lang="en"><title>Green tea</title>{SOUND}<nav><a href="prices.html">Prices</a></nav>

@@ -6,12 +6,13 @@ import shlex
 from pathlib import Path
 
 import pytest
+from support.manual import DOCS
 from support.portal import portal
 from support.site import run_scova
 
 import scova
 
-GUIDE = (Path(__file__).parents[2] / "docs" / "content.md").read_text("utf-8")
+GUIDE = (DOCS / "content.md").read_text("utf-8")
 STORY = [
     "Green tea is steamed or pan-fired soon after picking, which stops the leaves from turning brown.",
     "Use water at about eighty degrees, as the brewing guide explains, and pour it off after two minutes.",

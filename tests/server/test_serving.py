@@ -7,18 +7,18 @@ import socket
 import subprocess
 import sys
 from datetime import datetime, time, timedelta
-from pathlib import Path
 from unittest.mock import ANY
 
 import psutil
 import pytest
 from support.http import Server, links
+from support.manual import DOCS
 from support.served import Served, request, wait_until
 from support.site import run_scova, system_program
 
 from scova.server.jobs.schedules import read_schedules, set_schedule
 
-GUIDE = (Path(__file__).parents[2] / "docs" / "serving.md").read_text("utf-8")
+GUIDE = (DOCS / "serving.md").read_text("utf-8")
 posix_only = pytest.mark.skipif(os.name != "posix", reason="it sends signals")
 
 
@@ -146,6 +146,6 @@ def _use_everything(page, public_url, secret):
 
 @pytest.mark.parametrize(("command", "guide"), [("serve", "serving.md"), ("queries", "console.md")])
 def test_every_option_is_in_its_guide(command, guide):
-    text = (Path(__file__).parents[2] / "docs" / guide).read_text("utf-8")
+    text = (DOCS / guide).read_text("utf-8")
     options = set(re.findall(r"^  (--[\w-]+)", run_scova(command, "--help").stdout, re.M))
     assert len(options) > 5 and {option for option in options if f"`{option}" not in text} == set()

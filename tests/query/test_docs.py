@@ -8,15 +8,13 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from support.manual import DOCS
 from support.site import paths
 
 from scova.cli.app import build_app
 from scova.query.filters import FILTERS, TYPE_GROUPS
 
-DOCS = {
-    name: Path(__file__).parents[2].joinpath("docs", f"{name}.md").read_text("utf-8")
-    for name in ("queries", "languages", "suggestions")
-}
+DOCS = {name: DOCS.joinpath(f"{name}.md").read_text("utf-8") for name in ("queries", "languages", "suggestions")}
 QUERIES = re.findall(r"^\| `([^`]+)` \| .* \|([a-z, ]*)\|$", DOCS["queries"], re.MULTILINE)
 SITE = re.findall(r"^\| `(\S+\.html)` \| ([\d-]+) \| `(.*)` \|$", DOCS["queries"], re.MULTILINE)
 SAME_WORDS = re.findall(r"^\| [^|`]+ \| `(.+)` \| `(.+)` \|$", DOCS["languages"], re.MULTILINE)
