@@ -1,6 +1,6 @@
 """Does any query fail, or give counts that disagree, along any link that its answer offers?
 
-For a longer run, name more seeds: `SCOVA_QUERY_SEEDS=100 pytest tests/web/test_generated_queries.py`.
+For a longer run, name more seeds: `SCOVA_QUERY_SEEDS=100 pytest tests/server/test_generated_queries.py`.
 """
 
 import os
