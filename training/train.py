@@ -15,7 +15,7 @@ import numpy as np
 import torch
 
 from scova.pages.content import network
-from scova.pages.content.network import SHARED, Model, Vocabulary, forward, slots
+from scova.pages.content.network import SHARED, HintVocabulary, Model, forward, slots
 from scova.pages.content.outline import Outline, outline
 from scova.pages.parse import Markup, parse
 from training.labels import Labelled, block_labels, read_sets, units
@@ -71,13 +71,13 @@ def train(pages: Sequence[Sequence[Example]]) -> Model:
 
 def assemble(words: np.ndarray, members: Sequence[dict[str, np.ndarray]]) -> Model:
     stacked = {name: np.array([member[name] for member in members], np.float16) for name in members[0]}
-    return Model(Vocabulary(words), stacked)
+    return Model(HintVocabulary(words), stacked)
 
 
 def fit(examples: Sequence[Example], words: np.ndarray, batch_size: int, seed: int) -> dict[str, np.ndarray]:
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
-    known = Vocabulary(words)
+    known = HintVocabulary(words)
     # A small set counts for more than its size, as it may be the only one with its languages.
     sizes = Counter(one.set_name for one in examples)
     examples = [one for one in examples for _ in range(round((max(sizes.values()) / sizes[one.set_name]) ** 0.5))]
@@ -120,7 +120,7 @@ def _vocabulary(examples: Sequence[Example]) -> np.ndarray:
     return words[np.sort(np.unique(slots(words), return_index=True)[1])]
 
 
-def _some_words(known: Vocabulary, words: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def _some_words(known: HintVocabulary, words: np.ndarray, random: np.random.Generator) -> np.ndarray:
     rows = known.rows(words)
     hidden = random.random(len(known.words)) < (1 if random.random() < BARE_PAGES else WORD_DROPOUT)
     is_tag = known.words >> np.uint64(56) == 1

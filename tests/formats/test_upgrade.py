@@ -34,7 +34,7 @@ from scova.store import catalog, migrations, writer
 steps = iter(range(int(sys.argv[1]), -1, -1))
 def fatal(real):
     return lambda *given, **named: real(*given, **named) if next(steps) else os._exit(9)
-for owner, name in [(os, "replace"), (writer.Writer, "discard_unpublished"), (catalog.Catalog, "flush")]:
+for owner, name in [(os, "replace"), (writer.HtmlWriter, "discard_unpublished"), (catalog.Catalog, "flush")]:
     setattr(owner, name, fatal(getattr(owner, name)))
 migrations.STEPS[:] = [(leads_to, fatal(step)) for leads_to, step in migrations.STEPS]
 scova.Index(sys.argv[2]).status()

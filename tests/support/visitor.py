@@ -4,11 +4,11 @@ from urllib.parse import unquote
 
 from scova.search.engine import search
 from scova.server.http.audience import visible_snapshot
-from scova.server.workers.calls import Visit
+from scova.server.workers.calls import VisitorRequest
 
 
 def visitors_view(index):
-    return visible_snapshot(Visit(str(index.folder), {}))
+    return visible_snapshot(VisitorRequest(str(index.folder), {}))
 
 
 def urls(snapshot, query):

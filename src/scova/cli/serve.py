@@ -9,7 +9,7 @@ import click
 from scova.cli.common import PATH, counted, given, index_option, location_argument, safe, warn
 
 if TYPE_CHECKING:
-    from scova.server.jobs.queue import Job
+    from scova.server.jobs.queue import QueuedJob
 
 
 @click.command()
@@ -53,7 +53,7 @@ def serve(sources: tuple[str, ...], index: Path, base_url: str | None, config: P
     from scova.server.console.summaries import source_summaries
     from scova.server.http.admins import load_secret
     from scova.server.options import read_options
-    from scova.server.workers.calls import Visit
+    from scova.server.workers.calls import VisitorRequest
     from scova.server.workers.searchers import Searchers
     from scova.sources.settings.config_file import find_config, read_config
     from scova.sources.settings.saving import apply_config
@@ -72,7 +72,7 @@ def serve(sources: tuple[str, ...], index: Path, base_url: str | None, config: P
         elif not source_summaries(folder):
             warn(f"there is no index in {folder} yet; add a source in the console, or name another with --index")
 
-    def report(job: "Job") -> None:
+    def report(job: "QueuedJob") -> None:
         if job.error:
             warn(job.error)
         elif job.action == "crawl" and not job.was_stopped:
@@ -82,7 +82,7 @@ def serve(sources: tuple[str, ...], index: Path, base_url: str | None, config: P
                     print(f"Crawled {safe(source.location)}: {counts}.", file=sys.stderr)
 
     async def run() -> None:
-        warm_up = ("scova.server.pages.screens:search_page", Visit(str(folder), {"q": "warm up"}))
+        warm_up = ("scova.server.pages.screens:search_page", VisitorRequest(str(folder), {"q": "warm up"}))
         async with Searchers(options.workers, options.query_seconds, warm_up) as searchers:
             from scova.server import startup
 
@@ -92,10 +92,10 @@ def serve(sources: tuple[str, ...], index: Path, base_url: str | None, config: P
     asyncio.run(run())
 
 
-def _first_crawl(folder: Path, typed: list[str], settings: dict[str, Any]) -> "Job | None":
+def _first_crawl(folder: Path, typed: list[str], settings: dict[str, Any]) -> "QueuedJob | None":
     """Of the sources given or, with none, of those in the settings file that the index lacks."""
     from scova.errors import UsageError
-    from scova.server.jobs.queue import Job
+    from scova.server.jobs.queue import QueuedJob
     from scova.sources.settings.saving import saved_sources
     from scova.sources.settings.source import resolve_all
     from scova.store.privacy.pending import stored_sources
@@ -108,4 +108,4 @@ def _first_crawl(folder: Path, typed: list[str], settings: dict[str, Any]) -> "J
     new = [location for location in locations if location not in stored]
     if not typed and not new:
         return None
-    return Job("crawl", tuple(locations if typed else new), settings, tuple(typed), adds_source=bool(new))
+    return QueuedJob("crawl", tuple(locations if typed else new), settings, tuple(typed), adds_source=bool(new))

@@ -11,7 +11,7 @@ from scova.index.parsed.body import Body
 from scova.index.segment import Segment, Weights, open_live
 from scova.index.visibility import Published, Visibility, parts_of
 from scova.store.manifest import Manifest, SourceEntry, source_folder
-from scova.store.privacy.overlaps import Closure, closures, is_wholly_closed
+from scova.store.privacy.overlaps import ClosedPlace, closures, is_wholly_closed
 from scova.store.privacy.pending import Pending, read_current
 
 Derived = TypeVar("Derived")
@@ -35,7 +35,9 @@ class Snapshot:
     A page that it must not show is dead in its segment. `visibility` says the same of file names.
     """
 
-    def __init__(self, published: Published, manifest: Manifest, closed: Mapping[str, Closure] | None = None) -> None:
+    def __init__(
+        self, published: Published, manifest: Manifest, closed: Mapping[str, ClosedPlace] | None = None
+    ) -> None:
         self.folder, self.manifest, self.files = published.folder, manifest, published.files
         self.generation = manifest.generation
         self.visibility = Visibility(published, manifest.sources, closed or {})

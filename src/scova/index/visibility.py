@@ -20,16 +20,16 @@ from scova.index.url_rows import UrlRows
 from scova.store.manifest import SourceEntry, source_folder
 from scova.store.privacy.addresses import address_of
 from scova.store.privacy.hiding import is_hidden, left_out_by, new_patterns, removed_places
-from scova.store.privacy.overlaps import Closure, base_urls, places_of, precedence, rivals
+from scova.store.privacy.overlaps import ClosedPlace, base_urls, places_of, precedence, rivals
 from scova.store.privacy.patterns import last_literal
 from scova.store.privacy.pending import Pending
 
-_OPEN = Closure()
+_OPEN = ClosedPlace()
 _MAX_MASKS_OF_A_FILE = 8
 
 
 @dataclass(frozen=True)
-class Part:
+class SourcePart:
     """The rows of one file: a segment's pages, of which `live_name` names the live ones, or a table's entries."""
 
     source: SourceEntry
@@ -48,14 +48,14 @@ class Published:
     masks: dict[str, dict[Hashable, Mask | None]] = field(default_factory=dict)
 
 
-def parts_of(source: SourceEntry, *, names: bool) -> list[Part]:
+def parts_of(source: SourceEntry, *, names: bool) -> list[SourcePart]:
     if names:
-        return [Part(source, name, is_names=True) for name in source.names]
-    return [Part(source, segment.body, live_name=segment.live) for segment in source.segments]
+        return [SourcePart(source, name, is_names=True) for name in source.names]
+    return [SourcePart(source, segment.body, live_name=segment.live) for segment in source.segments]
 
 
 class Visibility:
-    def __init__(self, published: Published, sources: Sequence[SourceEntry], closed: Mapping[str, Closure]) -> None:
+    def __init__(self, published: Published, sources: Sequence[SourceEntry], closed: Mapping[str, ClosedPlace]) -> None:
         self.published, self.closed, self._sources = published, closed, sources
         # The keys of a source's rows, kept until `forget_keys`, since every file of a rival asks for them.
         self._sorted_keys: dict[tuple[str, str, bool, bool], Keys] = {}
@@ -69,13 +69,13 @@ class Visibility:
         is_closed = address_of(url).startswith(self.closed.get(source.id, _OPEN).places)
         return is_closed or is_hidden(source, self.published.pending.get(source.id), url)
 
-    def shown(self, part: Part) -> Mask | None:
+    def shown(self, part: SourcePart) -> Mask | None:
         """The live rows that this view may see."""
         if part.source.id not in self.published.pending and part.source.id not in self.closed:
             return self._live(part)
         return self._remembered(part, self._ingredients(part), partial(self._shown, part))
 
-    def hits(self, part: Part) -> Mask | None:
+    def hits(self, part: SourcePart) -> Mask | None:
         """Of those, the ones whose URL no source before this one shows."""
         others = self._rivals.get(part.source.id)
         winners = [it for it in others if precedence(it) < precedence(part.source)] if others else ()
@@ -99,7 +99,7 @@ class Visibility:
     def has_rivals(self, source: SourceEntry) -> bool:
         return source.id in self._rivals
 
-    def pages_of_rivals(self, part: Part, first_pages: Mapping[str, int]) -> Ints | None:
+    def pages_of_rivals(self, part: SourcePart, first_pages: Mapping[str, int]) -> Ints | None:
         """For each file name, the page of another source that has its URL, or -1. `first_pages` is by body file."""
         with_pages = [rival for rival in self._rivals[part.source.id] if rival.segments]
         if not with_pages:
@@ -119,7 +119,7 @@ class Visibility:
             twins[is_found] = np.concatenate(pages)[order[joined[order].searchsorted(wanted[is_found])]]
         return twins
 
-    def _shown(self, part: Part) -> Mask | None:
+    def _shown(self, part: SourcePart) -> Mask | None:
         source, change = part.source, self.published.pending.get(part.source.id)
         closure, (include, exclude) = self.closed.get(source.id, _OPEN), new_patterns(source, change)
         rows, hidden = cache(partial(self._rows, part)), []
@@ -138,7 +138,7 @@ class Visibility:
             hidden.append(found_in(self._held(holder, source, names=False, shown_only=False), rows().keys()))
         return _without(self._live(part), hidden)
 
-    def _ingredients(self, part: Part) -> Hashable:
+    def _ingredients(self, part: SourcePart) -> Hashable:
         """All that `shown` depends on."""
         source, change = part.source, self.published.pending.get(part.source.id)
         closure = self.closed.get(source.id, _OPEN)
@@ -146,7 +146,7 @@ class Visibility:
         changes = new_patterns(source, change), tuple(change.removed_urls) if change else ()
         return part.name, part.live_name, tuple(base_urls(source)), source.landing, changes, closure.places, held
 
-    def _remembered(self, part: Part, ingredients: Hashable, make: Callable[[], Mask | None]) -> Mask | None:
+    def _remembered(self, part: SourcePart, ingredients: Hashable, make: Callable[[], Mask | None]) -> Mask | None:
         known = self.published.masks.get(part.name, {})
         if ingredients not in known:
             newest = list(known.items())[1 - _MAX_MASKS_OF_A_FILE :]
@@ -176,11 +176,11 @@ class Visibility:
             return rows.keys([(place, own[-1]) for place in own[:-1]])
         return rows.keys()
 
-    def _rows(self, part: Part) -> UrlRows:
+    def _rows(self, part: SourcePart) -> UrlRows:
         file = self._file(part.source, part.name)
         return UrlRows.of_names(file) if part.is_names else UrlRows.of_pages(file.facts.url)
 
-    def _live(self, part: Part) -> Mask | None:
+    def _live(self, part: SourcePart) -> Mask | None:
         return self._file(part.source, part.live_name) if part.live_name else None
 
     def _file(self, source: SourceEntry, name: str) -> Any:

@@ -7,7 +7,7 @@ from urllib.parse import unquote_to_bytes
 from scova.errors import SourceError
 from scova.indexing.fetched import Fetched, FilePath
 from scova.linkcheck.references import STYLE_SHEET
-from scova.linkcheck.tally import Tally
+from scova.linkcheck.tally import ReferrerTally
 from scova.linkcheck.verdicts import Broken, Present, Unchecked, Verdict
 from scova.pages.documents.kinds import HTML, Kind, kind_of, media_type_of_name
 from scova.processes.tasks import all_of
@@ -25,7 +25,7 @@ _NO_FILE_AT_ROOT = Broken("not found (no such file); a link that starts with / n
 class Disk:
     """With a base URL the folder stands for a server; without one, links are opened as `file:` URLs."""
 
-    def __init__(self, source: Source, tally: Tally) -> None:
+    def __init__(self, source: Source, tally: ReferrerTally) -> None:
         self._source, self._tally = source, tally
         self._tree = Tree(source, for_owner=True)
         self._root = os.fsencode(self._tree.root.as_posix().removesuffix("/") + "/")

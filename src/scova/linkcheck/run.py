@@ -41,10 +41,10 @@ def check(
         with Workers(yielding=True) as workers, tempfile.TemporaryFile() as spool:
             workers.prepare(1, "scova.linkcheck.references")
             # Only now, so that the worker loads its libraries meanwhile.
-            from scova.linkcheck.tally import Tally
+            from scova.linkcheck.tally import ReferrerTally
             from scova.linkcheck.targets import survey
 
-            tally = Tally(workers, spool)
+            tally = ReferrerTally(workers, spool)
             task = asyncio.create_task(survey(resolved, tally, external, network))
 
             async def tell() -> None:

@@ -8,7 +8,7 @@ from scova.columns.spans import group
 from scova.errors import SourceError
 from scova.indexing.fetched import Fetched
 from scova.linkcheck.references import STYLE_SHEET
-from scova.linkcheck.tally import Tally
+from scova.linkcheck.tally import ReferrerTally
 from scova.linkcheck.verdicts import External, Moved, Present, Verdict, verdict_of
 from scova.pages.documents.kinds import Kind, kind_of
 from scova.sources.outcomes import Reason, Response, Skipped, refusal
@@ -25,7 +25,7 @@ from scova.store.web.frontier import Frontier, Visit
 class Site(Visitor):
     """`crawl` walks what is in scope. `test` asks for one further URL, and follows none of its links."""
 
-    def __init__(self, source: Source, fetcher: Fetcher, tally: Tally, *, external: bool) -> None:
+    def __init__(self, source: Source, fetcher: Fetcher, tally: ReferrerTally, *, external: bool) -> None:
         self._source, self._fetcher, self._tally, self._external = source, fetcher, tally, external
         self._scope: Scope | None = None
         self._whole_hosts: dict[str, Scope] = {}

@@ -25,7 +25,7 @@ _NO_ANCHOR = Broken("the page has no such anchor")
 _MALFORMED = Broken("not a valid URL")
 
 
-class Tally:
+class ReferrerTally:
     """`verdicts` is what is known of each URL so far; `targets` says of each whether some link to it has a fragment."""
 
     def __init__(self, workers: Workers, spool: IO[bytes]) -> None:

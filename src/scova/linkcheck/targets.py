@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from scova.linkcheck.disk import Disk
 from scova.linkcheck.report import Report
-from scova.linkcheck.tally import Tally
+from scova.linkcheck.tally import ReferrerTally
 from scova.linkcheck.verdicts import Broken, External, Moved, Present, Verdict
 from scova.processes.tasks import all_of
 from scova.sources.outcomes import MAX_REDIRECTS, TOO_MANY_REDIRECTS
@@ -23,7 +23,7 @@ _TESTS_AT_ONCE = 64
 Test = Callable[[str, bool], Awaitable[Verdict]]
 
 
-async def survey(source: Source, tally: Tally, external: bool, network: "Network | None") -> Report:
+async def survey(source: Source, tally: ReferrerTally, external: bool, network: "Network | None") -> Report:
     """Read the source's pages, then test whatever they refer to."""
     disk = Disk(source, tally) if source.kind == "folder" else None
     async with AsyncExitStack() as stack:
@@ -49,7 +49,7 @@ async def survey(source: Source, tally: Tally, external: bool, network: "Network
         return tally.report(source.location, await _final_verdicts(tally, test))
 
 
-async def _final_verdicts(tally: Tally, test: Test) -> dict[str, Verdict]:
+async def _final_verdicts(tally: ReferrerTally, test: Test) -> dict[str, Verdict]:
     """Follow each target's redirects to their end, testing whatever the crawl did not reach."""
     final: dict[str, Verdict] = {}
     under_way: dict[str, asyncio.Event] = {}

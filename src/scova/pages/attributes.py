@@ -34,7 +34,7 @@ def unescape(stored: str) -> str:
 
 
 @dataclass(frozen=True)
-class Values:
+class AttributeValues:
     """One attribute in a table of start tags: the tags that have it, ascending, and where its stored values lie."""
 
     owner: Ints
@@ -51,7 +51,7 @@ class AttributeTable:
         self._opens, self._closes = quotes[::2], quotes[1::2]
         self._last_letters = openings.data.take(self._opens - 2)
 
-    def named(self, name: str) -> Values:
+    def named(self, name: str) -> AttributeValues:
         wanted = Strings.of([f" {name}"])
         size, data = len(wanted.data) - 1, self._openings.data
         rows = np.flatnonzero(self._last_letters == wanted.data[-2])
@@ -59,7 +59,7 @@ class AttributeTable:
         name_ends = self._opens[rows] - 1
         rows = rows[hash_spans(data, name_ends - size, name_ends) == wanted.hashes()[0]]
         starts = self._opens[rows] + 1
-        return Values(self._openings.offsets.searchsorted(starts, "right") - 1, starts, self._closes[rows])
+        return AttributeValues(self._openings.offsets.searchsorted(starts, "right") - 1, starts, self._closes[rows])
 
     def having(self, name: str) -> Mask:
         """Per start tag: does it have this attribute?"""

@@ -24,7 +24,7 @@ TAGS = frozenset(
 )
 
 
-class Kind(Enum):
+class PieceKind(Enum):
     TERM = auto()
     QUOTED = auto()
     PREFIX = auto()
@@ -34,7 +34,7 @@ class Kind(Enum):
 
 
 class Piece(NamedTuple):
-    kind: Kind
+    kind: PieceKind
     text: str
     start: int
 
@@ -88,16 +88,16 @@ class _Lexer:
         touching = self.pieces[-1].kind if self.pieces and at and not text[at - 1].isspace() else None
         if text[at] == "(" and text[at + 1 : at + 2] != ")":
             self.open.append(len(self.pieces))
-            return self._add(Kind.OPEN, at, at + 1)
-        if text[at] in _CLOSING_QUOTE and (after := self._quoted(at, touching is Kind.PREFIX)):
+            return self._add(PieceKind.OPEN, at, at + 1)
+        if text[at] in _CLOSING_QUOTE and (after := self._quoted(at, touching is PieceKind.PREFIX)):
             return after
-        if touching is not Kind.PREFIX:
-            if touching in (None, Kind.OPEN) and _MINUS.match(text, at, end):
-                return self._add(Kind.MINUS, at, at + 1)
+        if touching is not PieceKind.PREFIX:
+            if touching in (None, PieceKind.OPEN) and _MINUS.match(text, at, end):
+                return self._add(PieceKind.MINUS, at, at + 1)
             if operator := _OPERATOR_BEFORE_BRACKET.match(text, at, end):
-                return self._add(Kind.TERM, at, operator.end())
+                return self._add(PieceKind.TERM, at, operator.end())
             if (prefix := _PREFIX.match(text, at, end)) and self._is_syntax(prefix, end):
-                self.pieces.append(Piece(Kind.PREFIX, prefix[1].lower(), at))
+                self.pieces.append(Piece(PieceKind.PREFIX, prefix[1].lower(), at))
                 return prefix.end()
         quote = None if text.isascii() else re.compile(_QUOTE_IN_TERM).search(text, at + 1, end)
         return self._term(at, quote.start() if quote else end)
@@ -115,7 +115,7 @@ class _Lexer:
     def _quoted(self, at: int, after_prefix: bool) -> int | None:
         closing = _CLOSING_QUOTE[self.text[at]].search(self.text, at + 1)
         if closing:
-            self.pieces.append(Piece(Kind.QUOTED, _INVISIBLE.sub("", self.text[at + 1 : closing.start()]), at))
+            self.pieces.append(Piece(PieceKind.QUOTED, _INVISIBLE.sub("", self.text[at + 1 : closing.start()]), at))
             return closing.end()
         if after_prefix and self.pieces[-1].text in FIELDS:
             raise QueryError(f"the quote opened at column {at + 1} is never closed", self.query, at + 1)
@@ -134,11 +134,11 @@ class _Lexer:
                 else:
                     self.unpaired.add(index)
         if not closers or closers[0] > at:
-            self._add(Kind.TERM, at, closers[0] if closers else end)
-        self.pieces += [Piece(Kind.CLOSE, ")", place) for place in closers]
+            self._add(PieceKind.TERM, at, closers[0] if closers else end)
+        self.pieces += [Piece(PieceKind.CLOSE, ")", place) for place in closers]
         return end
 
-    def _add(self, kind: Kind, start: int, end: int) -> int:
+    def _add(self, kind: PieceKind, start: int, end: int) -> int:
         text = self.text[start:end]
         self.pieces.append(Piece(kind, text if text.isascii() else _INVISIBLE.sub("", text), start))
         return end

@@ -12,7 +12,7 @@ from typing import NoReturn
 from scova.errors import QueryError
 from scova.query import terms
 from scova.query.filters import FILTERS, read_order
-from scova.query.lexer import FIELDS, Kind, Piece, lex
+from scova.query.lexer import FIELDS, Piece, PieceKind, lex
 from scova.query.tree import (
     And,
     Compound,
@@ -39,7 +39,7 @@ MAX_WILDCARDS = 32
 _OPERATORS = frozenset({"and", "or", "not"})
 # NOT before one of these, as written, is part of a pasted statement or error message.
 _AFTER_A_PASTED_NOT = frozenset({"NULL", "EXISTS", "IN", "LIKE", "BETWEEN", "FOUND"})
-_END = Piece(Kind.CLOSE, "", 0)
+_END = Piece(PieceKind.CLOSE, "", 0)
 _STAR = terms.symbols("*")
 
 
@@ -76,14 +76,14 @@ class _Parser:
     def query(self) -> Query:
         root = self._sequence("")
         first = self.pieces[0]
-        if root is None and len(self.pieces) == 3 and first.kind is Kind.TERM and not self.everywhere:
+        if root is None and len(self.pieces) == 3 and first.kind is PieceKind.TERM and not self.everywhere:
             # A mark that would be let go in a sentence must be meant, if it is all there is.
             root = terms.symbols(first.text) if first.text else None
         return Query(root, *self.sort, self.everywhere, self.any_word)
 
     def _sequence(self, within: str) -> Node | None:
         children: list[Node] = []
-        while self.pieces[self.at].kind is not Kind.CLOSE:
+        while self.pieces[self.at].kind is not PieceKind.CLOSE:
             node = self._alternative(within)
             if isinstance(node, And) and not node.written:
                 children += node.children
@@ -109,29 +109,29 @@ class _Parser:
     def _takes(self, operator: str) -> bool:
         """Step over the operator if it is next and has something after it to join."""
         following = self.pieces[self.at + 1]
-        if self._operator(self.pieces[self.at]) != operator or following.kind is Kind.CLOSE:
+        if self._operator(self.pieces[self.at]) != operator or following.kind is PieceKind.CLOSE:
             return False
-        if self._operator(following) and self.pieces[self.at + 2].kind is not Kind.CLOSE:
+        if self._operator(following) and self.pieces[self.at + 2].kind is not PieceKind.CLOSE:
             return False
         self.at += 1
         return True
 
     def _operator(self, piece: Piece) -> str | None:
         name = piece.text if self.any_word else piece.text.upper()
-        return name if piece.kind is Kind.TERM and name in ("AND", "OR") else None
+        return name if piece.kind is PieceKind.TERM and name in ("AND", "OR") else None
 
     def _operand(self, within: str, is_value: bool = False) -> Node | None:
         piece = self.pieces[self.at]
-        if piece.kind is Kind.CLOSE:
+        if piece.kind is PieceKind.CLOSE:
             return None
         self.at += 1
         following = self.pieces[self.at]
-        negates = piece.text == "NOT" and piece.kind is Kind.TERM and not is_value
-        if negates and (following.kind is Kind.CLOSE or self._operator(following)):
+        negates = piece.text == "NOT" and piece.kind is PieceKind.TERM and not is_value
+        if negates and (following.kind is PieceKind.CLOSE or self._operator(following)):
             negates = False
-        if negates and following.kind is Kind.TERM and following.text.rstrip(",;:.)") in _AFTER_A_PASTED_NOT:
+        if negates and following.kind is PieceKind.TERM and following.text.rstrip(",;:.)") in _AFTER_A_PASTED_NOT:
             negates = False
-        if piece.kind in (Kind.TERM, Kind.QUOTED) and not negates:
+        if piece.kind in (PieceKind.TERM, PieceKind.QUOTED) and not negates:
             return self._leaf(piece, within)
         self.depth += 1
         if self.depth > MAX_NESTING:
@@ -141,13 +141,13 @@ class _Parser:
         return node
 
     def _nested(self, piece: Piece, within: str) -> Node | None:
-        if piece.kind is Kind.OPEN:
+        if piece.kind is PieceKind.OPEN:
             node = self._sequence(within)
             self.at += 1
             return node
-        if piece.kind is Kind.PREFIX:
+        if piece.kind is PieceKind.PREFIX:
             return self._prefixed(piece, within)
-        node = self._operand(within, is_value=piece.kind is Kind.MINUS)
+        node = self._operand(within, is_value=piece.kind is PieceKind.MINUS)
         if isinstance(node, Compound):
             # Excluding each page that has the parts somewhere would exclude far more than was meant.
             node = Phrase(node.words, node.text, quoted=False)
@@ -168,7 +168,7 @@ class _Parser:
     def _leaf(self, piece: Piece, within: str) -> Node | None:
         if within in FILTERS or within == "sort":
             return self._value(piece, within)
-        if piece.kind is Kind.QUOTED:
+        if piece.kind is PieceKind.QUOTED:
             return terms.phrase(piece.text)
         if not within and piece.text.lower() == "in:all":
             self.everywhere = True

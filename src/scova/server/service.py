@@ -16,7 +16,7 @@ from scova.server.console.summaries import source_summaries
 from scova.server.http.admins import Admins
 from scova.server.http.guard import RateLimit
 from scova.server.jobs import schedules
-from scova.server.jobs.queue import Job, Jobs
+from scova.server.jobs.queue import Jobs, QueuedJob
 from scova.server.options import Options
 from scova.server.pages.appearance import Appearance, logo_type
 from scova.server.records import statistics
@@ -35,14 +35,14 @@ class Service:
     """This process only routes requests. Queries run in workers, so a slow one stalls no other and can be killed."""
 
     def __init__(
-        self, folder: Path, options: Options, secret: str, searchers: Searchers, on_job_end: Callable[[Job], None]
+        self, folder: Path, options: Options, secret: str, searchers: Searchers, on_job_end: Callable[[QueuedJob], None]
     ) -> None:
         self.folder, self.folder_name, self.options, self.searchers = folder, str(folder), options, searchers
         self.admins = Admins(secret)
         self.rate_limit = RateLimit(options.rate_limit, max(options.rate_limit * _BURST_SECONDS, 1))
         self.guess_limit = RateLimit(per_second=0.2, burst=10)
         self.metrics = RequestMetrics()
-        self.tally = statistics.Tally()
+        self.tally = statistics.QueryTally()
         self.jobs = Jobs(folder, self._after_job)
         self.load_appearance()
         self._on_job_end = on_job_end
@@ -117,14 +117,14 @@ class Service:
         known = {source.location for source in source_summaries(self.folder)} if due else set()
         locations = tuple(location for location in due if location in known and not self.jobs.has_crawl_of(location))
         if locations:
-            self.jobs.add(Job("crawl", locations))
+            self.jobs.add(QueuedJob("crawl", locations))
 
     def _move_schedules_on(self) -> None:
         for location, moment in list(self._refreshed_at.items()):
             schedules.mark_refreshed(self.folder, location, moment)
             del self._refreshed_at[location]
 
-    def _after_job(self, job: Job) -> None:
+    def _after_job(self, job: QueuedJob) -> None:
         if job.action == "crawl" and not self.jobs.is_closing:  # one that a shutdown cut short stays due
             self._refreshed_at |= dict.fromkeys(job.locations, datetime.now())
             try:

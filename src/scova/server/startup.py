@@ -18,7 +18,7 @@ from scova.server.api import operations
 from scova.server.console import routes as console
 from scova.server.console.summaries import source_summaries
 from scova.server.http.edge import edge
-from scova.server.jobs.queue import Job
+from scova.server.jobs.queue import QueuedJob
 from scova.server.options import Options
 from scova.server.pages import assets
 from scova.server.pages import routes as visitors
@@ -36,9 +36,9 @@ async def serve(
     options: Options,
     secret: str,
     searchers: Searchers,
-    first_crawl: Job | None,
+    first_crawl: QueuedJob | None,
     on_ready: Callable[[str], None],
-    on_job_end: Callable[[Job], None],
+    on_job_end: Callable[[QueuedJob], None],
 ) -> None:
     """Serve until SIGINT or SIGTERM, or until `first_crawl` fails and leaves nothing to search."""
     loop, stopping = asyncio.get_running_loop(), asyncio.Event()
@@ -49,12 +49,12 @@ async def serve(
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
     logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
 
-    def is_hopeless(job: Job) -> bool:
+    def is_hopeless(job: QueuedJob) -> bool:
         return (
             job is first_crawl and bool(job.error) and not any(it.pages + it.files for it in source_summaries(folder))
         )
 
-    def after_job(job: Job) -> None:
+    def after_job(job: QueuedJob) -> None:
         with suppress(OSError):
             stopping.set() if is_hopeless(job) else on_job_end(job)
 

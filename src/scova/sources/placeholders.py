@@ -15,7 +15,7 @@ def is_only_a_redirect(page: ReadPage) -> bool:
     return bool(page.refresh and page.refresh[0] <= _MAX_REDIRECT_SECONDS and page.stored.bulk <= _MAX_REDIRECT_BULK)
 
 
-def file_stand_in(url: str, name: str, size: int, modified: float | None, texts: Iterable[str] = ()) -> Fetched:
+def file_placeholder(url: str, name: str, size: int, modified: float | None, texts: Iterable[str] = ()) -> Fetched:
     """A page by which a file is found: its name, and the texts of the links to it."""
     paragraphs = "".join(f"<p>{escape(text)}</p>" for text in texts if text != name)
     html = f"<!doctype html><title>{escape(name)}</title><body data-scova-body>{paragraphs}".encode(errors="replace")

@@ -16,7 +16,7 @@ from support.http import Reply, Server
 
 from scova.sources.settings.source import resolve
 from scova.sources.web.http import client
-from scova.sources.web.http.body import BadBody, Body
+from scova.sources.web.http.body import BadBody, ResponseBody
 from scova.sources.web.http.fetcher import Fetcher
 from scova.sources.web.http.pace import Window
 
@@ -68,7 +68,7 @@ def test_gzip_bomb_is_stopped_at_the_limit(web):
 
 @given(st.lists(st.binary(max_size=300), min_size=1, max_size=3), st.integers(1, 50), st.integers(1, 700))
 def test_body_inflates_as_gzip_does_however_it_is_split(members, piece_bytes, max_bytes):
-    data, body = b"".join(map(gzip.compress, members)), Body("gzip", max_bytes)
+    data, body = b"".join(map(gzip.compress, members)), ResponseBody("gzip", max_bytes)
     try:
         for start in range(0, len(data), piece_bytes):
             body.add(data[start : start + piece_bytes])

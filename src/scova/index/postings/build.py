@@ -48,7 +48,7 @@ class Postings:
     spellings: Ints
 
     # Per token: its Role.
-    standings: Bytes
+    roles: Bytes
 
     # Per page: an index into `languages`, its tokens of content and of title, and what decides between equal scores.
     page_language: Bytes
@@ -111,7 +111,7 @@ def build_postings(body: Body, zones: Ints, link_words: LinkWords, muted: tuple[
         key_word=key_word.astype(np.uint32),
         languages=languages,
         spellings=_renumbered(spellings[:, key_word].ravel(), by_key.argsort()),
-        standings=roles,
+        roles=roles,
         page_language=page_language,
         page_length=_count_by_page(roles != Role.CHROME.value, page_tokens),
         title_length=title_length,

@@ -31,7 +31,7 @@ class PassageReader:
         self.text = pages.text.data
         self.token_start: Sequence[int] = tokens.start.data
         self.token_length: Sequence[int] = tokens.length.data
-        self.token_role: Sequence[int] = postings.standings.data
+        self.token_role: Sequence[int] = postings.roles.data
         self.page_tokens: Sequence[int] = tokens.page_tokens.data
         self.run_start: Sequence[int] = runs.start.data
         self.run_body: Sequence[int] = runs.body.data

@@ -124,7 +124,7 @@ class PositionReader:
 
     def roles_at(self, positions: Ints, further: int = 0) -> Ints:
         """Those of the tokens so much `further` on."""
-        return self._postings.standings[further:].take(positions)
+        return self._postings.roles[further:].take(positions)
 
     def pages_of(self, positions: Ints) -> Ints:
         return self.page_tokens.searchsorted(positions, "right") - 1

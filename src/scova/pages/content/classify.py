@@ -17,7 +17,7 @@ from scova.pages.content.templates.rows import Rows
 from scova.pages.content.templates.survey import Survey, Tally, among
 from scova.pages.content.templates.template import Template
 from scova.pages.content.templates.titles import own_part
-from scova.pages.content.verdicts import FIRST_CHROME, Reason, Verdicts
+from scova.pages.content.verdicts import FIRST_CHROME, BlockReason, Verdicts
 from scova.pages.model import Pages, Zone
 
 # A page with fewer links has no menu to find.
@@ -30,7 +30,7 @@ def classify(pages: Pages, templates: Sequence[Template | None], model: Model | 
     groups: defaultdict[int, list[int]] = defaultdict(list)
     for page, template in enumerate(templates):
         groups[id(template)].append(page)
-    reasons = np.full(len(survey.sizes), Reason.IN_PAGE, np.uint8)
+    reasons = np.full(len(survey.sizes), BlockReason.IN_PAGE, np.uint8)
     misfit = np.ones(len(pages), np.bool_)
     muted: list[Ints] = [np.empty((2, 0), np.int64)]
     notices: list[Ints] = [np.empty(0, np.int64)]
@@ -48,23 +48,23 @@ def classify(pages: Pages, templates: Sequence[Template | None], model: Model | 
         landmarks = np.zeros(len(pages), np.bool_)
         landmarks[pages.page_of_elements(np.flatnonzero(survey.is_landmark.take(pages.opening)))] = True
         misfit &= landmarks | (Tally(survey.link_counts).within(starts, ends) >= _MENU_LINKS)
-        misfit &= Tally((owned == Reason.IN_PAGE) & (survey.zones != Zone.TITLE)).within(starts, ends) > 1
+        misfit &= Tally((owned == BlockReason.IN_PAGE) & (survey.zones != Zone.TITLE)).within(starts, ends) > 1
     if misfit.any():
         lone = np.flatnonzero(misfit)
         blocks = ranges(starts[lone], (ends - starts)[lone])
-        blocks = blocks[reasons[blocks] == Reason.IN_PAGE]
+        blocks = blocks[reasons[blocks] == BlockReason.IN_PAGE]
         chrome = chrome_of_lone_pages(survey, lone, model or shipped_model(), reasons >= FIRST_CHROME)[blocks]
-        reasons[blocks] = np.where(chrome, Reason.READS_AS_CHROME, Reason.READS_AS_CONTENT)
+        reasons[blocks] = np.where(chrome, BlockReason.READS_AS_CHROME, BlockReason.READS_AS_CONTENT)
     own = np.concatenate(notices)
     own = own[reasons[own] >= FIRST_CHROME]
-    reasons[own] = Reason.NOTICE
+    reasons[own] = BlockReason.NOTICE
     return settle(survey, reasons, np.concatenate([*muted, menus_in(survey, own)], 1))
 
 
 def settle(survey: Survey, reasons: Bytes, muted: Ints) -> Verdicts:
     """Add what holds on every page, the owner's word last. `muted` is a row of starts and a row of ends."""
-    reasons[ornaments(survey.pages) & (reasons < FIRST_CHROME)] = Reason.ORNAMENT
-    reasons[survey.zones == Zone.TITLE] = Reason.TITLE
+    reasons[ornaments(survey.pages) & (reasons < FIRST_CHROME)] = BlockReason.ORNAMENT
+    reasons[survey.zones == Zone.TITLE] = BlockReason.TITLE
     starts, ends = disjoint(*np.concatenate([muted, overrule(survey, reasons)], 1))
     return Verdicts(survey.zones * (reasons < FIRST_CHROME), reasons, starts, ends)
 
@@ -97,7 +97,7 @@ class _Fitter:
             left = Tally((self._reasons < FIRST_CHROME) & (self._survey.zones < Zone.HEADING))
             page = page_blocks.searchsorted(vague, "right") - 1
             emptied = left.within(page_blocks[page], page_blocks[page + 1]) == 0
-            self._reasons[vague[emptied]] = Reason.IN_PAGE
+            self._reasons[vague[emptied]] = BlockReason.IN_PAGE
             self._matches[page[emptied]] = 0
         return self._matches[members]
 
@@ -105,7 +105,7 @@ class _Fitter:
         chrome, declared = self._at_places(parts) if len(self._keys) else np.zeros((2, len(parts.page)), np.bool_)
         if len(self._stock):
             stock = Rows(self._survey, parts, ~chrome).matching(self._stock)
-            self._reasons[parts.blocks(stock)] = Reason.REPEATED
+            self._reasons[parts.blocks(stock)] = BlockReason.REPEATED
             chrome |= stock
         return chrome, among(parts.path, self._open_paths) & ~declared
 
@@ -131,9 +131,9 @@ class _Fitter:
         # Too rare to have been in the sample, but the page itself says what it is.
         declared = survey.is_landmark.take(survey.pages.opening.take(parts.element)) & (parts.element >= 0)
         declared &= has_main & ((last <= main_first) | (first >= main_last)) & (linked > plain)
-        self._reasons[parts.blocks(declared)] = Reason.MARKED_UP
-        self._reasons[parts.blocks(chrome)] = Reason.TEMPLATE
-        self._reasons[parts.blocks(found[Address.TEXT])] = Reason.REPEATED
+        self._reasons[parts.blocks(declared)] = BlockReason.MARKED_UP
+        self._reasons[parts.blocks(chrome)] = BlockReason.TEMPLATE
+        self._reasons[parts.blocks(found[Address.TEXT])] = BlockReason.REPEATED
         return chrome, declared
 
 

@@ -11,7 +11,7 @@ from scova.pages.content.classify import classify, settle
 from scova.pages.content.network import Model, shipped_model
 from scova.pages.content.overrides import mark
 from scova.pages.content.templates.survey import Survey
-from scova.pages.content.verdicts import Reason, Verdicts
+from scova.pages.content.verdicts import BlockReason, Verdicts
 from scova.pages.model import Pages, Zone
 from scova.pages.parse import Markup, parse
 
@@ -29,7 +29,7 @@ class Block:
     text: str
     content: str
     zone: Zone
-    reason: Reason
+    reason: BlockReason
 
     @property
     def kept(self) -> bool:
@@ -64,7 +64,7 @@ class Extraction:
                 pages.text_between(pages.block_start[number], pages.block_end[number]),
                 next(contents) if zone else "",
                 Zone(zone),
-                Reason(self._verdicts.reasons[number]),
+                BlockReason(self._verdicts.reasons[number]),
             )
             for number, zone in zip(self._numbers.tolist(), self._zones.tolist(), strict=True)
         ]
@@ -108,5 +108,5 @@ def judge_alone(page: Pages, model: Model) -> Extraction:
     amid = slice(kept.argmax(), len(kept) - kept[::-1].argmax())
     structured = page.openings_named(_STRUCTURED_TAGS).take(page.opening.take(page.block_element))
     kept[amid] |= (structured & (survey.zones == Zone.PROSE) & (chances > _HOPELESS))[amid]
-    reasons = np.where(kept, Reason.READS_AS_CONTENT, Reason.READS_AS_CHROME).astype(np.uint8)
+    reasons = np.where(kept, BlockReason.READS_AS_CONTENT, BlockReason.READS_AS_CHROME).astype(np.uint8)
     return Extraction(page, settle(survey, reasons, np.empty((2, 0), np.int64)), 0)

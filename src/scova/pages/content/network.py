@@ -23,7 +23,7 @@ SHARED = 8
 _SLOT_BITS = 15
 
 
-class Vocabulary:
+class HintVocabulary:
     """The words that have a row in the word tables. Row 0 stands for every other word."""
 
     def __init__(self, words: Keys) -> None:
@@ -39,7 +39,7 @@ class Vocabulary:
 class Model:
     """Several networks. The first axis of each array of `weights` says whose they are."""
 
-    def __init__(self, vocabulary: Vocabulary, weights: Mapping[str, Floats]) -> None:
+    def __init__(self, vocabulary: HintVocabulary, weights: Mapping[str, Floats]) -> None:
         self.vocabulary, self.weights = vocabulary, weights
         self._members = [
             {name: stack[member].astype(np.float32) for name, stack in weights.items()}
@@ -69,7 +69,7 @@ def _blas_pools() -> Any:
 def shipped_model() -> Model:
     with Path(__file__).with_name(WEIGHTS_FILE).open("rb") as stream, np.load(stream) as stored:
         weights = dict(stored)
-    return Model(Vocabulary(weights.pop("words")), weights)
+    return Model(HintVocabulary(weights.pop("words")), weights)
 
 
 def slots(words: Keys) -> Ints:

@@ -9,13 +9,13 @@ from scova.columns.spans import ranges
 from scova.columns.types import Bytes, Ints, Mask
 from scova.pages.content.selecting import selected
 from scova.pages.content.templates.survey import Survey
-from scova.pages.content.verdicts import FIRST_CHROME, Reason
+from scova.pages.content.verdicts import FIRST_CHROME, BlockReason
 from scova.pages.model import Pages
 
 _BODY = ("data-scova-body", "data-pagefind-body")
 _KEEP = ("data-scova-keep",)
 _IGNORE = ("data-scova-ignore", "data-pagefind-ignore")
-_KEPT, _DROPPED, _OUTSIDE = int(Reason.OWNER_KEPT), int(Reason.OWNER_DROPPED), int(Reason.OUTSIDE_BODY)
+_KEPT, _DROPPED, _OUTSIDE = int(BlockReason.OWNER_KEPT), int(BlockReason.OWNER_DROPPED), int(BlockReason.OUTSIDE_BODY)
 
 
 def mark(document: turbohtml.Document, keep: Sequence[str], drop: Sequence[str]) -> None:
@@ -57,7 +57,7 @@ def overrule(survey: Survey, reasons: Bytes) -> tuple[Ints, Ints]:
     first, last = pages.block_end.searchsorted(starts, "right"), pages.block_start.searchsorted(ends)
     counts = np.maximum(last - first, 0)
     blocks, piece = ranges(first, counts), np.repeat(np.arange(len(starts)), counts)
-    spared = (reasons[blocks] == Reason.TITLE) & (says[piece] != _DROPPED)
+    spared = (reasons[blocks] == BlockReason.TITLE) & (says[piece] != _DROPPED)
     blocks, piece = blocks[~spared], piece[~spared]
     starts, ends = (
         np.maximum(starts[piece], pages.block_start[blocks]),

@@ -6,7 +6,7 @@ from enum import IntEnum
 from scova.columns.types import Bytes, Ints
 
 
-class Reason(IntEnum):
+class BlockReason(IntEnum):
     """Why a block is content or chrome. Everything from FIRST_CHROME on is chrome."""
 
     IN_PAGE = 0
@@ -28,27 +28,27 @@ class Reason(IntEnum):
         return _EXPLANATIONS[self]
 
 
-FIRST_CHROME = Reason.REPEATED
+FIRST_CHROME = BlockReason.REPEATED
 
 _EXPLANATIONS = {
-    Reason.IN_PAGE: "in no part of the site's template",
-    Reason.TITLE: "the page's title",
-    Reason.READS_AS_CONTENT: "judged from this page alone",
-    Reason.OWNER_KEPT: "marked as content by the owner",
-    Reason.NOTICE: "text of its own, where other pages have chrome",
-    Reason.REPEATED: "repeated at this place on other pages",
-    Reason.TEMPLATE: "other pages have only links or repeated text at this place",
-    Reason.MARKED_UP: "marked up as navigation, banner or footer",
-    Reason.READS_AS_CHROME: "judged from this page alone",
-    Reason.ORNAMENT: "only ornaments",
-    Reason.OWNER_DROPPED: "marked to be ignored by the owner",
-    Reason.OUTSIDE_BODY: "outside what the owner marked as the body",
+    BlockReason.IN_PAGE: "in no part of the site's template",
+    BlockReason.TITLE: "the page's title",
+    BlockReason.READS_AS_CONTENT: "judged from this page alone",
+    BlockReason.OWNER_KEPT: "marked as content by the owner",
+    BlockReason.NOTICE: "text of its own, where other pages have chrome",
+    BlockReason.REPEATED: "repeated at this place on other pages",
+    BlockReason.TEMPLATE: "other pages have only links or repeated text at this place",
+    BlockReason.MARKED_UP: "marked up as navigation, banner or footer",
+    BlockReason.READS_AS_CHROME: "judged from this page alone",
+    BlockReason.ORNAMENT: "only ornaments",
+    BlockReason.OWNER_DROPPED: "marked to be ignored by the owner",
+    BlockReason.OUTSIDE_BODY: "outside what the owner marked as the body",
 }
 
 
 @dataclass(frozen=True)
 class Verdicts:
-    """A `Zone` and a `Reason` for each block of some pages.
+    """A `Zone` and a `BlockReason` for each block of some pages.
 
     The muted ranges of their text, sorted and disjoint, are chrome whatever the zone of the block around them: the
     site's name in a title, or an ignored inline element.

@@ -1,7 +1,7 @@
 """What would this document say if it were a plain web page?"""
 
 from scova.pages.documents import kinds
-from scova.pages.documents.writer import WHOLE, Share, UnreadableDocument, Writer
+from scova.pages.documents.writer import WHOLE, HtmlWriter, Share, UnreadableDocument
 
 __all__ = ["UnreadableDocument", "to_html"]
 
@@ -11,7 +11,7 @@ def to_html(body: bytes, media_type: str, url: str, charset: str | None = None, 
 
     PDFium is not thread-safe and may crash, so call this in a worker process.
     """
-    writer = Writer(share)
+    writer = HtmlWriter(share)
     match media_type:
         case kinds.PDF:
             from scova.pages.documents.pdf import reader as pdf

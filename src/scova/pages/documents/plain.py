@@ -5,7 +5,7 @@ import re
 from turbohtml.detect import detect
 
 from scova.pages.documents.front_matter import split_front_matter
-from scova.pages.documents.writer import UnreadableDocument, Writer
+from scova.pages.documents.writer import HtmlWriter, UnreadableDocument
 
 # Its parser takes hundreds of bytes for each one that it reads.
 MAX_MARKDOWN_BYTES = 1 << 20
@@ -27,17 +27,17 @@ _RAW_TEXT_TAGS = (
 _RAW_TEXT_TAG = re.compile(f"<({'|'.join(_RAW_TEXT_TAGS)})(?=[\\s/>])", re.IGNORECASE)
 
 
-def read_text(body: bytes, charset: str | None, writer: Writer) -> None:
+def read_text(body: bytes, charset: str | None, writer: HtmlWriter) -> None:
     _write_paragraphs(_decoded(body, charset), writer)
 
 
-def _write_paragraphs(text: str, writer: Writer) -> None:
+def _write_paragraphs(text: str, writer: HtmlWriter) -> None:
     """Blank lines part the paragraphs; a phrase runs on over a single line end."""
     for paragraph in _BLANK_LINE.split(text):
         writer.block("p", paragraph)
 
 
-def read_markdown(body: bytes, charset: str | None, writer: Writer) -> None:
+def read_markdown(body: bytes, charset: str | None, writer: HtmlWriter) -> None:
     """CommonMark with tables. Front matter gives the title and language, and may say that it is not to be published."""
     fields, text = split_front_matter(_decoded(body, charset))
     writer.title, writer.language = fields.get("title", ""), fields.get("lang", "")

@@ -57,7 +57,7 @@ def heading_tag(level: int) -> str:
     return _HEADINGS[min(max(level, 1), len(_HEADINGS)) - 1]
 
 
-class Writer:
+class HtmlWriter:
     """Collects the blocks of one document. Its title is the declared one, else its first heading, else its name."""
 
     def __init__(self, share: Share) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from scova.scheme.compiling.expressions import Call, Constant, Expression, Global, Lambda, Local, Reference, Sequence
-from scova.scheme.compiling.scopes import Macro, Scope, SpecialForm
+from scova.scheme.compiling.scopes import Macro, NameScope, SpecialForm
 from scova.scheme.compiling.syntax import Form, Name, Syntax, VectorForm, datum
 from scova.scheme.failures import LimitError, SchemeError
 from scova.scheme.runtime import Runtime
@@ -14,7 +14,7 @@ MAX_EXPANSION = 1_000_000
 
 # A definition declares its names at once and gives the rest of its work back, for when the whole body is declared.
 Deferred = Callable[[], Expression]
-Definer = Callable[["Expander", Form, Scope], Deferred]
+Definer = Callable[["Expander", Form, NameScope], Deferred]
 
 
 class Malformed(Exception):
@@ -39,7 +39,7 @@ class Expander:
     def quoted(self, syntax: Syntax) -> Value:
         return datum(syntax, self.spend)
 
-    def expression(self, syntax: Syntax, scope: Scope) -> Expression:
+    def expression(self, syntax: Syntax, scope: NameScope) -> Expression:
         syntax, special = self._rewrite(syntax, scope) if type(syntax) is Form else (syntax, None)
         if type(syntax) is Name:
             return Reference(self.variable(syntax, scope), syntax.position)
@@ -58,25 +58,25 @@ class Expander:
         operator, *operands = self.expressions(syntax.items, scope)
         return Call(operator, operands, syntax.position)
 
-    def expressions(self, items: list[Syntax], scope: Scope) -> list[Expression]:
+    def expressions(self, items: list[Syntax], scope: NameScope) -> list[Expression]:
         return list(map(self.expression, items, [scope] * len(items)))
 
-    def variable(self, name: Name, scope: Scope) -> Local | Global:
+    def variable(self, name: Name, scope: NameScope) -> Local | Global:
         meaning = scope.lookup(name)
         if type(meaning) is Local or type(meaning) is Global:
             return meaning
         raise SchemeError(f"{name.text} is syntax, not a value", name.position)
 
-    def sequence(self, items: list[Syntax], scope: Scope) -> Expression:
+    def sequence(self, items: list[Syntax], scope: NameScope) -> Expression:
         return in_order(self.expressions(items, scope))
 
-    def body(self, items: list[Syntax], scope: Scope) -> Expression:
+    def body(self, items: list[Syntax], scope: NameScope) -> Expression:
         """Definitions and expressions in a scope of their own, where each definition sees all the others."""
         if not items:
             raise Malformed
         return self.definitions(items, scope.block())
 
-    def definitions(self, items: list[Syntax], scope: Scope) -> Expression:
+    def definitions(self, items: list[Syntax], scope: NameScope) -> Expression:
         steps: list[tuple[Deferred | None, SpecialForm | None, Syntax]] = []
         pending = items[::-1]
         while pending:
@@ -99,13 +99,13 @@ class Expander:
                 raise _misshapen(special, syntax) from None
         return in_order(expressions)
 
-    def procedure(self, formals: Syntax, scope: Scope, body: Callable[[Scope], Expression]) -> Lambda:
+    def procedure(self, formals: Syntax, scope: NameScope, body: Callable[[NameScope], Expression]) -> Lambda:
         required, rest = parameters(formals)
         inner = scope.procedure()
         declare_all(inner, [*required, rest] if rest else required)
         return Lambda(len(required), rest is not None, inner.layout, body(inner))
 
-    def _rewrite(self, syntax: Syntax, scope: Scope) -> tuple[Syntax, SpecialForm | None]:
+    def _rewrite(self, syntax: Syntax, scope: NameScope) -> tuple[Syntax, SpecialForm | None]:
         """Apply macros until the head is none; also gives the special form that it then is."""
         while type(syntax) is Form and syntax.items and type(syntax.items[0]) is Name:
             meaning = scope.lookup(syntax.items[0])
@@ -120,7 +120,7 @@ def in_order(steps: list[Expression]) -> Expression:
     return Sequence(steps) if len(steps) > 1 else steps[0] if steps else Constant(VOID)
 
 
-def thunk(scope: Scope, body: Callable[[Scope], Expression]) -> Lambda:
+def thunk(scope: NameScope, body: Callable[[NameScope], Expression]) -> Lambda:
     inner = scope.procedure()
     return Lambda(0, False, inner.layout, body(inner))
 
@@ -154,7 +154,7 @@ def parameters(formals: Syntax) -> tuple[list[Name], Name | None]:
     return [name_of(item) for item in formals.items], None if formals.tail is None else name_of(formals.tail)
 
 
-def declare_all(scope: Scope, names: list[Name], *, early: bool = False) -> list[Local | Global]:
+def declare_all(scope: NameScope, names: list[Name], *, early: bool = False) -> list[Local | Global]:
     """Declare names in a new scope, where each may come only once."""
     variables = []
     for name in names:

@@ -14,31 +14,31 @@ class SpecialForm:
     """`expand` takes the expander, the form and its scope. `usage` is shown when the form has the wrong shape."""
 
     usage: str
-    expand: Callable[[Any, Form, "Scope"], Expression]
+    expand: Callable[[Any, Form, "NameScope"], Expression]
 
 
 @dataclass(frozen=True, eq=False)
 class Macro:
-    rewrite: Callable[[Form, "Scope"], Syntax]
+    rewrite: Callable[[Form, "NameScope"], Syntax]
 
 
 Meaning = Local | Global | SpecialForm | Macro
 
 
-class Scope:
-    def __init__(self, parent: "Scope | None", layout: Layout) -> None:
+class NameScope:
+    def __init__(self, parent: "NameScope | None", layout: Layout) -> None:
         self.parent = parent
         self.layout = layout
         self.top: TopLevel = parent.top if parent else self  # type: ignore[assignment]
         self.meanings: dict[str | Alias, Meaning] = {}
 
-    def block(self) -> "Scope":
+    def block(self) -> "NameScope":
         """An inner scope in the same frame."""
-        return Scope(self, self.layout)
+        return NameScope(self, self.layout)
 
-    def procedure(self) -> "Scope":
+    def procedure(self) -> "NameScope":
         """An inner scope with a frame of its own."""
-        return Scope(self, Layout(self.layout.level + 1))
+        return NameScope(self, Layout(self.layout.level + 1))
 
     def temporary(self, name: str = "", *, early: bool = False) -> Local:
         return Local(name, self.layout.level, self.layout.new_slot(), early)
@@ -52,7 +52,7 @@ class Scope:
 
     def lookup(self, name: Name) -> Meaning:
         key = name.key
-        scope: Scope | None = self
+        scope: NameScope | None = self
         while True:
             while scope is not None:
                 if key in scope.meanings:
@@ -67,7 +67,7 @@ class Scope:
         return type(syntax) is Name and syntax.text == keyword and type(self.lookup(syntax)) is not Local
 
 
-class TopLevel(Scope):
+class TopLevel(NameScope):
     """The global names of one interpreter. A built-in gets its cell when first mentioned, so starting costs nothing."""
 
     def __init__(self, special_forms: Mapping[str, SpecialForm], builtins: Mapping[str, Builtin]) -> None:

@@ -24,7 +24,7 @@ from scova.scheme.compiling.expressions import (
     Sequence,
     call_builtin,
 )
-from scova.scheme.compiling.scopes import Scope
+from scova.scheme.compiling.scopes import NameScope
 from scova.scheme.compiling.syntax import Form, Name, Syntax, join_form
 from scova.scheme.failures import Fault, SchemeError
 from scova.scheme.forms.table import Forms
@@ -35,7 +35,7 @@ forms = Forms()
 
 
 @forms.definition("(define name value) or (define (name parameter...) body...)")
-def define(expander: Expander, form: Form, scope: Scope) -> Deferred:
+def define(expander: Expander, form: Form, scope: NameScope) -> Deferred:
     _, target, *rest = items_of(form, 2)
     if type(target) is Form and target.items:
         name = name_of(target.items[0])
@@ -48,14 +48,14 @@ def define(expander: Expander, form: Form, scope: Scope) -> Deferred:
 
 
 @forms.definition("(define-values (name...) expression)")
-def define_values(expander: Expander, form: Form, scope: Scope) -> Deferred:
+def define_values(expander: Expander, form: Form, scope: NameScope) -> Deferred:
     _, formals, value = items_of(form, 3, 3)
     variables = [scope.declare(name, early=True) for name in _names_in(formals)]
     return lambda: _assign_values(formals, variables, expander.expression(value, scope), scope, form.position)
 
 
 @forms.definition("(import (scheme base)...)")
-def import_(expander: Expander, form: Form, scope: Scope) -> Deferred:
+def import_(expander: Expander, form: Form, scope: NameScope) -> Deferred:
     for library in form.items[1:]:
         if name_of(items_of(library, 1)[0]).text not in ("scheme", "srfi"):
             raise SchemeError("there are no libraries to import; every procedure is already defined", library.position)
@@ -63,7 +63,7 @@ def import_(expander: Expander, form: Form, scope: Scope) -> Deferred:
 
 
 @forms.expression("(set! name value)")
-def set_(expander: Expander, form: Form, scope: Scope) -> Expression:
+def set_(expander: Expander, form: Form, scope: NameScope) -> Expression:
     _, name, value = items_of(form, 3, 3)
     variable = expander.variable(name_of(name), scope)
     if type(variable) is Global:
@@ -72,20 +72,20 @@ def set_(expander: Expander, form: Form, scope: Scope) -> Expression:
 
 
 @forms.expression("(lambda (parameter...) body...)")
-def lambda_(expander: Expander, form: Form, scope: Scope) -> Expression:
+def lambda_(expander: Expander, form: Form, scope: NameScope) -> Expression:
     _, formals, *body = items_of(form, 3)
     return _procedure(expander, formals, body, scope)
 
 
 @forms.expression("(case-lambda ((parameter...) body...)...)")
-def case_lambda(expander: Expander, form: Form, scope: Scope) -> Expression:
+def case_lambda(expander: Expander, form: Form, scope: NameScope) -> Expression:
     clauses = [items_of(clause, 2) for clause in form.items[1:]]
     procedures = [_procedure(expander, formals, body, scope) for formals, *body in clauses]
     return call_builtin(_CASE_LAMBDA, procedures, form.position)
 
 
 @forms.expression("(let ((name value)...) body...) or (let name ((name value)...) body...)")
-def let(expander: Expander, form: Form, scope: Scope) -> Expression:
+def let(expander: Expander, form: Form, scope: NameScope) -> Expression:
     if type(items_of(form, 3)[1]) is Name:
         return _named_let(expander, form, scope)
     names, values = _bindings(form.items[1])
@@ -95,7 +95,7 @@ def let(expander: Expander, form: Form, scope: Scope) -> Expression:
 
 
 @forms.expression("(let* ((name value)...) body...)")
-def let_star(expander: Expander, form: Form, scope: Scope) -> Expression:
+def let_star(expander: Expander, form: Form, scope: NameScope) -> Expression:
     steps: list[Expression] = []
     for name, syntax in zip(*_bindings(items_of(form, 3)[1]), strict=True):
         value = named(expander.expression(syntax, scope), name)
@@ -105,7 +105,7 @@ def let_star(expander: Expander, form: Form, scope: Scope) -> Expression:
 
 
 @forms.expression("(letrec ((name value)...) body...)", "(letrec* ((name value)...) body...)")
-def letrec(expander: Expander, form: Form, scope: Scope) -> Expression:
+def letrec(expander: Expander, form: Form, scope: NameScope) -> Expression:
     names, values = _bindings(items_of(form, 3)[1])
     inner = scope.block()
     variables = declare_all(inner, names, early=True)
@@ -114,7 +114,7 @@ def letrec(expander: Expander, form: Form, scope: Scope) -> Expression:
 
 
 @forms.expression("(let-values (((name...) expression)...) body...)")
-def let_values(expander: Expander, form: Form, scope: Scope, *, nested: bool = False) -> Expression:
+def let_values(expander: Expander, form: Form, scope: NameScope, *, nested: bool = False) -> Expression:
     steps = []
     inner = scope
     for binding in items_of(items_of(form, 3)[1]):
@@ -126,18 +126,18 @@ def let_values(expander: Expander, form: Form, scope: Scope, *, nested: bool = F
 
 
 @forms.expression("(let*-values (((name...) expression)...) body...)")
-def let_star_values(expander: Expander, form: Form, scope: Scope) -> Expression:
+def let_star_values(expander: Expander, form: Form, scope: NameScope) -> Expression:
     return let_values(expander, form, scope, nested=True)
 
 
 @forms.expression("(do ((name start step)...) (test result...) body...)")
-def do(expander: Expander, form: Form, scope: Scope) -> Expression:
+def do(expander: Expander, form: Form, scope: NameScope) -> Expression:
     _, bindings, ending, *body = items_of(form, 3)
     specifications = [items_of(binding, 2, 3) for binding in items_of(bindings)]
     test, *results = items_of(ending, 1)
     loop = Reference(scope.temporary(), form.position)
 
-    def turn(inner: Scope) -> Expression:
+    def turn(inner: NameScope) -> Expression:
         steps = expander.expressions([parts[2] if len(parts) == 3 else parts[0] for parts in specifications], inner)
         again = in_order([*expander.expressions(body, inner), Call(loop, steps, form.position)])
         return Choice([(expander.expression(test, inner), expander.sequence(results, inner))], again)
@@ -148,18 +148,18 @@ def do(expander: Expander, form: Form, scope: Scope) -> Expression:
 
 
 @forms.expression("(parameterize ((parameter value)...) body...)")
-def parameterize(expander: Expander, form: Form, scope: Scope) -> Expression:
+def parameterize(expander: Expander, form: Form, scope: NameScope) -> Expression:
     _, bindings, *body = items_of(form, 3)
     settings = [part for binding in items_of(bindings) for part in items_of(binding, 2, 2)]
     inside = thunk(scope, lambda inner: expander.body(body, inner))
     return call_builtin(_PARAMETERIZE, [inside, *expander.expressions(settings, scope)], form.position)
 
 
-def _procedure(expander: Expander, formals: Syntax, body: list[Syntax], scope: Scope) -> Expression:
+def _procedure(expander: Expander, formals: Syntax, body: list[Syntax], scope: NameScope) -> Expression:
     return expander.procedure(formals, scope, lambda inner: expander.body(body, inner))
 
 
-def _named_let(expander: Expander, form: Form, scope: Scope) -> Expression:
+def _named_let(expander: Expander, form: Form, scope: NameScope) -> Expression:
     _, name, bindings, *body = items_of(form, 4)
     names, values = _bindings(bindings)
     inner = scope.block()
@@ -180,7 +180,7 @@ def _names_in(formals: Syntax) -> list[Name]:
 
 
 def _assign_values(
-    formals: Syntax, variables: list[Local | Global], value: Expression, scope: Scope, position: Position
+    formals: Syntax, variables: list[Local | Global], value: Expression, scope: NameScope, position: Position
 ) -> Expression:
     required, rest = parameters(formals)
     held = Reference(scope.temporary(), position)

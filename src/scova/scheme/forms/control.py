@@ -15,7 +15,7 @@ from scova.scheme.compiling.expressions import (
     Sequence,
     call_builtin,
 )
-from scova.scheme.compiling.scopes import Scope
+from scova.scheme.compiling.scopes import NameScope
 from scova.scheme.compiling.syntax import Form, Syntax
 from scova.scheme.equality import eqv
 from scova.scheme.forms.table import Forms
@@ -26,47 +26,47 @@ forms = Forms()
 
 
 @forms.expression("(begin expression...)")
-def begin(expander: Expander, form: Form, scope: Scope) -> Expression:
+def begin(expander: Expander, form: Form, scope: NameScope) -> Expression:
     return expander.definitions(form.items[1:], scope.block())
 
 
 @forms.expression("(if test then else)")
-def if_(expander: Expander, form: Form, scope: Scope) -> Expression:
+def if_(expander: Expander, form: Form, scope: NameScope) -> Expression:
     test, then, *otherwise = expander.expressions(items_of(form, 3, 4)[1:], scope)
     return Choice([(test, then)], otherwise[0] if otherwise else Constant(VOID))
 
 
 @forms.expression("(when test body...)")
-def when(expander: Expander, form: Form, scope: Scope) -> Expression:
+def when(expander: Expander, form: Form, scope: NameScope) -> Expression:
     _, test, *body = items_of(form, 3)
     return Choice([(expander.expression(test, scope), expander.body(body, scope))], Constant(VOID))
 
 
 @forms.expression("(unless test body...)")
-def unless(expander: Expander, form: Form, scope: Scope) -> Expression:
+def unless(expander: Expander, form: Form, scope: NameScope) -> Expression:
     _, test, *body = items_of(form, 3)
     return Choice([(expander.expression(test, scope), Constant(VOID))], expander.body(body, scope))
 
 
 @forms.expression("(and expression...)")
-def and_(expander: Expander, form: Form, scope: Scope) -> Expression:
+def and_(expander: Expander, form: Form, scope: NameScope) -> Expression:
     *tests, last = expander.expressions(form.items[1:], scope) or [Constant(True)]
     return Choice([(call_builtin(_NOT, [test], form.position), Constant(False)) for test in tests], last)
 
 
 @forms.expression("(or expression...)")
-def or_(expander: Expander, form: Form, scope: Scope) -> Expression:
+def or_(expander: Expander, form: Form, scope: NameScope) -> Expression:
     *tests, last = expander.expressions(form.items[1:], scope) or [Constant(False)]
     return Choice([(test, None) for test in tests], last)
 
 
 @forms.expression("(cond (test body...)... (else body...))")
-def cond(expander: Expander, form: Form, scope: Scope) -> Expression:
+def cond(expander: Expander, form: Form, scope: NameScope) -> Expression:
     return _clauses(expander, items_of(form, 2)[1:], scope, Constant(VOID))
 
 
 @forms.expression("(case key ((datum...) body...)... (else body...))")
-def case(expander: Expander, form: Form, scope: Scope) -> Expression:
+def case(expander: Expander, form: Form, scope: NameScope) -> Expression:
     _, subject, *clauses = items_of(form, 3)
     key = Reference(scope.temporary(), form.position)
     choice = Choice([], Constant(VOID))
@@ -85,11 +85,11 @@ def case(expander: Expander, form: Form, scope: Scope) -> Expression:
 
 
 @forms.expression("(guard (name (test body...)...) body...)")
-def guard(expander: Expander, form: Form, scope: Scope) -> Expression:
+def guard(expander: Expander, form: Form, scope: NameScope) -> Expression:
     _, handling, *body = items_of(form, 3)
     name, *clauses = items_of(handling, 1)
 
-    def handle(inner: Scope) -> Expression:
+    def handle(inner: NameScope) -> Expression:
         raised = expander.expression(name, inner)
         return _clauses(expander, clauses, inner, call_builtin(_RAISE_AGAIN, [raised], form.position))
 
@@ -98,21 +98,21 @@ def guard(expander: Expander, form: Form, scope: Scope) -> Expression:
 
 
 @forms.expression("(delay expression)")
-def delay(expander: Expander, form: Form, scope: Scope) -> Expression:
+def delay(expander: Expander, form: Form, scope: NameScope) -> Expression:
     return _promise(expander, form, scope, lambda value: call_builtin(_KEPT_PROMISE, [value], form.position))
 
 
 @forms.expression("(delay-force expression)")
-def delay_force(expander: Expander, form: Form, scope: Scope) -> Expression:
+def delay_force(expander: Expander, form: Form, scope: NameScope) -> Expression:
     return _promise(expander, form, scope, lambda value: value)
 
 
-def _promise(expander: Expander, form: Form, scope: Scope, wrap: Callable[[Expression], Expression]) -> Expression:
+def _promise(expander: Expander, form: Form, scope: NameScope, wrap: Callable[[Expression], Expression]) -> Expression:
     later = thunk(scope, lambda inner: wrap(expander.expression(items_of(form, 2, 2)[1], inner)))
     return call_builtin(_PROMISE, [later], form.position)
 
 
-def _clauses(expander: Expander, clauses: list[Syntax], scope: Scope, otherwise: Expression) -> Expression:
+def _clauses(expander: Expander, clauses: list[Syntax], scope: NameScope, otherwise: Expression) -> Expression:
     choice = Choice([], otherwise)
     for clause in clauses:
         test, *body = items_of(clause, 1)

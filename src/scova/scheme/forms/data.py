@@ -3,7 +3,7 @@
 from scova.scheme.builtins import Builtin
 from scova.scheme.compiling.expander import Deferred, Expander, Malformed, in_order, items_of, name_of
 from scova.scheme.compiling.expressions import Assignment, Constant, Expression, call_builtin
-from scova.scheme.compiling.scopes import Scope
+from scova.scheme.compiling.scopes import NameScope
 from scova.scheme.compiling.syntax import Form, Name, Syntax, VectorForm
 from scova.scheme.failures import Fault, SchemeError
 from scova.scheme.forms.table import Forms
@@ -15,21 +15,21 @@ _LEVEL_CHANGES = {"quasiquote": 1, "unquote": -1, "unquote-splicing": -1}
 
 
 @forms.expression("(quote datum)")
-def quote(expander: Expander, form: Form, scope: Scope) -> Expression:
+def quote(expander: Expander, form: Form, scope: NameScope) -> Expression:
     return Constant(expander.quoted(items_of(form, 2, 2)[1]))
 
 
 @forms.expression("(quasiquote template)")
-def quasiquote(expander: Expander, form: Form, scope: Scope) -> Expression:
+def quasiquote(expander: Expander, form: Form, scope: NameScope) -> Expression:
     return _template(expander, items_of(form, 2, 2)[1], scope, 1)
 
 
 @forms.expression("(unquote expression)", "(unquote-splicing expression)")
-def unquote(expander: Expander, form: Form, scope: Scope) -> Expression:
+def unquote(expander: Expander, form: Form, scope: NameScope) -> Expression:
     raise SchemeError("a comma belongs inside a quasiquote; spaces alone separate items", form.position)
 
 
-def _template(expander: Expander, syntax: Syntax, scope: Scope, level: int) -> Expression:
+def _template(expander: Expander, syntax: Syntax, scope: NameScope, level: int) -> Expression:
     if type(syntax) is VectorForm:
         listed = _template_list(expander, syntax.items, Constant(NIL), scope, level, syntax.position)
         return call_builtin(_VECTOR, [listed], syntax.position)
@@ -53,7 +53,7 @@ def _template(expander: Expander, syntax: Syntax, scope: Scope, level: int) -> E
 
 
 def _template_list(
-    expander: Expander, items: list[Syntax], end: Expression, scope: Scope, level: int, position: Position
+    expander: Expander, items: list[Syntax], end: Expression, scope: NameScope, level: int, position: Position
 ) -> Expression:
     spliced = [level == 1 and _mark(item) == "unquote-splicing" for item in items]
     parts = [
@@ -78,7 +78,7 @@ def _build(run: Runtime, spliced: Value, *parts: Value) -> Value:
 
 
 @forms.definition("(define-record-type name (constructor field...) predicate (field accessor modifier)...)")
-def define_record_type(expander: Expander, form: Form, scope: Scope) -> Deferred:
+def define_record_type(expander: Expander, form: Form, scope: NameScope) -> Deferred:
     _, type_name, constructor, predicate, *specifications = items_of(form, 4)
     kind = RecordType(name_of(type_name).text.strip("<>"))
     fields = [[name_of(part) for part in items_of(field, 1, 3)] for field in specifications]

@@ -8,7 +8,7 @@ from typing import Any
 
 from scova.scheme.compiling.expander import Deferred, Expander, Malformed, items_of, name_of
 from scova.scheme.compiling.expressions import Constant, Expression
-from scova.scheme.compiling.scopes import Macro, Scope
+from scova.scheme.compiling.scopes import Macro, NameScope
 from scova.scheme.compiling.syntax import Alias, Form, Name, Syntax, VectorForm, join_form
 from scova.scheme.equality import eqv
 from scova.scheme.failures import SchemeError
@@ -31,14 +31,14 @@ class _Repeats:
 
 
 @forms.definition("(define-syntax name (syntax-rules (literal...) (pattern template)...))")
-def define_syntax(expander: Expander, form: Form, scope: Scope) -> Deferred:
+def define_syntax(expander: Expander, form: Form, scope: NameScope) -> Deferred:
     _, name, rules = items_of(form, 3, 3)
     scope.declare_macro(name_of(name), _macro(expander, rules, scope))
     return lambda: Constant(VOID)
 
 
 @forms.expression("(let-syntax ((name (syntax-rules ...))...) body...)")
-def let_syntax(expander: Expander, form: Form, scope: Scope, *, recursive: bool = False) -> Expression:
+def let_syntax(expander: Expander, form: Form, scope: NameScope, *, recursive: bool = False) -> Expression:
     inner = scope.block()
     for binding in items_of(items_of(form, 3)[1]):
         name, rules = items_of(binding, 2, 2)
@@ -47,12 +47,12 @@ def let_syntax(expander: Expander, form: Form, scope: Scope, *, recursive: bool 
 
 
 @forms.expression("(letrec-syntax ((name (syntax-rules ...))...) body...)")
-def letrec_syntax(expander: Expander, form: Form, scope: Scope) -> Expression:
+def letrec_syntax(expander: Expander, form: Form, scope: NameScope) -> Expression:
     return let_syntax(expander, form, scope, recursive=True)
 
 
 @forms.expression("(syntax-error message argument...)")
-def syntax_error(expander: Expander, form: Form, scope: Scope) -> Expression:
+def syntax_error(expander: Expander, form: Form, scope: NameScope) -> Expression:
     _, message, *arguments = items_of(form, 2)
     if type(message) is not str:
         raise Malformed
@@ -60,7 +60,7 @@ def syntax_error(expander: Expander, form: Form, scope: Scope) -> Expression:
     raise SchemeError(" ".join([message, *shown]), form.position)
 
 
-def _macro(expander: Expander, syntax: Syntax, scope: Scope) -> Macro:
+def _macro(expander: Expander, syntax: Syntax, scope: NameScope) -> Macro:
     keyword, *rest = items_of(syntax, 2)
     ellipsis = rest.pop(0).text if type(rest[0]) is Name else "..."
     if not scope.is_keyword(keyword, "syntax-rules") or not rest:
@@ -73,7 +73,7 @@ def _macro(expander: Expander, syntax: Syntax, scope: Scope) -> Macro:
             raise Malformed
         rules.append((_after_keyword(pattern), template))
 
-    def rewrite(form: Form, use_scope: Scope) -> Syntax:
+    def rewrite(form: Form, use_scope: NameScope) -> Syntax:
         use = _Use(expander, ellipsis, literals, scope, use_scope, form.position)
         for pattern, template in rules:
             matches: Matches = {}
@@ -95,8 +95,8 @@ class _Use:
     expander: Expander
     ellipsis: str
     literals: set[str | Alias]
-    macro_scope: Scope
-    use_scope: Scope
+    macro_scope: NameScope
+    use_scope: NameScope
     position: Position
     aliases: dict[str | Alias, Alias] = field(default_factory=dict)
 

@@ -5,11 +5,11 @@ from typing import TypeVar
 
 from scova.scheme.compiling.expander import Definer, Expander
 from scova.scheme.compiling.expressions import Expression
-from scova.scheme.compiling.scopes import Scope, SpecialForm
+from scova.scheme.compiling.scopes import NameScope, SpecialForm
 from scova.scheme.compiling.syntax import Form
 from scova.scheme.failures import SchemeError
 
-_Expand = TypeVar("_Expand", bound=Callable[[Expander, Form, Scope], Expression])
+_Expand = TypeVar("_Expand", bound=Callable[[Expander, Form, NameScope], Expression])
 
 
 class Forms:
@@ -39,5 +39,5 @@ class Forms:
         return register
 
 
-def _misplaced(expander: Expander, form: Form, scope: Scope) -> Expression:
+def _misplaced(expander: Expander, form: Form, scope: NameScope) -> Expression:
     raise SchemeError("a definition belongs at the top level or in a body, not inside an expression", form.position)

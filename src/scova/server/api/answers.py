@@ -14,7 +14,7 @@ from scova.search.retrievers import names
 from scova.server.http.audience import visible_snapshot
 from scova.server.pages.addresses import Places
 from scova.server.pages.choices import Choices, switch, whole_number
-from scova.server.workers.calls import Answer, NotFoundError, Visit
+from scova.server.workers.calls import Answer, NotFoundError, VisitorRequest
 
 FOLDER_PAGE_SIZE = 100
 MAX_FOLDER_PAGES = 100_000
@@ -43,7 +43,7 @@ def find(snapshot: Snapshot, choices: Choices, *, facets: bool, prefix: bool) ->
     return replace(begun, took_ms=results.took_ms + begun.took_ms), True
 
 
-def search(visit: Visit) -> Answer:
+def search(visit: VisitorRequest) -> Answer:
     snapshot, wanted = visible_snapshot(visit), visit.parameters
     results, is_prefix = find(
         snapshot, Choices(wanted), facets=switch(wanted, "facets"), prefix=switch(wanted, "prefix")
@@ -54,16 +54,16 @@ def search(visit: Visit) -> Answer:
     return Answer(orjson.dumps(answer), total=results.total)
 
 
-def complete(visit: Visit) -> Answer:
+def complete(visit: VisitorRequest) -> Answer:
     return Answer(orjson.dumps({"completions": _completions(visit)}))
 
 
-def browser_suggestions(visit: Visit) -> Answer:
+def browser_suggestions(visit: VisitorRequest) -> Answer:
     body = orjson.dumps([visit.parameters.get("q", ""), _completions(visit)])
     return Answer(body, "application/x-suggestions+json")
 
 
-def browse(visit: Visit) -> Answer:
+def browse(visit: VisitorRequest) -> Answer:
     snapshot = visible_snapshot(visit)
     folder, _ = find_folder(snapshot, visit)
     entries = [snapshot.cached(Places).to_json(hit, visit.base_url) for hit in folder.entries]
@@ -71,7 +71,7 @@ def browse(visit: Visit) -> Answer:
     return Answer(orjson.dumps(answer))
 
 
-def find_folder(snapshot: Snapshot, visit: Visit) -> tuple[names.Folder, int]:
+def find_folder(snapshot: Snapshot, visit: VisitorRequest) -> tuple[names.Folder, int]:
     """A page of an FTP folder, and its number."""
     url, page = visit.parameters.get("url", ""), whole_number(visit.parameters, "page", 1, 1, MAX_FOLDER_PAGES)
     is_ftp = url.startswith(("ftp://", "ftps://"))
@@ -80,6 +80,6 @@ def find_folder(snapshot: Snapshot, visit: Visit) -> tuple[names.Folder, int]:
     return folder, page
 
 
-def _completions(visit: Visit) -> list[str]:
+def _completions(visit: VisitorRequest) -> list[str]:
     choices = Choices(visit.parameters)
     return completions(visible_snapshot(visit), choices.query, choices.limit)

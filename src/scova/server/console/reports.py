@@ -11,7 +11,7 @@ from aiohttp import web
 from scova.api import Index
 from scova.server.console.charts import bar_chart
 from scova.server.console.views import View, csv_file
-from scova.server.jobs.queue import Job
+from scova.server.jobs.queue import QueuedJob
 from scova.server.pages.choices import whole_number
 from scova.server.records import statistics
 from scova.server.records.link_reports import read_reports
@@ -109,7 +109,7 @@ async def links_page(view: View) -> web.Response:
 
 
 async def start_link_check(view: View) -> web.Response:
-    view.service.jobs.add(Job("check", (view.chosen_source().location,)))
+    view.service.jobs.add(QueuedJob("check", (view.chosen_source().location,)))
     return view.done("links")
 
 

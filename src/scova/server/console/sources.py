@@ -12,7 +12,7 @@ from aiohttp import web
 
 from scova.errors import StorageError, UsageError
 from scova.server.console.views import View
-from scova.server.jobs.queue import Job
+from scova.server.jobs.queue import QueuedJob
 from scova.server.jobs.schedules import read_schedules, set_schedule
 from scova.server.pages.choices import whole_number
 from scova.server.records.link_reports import forget_report
@@ -50,7 +50,7 @@ async def add(view: View) -> web.Response:
     if any(it.location == location for it in known):
         raise UsageError(f"{location} is a source already; refresh or edit it in the list")
     await asyncio.to_thread(save_source, folder, typed, settings)
-    view.service.jobs.add(Job("crawl", (location,), adds_source=True))
+    view.service.jobs.add(QueuedJob("crawl", (location,), adds_source=True))
     set_schedule(folder, location, *schedule, datetime.now())
     return view.done("sources")
 
@@ -65,7 +65,7 @@ async def save(view: View) -> web.Response:
     if settings.get("private") is False and any(settings.get(name) for name in ("login", "cookie", "headers")):
         del settings["private"]  # a new login makes it private
     if await asyncio.to_thread(save_source, folder, before.location, settings) not in known or before.is_going_public:
-        view.service.jobs.add(Job("crawl", (before.location,)))
+        view.service.jobs.add(QueuedJob("crawl", (before.location,)))
     if schedule != _schedule_of(shown or _schedule_form(view, before.location)):  # else it keeps its day of the week
         set_schedule(folder, before.location, *schedule, datetime.now())
     return view.done("sources", view.translate("Saved."))
@@ -74,12 +74,12 @@ async def save(view: View) -> web.Response:
 async def refresh(view: View) -> web.Response:
     sources = [view.chosen_source()] if "source" in view.form else view.sources()
     if sources:
-        view.service.jobs.add(Job("crawl", tuple(source.location for source in sources)))
+        view.service.jobs.add(QueuedJob("crawl", tuple(source.location for source in sources)))
     return view.done("sources")
 
 
 async def accept_change(view: View) -> web.Response:
-    view.service.jobs.add(Job("crawl", (view.chosen_source().location,), force=True))
+    view.service.jobs.add(QueuedJob("crawl", (view.chosen_source().location,), force=True))
     return view.done("sources")
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scova.api import Index
 from scova.index.snapshot import Snapshot, empty_snapshot
-from scova.server.workers.calls import ForbiddenError, Visit
+from scova.server.workers.calls import ForbiddenError, VisitorRequest
 from scova.store.manifest import NoIndexError
 
 
@@ -23,7 +23,7 @@ def newest_snapshot(folder: str) -> Snapshot:
         return empty_snapshot(Path(folder))
 
 
-def visible_snapshot(visit: Visit) -> Snapshot:
+def visible_snapshot(visit: VisitorRequest) -> Snapshot:
     """As if the index held nothing else: totals, facets, scores, suggestions and completions all come from this."""
     snapshot = newest_snapshot(visit.folder)
     if visit.is_admin:

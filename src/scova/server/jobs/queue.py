@@ -29,7 +29,7 @@ log = logging.getLogger("scova")
 
 
 @dataclass
-class Job:
+class QueuedJob:
     action: Literal["crawl", "check"]
     locations: tuple[str, ...]  # they hold no secret
     # These two are for the crawl that the command line asks for. All others take the saved settings.
@@ -51,24 +51,24 @@ class Job:
 class Jobs:
     """`on_end` is called with each job that ran. A failure is shown until the same places get another job."""
 
-    def __init__(self, folder: Path, on_end: Callable[[Job], None]) -> None:
+    def __init__(self, folder: Path, on_end: Callable[[QueuedJob], None]) -> None:
         self._folder, self._on_end = folder, on_end
-        self.running: Job | None = None
-        self.waiting: deque[Job] = deque()
-        self.failures: deque[Job] = deque(maxlen=5)
+        self.running: QueuedJob | None = None
+        self.waiting: deque[QueuedJob] = deque()
+        self.failures: deque[QueuedJob] = deque(maxlen=5)
         self.outcomes: Counter[tuple[str, str]] = Counter()
         self.is_closing = False
         self._process: asyncio.subprocess.Process | None = None
         self._runner: asyncio.Task[None] | None = None
 
-    def resume(self, first: Job | None) -> None:
+    def resume(self, first: QueuedJob | None) -> None:
         """Start with `first`, and go on with the jobs that the last server left."""
         stored = json.loads(read_settings(self._folder).get("jobs", "[]"))
-        left = [Job(**it | {"locations": tuple(it["locations"])}) for it in stored]
+        left = [QueuedJob(**it | {"locations": tuple(it["locations"])}) for it in stored]
         for job in [first, *left] if first else left:
             self.add(job)
 
-    def add(self, job: Job) -> None:
+    def add(self, job: QueuedJob) -> None:
         if job not in self.waiting:
             self.waiting.append(job)
             self._store()
@@ -138,7 +138,7 @@ class Jobs:
                 self.failures.append(job)
             self._on_end(job)
 
-    async def _run(self, job: Job) -> None:
+    async def _run(self, job: QueuedJob) -> None:
         # In a session of its own, Ctrl-C reaches only the server, which then stops it in good order.
         process = self._process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", "scova.server.jobs.job_process"),

@@ -8,11 +8,11 @@ from scova.pages.documents.kinds import media_type_of_name
 from scova.pages.markup import Markup, regular_markup
 from scova.server.http.audience import open_index, visible_snapshot
 from scova.server.pages.addresses import local_root
-from scova.server.workers.calls import Answer, NotFoundError, Original, Visit
+from scova.server.workers.calls import Answer, NotFoundError, Original, VisitorRequest
 from scova.store.catalogs.catalog import StoredPage
 
 
-def local_page(visit: Visit) -> Answer | Original:
+def local_page(visit: VisitorRequest) -> Answer | Original:
     """The stored copy of a page. A document is read from disk, unless it has changed since it was indexed."""
     snapshot = visible_snapshot(visit)
     for source in snapshot.sources:

@@ -11,7 +11,7 @@ from scova.server.http.guard import SANDBOX_POLICY
 from scova.server.pages.choices import FACETS, switch
 from scova.server.pages.rendering import render
 from scova.server.service import SERVICE
-from scova.server.workers.calls import Answer, NotFoundError, Visit
+from scova.server.workers.calls import Answer, NotFoundError, VisitorRequest
 
 _REFINEMENTS = frozenset([*FACETS.values(), "sort"])
 
@@ -34,7 +34,7 @@ def routes() -> list[web.RouteDef]:
 def _page(function: str) -> Handler:
     async def handle(request: web.Request) -> web.Response:
         service = request.app[SERVICE]
-        visit = Visit(
+        visit = VisitorRequest(
             service.folder_name,
             dict(request.query),
             language=language_of(request),
@@ -56,7 +56,9 @@ def _page(function: str) -> Handler:
 def _api(function: str) -> Handler:
     async def handle(request: web.Request) -> web.Response:
         service, is_admin = request.app[SERVICE], has_bearer_secret(request)
-        visit = Visit(service.folder_name, dict(request.query), base_url(request), _foreign_origin(request), is_admin)
+        visit = VisitorRequest(
+            service.folder_name, dict(request.query), base_url(request), _foreign_origin(request), is_admin
+        )
         response = await _answer(request, function, visit, is_counted=not is_admin)
         if is_admin:
             response.headers["Cache-Control"] = "no-store"
@@ -65,7 +67,7 @@ def _api(function: str) -> Handler:
     return handle
 
 
-async def _answer(request: web.Request, function: str, visit: Visit, *, is_counted: bool) -> web.Response:
+async def _answer(request: web.Request, function: str, visit: VisitorRequest, *, is_counted: bool) -> web.Response:
     """A search is not counted again for its later pages."""
     service, wanted = request.app[SERVICE], visit.parameters
     is_counted = is_counted and switch(wanted, "count", default=True) and wanted.get("page", "") in ("", "1")
@@ -84,7 +86,7 @@ def _foreign_origin(request: web.Request) -> str | None:
 
 async def _local_page(request: web.Request) -> web.Response:
     service = request.app[SERVICE]
-    visit = Visit(service.folder_name, {"source": request.match_info["source"], "path": _raw_tail(request)})
+    visit = VisitorRequest(service.folder_name, {"source": request.match_info["source"], "path": _raw_tail(request)})
     answer = await ask_worker(request, "scova.server.pages.local_pages:local_page", visit)
     headers = {"Content-Type": answer.media_type, "Content-Security-Policy": SANDBOX_POLICY}
     if isinstance(answer, Answer):

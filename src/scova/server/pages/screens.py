@@ -16,12 +16,12 @@ from scova.server.pages.choices import FACETS, MAX_DEPTH, Choices
 from scova.server.pages.fragments import FacetValue, facet_lists, folder_rows, hit_list, order_links, pager
 from scova.server.pages.rendering import escaped, fill, marked_query, render
 from scova.server.pages.translations import LANGUAGE_NAMES, LANGUAGES, format_count, translate
-from scova.server.workers.calls import Answer, Visit
+from scova.server.workers.calls import Answer, VisitorRequest
 
 _MAX_FACET_VALUES = 8
 
 
-def search_page(visit: Visit) -> Answer:
+def search_page(visit: VisitorRequest) -> Answer:
     """With `part=results`, only what the page's script puts in place."""
     snapshot, choices = visible_snapshot(visit), Choices(visit.parameters)
     title = f"{choices.query} · {visit.site_name}" if choices.query.strip() else visit.site_name
@@ -46,13 +46,13 @@ def search_page(visit: Visit) -> Answer:
     return Answer(html.encode(), "text/html", status, total)
 
 
-def help_page(visit: Visit) -> Answer:
+def help_page(visit: VisitorRequest) -> Answer:
     title = f"{translate(visit.language, 'Search tips')} · {visit.site_name}"
     html = fill("help.html", visit.language, **_frame(visit, Choices(visit.parameters), title, "help?"))
     return Answer(html.encode(), "text/html")
 
 
-def folder_page(visit: Visit) -> Answer:
+def folder_page(visit: VisitorRequest) -> Answer:
     snapshot, suffix = visible_snapshot(visit), _language_link(visit, "&")
     folder, page = find_folder(snapshot, visit)
     root = max((url for _, url, _ in names.roots(snapshot) if folder.url.startswith(url)), key=len, default=folder.url)
@@ -74,7 +74,7 @@ def folder_page(visit: Visit) -> Answer:
     return Answer(html.encode(), "text/html")
 
 
-def _frame(visit: Visit, choices: Choices, title: str, here: str) -> dict[str, str]:
+def _frame(visit: VisitorRequest, choices: Choices, title: str, here: str) -> dict[str, str]:
     """What base.html needs. `here` is the page's own address, ready for a language to be added."""
     fields = [
         f'<input type="hidden" name="{name}" value="{escaped(value)}">' for name, value in choices.lasting.items()
@@ -89,14 +89,14 @@ def _frame(visit: Visit, choices: Choices, title: str, here: str) -> dict[str, s
     }
 
 
-def _welcome(snapshot: Snapshot, visit: Visit, title: str) -> str:
+def _welcome(snapshot: Snapshot, visit: VisitorRequest, title: str) -> str:
     suffix = _language_link(visit, "&")
     servers = [(browse_link(url) + suffix, shown) for _, url, shown in names.roots(snapshot) if url.startswith("ftp")]
     state = {"is_crawling": visit.is_crawling, "is_empty": not snapshot.sources}
     return render("welcome.html", visit.language, title=title, servers=servers, **state)
 
 
-def _results(snapshot: Snapshot, visit: Visit, choices: Choices, title: str) -> tuple[str, int]:
+def _results(snapshot: Snapshot, visit: VisitorRequest, choices: Choices, title: str) -> tuple[str, int]:
     language, _ = visit.language, partial(translate, visit.language)
     results, is_prefix = find(snapshot, choices, facets=True, prefix=True)
     last_page = min(ceil(results.total / choices.limit), MAX_DEPTH // choices.limit)
@@ -170,7 +170,7 @@ def _facet_words(facet: str, places: Places, language: str) -> tuple[str, dict[s
     return _("File type") if facet == "type" else _("Year"), {}
 
 
-def _language_link(visit: Visit, separator: str) -> str:
+def _language_link(visit: VisitorRequest, separator: str) -> str:
     """What keeps the language that the visitor picked, if any, in a link."""
     return f"{separator}ui={visit.language}" if visit.parameters.get("ui") in LANGUAGES else ""
 

@@ -40,7 +40,7 @@ class Day:
     errors: int | None = None
 
 
-class Tally:
+class QueryTally:
     """Searches counted in memory, to be written in batches."""
 
     def __init__(self) -> None:

@@ -24,7 +24,7 @@ class UnavailableError(ScovaError):
     """The server cannot answer this now."""
 
 
-class Visit(NamedTuple):
+class VisitorRequest(NamedTuple):
     """A request, as a worker process gets it."""
 
     folder: str

@@ -50,7 +50,7 @@ def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
         yield batch
 
 
-class Refresh:
+class TreeRefresh:
     """Reads what is new or changed, and removes what is gone. An interrupted run loses none of its finished work."""
 
     def __init__(self, job: Job, holder: Holder, ledger: Ledger) -> None:

@@ -18,15 +18,15 @@ from scova.indexing.fetched import BATCH_BYTES, Fetched
 from scova.pages.documents.kinds import Kind, file_name_of, kind_of, media_type_of
 from scova.sources.job import Job
 from scova.sources.outcomes import MAX_REDIRECTS, Reason, Skipped, http_date, refusal
-from scova.sources.placeholders import file_stand_in
+from scova.sources.placeholders import file_placeholder
 from scova.sources.policy import decisions
 from scova.sources.policy.error_pages import asks_for_password
 from scova.sources.policy.notices import is_login_address
 from scova.sources.settings.source import Source
 from scova.sources.trees.holder import Holder
-from scova.sources.trees.refresh import MAY_PASS, Refresh
+from scova.sources.trees.refresh import MAY_PASS, TreeRefresh
 from scova.sources.urls import Speller, origin_of, resolve_location, site_of
-from scova.sources.web.http.body import GZIP_MAGIC, BadBody, Body
+from scova.sources.web.http.body import GZIP_MAGIC, BadBody, ResponseBody
 from scova.sources.web.http.robots import header_directives
 from scova.store.catalogs.ledger import TO_READ, Item, Ledger
 from scova.store.privacy.patterns import Patterns
@@ -43,7 +43,7 @@ _INDEX_PAGE = re.compile(r"(?<=/)index\.html?$")
 
 async def collect(job: Job) -> None:
     with closing(_Archive(job.source)) as archive:
-        await Refresh(job, archive, Ledger(job.catalog.db)).run()
+        await TreeRefresh(job, archive, Ledger(job.catalog.db)).run()
     if archive.trouble:
         job.notes.append(f"{archive.trouble}; the records before that were read")
     job.catalog.commit()
@@ -214,7 +214,7 @@ class _Archive(Holder):
         media_type = media_type_of(response.getheader("Content-Type"), item.url)
         modified = http_date(response.getheader("Last-Modified"))
         if kind_of(media_type) is Kind.UNREAD:
-            return file_stand_in(item.url, file_name_of(item.url), response.length or 0, modified)
+            return file_placeholder(item.url, file_name_of(item.url), response.length or 0, modified)
         try:
             body = _body(response, self._source.max_body_bytes)
         except BadBody as problem:
@@ -280,7 +280,7 @@ def _directives(response: http.client.HTTPResponse) -> frozenset[str]:
 
 def _body(response: http.client.HTTPResponse, max_bytes: int) -> bytes:
     """Raises BadBody."""
-    with Body(response.getheader("Content-Encoding", ""), max_bytes) as body:
+    with ResponseBody(response.getheader("Content-Encoding", ""), max_bytes) as body:
         try:
             while piece := response.read(_PIECE_BYTES):
                 body.add(piece)

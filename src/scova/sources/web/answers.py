@@ -28,7 +28,7 @@ from scova.sources.web.walking.scope import MAX_URL_CHARS, Scope
 from scova.sources.web.walking.visitor import Visitor
 from scova.store.web.changes import Change, Changes
 from scova.store.web.frontier import Frontier, Visit
-from scova.store.web.known_urls import Known, KnownUrls, Role, Todo
+from scova.store.web.known_urls import Known, KnownUrls, Todo, UrlRole
 
 _COMMIT_SECONDS = 0.5
 # A page this small may be a notice, whatever it was before. See `indexing.plan` for bulk.
@@ -48,7 +48,7 @@ def wants_body(url: str, media_type: str) -> bool:
     return kind_of(media_type) is not Kind.UNREAD
 
 
-class Keeper(Visitor):
+class AnswerRecorder(Visitor):
     """The visitor that fills a catalog. Set `links` to the walk's before it runs."""
 
     links: Admission
@@ -102,7 +102,7 @@ class Keeper(Visitor):
             self.remove(visit.url)
 
     def redirected(self, visit: Visit, target: str, *, is_temporary: bool = False) -> None:
-        known = Known(visit.url, Role.REDIRECT, same_as=self.fetcher.spell(target))
+        known = Known(visit.url, UrlRole.REDIRECT, same_as=self.fetcher.spell(target))
         self._set_aside(visit, self._recall(visit), known, is_temporary=is_temporary)
 
     def redirected_for_now(self, visit: Visit, target: str) -> None:
@@ -112,9 +112,9 @@ class Keeper(Visitor):
         if not (old := self._recall(visit)) or self.is_settling:
             return self.failed(visit, Skipped(Reason.HTTP_ERROR, "HTTP 304 to a request that had no condition"))
         if response and response.status == 304 and old.is_stored and "noindex" in self._directives(response):
-            self._set_aside(visit, old, old._replace(role=Role.IGNORED, title=Reason.NOINDEX))
+            self._set_aside(visit, old, old._replace(role=UrlRole.IGNORED, title=Reason.NOINDEX))
             return self._follow_stored(visit, old)
-        if old.role == Role.WITHHELD:
+        if old.role == UrlRole.WITHHELD:
             old = self._restore(old)
         if response and response.status == 304 and self._directives(response):
             self.known.set_todo(visit.url, Todo.REFETCH)
@@ -128,12 +128,12 @@ class Keeper(Visitor):
 
     def found(self, visit: Visit, response: Response) -> None:
         old = self._recall(visit)
-        known = Known(visit.url, Role.FILE, title=file_name(response), size=file_size(response), todo=Todo.DESCRIBE)
+        known = Known(visit.url, UrlRole.FILE, title=file_name(response), size=file_size(response), todo=Todo.DESCRIBE)
         known = self._stamped(visit, response, known)
         if "noindex" in known.directives:
-            self._set_aside(visit, old, known._replace(role=Role.IGNORED, title=Reason.NOINDEX, todo=None))
+            self._set_aside(visit, old, known._replace(role=UrlRole.IGNORED, title=Reason.NOINDEX, todo=None))
         else:
-            self.known.put(known._replace(digest=old.digest) if old and old.role == Role.FILE else known)
+            self.known.put(known._replace(digest=old.digest) if old and old.role == UrlRole.FILE else known)
 
     async def read(self, batch: list[tuple[Visit, Response]]) -> None:
         same: list[tuple[Visit, Response, Known | None]] = []
@@ -152,7 +152,7 @@ class Keeper(Visitor):
             elif page.closed:
                 self.failed(visit, Skipped(Reason.NOINDEX if page.noindex else Reason.PASSWORD, page.detail))
             elif page.stopped_reader and not (old and old.is_stored):
-                known = Known(visit.url, Role.IGNORED, digest=digest(response.body or b""), title=Reason.UNREADABLE)
+                known = Known(visit.url, UrlRole.IGNORED, digest=digest(response.body or b""), title=Reason.UNREADABLE)
                 self._set_aside(visit, old, self._stamped(visit, response, known))
             else:
                 self.failed(visit, Skipped(Reason.UNREADABLE, page.detail))
@@ -175,7 +175,7 @@ class Keeper(Visitor):
         """Store a URL that is no hit, in place of whatever it was."""
         self.remove(known.url)
         self.known.put(known)
-        if known.role == Role.REDIRECT and known.same_as != old_target:
+        if known.role == UrlRole.REDIRECT and known.same_as != old_target:
             self.known.compare_claimants(known.url)
 
     def remove(self, url: str) -> None:
@@ -188,7 +188,7 @@ class Keeper(Visitor):
 
     def _restore(self, old: Known) -> Known:
         is_restored = self.job.withheld.restore(old.url)
-        known = old._replace(role=Role.PAGE, todo=Todo.COMPARE if is_restored else Todo.REFETCH)
+        known = old._replace(role=UrlRole.PAGE, todo=Todo.COMPARE if is_restored else Todo.REFETCH)
         self.known.put(known)
         self.has_changes = True
         return known
@@ -210,7 +210,7 @@ class Keeper(Visitor):
     def _may_be_replaced(self, old: Known, page: ReadPage, body: bytes) -> bool:
         if page.stored.kind != Kind.PAGE or len(body) > MAX_NOTICE_BYTES:
             return False
-        if old.role != Role.PAGE or old.title != page.title or page.stored.bulk <= _NOTICE_BULK:
+        if old.role != UrlRole.PAGE or old.title != page.title or page.stored.bulk <= _NOTICE_BULK:
             return True
         row = self.job.catalog.db.execute("SELECT bulk FROM pages WHERE url = ?", (old.url,)).fetchone()
         has_shrunk = row and page.stored.bulk < _SHRUNK_SHARE * row[0]
@@ -222,14 +222,14 @@ class Keeper(Visitor):
         url, body, spell = visit.url, response.body or b"", self.fetcher.spell
         # A document's own digest is of the text got from it, which two scans would share.
         own = page.digest if kind_of(response.media_type) is Kind.PAGE else digest(body)
-        known = self._stamped(visit, response, Known(url, Role.PAGE, digest=own, title=page.title, size=len(body)))
-        was_login = old and old.role == Role.IGNORED and old.title == Reason.LOGIN_PAGE and not self.job.source.force
+        known = self._stamped(visit, response, Known(url, UrlRole.PAGE, digest=own, title=page.title, size=len(body)))
+        was_login = old and old.role == UrlRole.IGNORED and old.title == Reason.LOGIN_PAGE and not self.job.source.force
         if (comparison and comparison.is_login and not self._has_login_box) or (was_login and asks_for_password(body)):
-            return self._set_aside(visit, old, known._replace(role=Role.IGNORED, title=Reason.LOGIN_PAGE))
+            return self._set_aside(visit, old, known._replace(role=UrlRole.IGNORED, title=Reason.LOGIN_PAGE))
         if self._is_error_page(url, body):
             # What a site shows at every address may also be its request to sign in, or its notice.
             reason = Reason.LOGIN_PAGE if comparison and comparison.asks_to_sign_in else Reason.ERROR_PAGE
-            self._set_aside(visit, old, known._replace(role=Role.IGNORED, title=reason))
+            self._set_aside(visit, old, known._replace(role=UrlRole.IGNORED, title=reason))
             if comparison and comparison.is_notice:
                 self.changes.add(Change(url, Reason.ERROR_PAGE, is_notice=True))
             return None
@@ -240,14 +240,14 @@ class Keeper(Visitor):
         links, texts = _with_more(page, {canonical or url, refresh} - {url}) if may_follow else ("", "")
         known = known._replace(links=self.known.pack_links(links, texts))
         if refresh != url and is_only_a_redirect(page):
-            known = known._replace(role=Role.REDIRECT, same_as=refresh)
+            known = known._replace(role=UrlRole.REDIRECT, same_as=refresh)
             self.links.redirect(visit, refresh)
         self._follow(visit, links.split("\n") if links else [])
 
-        if known.role == Role.REDIRECT:
+        if known.role == UrlRole.REDIRECT:
             return self._set_aside(visit, old, known)
         if page.noindex or "noindex" in known.directives:
-            return self._set_aside(visit, old, known._replace(role=Role.IGNORED, title=Reason.NOINDEX))
+            return self._set_aside(visit, old, known._replace(role=UrlRole.IGNORED, title=Reason.NOINDEX))
         claim = canonical or _INDEX_NAME.sub("", url)
         known = known._replace(same_as=claim if claim != url else None)
         return self._hold(old, known, page, comparison) if old and comparison else self.keep(known, page)
@@ -275,13 +275,13 @@ class Keeper(Visitor):
         skipped = why_no_hit(known)
         self.refused(visit.url, skipped, visit.referrer)
         if old and old.is_stored and not self.is_settling:
-            target = known.same_as if known.role == Role.REDIRECT else None
+            target = known.same_as if known.role == UrlRole.REDIRECT else None
             self.changes.add(Change(visit.url, skipped.reason, target, is_temporary))
         else:
-            self.put_aside(known, old.same_as if old and old.role == Role.REDIRECT else None)
+            self.put_aside(known, old.same_as if old and old.role == UrlRole.REDIRECT else None)
 
     def _follow_stored(self, visit: Visit, old: Known) -> None:
-        if old.role == Role.REDIRECT and old.same_as:
+        if old.role == UrlRole.REDIRECT and old.same_as:
             self.links.redirect(visit, old.same_as)
         self._follow(visit, self.known.unpack_links(old.links)[0])
 
@@ -316,9 +316,9 @@ class Keeper(Visitor):
 
 
 def why_no_hit(known: Known) -> Skipped:
-    if known.role == Role.IGNORED:
+    if known.role == UrlRole.IGNORED:
         return Skipped(Reason(known.title), _IGNORED[Reason(known.title)])
-    if known.role == Role.COPY:
+    if known.role == UrlRole.COPY:
         return Skipped(Reason.DUPLICATE, f"the same as {known.same_as}")
     return Skipped(Reason.REDIRECT, f"to {known.same_as}")
 

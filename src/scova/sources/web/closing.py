@@ -8,9 +8,9 @@ from scova.sources.policy import decisions
 from scova.sources.policy.error_pages import asks_for_password
 from scova.sources.policy.notices import is_login_address
 from scova.sources.urls import origin_of
-from scova.sources.web.answers import Keeper, wants_body
+from scova.sources.web.answers import AnswerRecorder, wants_body
 from scova.store.web.changes import Change
-from scova.store.web.known_urls import Known, KnownUrls, Role, Todo, final_url
+from scova.store.web.known_urls import Known, KnownUrls, Todo, UrlRole, final_url
 
 # Unlike `noindex`, these also hide a page's links. At the start URL they close the whole site.
 SHUT_OUT = (Reason.FORBIDDEN, Reason.LOGIN_PAGE, Reason.ROBOTS)
@@ -27,28 +27,28 @@ _WAYS = {
 _NEW_LOGIN = "give a login that works with --login, --header or --cookie, or in the source's settings in the console"
 
 
-async def find_logins(keeper: Keeper) -> None:
+async def find_logins(recorder: AnswerRecorder) -> None:
     """Mark as closed the pages that redirect to a login page, and those that have all turned into one."""
-    sent = Counter(change.target_page for change in keeper.changes)
-    lookalikes = keeper.changes.lookalikes(decisions.MIN_LOOKALIKES)
+    sent = Counter(change.target_page for change in recorder.changes)
+    lookalikes = recorder.changes.lookalikes(decisions.MIN_LOOKALIKES)
     probed: dict[str, dict[str, bool]] = defaultdict(dict)  # by origin and page: is it a login page?
-    for change in keeper.changes:
+    for change in recorder.changes:
         if change.target:
-            end, page = final_url(keeper.job.catalog.db, change.target) or change.target, change.target_page
+            end, page = final_url(recorder.job.catalog.db, change.target) or change.target, change.target_page
             is_login = change.is_temporary and (is_login_address(change.target) or is_login_address(end))
             if not is_login and (change.is_temporary or sent[page] > 1):
                 answers = probed[origin_of(change.target)]
                 if page not in answers and (sent[page] >= decisions.MIN_LOOKALIKES or len(answers) < _MAX_PROBES):
-                    answers[page] = await _shows_login(keeper, change)
+                    answers[page] = await _shows_login(recorder, change)
                 is_login = answers[page] if page in answers else all(answers.values())
             detail = f"it redirects to a login page, {page}"
         else:
             is_login = change.may_be_login and (change.url in lookalikes or change.is_notice)
             detail = "it has turned into a login page"
         if is_login:
-            visit = keeper.frontier.visit(change.url)
-            keeper.refused(change.url, Skipped(Reason.LOGIN_PAGE, detail), visit.referrer if visit else "")
-            keeper.changes.add(Change(change.url, Reason.LOGIN_PAGE))
+            visit = recorder.frontier.visit(change.url)
+            recorder.refused(change.url, Skipped(Reason.LOGIN_PAGE, detail), visit.referrer if visit else "")
+            recorder.changes.add(Change(change.url, Reason.LOGIN_PAGE))
 
 
 def may_be_expired_login(job: Job, reason: str) -> bool:
@@ -66,7 +66,7 @@ def close_site(job: Job, known: KnownUrls, skipped: Skipped) -> bool:
         return False
     if may_be_expired_login(job, skipped.reason) and is_kept_for_its_login(job, cause):
         return True
-    for url in known.urls_of(Role.PAGE, Role.FILE):
+    for url in known.urls_of(UrlRole.PAGE, UrlRole.FILE):
         withhold(job, known, url, skipped.reason)
         job.catalog.log(url, skipped.reason, cause)
     if may_be_expired_login(job, skipped.reason):
@@ -81,13 +81,13 @@ def withhold(job: Job, known: KnownUrls, url: str, reason: str) -> None:
         # A 304 tells that a refusal is over. It does not tell that a form or a header has gone.
         if reason not in (Reason.FORBIDDEN, Reason.ROBOTS):
             old = old._replace(etag=None, last_modified=None)
-        must_be_fetched = old.role == Role.FILE or old.todo == Todo.REFETCH
-        known.put(old._replace(role=Role.WITHHELD, todo=Todo.REFETCH if must_be_fetched else None))
+        must_be_fetched = old.role == UrlRole.FILE or old.todo == Todo.REFETCH
+        known.put(old._replace(role=UrlRole.WITHHELD, todo=Todo.REFETCH if must_be_fetched else None))
 
 
 def judge_withheld(job: Job, known: KnownUrls, before: int, *, is_accepted: bool) -> None:
     """What is withheld stays stored while it is much."""
-    reasons = Counter(entry.reason for url in known.urls_of(Role.WITHHELD) if (entry := job.catalog.logged(url)))
+    reasons = Counter(entry.reason for url in known.urls_of(UrlRole.WITHHELD) if (entry := job.catalog.logged(url)))
     count = known.count_withheld()
     ways = " or ".join(way for reason, way in _WAYS.items() if reasons[reason]) or "the site"
     cause = f"{count:,} of {before:,} pages {'is' if count == 1 else 'are'} closed by {ways} (see the log)"
@@ -96,22 +96,22 @@ def judge_withheld(job: Job, known: KnownUrls, before: int, *, is_accepted: bool
 
 
 def _delete_withheld(job: Job, known: KnownUrls) -> bool:
-    for url in known.urls_of(Role.WITHHELD):
+    for url in known.urls_of(UrlRole.WITHHELD):
         known.forget(url)
         if (entry := job.catalog.logged(url)) and entry.reason == Reason.LOGIN_PAGE:
-            known.put(Known(url, Role.IGNORED, title=entry.reason))  # Or its form would be indexed as a new page.
+            known.put(Known(url, UrlRole.IGNORED, title=entry.reason))  # Or its form would be indexed as a new page.
     job.withheld.clear()
     return False
 
 
-async def _shows_login(keeper: Keeper, change: Change) -> bool:
+async def _shows_login(recorder: AnswerRecorder, change: Change) -> bool:
     """Only the target is fetched, and none of its links, since it may be on another site."""
-    answer = await keeper.fetcher.follow(change.target or "", wants_body)
+    answer = await recorder.fetcher.follow(change.target or "", wants_body)
     if not isinstance(answer, Response):
         return False
     if not answer.is_success:
         return refusal(answer.status).reason is Reason.FORBIDDEN
-    old = keeper.job.stored_page(change.url)
+    old = recorder.job.stored_page(change.url)
     # Some sites have a login box on every page.
     is_new_form = asks_for_password(answer.body or b"") and not (old and asks_for_password(old.body))
     return is_new_form or (change.is_temporary and is_login_address(answer.url))

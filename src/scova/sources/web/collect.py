@@ -11,7 +11,7 @@ from scova.sources.policy.alarms import FORCE
 from scova.sources.policy.error_pages import asks_for_password
 from scova.sources.policy.notices import MAX_NOTICE_BYTES
 from scova.sources.urls import origin_of
-from scova.sources.web.answers import Keeper, wants_body, why_no_hit
+from scova.sources.web.answers import AnswerRecorder, wants_body, why_no_hit
 from scova.sources.web.closing import close_site
 from scova.sources.web.detours import is_detour, why_closed
 from scova.sources.web.files import describe_files
@@ -23,7 +23,7 @@ from scova.sources.web.validators import request_conditions
 from scova.sources.web.walking.scope import Scope
 from scova.sources.web.walking.walk import Walk
 from scova.store.web.frontier import Frontier, Visit
-from scova.store.web.known_urls import Known, KnownUrls, Role
+from scova.store.web.known_urls import Known, KnownUrls, UrlRole
 
 MAX_RESUME_AGE_SECONDS = 7 * 24 * 3600
 
@@ -105,16 +105,16 @@ async def _whole_pass(job: Job, fetcher: Fetcher, known: KnownUrls, state: _Stat
         state.landing, state.passed, state.began, state.reach = landing.url, landing.passed, time.time(), reach
         state.pages_before, state.last_page_id = known.count_stored(), _last_page_id(job)
 
-    keeper, walk = _walk(job, fetcher, known, frontier, state.landing)
+    recorder, walk = _walk(job, fetcher, known, frontier, state.landing)
     if first:
         frontier.clear()
-        keeper.changes.clear()
+        recorder.changes.clear()
         job.catalog.clear_log()
         walk.begin(first.url, first)
     else:
         walk.resume()
     job.catalog.set("web", asdict(state))
-    await finish_fetching(keeper, walk)
+    await finish_fetching(recorder, walk)
     walk.give_up_the_rest()
     is_cut = source.max_pages and Reason.PAGE_LIMIT in job.catalog.log_counts()  # perhaps before a kill
 
@@ -129,10 +129,10 @@ async def _whole_pass(job: Job, fetcher: Fetcher, known: KnownUrls, state: _Stat
     is_complete = not (is_cut or missed)
     last_page_id = _last_page_id(job) if state.last_page_id is None else state.last_page_id
     this = Pass(state.began, state.pages_before, last_page_id, is_complete, bool(is_cut), is_rescoped)
-    if closed := await settle(keeper, walk, this):
+    if closed := await settle(recorder, walk, this):
         return _close(job, known, state, state.landing, closed)
-    await describe_files(job, known, fetcher.spell, links_changed=keeper.has_changes or was_interrupted)
-    _remember_the_way_in(keeper, state)
+    await describe_files(job, known, fetcher.spell, links_changed=recorder.has_changes or was_interrupted)
+    _remember_the_way_in(recorder, state)
     frontier.clear()
     state.began, state.scope, state.sitemaps = 0, scope, sorted({*walk.sitemaps.read, *missed})
     job.catalog.set("web", asdict(state))
@@ -142,11 +142,11 @@ async def _whole_pass(job: Job, fetcher: Fetcher, known: KnownUrls, state: _Stat
 async def _refresh_named(job: Job, fetcher: Fetcher, known: KnownUrls, state: _State) -> None:
     if not state.landing:
         raise SourceError(f"{job.source.location} has not been crawled yet; crawl it whole first")
-    keeper, walk = _walk(job, fetcher, known, Frontier(job.catalog.db, temporary=True), state.landing)
-    keeper.frontier.clear()
+    recorder, walk = _walk(job, fetcher, known, Frontier(job.catalog.db, temporary=True), state.landing)
+    recorder.frontier.clear()
     urls = list(dict.fromkeys(map(fetcher.spell, job.source.only)))
     for url in urls:
-        if (skipped := keeper.scope.judge(url)) and url not in state.passed:
+        if (skipped := recorder.scope.judge(url)) and url not in state.passed:
             raise SourceError(f"{url} is no part of {job.source.location}: {skipped.detail}")
     if not {state.landing, *state.passed}.isdisjoint(urls):
         landing = await _follow_start_url(job, fetcher, known)
@@ -157,8 +157,8 @@ async def _refresh_named(job: Job, fetcher: Fetcher, known: KnownUrls, state: _S
         job.catalog.unlog(url)
         walk.links.add(Visit(url))
     job.catalog.set("web", asdict(state))
-    await finish_fetching(keeper, walk)
-    if closed := await settle(keeper, walk, this):
+    await finish_fetching(recorder, walk)
+    if closed := await settle(recorder, walk, this):
         return _close(job, known, state, state.landing, closed)
     await describe_files(job, known, fetcher.spell, links_changed=False)
     for url in urls:
@@ -167,19 +167,21 @@ async def _refresh_named(job: Job, fetcher: Fetcher, known: KnownUrls, state: _S
     return None
 
 
-def _walk(job: Job, fetcher: Fetcher, known: KnownUrls, frontier: Frontier, landing: str) -> tuple[Keeper, Walk]:
+def _walk(
+    job: Job, fetcher: Fetcher, known: KnownUrls, frontier: Frontier, landing: str
+) -> tuple[AnswerRecorder, Walk]:
     source, scope = job.source, Scope(job.source, landing)
-    keeper = Keeper(job, fetcher, scope, frontier, known)
+    recorder = AnswerRecorder(job, fetcher, scope, frontier, known)
     walk = Walk(
         replace(source, max_pages=None) if source.only else source,
         fetcher,
         scope,
         frontier,
-        keeper,
+        recorder,
         sitemaps=not source.only,
     )
-    keeper.links = walk.links
-    return keeper, walk
+    recorder.links = walk.links
+    return recorder, walk
 
 
 async def _follow_start_url(job: Job, fetcher: Fetcher, known: KnownUrls) -> Landing:
@@ -218,11 +220,11 @@ def _last_page_id(job: Job) -> int:
     return job.catalog.db.execute("SELECT coalesce(max(id), 0) FROM pages").fetchone()[0]
 
 
-def _remember_the_way_in(keeper: Keeper, state: _State) -> None:
+def _remember_the_way_in(recorder: AnswerRecorder, state: _State) -> None:
     for url in state.passed:
-        if not keeper.known.get(url):
-            keeper.known.put(alias := Known(url, Role.REDIRECT, same_as=state.landing))
-            keeper.refused(url, why_no_hit(alias), "")
+        if not recorder.known.get(url):
+            recorder.known.put(alias := Known(url, UrlRole.REDIRECT, same_as=state.landing))
+            recorder.refused(url, why_no_hit(alias), "")
 
 
 def _warn(job: Job, known: KnownUrls) -> None:

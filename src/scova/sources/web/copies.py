@@ -5,9 +5,9 @@ from itertools import pairwise
 
 from scova.indexing.reading import Selectors
 from scova.pages.parse import Markup
-from scova.sources.web.answers import Keeper, why_no_hit
+from scova.sources.web.answers import AnswerRecorder, why_no_hit
 from scova.store.catalogs.catalog import StoredPage
-from scova.store.web.known_urls import Known, Role, Todo, final_url
+from scova.store.web.known_urls import Known, Todo, UrlRole, final_url
 from scova.text.tokens import split_tokens
 
 MIN_LIKENESS = 0.85
@@ -15,17 +15,17 @@ MIN_LIKENESS = 0.85
 _PAIRS_PER_BATCH = 32
 
 
-async def merge_copies(keeper: Keeper) -> None:
+async def merge_copies(recorder: AnswerRecorder) -> None:
     """Drop each page that matches the canonical URL that it claims, and all but one of those with the same body."""
-    urls = keeper.known.to_do(Todo.COMPARE)
+    urls = recorder.known.to_do(Todo.COMPARE)
     for start in range(0, len(urls), _PAIRS_PER_BATCH):
-        await _merge_claims(keeper, urls[start : start + _PAIRS_PER_BATCH])
+        await _merge_claims(recorder, urls[start : start + _PAIRS_PER_BATCH])
     for url in urls:
-        if page := _page(keeper, url):
-            best, *others = sorted(keeper.known.pages_with(page.digest), key=lambda it: _rank(keeper, it))
+        if page := _page(recorder, url):
+            best, *others = sorted(recorder.known.pages_with(page.digest), key=lambda it: _rank(recorder, it))
             for other in others:
-                _make_copy(keeper, other, best)
-            keeper.known.set_todo(best, None)
+                _make_copy(recorder, other, best)
+            recorder.known.set_todo(best, None)
 
 
 def have_same_content(pairs: Sequence[tuple[StoredPage, StoredPage]], selectors: Selectors) -> list[bool]:
@@ -42,38 +42,38 @@ def have_same_content(pairs: Sequence[tuple[StoredPage, StoredPage]], selectors:
     return [len(one & other) >= MIN_LIKENESS * len(one | other) > 0 for one, other in sets]
 
 
-async def _merge_claims(keeper: Keeper, urls: list[str]) -> None:
-    catalog, unsure = keeper.job.catalog, []
+async def _merge_claims(recorder: AnswerRecorder, urls: list[str]) -> None:
+    catalog, unsure = recorder.job.catalog, []
     for url in urls:
-        page = _page(keeper, url)
-        target = _page(keeper, final_url(catalog.db, page.same_as)) if page and page.same_as else None
+        page = _page(recorder, url)
+        target = _page(recorder, final_url(catalog.db, page.same_as)) if page and page.same_as else None
         if not page or not target or target.url == url:
             continue
         if page.digest == target.digest:
-            _make_copy(keeper, url, target.url)
+            _make_copy(recorder, url, target.url)
         elif (one := catalog.page(url)) and (other := catalog.page(target.url)):
             unsure.append((one, other))
-    matches = await keeper.job.workers.run(have_same_content, unsure, keeper.job.selectors) if unsure else []
+    matches = await recorder.job.workers.run(have_same_content, unsure, recorder.job.selectors) if unsure else []
     for (one, other), is_same in zip(unsure, matches, strict=True):
         # The target may have become a copy meanwhile, even of this page.
         if is_same and (heir := final_url(catalog.db, other.url)) and heir != one.url:
-            _make_copy(keeper, one.url, heir)
+            _make_copy(recorder, one.url, heir)
 
 
-def _page(keeper: Keeper, url: str | None) -> Known | None:
-    known = keeper.known.get(url) if url else None
-    return known if known and known.role == Role.PAGE else None
+def _page(recorder: AnswerRecorder, url: str | None) -> Known | None:
+    known = recorder.known.get(url) if url else None
+    return known if known and known.role == UrlRole.PAGE else None
 
 
-def _rank(keeper: Keeper, url: str) -> tuple[bool, bool, bool, int, str]:
-    return url != keeper.scope.landing, not url.startswith("https:"), "?" in url, len(url), url
+def _rank(recorder: AnswerRecorder, url: str) -> tuple[bool, bool, bool, int, str]:
+    return url != recorder.scope.landing, not url.startswith("https:"), "?" in url, len(url), url
 
 
-def _make_copy(keeper: Keeper, url: str, heir: str) -> None:
-    if page := _page(keeper, url):
-        copy = page._replace(role=Role.COPY, same_as=heir, todo=None)
-        keeper.known.hand_over_copies(url, heir)
-        keeper.remove(url)
-        keeper.known.put(copy)
-        visit = keeper.frontier.visit(url)
-        keeper.refused(url, why_no_hit(copy), visit.referrer if visit else "")
+def _make_copy(recorder: AnswerRecorder, url: str, heir: str) -> None:
+    if page := _page(recorder, url):
+        copy = page._replace(role=UrlRole.COPY, same_as=heir, todo=None)
+        recorder.known.hand_over_copies(url, heir)
+        recorder.remove(url)
+        recorder.known.put(copy)
+        visit = recorder.frontier.visit(url)
+        recorder.refused(url, why_no_hit(copy), visit.referrer if visit else "")

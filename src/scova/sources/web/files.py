@@ -11,7 +11,7 @@ from scova.indexing.reading import digest
 from scova.pages.documents.kinds import file_name_of
 from scova.sources.job import Job
 from scova.sources.outcomes import Response, http_date
-from scova.sources.placeholders import file_stand_in
+from scova.sources.placeholders import file_placeholder
 from scova.sources.urls import Speller
 from scova.store.web.known_urls import Known, KnownUrls, Todo
 
@@ -71,7 +71,7 @@ def _link_texts(known: KnownUrls, spell: Speller, files: list[str]) -> dict[str,
 async def _store(job: Job, known: KnownUrls, files: list[Known], texts: dict[str, set[str]]) -> None:
     changed = []
     for file in files:
-        stub = file_stand_in(
+        stub = file_placeholder(
             file.url, file.title, file.size, http_date(file.last_modified), sorted(texts.get(file.url, ()))
         )
         current = file._replace(digest=digest(repr(stub).encode()), todo=None)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from scova.sources.outcomes import Reason
 from scova.sources.policy import decisions
 from scova.sources.urls import origin_of
-from scova.sources.web.answers import Keeper
+from scova.sources.web.answers import AnswerRecorder
 from scova.store.web.changes import Change
 
 # Whatever befalls the site as a whole has one key, since one outage may show in several ways as it goes on.
@@ -21,17 +21,17 @@ class Outage:
     covers: Callable[[Change], bool]
 
 
-def find_outages(keeper: Keeper, before: int, *, has_checked_unlinked: bool) -> list[Outage]:
+def find_outages(recorder: AnswerRecorder, before: int, *, has_checked_unlinked: bool) -> list[Outage]:
     """`before` counts the pages stored when the pass began. What is closed is never part of an outage."""
-    sent = Counter(change.target_page for change in keeper.changes)
-    lookalikes = keeper.changes.lookalikes(decisions.MIN_LOOKALIKES)
+    sent = Counter(change.target_page for change in recorder.changes)
+    lookalikes = recorder.changes.lookalikes(decisions.MIN_LOOKALIKES)
 
     def is_herded(change: Change) -> bool:
         return bool(change.target and sent[change.target_page] >= decisions.MIN_LOOKALIKES)
 
     def is_replaced(change: Change) -> bool:
         if change.target:
-            return bool(change.is_temporary and (is_herded(change) or not keeper.scope.covers_host(change.target)))
+            return bool(change.is_temporary and (is_herded(change) or not recorder.scope.covers_host(change.target)))
         return bool(change.is_notice) or change.url in lookalikes
 
     def is_gone(change: Change) -> bool:
@@ -41,13 +41,13 @@ def find_outages(keeper: Keeper, before: int, *, has_checked_unlinked: bool) -> 
     def is_lost(change: Change) -> bool:
         return is_replaced(change) or is_gone(change)
 
-    replaced, lost = sum(map(is_replaced, keeper.changes)), sum(map(is_lost, keeper.changes))
-    home, arrived = keeper.changes.get(keeper.scope.landing), max(keeper.known.count_stored() - before, 0)
+    replaced, lost = sum(map(is_replaced, recorder.changes)), sum(map(is_lost, recorder.changes))
+    home, arrived = recorder.changes.get(recorder.scope.landing), max(recorder.known.count_stored() - before, 0)
     if decisions.looks_like_maintenance(replaced, before):
         cause = f"{replaced:,} of {before:,} pages now show one notice or redirect for the time being"
     elif home and is_replaced(home):
         cause = "the start page has been replaced by a notice"
-    elif keeper.job.source.only:
+    elif recorder.job.source.only:
         return []
     elif decisions.has_mostly_vanished(lost, before, arrived):
         cause = f"{lost:,} of {before:,} pages vanished at once"
@@ -55,24 +55,24 @@ def find_outages(keeper: Keeper, before: int, *, has_checked_unlinked: bool) -> 
 
         def is_missing(change: Change) -> bool:
             # A part of the site that is no longer linked, but answers, has been retired on purpose.
-            is_there = has_checked_unlinked and not keeper.job.catalog.logged(change.url)
+            is_there = has_checked_unlinked and not recorder.job.catalog.logged(change.url)
             return is_gone(change) and not is_there
 
-        return list(_emptied_folders(keeper, before, arrived, is_missing))
+        return list(_emptied_folders(recorder, before, arrived, is_missing))
     return [Outage(WHOLE_SITE, cause, is_lost)]
 
 
 def _emptied_folders(
-    keeper: Keeper, before: int, arrived: int, is_missing: Callable[[Change], bool]
+    recorder: AnswerRecorder, before: int, arrived: int, is_missing: Callable[[Change], bool]
 ) -> Iterator[Outage]:
-    missing = Counter(folder for it in keeper.changes if is_missing(it) for folder in _folders_of(it.url))
+    missing = Counter(folder for it in recorder.changes if is_missing(it) for folder in _folders_of(it.url))
     last = None
     for folder in sorted(missing):
         count = missing[folder]
         if (last and folder.startswith(last)) or not decisions.is_large_folder_emptied(count, before, arrived):
             continue
         # The folder's own page often stays, as an empty list.
-        if keeper.known.count_stored_under(folder) - count <= 1:
+        if recorder.known.count_stored_under(folder) - count <= 1:
             last = folder
             yield Outage(folder, f"{count:,} pages under {folder} vanished at once", _covering(folder, is_missing))
 

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from scova.sources.outcomes import Response
-from scova.store.web.known_urls import Known, Role, Todo
+from scova.store.web.known_urls import Known, Todo, UrlRole
 
 # Sitemaps go stale, so their word is checked now and then.
 MAX_TRUST_IN_LASTMOD_SECONDS = 7 * 24 * 3600
@@ -33,7 +33,7 @@ def is_vouched_for(known: Known, lastmod: str, now: float) -> bool:
     """Does the sitemap give the same time as before, and one that had passed when the page was last checked?"""
     # A check that lies in the future was made by a wrong clock.
     is_recent = 0 <= now - known.checked <= MAX_TRUST_IN_LASTMOD_SECONDS
-    if not lastmod or lastmod != known.lastmod or known.todo or known.role == Role.WITHHELD or not is_recent:
+    if not lastmod or lastmod != known.lastmod or known.todo or known.role == UrlRole.WITHHELD or not is_recent:
         return False
     try:
         moment = datetime.fromisoformat(lastmod)

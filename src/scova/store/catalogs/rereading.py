@@ -5,13 +5,16 @@ from collections.abc import Sequence
 
 from scova.store.catalogs.checksums import damaged_urls, damaged_withheld_urls
 from scova.store.databases import table_names
-from scova.store.web.known_urls import Role, Todo
+from scova.store.web.known_urls import Todo, UrlRole
 
 # By the table in which a kind of source remembers what it has read.
 _FORGETTING = [
     ("ledger", "UPDATE ledger SET stamp = '' WHERE url = ?"),
-    ("web_urls", f"UPDATE web_urls SET todo = {Todo.REFETCH:d} WHERE url = ? AND role = {Role.PAGE:d}"),
-    ("web_urls", f"UPDATE web_urls SET todo = {Todo.DESCRIBE:d}, digest = NULL WHERE url = ? AND role = {Role.FILE:d}"),
+    ("web_urls", f"UPDATE web_urls SET todo = {Todo.REFETCH:d} WHERE url = ? AND role = {UrlRole.PAGE:d}"),
+    (
+        "web_urls",
+        f"UPDATE web_urls SET todo = {Todo.DESCRIBE:d}, digest = NULL WHERE url = ? AND role = {UrlRole.FILE:d}",
+    ),
 ]
 
 

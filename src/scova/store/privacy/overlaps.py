@@ -17,7 +17,7 @@ _LOGINS = ("login", "headers", "cookie")
 
 
 @dataclass(frozen=True)
-class Closure:
+class ClosedPlace:
     """What visitors may not find through a public source: all in `places`, and every URL that `holders` have."""
 
     places: tuple[bytes, ...] = ()
@@ -80,7 +80,7 @@ def rivals(entries: Sequence[SourceEntry]) -> dict[str, list[SourceEntry]]:
     return {key: list(others.values()) for key, others in found.items()}
 
 
-def closures(entries: Sequence[SourceEntry]) -> dict[str, Closure]:
+def closures(entries: Sequence[SourceEntry]) -> dict[str, ClosedPlace]:
     """For each public source that a private one bears on."""
     private = [(entry, _claimed(entry), _servers(entry)) for entry in entries if entry.private]
     published = [entry for entry in entries if private and entry.kind == "folder" and len(base_urls(entry)) > 1]
@@ -97,7 +97,7 @@ def closures(entries: Sequence[SourceEntry]) -> dict[str, Closure]:
         if public.kind == "folder":
             places = {it for it in places if any(it.startswith(own) or own.startswith(it) for own in places_of(public))}
         if places or holders:
-            found[public.id] = Closure(tuple(sorted(places)), tuple(holders))
+            found[public.id] = ClosedPlace(tuple(sorted(places)), tuple(holders))
     return found
 
 
@@ -153,7 +153,7 @@ def _with_other_names(places: list[bytes], private: SourceEntry, published: Sequ
     return known | {it for place in on_disk for new in renamed(place) for it in with_and_without_www(new)}
 
 
-def is_wholly_closed(entry: SourceEntry, closure: Closure) -> bool:
+def is_wholly_closed(entry: SourceEntry, closure: ClosedPlace) -> bool:
     return any(place.startswith(closure.places) for place in places_of(entry)[:1])
 
 

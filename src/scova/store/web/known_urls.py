@@ -10,7 +10,7 @@ import zstandard
 _MAX_ALIAS_HOPS = 24
 
 
-class Role(IntEnum):
+class UrlRole(IntEnum):
     PAGE = 1  # searchable
     FILE = 2  # searchable by its name and by the text of links to it
     COPY = 3  # `same_as` is the hit
@@ -20,7 +20,7 @@ class Role(IntEnum):
 
     @property
     def is_stored(self) -> bool:
-        return self in (Role.PAGE, Role.FILE, Role.WITHHELD)
+        return self in (UrlRole.PAGE, UrlRole.FILE, UrlRole.WITHHELD)
 
 
 class Todo(IntEnum):
@@ -50,11 +50,11 @@ class Known(NamedTuple):
 
     @property
     def is_searchable(self) -> bool:
-        return self.role <= Role.FILE
+        return self.role <= UrlRole.FILE
 
     @property
     def is_stored(self) -> bool:
-        return Role(self.role).is_stored
+        return UrlRole(self.role).is_stored
 
 
 _SCHEMA = (
@@ -119,7 +119,7 @@ class KnownUrls:
         query = "SELECT count(*) FROM web_urls WHERE url >= ? AND url < ? AND role IN (1, 2, 6)"
         return self._db.execute(query, (folder, folder[:-1] + "0")).fetchone()[0]
 
-    def urls_of(self, *roles: Role) -> Iterator[str]:
+    def urls_of(self, *roles: UrlRole) -> Iterator[str]:
         """The caller may change or remove each as it comes."""
         return (url for role in roles for url, _ in self._rows(f"role = {role:d}"))
 

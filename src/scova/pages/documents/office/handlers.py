@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 from xml.parsers import expat
 
-from scova.pages.documents.writer import UnreadableDocument, Writer
+from scova.pages.documents.writer import HtmlWriter, UnreadableDocument
 
 MAX_DEPTH = 500
 
@@ -108,7 +108,7 @@ class Paragraphs(Handler):
 
     separators: Mapping[str, str]
 
-    def __init__(self, writer: Writer) -> None:
+    def __init__(self, writer: HtmlWriter) -> None:
         self.writer = writer
         self.runs: list[str] = []
         self.open_tags: list[str] = []

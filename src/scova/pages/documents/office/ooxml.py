@@ -4,10 +4,10 @@ from scova.pages.documents.office.handlers import attribute
 from scova.pages.documents.office.ooxml_text import OfficeText
 from scova.pages.documents.office.package import Package
 from scova.pages.documents.office.word_styles import WordStyles
-from scova.pages.documents.writer import Writer
+from scova.pages.documents.writer import HtmlWriter
 
 
-def read_docx(body: bytes, writer: Writer) -> None:
+def read_docx(body: bytes, writer: HtmlWriter) -> None:
     """Text, tables, drawings and notes; not running headers, comments, or deleted and hidden text."""
     package, main = open_office_file(body, writer)
     styles = WordStyles()
@@ -18,7 +18,7 @@ def read_docx(body: bytes, writer: Writer) -> None:
         read_with_drawings(package, part, text)
 
 
-def read_pptx(body: bytes, writer: Writer) -> None:
+def read_pptx(body: bytes, writer: HtmlWriter) -> None:
     """Each slide that the show has, in its order; not the speaker's notes."""
     package, main = open_office_file(body, writer)
     relations = package.relations(main)
@@ -39,7 +39,7 @@ def read_with_drawings(package: Package, part: str, text: OfficeText) -> None:
             package.read(relation.part, OfficeText(text.writer))
 
 
-def open_office_file(body: bytes, writer: Writer) -> tuple[Package, str]:
+def open_office_file(body: bytes, writer: HtmlWriter) -> tuple[Package, str]:
     """The package and its main part, with the title already given to the writer."""
     package = Package(body)
     for part in package.related("", "core-properties"):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from scova.pages.documents.office.handlers import TRUE, Attributes, Paragraphs, Skip, attribute
 from scova.pages.documents.office.word_styles import WordStyles, is_on, outline_tag
-from scova.pages.documents.writer import Writer
+from scova.pages.documents.writer import HtmlWriter
 
 _SEPARATORS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _SLIDE_TITLES = ("title", "ctrTitle")
@@ -25,7 +25,7 @@ class OfficeText(Paragraphs):
     )
     separators = _SEPARATORS
 
-    def __init__(self, writer: Writer, styles: WordStyles | None = None) -> None:
+    def __init__(self, writer: HtmlWriter, styles: WordStyles | None = None) -> None:
         super().__init__(writer)
         self.drawn: list[str] = []
         self.notes: set[tuple[str, str]] = set()

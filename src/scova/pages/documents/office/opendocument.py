@@ -8,7 +8,7 @@ from scova.pages.documents.office.grid import Hidden
 from scova.pages.documents.office.handlers import Attributes, Paragraphs, Skip, attribute, number
 from scova.pages.documents.office.opendocument_styles import NOT_SHOWN, Styles
 from scova.pages.documents.office.package import Package
-from scova.pages.documents.writer import ClosedDocument, Writer, heading_tag
+from scova.pages.documents.writer import ClosedDocument, HtmlWriter, heading_tag
 
 _SEPARATORS = {"s": " ", "tab": " ", "line-break": "\n"}
 _SLIDE_FURNITURE = ("page-number", "date-time", "footer", "header")
@@ -19,7 +19,7 @@ _SHAPES = frozenset(
 _INLINE = frozenset({"span", "a", "hidden-text", "variable-set", "variable-input", "user-field-get"})
 
 
-def read_opendocument(body: bytes, writer: Writer) -> None:
+def read_opendocument(body: bytes, writer: HtmlWriter) -> None:
     """All four kinds keep their text in the same elements. A repeated cell or row is read once."""
     package = Package(body)
     if package.elements("META-INF/manifest.xml", "encryption-data"):
@@ -49,7 +49,7 @@ class _Content(Paragraphs):
     )
     separators = _SEPARATORS
 
-    def __init__(self, writer: Writer, styles: Styles) -> None:
+    def __init__(self, writer: HtmlWriter, styles: Styles) -> None:
         super().__init__(writer)
         self._styles = styles
         self._tables = [_Table()]

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from xml.parsers import expat
 
 from scova.pages.documents.office.handlers import Attributes, Handler, parser_for
-from scova.pages.documents.writer import ClosedDocument, UnreadableDocument, Writer
+from scova.pages.documents.writer import ClosedDocument, HtmlWriter, UnreadableDocument
 
 MAX_EXPANDED_BYTES = 256 * 2**20
 
@@ -24,7 +24,7 @@ _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError, OverflowError)
 
 
-class Relation(NamedTuple):
+class PartRelation(NamedTuple):
     kind: str
     part: str
 
@@ -90,11 +90,11 @@ class Package:
             self.read(part, finder)
         return finder.found
 
-    def relations(self, part: str) -> dict[str, Relation]:
+    def relations(self, part: str) -> dict[str, PartRelation]:
         """The parts that an Office Open XML part refers to, by id. The package itself is the part ''."""
         folder, name = posixpath.split(part)
         return {
-            found.get("Id", ""): Relation(
+            found.get("Id", ""): PartRelation(
                 found.get("Type", "").rpartition("/")[2],
                 posixpath.normpath(posixpath.join("/", folder, unquote(found.get("Target", "")))).lstrip("/"),
             )
@@ -109,7 +109,7 @@ class Package:
             return part
         raise UnreadableDocument("it is a zip file, but not an Office document")
 
-    def read_title(self, part: str, writer: Writer) -> None:
+    def read_title(self, part: str, writer: HtmlWriter) -> None:
         """Both families of formats keep the title in a Dublin Core element."""
         if part in self:
             self.read(part, _Title(writer))
@@ -125,7 +125,7 @@ class _Finder(Handler):
 
 
 class _Title(Handler):
-    def __init__(self, writer: Writer) -> None:
+    def __init__(self, writer: HtmlWriter) -> None:
         self._writer = writer
         self._inside = False
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from scova.pages.documents.office.grid import Hidden
 from scova.pages.documents.office.handlers import TRUE, Attributes, Skip, number
 from scova.pages.documents.office.ooxml_text import OfficeText
-from scova.pages.documents.writer import Writer
+from scova.pages.documents.writer import HtmlWriter
 
 MERGED_RANGE = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3})(\d{1,7}):([A-Z]{1,3})(\d{1,7})["']""")
 
@@ -27,7 +27,7 @@ def _column(letters: str) -> int:
     return sum((ord(letter) - ord("A") + 1) * 26**power for power, letter in enumerate(letters[2::-1])) - 1
 
 
-class Layout:
+class SheetLayout:
     """Follows a sheet's columns, rows and cells in the order of the file. `merged` are the groups of MERGED_RANGE."""
 
     def __init__(self, merged: Iterable[tuple[bytes, ...]]) -> None:
@@ -80,7 +80,7 @@ def _is_hidden(attributes: Attributes, size: str) -> bool:
 class SheetDrawings(OfficeText):
     """A drawing that is sized with its cells vanishes with them."""
 
-    def __init__(self, writer: Writer, layout: Layout) -> None:
+    def __init__(self, writer: HtmlWriter, layout: SheetLayout) -> None:
         super().__init__(writer)
         self._layout = layout
         self._corners: list[str] = []  # Of each of two: its column, the offset in that, its row, the offset in that.

@@ -8,8 +8,8 @@ from datetime import datetime, timedelta
 
 from scova.pages.documents.office.handlers import TRUE, Attributes, Handler, attribute, number
 from scova.pages.documents.office.ooxml import open_office_file, read_with_drawings
-from scova.pages.documents.office.sheet_layout import MERGED_RANGE, Layout, SheetDrawings
-from scova.pages.documents.writer import Writer
+from scova.pages.documents.office.sheet_layout import MERGED_RANGE, SheetDrawings, SheetLayout
+from scova.pages.documents.writer import HtmlWriter
 
 # The built-in number formats that show a date or a time, the East Asian ones included.
 _DATE_FORMATS = frozenset(map(str, (*range(14, 23), *range(27, 37), *range(45, 48), *range(50, 59))))
@@ -20,7 +20,7 @@ _ESCAPED_CONTROL = re.compile("_x00[01][0-9A-F]_")
 _SECONDS_A_DAY = 86400
 
 
-def read_xlsx(body: bytes, writer: Writer) -> None:
+def read_xlsx(body: bytes, writer: HtmlWriter) -> None:
     """What is not hidden of each sheet: its drawings, and a table of the values last calculated with ISO dates."""
     package, main = open_office_file(body, writer)
     strings, formats = _SharedStrings(), _Formats()
@@ -36,7 +36,7 @@ def read_xlsx(body: bytes, writer: Writer) -> None:
         if relation and sheet.get("state", "visible") == "visible":
             writer.block("h2", sheet.get("name", ""), may_be_title=False)
             writer.markup("<table>")
-            layout = Layout(package.find_all(relation.part, MERGED_RANGE))
+            layout = SheetLayout(package.find_all(relation.part, MERGED_RANGE))
             package.read(relation.part, _Sheet(writer, strings.strings, formats, epoch, layout))
             writer.markup("</table>")
             for part in package.related(relation.part, "drawing"):
@@ -110,7 +110,9 @@ class _Formats(Handler):
 
 
 class _Sheet(_Values):
-    def __init__(self, writer: Writer, strings: list[str], formats: _Formats, epoch: datetime, layout: Layout) -> None:
+    def __init__(
+        self, writer: HtmlWriter, strings: list[str], formats: _Formats, epoch: datetime, layout: SheetLayout
+    ) -> None:
         super().__init__()
         self._writer = writer
         self._strings = strings

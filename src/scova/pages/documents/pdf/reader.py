@@ -12,7 +12,7 @@ import pypdfium2  # type: ignore[import-untyped]
 
 from scova.pages.documents.pdf.layers import drop_hidden_text, may_have_layers
 from scova.pages.documents.pdf.paragraphs import mended, paragraphs
-from scova.pages.documents.writer import ClosedDocument, UnreadableDocument, Writer, check_length
+from scova.pages.documents.writer import ClosedDocument, HtmlWriter, UnreadableDocument, check_length
 
 # TeX draws an accent as a glyph of its own, and then the letter under it.
 _COMBINING = dict(
@@ -30,7 +30,7 @@ _SAME_SIZE = 0.9
 _SEVERAL_WORDS = re.compile(r"\w\w\W*\s\W*\w\w|[\u3040-\u9fff]{4}")
 
 
-def read_pdf(body: bytes, writer: Writer) -> None:
+def read_pdf(body: bytes, writer: HtmlWriter) -> None:
     """Each page is a section whose id is the fragment that makes a PDF viewer open it. Reads the writer's share.
 
     A page that does not load is empty, as in a viewer, unless most are like that.
@@ -64,7 +64,7 @@ def read_pdf(body: bytes, writer: Writer) -> None:
         writer.markup("</section>")
 
 
-def _page_text(document: pypdfium2.PdfDocument, number: int, has_layers: bool, writer: Writer) -> str:
+def _page_text(document: pypdfium2.PdfDocument, number: int, has_layers: bool, writer: HtmlWriter) -> str:
     with closing(document[number]) as page:
         if has_layers:
             drop_hidden_text(page)

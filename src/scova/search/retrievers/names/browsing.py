@@ -41,46 +41,46 @@ def browse(snapshot: Snapshot, folder_url: str, *, limit: int = 200, page: int =
     nearest = max(covering, key=lambda it: len(it.table.base_url), default=None)
     if nearest is None:
         return None
-    shelves, base_url = [it for it in covering if it.source_id == nearest.source_id], nearest.table.base_url
+    source_tables, base_url = [it for it in covering if it.source_id == nearest.source_id], nearest.table.base_url
     path = address[len(unquote_to_bytes(base_url)) :]
     parent, slash, name = path[:-1].rpartition(b"/")
-    parts = [(shelf, _entries_in(shelf, path)) for shelf in shelves]
+    parts = [(source_table, _entries_in(source_table, path)) for source_table in source_tables]
     total = sum(len(entries) for _, entries in parts)
-    if not total and not any(_has_folder(shelf, parent + slash, name) for shelf in shelves):
+    if not total and not any(_has_folder(source_table, parent + slash, name) for source_table in source_tables):
         return None
-    rows = [row for shelf, entries in parts for row in _first_rows(shelf, entries, limit * page)]
+    rows = [row for source_table, entries in parts for row in _first_rows(source_table, entries, limit * page)]
     rows.sort(key=lambda row: row[:2])
-    hits = [shelf.hit(entry) for _, _, shelf, entry in rows[limit * (page - 1) : limit * page]]
+    hits = [source_table.hit(entry) for _, _, source_table, entry in rows[limit * (page - 1) : limit * page]]
     parent_url = entry_url(base_url, parent + slash) if path else None
     shown = nearest.shown_base + readable(path, nearest.table.codec)
     return Folder(entry_url(base_url, path), shown, parent_url, total, hits)
 
 
 def _servers(snapshot: Snapshot) -> list[SourceTable]:
-    return [shelf for shelf in snapshot.cached(shelves_of) if not shelf.is_crawled_folder]
+    return [source_table for source_table in snapshot.cached(shelves_of) if not source_table.is_crawled_folder]
 
 
-def _entries_in(shelf: SourceTable, path: bytes) -> Ints:
-    table = shelf.table
+def _entries_in(source_table: SourceTable, path: bytes) -> Ints:
+    table = source_table.table
     needle = f"\0{fold_text(readable(path, table.codec))}\0".encode(errors="replace")
     for number in table.folders.owners(table.folders.find(needle) + np.int32(1)).tolist():
         if raw_item(table.raw_folders, number) == path:
             entries = np.flatnonzero(table.folder == number)
-            return entries if shelf.shown is None else entries[shelf.shown[entries]]
+            return entries if source_table.shown is None else entries[source_table.shown[entries]]
     return np.empty(0, np.int64)
 
 
-def _has_folder(shelf: SourceTable, parent: bytes, name: bytes) -> bool:
-    entries = _entries_in(shelf, parent)
-    folders = entries[shelf.table.kind[entries] == EntryKind.FOLDER.value]
-    return any(shelf.raw_path(entry)[1] == name for entry in folders.tolist())
+def _has_folder(source_table: SourceTable, parent: bytes, name: bytes) -> bool:
+    entries = _entries_in(source_table, parent)
+    folders = entries[source_table.table.kind[entries] == EntryKind.FOLDER.value]
+    return any(source_table.raw_path(entry)[1] == name for entry in folders.tolist())
 
 
-def _first_rows(shelf: SourceTable, entries: Ints, count: int) -> list[tuple[bool, str, SourceTable, int]]:
-    table, rows = shelf.table, []
+def _first_rows(source_table: SourceTable, entries: Ints, count: int) -> list[tuple[bool, str, SourceTable, int]]:
+    table, rows = source_table.table, []
     for is_file in (False, True):
         some = entries[(table.kind[entries] != EntryKind.FOLDER.value) == is_file]
         some = some[first_by_name(table.names, table.name[some], count)]
         names = table.names.take(table.name[some])
-        rows += [(is_file, name, shelf, entry) for name, entry in zip(names, some.tolist(), strict=True)]
+        rows += [(is_file, name, source_table, entry) for name, entry in zip(names, some.tolist(), strict=True)]
     return rows

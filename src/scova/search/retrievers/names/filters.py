@@ -20,19 +20,21 @@ def column_of(column: Any, entries: Ints | None) -> Any:
     return column if entries is None else column.take(entries)
 
 
-def passing(shelf: SourceTable, node: tree.Filter, entries: Ints | None, check_time: Callable[[], None]) -> Mask | bool:
+def passing(
+    source_table: SourceTable, node: tree.Filter, entries: Ints | None, check_time: Callable[[], None]
+) -> Mask | bool:
     """One answer for each of the entries, or one for all."""
-    table = shelf.table
+    table = source_table.table
     match node:
         case tree.TypeFilter(types):
             is_file = column_of(table.kind, entries) != EntryKind.FOLDER.value
-            return _of_types(shelf, types).take(column_of(table.name, entries)) & is_file
+            return _of_types(source_table, types).take(column_of(table.name, entries)) & is_file
         case tree.KindFilter(kind):
             return column_of(table.kind, entries) == EntryKind[kind.upper()].value
         case tree.LanguageFilter():
             return False
         case tree.SourceFilter(name):
-            return name == shelf.source_id or ("://" in name and name == shelf.location)
+            return name == source_table.source_id or ("://" in name and name == source_table.location)
         case tree.SizeFilter(low, high):
             size = column_of(table.size, entries)
             return (size >= max(low, UNKNOWN + 1)) & (size < high)
@@ -41,15 +43,15 @@ def passing(shelf: SourceTable, node: tree.Filter, entries: Ints | None, check_t
             return (modified >= low) & (modified < min(high, NO_TIME))
         case tree.UrlFilter(pattern) | tree.PathFilter(pattern):
             glob = ANY + glob_of(pattern) + ANY
-            return _by_address(shelf, isinstance(node, tree.UrlFilter), glob, entries, check_time)
+            return _by_address(source_table, isinstance(node, tree.UrlFilter), glob, entries, check_time)
         case tree.SiteFilter(path=path):
             glob = path.replace("\0", "\ufffd").encode(errors="replace") + ANY
-            return is_on_host(shelf.origin, node) and _by_address(shelf, False, glob, entries, check_time)
+            return is_on_host(source_table.origin, node) and _by_address(source_table, False, glob, entries, check_time)
     assert_never(node)
 
 
-def _of_types(shelf: SourceTable, types: frozenset[str]) -> Mask:
-    table = shelf.table
+def _of_types(source_table: SourceTable, types: frozenset[str]) -> Mask:
+    table = source_table.table
     short = {it for it in types if it.isascii() and it.isalnum() and len(it) <= MAX_TYPE_BYTES}
     wanted = np.isin(table.type_keys, np.array([type_key(it.encode()) for it in short], np.uint64)).take(table.type)
     for extension in types - short:
@@ -58,11 +60,11 @@ def _of_types(shelf: SourceTable, types: frozenset[str]) -> Mask:
 
 
 def _by_address(
-    shelf: SourceTable, with_origin: bool, glob: bytes, entries: Ints | None, check_time: Callable[[], None]
+    source_table: SourceTable, with_origin: bool, glob: bytes, entries: Ints | None, check_time: Callable[[], None]
 ) -> Mask | bool:
-    """An address is the shelf's top, a folder and a name. It fits if some way of cutting the glob fits all three."""
-    table, top = shelf.table, np.array([int(with_origin)])
-    rests = [rest for head, rest in _cuts(glob) if len(fitting(shelf.tops, head, top))]
+    """An address is the table's top, a folder and a name. It fits if some way of cutting the glob fits all three."""
+    table, top = source_table.table, np.array([int(with_origin)])
+    rests = [rest for head, rest in _cuts(glob) if len(fitting(source_table.tops, head, top))]
     if any(not rest.strip(ANY) for rest in rests):
         return True
     folder, name = column_of(table.folder, entries), column_of(table.name, entries)

@@ -31,7 +31,7 @@ class Ranked(NamedTuple):
 
     key: Any
     score: float
-    shelf: SourceTable
+    source_table: SourceTable
     entry: int
 
 
@@ -40,16 +40,16 @@ def find(snapshot: Snapshot, query: Query, matched_pages: Callable[[], Ints]) ->
     if query.root is None:
         return None
     plan, parts = Plan(query.root), []
-    for shelf in snapshot.cached(shelves_of):
-        if shelf.table.holds_pages and not any(map(_names_a_page, plan.wanted)):
+    for source_table in snapshot.cached(shelves_of):
+        if source_table.table.holds_pages and not any(map(_names_a_page, plan.wanted)):
             continue
-        found = plan.run(shelf)
-        if found and shelf.searched is not None:
-            found = _kept(found, shelf.searched.take(found.entries))
-        if found and len(found.entries) and (shelf.has_text or shelf.has_rivals):
-            found = _without_pages(snapshot, shelf, found, matched_pages())
+        found = plan.run(source_table)
+        if found and source_table.searched is not None:
+            found = _kept(found, source_table.searched.take(found.entries))
+        if found and len(found.entries) and (source_table.has_text or source_table.has_rivals):
+            found = _without_pages(snapshot, source_table, found, matched_pages())
         if found and len(found.entries):
-            parts.append((shelf, found))
+            parts.append((source_table, found))
     return FileMatches(query, plan, parts) if parts else None
 
 
@@ -61,27 +61,32 @@ class FileMatches:
 
     def top(self, count: int) -> list[Ranked]:
         """The first `count` in the query's order. Ties go by table and entry, so that paging is stable."""
-        ranked = [it for shelf, found in self._parts for it in self._top_of(shelf, found, count)]
+        ranked = [it for source_table, found in self._parts for it in self._top_of(source_table, found, count)]
         ranked.sort(key=lambda it: it.key, reverse=self._query.sort == "name" and self._query.reverse)
         return ranked[:count]
 
     def hit(self, ranked: Ranked) -> Hit:
-        hit = ranked.shelf.hit(ranked.entry)
-        hit.score, hit.highlights = ranked.score, _highlights(hit.snippet, len(ranked.shelf.shown_path), self._marks)
+        hit = ranked.source_table.hit(ranked.entry)
+        hit.score, hit.highlights = (
+            ranked.score,
+            _highlights(hit.snippet, len(ranked.source_table.shown_path), self._marks),
+        )
         return hit
 
     def some_names(self, count: int) -> list[str]:
         """Those of the first `count`, and of about as many more, spread evenly over all matches."""
         step = self.total // count + 1
-        chosen = [(it.shelf, it.entry) for it in self.top(count)]
-        chosen += [(shelf, entry) for shelf, found in self._parts for entry in found.entries[::step].tolist()]
-        return [readable(shelf.raw_path(entry)[1], shelf.table.codec) for shelf, entry in chosen]
+        chosen = [(it.source_table, it.entry) for it in self.top(count)]
+        chosen += [
+            (source_table, entry) for source_table, found in self._parts for entry in found.entries[::step].tolist()
+        ]
+        return [readable(source_table.raw_path(entry)[1], source_table.table.codec) for source_table, entry in chosen]
 
     def facets(self) -> Facets:
         counts: dict[str, Counter[str]] = {facet: Counter() for facet in ("source", "kind", "type", "year")}
-        for shelf, (entries, _) in self._parts:
-            table = shelf.table
-            counts["source"][shelf.source_id] += len(entries)
+        for source_table, (entries, _) in self._parts:
+            table = source_table.table
+            counts["source"][source_table.source_id] += len(entries)
             kinds = table.kind.take(entries)
             counts["kind"].update(dict(zip(KIND_NAMES, np.bincount(kinds).tolist(), strict=False)))
             types = np.bincount(table.type.take(table.name.take(entries[kinds != EntryKind.FOLDER.value])))
@@ -95,22 +100,24 @@ class FileMatches:
             counts["year"].update({str(year): count for year, count in enumerate(years, 1970)})
         return {facet: {value: n for value, n in values.items() if value and n} for facet, values in counts.items()}
 
-    def _top_of(self, shelf: SourceTable, found: Found, count: int) -> list[Ranked]:
-        table, order, (entries, scores) = shelf.table, self._query.sort, found
+    def _top_of(self, source_table: SourceTable, found: Found, count: int) -> list[Ranked]:
+        table, order, (entries, scores) = source_table.table, self._query.sort, found
         keys: list[Any]
         if order == "name":
             names = table.name.take(entries)
             places = first_by_name(table.names, names, count, self._query.reverse)
             keys = table.names.take(names[places])
         else:
-            numbers = -scores if order == "relevance" else self._number_keys(shelf, entries)
+            numbers = -scores if order == "relevance" else self._number_keys(source_table, entries)
             places = _least(numbers, count)
             keys = numbers.take(places).tolist()
         rows = zip(keys, scores.take(places).tolist(), entries.take(places).tolist(), strict=True)
-        return [Ranked(key, score, shelf, entry) for key, score, entry in rows]
+        return [Ranked(key, score, source_table, entry) for key, score, entry in rows]
 
-    def _number_keys(self, shelf: SourceTable, entries: Ints) -> Ints:
-        column, unknown = (shelf.table.modified, NO_TIME) if self._query.sort == "date" else (shelf.table.size, UNKNOWN)
+    def _number_keys(self, source_table: SourceTable, entries: Ints) -> Ints:
+        column, unknown = (
+            (source_table.table.modified, NO_TIME) if self._query.sort == "date" else (source_table.table.size, UNKNOWN)
+        )
         values = column.take(entries).astype(np.int64)
         return np.where(values == unknown, LAST, values if self._query.reverse else -values)
 
@@ -158,12 +165,12 @@ def _twins(snapshot: Snapshot) -> Callable[[SourceTable], Ints]:
     }
 
     @cache
-    def of_shelf(shelf: SourceTable) -> Ints:
-        table, base = shelf.table, unquote_to_bytes(shelf.table.base_url)
+    def of_shelf(source_table: SourceTable) -> Ints:
+        table, base = source_table.table, unquote_to_bytes(source_table.table.base_url)
         folders, names = raw_list(table.raw_folders), raw_list(table.raw_names)
         rows = zip(table.folder.tolist(), table.name.tolist(), strict=True)
         return np.array(
-            [pages.get((shelf.source_id, base + folders[folder] + names[name]), -1) for folder, name in rows]
+            [pages.get((source_table.source_id, base + folders[folder] + names[name]), -1) for folder, name in rows]
         )
 
     return of_shelf
@@ -177,16 +184,16 @@ def _twins_elsewhere(snapshot: Snapshot) -> Callable[[SourceTable], Ints | None]
         for source in snapshot.sources
         for stored, segment in zip(source.entry.segments, source.segments, strict=True)
     }
-    return cache(lambda shelf: visibility.pages_of_rivals(shelf.part, first_pages))
+    return cache(lambda source_table: visibility.pages_of_rivals(source_table.part, first_pages))
 
 
-def _without_pages(snapshot: Snapshot, shelf: SourceTable, found: Found, pages: Ints) -> Found:
+def _without_pages(snapshot: Snapshot, source_table: SourceTable, found: Found, pages: Ints) -> Found:
     """`pages` ascend."""
     if not len(pages):
         return found
-    if shelf.has_text and shelf.table.kind.take(found.entries).max() >= EntryKind.DOCUMENT.value:
-        found = _kept(found, ~found_in(pages, snapshot.cached(_twins)(shelf).take(found.entries)))
-    if shelf.has_rivals and (twins := snapshot.cached(_twins_elsewhere)(shelf)) is not None:
+    if source_table.has_text and source_table.table.kind.take(found.entries).max() >= EntryKind.DOCUMENT.value:
+        found = _kept(found, ~found_in(pages, snapshot.cached(_twins)(source_table).take(found.entries)))
+    if source_table.has_rivals and (twins := snapshot.cached(_twins_elsewhere)(source_table)) is not None:
         found = _kept(found, ~found_in(pages, twins.take(found.entries)))
     return found
 

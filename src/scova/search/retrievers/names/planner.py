@@ -64,13 +64,13 @@ class Plan:
                 f"searching file names took more than {MAX_SECONDS:g} seconds; use fewer or longer words"
             )
 
-    def run(self, shelf: SourceTable) -> Found | None:
-        return _Search(self, shelf).run()
+    def run(self, source_table: SourceTable) -> Found | None:
+        return _Search(self, source_table).run()
 
 
 class _Search:
-    def __init__(self, plan: Plan, shelf: SourceTable) -> None:
-        self._plan, self._shelf, self._table = plan, shelf, shelf.table
+    def __init__(self, plan: Plan, source_table: SourceTable) -> None:
+        self._plan, self._source_table, self._table = plan, source_table, source_table.table
         self._named: dict[Needle | Glob, Named] = {}
         self._entries: Ints | None = None
 
@@ -90,7 +90,7 @@ class _Search:
         # A page or document is found by its name only if a term asked for that; filters find it among the pages.
         least = (
             _BY_FILTER + (column_of(table.kind, self._entries) >= EntryKind.DOCUMENT.value)
-            if self._shelf.has_text
+            if self._source_table.has_text
             else _BY_FILTER
         )
         kept = np.flatnonzero(verdicts + np.zeros(len(self._names), np.int8) >= least)
@@ -153,7 +153,7 @@ class _Search:
             return self._judge(node.child, False)
         if isinstance(node, Element):
             return _NO, 0
-        return filters.passing(self._shelf, node, self._entries, self._plan.check_time) * _BY_FILTER, 0
+        return filters.passing(self._source_table, node, self._entries, self._plan.check_time) * _BY_FILTER, 0
 
     def _judge_term(self, term: Needle | Glob, in_folders: bool) -> tuple[Any, Any]:
         scores = self._quality(term)

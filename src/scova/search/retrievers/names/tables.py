@@ -10,7 +10,7 @@ from scova.columns.types import Mask
 from scova.index.names.substrings import Substrings
 from scova.index.names.table import NO_TIME, NameTable, type_name
 from scova.index.snapshot import Snapshot
-from scova.index.visibility import Part, Visibility, parts_of
+from scova.index.visibility import SourcePart, Visibility, parts_of
 from scova.search.results import Hit
 from scova.store.catalogs.entry_columns import UNKNOWN, EntryKind, entry_url, raw_item, readable
 from scova.text.fold import fold_text
@@ -25,7 +25,7 @@ class SourceTable:
     Either is None if that is all of them.
     """
 
-    def __init__(self, part: Part, table: NameTable, visibility: Visibility) -> None:
+    def __init__(self, part: SourcePart, table: NameTable, visibility: Visibility) -> None:
         source, self.part = part.source, part
         self.shown, self.searched = visibility.shown(part), visibility.hits(part)
         self.has_rivals = visibility.has_rivals(source)
@@ -105,10 +105,10 @@ class SourceTable:
 
 def shelves_of(snapshot: Snapshot) -> list[SourceTable]:
     """Get it with `snapshot.cached(shelves_of)`."""
-    shelves = [
+    source_tables = [
         SourceTable(part, snapshot.files[source.folder / part.name], snapshot.visibility)
         for source in snapshot.sources
         for part in parts_of(source.entry, names=True)
     ]
     snapshot.visibility.forget_keys()
-    return shelves
+    return source_tables

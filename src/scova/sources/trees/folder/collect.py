@@ -10,7 +10,7 @@ from scova.sources.job import Job
 from scova.sources.outcomes import Reason, Skipped
 from scova.sources.trees.folder.tree import Tree
 from scova.sources.trees.holder import Holder
-from scova.sources.trees.refresh import Refresh
+from scova.sources.trees.refresh import TreeRefresh
 from scova.store.catalogs.entries import store_folder_files
 from scova.store.catalogs.ledger import KEPT, NAME_ONLY, Item, Ledger
 
@@ -22,7 +22,7 @@ async def collect(job: Job) -> None:
     tree, ledger = Tree(job.source, job.index_folder), Ledger(job.catalog.db)
     has_items = bool(ledger.count_stored(KEPT, NAME_ONLY) or ledger.count_withheld()[1])
     folder = _Folder(tree, job.source.encoding, has_items)
-    await Refresh(job, folder, ledger).run()
+    await TreeRefresh(job, folder, ledger).run()
     store_folder_files(job.catalog, tree.base_url, _names(job, ledger))
     if folder.trouble:
         job.notes.append(folder.trouble)

@@ -19,9 +19,9 @@ async def collect(job: Job) -> None:
         stopped = threading.Event()
         run, stop = partial(import_listing, job, stopped), stopped.set
     else:
-        from scova.sources.trees.ftp.live.refresh import Refresh
+        from scova.sources.trees.ftp.live.refresh import ServerRefresh
 
-        refresh = Refresh(job)
+        refresh = ServerRefresh(job)
         run, stop = partial(refresh.run), refresh.stop
     with ThreadPoolExecutor(1) as thread:
         work = asyncio.wrap_future(thread.submit(run))

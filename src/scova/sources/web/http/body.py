@@ -19,7 +19,7 @@ class BadBody(Exception):
         self.skipped = Skipped(reason, detail)
 
 
-class Body:
+class ResponseBody:
     """Takes a body piece by piece, and never holds more than `max_bytes` of it. Raises BadBody.
 
     With `may_cut`, a longer body is cut at the limit instead of refused. A large one waits in a temporary file until

@@ -20,7 +20,7 @@ from scova.sources.settings.hosts import host_matcher
 from scova.sources.settings.source import Source
 from scova.sources.settings.values import reveal
 from scova.sources.urls import origin_of, resolve_location
-from scova.sources.web.http.body import BadBody, Body, too_large
+from scova.sources.web.http.body import BadBody, ResponseBody, too_large
 from scova.sources.web.http.network import Guard, Network, PrivateAddress, proxy_for
 from scova.sources.web.http.pace import Pace, Politeness
 from scova.sources.web.walking.backlog import Backlog
@@ -212,13 +212,13 @@ class Client:
             if body:
                 body.close()
 
-    def _empty_body(self, answer: aiohttp.ClientResponse, cut_at_bytes: int | None) -> Body:
+    def _empty_body(self, answer: aiohttp.ClientResponse, cut_at_bytes: int | None) -> ResponseBody:
         max_bytes = cut_at_bytes or self._source.max_body_bytes
         if not cut_at_bytes and (answer.content_length or 0) > max_bytes:
             raise too_large(max_bytes)
-        return Body(answer.headers.get("Content-Encoding", ""), max_bytes, may_cut=bool(cut_at_bytes))
+        return ResponseBody(answer.headers.get("Content-Encoding", ""), max_bytes, may_cut=bool(cut_at_bytes))
 
-    async def _fill(self, body: Body, content: aiohttp.StreamReader, clock: asyncio.Timeout) -> None:
+    async def _fill(self, body: ResponseBody, content: aiohttp.StreamReader, clock: asyncio.Timeout) -> None:
         received, max_bytes = 0, body.max_bytes
         while not body.is_full and (data := await content.readany()):
             body.add(data)

@@ -8,7 +8,7 @@ from xml.parsers import expat
 
 from scova.sources.outcomes import Reason, Skipped, refusal
 from scova.sources.urls import resolve_location
-from scova.sources.web.http.body import GZIP_MAGIC, BadBody, Body
+from scova.sources.web.http.body import GZIP_MAGIC, BadBody, ResponseBody
 from scova.sources.web.http.fetcher import Fetcher, is_web
 from scova.sources.web.http.lines import text_lines
 
@@ -29,7 +29,7 @@ def parse_sitemap(data: bytes, url: str) -> Sitemap:
     """An XML sitemap or index, or a list with a URL a line; gzipped or not. Raises ValueError with the cause."""
     if data.startswith(GZIP_MAGIC):
         try:
-            with Body("gzip", MAX_SITEMAP_BYTES) as body:
+            with ResponseBody("gzip", MAX_SITEMAP_BYTES) as body:
                 body.add(data)
                 data = body.whole()
         except BadBody as problem:

@@ -14,7 +14,7 @@ _BATCH_BYTES = 16_384
 
 
 @dataclass(frozen=True, slots=True)
-class Pending:
+class WaitingFolder:
     path: bytes
     lineage: tuple[bytes, ...] = ()  # what the server calls this folder and those above it, if it says
     failures: int = 0
@@ -24,9 +24,9 @@ class Pending:
         return self.path.count(b"/")
 
 
-class Frontier:
+class FolderFrontier:
     def __init__(self) -> None:
-        self._stack: list[Pending] = []
+        self._stack: list[WaitingFolder] = []
         self._overflows: Counter[bytes] = Counter()
         self._endless: tuple[bytes, ...] = ()
         self.given_up: list[bytes] = []
@@ -34,7 +34,7 @@ class Frontier:
     def __len__(self) -> int:
         return len(self._stack)
 
-    def add(self, folder: Pending) -> None:
+    def add(self, folder: WaitingFolder) -> None:
         if folder.path.startswith(self._endless):
             self.given_up.append(folder.path)
         elif folder.depth <= MAX_DEPTH:
@@ -43,7 +43,7 @@ class Frontier:
             self.given_up.append(folder.path)
             self._note_overflow(folder.path.split(b"/"))
 
-    def take(self, limit: int, overhead_bytes: int) -> list[Pending]:
+    def take(self, limit: int, overhead_bytes: int) -> list[WaitingFolder]:
         """Up to `limit` folders, and fewer the deeper they are. One that has failed before goes alone."""
         batch = [self._stack.pop()]
         room = _BATCH_BYTES
@@ -55,7 +55,7 @@ class Frontier:
             batch.append(self._stack.pop())
         return batch
 
-    def drain(self) -> list[Pending]:
+    def drain(self) -> list[WaitingFolder]:
         waiting, self._stack = self._stack, []
         return waiting
 

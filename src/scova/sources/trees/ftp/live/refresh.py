@@ -18,7 +18,7 @@ from scova.sources.trees.ftp.intake import Intake
 from scova.sources.trees.ftp.listings.listing import ListingReader
 from scova.sources.trees.ftp.live.connection import Connection, EndlessError, FtpError, GarbledError, LoginError, Server
 from scova.sources.trees.ftp.live.methods import Listing, Methods, refused
-from scova.sources.trees.ftp.live.walk import Limits, Outcome, Walk, describe
+from scova.sources.trees.ftp.live.walk import ServerWalk, WalkLimits, WalkOutcome, describe
 from scova.sources.trees.ftp.missing import Gap, split_path
 from scova.sources.trees.ftp.settle import Settling
 from scova.store.catalogs.entries import CHUNK_ENTRIES, timestamp
@@ -39,7 +39,7 @@ class _TopError(SourceError):
         self.is_closed = is_closed
 
 
-class Refresh:
+class ServerRefresh:
     """`run` blocks; `stop` may be called from another thread, and leaves the old entries as they were."""
 
     def __init__(self, job: Job) -> None:
@@ -48,7 +48,7 @@ class Refresh:
         self._base_url = _in_own_encoding(job.source)
         self._stopped = threading.Event()
         self._connection: Connection | None = None
-        self._walk: Walk | None = None
+        self._walk: ServerWalk | None = None
         self._waiting: list[tuple[bytes, list[Entry]]] = []
         self._waiting_entries = 0
 
@@ -64,8 +64,8 @@ class Refresh:
         try:
             methods, top = self._start()
             self._intake = self._new_intake()
-            limits = Limits(source.connections or _CONNECTIONS, source.rate, source.depth, self._intake.enters)
-            self._walk = Walk(self._server, methods, limits, self._found)
+            limits = WalkLimits(source.connections or _CONNECTIONS, source.rate, source.depth, self._intake.enters)
+            self._walk = ServerWalk(self._server, methods, limits, self._found)
             if self._stopped.is_set():
                 return
             outcome, method = self._walk.run(self._connection, top), methods.name
@@ -74,7 +74,7 @@ class Refresh:
             if not (self._intake.old.count or self._intake.old.withheld):
                 raise
             reason = Reason.FORBIDDEN if error.is_closed else Reason.NOT_FOUND
-            outcome, method = Outcome({b"": Gap(reason.value, str(error))}), self._intake.old.method
+            outcome, method = WalkOutcome({b"": Gap(reason.value, str(error))}), self._intake.old.method
         finally:
             self._hang_up()
         if self._stopped.is_set():
@@ -210,7 +210,7 @@ class Refresh:
         self._intake.add(Entries.of(sorted(self._waiting)))
         self._waiting, self._waiting_entries = [], 0
 
-    def _report(self, outcome: Outcome, since: dict[str, int]) -> None:
+    def _report(self, outcome: WalkOutcome, since: dict[str, int]) -> None:
         job, base_url, codec = self._job, self._intake.base_url, self._intake.encoding()[1]
         job.catalog.clear_log()
         job.progress.skipped = len(outcome.gaps)

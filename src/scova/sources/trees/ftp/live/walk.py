@@ -16,7 +16,7 @@ from scova.sources.trees.ftp.live.connection import (
     Server,
     can_be_sent,
 )
-from scova.sources.trees.ftp.live.frontier import MAX_DEPTH, Frontier, Pending
+from scova.sources.trees.ftp.live.frontier import MAX_DEPTH, FolderFrontier, WaitingFolder
 from scova.sources.trees.ftp.live.methods import Listing, Methods
 from scova.sources.trees.ftp.missing import INCOMPLETE, UNREADABLE, Gap
 from scova.store.catalogs.entry_columns import Entry, EntryKind
@@ -30,7 +30,7 @@ _MAX_ENDLESS_REPLIES = 3
 
 
 @dataclass(frozen=True)
-class Limits:
+class WalkLimits:
     connections: int = 3
     folders_per_second: float | None = None
     depth: int | None = None
@@ -38,20 +38,20 @@ class Limits:
 
 
 @dataclass
-class Outcome:
+class WalkOutcome:
     gaps: dict[bytes, Gap] = field(default_factory=dict)
     unread_lines: list[tuple[bytes, int, bytes]] = field(default_factory=list)  # folder, number, line
 
 
-class Walk:
+class ServerWalk:
     """Calls `found(folder, entries)` for each folder, from one thread at a time."""
 
     def __init__(
-        self, server: Server, methods: Methods, limits: Limits, found: Callable[[bytes, list[Entry]], None]
+        self, server: Server, methods: Methods, limits: WalkLimits, found: Callable[[bytes, list[Entry]], None]
     ) -> None:
         self._server, self._methods, self._limits, self._found = server, methods, limits, found
-        self._frontier = Frontier()
-        self._outcome = Outcome()
+        self._frontier = FolderFrontier()
+        self._outcome = WalkOutcome()
         self._changed = threading.Condition()
         self._halted = threading.Event()
         self._why_halted = Gap("interrupted", "the crawl was stopped")
@@ -62,12 +62,12 @@ class Walk:
         self._batch_folders = _BATCH_FOLDERS if methods.sends_ahead or methods.tree else 1
         self._next_turn = time.monotonic()
 
-    def run(self, connection: Connection | None, top: Listing) -> Outcome:
+    def run(self, connection: Connection | None, top: Listing) -> WalkOutcome:
         """Walk on from the top folder's listing. The connection is closed afterwards."""
         with self._changed:
             self._working = 1
             self._open.update(filter(None, [connection]))
-            self._accept(Pending(b"", self._methods.top_unique), top)
+            self._accept(WaitingFolder(b"", self._methods.top_unique), top)
         try:
             self._work(connection)
             with self._changed:  # This thread may have lost its connection and left the rest to the others.
@@ -137,7 +137,7 @@ class Walk:
             self._open.discard(connection)
         connection.close()
 
-    def _next_batch(self) -> list[Pending]:
+    def _next_batch(self) -> list[WaitingFolder]:
         with self._changed:
             self._changed.wait_for(lambda: self._frontier or not self._busy or self._halted.is_set())
             if not self._frontier or self._halted.is_set():
@@ -156,7 +156,7 @@ class Walk:
         self._halted.wait(turn - time.monotonic())
         return batch
 
-    def _list(self, connection: Connection, reader: ListingReader, batch: list[Pending]) -> None:
+    def _list(self, connection: Connection, reader: ListingReader, batch: list[WaitingFolder]) -> None:
         """List the batch. If the connection fails, keep what came, put the rest back and raise."""
         quick: list[Listing | None] = []
         done: dict[int, Listing] = {}
@@ -182,7 +182,7 @@ class Walk:
                 for place, listing in done.items():
                     self._accept(batch[place], listing)
 
-    def _put_back(self, folders: list[Pending], culprit: Pending, error: OSError) -> None:
+    def _put_back(self, folders: list[WaitingFolder], culprit: WaitingFolder, error: OSError) -> None:
         with self._changed:
             self._batch_folders = max(self._batch_folders // 2, 1)
             self._endless_replies += isinstance(error, EndlessError)
@@ -190,13 +190,13 @@ class Walk:
                 if folder is not culprit or self._halted.is_set():
                     self._frontier.add(folder)
                 elif folder.failures + 1 < _TRIES_PER_FOLDER and not isinstance(error, EndlessError):
-                    self._frontier.add(Pending(folder.path, folder.lineage, folder.failures + 1))
+                    self._frontier.add(WaitingFolder(folder.path, folder.lineage, folder.failures + 1))
                 else:
                     self._outcome.gaps[folder.path] = Gap(UNREADABLE, describe(error))
             if self._endless_replies >= _MAX_ENDLESS_REPLIES:
                 self.halt(Gap(UNREADABLE, describe(error)))
 
-    def _accept(self, folder: Pending, listing: Listing) -> None:
+    def _accept(self, folder: WaitingFolder, listing: Listing) -> None:
         self._batch_folders += (
             self._batch_folders < _BATCH_FOLDERS and self._methods.sends_ahead and not folder.failures
         )
@@ -213,13 +213,15 @@ class Walk:
             if unique in folder.lineage:  # a link back up, which the server shows as a folder
                 entries[place] = (name, EntryKind.LINK, size, modified)
             else:
-                self._queue(Pending(folder.path + name + b"/", (*folder.lineage, unique) if unique else folder.lineage))
+                self._queue(
+                    WaitingFolder(folder.path + name + b"/", (*folder.lineage, unique) if unique else folder.lineage)
+                )
         self._found(folder.path, entries)
         self._entries += len(entries)
         if self._entries > MAX_ENTRIES:
             self.halt(Gap("endless tree", f"the server has over {MAX_ENTRIES:,} entries, and seems to be endless"))
 
-    def _queue(self, folder: Pending) -> None:
+    def _queue(self, folder: WaitingFolder) -> None:
         if not can_be_sent(folder.path):
             self._outcome.gaps[folder.path] = Gap(UNREADABLE, "its name holds a line break")
         elif (self._limits.depth is None or folder.depth <= self._limits.depth) and self._limits.enters(folder.path):
