@@ -13,9 +13,11 @@ from typing import Any, TypeVar
 
 from scova.columns.files import map_columns
 from scova.columns.types import Bytes, Ints, Mask
+from scova.index.meaning.vectors import Meaning
 from scova.index.parsed.body import Body
 from scova.index.postings.build import Postings
 from scova.index.reader.elements import ElementReader
+from scova.index.reader.meaning import MeaningReader
 from scova.index.reader.passages import PassageReader
 from scova.index.reader.positions import PositionReader
 from scova.index.reader.postings import PostingsReader
@@ -35,6 +37,7 @@ class Weights:
     muted_start: Ints
     muted_end: Ints
     postings: Postings
+    meaning: Meaning
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,10 @@ class Segment:
     @cached_property
     def passages(self) -> PassageReader:
         return PassageReader(self.body, self.weights.postings)
+
+    @cached_property
+    def meaning(self) -> MeaningReader:
+        return MeaningReader(self.weights.meaning)
 
     @cached_property
     def elements(self) -> ElementReader:

@@ -12,6 +12,8 @@ import numpy as np
 from scova.columns.files import map_columns, write_columns
 from scova.columns.types import Mask
 from scova.errors import DamagedFileError
+from scova.index.meaning.chunks import find_chunks
+from scova.index.meaning.vectors import build_meaning
 from scova.index.parsed.body import Body, Part, build_body
 from scova.index.parsed.link_text import incoming_words
 from scova.index.postings.build import build_postings
@@ -91,8 +93,12 @@ def write_weights(folder: Path, entry: SegmentEntry, linking_bodies: Sequence[st
     others = (map_columns(folder / name, Body) for name in linking_bodies)
     link_words = incoming_words(body.facts.url_key, body.word_keys, ((it.link_text, it.word_keys) for it in others))
     postings = build_postings(body, verdicts.zones, link_words, (verdicts.muted_start, verdicts.muted_end))
+    if isinstance(verdicts, Weights):
+        meaning = verdicts.meaning
+    else:
+        meaning = build_meaning(body, postings.roles, find_chunks(body.tokens, postings.roles))
     name = new_file_name("weights")
-    write_columns(folder / name, Weights(verdicts.zones, verdicts.muted_start, verdicts.muted_end, postings))
+    write_columns(folder / name, Weights(verdicts.zones, verdicts.muted_start, verdicts.muted_end, postings, meaning))
     return name
 
 

@@ -43,6 +43,8 @@ def search(
     any_word: bool = False,
     facets: bool = False,
     refine: str = "",
+    exact: bool = False,
+    typing: bool = False,
 ) -> Results:
     """Hits `limit * (page - 1)` onwards. `refine` holds filters and an order that were chosen apart from the text.
 

@@ -33,6 +33,8 @@ class Hit:
     # For a file: the folder that holds it, and its address as people read it.
     folder_url: str | None = None
     display_url: str | None = None
+    # Whether it has every word of the query that was run.
+    exact: bool = True
 
     def to_json(self) -> dict[str, Any]:
         answer = {
@@ -50,6 +52,7 @@ class Hit:
             "language": self.language,
             "section": self.section,
             "pinned": self.pinned,
+            "exact": self.exact,
         }
         if self.folder_url is not None:
             answer["folder_url"] = self.folder_url
@@ -60,7 +63,10 @@ class Hit:
 
 @dataclass(slots=True)
 class Results:
-    """One page of hits. `total` is exact; `relaxed` says that nothing matched the query as it was typed."""
+    """One page of hits. `total` counts them all, and `relaxed` says that none of them is exact.
+
+    `corrected` is the respelt query that was run in place of the one typed. A `suggestion` was not run.
+    """
 
     total: int
     hits: list[Hit]
@@ -68,11 +74,13 @@ class Results:
     suggestion: str | None = None
     took_ms: float = 0.0
     facets: Facets | None = None
+    corrected: str | None = None
 
     def to_json(self) -> dict[str, Any]:
         answer: dict[str, Any] = {
             "total": self.total,
             "relaxed": self.relaxed,
+            "corrected": self.corrected,
             "suggestion": self.suggestion,
             "took_ms": round(self.took_ms, 3),
             "hits": [hit.to_json() for hit in self.hits],

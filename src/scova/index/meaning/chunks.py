@@ -1,0 +1,78 @@
+"""Into which stretches is a page's content cut, so that each says about one thing and can have a vector?
+
+A chunk is a section, or an even share of a long one. Titles, link lists and chrome are in none.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scova.columns.runs import run_starts
+from scova.columns.spans import offsets_of, owners_of
+from scova.columns.types import Bytes, Ints, Mask
+from scova.index.parsed.tokens import Tokens
+from scova.index.postings.roles import KIND, ROLES, Role
+
+CHUNK_WORDS = 100
+# A section that begins sooner after another stays in its chunk.
+MIN_SECTION_WORDS = 20
+
+_KINDS = np.arange(ROLES) & KIND
+_IS_SAID = ~np.isin(_KINDS, (Role.CHROME, Role.LINK_LIST, Role.TITLE))
+_IS_HEADING = np.isin(_KINDS, (Role.HEADING, Role.MINOR_HEADING, Role.ANCHORED_TERM))
+
+
+@dataclass(frozen=True)
+class Chunks:
+    """Ranges of tokens, in order. Page `p` owns `range(page_chunks[p], page_chunks[p + 1])`, which may be empty.
+
+    Within its range, a chunk has the tokens that are `said`. Its section's heading is a range too, perhaps empty.
+    """
+
+    start: Ints
+    end: Ints
+    heading_start: Ints
+    heading_end: Ints
+    page_chunks: Ints
+
+
+def said(roles: Bytes) -> Mask:
+    """Per token: is it in a chunk?"""
+    return _IS_SAID.take(roles)
+
+
+def find_chunks(tokens: Tokens, roles: Bytes) -> Chunks:
+    positions = np.flatnonzero(said(roles)).astype(np.int32)
+    # From here on, a start or an end counts those positions alone.
+    page_bounds = positions.searchsorted(tokens.page_tokens)
+    starts, heading_ends = _sections(tokens, roles, positions, page_bounds)
+    lengths = np.diff(starts, append=len(positions))
+    shares = np.maximum(np.rint(lengths / CHUNK_WORDS), 1).astype(np.int64)
+    section = owners_of(first_shares := offsets_of(shares))
+    share = np.arange(len(section)) - first_shares[section]
+    chunk_starts = starts[section] + share * lengths[section] // shares[section]
+    chunk_ends = np.append(chunk_starts[1:], len(positions))[: len(section)]
+    heading_start = positions[starts]
+    heading_end = np.where(heading_ends > starts, positions[heading_ends - 1] + 1, heading_start)
+    return Chunks(
+        start=positions[chunk_starts],
+        end=positions[chunk_ends - 1] + 1,
+        heading_start=heading_start[section],
+        heading_end=heading_end[section],
+        page_chunks=chunk_starts.searchsorted(page_bounds).astype(np.int32),
+    )
+
+
+def _sections(tokens: Tokens, roles: Bytes, positions: Ints, page_bounds: Ints) -> tuple[Ints, Ints]:
+    """Where each section starts, and where the headings that open it end."""
+    block_starts = positions.searchsorted(tokens.block_tokens)
+    block_starts = block_starts[:-1][np.diff(block_starts) > 0]
+    page = page_bounds.searchsorted(block_starts, "right") - 1
+    words_before = block_starts - page_bounds[page]
+    is_heading = _IS_HEADING.take(roles[positions[block_starts]])
+    opening = np.flatnonzero((words_before == 0) | (is_heading & ~np.roll(is_heading, 1)))
+    stretch = page[opening] << 32 | words_before[opening] // MIN_SECTION_WORDS
+    opening = opening[run_starts(stretch)]
+    text_blocks = np.append(np.flatnonzero(~is_heading), len(block_starts))
+    first_text = np.minimum(text_blocks[text_blocks.searchsorted(opening)], np.append(opening[1:], len(block_starts)))
+    return block_starts[opening], np.append(block_starts, len(positions))[first_text]
