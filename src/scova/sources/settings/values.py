@@ -11,13 +11,13 @@ from typing import Any
 from ada_url import URL
 
 from scova.errors import SourceError, UsageError
+from scova.text.sizes import read_size
 
 SECRET_SETTINGS = ("login", "headers", "cookie", "proxy")
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _HEADER = re.compile(r"([!#$%&'*+.^_`|~0-9A-Za-z-]+)\s*:\s*(.*)")
-_SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*(?:([kmg])i?)?b?", re.IGNORECASE)
 _OWN_HEADERS = frozenset({"connection", "content-length", "transfer-encoding", "accept-encoding"})
 
 
@@ -118,11 +118,10 @@ def _rate(value: object) -> float | None:
 
 
 def _size(value: object) -> int:
-    match = _SIZE.fullmatch(str(value).strip())
-    size = int(float(match[1]) * 1024 ** " kmg".index((match[2] or " ").lower())) if match else 0
-    if not size:
+    written = read_size(str(value).strip())
+    if not written or not written.size_bytes:
         raise ValueError("a size such as 5000000 or 50MB")
-    return size
+    return written.size_bytes
 
 
 def _base_url(value: object) -> str | None:
