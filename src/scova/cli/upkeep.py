@@ -22,6 +22,7 @@ from scova.cli.common import (
 )
 from scova.crawl.outdated import upgrading
 from scova.errors import StorageError
+from scova.sources.kinds import KINDS
 from scova.store.catalogs.catalog import DiskFullError, storage_errors
 from scova.store.manifest import read_manifest
 from scova.store.status import SourceStatus
@@ -94,7 +95,7 @@ def reindex(index: Path) -> None:
 
 def _lines(source: SourceStatus) -> Iterator[str]:
     yield f"{source.location} ({source.kind}{', private' if source.private else ''})"
-    if source.kind not in ("ftp", "listing"):
+    if KINDS[source.kind].has_pages:
         yield f"{counted(source.pages, 'page')}, {counted(source.words, 'word')}, {counted(source.links, 'link')}"
     if source.entries:
         yield counted(source.entries, "file or folder", "files and folders")

@@ -68,6 +68,21 @@ class SourceEntry:
     landing: str | None = None
     # Of its derived files; 0 while it waits to be upgraded.
     layout: int = LAYOUT
+    # What its kind is like; see `sources.kinds`.
+    is_local_folder: bool = False
+    is_archive: bool = False
+    names_its_pages: bool = False
+    # Of a local folder: the path of each symbolic link and of its target, from the top and quoted as in a URL.
+    symlinks: list[list[str]] = field(default_factory=list)
+
+    @property
+    def is_remote(self) -> bool:
+        """Its location is a URL, and not a path."""
+        return "://" in self.location
+
+    @property
+    def is_site(self) -> bool:
+        return self.location.startswith(("http://", "https://"))
 
     @property
     def files(self) -> list[str]:
