@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from scova.cli.common import PATH, counted, given, index_option, location_argument, safe, warn
+from scova.cli.common import counted, given, index_option, location_argument, safe, warn
+from scova.cli.setting_flags import setting_flags
+from scova.sources.settings.table import SETTINGS
 
 if TYPE_CHECKING:
     from scova.server.jobs.queue import QueuedJob
@@ -17,8 +19,7 @@ if TYPE_CHECKING:
 @index_option
 @click.option("--host", metavar="ADDRESS", help="Where to listen. [default: 127.0.0.1]")
 @click.option("--port", type=int, metavar="N", help="0 takes any free port. [default: 8000]")
-@click.option("--base-url", metavar="URL", help="Where a given folder is published.")
-@click.option("--config", type=PATH, metavar="FILE", help="Settings. [default: ./scova.toml, if any]")
+@setting_flags("serve")
 @click.option("--public-url", metavar="URL", help="The address that visitors use.")
 @click.option("--allow-host", "allow_hosts", multiple=True, metavar="NAME", help="Another name for this server.")
 @click.option(
@@ -38,7 +39,7 @@ if TYPE_CHECKING:
 @click.option("--rate-limit", type=float, metavar="N", help="Requests a second from one visitor. [default: 30]")
 @click.option("--query-seconds", type=float, metavar="N", help="A slower query is stopped. [default: 10]")
 @click.option("--workers", type=int, metavar="N", help="Processes for queries. [default: cores + 1]")
-def serve(sources: tuple[str, ...], index: Path, base_url: str | None, config: Path | None, **flags: Any) -> None:
+def serve(sources: tuple[str, ...], index: Path, config: Path | None, **flags: Any) -> None:
     """Serve the search page, the JSON API, the widget and the console.
 
     \b
@@ -59,8 +60,9 @@ def serve(sources: tuple[str, ...], index: Path, base_url: str | None, config: P
     from scova.sources.settings.saving import apply_config
 
     folder, config = index.expanduser().absolute(), find_config(config)
+    settings = given({name: flags.pop(name) for name in SETTINGS if name in flags})
     options = read_options(read_config(config).serve if config else {}, given(flags))
-    first_crawl = _first_crawl(folder, list(sources), {"base_url": base_url, "config": config})
+    first_crawl = _first_crawl(folder, list(sources), settings | {"config": config})
     if config:
         apply_config(folder, config)
     secret, secret_place = load_secret(folder)

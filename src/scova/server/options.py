@@ -12,7 +12,7 @@ from ada_url import URL
 from scova.cores import usable_cores
 from scova.errors import UsageError
 from scova.server.http.guard import Network, origin_of
-from scova.sources.settings.values import setting_name
+from scova.sources.settings.checking import setting_name
 
 
 @dataclass(frozen=True)

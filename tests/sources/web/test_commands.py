@@ -20,7 +20,7 @@ from support.site import run_scova, scova_command
 
 from scova.cli.app import build_app
 from scova.sources.outcomes import Reason
-from scova.sources.settings.values import SETTINGS
+from scova.sources.settings.table import SETTINGS
 
 MANUAL = (DOCS / "crawling.md").read_text("utf-8") + (DOCS / "settings.md").read_text("utf-8")
 

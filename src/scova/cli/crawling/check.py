@@ -22,7 +22,7 @@ from scova.cli.common import (
     print_json,
     safe,
 )
-from scova.cli.crawling.fetching import fetching_options
+from scova.cli.setting_flags import setting_flags
 from scova.errors import UsageError
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ _LINE_SECONDS = 10
 @json_option
 @csv_option
 @click.option("--html", type=PATH, metavar="FILE", help="Also write a report to this file; - prints it.")
-@fetching_options
+@setting_flags("check")
 @click.option("--index", metavar="DIR", expose_value=False, help="Accepted as by every command, and not used.")
 def check(
     source: str, external: bool, as_json: bool, as_csv: bool, html: Path | None, config: Path | None, **settings: Any

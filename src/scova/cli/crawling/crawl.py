@@ -8,8 +8,8 @@ import click
 
 from scova.api import Index
 from scova.cli.common import counted, given, index_option, json_option, location_argument, print_json, safe, warn
-from scova.cli.crawling.fetching import fetching_options
 from scova.cli.crawling.progress import progress_display
+from scova.cli.setting_flags import setting_flags
 from scova.store.status import SourceStatus, Status
 
 
@@ -19,22 +19,7 @@ from scova.store.status import SourceStatus, Status
 )
 @index_option
 @click.option("--only", is_flag=True, help="Refresh just these pages of sites in the index.")
-@click.option("--force", is_flag=True, help="Accept a large change that looks like an outage.")
-@fetching_options
-@click.option("--sitemap", "sitemaps", multiple=True, metavar="URL", help="Also read this sitemap. Repeatable.")
-@click.option(
-    "--ignore-parameter",
-    "ignore_parameters",
-    multiple=True,
-    metavar="NAME",
-    help="Drop this query parameter from URLs. Repeatable.",
-)
-@click.option("--max-variants", metavar="N", help="Cut a calendar at N URLs (1000).")
-@click.option("--max-body-bytes", metavar="SIZE", help="Skip larger pages (64MB).")
-@click.option("--private/--public", default=None, help="Keep it out of public results, as a login does.")
-@click.option("--encoding", metavar="NAME", help="Overrule the declared or detected encoding.")
-@click.option("--keep", multiple=True, metavar="SELECTOR", help="Always count this as content. Repeatable.")
-@click.option("--drop", multiple=True, metavar="SELECTOR", help="Never count this as content. Repeatable.")
+@setting_flags("crawl")
 @click.option("--cluster", metavar="ADDRESS", help="Collect on this Dask scheduler's workers.")
 @click.option("--quiet", "-q", is_flag=True, help="Print only warnings and errors.")
 @json_option

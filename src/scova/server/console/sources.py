@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import fields
 from datetime import datetime, time
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
@@ -18,16 +17,14 @@ from scova.server.pages.choices import whole_number
 from scova.server.records.link_reports import forget_report
 from scova.sources.settings.saving import remove_source, save_source, saved_sources
 from scova.sources.settings.source import Source, location_of
-from scova.sources.settings.values import SECRET_SETTINGS
+from scova.sources.settings.table import LOGIN_SETTINGS, SETTINGS
 
-_LISTS = ("include", "exclude", "hosts", "sitemaps", "keep", "drop", "ignore_parameters")
-_LINES = ("base_url", "encoding", "depth", "max_pages", "rate", "connections", "ca_file", "user_agent")
-_LINES_WITH_DEFAULTS = ("timeout_seconds", "max_body_bytes")
-_DEFAULTS = {field.name: field.default for field in fields(Source)}
+_IN_FORM = {name: setting for name, setting in SETTINGS.items() if setting.form}
 
 
 async def list_page(view: View) -> web.Response:
-    return view.page("sources", "sources", sources=view.sources(), schedules=read_schedules(view.service.folder))
+    schedules = read_schedules(view.service.folder)
+    return view.page("sources", "sources", sources=view.sources(), schedules=schedules, settings=_IN_FORM)
 
 
 async def edit_page(view: View) -> web.Response:
@@ -37,8 +34,8 @@ async def edit_page(view: View) -> web.Response:
     if not view.problem:
         shown = _form_of(source) | _schedule_form(view, source.location)
         view.form = shown | {"shown": urlencode(shown, errors="replace")}
-    hidden = [name for name in SECRET_SETTINGS if getattr(source, name)]
-    return view.page("source", "sources", source=summary, hidden=hidden)
+    hidden = [name for name, setting in _IN_FORM.items() if setting.is_secret and getattr(source, name)]
+    return view.page("source", "sources", source=summary, hidden=hidden, settings=_IN_FORM)
 
 
 async def add(view: View) -> web.Response:
@@ -62,7 +59,7 @@ async def save(view: View) -> web.Response:
     shown = dict(parse_qsl(view.form.get("shown", ""), keep_blank_values=True))
     untouched = _settings_of(shown) if shown else {}
     settings = {name: value for name, value in _settings_of(view.form).items() if value != untouched.get(name)}
-    if settings.get("private") is False and any(settings.get(name) for name in ("login", "cookie", "headers")):
+    if settings.get("private") is False and any(settings.get(name) for name in LOGIN_SETTINGS):
         del settings["private"]  # a new login makes it private
     if await asyncio.to_thread(save_source, folder, before.location, settings) not in known or before.is_going_public:
         view.service.jobs.add(QueuedJob("crawl", (before.location,)))
@@ -100,20 +97,26 @@ async def stop(view: View) -> web.Response:
 
 def _settings_of(form: Mapping[str, str]) -> dict[str, Any]:
     """An empty field clears its setting, except a secret's: those are never sent to the browser, and stay."""
-    settings: dict[str, Any] = {"private": "private" in form}
-    settings |= {name: form[name].splitlines() for name in _LISTS if name in form}
-    settings |= {name: form[name] for name in _LINES if name in form}
-    settings |= {name: form[name].strip() or _DEFAULTS[name] for name in _LINES_WITH_DEFAULTS if name in form}
-    for name in SECRET_SETTINGS:
-        if (text := form.get(name, "")) or f"forget_{name}" in form:
-            settings[name] = text.splitlines() if name == "headers" else text
+    settings: dict[str, Any] = {}
+    for name, setting in _IN_FORM.items():
+        text = form.get(name, "")
+        is_given = bool(text or f"forget_{name}" in form) if setting.is_secret else name in form
+        if setting.is_switch:
+            settings[name] = is_given
+        elif is_given and setting.is_list:
+            settings[name] = text.splitlines()
+        elif is_given:
+            settings[name] = text if text.strip() or setting.default is None else setting.default
     return settings
 
 
 def _form_of(source: Source) -> dict[str, str]:
-    form = {name: "\n".join(getattr(source, name)) for name in _LISTS}
-    form |= {name: str(value) for name in _LINES + _LINES_WITH_DEFAULTS if (value := getattr(source, name)) is not None}
-    return form | {"private": "on"} if source.private else form
+    form = {}
+    for name, setting in _IN_FORM.items():
+        value = getattr(source, name)
+        if not (setting.is_secret or value is None or value is False):
+            form[name] = "on" if setting.is_switch else "\n".join(value) if setting.is_list else str(value)
+    return form
 
 
 def _schedule_form(view: View, location: str) -> dict[str, str]:

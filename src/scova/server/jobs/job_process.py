@@ -19,7 +19,7 @@ from scova.errors import IndexBusyError, ScovaError
 from scova.server.records.link_reports import LinkReport, store_report
 from scova.sources.job import Progress
 from scova.sources.settings.saving import saved_sources
-from scova.sources.settings.values import SETTINGS
+from scova.sources.settings.table import SETTINGS
 
 _NICENESS = 10  # visitors come first
 _RETRY_SECONDS = 1

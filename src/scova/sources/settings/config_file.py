@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from scova.errors import UsageError
-from scova.sources.settings.values import SETTINGS, checked, setting_name
+from scova.sources.settings.checking import checked, setting_name
+from scova.sources.settings.table import SETTINGS
 
 CONFIG_NAME = "scova.toml"
 
@@ -51,8 +52,8 @@ def _config(document: dict[str, Any], folder: Path) -> Config:
     tables = [tables] if isinstance(tables, dict) else tables
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in [*tables, serve]):
         raise UsageError("write each source as a [[source]] table, and the server's settings as a [serve] table")
-    for name in ("login", "headers", "cookie", "force"):
-        if name in top:
+    for name in top:
+        if SETTINGS[name].is_login or SETTINGS[name].is_for_one_run:
             raise UsageError(f"{name} cannot be a default for all sources; move it under its [[source]]")
     entries = []
     for number, table in enumerate(tables, 1):
@@ -75,6 +76,7 @@ def _named(table: dict[str, Any], others: tuple[str, ...]) -> dict[str, Any]:
 
 
 def _checked(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
-    if isinstance(authority := settings.get("ca_file"), str) and authority.strip():
-        settings["ca_file"] = folder / Path(authority.strip()).expanduser()
+    for name, value in settings.items():
+        if SETTINGS[name].is_path and isinstance(value, str) and value.strip():
+            settings[name] = folder / Path(value.strip()).expanduser()
     return checked(settings)

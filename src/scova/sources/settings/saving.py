@@ -12,7 +12,7 @@ from typing import Any
 from scova.errors import IndexBusyError, SourceError, StorageError, UsageError
 from scova.sources.settings.config_file import read_config
 from scova.sources.settings.source import Source, listed_sources, location_of, resolve
-from scova.sources.settings.values import SETTINGS
+from scova.sources.settings.table import SETTINGS
 from scova.store.catalogs.catalog import Catalog, storage_errors
 from scova.store.manifest import NoIndexError, SourceEntry, read_manifest, source_folder, source_id
 from scova.store.privacy.overlaps import with_closure_notes

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import unquote
@@ -10,9 +10,11 @@ from urllib.parse import unquote
 from ada_url import URL
 
 from scova.errors import SourceError, UsageError
+from scova.sources.settings.checking import checked
 from scova.sources.settings.config_file import Config, read_config
 from scova.sources.settings.hosts import host_matcher
-from scova.sources.settings.values import SECRET_SETTINGS, SETTINGS, checked, reveal
+from scova.sources.settings.table import LOGIN_SETTINGS, SETTINGS, SourceSettings
+from scova.sources.settings.values import reveal
 
 Kind = Literal["web", "folder", "ftp", "listing", "warc"]
 
@@ -20,47 +22,23 @@ _SCHEME = re.compile(r"([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
 _BARE_HOST = re.compile(r"(localhost|\[[0-9a-f:]+\]|[\w-]+(?:\.[\w-]+)+|[\w-]+(?=:\d))(:\d+)?([/?].*)?", re.IGNORECASE)
 _BARE_LOGIN = re.compile(r"[^:/\\]+:(?![/\\]).*@")
 _FILE_ENDING = re.compile(r"\.(txt|gz|warc|html?|lst|log|toml|xz|bz2|pdf|listing)$", re.IGNORECASE)
-_FOR_ONE_RUN = ("only", "force")
+_FOR_ONE_RUN = ("only", *(name for name, setting in SETTINGS.items() if setting.is_for_one_run))
 
 
 @dataclass(frozen=True)
-class Source:
+class Source(SourceSettings):
     """A place to read, with its settings. `location` (a URL or an absolute path) is its identity and holds no secret.
 
-    The secret settings may hold `${NAME}`; `settings.reveal` fills that in.
+    The secret settings may hold `${NAME}`; `values.reveal` fills that in.
     """
 
     location: str
     kind: Kind
-    base_url: str | None = None  # ends in "/"
-    private: bool = False
-    encoding: str | None = None
-    keep: tuple[str, ...] = ()  # CSS selectors
-    drop: tuple[str, ...] = ()
-    include: tuple[str, ...] = ()  # see patterns.Patterns
-    exclude: tuple[str, ...] = ()
-    hosts: tuple[str, ...] = ()
-    sitemaps: tuple[str, ...] = ()
-    ignore_parameters: tuple[str, ...] = ()
-    depth: int | None = None
-    max_pages: int | None = None
-    max_variants: int = 1000
-    rate: float | None = None  # requests a second, to each host
-    connections: int | None = None  # to each host; None leaves it to the collector
-    timeout_seconds: float = 30.0
-    max_body_bytes: int = 64 << 20
-    login: str | None = field(default=None, repr=False)
-    headers: tuple[str, ...] = field(default=(), repr=False)
-    cookie: str | None = field(default=None, repr=False)
-    proxy: str | None = field(default=None, repr=False)
-    ca_file: str | None = None
-    user_agent: str | None = None
     scheme_guessed: bool = False  # typed as a bare host name
     # The settings changed by `saving.save_source`, and the settings file's `name=value` lines when it was last read.
     edited: tuple[str, ...] = field(default=(), compare=False)
     stated: tuple[str, ...] = field(default=(), compare=False, repr=False)
     only: tuple[str, ...] = ()  # this run refreshes just these URLs
-    force: bool = False  # this run accepts a large change that raised an alarm
 
     @property
     def has_pages(self) -> bool:
@@ -69,7 +47,7 @@ class Source:
     @property
     def has_login(self) -> bool:
         anonymous = self.kind == "ftp" and (self.login or "").partition(":")[0].lower() in ("anonymous", "ftp")
-        return bool((self.login and not anonymous) or self.headers or self.cookie)
+        return any(getattr(self, name) for name in LOGIN_SETTINGS if not (anonymous and name == "login"))
 
     def credentials(self) -> tuple[str, str] | None:
         """The user and password, with the environment filled in."""
@@ -91,8 +69,8 @@ class Source:
     def shown_settings(self) -> dict[str, Any]:
         """The settings that differ from their defaults, safe to print."""
         stored = self.to_json()
-        changed = (it.name for it in fields(self) if it.name in stored and getattr(self, it.name) != it.default)
-        shown = {name: "(hidden)" if name in SECRET_SETTINGS else stored[name] for name in changed if name in SETTINGS}
+        changed = [name for name, row in SETTINGS.items() if name in stored and getattr(self, name) != row.default]
+        shown = {name: "(hidden)" if SETTINGS[name].is_secret else stored[name] for name in changed}
         return shown | {"login": "anonymous"} if self.login and not self.has_login else shown
 
 

@@ -1,19 +1,20 @@
-"""Which settings does a source take, and is this value one of them?"""
+"""How is a setting's value read?
 
-import difflib
+Each reader takes what a flag, a settings file, a form or a program gives, and raises ValueError with what it must be.
+Every command's help loads this module, so a reader imports its own libraries.
+"""
+
 import math
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
-from ada_url import URL
-
-from scova.errors import SourceError, UsageError
+from scova.errors import SourceError
 from scova.text.sizes import read_size
 
-SECRET_SETTINGS = ("login", "headers", "cookie", "proxy")
+Value = TypeVar("Value")
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
@@ -38,64 +39,41 @@ def reveal(secret: str) -> str:
     return _VARIABLE.sub(look_up, secret)
 
 
-def checked(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings in the form that a Source holds. None means "not given"; an empty text or list clears a setting."""
-    result = {}
-    for typed_name, value in settings.items():
-        name = setting_name(typed_name, _READERS)
-        if value is None:
-            continue
-        try:
-            result[name] = _READERS[name](value)
-        except ValueError as problem:
-            shown = "" if name in SECRET_SETTINGS else f", not {value!r}"
-            raise UsageError(f"the setting {name} must be {problem}{shown}") from None
-    return result
-
-
-def setting_name(typed: str, known: Iterable[str]) -> str:
-    """Forgive case and dashes; refuse any other slip by name."""
-    name, names = typed.strip().lower().replace("-", "_"), sorted(known)
-    if name in names:
-        return name
-    near = difflib.get_close_matches(name, names, n=1)
-    advice = f"did you mean {near[0]}?" if near else f"the settings are {', '.join(names)}"
-    raise UsageError(f"there is no setting {typed!r}; {advice}")
-
-
-def _text(value: object) -> str | None:
+def line(value: object) -> str | None:
     if not isinstance(value, str | Path) or _CONTROL.search(str(value).strip()):
         raise ValueError("one line of text")
     return str(value).strip() or None
 
 
-def _texts(value: object) -> tuple[str, ...]:
+def lines(value: object) -> tuple[str, ...]:
     items = value if isinstance(value, list | tuple | set | frozenset) else [value]
     try:
-        return tuple(text for item in items if (text := _text(item)))
+        return tuple(text for item in items if (text := line(item)))
     except ValueError:
         raise ValueError("a line of text or a list of them") from None
 
 
-def _selectors(value: object) -> tuple[str, ...]:
-    if selectors := _texts(value):
+def selectors(value: object) -> tuple[str, ...]:
+    if texts := lines(value):
         from scova.pages.content.selecting import check_selectors
 
-        check_selectors(selectors)
-    return selectors
+        check_selectors(texts)
+    return texts
 
 
-def _flag(value: object) -> bool:
+def switch(value: object) -> bool:
     if not isinstance(value, bool):
         raise ValueError("true or false")
     return value
 
 
-def _whole(least: int, most: int = 10**12, *, may_be_none: bool = False) -> Callable[[object], int | None]:
-    def read(value: object) -> int | None:
-        text = str(value).strip().lower()
-        if may_be_none and text in ("", "none"):
-            return None
+def optional(read: Callable[[object], Value]) -> Callable[[object], Value | None]:
+    return lambda value: None if str(value).strip().lower() in ("", "none") else read(value)
+
+
+def whole(least: int, most: int = 10**12) -> Callable[[object], int]:
+    def read(value: object) -> int:
+        text = str(value).strip()
         if not text.isdecimal() or not least <= int(text) <= most:
             raise ValueError(f"a whole number from {least}" + (f" to {most}" if most < 10**12 else " up"))
         return int(text)
@@ -103,7 +81,7 @@ def _whole(least: int, most: int = 10**12, *, may_be_none: bool = False) -> Call
     return read
 
 
-def _positive(value: object) -> float:
+def positive(value: object) -> float:
     try:
         number = float(str(value))
     except ValueError:
@@ -113,19 +91,17 @@ def _positive(value: object) -> float:
     return number
 
 
-def _rate(value: object) -> float | None:
-    return None if str(value).strip().lower() in ("", "none") else _positive(value)
-
-
-def _size(value: object) -> int:
+def size(value: object) -> int:
     written = read_size(str(value).strip())
     if not written or not written.size_bytes:
         raise ValueError("a size such as 5000000 or 50MB")
     return written.size_bytes
 
 
-def _base_url(value: object) -> str | None:
-    if not (text := _text(value)):
+def base_url(value: object) -> str | None:
+    from ada_url import URL
+
+    if not (text := line(value)):
         return None
     if not re.match(r"(https?|ftps?|file)://", text, re.IGNORECASE) or not URL.can_parse(text):
         raise ValueError("a URL such as https://docs.example.org/manual/")
@@ -136,8 +112,8 @@ def _base_url(value: object) -> str | None:
     return url.href if url.href.endswith("/") else url.href + "/"
 
 
-def _encoding(value: object) -> str | None:
-    if not (text := _text(value)):
+def encoding(value: object) -> str | None:
+    if not (text := line(value)):
         return None
     try:
         b"a".decode(text, "replace")
@@ -146,9 +122,11 @@ def _encoding(value: object) -> str | None:
     return text.lower()
 
 
-def _hosts(value: object) -> tuple[str, ...]:
-    hosts = []
-    for text in (part for item in _texts(value) for part in item.replace(",", " ").split()):
+def hosts(value: object) -> tuple[str, ...]:
+    from ada_url import URL
+
+    names = []
+    for text in (part for item in lines(value) for part in item.replace(",", " ").split()):
         name = text.lower().removeprefix("https://").removeprefix("http://").removesuffix("/")
         if (
             re.search(r"[/@?#]", name)
@@ -156,27 +134,29 @@ def _hosts(value: object) -> tuple[str, ...]:
             or not URL.can_parse(f"http://{name.removesuffix(':*')}/")
         ):
             raise ValueError("host names such as docs.example.org, *.example.org or example.org:8080")
-        hosts.append(name if name.isascii() else URL(f"http://{name}/").host)
-    return tuple(hosts)
+        names.append(name if name.isascii() else URL(f"http://{name}/").host)
+    return tuple(names)
 
 
-def _login(value: object) -> str | None:
-    text = _text(value)
+def login(value: object) -> str | None:
+    text = line(value)
     if text and ":" not in text and not _VARIABLE.search(text):
         raise ValueError("USER:PASSWORD")
     return text
 
 
-def _headers(value: object) -> tuple[str, ...]:
-    lines = _texts([f"{name}: {text}" for name, text in value.items()] if isinstance(value, Mapping) else value)
-    matches = [_HEADER.fullmatch(line) for line in lines]
+def headers(value: object) -> tuple[str, ...]:
+    texts = lines([f"{name}: {text}" for name, text in value.items()] if isinstance(value, Mapping) else value)
+    matches = [_HEADER.fullmatch(text) for text in texts]
     if any(not match or match[1].lower() in _OWN_HEADERS for match in matches):
         raise ValueError(f"lines of the form 'Name: value', other than {', '.join(sorted(_OWN_HEADERS))}")
     return tuple(f"{match[1]}: {match[2]}" for match in matches if match)
 
 
-def _proxy(value: object) -> str | None:
-    text = _text(value)
+def proxy(value: object) -> str | None:
+    from ada_url import URL
+
+    text = line(value)
     if not text or text.lower() == "none":
         return text and "none"
     if _VARIABLE.fullmatch(text):
@@ -187,37 +167,8 @@ def _proxy(value: object) -> str | None:
     return text
 
 
-def _file(value: object) -> str | None:
-    text = _text(value)
+def existing_file(value: object) -> str | None:
+    text = line(value)
     if text and not Path(text).expanduser().is_file():
         raise ValueError("a file that exists")
     return text and str(Path(text).expanduser().resolve())
-
-
-_READERS: dict[str, Callable[[Any], object]] = {
-    "base_url": _base_url,
-    "private": _flag,
-    "encoding": _encoding,
-    "keep": _selectors,
-    "drop": _selectors,
-    "include": _texts,
-    "exclude": _texts,
-    "hosts": _hosts,
-    "sitemaps": _texts,
-    "ignore_parameters": _texts,
-    "depth": _whole(0, may_be_none=True),
-    "max_pages": _whole(1, may_be_none=True),
-    "max_variants": _whole(1),
-    "rate": _rate,
-    "connections": _whole(1, 256, may_be_none=True),
-    "timeout_seconds": _positive,
-    "max_body_bytes": _size,
-    "login": _login,
-    "headers": _headers,
-    "cookie": _text,
-    "proxy": _proxy,
-    "ca_file": _file,
-    "user_agent": _text,
-    "force": _flag,
-}
-SETTINGS = tuple(_READERS)

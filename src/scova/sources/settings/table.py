@@ -1,0 +1,275 @@
+"""Which settings does a source take?
+
+A row here is a typed field of `Source`, a flag, a key of scova.toml, a Python keyword and a field of the console's
+form. It also needs a line in the reference of docs/settings.md, which a test prints.
+"""
+
+from dataclasses import dataclass, fields
+
+from scova.sources.settings import values
+from scova.sources.settings.row import Flag, FormField, Setting, setting, words
+
+_FETCHING = ("crawl", "check")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SourceSettings:
+    """In the order of the help and the form."""
+
+    # Ends in "/".
+    base_url: str | None = setting(
+        None,
+        values.base_url,
+        Flag("--base-url", "URL", "Where a folder or listing is published.", (*_FETCHING, "serve")),
+        FormField(
+            "reading",
+            words("Published at", it="Pubblicata su", zh="发布地址", ja="公開先"),
+            hint=words(
+                "For a folder or a saved listing: the URL that its results should have.",
+                it="Per una cartella o un elenco salvato: l’URL che devono avere i risultati.",
+                zh="用于文件夹或已保存的列表：搜索结果应使用的网址。",
+                ja="フォルダーや保存した一覧の場合に、検索結果に使う URL です。",
+            ),
+        ),
+        example="https://docs.example.org/manual/",
+    )
+    # See patterns.Patterns.
+    include: tuple[str, ...] = setting(
+        (),
+        values.lines,
+        Flag("--include", "PATTERN", "Read only URLs that match.", _FETCHING),
+        FormField("reading", words("Only these URLs", it="Solo questi URL", zh="仅包含这些网址", ja="対象にする URL")),
+        example="/docs/*",
+    )
+    exclude: tuple[str, ...] = setting(
+        (),
+        values.lines,
+        Flag("--exclude", "PATTERN", "Skip URLs that match.", _FETCHING),
+        FormField("reading", words("Not these URLs", it="Non questi URL", zh="排除这些网址", ja="除外する URL")),
+        example="*/print/*",
+    )
+    hosts: tuple[str, ...] = setting(
+        (),
+        values.hosts,
+        Flag("--hosts", "HOST", "Also crawl this host, or *.example.org.", _FETCHING),
+        FormField("reading", words("More hosts", it="Altri host", zh="其他主机", ja="追加のホスト")),
+        example="*.example.org",
+    )
+    sitemaps: tuple[str, ...] = setting(
+        (),
+        values.lines,
+        Flag("--sitemap", "URL", "Also read this sitemap."),
+        FormField("reading", words("Sitemaps", it="Sitemap", zh="站点地图", ja="サイトマップ")),
+        example="https://example.org/sitemap.xml",
+    )
+    keep: tuple[str, ...] = setting(
+        (),
+        values.selectors,
+        Flag("--keep", "SELECTOR", "Always count this as content."),
+        FormField(
+            "reading",
+            words(
+                "Always content (CSS selectors)",
+                it="Sempre contenuto (selettori CSS)",
+                zh="始终视为正文（CSS 选择器）",
+                ja="常に本文とする（CSS セレクター）",
+            ),
+        ),
+        example="main",
+    )
+    drop: tuple[str, ...] = setting(
+        (),
+        values.selectors,
+        Flag("--drop", "SELECTOR", "Never count this as content."),
+        FormField(
+            "reading",
+            words(
+                "Never content (CSS selectors)",
+                it="Mai contenuto (selettori CSS)",
+                zh="不视为正文（CSS 选择器）",
+                ja="本文としない（CSS セレクター）",
+            ),
+        ),
+        example=".related",
+    )
+    ignore_parameters: tuple[str, ...] = setting(
+        (),
+        values.lines,
+        Flag("--ignore-parameter", "NAME", "Drop this query parameter from URLs."),
+        FormField(
+            "reading",
+            words(
+                "URL parameters to ignore",
+                it="Parametri URL da ignorare",
+                zh="忽略的网址参数",
+                ja="無視する URL パラメーター",
+            ),
+        ),
+        example="ref",
+    )
+    encoding: str | None = setting(
+        None,
+        values.encoding,
+        Flag("--encoding", "NAME", "Overrule the declared or detected encoding."),
+        FormField(
+            "reading",
+            words(
+                "Encoding of file names", it="Codifica dei nomi di file", zh="文件名编码", ja="ファイル名の文字コード"
+            ),
+        ),
+        example="gbk",
+    )
+    depth: int | None = setting(
+        None,
+        values.optional(values.whole(0)),
+        Flag("--depth", "N", "Follow at most N links from the start page.", _FETCHING),
+        FormField("limits", words("Link depth", it="Profondità dei link", zh="链接深度", ja="リンクの深さ")),
+        example="3",
+    )
+    max_pages: int | None = setting(
+        None,
+        values.optional(values.whole(1)),
+        Flag("--max-pages", "N", "Stop after N pages.", _FETCHING),
+        FormField("limits", words("Most pages", it="Numero massimo di pagine", zh="最多页面数", ja="最大ページ数")),
+        example="500",
+    )
+    max_variants: int = setting(
+        1000,
+        values.whole(1),
+        Flag("--max-variants", "N", "Cut a calendar at N URLs (1000)."),
+        FormField(
+            "limits",
+            words(
+                "Most URLs in an endless series",
+                it="Numero massimo di URL in una serie infinita",
+                zh="无限序列的最多网址数",
+                ja="終わりのない系列の最大 URL 数",
+            ),
+        ),
+        example="200",
+    )
+    rate: float | None = setting(
+        None,
+        values.optional(values.positive),
+        Flag("--rate", "N", "At most N requests a second to a host.", _FETCHING),
+        FormField(
+            "limits", words("Requests a second", it="Richieste al secondo", zh="每秒请求数", ja="毎秒のリクエスト数")
+        ),
+        example="2.5",
+    )
+    # None leaves it to the collector.
+    connections: int | None = setting(
+        None,
+        values.optional(values.whole(1, 256)),
+        Flag("--connections", "N", "At most N connections to a host.", _FETCHING),
+        FormField("limits", words("Connections", it="Connessioni", zh="连接数", ja="接続数")),
+        example="4",
+    )
+    timeout_seconds: float = setting(
+        30.0,
+        values.positive,
+        Flag("--timeout", "SECONDS", "How long to wait for an answer (30).", _FETCHING),
+        FormField(
+            "limits",
+            words("Timeout in seconds", it="Attesa massima in secondi", zh="超时（秒）", ja="タイムアウト（秒）"),
+        ),
+        example="90",
+    )
+    max_body_bytes: int = setting(
+        64 << 20,
+        values.size,
+        Flag("--max-body-bytes", "SIZE", "Skip larger pages (64MB)."),
+        FormField(
+            "limits",
+            words(
+                "Largest file in bytes",
+                it="Dimensione massima in byte",
+                zh="文件大小上限（字节）",
+                ja="最大ファイルサイズ（バイト）",
+            ),
+        ),
+        example="200MB",
+    )
+    private: bool = setting(
+        False,
+        values.switch,
+        Flag("--private/--public", None, "Keep it out of public results, as a login does."),
+        FormField(
+            "top",
+            words(
+                "Private: never shown to visitors",
+                it="Privata: mai mostrata ai visitatori",
+                zh="私有：不向访客显示",
+                ja="非公開：訪問者には表示しない",
+            ),
+        ),
+    )
+    login: str | None = setting(
+        None,
+        values.login,
+        Flag("--login", "USER:PASSWORD", "An HTTP basic or FTP login.", _FETCHING),
+        FormField("access", words("Login", it="Credenziali", zh="账号和密码", ja="ログイン情報")),
+        example="user:password",
+        is_secret=True,
+        is_login=True,
+    )
+    cookie: str | None = setting(
+        None,
+        values.line,
+        Flag("--cookie", "NAME=VALUE", "Send this cookie.", _FETCHING),
+        FormField("access", words("Cookie", it="Cookie", zh="Cookie", ja="Cookie")),
+        example="name=value",
+        is_secret=True,
+        is_login=True,
+    )
+    headers: tuple[str, ...] = setting(
+        (),
+        values.headers,
+        Flag("--header", "'NAME: VALUE'", "Send this header.", _FETCHING),
+        FormField("access", words("Headers", it="Intestazioni", zh="请求头", ja="ヘッダー")),
+        example="Authorization: Bearer ${TOKEN}",
+        is_secret=True,
+        is_login=True,
+    )
+    proxy: str | None = setting(
+        None,
+        values.proxy,
+        Flag("--proxy", "URL", "An HTTP proxy, or none; by default the environment's.", _FETCHING),
+        FormField("access", words("Proxy", it="Proxy", zh="代理", ja="プロキシ")),
+        example="http://proxy.example.org:3128",
+        is_secret=True,
+    )
+    ca_file: str | None = setting(
+        None,
+        values.existing_file,
+        Flag("--ca-file", "FILE", "Also trust the authorities in this PEM file.", _FETCHING),
+        FormField(
+            "access",
+            words(
+                "Certificate authority file",
+                it="File dell’autorità di certificazione",
+                zh="CA 证书文件",
+                ja="認証局の証明書ファイル",
+            ),
+        ),
+        example="authorities.pem",
+        is_path=True,
+    )
+    user_agent: str | None = setting(
+        None,
+        values.line,
+        Flag("--user-agent", "TEXT", "How to introduce the crawler.", _FETCHING),
+        FormField("access", words("User-Agent", it="User-Agent", zh="User-Agent", ja="User-Agent")),
+        example="ExampleBot/1.0",
+    )
+    force: bool = setting(
+        False,
+        values.switch,
+        Flag("--force", None, "Accept a large change that looks like an outage."),
+        form=None,
+        is_for_one_run=True,
+    )
+
+
+SETTINGS: dict[str, Setting] = {field.name: field.metadata["setting"] for field in fields(SourceSettings)}
+LOGIN_SETTINGS = tuple(name for name, row in SETTINGS.items() if row.is_login)
