@@ -10,6 +10,7 @@ from typing import Any
 from aiohttp import web
 
 from scova.errors import StorageError
+from scova.processes.by_name import call_by_name
 from scova.processes.workers import WorkerDiedError, Workers
 from scova.server.api.metrics import RequestMetrics
 from scova.server.console.summaries import source_summaries
@@ -21,7 +22,7 @@ from scova.server.options import Options
 from scova.server.pages.appearance import Appearance, logo_type
 from scova.server.records import statistics
 from scova.server.records.database import read_settings
-from scova.server.workers.calls import UnavailableError, call
+from scova.server.workers.calls import UnavailableError
 from scova.server.workers.searchers import Searchers
 
 TOOL_SECONDS = 60
@@ -62,7 +63,7 @@ class Service:
         """Call a function of `tools` on this index."""
         try:
             return await self._tools.run(
-                call, f"scova.server.console.tools:{name}", self.folder_name, *arguments, seconds=TOOL_SECONDS
+                call_by_name, f"scova.server.console.tools:{name}", self.folder_name, *arguments, seconds=TOOL_SECONDS
             )
         except WorkerDiedError as error:
             raise UnavailableError(f"the request did not finish: {error}") from None

@@ -1,27 +1,22 @@
-"""How is one crawl or link check run apart from the server?
+"""What does a crawl or link check do, in the worker process that the server starts for it?
 
-It reads its job as a JSON line, and writes JSON lines of progress and at most one of an error. It stops when its input
-closes, so it also ends with a server that was killed.
+Its news is how many pages are done and how many were found, or None while it waits for another writer.
 """
 
-import json
-import os
-import sys
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from scova.api import Index
 from scova.errors import IndexBusyError, ScovaError
+from scova.processes.child import send_news, stop_request
 from scova.server.records.link_reports import LinkReport, store_report
 from scova.sources.job import Progress
 from scova.sources.settings.saving import saved_sources
 from scova.sources.settings.table import SETTINGS
 
-_NICENESS = 10  # visitors come first
 _RETRY_SECONDS = 1
 
 
@@ -29,37 +24,28 @@ class _CheckStoppedError(Exception):
     pass
 
 
-def main() -> None:
-    job, stop = json.loads(sys.stdin.buffer.readline()), threading.Event()
-    threading.Thread(target=_wait_for_end_of_input, args=(stop,), daemon=True).start()
-    if hasattr(os, "nice"):
-        os.nice(_NICENESS)
-    try:
-        _run_in_turn(job, stop)
-    except _CheckStoppedError:
-        pass  # half a report would pass for a whole one
-    except ScovaError as error:
-        _tell(error=str(error))
+def run_job(folder: Path, action: str, locations: Sequence[str], settings: dict[str, Any]) -> str:
+    """Gives the message of an error, if any: to read the error itself, the server would have to import the crawler.
 
-
-def _run_in_turn(job: dict[str, Any], stop: threading.Event) -> None:
-    """Wait for as long as another writer, such as a crawl from cron, holds the index."""
+    It waits for as long as another writer, such as a crawl from cron, holds the index.
+    """
+    stop = stop_request()
     while not stop.is_set():
         try:
-            _run(job, stop)
-            return
+            if action == "crawl":
+                with Index(folder) as index:
+                    index.crawl(*locations, progress=_report, stop=stop, **settings)
+            else:
+                _check_links(folder, locations[0], stop)
+            break
+        except _CheckStoppedError:
+            break  # half a report would pass for a whole one
         except IndexBusyError:
-            _tell(is_held_up=True)
+            send_news(None)
             stop.wait(_RETRY_SECONDS)
-
-
-def _run(job: dict[str, Any], stop: threading.Event) -> None:
-    folder, locations = Path(job["folder"]), job["locations"]
-    with Index(folder) as index:
-        if job["action"] == "crawl":
-            index.crawl(*locations, progress=_report, stop=stop, **job["settings"])
-        else:
-            _check_links(folder, locations[0], stop)
+        except ScovaError as error:
+            return str(error)
+    return ""
 
 
 def _check_links(folder: Path, location: str, stop: threading.Event) -> None:
@@ -69,7 +55,7 @@ def _check_links(folder: Path, location: str, stop: threading.Event) -> None:
     def report(pages: int, targets: int) -> None:
         if stop.is_set():
             raise _CheckStoppedError
-        _tell(done=pages, found=0)
+        send_news((pages, 0))
 
     for source in saved_sources(folder):
         if source.location == location:
@@ -79,19 +65,4 @@ def _check_links(folder: Path, location: str, stop: threading.Event) -> None:
 
 
 def _report(sources: Sequence[Progress]) -> None:
-    _tell(done=sum(it.done for it in sources), found=sum(it.found for it in sources))
-
-
-def _tell(**news: object) -> None:
-    with suppress(OSError):  # the server is gone, and `stop` is about to be set
-        os.write(1, json.dumps(news).encode() + b"\n")
-
-
-def _wait_for_end_of_input(stop: threading.Event) -> None:
-    # Not through sys.stdin, whose lock a daemon thread must not hold when the interpreter ends.
-    os.read(0, 1)
-    stop.set()
-
-
-if __name__ == "__main__":
-    main()
+    send_news((sum(it.done for it in sources), sum(it.found for it in sources)))

@@ -7,23 +7,23 @@ stored, so that a restart takes up those that had not ended.
 import asyncio
 import json
 import logging
-import os
-import subprocess
-import sys
 from collections import Counter, deque
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from scova.errors import StorageError
+from scova.processes.by_name import call_by_name
+from scova.processes.messages import NEWS, RETURNED, Reply
+from scova.processes.parent import StreamingWorker
 from scova.server.records.database import read_settings, write_settings
 
 _STOP_SECONDS = 10
 _FIRST_PUBLISH_SECONDS = 2.0  # so that a new source has hits to show early
 _STORED = ("action", "locations", "adds_source", "force")
-_MAX_LINE_BYTES = 16 << 20
+_NICENESS = 10  # visitors come first
+_RUN_JOB = "scova.server.jobs.job_process:run_job"
 
 log = logging.getLogger("scova")
 
@@ -58,7 +58,7 @@ class Jobs:
         self.failures: deque[QueuedJob] = deque(maxlen=5)
         self.outcomes: Counter[tuple[str, str]] = Counter()
         self.is_closing = False
-        self._process: asyncio.subprocess.Process | None = None
+        self._process: StreamingWorker | None = None
         self._runner: asyncio.Task[None] | None = None
 
     def resume(self, first: QueuedJob | None) -> None:
@@ -100,9 +100,9 @@ class Jobs:
         """A crawl publishes what it has, and the next one resumes."""
         if self.running:
             self.running.was_stopped = True
-        if (process := self._process) and process.stdin:
-            process.stdin.close()
-            asyncio.get_running_loop().call_later(_STOP_SECONDS, _kill, process)
+        if self._process:
+            self._process.ask_to_stop()
+            asyncio.get_running_loop().call_later(_STOP_SECONDS, self._process.kill)
 
     async def close(self) -> None:
         self.is_closing = True
@@ -139,40 +139,39 @@ class Jobs:
             self._on_end(job)
 
     async def _run(self, job: QueuedJob) -> None:
-        # In a session of its own, Ctrl-C reaches only the server, which then stops it in good order.
-        process = self._process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "scova.server.jobs.job_process"),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            limit=_MAX_LINE_BYTES,
-            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        )
-        assert process.stdin and process.stdout
-        # Settings may hold a login, which other users could read on a command line.
+        has_answered = False
+
+        def take_replies(replies: list[Reply]) -> None:
+            nonlocal has_answered
+            for kind, value in replies:
+                _take_note(job, kind, value)
+                if kind != NEWS:
+                    has_answered = True
+                    process.ask_to_stop()
+
+        process = StreamingWorker(take_replies, niceness=_NICENESS)
+        await process.connect()
         # Without `only_saved`, a source removed while its job waited would come back with no settings, and so public.
         settings = job.settings or {"only_saved": True, "force": job.force}
-        order = {
-            "folder": self._folder,
-            "action": job.action,
-            "locations": job.typed or job.locations,
-            "settings": settings | {"publish_seconds": _FIRST_PUBLISH_SECONDS} if job.adds_source else settings,
-        }
-        process.stdin.write(json.dumps(order, default=str).encode() + b"\n")
+        if job.adds_source:
+            settings = settings | {"publish_seconds": _FIRST_PUBLISH_SECONDS}
+        process.send([(call_by_name, (_RUN_JOB, self._folder, job.action, job.typed or job.locations, settings))])
+        self._process = process
         if job.was_stopped:
             self.stop_running()
-        async for line in process.stdout:
-            news = json.loads(line)
-            job.is_held_up = "is_held_up" in news
-            if "error" in news:
-                job.error = news["error"]
-            elif "done" in news:
-                job.done, job.waiting = news["done"], max(news["found"] - news["done"], 0)
-        if (status := await process.wait()) and not job.was_stopped:
-            job.error = f"the {job.action} of {job.label} ended with status {status}; see the server's log"
+        how = await process.ended
+        if not has_answered and not job.was_stopped:
+            job.error = f"the {job.action} of {job.label} did not finish: {how}; see the server's log"
 
 
-def _kill(process: asyncio.subprocess.Process) -> None:
-    with suppress(ProcessLookupError):
-        process.kill()
+def _take_note(job: QueuedJob, kind: int, value: Any) -> None:
+    """Of one reply from `job_process.run_job`."""
+    job.is_held_up = kind == NEWS and value is None
+    if kind == RETURNED:
+        job.error = value
+    elif kind != NEWS:
+        log.error("the %s of %s failed", job.action, job.label, exc_info=value)
+        job.error = f"the {job.action} of {job.label} failed; see the server's log"
+    elif value:
+        done, found = value
+        job.done, job.waiting = done, max(found - done, 0)

@@ -3,13 +3,12 @@
 A function is named as `module:function`, so that the server starts without importing the search.
 """
 
-import pkgutil
 import time
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from scova.errors import ScovaError
+from scova.processes.by_name import function_named
 
 
 class ForbiddenError(ScovaError):
@@ -53,13 +52,6 @@ class Original(NamedTuple):
     media_type: str
 
 
-def call(function: str, *arguments: object) -> Any:
-    return _named(function)(*arguments)
-
-
 def call_before(deadline: float, function: str, argument: object) -> list[Any]:
     """The result in a list, which is empty if it was too late to begin. All processes share the monotonic clock."""
-    return [call(function, argument)] if time.monotonic() < deadline else []
-
-
-_named = cache(pkgutil.resolve_name)
+    return [function_named(function)(argument)] if time.monotonic() < deadline else []

@@ -7,15 +7,14 @@ is then kept off the last free worker, so that one address cannot hold them all.
 
 import asyncio
 import math
-import pickle
 import time
 from collections import Counter, deque
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, Self
 
 from scova.cores import usable_cores
-from scova.processes.workers import launch
+from scova.processes.messages import RAISED, Call, Reply
+from scova.processes.parent import StreamingWorker
 from scova.server.workers.calls import UnavailableError, call_before
 from scova.server.workers.turns import QueuedQuery, Turns
 
@@ -28,7 +27,7 @@ _UNWANTED = "nobody was waiting for it any more"
 _HELD_UP = "other queries from your address are taking too long; try again in a moment"
 
 
-class _Worker(asyncio.SubprocessProtocol):
+class _Worker:
     """`on_change` is called when it answers, turns slow or ends, with the queries that it gives back."""
 
     def __init__(self, warm_up: QueuedQuery, seconds: float, on_change: Callable[[list[QueuedQuery]], None]) -> None:
@@ -38,10 +37,9 @@ class _Worker(asyncio.SubprocessProtocol):
         self.line: deque[QueuedQuery | None] = deque()
         self.is_warm = self.has_ended = False
         self.started = asyncio.create_task(self._start(warm_up))
-        self.exited = asyncio.Event()
+        self._process: StreamingWorker | None = None
         self.began_at = 0.0  # when the running query did
         self._timer: asyncio.TimerHandle | None = None
-        self._received = bytearray()
 
     def is_prompt(self, now: float) -> bool:
         return self.is_warm and (not self.line or now < self.began_at + PATIENCE_SECONDS)
@@ -56,13 +54,13 @@ class _Worker(asyncio.SubprocessProtocol):
     def send(self, queries: list[QueuedQuery]) -> None:
         if not self.line:
             self.began_at = time.monotonic()
-        calls = []
+        calls: list[Call] = []
         for query in queries:
             deadline = self.began_at + PATIENCE_SECONDS if self.line else math.inf
-            calls.append(pickle.dumps((call_before, (deadline, query.function, query.argument))))
+            calls.append((call_before, (deadline, query.function, query.argument)))
             self.line.append(query)
-        pipe: Any = self._process.get_pipe_transport(0)
-        pipe.write(b"".join(calls))
+        assert self._process
+        self._process.send(calls)
         self._timer = self._timer or self._loop.call_later(PATIENCE_SECONDS, self._watch)
 
     def end(self, cause: str | None) -> None:
@@ -70,28 +68,25 @@ class _Worker(asyncio.SubprocessProtocol):
         if self.has_ended:
             return
         self.has_ended = True
-        if not self.exited.is_set():
-            with suppress(ProcessLookupError):
-                self._process.kill()
+        if self._process:
+            self._process.kill()
         if cause and self.line and (running := self.line.popleft()):
             running.fail(UnavailableError(f"the query did not finish: {cause}"))
         unbegun = [query for query in self.line if query]
         self.line.clear()
         self._on_change(unbegun)
 
-    def connection_made(self, transport: Any) -> None:
-        self._process: asyncio.SubprocessTransport = transport
+    async def exited(self) -> None:
+        if self._process:
+            await self._process.ended
 
-    def pipe_data_received(self, fd: int, data: bytes) -> None:
-        received, skipped = self._received, []
-        received += data
-        while self.line and len(received) >= (end := 8 + int.from_bytes(received[:8])):
-            succeeded, value = pickle.loads(received[8:end])
-            del received[:end]
+    def _take_replies(self, replies: list[Reply]) -> None:
+        skipped = []
+        for kind, value in replies if self.line else ():
             self.is_warm, self.began_at = True, time.monotonic()
             if (query := self.line.popleft()) is None or query.answer.done():
                 continue
-            if not succeeded:
+            if kind == RAISED:
                 query.fail(value)
             elif value:
                 query.answer.set_result(value[0])
@@ -99,24 +94,19 @@ class _Worker(asyncio.SubprocessProtocol):
                 skipped.append(query)
         self._on_change(skipped)
 
-    def connection_lost(self, error: Exception | None) -> None:
-        self.exited.set()
-        self.end(f"a worker process died (status {self._process.get_returncode()})")
-        self._process.close()
-
     async def _start(self, warm_up: QueuedQuery) -> None:
-        command, options = launch(warm_up.function.partition(":")[0])
         try:
-            await self._loop.subprocess_exec(lambda: self, *command, stderr=None, **options)
+            self._process = StreamingWorker(self._take_replies, warm_up.function.partition(":")[0])
         except OSError as error:
-            self.exited.set()
             self.line.append(warm_up)
             self.end(f"a worker process cannot be started: {error.strerror}")
+            return
+        self._process.ended.add_done_callback(lambda ended: ended.cancelled() or self.end(ended.result()))
+        await self._process.connect()
+        if self.has_ended:
+            warm_up.fail(UnavailableError("a worker process died as it started"))
         else:
-            if self.has_ended:
-                warm_up.fail(UnavailableError("a worker process died as it started"))
-            else:
-                self.send([warm_up])
+            self.send([warm_up])
 
     def _watch(self) -> None:
         """For as long as a query is running, look at it now and then."""
@@ -164,7 +154,7 @@ class Searchers:
         for worker in workers:
             worker.line.clear()
             worker.end("the server is stopping")
-        await asyncio.gather(*(worker.exited.wait() for worker in workers))
+        await asyncio.gather(*(worker.exited() for worker in workers))
 
     async def ready(self) -> None:
         """Wait for the first process, and raise what its warm-up raised."""
