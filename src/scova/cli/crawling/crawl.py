@@ -10,6 +10,7 @@ from scova.api import Index
 from scova.cli.common import counted, given, index_option, json_option, location_argument, print_json, safe, warn
 from scova.cli.crawling.progress import progress_display
 from scova.cli.setting_flags import setting_flags
+from scova.sources.kinds import KINDS
 from scova.store.status import SourceStatus, Status
 
 
@@ -72,7 +73,7 @@ def _report(status: Status, *, quiet: bool, json: bool) -> None:
 
 
 def summary(source: SourceStatus) -> str:
-    if source.kind in ("ftp", "listing"):
+    if not KINDS[source.kind].has_pages:
         counts = [counted(source.entries, "file or folder", "files and folders")]
     else:
         pages = f"{counted(source.pages, 'page')} ({source.changed:,} new or changed)"

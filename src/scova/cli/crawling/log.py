@@ -74,7 +74,7 @@ def _chosen(sources: Iterable[SourceStatus], typed: str | None) -> list[SourceSt
         return list(sources)
     from scova.sources.settings.source import Source, location_of
 
-    location = location_of(typed, [Source(source.location, "folder") for source in sources])
+    location = location_of(typed, [Source(source.location, source.kind) for source in sources])
     if not (found := [source for source in sources if source.location.rstrip("/") == location.rstrip("/")]):
         raise UsageError(f"{location} is not a source of this index; `scova status` lists them")
     return found

@@ -4,19 +4,18 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 from urllib.parse import unquote
 
 from ada_url import URL
 
 from scova.errors import SourceError, UsageError
+from scova.sources.kinds import KINDS, kind_of_path, kind_of_scheme, known_schemes
 from scova.sources.settings.checking import checked
 from scova.sources.settings.config_file import Config, read_config
 from scova.sources.settings.hosts import host_matcher
 from scova.sources.settings.table import LOGIN_SETTINGS, SETTINGS, SourceSettings
 from scova.sources.settings.values import reveal
-
-Kind = Literal["web", "folder", "ftp", "listing", "warc"]
 
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
 _BARE_HOST = re.compile(r"(localhost|\[[0-9a-f:]+\]|[\w-]+(?:\.[\w-]+)+|[\w-]+(?=:\d))(:\d+)?([/?].*)?", re.IGNORECASE)
@@ -33,7 +32,7 @@ class Source(SourceSettings):
     """
 
     location: str
-    kind: Kind
+    kind: str  # a key of KINDS
     scheme_guessed: bool = False  # typed as a bare host name
     # The settings changed by `saving.save_source`, and the settings file's `name=value` lines when it was last read.
     edited: tuple[str, ...] = field(default=(), compare=False)
@@ -42,11 +41,11 @@ class Source(SourceSettings):
 
     @property
     def has_pages(self) -> bool:
-        return self.kind in ("web", "folder", "warc")
+        return KINDS[self.kind].has_pages
 
     @property
     def has_login(self) -> bool:
-        anonymous = self.kind == "ftp" and (self.login or "").partition(":")[0].lower() in ("anonymous", "ftp")
+        anonymous = (self.login or "").partition(":")[0].lower() in KINDS[self.kind].anonymous_users
         return any(getattr(self, name) for name in LOGIN_SETTINGS if not (anonymous and name == "login"))
 
     def credentials(self) -> tuple[str, str] | None:
@@ -146,11 +145,11 @@ def _find(typed: str | Path, known: list[Source]) -> Source:
 
 def _with_settings(source: Source, settings: Mapping[str, Any]) -> Source:
     source = replace(source, **settings)
-    if source.kind == "listing" and not source.base_url:
+    if KINDS[source.kind].base_url == "required" and not source.base_url:
         raise UsageError(
             f"{source.location} is taken for a saved FTP listing; say which server it lists with --base-url ftp://HOST/"
         )
-    if source.kind in ("web", "ftp") and source.base_url:
+    if KINDS[source.kind].base_url == "refused" and source.base_url:
         raise UsageError(f"base_url is for folders and listings, but {source.location} is a URL; crawl it separately")
     if not source.has_login:
         return source
@@ -187,32 +186,31 @@ def _identify(typed: str | Path, known: list[Source], folder: Path | None = None
     return replace(_remote(f"https://{text}", "https"), scheme_guessed=True)
 
 
-def _local_kind(path: Path) -> Kind:
-    name = path.name.lower()
-    if path.is_dir():
-        return "folder"
-    if name.endswith((".warc", ".warc.gz")):
-        return "warc"
-    if name.endswith((".html", ".htm", ".xhtml", ".pdf", ".docx", ".md")):
+def _local_kind(path: Path) -> str:
+    if not path.is_dir() and path.name.lower().endswith((".html", ".htm", ".xhtml", ".pdf", ".docx", ".md")):
         raise UsageError(f"{path} is a single page, not a source; give its folder, {path.parent}")
-    return "listing"
+    return kind_of_path(path).name
 
 
 def _remote(text: str, scheme: str) -> Source:
-    if scheme not in ("http", "https", "ftp", "ftps"):
-        raise UsageError(f"Scova cannot read {scheme}:// sources; give an http, https, ftp or ftps URL, or a folder")
+    if not (kind := kind_of_scheme(scheme)):
+        *others, last = known_schemes()
+        raise UsageError(
+            f"Scova cannot read {scheme}:// sources; give an {', '.join(others)} or {last} URL, or a folder"
+        )
+    is_http = scheme.startswith("http")
     try:
-        # The URL standard does not know ftps, and would leave its host and path as typed.
-        url = URL("ftp" + text[4:] if scheme == "ftps" else text)
+        # The URL standard knows few schemes, and would leave the host and path of any other as typed.
+        url = URL(text if is_http else "ftp" + text[len(scheme) :])
     except ValueError:
         shown = re.sub(r"//.*@", "//", text)
         raise UsageError(f"{shown} is not a valid URL; check its host name and port") from None
     login = f"{unquote(url.username)}:{unquote(url.password)}" if url.username else None
     login = checked({"login": login}).get("login")
     url.username = url.password = url.hash = ""
-    if scheme.startswith("http"):
-        return Source(url.href, "web", login=login)
-    return Source(scheme + url.href[3:].removesuffix("/") + "/", "ftp", login=login)
+    if is_http:
+        return Source(url.href, kind.name, login=login)
+    return Source(scheme + url.href[3:].removesuffix("/") + "/", kind.name, login=login)
 
 
 def _owners(urls: list[str], known: list[Source]) -> list[Source]:
@@ -222,7 +220,8 @@ def _owners(urls: list[str], known: list[Source]) -> list[Source]:
     shares: dict[Source, list[str]] = {}
     for text in urls:
         page = _identify(text, known)
-        owners = [(_nearness(source, page.location), source) for source in known if source.kind == page.kind == "web"]
+        sites = [source for source in known if source.kind == page.kind and KINDS[page.kind].follows_links]
+        owners = [(_nearness(source, page.location), source) for source in sites]
         nearness, owner = max(owners, key=lambda pair: pair[0], default=(0, page))
         if not nearness:
             raise UsageError(f"{page.location} is on no web site of this index; crawl its site first, without --only")
