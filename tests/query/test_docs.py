@@ -12,7 +12,8 @@ from support.manual import DOCS
 from support.site import paths
 
 from scova.cli.app import build_app
-from scova.query.filters import FILTERS, TYPE_GROUPS
+from scova.fields.readers import TYPE_GROUPS
+from scova.fields.table import FILTERS
 
 DOCS = {name: DOCS.joinpath(f"{name}.md").read_text("utf-8") for name in ("queries", "languages", "suggestions")}
 QUERIES = re.findall(r"^\| `([^`]+)` \| .* \|([a-z, ]*)\|$", DOCS["queries"], re.MULTILINE)

@@ -6,10 +6,11 @@ from datetime import UTC, datetime
 import pytest
 
 from scova.errors import QueryError
+from scova.fields.filters import UNBOUNDED, AddressFilter, LabelFilter, RangeFilter, SiteFilter
 from scova.query import tree
-from scova.query.lexer import FIELDS
+from scova.query.lexer import PREFIXES
 from scova.query.parser import MAX_NESTING, MAX_QUERY_CHARACTERS, parse
-from scova.query.tree import UNBOUNDED, And, Compound, Element, Literal, Not, Or, Phrase, Title, Wildcard, Word
+from scova.query.tree import And, Compound, Element, Literal, Not, Or, Phrase, Title, Wildcard, Word
 
 
 def outline(node):
@@ -33,6 +34,8 @@ def outline(node):
             return f"TITLE:{outline(child)}"
         case Element(tags, child):
             return f"{'/'.join(tags)}:{outline(child)}"
+        case LabelFilter(field, labels):
+            return f"{field}:{','.join(sorted(labels))}"
     return type(node).__name__
 
 
@@ -76,13 +79,13 @@ def day(*date):
         ('5" disk "unclosed', "(5 disk unclosed)"),
         ("tea* *ching* pg_st?t*", "(wildcard[tea*] wildcard[*ching*] wildcard[pg_st?t*])"),
         ("**kwargs what?", "(literal[**kwargs] what)"),
-        ("*.*", "(literal[*.*] | KindFilter)"),
-        ("* type:pdf", "TypeFilter"),
+        ("*.*", "(literal[*.*] | kind:file)"),
+        ("* type:pdf", "type:pdf"),
         ("note:this title: x", "(<note this> title x)"),
         ('Title:(a OR "b c")', "TITLE:(a | <b c>)"),
         ("head/title:ueda table:(a td:b -cc)", "(head/title:ueda table:(a td:b !cc))"),
         ("code:404 in:house", "(code:404 <in house>)"),
-        ("type:(pdf OR doc) lang:it,fr", "((TypeFilter | TypeFilter) (LanguageFilter | LanguageFilter))"),
+        ("type:(pdf OR doc) lang:it,fr", "((type:pdf | type:doc) (language:it | language:fr))"),
         ("ｔｉｔｌｅ：ＰＤＦ\u3000ﾃｰﾌﾞﾙ", "(TITLE:pdf <テ ー ブ ル>)"),
         ("C++教程，關於“页眉”", "(literal[c++]+<教 程>+<关 于> <页 眉>)"),
         ("6.2级地震", "<6 2 级>+<地 震>"),
@@ -108,19 +111,19 @@ def test_nothing_asked_for(typed):
 @pytest.mark.parametrize(
     ("typed", "meant"),
     [
-        ("size:>10mb", tree.SizeFilter(10 * 2**20 + 1, UNBOUNDED)),
-        ("size:<=1.5KiB", tree.SizeFilter(0, 1537)),
-        ("size:1k..2k", tree.SizeFilter(1024, 2049)),
-        ("size:975", tree.SizeFilter(975, 976)),
-        ("after:2024-01-31", tree.DateFilter(day(2024, 2, 1), UNBOUNDED)),
-        ("after:2023/12", tree.DateFilter(day(2024, 1, 1), UNBOUNDED)),
-        ("before:2024", tree.DateFilter(-UNBOUNDED, day(2024, 1, 1))),
-        ("year:2024", tree.DateFilter(day(2024, 1, 1), day(2025, 1, 1))),
-        ("site:https://Docs.Example.org:8443/A%20b", tree.SiteFilter("docs.example.org", 8443, "/a b")),
-        ("site:bücher.example", tree.SiteFilter("xn--bcher-kva.example")),
-        ("lang:zh-CN", tree.LanguageFilter("zh")),
-        ("type:.TAR.gz", tree.TypeFilter(frozenset({"tar.gz"}))),
-        ('path:"Città vecchia"', tree.PathFilter("citta vecchia")),
+        ("size:>10mb", RangeFilter("size", 10 * 2**20 + 1, UNBOUNDED)),
+        ("size:<=1.5KiB", RangeFilter("size", 0, 1537)),
+        ("size:1k..2k", RangeFilter("size", 1024, 2049)),
+        ("size:975", RangeFilter("size", 975, 976)),
+        ("after:2024-01-31", RangeFilter("modified", day(2024, 2, 1), UNBOUNDED)),
+        ("after:2023/12", RangeFilter("modified", day(2024, 1, 1), UNBOUNDED)),
+        ("before:2024", RangeFilter("modified", -UNBOUNDED, day(2024, 1, 1))),
+        ("year:2024", RangeFilter("modified", day(2024, 1, 1), day(2025, 1, 1))),
+        ("site:https://Docs.Example.org:8443/A%20b", SiteFilter("docs.example.org", 8443, "/a b")),
+        ("site:bücher.example", SiteFilter("xn--bcher-kva.example")),
+        ("lang:zh-CN", LabelFilter("language", frozenset({"zh"}))),
+        ("type:.TAR.gz", LabelFilter("type", frozenset({"tar.gz"}))),
+        ('path:"Città vecchia"', AddressFilter("citta vecchia", whole_url=False)),
     ],
 )
 def test_filter_values(typed, meant):
@@ -162,7 +165,7 @@ def test_length_limit():
 
 CHARACTERS = "  ()\"“”「」-*?:/.,'_+#<>[]\\%\0\u00ad\u0301ﾞ゛\udc80a茶ﾃ日éß㍿½"
 TEXT = [*CHARACTERS, "b1", "AND", "or", "NOT", "l'", "'s", "29", "h2", "::"]
-SYNTAX = [*(f"{name}:" for name in sorted(FIELDS)), "h2:", "in:all", "2024", ">1k", "date"]
+SYNTAX = [*(f"{name}:" for name in sorted(PREFIXES)), "h2:", "in:all", "2024", ">1k", "date"]
 
 
 @pytest.mark.parametrize("alphabet", [TEXT, TEXT + SYNTAX], ids=["text", "syntax"])

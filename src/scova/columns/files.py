@@ -38,7 +38,10 @@ Columns = TypeVar("Columns")
 
 
 def write_columns(path: Path, columns: object, *, durable: bool = True) -> None:
-    """Write a dataclass whose fields are arrays, JSON values or such dataclasses. `durable` flushes it to the disk."""
+    """Write a dataclass whose fields are arrays, JSON values, such dataclasses, or dictionaries of any of these.
+
+    `durable` flushes it to the disk.
+    """
     checksum = 0
     with path.open("wb") as file:
 
@@ -108,6 +111,8 @@ def _describe(value: Any, append_array: Callable[[Any], list[Any]]) -> dict[str,
     if dataclasses.is_dataclass(value):
         names = [field.name for field in dataclasses.fields(value) if field.init]
         return {"fields": {name: _describe(getattr(value, name), append_array) for name in names}}
+    if isinstance(value, dict):
+        return {"items": {name: _describe(item, append_array) for name, item in value.items()}}
     return {"value": value}
 
 
@@ -120,6 +125,9 @@ def _restore(kind: Any, entry: dict[str, Any], buffer: mmap.mmap) -> Any:
         if hints.keys() != entry["fields"].keys():
             raise TypeError(f"{kind.__name__} has other fields")
         return kind(**{name: _restore(hints[name], field, buffer) for name, field in entry["fields"].items()})
+    if "items" in entry:
+        item_kind = typing.get_args(kind)[-1]
+        return {name: _restore(item_kind, item, buffer) for name, item in entry["items"].items()}
     return entry["value"]
 
 

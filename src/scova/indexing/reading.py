@@ -11,18 +11,18 @@ import zstandard
 
 from scova.columns.files import write_columns
 from scova.columns.spans import mix
-from scova.columns.strings import Labels, Strings
+from scova.columns.strings import Strings
 from scova.columns.types import Ints
 from scova.index.parsed.body import Part
-from scova.index.parsed.facts import Facts
+from scova.index.parsed.facts import Facts, field_columns
 from scova.index.parsed.link_text import find_wordings
 from scova.index.parsed.tokens import Tokens, find_tokens
 from scova.indexing.fetched import Fetched, ReadPage
+from scova.indexing.parsed_page import MetaTags, ParsedPage
 from scova.pages.attributes import AttributeTable
 from scova.pages.content.overrides import mark
 from scova.pages.content.templates.layouts import layout_keys
 from scova.pages.documents.convert import to_html
-from scova.pages.documents.kinds import file_name_of, kind_of, type_of
 from scova.pages.documents.writer import WHOLE, Share, check_length
 from scova.pages.head import Head, read_heads
 from scova.pages.links import Links, find_links, links_to_follow, url_keys
@@ -92,10 +92,10 @@ def read_batch(batch: Sequence[Fetched], selectors: Selectors, spool: Path, with
             title=facts.title[slot],
             media_type=fetched.media_type,
             charset=fetched.charset,
-            kind=facts.kind[slot],
-            type=facts.type[slot],
-            size=facts.size.item(slot),
-            modified=facts.modified.item(slot),
+            kind=facts.labels["kind"][slot],
+            type=facts.labels["type"][slot],
+            size=facts.numbers["size"].item(slot),
+            modified=int(fetched.modified or 0),
             nosnippet=facts.nosnippet.item(slot),
             zstd=compressor.compress(body),
         )
@@ -145,29 +145,22 @@ def _read(batch: Sequence[Fetched], bodies: Sequence[bytes], selectors: Selector
     heads = read_heads(pages, attributes, urls)
     links = find_links(pages, attributes, [head.base for head in heads])
     hosts = Strings.of([url.split("/", 3)[2] for url in urls]).hashes()
+    metas = MetaTags(pages)
+    parsed = [ParsedPage(*page, metas) for page in zip(batch, bodies, heads, range(len(batch)), strict=True)]
+    labels, texts, numbers = field_columns(parsed)
     facts = Facts(
         id=np.full(len(batch), -1, np.int64),
-        url=Strings.of(urls),
         url_key=url_keys(urls),
-        title=Strings.of(
-            [head.title or file_name_of(url) or _last_folder(url) for head, url in zip(heads, urls, strict=True)]
-        ),
-        kind=Labels.of(str(it.kind or kind_of(it.media_type)) for it in batch),
-        type=Labels.of(type_of(it.media_type, it.url) if it.type is None else it.type for it in batch),
-        language=Labels.of(head.language for head in heads),
-        size=np.array([len(b) if it.size is None else it.size for it, b in zip(batch, bodies, strict=True)], np.int64),
-        modified=np.array([int(it.modified or 0) for it in batch], np.int64),
-        nosnippet=np.array([it.nosnippet or "nosnippet" in h.robots for it, h in zip(batch, heads, strict=True)], bool),
+        nosnippet=np.array([page.fetched.nosnippet or "nosnippet" in page.head.robots for page in parsed], bool),
         links=np.bincount(links.page, minlength=len(batch)).astype(np.int32),
         family=mix(hosts + layout_keys(pages).view(np.uint64)).view(np.int64),
+        labels=labels,
+        texts=texts,
+        numbers=numbers,
     )
     tokens, forms = find_tokens(pages)
     part = Part(pages, facts, tokens, forms, find_wordings(pages, tokens, links, facts.url_key))
     return _Reading(part, attributes, heads, links)
-
-
-def _last_folder(url: str) -> str:
-    return file_name_of(url.partition("?")[0].rstrip("/")) or url.split("/", 3)[2]
 
 
 def _outlinks(reading: _Reading) -> list[tuple[str, str]]:

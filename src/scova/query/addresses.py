@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from fnmatch import translate
 
-from scova.query.tree import SiteFilter
+from scova.fields.filters import SiteFilter
 
 _DEFAULT_PORTS = {"http": 80, "https": 443, "ftp": 21, "ftps": 21}
 _ORIGIN = re.compile(r"([a-z]+)://(.*?)(?::(\d+))?")
@@ -21,6 +21,9 @@ def containing(pattern: str) -> Callable[[str], object]:
 def is_on_host(origin: str, site: SiteFilter) -> bool:
     """Whether `scheme://host[:port]` has the filter's host, or one under it, and its port."""
     match = _ORIGIN.fullmatch(origin)
-    if not match or site.port not in (None, int(match[3]) if match[3] else _DEFAULT_PORTS.get(match[1])):
+    if not match:
         return False
-    return not site.host or f".{match[2]}".endswith(f".{site.host}")
+    scheme, host, port = match.groups()
+    if site.port is not None and site.port != (int(port) if port else _DEFAULT_PORTS.get(scheme)):
+        return False
+    return not site.host or f".{host}".endswith(f".{site.host}")

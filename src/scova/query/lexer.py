@@ -8,9 +8,10 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from scova.errors import QueryError
-from scova.query.filters import FILTERS
+from scova.fields.table import FILTERS
 
-FIELDS = frozenset({"title", "sort", *FILTERS})
+# All but the names of elements.
+PREFIXES = frozenset({"title", "sort", *FILTERS})
 # The elements that can hold text. Names that are far more often pasted than meant, as in `data:`, are still here,
 # because an element query that finds nothing is tried again as text.
 TAGS = frozenset(
@@ -104,7 +105,7 @@ class _Lexer:
 
     def _is_syntax(self, prefix: re.Match[str], end: int) -> bool:
         name = prefix[1].lower()
-        if name not in FIELDS and not TAGS.issuperset(name.split("/")):
+        if name not in PREFIXES and not TAGS.issuperset(name.split("/")):
             return False
         value = self.text[prefix.end() : end]
         if value[0] in _CLOSING_QUOTE or value[0] == "(":
@@ -117,7 +118,7 @@ class _Lexer:
         if closing:
             self.pieces.append(Piece(PieceKind.QUOTED, _INVISIBLE.sub("", self.text[at + 1 : closing.start()]), at))
             return closing.end()
-        if after_prefix and self.pieces[-1].text in FIELDS:
+        if after_prefix and self.pieces[-1].text in PREFIXES:
             raise QueryError(f"the quote opened at column {at + 1} is never closed", self.query, at + 1)
         return None
 

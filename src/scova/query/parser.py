@@ -10,19 +10,18 @@ from collections.abc import Iterable
 from typing import NoReturn
 
 from scova.errors import QueryError
+from scova.fields.table import FILTERS
 from scova.query import terms
-from scova.query.filters import FILTERS, read_order
-from scova.query.lexer import FIELDS, Piece, PieceKind, lex
+from scova.query.filters import read_filter, read_order
+from scova.query.lexer import PREFIXES, Piece, PieceKind, lex
 from scova.query.tree import (
     And,
     Compound,
     Element,
     Filter,
-    KindFilter,
     Node,
     Not,
     Or,
-    Order,
     Phrase,
     Query,
     Title,
@@ -70,7 +69,7 @@ class _Parser:
         self.at = 0
         self.depth = 0
         self.wildcards = 0
-        self.sort: tuple[Order, bool] = ("relevance", False)
+        self.sort: tuple[str, bool] = ("relevance", False)
         self.everywhere = False
 
     def query(self) -> Query:
@@ -155,12 +154,12 @@ class _Parser:
 
     def _prefixed(self, piece: Piece, within: str) -> Node | None:
         name = piece.text
-        is_tag = name not in FIELDS or (name == "title" and bool(within))
-        if within and (within in FIELDS or not is_tag):
+        is_tag = name not in PREFIXES or (name == "title" and bool(within))
+        if within and (within in PREFIXES or not is_tag):
             self._refuse(f"{name}: at column {piece.start + 1} cannot stand inside {within}:(...); move it out", piece)
         child = self._operand(f"{name}/" if is_tag and name == "title" else name, is_value=True)
         if child is None:
-            return None if name in FIELDS else terms.term(name)
+            return None if name in PREFIXES else terms.term(name)
         if is_tag:
             return Element(tuple(name.split("/")), child)
         return Title(child) if name == "title" else child
@@ -174,7 +173,7 @@ class _Parser:
             self.everywhere = True
             return None
         if not within and piece.text == "*.*":
-            return Or((terms.symbols(piece.text), KindFilter("file")))
+            return Or((terms.symbols(piece.text), read_filter("kind", "file")))
         # Every word is required already, so the plus that other engines use for it says nothing.
         is_required = piece.text.startswith("+") and len(piece.text) > 2 and piece.text[1:].isalpha()
         node = terms.term(piece.text[is_required:], self.dictionary)
@@ -186,7 +185,7 @@ class _Parser:
     def _value(self, piece: Piece, name: str) -> Node | None:
         try:
             if name != "sort":
-                return FILTERS[name](piece.text.strip())
+                return read_filter(name, piece.text.strip())
             self.sort = read_order(piece.text)
         except ValueError as error:
             self._refuse(f'{name}: cannot take "{piece.text[:40]}" at column {piece.start + 1}; {error}', piece)

@@ -6,8 +6,9 @@ hashable, so they can key a cache.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal as OneOf
 from typing import TypeAlias
+
+from scova.fields import filters
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,103 +118,21 @@ class Element:
         return And((*(Word(tag, tag) for tag in self.tags), self.child))
 
 
-@dataclass(frozen=True, slots=True)
-class UrlFilter:
-    """`pattern` occurs in the percent-decoded URL, both folded by `fold_text`. It may hold wildcards."""
-
-    pattern: str
-
-
-@dataclass(frozen=True, slots=True)
-class PathFilter:
-    """As UrlFilter, but within the URL's path alone."""
-
-    pattern: str
-
-
-@dataclass(frozen=True, slots=True)
-class SiteFilter:
-    """The URL's host is `host` or under it, on `port` if one is given, and its decoded path starts with `path`."""
-
-    host: str
-    port: int | None = None
-    path: str = ""
-
-
-@dataclass(frozen=True, slots=True)
-class SourceFilter:
-    """The source has this id or location."""
-
-    source: str
-
-
-@dataclass(frozen=True, slots=True)
-class LanguageFilter:
-    """`language` is a primary subtag in lower case, such as `it`."""
-
-    language: str
-
-
-@dataclass(frozen=True, slots=True)
-class KindFilter:
-    """`kind` is one of KINDS."""
-
-    kind: str
-
-
-@dataclass(frozen=True, slots=True)
-class TypeFilter:
-    """The type is one of these extensions (lower case, no leading dot, perhaps `tar.gz`). Groups arrive expanded."""
-
-    types: frozenset[str]
-
-
-@dataclass(frozen=True, slots=True)
-class SizeFilter:
-    """`low <= bytes < high`. An unknown size never matches."""
-
-    low: int
-    high: int
-
-
-@dataclass(frozen=True, slots=True)
-class DateFilter:
-    """`low <= modified < high`, in seconds since 1970 UTC. An unknown time never matches."""
-
-    low: int
-    high: int
-
-
-KINDS = ("page", "document", "file", "folder", "link")
-# The open end of a range; it fits an int64, and so does its negative.
-UNBOUNDED = 2**62
-
 Text: TypeAlias = Word | Phrase | Literal | Wildcard | Compound
-Filter: TypeAlias = (
-    UrlFilter
-    | PathFilter
-    | SiteFilter
-    | SourceFilter
-    | LanguageFilter
-    | KindFilter
-    | TypeFilter
-    | SizeFilter
-    | DateFilter
-)
+Filter: TypeAlias = filters.Filter
 Node: TypeAlias = Text | Filter | And | Or | Not | Title | Element
-Order: TypeAlias = OneOf["relevance", "date", "size", "name"]
 
 
 @dataclass(frozen=True, slots=True)
 class Query:
     """A parsed search box. `root` is None when nothing is asked for; a filter or an exclusion may stand alone.
 
-    Dates and sizes sort from the greatest down and names from A, unless `reverse`. `everywhere` (`in:all`) searches
+    `sort` is one of `fields.table.ORDERS`, in its usual direction unless `reverse`. `everywhere` (`in:all`) searches
     menus and footers too. With `any_word` the search is relaxed from the start.
     """
 
     root: Node | None
-    sort: Order = "relevance"
+    sort: str = "relevance"
     reverse: bool = False
     everywhere: bool = False
     any_word: bool = False

@@ -3,7 +3,9 @@
 Rows are snapshot-wide page numbers, dead pages included. A column is joined from the segments when first asked for.
 """
 
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from operator import methodcaller
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -11,17 +13,37 @@ import numpy as np
 
 from scova.columns.strings import Labels
 from scova.columns.types import Ints, Mask
+from scova.fields.field import Holds
+from scova.fields.filters import SiteFilter
+from scova.fields.table import FIELD_NAMED
+from scova.index.parsed.facts import NO_NUMBER
 from scova.index.reader.all_segments import join_labels
 from scova.index.segment import Segment
 from scova.index.snapshot import Snapshot
+from scova.query.addresses import containing, is_on_host
+from scova.search.fields.columns import Column, LabelColumn, NumberColumn, at_rows
+from scova.store.manifest import SourceEntry
 from scova.text.fold import fold_text
 
 
 class PageTable:
-    """Get it with `snapshot.cached(PageTable)`."""
+    """Get it with `snapshot.cached(PageTable)`. It is a `Filtered`."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._segments = snapshot.segments
+        self.sources: Sequence[SourceEntry] = [source.entry for source in snapshot.sources]
+        self.columns: Mapping[str, Column] = _Columns(snapshot.segments)
+
+    def on_host(self, site: SiteFilter, rows: Ints | None) -> Mask:
+        origins = self._origins
+        is_wanted = np.array([is_on_host(origin, site) for origin in origins.names], bool)
+        return is_wanted.take(at_rows(origins.codes, rows))
+
+    def address_holds(self, pattern: str, whole_url: bool, rows: Ints | None) -> Mask:
+        return _each(self._addresses if whole_url else self._paths, containing(pattern), rows)
+
+    def path_starts(self, path: str, rows: Ints | None) -> Mask:
+        return _each(self._paths, methodcaller("startswith", path), rows)
 
     @cached_property
     def live(self) -> Mask:
@@ -29,34 +51,13 @@ class PageTable:
         return np.concatenate([np.empty(0, bool), *masks])
 
     @cached_property
-    def source(self) -> Labels:
-        return join_labels([Labels(np.zeros(len(s), np.int32), [s.source.id]) for s in self._segments])
-
-    @cached_property
-    def kind(self) -> Labels:
-        return join_labels([segment.facts.kind for segment in self._segments])
-
-    @cached_property
-    def type(self) -> Labels:
-        return join_labels([segment.facts.type for segment in self._segments])
-
-    @cached_property
-    def language(self) -> Labels:
-        return join_labels([segment.facts.language for segment in self._segments])
-
-    @cached_property
     def size(self) -> Ints:
-        return np.concatenate([np.empty(0, np.int64), *(segment.facts.size for segment in self._segments)])
+        return np.concatenate([segment.facts.numbers["size"] for segment in self._segments])
 
     @cached_property
     def modified(self) -> Ints:
-        return np.concatenate([np.empty(0, np.int64), *(segment.facts.modified for segment in self._segments)])
-
-    @cached_property
-    def year(self) -> Labels:
-        years = self.modified.astype("datetime64[s]").astype("datetime64[Y]").astype(np.int64) + 1970
-        distinct, codes = np.unique(np.where(self.modified == 0, 0, years), return_inverse=True)
-        return Labels(codes, [str(year) if year else "" for year in distinct.tolist()])
+        times = np.concatenate([segment.facts.numbers["modified"] for segment in self._segments])
+        return np.where(times == NO_NUMBER, 0, times)
 
     @cached_property
     def by_url(self) -> dict[str, int]:
@@ -65,20 +66,57 @@ class PageTable:
         return {urls[page]: page for page in np.flatnonzero(self.live).tolist()}
 
     @cached_property
-    def address(self) -> list[str]:
+    def _addresses(self) -> list[str]:
         """The decoded and folded URL. That of a local file is its path within the source, so as to tell no more."""
-        return [address for segment in self._segments for address in _addresses(segment)]
+        return [address for segment in self._segments for address in _addresses_in(segment)]
 
     @cached_property
-    def origin(self) -> Labels:
-        return Labels.of(address[: _path_start(address)] for address in self.address)
+    def _origins(self) -> Labels:
+        return Labels.of(address[: _path_start(address)] for address in self._addresses)
 
     @cached_property
-    def path(self) -> list[str]:
-        return [address[_path_start(address) :].partition("?")[0] for address in self.address]
+    def _paths(self) -> list[str]:
+        return [address[_path_start(address) :].partition("?")[0] for address in self._addresses]
 
 
-def _addresses(segment: Segment) -> list[str]:
+class _Columns(dict[str, Column]):
+    def __init__(self, segments: Sequence[Segment]) -> None:
+        self._segments = segments
+
+    def __missing__(self, field: str) -> Column:
+        return self.setdefault(field, self._join(field))
+
+    def _join(self, field: str) -> Column:
+        holds, facts = FIELD_NAMED[field].holds, [segment.facts for segment in self._segments]
+        if field == "source":
+            labels = join_labels([Labels(np.zeros(len(it), np.int32), [it.source.id]) for it in self._segments])
+        elif holds is Holds.LABEL:
+            labels = join_labels([it.labels[field] for it in facts])
+        elif holds is Holds.TEXT:
+            labels = Labels.of(text for it in facts for text in it.texts[field].tolist())
+        else:
+            values = np.concatenate([np.empty(0, np.int64), *(it.numbers[field] for it in facts)])
+            return _Times(values, NO_NUMBER) if holds is Holds.TIME else NumberColumn(values, NO_NUMBER)
+        return LabelColumn(labels.codes, labels.names)
+
+
+class _Times(NumberColumn):
+    def counts(self, rows: Ints) -> dict[str, int]:
+        return self._years.counts(rows)
+
+    @cached_property
+    def _years(self) -> LabelColumn:
+        years = self.values.astype("datetime64[s]").astype("datetime64[Y]").astype(np.int64) + 1970
+        distinct, codes = np.unique(np.where(self.values == NO_NUMBER, 0, years), return_inverse=True)
+        return LabelColumn(codes, [str(year) if year else "" for year in distinct.tolist()])
+
+
+def _each(texts: Sequence[str], test: Callable[[str], object], rows: Ints | None) -> Mask:
+    chosen = texts if rows is None else map(texts.__getitem__, rows.tolist())
+    return np.fromiter(map(test, chosen), bool, len(texts if rows is None else rows))
+
+
+def _addresses_in(segment: Segment) -> list[str]:
     addresses = [unquote(url) for url in segment.facts.url.tolist()]
     if segment.source.kind == "folder":
         root = unquote(Path(segment.source.location).as_uri()).rstrip("/")

@@ -1,8 +1,12 @@
 """What does a search give back?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
+from operator import attrgetter
 from typing import Any
+
+from scova.fields.field import Holds
+from scova.fields.table import FIELDS
 
 Facets = dict[str, dict[str, int]]
 
@@ -37,28 +41,26 @@ class Hit:
     exact: bool = True
 
     def to_json(self) -> dict[str, Any]:
-        answer = {
-            "url": self.url,
-            "section_url": self.section_url,
-            "title": self.title,
-            "snippet": self.snippet,
-            "highlights": [list(span) for span in self.highlights],
-            "kind": self.kind,
-            "size": self.size,
-            "modified": None if self.modified is None else _timestamp(self.modified),
-            "score": round(self.score, 4),
-            "source": self.source,
-            "type": self.type,
-            "language": self.language,
-            "section": self.section,
-            "pinned": self.pinned,
-            "exact": self.exact,
-        }
+        answer = dict(zip(_ALWAYS_IN_JSON, _json_values(self), strict=True))
+        answer["highlights"] = [list(span) for span in self.highlights]
+        answer["score"] = round(self.score, 4)
+        for name in _TIMES:
+            if (seconds := answer[name]) is not None:
+                # Windows' gmtime refuses times before 1970.
+                answer[name] = (_EPOCH + timedelta(0, seconds)).isoformat() + "Z"
         if self.folder_url is not None:
             answer["folder_url"] = self.folder_url
         if self.display_url is not None:
             answer["display_url"] = self.display_url
         return answer
+
+
+_ALWAYS_IN_JSON = [it.name for it in fields(Hit) if it.name not in ("folder_url", "display_url")]
+_json_values = attrgetter(*_ALWAYS_IN_JSON)
+# The rows of the table that a hit shows.
+HIT_FIELDS = [field for field in FIELDS if field.name in _ALWAYS_IN_JSON]
+_TIMES = [field.name for field in HIT_FIELDS if field.holds is Holds.TIME]
+_EPOCH = datetime(1970, 1, 1)
 
 
 @dataclass(slots=True)
@@ -88,8 +90,3 @@ class Results:
         if self.facets is not None:
             answer["facets"] = self.facets
         return answer
-
-
-def _timestamp(seconds: int) -> str:
-    # Windows' gmtime refuses times before 1970.
-    return (datetime(1970, 1, 1) + timedelta(seconds=seconds)).isoformat() + "Z"

@@ -1,13 +1,22 @@
-"""What is known of each page besides its text?"""
+"""How is what is known of each page, besides its text, stored?"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from scova.columns.strings import Labels, Strings
 from scova.columns.types import Ints, Keys, Mask
+from scova.fields.field import Holds
+from scova.fields.table import FIELDS
+
+if TYPE_CHECKING:
+    from scova.indexing.parsed_page import ParsedPage
+
+# An unknown number or time.
+NO_NUMBER = -(2**63)
 
 
 @dataclass(frozen=True)
@@ -16,24 +25,43 @@ class Facts:
 
     # The page's row in its catalog, or -1 for one that was parsed and then not kept.
     id: Ints
-    url: Strings
     url_key: Keys
-    title: Strings
-    kind: Labels
-    type: Labels
-    # A primary subtag, or "".
-    language: Labels
-    size: Ints
-    # Seconds since 1970, or 0 if unknown.
-    modified: Ints
     nosnippet: Mask
     # How many links it has.
     links: Ints
     # Pages of one host and layout share a family, and so a template.
     family: Ints
+    # The columns of `fields.table`, by name. Times are among the numbers.
+    labels: dict[str, Labels]
+    texts: dict[str, Strings]
+    numbers: dict[str, Ints]
 
     def __len__(self) -> int:
         return len(self.id)
+
+    @cached_property
+    def url(self) -> Strings:
+        return self.texts["url"]
+
+    @cached_property
+    def title(self) -> Strings:
+        return self.texts["title"]
+
+
+def field_columns(pages: Sequence["ParsedPage"]) -> tuple[dict[str, Labels], dict[str, Strings], dict[str, Ints]]:
+    """The `labels`, `texts` and `numbers` of these pages."""
+    labels, texts, numbers = dict[str, Labels](), dict[str, Strings](), dict[str, Ints]()
+    for field in FIELDS:
+        if field.of_page is None:
+            continue
+        values: list[Any] = list(map(field.of_page, pages))
+        if field.holds is Holds.LABEL:
+            labels[field.name] = Labels.of(values)
+        elif field.holds is Holds.TEXT:
+            texts[field.name] = Strings.of(values)
+        else:
+            numbers[field.name] = np.array([NO_NUMBER if value is None else value for value in values], np.int64)
+    return labels, texts, numbers
 
 
 def join_facts(batches: Sequence[Facts]) -> Facts:
@@ -41,6 +69,8 @@ def join_facts(batches: Sequence[Facts]) -> Facts:
 
 
 def _join(columns: list[Any]) -> Any:
+    if isinstance(columns[0], dict):
+        return {name: _join([by_name[name] for by_name in columns]) for name in columns[0]}
     if isinstance(columns[0], Strings):
         return Strings.join(columns)
     if isinstance(columns[0], Labels):

@@ -122,7 +122,7 @@ def build_postings(body: Body, zones: Ints, link_words: LinkWords, muted: tuple[
 
 def _stem_languages(body: Body) -> tuple[list[str], Bytes]:
     """The languages whose stemmers the pages need, and each page's index among them."""
-    spoken = [stem_language(language) for language in body.facts.language.tolist()]
+    spoken = [stem_language(language) for language in body.facts.labels["language"].tolist()]
     languages = sorted(set(spoken))
     return languages, np.array([languages.index(language) for language in spoken], np.uint8)
 

@@ -12,7 +12,6 @@ from scova.columns.strings import Labels
 from scova.columns.types import Floats, Ints, Mask
 from scova.index.segment import Segment
 from scova.index.snapshot import Snapshot
-from scova.text.fold import fold_text
 
 # A segment's base, shifted by this and added to a token's or a byte's number, sorts those across segments.
 # Casting to 32 bits takes it off.
@@ -63,13 +62,6 @@ class AllSegments:
     def title_share(self) -> Floats:
         """How much of each page's title one token is."""
         return 1 / np.maximum(_join(segment.weights.postings.title_length for segment in self.segments), 1)
-
-    @cached_property
-    def title_order(self) -> Ints:
-        """Each page's rank by title, as `fold_text` has it; equal titles have equal ranks."""
-        titles = [fold_text(title) for segment in self.segments for title in segment.facts.title.tolist()]
-        ranks = {title: rank for rank, title in enumerate(sorted(set(titles)))}
-        return np.array([ranks[title] for title in titles], np.int64)
 
     def _bounds(self, columns: list[Ints]) -> Ints:
         offsets = (np.int64(segment.base << OFFSET_BITS) for segment in self.segments)

@@ -1,48 +1,34 @@
-"""How do the matching pages divide by source, kind, type, language and year?"""
-
-import numpy as np
+"""Which facets does a search show, and what does choosing a value ask for?"""
 
 from scova.columns.types import Ints
+from scova.fields import table
 from scova.index.snapshot import Snapshot
-from scova.query.filters import TYPE_GROUPS
+from scova.search.fields.facets import count_facets, ordered
 from scova.search.page_table import PageTable
 from scova.search.results import Facets
 
-# Each facet, and the prefix of the filter that selects one of its values.
-FACETS = {"source": "source", "kind": "kind", "type": "type", "language": "lang", "year": "year"}
+FACETS = table.FACETS
 
 
 def count(snapshot: Snapshot, pages: Ints) -> Facets:
-    """Each facet's values with their counts, among these distinct snapshot-wide pages. Unknown values are left out."""
-    table = snapshot.cached(PageTable)
-    facets = {}
-    for facet in FACETS:
-        column = getattr(table, facet)
-        if len(column.names) > 1:
-            counts = np.bincount(column.codes.take(pages)).tolist()
-            facets[facet] = _ordered(facet, dict(zip(column.names, counts, strict=False)))
-        else:
-            facets[facet] = {column.names[0]: len(pages)} if len(pages) and column.names[0] else {}
-    return facets
+    """Among these distinct snapshot-wide pages."""
+    return count_facets(snapshot.cached(PageTable).columns, pages)
 
 
 def add(first: Facets, second: Facets) -> Facets:
     """The counts for two sets of hits together, such as pages and files."""
     facets = {}
     for facet in FACETS:
-        ours, theirs = first.get(facet, {}), second.get(facet, {})
-        facets[facet] = _ordered(facet, {value: ours.get(value, 0) + theirs.get(value, 0) for value in ours | theirs})
+        ours, theirs = first[facet], second[facet]
+        if ours and theirs:
+            sums = {value: ours.get(value, 0) + theirs.get(value, 0) for value in ours | theirs}
+            facets[facet] = ordered(facet, sums)
+        else:
+            facets[facet] = ours or theirs
     return facets
 
 
 def filter_text(facet: str, value: str) -> str:
     """What to add to a query to keep just the hits counted under this value."""
-    if facet == "type" and value in TYPE_GROUPS:
-        value = f".{value}"
-    return f"{FACETS[facet]}:{value}" if value.replace("-", "").isalnum() else f'{FACETS[facet]}:"{value}"'
-
-
-def _ordered(facet: str, counts: dict[str, int]) -> dict[str, int]:
-    """The latest year first; otherwise the commonest value."""
-    found = [(value, number) for value, number in counts.items() if value and number]
-    return dict(sorted(found, reverse=True) if facet == "year" else sorted(found, key=lambda item: (-item[1], item[0])))
+    prefix, typed = FACETS[facet].prefix, FACETS[facet].as_typed(value)
+    return f"{prefix}:{typed}" if typed.replace("-", "").isalnum() else f'{prefix}:"{typed}"'

@@ -1,11 +1,14 @@
 """Which of some scored pages come first? Each function gives indexes into the pages."""
 
+from typing import Any
+
 import numpy as np
 
 from scova.columns.types import Floats, Ints
-from scova.index.reader.all_segments import AllSegments
+from scova.fields.table import SORTED_BY
 from scova.index.snapshot import Snapshot
 from scova.query.tree import Query
+from scova.search.fields.columns import Column
 from scova.search.page_table import PageTable
 from scova.search.ranking import nearness
 from scova.search.ranking.query_terms import QueryTerms
@@ -36,23 +39,25 @@ def pinned_first(pinned: list[int], pages: Ints, scores: Floats, count: int) -> 
 
 
 def by_field(snapshot: Snapshot, query: Query, pages: Ints, scores: Floats, count: int) -> Ints:
-    """Pages of unknown date come last either way, and the score decides between equals."""
-    table = snapshot.cached(PageTable)
-    if query.sort == "name":
-        keys = snapshot.cached(AllSegments).title_order.take(pages)
-    else:
-        keys = -(table.modified if query.sort == "date" else table.size).take(pages).astype(np.int64)
-    if query.reverse:
-        keys = -keys
-    if query.sort == "date":
-        keys[keys == 0] = np.iinfo(np.int64).max
-    last = min(count, len(keys)) - 1
-    leading = np.flatnonzero(keys <= np.partition(keys, last)[last])
-    if len(leading) > 2 * count:
-        tied = keys[leading] == keys[leading].max()
-        best = leading[tied][best_first(scores[leading[tied]], count)]
-        leading = np.concatenate([leading[~tied], best])
+    """Pages whose value is unknown come last either way, and the score decides between equals."""
+    keys = _sorted_column(snapshot, query).sort_keys(pages, query.reverse)
+    last_place = min(count, len(keys)) - 1
+    last_key = np.partition(keys, last_place)[last_place]
+    leading = np.flatnonzero(keys <= last_key)
+    if len(leading) > 2 * count:  # Many pages tie for the last places, so only the best of them are sorted.
+        is_tied = keys[leading] == last_key
+        tied = leading[is_tied]
+        leading = np.concatenate([leading[~is_tied], tied[best_first(scores[tied], count)]])
     return leading[np.lexsort((-scores[leading], keys[leading]))][:count]
+
+
+def field_merge_keys(snapshot: Snapshot, query: Query, pages: list[int]) -> list[Any]:
+    """What places these snapshot-wide pages among other hits, when the query sorts by a field."""
+    return _sorted_column(snapshot, query).merge_keys(np.array(pages, np.int64), query.reverse)
+
+
+def _sorted_column(snapshot: Snapshot, query: Query) -> Column:
+    return snapshot.cached(PageTable).columns[SORTED_BY[query.sort].name]
 
 
 def best_first(scores: Floats, count: int) -> Ints:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
 from scova.search.presentation import facets
@@ -30,7 +31,7 @@ class NameMatches:
         return TopFiles(self.files, self.sort, count)
 
     def facets(self) -> Facets:
-        return facets.add({}, self.files.facets())
+        return reduce(facets.add, self.files.facets())
 
 
 class TopFiles:

@@ -2,14 +2,23 @@
 
 from typing import Any
 
-from scova.query.tree import KINDS
-from scova.server.pages.choices import FACETS, MAX_DEPTH, MAX_LIMIT, ORDERS, PAGE_SIZE
+from scova.fields.field import Field, Holds
+from scova.fields.table import FACETS, ORDERS
+from scova.search.results import HIT_FIELDS
+from scova.server.pages.choices import MAX_DEPTH, MAX_LIMIT, PAGE_SIZE
 
 Schema = dict[str, Any]
 
 _TEXT: Schema = {"type": "string"}
 _INTEGER: Schema = {"type": "integer"}
 _NUMBER: Schema = {"type": "number"}
+_FLAG: Schema = {"type": "boolean"}
+_VALUES: dict[Holds, Schema] = {
+    Holds.LABEL: _TEXT,
+    Holds.TEXT: _TEXT,
+    Holds.NUMBER: {"type": ["integer", "null"]},
+    Holds.TIME: {"type": ["string", "null"], "format": "date-time"},
+}
 _ERRORS = {
     400: "A malformed query or parameter.",
     401: "The admin's secret is missing or wrong.",
@@ -38,18 +47,23 @@ def _paths() -> Schema:
     page = _parameter("page", f"From 1; up to {MAX_DEPTH} hits can be reached.", {**_INTEGER, "minimum": 1})
     limit = {**_INTEGER, "minimum": 1, "maximum": MAX_LIMIT, "default": PAGE_SIZE}
     off, on = ({"type": "boolean", "default": default} for default in (False, True))
+    sources = _parameter("sources", "Source ids, with commas between: search as if the index held no other.", _TEXT)
+    *most_facets, last_facet = FACETS
     search = [
         query,
         _parameter("limit", "Hits on a page.", limit),
         page,
         _parameter("any", "Accept pages that have only some of the words.", off),
-        _parameter("facets", "Add counts by source, kind, type, language and year.", off),
+        _parameter("exact", "Only hits that have every word as typed, with no correction.", off),
+        _parameter("typing", "The last word may be unfinished. Then the query is not counted by default.", off),
+        sources,
+        _parameter("facets", f"Add counts by {', '.join(most_facets)} and {last_facet}.", off),
         _parameter("sort", "The order of the hits.", {"enum": list(ORDERS)}),
-        *(_parameter(name, f"Keep one value of the {facet} facet.", _TEXT) for facet, name in FACETS.items()),
+        *(_parameter(facet.prefix, f"Keep one value of the {name} facet.", _TEXT) for name, facet in FACETS.items()),
         _parameter("prefix", "If nothing matches, take the last word as unfinished.", off),
         _parameter("count", "Count this query in the admin's statistics.", on),
     ]
-    complete = [query, _parameter("limit", "The most completions to give.", limit)]
+    complete = [query, _parameter("limit", "The most completions to give.", limit), sources]
     browse = [_parameter("url", "The folder's URL.", _TEXT) | {"required": True}, page]
     select = _object(selector=_TEXT) | {"properties": {"selector": _TEXT, "limit": limit | {"maximum": MAX_DEPTH}}}
     return {
@@ -65,20 +79,14 @@ def _paths() -> Schema:
 def _schemas() -> Schema:
     maybe_text = {"type": ["string", "null"]}
     hit = _object(
-        url=_TEXT,
+        **{field.name: _field(field) for field in HIT_FIELDS},
         section_url=_TEXT,
-        title=_TEXT,
         snippet=_described(_TEXT, "Plain text, never HTML."),
         highlights=_described(_list(_list(_INTEGER)), "Half-open ranges of the snippet, in Unicode code points."),
-        kind={"enum": list(KINDS)},
-        size={"type": ["integer", "null"]},
-        modified=maybe_text | {"format": "date-time"},
         score=_NUMBER,
-        source=_described(_TEXT, "The source's id."),
-        type=_TEXT,
-        language=_TEXT,
         section=_described(_TEXT, "The heading that section_url leads to."),
-        pinned={"type": "boolean"},
+        pinned=_FLAG,
+        exact=_described(_FLAG, "It has every word of the query that was run."),
         place=_described(_TEXT, "Where the hit is, for a person to read."),
     )
     hit["properties"] |= {
@@ -87,9 +95,10 @@ def _schemas() -> Schema:
     }
     results = _object(
         total=_INTEGER,
-        relaxed=_described({"type": "boolean"}, "Nothing matched the query as it was typed."),
-        prefix=_described({"type": "boolean"}, "The last word was taken as unfinished."),
+        relaxed=_described(_FLAG, "No hit is exact."),
+        prefix=_described(_FLAG, "The last word was taken as unfinished."),
         suggestion=maybe_text,
+        corrected=_described(maybe_text, "The respelt query that was run."),
         took_ms=_NUMBER,
         hits=_list(_named("Hit")),
     )
@@ -108,6 +117,11 @@ def _schemas() -> Schema:
         "Health": _object(status={"const": "ok"}),
         "Error": error,
     }
+
+
+def _field(field: Field) -> Schema:
+    schema = {"enum": list(field.choices)} if field.choices else _VALUES[field.holds]
+    return _described(schema, field.meaning) if field.meaning else schema
 
 
 def _get(name: str, summary: str, parameters: list[Schema], answer: str, *errors: int) -> Schema:

@@ -9,8 +9,8 @@ from scova.columns.types import Ints
 from scova.errors import UsageError
 from scova.index.snapshot import Snapshot
 from scova.search.results import Hit
-from scova.search.retrievers.names.matches import first_by_name
-from scova.search.retrievers.names.tables import SourceTable, shelves_of
+from scova.search.retrievers.names.columns import first_by_name
+from scova.search.retrievers.names.tables import SourceTable, source_tables_of
 from scova.store.catalogs.entry_columns import EntryKind, entry_url, raw_item, readable
 from scova.text.fold import fold_text
 
@@ -57,7 +57,7 @@ def browse(snapshot: Snapshot, folder_url: str, *, limit: int = 200, page: int =
 
 
 def _servers(snapshot: Snapshot) -> list[SourceTable]:
-    return [source_table for source_table in snapshot.cached(shelves_of) if not source_table.is_crawled_folder]
+    return [source_table for source_table in snapshot.cached(source_tables_of) if not source_table.is_crawled_folder]
 
 
 def _entries_in(source_table: SourceTable, path: bytes) -> Ints:

@@ -1,73 +1,48 @@
-"""Which entries pass a filter?"""
+"""What do filters see of a name table? Its addresses are never spelt out, so patterns are fitted piece by piece."""
 
-from collections.abc import Callable, Iterator
-from typing import Any, assert_never
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from scova.columns.types import Ints, Mask
+from scova.fields.filters import SiteFilter
 from scova.index.names.globs import ANY, ONE, fitting, glob_of
 from scova.index.names.substrings import Substrings
-from scova.index.names.table import MAX_TYPE_BYTES, NO_TIME, type_key
-from scova.query import tree
 from scova.query.addresses import is_on_host
+from scova.search.fields.columns import Passes, at_rows
 from scova.search.retrievers.names.tables import SourceTable
-from scova.store.catalogs.entry_columns import UNKNOWN, EntryKind
+from scova.store.catalogs.entry_columns import EntryKind
+from scova.store.manifest import SourceEntry
 
 
-def column_of(column: Any, entries: Ints | None) -> Any:
-    """None stands for all entries."""
-    return column if entries is None else column.take(entries)
+class FilteredNames:
+    """A `Filtered` whose rows are the table's entries. `check_time` ends a search that takes too long."""
 
+    def __init__(self, source_table: SourceTable, check_time: Callable[[], None]) -> None:
+        self._source_table, self._check_time = source_table, check_time
+        self.columns = source_table.columns
+        self.sources: Sequence[SourceEntry] = [source_table.part.source]
 
-def passing(
-    source_table: SourceTable, node: tree.Filter, entries: Ints | None, check_time: Callable[[], None]
-) -> Mask | bool:
-    """One answer for each of the entries, or one for all."""
-    table = source_table.table
-    match node:
-        case tree.TypeFilter(types):
-            is_file = column_of(table.kind, entries) != EntryKind.FOLDER.value
-            return _of_types(source_table, types).take(column_of(table.name, entries)) & is_file
-        case tree.KindFilter(kind):
-            return column_of(table.kind, entries) == EntryKind[kind.upper()].value
-        case tree.LanguageFilter():
-            return False
-        case tree.SourceFilter(name):
-            return name == source_table.source_id or ("://" in name and name == source_table.location)
-        case tree.SizeFilter(low, high):
-            size = column_of(table.size, entries)
-            return (size >= max(low, UNKNOWN + 1)) & (size < high)
-        case tree.DateFilter(low, high):
-            modified = column_of(table.modified, entries)
-            return (modified >= low) & (modified < min(high, NO_TIME))
-        case tree.UrlFilter(pattern) | tree.PathFilter(pattern):
-            glob = ANY + glob_of(pattern) + ANY
-            return _by_address(source_table, isinstance(node, tree.UrlFilter), glob, entries, check_time)
-        case tree.SiteFilter(path=path):
-            glob = path.replace("\0", "\ufffd").encode(errors="replace") + ANY
-            return is_on_host(source_table.origin, node) and _by_address(source_table, False, glob, entries, check_time)
-    assert_never(node)
+    def on_host(self, site: SiteFilter, rows: Ints | None) -> Passes:
+        return is_on_host(self._source_table.origin, site)
 
+    def address_holds(self, pattern: str, whole_url: bool, rows: Ints | None) -> Passes:
+        return _by_address(self._source_table, whole_url, ANY + glob_of(pattern) + ANY, rows, self._check_time)
 
-def _of_types(source_table: SourceTable, types: frozenset[str]) -> Mask:
-    table = source_table.table
-    short = {it for it in types if it.isascii() and it.isalnum() and len(it) <= MAX_TYPE_BYTES}
-    wanted = np.isin(table.type_keys, np.array([type_key(it.encode()) for it in short], np.uint64)).take(table.type)
-    for extension in types - short:
-        wanted |= table.names.hold(f".{extension}\0".encode(errors="replace"), np.arange(len(wanted)))
-    return wanted
+    def path_starts(self, path: str, rows: Ints | None) -> Passes:
+        glob = path.replace("\0", "\ufffd").encode(errors="replace") + ANY
+        return _by_address(self._source_table, False, glob, rows, self._check_time)
 
 
 def _by_address(
     source_table: SourceTable, with_origin: bool, glob: bytes, entries: Ints | None, check_time: Callable[[], None]
-) -> Mask | bool:
+) -> Passes:
     """An address is the table's top, a folder and a name. It fits if some way of cutting the glob fits all three."""
     table, top = source_table.table, np.array([int(with_origin)])
     rests = [rest for head, rest in _cuts(glob) if len(fitting(source_table.tops, head, top))]
     if any(not rest.strip(ANY) for rest in rests):
         return True
-    folder, name = column_of(table.folder, entries), column_of(table.name, entries)
+    folder, name = at_rows(table.folder, entries), at_rows(table.name, entries)
     passes = np.zeros(len(name), np.bool_)
     for head, tail in dict.fromkeys(cut for rest in rests for cut in _cuts(rest)):
         check_time()
@@ -79,7 +54,7 @@ def _by_address(
         if not bare.endswith(b"/"):
             passes |= _fit(table.names, tail, name, inside)
         if bare.endswith((b"/", ONE)):
-            inside &= column_of(table.kind, entries) == EntryKind.FOLDER.value
+            inside &= at_rows(table.kind, entries) == EntryKind.FOLDER.value
             passes |= _fit(table.names, bare[:-1], name, inside)
     return passes
 

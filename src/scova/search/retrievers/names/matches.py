@@ -1,7 +1,6 @@
 """Which files match a query, how many of each sort, and which come first?"""
 
 import re
-from collections import Counter
 from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
@@ -11,23 +10,23 @@ import numpy as np
 
 from scova.columns.spans import found_in
 from scova.columns.types import Ints, Mask
-from scova.index.names.substrings import Substrings
-from scova.index.names.table import NO_TIME, type_name
+from scova.fields.table import SORTED_BY
 from scova.index.snapshot import Snapshot
 from scova.query.tree import Query
+from scova.search.fields.columns import LAST_KEY, keys_descend, least
+from scova.search.fields.facets import count_facets
 from scova.search.results import Facets, Hit
 from scova.search.retrievers.names.planner import Found, Plan
-from scova.search.retrievers.names.tables import KIND_NAMES, SourceTable, shelves_of
+from scova.search.retrievers.names.tables import SourceTable, source_tables_of
 from scova.search.retrievers.names.terms import Glob, Needle
-from scova.store.catalogs.entry_columns import UNKNOWN, EntryKind, raw_list, readable
+from scova.store.catalogs.entry_columns import EntryKind, raw_list, readable
 from scova.text.fold import fold_text
 
-LAST = 1 << 62  # the key of an unknown date or size, in either direction
-_YEAR_STARTS = np.arange("1970", "2108", dtype="datetime64[Y]").astype("datetime64[D]").astype(np.int64)
+LAST = LAST_KEY
 
 
 class Ranked(NamedTuple):
-    """`key` ascends in the order asked for, except that names always ascend."""
+    """`key` is minus the score, or one of `Column.merge_keys`."""
 
     key: Any
     score: float
@@ -40,7 +39,7 @@ def find(snapshot: Snapshot, query: Query, matched_pages: Callable[[], Ints]) ->
     if query.root is None:
         return None
     plan, parts = Plan(query.root), []
-    for source_table in snapshot.cached(shelves_of):
+    for source_table in snapshot.cached(source_tables_of):
         if source_table.table.holds_pages and not any(map(_names_a_page, plan.wanted)):
             continue
         found = plan.run(source_table)
@@ -62,15 +61,13 @@ class FileMatches:
     def top(self, count: int) -> list[Ranked]:
         """The first `count` in the query's order. Ties go by table and entry, so that paging is stable."""
         ranked = [it for source_table, found in self._parts for it in self._top_of(source_table, found, count)]
-        ranked.sort(key=lambda it: it.key, reverse=self._query.sort == "name" and self._query.reverse)
+        ranked.sort(key=lambda it: it.key, reverse=keys_descend(self._query))
         return ranked[:count]
 
     def hit(self, ranked: Ranked) -> Hit:
         hit = ranked.source_table.hit(ranked.entry)
-        hit.score, hit.highlights = (
-            ranked.score,
-            _highlights(hit.snippet, len(ranked.source_table.shown_path), self._marks),
-        )
+        hit.score = ranked.score
+        hit.highlights = _highlights(hit.snippet, len(ranked.source_table.shown_path), self._marks)
         return hit
 
     def some_names(self, count: int) -> list[str]:
@@ -82,70 +79,21 @@ class FileMatches:
         ]
         return [readable(source_table.raw_path(entry)[1], source_table.table.codec) for source_table, entry in chosen]
 
-    def facets(self) -> Facets:
-        counts: dict[str, Counter[str]] = {facet: Counter() for facet in ("source", "kind", "type", "year")}
-        for source_table, (entries, _) in self._parts:
-            table = source_table.table
-            counts["source"][source_table.source_id] += len(entries)
-            kinds = table.kind.take(entries)
-            counts["kind"].update(dict(zip(KIND_NAMES, np.bincount(kinds).tolist(), strict=False)))
-            types = np.bincount(table.type.take(table.name.take(entries[kinds != EntryKind.FOLDER.value])))
-            present = np.flatnonzero(types)
-            counts["type"].update(
-                dict(zip(map(type_name, table.type_keys[present].tolist()), types[present].tolist(), strict=True))
-            )
-            modified = table.modified.take(entries)
-            days = np.bincount(modified[modified != NO_TIME] // np.uint32(86400), minlength=_YEAR_STARTS[-1] + 1)
-            years = np.add.reduceat(days, _YEAR_STARTS).tolist()
-            counts["year"].update({str(year): count for year, count in enumerate(years, 1970)})
-        return {facet: {value: n for value, n in values.items() if value and n} for facet, values in counts.items()}
+    def facets(self) -> list[Facets]:
+        """Those of each table."""
+        return [count_facets(source_table.columns, found.entries) for source_table, found in self._parts]
 
     def _top_of(self, source_table: SourceTable, found: Found, count: int) -> list[Ranked]:
-        table, order, (entries, scores) = source_table.table, self._query.sort, found
-        keys: list[Any]
-        if order == "name":
-            names = table.name.take(entries)
-            places = first_by_name(table.names, names, count, self._query.reverse)
-            keys = table.names.take(names[places])
+        query, (entries, scores) = self._query, found
+        if query.sort == "relevance":
+            places = least(-scores, count)
+            keys = (-scores.take(places)).tolist()
         else:
-            numbers = -scores if order == "relevance" else self._number_keys(source_table, entries)
-            places = _least(numbers, count)
-            keys = numbers.take(places).tolist()
+            column = source_table.columns[SORTED_BY[query.sort].name]
+            places = column.first(entries, count, query.reverse)
+            keys = column.merge_keys(entries.take(places), query.reverse)
         rows = zip(keys, scores.take(places).tolist(), entries.take(places).tolist(), strict=True)
         return [Ranked(key, score, source_table, entry) for key, score, entry in rows]
-
-    def _number_keys(self, source_table: SourceTable, entries: Ints) -> Ints:
-        column, unknown = (
-            (source_table.table.modified, NO_TIME) if self._query.sort == "date" else (source_table.table.size, UNKNOWN)
-        )
-        values = column.take(entries).astype(np.int64)
-        return np.where(values == unknown, LAST, values if self._query.reverse else -values)
-
-
-def _least(keys: Any, count: int) -> Ints:
-    """The places of the `count` least keys, the earliest among equals. Equal keys stay in order, others need not."""
-    if len(keys) <= count:
-        return np.arange(len(keys))
-    bound = np.partition(keys, count - 1)[count - 1]
-    below = np.flatnonzero(keys < bound)
-    return np.concatenate([below, np.flatnonzero(keys == bound)[: count - len(below)]])
-
-
-def first_by_name(strings: Substrings, numbers: Ints, count: int, reverse: bool = False) -> Ints:
-    """As `_least`, for these strings. They are compared eight bytes at a time, and only while they tie."""
-    words = np.ndarray(len(strings.text) - 7, ">u8", strings.text, strides=(1,))
-    places, chosen = np.arange(len(numbers)), []
-    starts, ends = strings.starts.take(numbers).astype(np.int64), strings.starts.take(numbers + 1)
-    while len(places) > count and (starts < ends).any():
-        unused_bits = (8 * np.clip(starts + 8 - ends, 0, 8)).astype(np.uint64)
-        keys = words[np.minimum(starts, ends)].astype(np.uint64) >> unused_bits << unused_bits
-        keys = ~keys if reverse else keys
-        bound = np.partition(keys, count - 1)[count - 1]
-        chosen.append(places[keys < bound])
-        count -= len(chosen[-1])
-        tied = keys == bound
-        places, starts, ends = places[tied], starts[tied] + 8, ends[tied]
-    return np.concatenate([*chosen, places[:count]])
 
 
 def _names_a_page(term: Needle | Glob) -> bool:
@@ -165,7 +113,7 @@ def _twins(snapshot: Snapshot) -> Callable[[SourceTable], Ints]:
     }
 
     @cache
-    def of_shelf(source_table: SourceTable) -> Ints:
+    def of_table(source_table: SourceTable) -> Ints:
         table, base = source_table.table, unquote_to_bytes(source_table.table.base_url)
         folders, names = raw_list(table.raw_folders), raw_list(table.raw_names)
         rows = zip(table.folder.tolist(), table.name.tolist(), strict=True)
@@ -173,7 +121,7 @@ def _twins(snapshot: Snapshot) -> Callable[[SourceTable], Ints]:
             [pages.get((source_table.source_id, base + folders[folder] + names[name]), -1) for folder, name in rows]
         )
 
-    return of_shelf
+    return of_table
 
 
 def _twins_elsewhere(snapshot: Snapshot) -> Callable[[SourceTable], Ints | None]:

@@ -13,8 +13,9 @@ import numpy as np
 from scova.columns.types import Floats, Ints
 from scova.errors import QueryTimeoutError
 from scova.query.tree import And, Compound, Element, Node, Not, Or, Text, Title
-from scova.search.retrievers.names import filters
-from scova.search.retrievers.names.filters import column_of
+from scova.search.fields.columns import at_rows
+from scova.search.fields.filtering import passing
+from scova.search.retrievers.names.filters import FilteredNames
 from scova.search.retrievers.names.tables import SourceTable
 from scova.search.retrievers.names.terms import IN_FOLDER, WHOLE_WORD, Glob, Named, Needle, named, terms_of
 from scova.search.retrievers.words.lookup import MAX_SECONDS
@@ -83,17 +84,15 @@ class _Search:
             self._entries, counts = table.entries_named(lists[0].names if len(lists) == 1 else self._union(lists))
             if len(plan.wanted) == 1 and isinstance(plan.root, Text):
                 return Found(self._entries, lists[0].quality.repeat(counts))
-        self._names = column_of(table.name, self._entries)
+        self._names = at_rows(table.name, self._entries)
         verdicts, scores = self._judge(plan.root, True)
         if verdicts is _NO:
             return None
         # A page or document is found by its name only if a term asked for that; filters find it among the pages.
-        least = (
-            _BY_FILTER + (column_of(table.kind, self._entries) >= EntryKind.DOCUMENT.value)
-            if self._source_table.has_text
-            else _BY_FILTER
-        )
-        kept = np.flatnonzero(verdicts + np.zeros(len(self._names), np.int8) >= least)
+        least_verdict: Any = _BY_FILTER
+        if self._source_table.has_text:
+            least_verdict = least_verdict + (at_rows(table.kind, self._entries) >= EntryKind.DOCUMENT.value)
+        kept = np.flatnonzero(verdicts + np.zeros(len(self._names), np.int8) >= least_verdict)
         if not len(kept):
             return None
         if np.ndim(scores):
@@ -153,7 +152,7 @@ class _Search:
             return self._judge(node.child, False)
         if isinstance(node, Element):
             return _NO, 0
-        return filters.passing(self._source_table, node, self._entries, self._plan.check_time) * _BY_FILTER, 0
+        return passing(FilteredNames(self._source_table, self._plan.check_time), node, self._entries) * _BY_FILTER, 0
 
     def _judge_term(self, term: Needle | Glob, in_folders: bool) -> tuple[Any, Any]:
         scores = self._quality(term)

@@ -1,5 +1,6 @@
 """Which name tables does a snapshot hold, and how is one of their entries shown?"""
 
+from collections.abc import Mapping
 from functools import cached_property
 from urllib.parse import unquote, unquote_to_bytes
 
@@ -11,11 +12,11 @@ from scova.index.names.substrings import Substrings
 from scova.index.names.table import NO_TIME, NameTable, type_name
 from scova.index.snapshot import Snapshot
 from scova.index.visibility import SourcePart, Visibility, parts_of
+from scova.search.fields.columns import Column
 from scova.search.results import Hit
+from scova.search.retrievers.names.columns import KIND_NAMES, columns_of
 from scova.store.catalogs.entry_columns import UNKNOWN, EntryKind, entry_url, raw_item, readable
 from scova.text.fold import fold_text
-
-KIND_NAMES = [kind.name.lower() for kind in EntryKind]
 
 
 class SourceTable:
@@ -29,10 +30,15 @@ class SourceTable:
         source, self.part = part.source, part
         self.shown, self.searched = visibility.shown(part), visibility.hits(part)
         self.has_rivals = visibility.has_rivals(source)
-        self.table, self.source_id, self.location = table, source.id, source.location
+        self.table, self.source_id = table, source.id
         self.is_crawled_folder = source.kind == "folder"
         self.has_text = table.holds_pages or table.holds_documents
+        self._is_local = table.base_url.startswith("file:")
         self._path_start = table.base_url.index("/", table.base_url.index("//") + 2)
+
+    @cached_property
+    def columns(self) -> Mapping[str, Column]:
+        return columns_of(self.table, self.source_id)
 
     @cached_property
     def searched_names(self) -> Mask | None:
@@ -50,18 +56,13 @@ class SourceTable:
     @cached_property
     def shown_path(self) -> str:
         """Of a local folder, nothing above it is told."""
-        is_local = self.table.base_url.startswith("file:")
-        return (
-            "/" if is_local else readable(unquote_to_bytes(self.table.base_url[self._path_start :]), self.table.codec)
-        )
+        if self._is_local:
+            return "/"
+        return readable(unquote_to_bytes(self.table.base_url[self._path_start :]), self.table.codec)
 
     @cached_property
     def origin(self) -> str:
-        return (
-            ""
-            if self.table.base_url.startswith("file:")
-            else fold_text(unquote(self.table.base_url[: self._path_start]))
-        )
+        return "" if self._is_local else fold_text(unquote(self.table.base_url[: self._path_start]))
 
     @cached_property
     def path(self) -> str:
@@ -103,8 +104,8 @@ class SourceTable:
         )
 
 
-def shelves_of(snapshot: Snapshot) -> list[SourceTable]:
-    """Get it with `snapshot.cached(shelves_of)`."""
+def source_tables_of(snapshot: Snapshot) -> list[SourceTable]:
+    """Get it with `snapshot.cached(source_tables_of)`."""
     source_tables = [
         SourceTable(part, snapshot.files[source.folder / part.name], snapshot.visibility)
         for source in snapshot.sources
@@ -112,3 +113,6 @@ def shelves_of(snapshot: Snapshot) -> list[SourceTable]:
     ]
     snapshot.visibility.forget_keys()
     return source_tables
+
+
+shelves_of = source_tables_of

@@ -83,7 +83,7 @@ def _runs(segments: Sequence[Segment], ranks: list[Ints], found: Sequence[Ints],
 
 
 def _html_pages(segment: Segment) -> Mask | None:
-    kinds = segment.facts.kind
+    kinds = segment.facts.labels["kind"]
     wanted = np.array([name == "page" for name in kinds.names], np.bool_).take(kinds.codes)
     if segment.live is not None:
         wanted &= segment.live

@@ -1,0 +1,69 @@
+"""What is known of a page or file besides its text?
+
+Storage, filters, facets, orders, a hit's JSON and the description of the API all follow from `FIELDS`. To add a field,
+add a row and raise `LAYOUT`. To show it in hits, give `search.results.Hit` an attribute of its name, with a default.
+"""
+
+from scova.fields import readers
+from scova.fields.field import Facet, Field, Holds
+from scova.fields.readers import any_of
+
+# Facets and orders are listed to users in this order.
+FIELDS = (
+    Field(
+        "url",
+        Holds.TEXT,
+        lambda page: page.fetched.url,
+        filters={"url": readers.url, "path": readers.path, "site": any_of(readers.site)},
+    ),
+    Field(
+        "source",
+        Holds.LABEL,
+        of_page=None,
+        filters={"source": readers.source},
+        facet=Facet("source", "source", "Source"),
+        meaning="The source's id.",
+    ),
+    Field(
+        "kind",
+        Holds.LABEL,
+        lambda page: page.kind,
+        filters={"kind": any_of(readers.kind)},
+        facet=Facet("kind", "kind", "Kind"),
+        choices=readers.KINDS,
+    ),
+    Field(
+        "type",
+        Holds.LABEL,
+        lambda page: page.file_type,
+        filters={"type": any_of(readers.file_type)},
+        facet=Facet("type", "type", "File type", readers.extension_as_typed),
+    ),
+    Field(
+        "language",
+        Holds.LABEL,
+        lambda page: page.head.language,
+        filters={"lang": any_of(readers.language)},
+        facet=Facet("language", "lang", "Language"),
+    ),
+    Field(
+        "modified",
+        Holds.TIME,
+        lambda page: int(page.fetched.modified or 0) or None,
+        filters={"after": readers.after, "before": readers.before, "year": any_of(readers.during)},
+        facet=Facet("year", "year", "Year"),
+        order="date",
+    ),
+    Field("size", Holds.NUMBER, lambda page: page.size_bytes, filters={"size": readers.size}, order="size"),
+    Field("title", Holds.TEXT, lambda page: page.title, order="name"),
+)
+
+FIELD_NAMED = {field.name: field for field in FIELDS}
+# The field of each prefix of a query.
+FILTERS = {prefix: field for field in FIELDS for prefix in field.filters}
+FACETS = {field.facet.name: field.facet for field in FIELDS if field.facet}
+# The name of the field that each facet counts.
+COUNTED = {field.facet.name: field.name for field in FIELDS if field.facet}
+SORTED_BY = {field.order: field for field in FIELDS if field.order}
+ORDERS = ("relevance", *SORTED_BY)
+ALPHABETICAL_ORDERS = frozenset(order for order, field in SORTED_BY.items() if field.holds.is_string)

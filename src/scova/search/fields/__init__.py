@@ -1,0 +1,1 @@
+"""Filters, facets and orders, written once for pages and for file names."""

@@ -1,0 +1,51 @@
+"""How do a page's stored fields get into its hit?
+
+A search makes ten hits, so where each value goes is worked out once for a segment. Values are read through memoryviews,
+which is several times quicker than indexing an array.
+"""
+
+from dataclasses import MISSING, fields
+from typing import Any
+
+from scova.index.parsed.facts import NO_NUMBER
+from scova.index.segment import Segment
+from scova.index.snapshot import Snapshot
+from scova.search.results import Hit
+
+# Where each attribute stands among the arguments of Hit.
+_PLACES = {attribute.name: place for place, attribute in enumerate(fields(Hit))}
+
+
+class HitMaker:
+    def __init__(self, segment: Segment) -> None:
+        facts = segment.facts
+        self._blank: list[Any] = [None if it.default is MISSING else it.default for it in fields(Hit)]
+        self._blank[_PLACES["source"]] = segment.source.id
+        self._labels = [(place, column.names, column.codes.data) for place, column in _shown(facts.labels)]
+        self._texts = [(place, column.data.data, column.offsets.data) for place, column in _shown(facts.texts)]
+        self._numbers = [(place, column.data) for place, column in _shown(facts.numbers)]
+
+    def hit(self, page: int) -> Hit:
+        """With every field. The caller sets what depends on the query: section_url, snippet, highlights and score."""
+        values = self._blank[:]
+        for place, names, codes in self._labels:
+            values[place] = names[codes[page]]
+        for place, text, offsets in self._texts:
+            values[place] = text[offsets[page] : offsets[page + 1] - 1].tobytes().decode()
+        for place, numbers in self._numbers:
+            values[place] = None if (number := numbers[page]) == NO_NUMBER else number
+        return Hit(*values)
+
+
+class HitMakers(dict[Segment, HitMaker]):
+    """`snapshot.cached(HitMakers)[segment].hit(page)`, where `page` is its number in the segment."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        super().__init__()
+
+    def __missing__(self, segment: Segment) -> HitMaker:
+        return self.setdefault(segment, HitMaker(segment))
+
+
+def _shown(columns: dict[str, Any]) -> list[tuple[int, Any]]:
+    return [(_PLACES[name], column) for name, column in columns.items() if name in _PLACES]
