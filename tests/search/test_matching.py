@@ -242,7 +242,7 @@ def test_matches_are_highlighted(shelf, query, name, expected):
 
 
 def test_a_search_that_takes_too_long_is_refused(shelf, monkeypatch):
-    monkeypatch.setattr(lookup, "MAX_SECONDS", -1.0)
+    monkeypatch.setattr(lookup, "query_seconds", lambda: -1.0)
     with pytest.raises(QueryError, match="took more than"):
         shelf.index.search("tea* milk")
 

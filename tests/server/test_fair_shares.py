@@ -54,9 +54,16 @@ def test_another_visitor_is_answered_while_one_address_waits_for_slow_queries(ne
         assert len(answered) < len(slow) / 2
 
 
+def test_the_servers_time_limit_replaces_the_searchs_own(nested, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import scova.search.time_limit as it; it.set_query_seconds(-1.0)")
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
+    with Served(nested, "--query-seconds", 60, env=environment) as server:
+        assert server.get("/api/search", q="div/a:the1 OR kettle").status == 200
+
+
 def test_a_query_that_runs_out_of_time_is_told_to_retry(nested, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(
-        "import scova.search.retrievers.words.lookup as it; it.MAX_SECONDS = -1.0"
+        "import scova.search.retrievers.words.lookup as it; it.query_seconds = lambda: -1.0"
     )
     with Served(nested, env=os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}) as server:
         for route in ("/", "/api/search"):

@@ -5,7 +5,8 @@ Each call gets any number of replies with `NEWS`, and then one that says what it
 """
 
 import pickle
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from functools import partial
 from typing import IO, Any
 
 RETURNED, RAISED, NEWS = range(3)
@@ -16,10 +17,7 @@ Reply = tuple[int, Any]
 _LENGTH_BYTES = 8
 
 
-def pack_calls(calls: Iterable[Call]) -> bytes:
-    return b"".join([pickle.dumps(call, pickle.HIGHEST_PROTOCOL) for call in calls])
-
-
+pack_call: Callable[[Call], bytes] = partial(pickle.dumps, protocol=pickle.HIGHEST_PROTOCOL)
 read_call: Callable[[IO[bytes]], Call] = pickle.load
 
 

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from scova.errors import ScovaError
-from scova.processes.messages import RAISED, Call, Reply, pack_calls, read_reply, take_replies
+from scova.processes.messages import RAISED, Call, Reply, pack_call, read_reply, take_replies
 
 if sys.platform == "win32":
     from asyncio.windows_utils import Popen as _LoopPopen  # Its pipes are of the kind that a loop can watch.
@@ -107,7 +107,7 @@ class StreamingWorker(_WorkerProcess, asyncio.Protocol):
         await loop.connect_read_pipe(lambda: self, self.process.stdout)
 
     def send(self, calls: Iterable[Call]) -> None:
-        self._calls.write(pack_calls(calls))
+        self._calls.write(b"".join(map(pack_call, calls)))
 
     def ask_to_stop(self) -> None:
         """It ends after the calls that were sent. One that watches `child.stop_request` can cut itself short."""

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Self, TypeVar
 
 from scova.cores import usable_cores
-from scova.processes.messages import RETURNED, pack_calls
+from scova.processes.messages import RETURNED, pack_call
 from scova.processes.parent import BlockingWorker
 from scova.processes.parent import WorkerDiedError as WorkerDiedError
 
@@ -58,7 +58,7 @@ class Workers:
     async def run(self, function: Callable[..., Result], *arguments: object, seconds: float | None = None) -> Result:
         """Call a module-level function, and raise what it raises. Cancelling the call, or `seconds`, kills it."""
         async with self._turns:
-            task = pack_calls([(function, arguments)])  # Only now, as it is a second copy.
+            task = pack_call((function, arguments))  # Only now, as it is a second copy.
             worker = self._take()
             try:
                 async with asyncio.timeout(seconds):

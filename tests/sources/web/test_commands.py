@@ -114,6 +114,8 @@ def test_examples_in_the_manual_run(web, tmp_path, monkeypatch):
     monkeypatch.setenv("WIKI_TOKEN", "token")
     (tmp_path / "manual").mkdir()
     (tmp_path / "manual" / "index.html").write_text("<p>manual")
+    (tmp_path / "share" / "hr").mkdir(parents=True)
+    (tmp_path / "share" / "hr" / "pay.html").write_text("<p>pay")
     web.star("/docs/", "/wiki/", "/docs/news.html")
     text = MANUAL.replace("https://docs.example.org/", web.url("/docs/"))
     text = text.replace("https://wiki.example.org/", web.url("/wiki/"))
@@ -125,4 +127,4 @@ def test_examples_in_the_manual_run(web, tmp_path, monkeypatch):
         for line in block.splitlines() if language == "sh" else ():
             assert not re.search(r"https://\w+\.example", line.partition("--base-url")[0])
             invoke(*shlex.split(line.partition(" > ")[0], comments=True)[1:])
-    assert len(json.loads(invoke("status", "--json"))["sources"]) == 3
+    assert len(json.loads(invoke("status", "--json"))["sources"]) == 5

@@ -101,7 +101,7 @@ class _Worker:
             self.line.append(warm_up)
             self.end(f"a worker process cannot be started: {error.strerror}")
             return
-        self._process.ended.add_done_callback(lambda ended: ended.cancelled() or self.end(ended.result()))
+        self._process.ended.add_done_callback(lambda ended: None if ended.cancelled() else self.end(ended.result()))
         await self._process.connect()
         if self.has_ended:
             warm_up.fail(UnavailableError("a worker process died as it started"))

@@ -141,7 +141,7 @@ class SourceSettings:
             "limits",
             words(
                 "Most URLs in an endless series",
-                it="Numero massimo di URL in una serie infinita",
+                it="URL al massimo per serie infinita",
                 zh="无限序列的最多网址数",
                 ja="終わりのない系列の最大 URL 数",
             ),

@@ -17,6 +17,7 @@ from scova.search.retrievers.words import occurrences
 from scova.search.retrievers.words.occurrences import Occurrences
 from scova.search.retrievers.words.terms import term_of
 from scova.search.threads import spread
+from scova.search.time_limit import query_seconds
 from scova.text.fold import fold_text
 from scova.text.stems import stem, stem_all
 from scova.text.tokens import is_ideograph
@@ -47,7 +48,7 @@ class Lookup:
 
     def __init__(self, index: AllSegments) -> None:
         self.index = index
-        self._deadline = time.monotonic() + MAX_SECONDS
+        self._deadline = time.monotonic() + query_seconds()
         self._postings = 0
         self._stored: dict[str | tuple[str, str], Term] = {}
         self._worked_out: dict[tuple[Text, Scope], Term] = {}
@@ -85,7 +86,7 @@ class Lookup:
 
     def check_time(self) -> None:
         if time.monotonic() > self._deadline:
-            raise QueryTimeoutError(f"the search took more than {MAX_SECONDS:g} seconds; use fewer or longer terms")
+            raise QueryTimeoutError(f"the search took more than {query_seconds():g} seconds; use fewer or longer terms")
 
     def _within_limits(self, term: Term) -> Term:
         self.check_time()

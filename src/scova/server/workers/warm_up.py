@@ -1,0 +1,12 @@
+"""How does a new worker process get ready for visitors?"""
+
+from scova.search.time_limit import set_query_seconds
+from scova.server.pages import screens
+from scova.server.workers.calls import VisitorRequest
+
+
+def warm_up(folder_and_seconds: tuple[str, float]) -> None:
+    """A search's own time limit becomes the server's, and a first one loads all that the next will need."""
+    folder, seconds = folder_and_seconds
+    set_query_seconds(seconds)
+    screens.search_page(VisitorRequest(folder, {"q": "warm up"}))
