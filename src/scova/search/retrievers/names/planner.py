@@ -18,7 +18,7 @@ from scova.search.fields.filtering import passing
 from scova.search.retrievers.names.filters import FilteredNames
 from scova.search.retrievers.names.tables import SourceTable
 from scova.search.retrievers.names.terms import IN_FOLDER, WHOLE_WORD, Glob, Named, Needle, named, terms_of
-from scova.search.retrievers.words.lookup import MAX_SECONDS
+from scova.search.time_limit import query_seconds
 from scova.store.catalogs.entry_columns import EntryKind
 from scova.text.fold import fold_text
 
@@ -39,7 +39,7 @@ class Plan:
         self.root = root
         self.terms: dict[Text, list[Needle | Glob]] = {}
         self.wanted: list[Needle | Glob] = []  # those that are not excluded
-        self._deadline = time.monotonic() + MAX_SECONDS
+        self._deadline = time.monotonic() + query_seconds()
         self.needs_name = self._survey(root, True)
         texts = (node for node in (root.children if isinstance(root, And) else (root,)) if isinstance(node, Text))
         self.required = sorted((term for node in texts for term in self.terms[node]), key=_length, reverse=True)
@@ -62,7 +62,7 @@ class Plan:
     def check_time(self) -> None:
         if time.monotonic() > self._deadline:
             raise QueryTimeoutError(
-                f"searching file names took more than {MAX_SECONDS:g} seconds; use fewer or longer words"
+                f"searching file names took more than {query_seconds():g} seconds; use fewer or longer words"
             )
 
     def run(self, source_table: SourceTable) -> Found | None:
