@@ -41,10 +41,23 @@ class SegmentEntry:
     templates_digest: str = ""
     # Whether that was at the end of a crawl, with the link text of the whole source.
     settled: bool = False
+    # The larger model's file of vectors, that model's digest, and the `templates_digest` of the chunks that it read.
+    vectors: str | None = None
+    vectors_model: str = ""
+    vectors_templates: str = ""
 
     @property
     def files(self) -> list[str]:
-        return [name for name in (self.body, self.weights, self.live) if name]
+        return [name for name in (self.body, self.weights, self.live, self.vectors) if name]
+
+    @property
+    def has_vectors(self) -> bool:
+        """Other templates make other chunks, which the old vectors do not fit."""
+        return bool(self.vectors) and self.vectors_templates == self.templates_digest
+
+    def with_vectors(self, name: str | None, model: str) -> "SegmentEntry":
+        templates = self.templates_digest if name else ""
+        return replace(self, vectors=name, vectors_model=model, vectors_templates=templates)
 
 
 @dataclass(frozen=True)

@@ -57,8 +57,20 @@ class SourceStatus:
 
 
 @dataclass(frozen=True)
+class MeaningStatus:
+    """The larger model's name or folder, the pages that have its vectors, and those that do not have them yet."""
+
+    model: str
+    pages: int
+    waiting_pages: int
+    error: str | None = None
+
+
+@dataclass(frozen=True)
 class Status:
     sources: tuple[SourceStatus, ...]
+    # None while the larger model is off.
+    meaning: MeaningStatus | None = None
 
     @property
     def pages(self) -> int:
@@ -69,4 +81,5 @@ class Status:
         return sum(source.entries for source in self.sources)
 
     def to_json(self) -> dict[str, Any]:
-        return {"pages": self.pages, "entries": self.entries, "sources": [it.to_json() for it in self.sources]}
+        sources, meaning = [it.to_json() for it in self.sources], self.meaning and asdict(self.meaning)
+        return {"pages": self.pages, "entries": self.entries, "sources": sources, "meaning": meaning}

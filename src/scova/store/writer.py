@@ -25,6 +25,7 @@ from scova.store.manifest import (
     source_folder,
     write_manifest,
 )
+from scova.store.model_choice import CHOICE_NAME, MODEL_PREFIX, VECTORS_LOCK_NAME
 from scova.store.replacing import flush_folder
 
 _LOCK_NAME = "writer.lock"
@@ -39,6 +40,9 @@ _TOP_FILES = (
     "synonyms.json",
     "words.json",
     "pending.json",
+    CHOICE_NAME,
+    MODEL_PREFIX,
+    VECTORS_LOCK_NAME,
     _LOCK_NAME,
 )
 

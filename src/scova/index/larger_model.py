@@ -1,0 +1,78 @@
+"""What can the larger model tell a search of one snapshot?
+
+Nothing here fails a search: without the model or a segment's vectors, ranking goes on by the default ones.
+"""
+
+import logging
+import time
+import weakref
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from scova.columns.files import map_columns
+from scova.columns.types import Ints
+from scova.errors import ScovaError, StorageError
+from scova.index.meaning.vectors import Vectors
+from scova.index.snapshot import Snapshot
+from scova.store.model_choice import model_path
+from scova.text.word_vectors import packed
+
+_RETRY_SECONDS = 60
+# A search asks for the same vector again when it is paged or refined.
+_REMEMBERED_QUERIES = 256
+
+log = logging.getLogger("scova")
+# Snapshots, and their views for each audience, share a mapping.
+_mapped: weakref.WeakValueDictionary[Path, Vectors] = weakref.WeakValueDictionary()
+
+
+@dataclass(frozen=True)
+class QueryVector:
+    packed: Ints
+    # The cosine that this model gives to texts that have nothing in common.
+    unrelated: float
+
+
+class LargerModel:
+    """`vectors` has an item for each of the snapshot's segments: None while that one's are not built."""
+
+    def __init__(self, path: Path, vectors: tuple[Vectors | None, ...]) -> None:
+        self._path, self.vectors = path, vectors
+        self._next_try = 0.0
+
+    def query(self, text: str) -> QueryVector | None:
+        """None if the model cannot be used. A process loads it at its first call."""
+        if time.monotonic() < self._next_try:
+            return None
+        try:
+            return _query_vector(self._path, text)
+        except ScovaError as error:
+            self._next_try = time.monotonic() + _RETRY_SECONDS
+            log.warning("searching without the larger model: %s", error)
+            return None
+
+
+def larger_model(snapshot: Snapshot) -> LargerModel | None:
+    """Ask for it through `snapshot.cached`. None if no segment has the vectors of a larger model."""
+    stored = [(source.folder, entry) for source in snapshot.sources for entry in source.entry.segments]
+    if not (digest := next((entry.vectors_model for _, entry in stored if entry.has_vectors), None)):
+        return None
+    paths = (folder / it.vectors if it.vectors and it.has_vectors else None for folder, it in stored)
+    return LargerModel(model_path(snapshot.folder, digest), tuple(_open(path) if path else None for path in paths))
+
+
+def _open(path: Path) -> Vectors | None:
+    try:
+        return _mapped.get(path) or _mapped.setdefault(path, map_columns(path, Vectors))
+    except (StorageError, OSError) as error:
+        log.warning("searching some pages without the larger model: %s", error)
+        return None
+
+
+@lru_cache(_REMEMBERED_QUERIES)
+def _query_vector(path: Path, text: str) -> QueryVector:
+    from scova.meaning.encoder import encoder_of
+
+    encoder = encoder_of(path)
+    return QueryVector(packed(encoder.query(text)), encoder.unrelated)

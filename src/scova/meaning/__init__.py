@@ -1,0 +1,1 @@
+"""The larger model: fetching, converting and running a small transformer."""
