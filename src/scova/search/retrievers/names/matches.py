@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, reduce
 from typing import Any, NamedTuple
 from urllib.parse import unquote_to_bytes
 
@@ -11,6 +11,7 @@ import numpy as np
 from scova.columns.spans import found_in
 from scova.columns.types import Ints, Mask
 from scova.fields.table import SORTED_BY
+from scova.index.reader.all_segments import AllSegments
 from scova.index.snapshot import Snapshot
 from scova.query.tree import Query
 from scova.search.fields.columns import LAST_KEY, keys_descend, least
@@ -39,22 +40,40 @@ def find(snapshot: Snapshot, query: Query, matched_pages: Callable[[], Ints]) ->
     if query.root is None:
         return None
     plan, parts = Plan(query.root), []
+    for source_table, found in _matching(snapshot, plan):
+        if (source_table.has_text or source_table.has_rivals) and len(pages := matched_pages()):
+            found = _without_pages(snapshot, source_table, found, pages)
+        if len(found.entries):
+            parts.append((source_table, found))
+    return FileMatches(query, plan, parts) if parts else None
+
+
+def pages_named(snapshot: Snapshot, query: Query) -> Ints:
+    """The sorted live pages that hold the text of a file whose name matches."""
+    matching = _matching(snapshot, Plan(query.root)) if query.root is not None else []
+    twins = [it for source_table, found in matching for it in _twins_of(snapshot, source_table, found.entries)]
+    pages = np.unique(np.concatenate([np.empty(0, np.int64), *twins]))
+    pages, live = pages[pages >= 0], snapshot.cached(AllSegments).live
+    return pages if live is None else pages[live.take(pages)]
+
+
+def _matching(snapshot: Snapshot, plan: Plan) -> list[tuple[SourceTable, Found]]:
+    """The tables that have a match."""
+    parts = []
     for source_table in snapshot.cached(source_tables_of):
         if source_table.table.holds_pages and not any(map(_names_a_page, plan.wanted)):
             continue
         found = plan.run(source_table)
         if found and source_table.searched is not None:
             found = _kept(found, source_table.searched.take(found.entries))
-        if found and len(found.entries) and (source_table.has_text or source_table.has_rivals):
-            found = _without_pages(snapshot, source_table, found, matched_pages())
         if found and len(found.entries):
             parts.append((source_table, found))
-    return FileMatches(query, plan, parts) if parts else None
+    return parts
 
 
 class FileMatches:
     def __init__(self, query: Query, plan: Plan, parts: list[tuple[SourceTable, Found]]) -> None:
-        self._query, self._parts = query, parts
+        self._query, self._plan, self._parts = query, plan, parts
         self._marks = [mark for term in plan.wanted for mark in _marks(term)]
         self.total = sum(len(found.entries) for _, found in parts)
 
@@ -63,6 +82,15 @@ class FileMatches:
         ranked = [it for source_table, found in self._parts for it in self._top_of(source_table, found, count)]
         ranked.sort(key=lambda it: it.key, reverse=keys_descend(self._query))
         return ranked[:count]
+
+    def only(self, ranked: list[Ranked]) -> "FileMatches | None":
+        """Just the matches that are among `ranked`, which come from another search of the same snapshot."""
+        parts = []
+        for source_table, found in self._parts:
+            wanted = np.array(sorted(it.entry for it in ranked if it.source_table is source_table), np.int64)
+            if len(wanted) and (is_wanted := found_in(wanted, found.entries)).any():
+                parts.append((source_table, _kept(found, is_wanted)))
+        return FileMatches(self._query, self._plan, parts) if parts else None
 
     def hit(self, ranked: Ranked) -> Hit:
         hit = ranked.source_table.hit(ranked.entry)
@@ -135,15 +163,20 @@ def _twins_elsewhere(snapshot: Snapshot) -> Callable[[SourceTable], Ints | None]
     return cache(lambda source_table: visibility.pages_of_rivals(source_table.part, first_pages))
 
 
+def _twins_of(snapshot: Snapshot, source_table: SourceTable, entries: Ints) -> list[Ints]:
+    """For each entry the page that holds its text, or -1: in its own source, in others, or both. `entries` has some."""
+    twins = []
+    if source_table.has_text and source_table.table.kind.take(entries).max() >= EntryKind.DOCUMENT.value:
+        twins.append(snapshot.cached(_twins)(source_table).take(entries))
+    if source_table.has_rivals and (elsewhere := snapshot.cached(_twins_elsewhere)(source_table)) is not None:
+        twins.append(elsewhere.take(entries))
+    return twins
+
+
 def _without_pages(snapshot: Snapshot, source_table: SourceTable, found: Found, pages: Ints) -> Found:
     """`pages` ascend."""
-    if not len(pages):
-        return found
-    if source_table.has_text and source_table.table.kind.take(found.entries).max() >= EntryKind.DOCUMENT.value:
-        found = _kept(found, ~found_in(pages, snapshot.cached(_twins)(source_table).take(found.entries)))
-    if source_table.has_rivals and (twins := snapshot.cached(_twins_elsewhere)(source_table)) is not None:
-        found = _kept(found, ~found_in(pages, twins.take(found.entries)))
-    return found
+    are_hits = [found_in(pages, twins) for twins in _twins_of(snapshot, source_table, found.entries)]
+    return _kept(found, ~reduce(np.logical_or, are_hits)) if are_hits else found
 
 
 def _kept(found: Found, kept: Mask) -> Found:
