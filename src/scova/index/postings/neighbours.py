@@ -46,9 +46,9 @@ class Neighbours:
     buckets: Ints
 
 
-def joined_key(word: str) -> int:
+def joined_key(word: bytes) -> int:
     key = 0
-    for byte in word.encode("utf-8", "replace"):
+    for byte in word:
         key = (key + byte) * _MULTIPLIER & 0xFFFFFFFF
     return key & _HASH_MASK
 

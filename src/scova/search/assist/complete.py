@@ -2,6 +2,7 @@
 
 Completions are words of the content, the commonest first. After other words, only those count that share a page with
 them, and those that follow them directly come first. Words from the names of files fill any room that is left.
+Only pages and files that pass the query's filters lend words.
 """
 
 import re
@@ -10,13 +11,14 @@ from itertools import accumulate
 
 import numpy as np
 
-from scova.columns.types import Ints, Mask
 from scova.errors import QueryError
 from scova.index.snapshot import Snapshot
 from scova.query.parser import parse
 from scova.query.tree import And, Compound, Element, Literal, Node, Or, Phrase, Title, Word
+from scova.search.assist.endings import CONTEXT_WORDS, commonest_first, likeliest_endings, row_ends
 from scova.search.assist.file_names import some_names
-from scova.search.assist.lexicon import Lexicon, as_written, lexicons
+from scova.search.assist.lexicon import Lexicon, as_written
+from scova.search.assist.limits import Limits
 from scova.store.lists.words import user_dictionary
 from scova.text.dictionary import UNSPACED, split
 from scova.text.fold import fold, fold_all, fold_text
@@ -25,9 +27,6 @@ from scova.text.tokens import is_ideograph, split_tokens, token_spans
 MAX_COMPLETIONS = 100
 MAX_TYPED_CHARACTERS = 300
 
-# Each segment offers this many times the limit, since the best overall need not be the best in any.
-_SPARE = 4
-_CONTEXT_WORDS = 4
 # Chinese and Japanese are completed from the text that follows the last few characters typed, at so many places.
 _LAST_CHARACTERS, _FOLLOWING_CHARACTERS, _SAMPLED_PLACES = 6, 5, 200
 _FINISHING_WEIGHT = 50
@@ -52,8 +51,8 @@ def completions(snapshot: Snapshot, typed: str, limit: int = 8) -> list[str]:
         return []
     if is_ideograph(last):
         return _distinct([typed + ending for ending in _unspaced_endings(snapshot, typed, root, words, limit)])
-    found = snapshot.cached(lexicons)
-    endings = _endings(found, words, _words_in_a_row(typed, spans), limit)
+    found = Limits(snapshot, root).lexicons
+    endings = likeliest_endings(found, words, _words_in_a_row(typed, spans), limit)
     offered = [typed[:start] + as_written(found, word, last) for word in endings]
     if len(offered) < limit:
         offered += _from_names(snapshot, typed, root)
@@ -68,7 +67,7 @@ def _from_names(snapshot: Snapshot, typed: str, root: Node) -> list[str]:
     prefix, counts = fold_text(last[0]), Counter[str]()
     for name in some_names(snapshot, root, _SAMPLED_NAMES):
         counts.update({run.lower() for run in _LETTERS.findall(name) if fold_text(run).startswith(prefix)})
-    return [typed.removesuffix(last[0]) + run for run in _best(counts, MAX_COMPLETIONS)]
+    return [typed.removesuffix(last[0]) + run for run in commonest_first(counts, MAX_COMPLETIONS)]
 
 
 def _distinct(queries: list[str]) -> list[str]:
@@ -82,19 +81,6 @@ def _words_in_a_row(typed: str, spans: list[tuple[int, int]]) -> int:
     """How many words are tied to the last, by an open quote or by having no space between them."""
     start = typed.rfind('"') if typed.count('"') % 2 else typed.rfind(" ")
     return sum(start < first for first, _ in spans[:-1])
-
-
-def _endings(found: list[Lexicon], words: list[str], in_a_row: int, limit: int) -> list[str]:
-    """First the words that follow the one before, then, unless they must, those that share a page with it."""
-    prefix, before = words[-1], words[:-1][-_CONTEXT_WORDS:]
-    following: Counter[str] = Counter()
-    for lexicon in found if before else []:
-        following.update(_commonest_after(lexicon, prefix, before, max(in_a_row, 1), _SPARE * limit))
-    anywhere: Counter[str] = Counter()
-    for lexicon in found if len(following) < limit and not (in_a_row and before) else []:
-        anywhere.update(_commonest(lexicon, prefix, before, _SPARE * limit))
-    ranked = dict.fromkeys(_best(following, limit + 1) + _best(anywhere, limit + 1))
-    return [word for word in ranked if len(word) > 1][:limit]
 
 
 def _required_words(node: Node | None) -> list[str]:
@@ -111,64 +97,14 @@ def _required_words(node: Node | None) -> list[str]:
     return []
 
 
-def _commonest(lexicon: Lexicon, prefix: str, before: list[str], limit: int) -> dict[str, int]:
-    words = lexicon.starting_with(prefix)
-    if not words:
-        return {}
-    positions, firsts = lexicon.positions.word_by_word(words)
-    wanted = lexicon.in_content(positions)
-    if before:
-        wanted &= np.repeat(_pages_with(lexicon, before), np.diff(lexicon.positions.page_tokens))[positions]
-    return _top(lexicon, words, np.add.reduceat(wanted, firsts, dtype=np.int64), limit)
-
-
-def _commonest_after(lexicon: Lexicon, prefix: str, before: list[str], in_a_row: int, limit: int) -> dict[str, int]:
-    tokens, words = lexicon.positions, lexicon.starting_with(prefix)
-    positions = _row_ends(lexicon, before[-in_a_row:], before) + 1
-    positions = positions[positions < tokens.token_count]
-    positions = positions[tokens.continue_block(positions) & lexicon.in_content(positions)]
-    following = tokens.words_at(positions)
-    following = following[(following >= words.start) & (following < words.stop)]
-    return _top(lexicon, words, np.bincount(following - words.start), limit)
-
-
-def _top(lexicon: Lexicon, words: range, counts: Ints, limit: int) -> dict[str, int]:
-    held = counts.nonzero()[0]
-    best = held[np.argsort(-counts[held], kind="stable")[:limit]]
-    return dict(zip(lexicon.words.take(best + words.start).tolist(), counts[best].tolist(), strict=True))
-
-
-def _row_ends(lexicon: Lexicon, row: list[str], required: list[str]) -> Ints:
-    """Where these words end, wherever they stand in a row in the content of a page that has the required words."""
-    positions = lexicon.places(row[-1])
-    for back, word in enumerate(reversed(row[:-1])):
-        positions = positions[_follows(lexicon, positions - back, word)]
-    return (
-        positions
-        if row == required
-        else positions[_pages_with(lexicon, required)[lexicon.positions.pages_of(positions)]]
-    )
-
-
-def _pages_with(lexicon: Lexicon, words: list[str]) -> Mask:
-    page_tokens = lexicon.positions.page_tokens
-    return np.logical_and.reduce([np.diff(lexicon.places(word).searchsorted(page_tokens)) > 0 for word in words])
-
-
-def _follows(lexicon: Lexicon, positions: Ints, word: str) -> Mask:
-    """Whether the token before each position, in the same block, is this word."""
-    number, previous = lexicon.number(word), lexicon.positions.words_at(positions - 1)
-    return (previous == (-1 if number is None else number)) & lexicon.positions.continue_block(positions)
-
-
 def _unspaced_endings(snapshot: Snapshot, typed: str, root: Node, words: list[str], limit: int) -> list[str]:
     """What completes the word that the typed characters end in, or else the word that comes next."""
     run = _UNSPACED_RUN.match(typed[::-1])
     ending = "".join(split_tokens(run[0][::-1] if run else "")[-_LAST_CHARACTERS:])
     sought = fold_all(split_tokens(ending))
     following: Counter[str] = Counter()
-    for lexicon in snapshot.cached(lexicons) if sought else []:
-        following.update(_following_text(lexicon, sought, words[-len(sought) - _CONTEXT_WORDS :]))
+    for lexicon in Limits(snapshot, root).lexicons if sought else []:
+        following.update(_following_text(lexicon, sought, words[-len(sought) - CONTEXT_WORDS :]))
     endings = _next_words(snapshot, ending, following, limit)
     if sought and len(endings) < limit:
         in_names = (_text_after(name, ending) for name in some_names(snapshot, root, _SAMPLED_NAMES))
@@ -193,12 +129,12 @@ def _next_words(snapshot: Snapshot, ending: str, following: Counter[str], limit:
         finishes_a_word = len(ending) not in ends
         if finishes_a_word or len(more) > 1:
             counts[more] += count * (_FINISHING_WEIGHT if finishes_a_word else 1)
-    return _best(counts, limit)
+    return commonest_first(counts, limit)
 
 
 def _following_text(lexicon: Lexicon, sought: list[str], required: list[str]) -> Counter[str]:
     """The few characters after some of the places where the sought ones stand in a row."""
-    positions = _row_ends(lexicon, sought, required)
+    positions = row_ends(lexicon, sought, required)
     step = len(positions) // _SAMPLED_PLACES + 1
     tokens, following = lexicon.positions, Counter[str]()
     ahead = positions[::step, None] + np.arange(1, _FOLLOWING_CHARACTERS + 1)
@@ -210,7 +146,3 @@ def _following_text(lexicon: Lexicon, sought: list[str], required: list[str]) ->
         if run := _UNSPACED_RUN.match(lexicon.segment.text.between(start, end)):
             following[run[0]] += step
     return following
-
-
-def _best(counts: Counter[str], limit: int) -> list[str]:
-    return sorted(counts, key=lambda word: (-counts[word], word))[:limit]

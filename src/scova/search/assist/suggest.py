@@ -1,21 +1,22 @@
 """What did the visitor mean, where a word is on no page and in no file's name?"""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 
-import numpy as np
-
 from scova.errors import QueryError
+from scova.index.reader.spellings import Spellings
 from scova.index.snapshot import Snapshot
 from scova.query.formulas import other_spelling
 from scova.query.parser import parse
 from scova.query.tree import Compound, Element, Literal, Node, Phrase, Word, walk
 from scova.search.assist.file_names import is_in_a_name, words_near
 from scova.search.assist.lexicon import Lexicon, as_written, lexicons
-from scova.search.retrievers.words.occurrences import find
-from scova.search.rewriting.synonyms import has_synonyms
+from scova.search.assist.limits import Limits
+from scova.search.rewriting.synonyms import is_in_a_synonym
 from scova.text.fold import fold
+from scova.text.slips import slip_cost
 from scova.text.tokens import token_spans
 
 # A query with more unknown words than this was pasted from elsewhere, not mistyped.
@@ -25,8 +26,11 @@ _CORRECTABLE = re.compile(r"(?!\d+\Z).{3,60}")
 _TWO_EDITS_FROM = 6
 
 
-def suggestion(snapshot: Snapshot, text: str) -> str | None:
-    """The query with its unknown words replaced by the likeliest that the index holds; None if there are none."""
+def suggestion(snapshot: Snapshot, text: str, refine: str = "") -> str | None:
+    """The query with its unknown words replaced by the likeliest that the index holds; None if there are none.
+
+    `refine` holds filters that were chosen apart from the text.
+    """
     found = snapshot.cached(lexicons)
     try:
         query = parse(text)
@@ -38,10 +42,11 @@ def suggestion(snapshot: Snapshot, text: str) -> str | None:
     unknown = [word for word in words[:_MAX_WORDS] if not any(lexicon.finds(word) for lexicon in found)]
     if query.everywhere or any(isinstance(node, Element) for node in walk(query.root)):
         unknown = [word for word in unknown if all(lexicon.number(word) is None for lexicon in found)]
-    unknown = [word for word in unknown if not has_synonyms(snapshot, word) and not is_in_a_name(snapshot, word)]
+    unknown = [word for word in unknown if not is_in_a_synonym(snapshot, word) and not is_in_a_name(snapshot, word)]
     if len(unknown) > MAX_CORRECTIONS:
         return None
-    corrections = {word: _in_its_row(found, query.root, word) or _meant(snapshot, found, word) for word in unknown}
+    limits = Limits(snapshot, query.root, refine)
+    corrections = {word: _in_its_row(limits.lexicons, query.root, word) or _meant(limits, word) for word in unknown}
     corrected = text
     for start, end in reversed(token_spans(text) if corrections else []):
         typed = text[start:end]
@@ -65,31 +70,35 @@ def _in_its_row(found: list[Lexicon], root: Node, word: str) -> tuple[str, ...]:
         return ()
 
     def count(lexicon: Lexicon, other: str) -> int:
-        mended = tuple(other if it == word else it for it in row)
-        return int(lexicon.in_content(find(lexicon.segment, Phrase(mended, "")).token).sum())
+        return len(lexicon.row_places([other if it == word else it for it in row]))
 
     return _likeliest(word, _counts(found, word, 1, count) or _counts(found, word, 2, count))
 
 
-def _meant(snapshot: Snapshot, found: list[Lexicon], word: str) -> tuple[str, ...]:
+def _meant(limits: Limits, word: str) -> tuple[str, ...]:
     """One slip is likelier than a missing space, and that than two slips."""
-    return _nearest(snapshot, found, word, 1) or _two_words(found, word) or _nearest(snapshot, found, word, 2)
+    return _nearest(limits, word, 1) or two_words(limits.snapshot, limits.lexicons, word) or _nearest(limits, word, 2)
 
 
-def _nearest(snapshot: Snapshot, found: list[Lexicon], word: str, edits: int) -> tuple[str, ...]:
+def _nearest(limits: Limits, word: str, edits: int) -> tuple[str, ...]:
     """A word of the content, or else one from the names of files."""
-    counts = _counts(found, word, edits, lambda lexicon, other: len(lexicon.places(other)))
+    counts = _counts(limits.lexicons, word, edits, lambda lexicon, other: len(lexicon.places(other)))
     if not counts and _allows(word, edits):
-        named = words_near(snapshot, word, edits)
-        counts.update({other: named[other] for other in _exactly(edits, word, named)})
+        counts = named_words(limits, word, edits)
     return _likeliest(word, counts)
+
+
+def named_words(limits: Limits, word: str, edits: int) -> Counter[str]:
+    """The words of file names that are so many edits away, and how many names hold each."""
+    named = words_near(limits.snapshot, word, edits)
+    return Counter({other: named[other] for other in edits_away(edits, word, named) if limits.allow_name(other)})
 
 
 def _counts(found: list[Lexicon], word: str, edits: int, count: Callable[[Lexicon, str], int]) -> Counter[str]:
     """The words so many edits away, with their counts where those are not 0."""
     counts: Counter[str] = Counter()
     for lexicon in found if _allows(word, edits) else ():
-        for other in _exactly(edits, word, lexicon.maybe_within(word, edits)):
+        for other in edits_away(edits, word, lexicon.maybe_within(word, edits)):
             counts[other] += count(lexicon, other)
     return +counts
 
@@ -98,31 +107,19 @@ def _allows(word: str, edits: int) -> bool:
     return edits == 1 or len(word) >= _TWO_EDITS_FROM
 
 
-def _exactly(edits: int, word: str, others: Iterable[str]) -> list[str]:
+def edits_away(edits: int, word: str, others: Iterable[str]) -> list[str]:
     from rapidfuzz.distance.OSA import distance
 
     return [other for other in others if distance(word, other, score_cutoff=edits) == edits]
 
 
 def _likeliest(word: str, counts: Mapping[str, int]) -> tuple[str, ...]:
-    return (max(sorted(counts), key=lambda other: counts[other] * _likelihood(word, other)),) if counts else ()
+    return (max(sorted(counts), key=lambda other: math.log(counts[other]) - slip_cost(word, other)),) if counts else ()
 
 
-def _likelihood(typed: str, meant: str) -> int:
-    """People seldom miss the first letter; they often swap, double or leave out letters."""
-    return (
-        (8 if typed[0] == meant[0] else 1)
-        * (8 if set(typed) == set(meant) else 1)
-        * (3 if len(meant) > len(typed) else 1)
-    )
-
-
-def _two_words(found: list[Lexicon], word: str) -> tuple[str, ...]:
+def two_words(snapshot: Snapshot, found: list[Lexicon], word: str) -> tuple[str, ...]:
     """The commonest cut into two words that stand side by side on some page."""
-    best: tuple[int, tuple[str, ...]] = (0, ())
-    for cut in range(2, len(word) - 1):
-        left, right = word[:cut], word[cut:]
-        both = [lexicon for lexicon in found if lexicon.number(left) is not None and lexicon.number(right) is not None]
-        count = sum(int(np.isin(lexicon.places(left) + 1, lexicon.places(right)).sum()) for lexicon in both)
-        best = max(best, (count, (left, right))) if count else best
-    return best[1]
+    counts: Counter[tuple[str, ...]] = Counter()
+    for number, pair in {(number, pair) for number, pair, _ in snapshot.cached(Spellings).apart(word)}:
+        counts[pair] += len(found[number].row_places(pair)) if min(map(len, pair)) > 1 else 0
+    return max(sorted(+counts), key=counts.__getitem__, default=())

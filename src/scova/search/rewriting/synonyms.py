@@ -17,15 +17,17 @@ def expand(snapshot: Snapshot, root: Node) -> Node:
     return thesaurus.expand(root) if thesaurus.choices else root
 
 
-def has_synonyms(snapshot: Snapshot, word: str) -> bool:
-    return (word,) in _thesaurus(snapshot.folder).choices
+def is_in_a_synonym(snapshot: Snapshot, word: str) -> bool:
+    return word in _thesaurus(snapshot.folder).words
 
 
 class _Thesaurus:
     def __init__(self, folder: Path) -> None:
         self.choices: dict[Spelling, dict[Node, None]] = {}
+        self.words: set[str] = set()
         for group in list_synonyms(folder):
             nodes = [_as_node(term) for term in group.terms]
+            self.words.update(word for node in nodes for word in node.words)
             for node in nodes[:1] if group.one_way else nodes:
                 others: dict[Node, None] = dict.fromkeys(other for other in nodes if other is not node)
                 self.choices.setdefault(spelling(node), {}).update(others)

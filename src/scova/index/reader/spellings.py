@@ -1,0 +1,78 @@
+"""Which segments may hold a word: whole, as two words side by side, or as the start of a longer one?
+
+Every plain query asks, so each answer takes one quick look-up in each segment. Menus and dead pages may be behind an
+answer: the caller checks the content.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from scova.index.postings.impacts import POSTING, VARIANT_BITS
+from scova.index.postings.neighbours import cut_finder, joined_key
+from scova.index.postings.term_keys import word_key
+from scova.index.segment import Segment
+from scova.index.snapshot import Snapshot
+
+# A word is common if one segment has it so often. Such words are compared by their first bytes.
+_COMMON_TOKENS, _COMPARED_BYTES = 3, 16
+
+
+class Spellings:
+    """Get it with `snapshot.cached(Spellings)`. A segment is named by its index in `snapshot.segments`."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._segments = snapshot.segments
+        self._cut_finders = list(enumerate(cut_finder(segment.weights.neighbours) for segment in self._segments))
+        self._word_finders = list(enumerate(segment.postings.find_word for segment in self._segments))
+
+    def whole(self, word: str) -> list[int]:
+        key = word_key(word)
+        return [number for number, find_word in self._word_finders if find_word(key) >= 0]
+
+    def apart(self, word: str) -> list[tuple[int, tuple[str, str], bool]]:
+        """Each segment and two words that spell this one, and whether a hyphen joins them there."""
+        data = word.encode("utf-8", "replace")
+        key, found = joined_key(data), []
+        for number, find_cuts in self._cut_finders:
+            for cut, hyphenated in find_cuts(key):
+                if cut < len(data):
+                    pair = data[:cut].decode(errors="replace"), data[cut:].decode(errors="replace")
+                    found.append((number, pair, hyphenated))
+        return found
+
+    def count_pages(self, word: str, enough: int) -> int:
+        """About how many live pages have the word, or its stem, in their content. Counting stops at `enough`."""
+        key, count = word_key(word), 0
+        for number, find_word in self._word_finders:
+            if (known := find_word(key)) >= 0 and (count := count + _pages(self._segments[number], known)) >= enough:
+                break
+        return count
+
+    def begins_a_common_word(self, prefix: str) -> bool:
+        start, words = prefix.encode("utf-8", "replace")[:_COMPARED_BYTES], self._common_words
+        after = words.searchsorted(start, "right")
+        return after < len(words) and words.item(after).startswith(start)
+
+    @cached_property
+    def _common_words(self) -> np.ndarray:
+        tables = [np.empty((0, _COMPARED_BYTES), np.uint8)]
+        for segment in self._segments:
+            vocabulary, columns = segment.body.vocabulary, np.arange(_COMPARED_BYTES, dtype=np.int32)
+            common = np.flatnonzero(np.diff(vocabulary.word_positions) >= _COMMON_TOKENS)
+            starts, terminators = vocabulary.words.offsets[common], vocabulary.words.offsets[common + 1] - 1
+            tables.append(vocabulary.words.data.take(np.minimum(starts[:, None] + columns, terminators[:, None])))
+        # Each segment's are sorted, and this kind of sort only has to merge them.
+        return np.sort(np.concatenate(tables).view(f"S{_COMPARED_BYTES}").ravel(), kind="stable")
+
+
+def _pages(segment: Segment, known: int) -> int:
+    reader, count = segment.postings, 0
+    for _, spellings in reader.spellings:
+        if (spelling := spellings[known]) >= 0:
+            first, end = reader.term_first[spelling >> VARIANT_BITS], reader.term_end[spelling >> VARIANT_BITS]
+            if segment.live is None:
+                count += end - first
+            else:
+                count += np.count_nonzero(segment.live.take(np.frombuffer(reader.rows, POSTING)["page"][first:end]))
+    return count

@@ -1,0 +1,53 @@
+"""Which words are real, and which are fillers, in the languages of a site's visitors?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from scova.index.snapshot import Snapshot
+from scova.search.page_table import PageTable
+from scova.text.fillers import filler_languages
+from scova.text.real_words import LISTED_LANGUAGES, is_compound, is_listed
+from scova.text.stems import stem_language
+from scova.text.tokens import is_ideograph
+
+# A stray page does not make its language the site's: every further word list passes some typos as words.
+_MIN_SHARE_OF_PAGES = 0.02
+
+
+def site_languages(snapshot: Snapshot) -> tuple[str, ...]:
+    """The languages of the live pages, the commonest first, and English. Get them with `snapshot.cached`."""
+    table = snapshot.cached(PageTable)
+    counts = np.bincount(table.language.codes[table.live])
+    commonest = (-counts).argsort(kind="stable")[: np.count_nonzero(counts > _MIN_SHARE_OF_PAGES * counts.sum())]
+    return tuple(dict.fromkeys([*(table.language.names[code] or "en" for code in commonest.tolist()), "en"]))
+
+
+def is_filler(snapshot: Snapshot, word: str) -> bool:
+    languages = filler_languages().get(word)
+    return languages is not None and not languages.isdisjoint(snapshot.cached(site_languages))
+
+
+def is_real_word(snapshot: Snapshot, word: str) -> bool:
+    """Whether a folded word is one of English or of the site's languages, or is made of two. The site may lack it."""
+    return is_listed_word(snapshot, word) or any(is_compound(word, it) for it in _written_in(snapshot, word))
+
+
+def is_listed_word(snapshot: Snapshot, word: str) -> bool:
+    """The same without compounds, among which are typos such as `passward`."""
+    if is_ideograph(word) or is_filler(snapshot, word):
+        return True
+    return any(is_listed(word, language) for language in _written_in(snapshot, word))
+
+
+def has_word_list(snapshot: Snapshot, word: str) -> bool:
+    """Whether there is a list for the language that the word is most likely in."""
+    main = snapshot.cached(site_languages)[0]
+    return main in LISTED_LANGUAGES or (word.isascii() and stem_language(main) == "en")
+
+
+def _written_in(snapshot: Snapshot, word: str) -> Iterator[str]:
+    """So that no list is loaded for a word in another script."""
+    for language in snapshot.cached(site_languages) if word.isalpha() else ():
+        if word.isascii() != (language in ("ar", "fa", "ru")):
+            yield language
