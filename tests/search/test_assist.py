@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA
 from support.site import BASE_URL, paths
 
 from scova.errors import UsageError
-from scova.search.assist.lexicon import Lexicon
+from scova.search.assist.lexicon import lexicons
 from scova.search.presentation.facets import filter_text
 from scova.store.lists.pins import add_pin, list_pins, remove_pins
 from scova.store.lists.synonyms import Synonyms, add_synonyms, list_synonyms, remove_group, synonyms_in
@@ -56,7 +56,7 @@ def folder(index):
     ("typed", "meant"),
     [
         ("grene tisnae", "green tisane"),
-        ('Gren -tablez title:"TISAEN" type:htlm', 'Green -tablez title:"TISANE" type:htlm'),
+        ('Gren -tablez title:"TISAEN" type:html', 'Green -tablez title:"TISANE" type:html'),
         ("cittta", "città"),
         ("concurenthashmp", "ConcurrentHashMap"),
         ("pg_stat_activty", "pg_stat_activity"),
@@ -74,7 +74,7 @@ def test_suggestion(index, typed, meant):
 
 
 def test_the_quick_filter_keeps_every_near_word(index):
-    lexicon, chance = Lexicon(index.snapshot().segments[0]), random.Random(3)
+    lexicon, chance = lexicons(index.snapshot())[0], random.Random(3)
     words = lexicon.words.tolist()
     for word in words * 10:
         letters = list(word)

@@ -16,6 +16,7 @@ from scova.columns.types import Bytes, Ints, Mask
 from scova.index.meaning.vectors import Meaning
 from scova.index.parsed.body import Body
 from scova.index.postings.build import Postings
+from scova.index.postings.neighbours import Neighbours
 from scova.index.reader.elements import ElementReader
 from scova.index.reader.meaning import MeaningReader
 from scova.index.reader.passages import PassageReader
@@ -37,6 +38,7 @@ class Weights:
     muted_start: Ints
     muted_end: Ints
     postings: Postings
+    neighbours: Neighbours
     meaning: Meaning
 
 

@@ -17,6 +17,7 @@ from scova.index.meaning.vectors import build_meaning
 from scova.index.parsed.body import Body, Part, build_body
 from scova.index.parsed.link_text import incoming_words
 from scova.index.postings.build import build_postings
+from scova.index.postings.neighbours import find_neighbours
 from scova.index.segment import Liveness, Weights
 from scova.indexing.reading import SPOOL_NAME, Selectors, page_bulks, read_stored
 from scova.pages.content.classify import classify
@@ -97,8 +98,10 @@ def write_weights(folder: Path, entry: SegmentEntry, linking_bodies: Sequence[st
         meaning = verdicts.meaning
     else:
         meaning = build_meaning(body, postings.roles, find_chunks(body.tokens, postings.roles))
+    neighbours = find_neighbours(body, postings.roles)
     name = new_file_name("weights")
-    write_columns(folder / name, Weights(verdicts.zones, verdicts.muted_start, verdicts.muted_end, postings, meaning))
+    weights = Weights(verdicts.zones, verdicts.muted_start, verdicts.muted_end, postings, neighbours, meaning)
+    write_columns(folder / name, weights)
     return name
 
 

@@ -257,7 +257,9 @@ class _Corrector:
 
     def _score(self, token: _Token, candidate: _Candidate) -> float:
         at, word = self._tokens.index(token), candidate.word
-        pairs = [(it.word, word) for it in self._tokens[:at][-1:]] + [(word, it.word) for it in self._tokens[at + 1 :][:1]]
+        pairs = [(it.word, word) for it in self._tokens[:at][-1:]] + [
+            (word, it.word) for it in self._tokens[at + 1 :][:1]
+        ]
         return (
             _PAGES_WORTH * math.log(candidate.pages_in_company or candidate.pages)
             + _COMPANY_WORTH * candidate.company

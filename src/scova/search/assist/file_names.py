@@ -10,7 +10,7 @@ from scova.index.names.substrings import Substrings
 from scova.index.snapshot import Snapshot
 from scova.query.tree import Node, Query
 from scova.search.retrievers.names import find
-from scova.search.retrievers.names.tables import shelves_of
+from scova.search.retrievers.names.tables import source_tables_of
 
 # The halves of a shorter word are in nearly every name.
 _MIN_LETTERS = 4
@@ -37,4 +37,4 @@ def words_near(snapshot: Snapshot, word: str, edits: int) -> Counter[str]:
 
 def _searched_names(snapshot: Snapshot) -> list[tuple[Substrings, Mask | None]]:
     """A plain word finds no page by its file name."""
-    return [(it.table.names, it.searched_names) for it in snapshot.cached(shelves_of) if not it.table.holds_pages]
+    return [(it.table.names, it.searched_names) for it in snapshot.cached(source_tables_of) if not it.table.holds_pages]

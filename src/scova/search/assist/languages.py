@@ -6,7 +6,7 @@ import numpy as np
 
 from scova.index.snapshot import Snapshot
 from scova.search.page_table import PageTable
-from scova.text.fillers import filler_languages
+from scova.text.fillers import fillers
 from scova.text.real_words import LISTED_LANGUAGES, is_compound, is_listed
 from scova.text.stems import stem_language
 from scova.text.tokens import is_ideograph
@@ -24,7 +24,7 @@ def site_languages(snapshot: Snapshot) -> tuple[str, ...]:
 
 
 def is_filler(snapshot: Snapshot, word: str) -> bool:
-    languages = filler_languages().get(word)
+    languages = fillers().get((word,))
     return languages is not None and not languages.isdisjoint(snapshot.cached(site_languages))
 
 

@@ -92,7 +92,9 @@ def _apart(snapshot: Snapshot, word: str) -> list[Word | Phrase | Literal]:
     return [nodes[pieces] for pieces in sorted(nodes)] if nodes else []
 
 
-def _in_content(snapshot: Snapshot, lexicon: Lexicon, pair: tuple[str, str], hyphenated: bool) -> Phrase | Literal | None:
+def _in_content(
+    snapshot: Snapshot, lexicon: Lexicon, pair: tuple[str, str], hyphenated: bool
+) -> Phrase | Literal | None:
     """What finds the pair, if the segment has it as one word. `on-line` is one, though `on line` need not be."""
     if _is_one_word(snapshot, pair, hyphenated=False):
         return _spaced(pair) if len(lexicon.row_places(pair)) else None
