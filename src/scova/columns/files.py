@@ -70,9 +70,12 @@ def write_columns(path: Path, columns: object, *, durable: bool = True) -> None:
     os.utime(path, (seal, seal))
 
 
-def map_columns(path: Path, kind: type[Columns]) -> Columns:
-    """Open what `write_columns` wrote. The arrays are read-only, and the mapping lasts as long as any of them."""
-    buffer, table_offset = _open(path, verify=False)
+def map_columns(path: Path, kind: type[Columns], *, any_layout: bool = False) -> Columns:
+    """Open what `write_columns` wrote. The arrays are read-only, and the mapping lasts as long as any of them.
+
+    `any_layout` is for a file that an upgrade does not make again.
+    """
+    buffer, table_offset = _open(path, verify=False, any_layout=any_layout)
     try:
         return _restore(kind, json.loads(buffer[table_offset:]), buffer)
     except (ValueError, KeyError, TypeError) as error:
@@ -85,7 +88,7 @@ def verify_columns(path: Path, *, thorough: bool = True) -> None:
     _open(path, verify=thorough)
 
 
-def _open(path: Path, *, verify: bool) -> tuple[mmap.mmap, int]:
+def _open(path: Path, *, verify: bool, any_layout: bool = False) -> tuple[mmap.mmap, int]:
     try:
         with path.open("rb") as file:
             modified = os.fstat(file.fileno()).st_mtime
@@ -95,7 +98,7 @@ def _open(path: Path, *, verify: bool) -> tuple[mmap.mmap, int]:
         raise DamagedFileError(path) from error
     if magic != _MAGIC:
         raise DamagedFileError(path)
-    if layout != LAYOUT:
+    if layout != LAYOUT and not any_layout:
         raise OutdatedIndexError(path)
     if (verify or modified != seal) and zlib.crc32(memoryview(buffer)[_HEADER.size :]) != checksum:
         raise DamagedFileError(path)
