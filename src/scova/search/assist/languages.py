@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from scova.index.reader.all_segments import AllSegments, join_labels
 from scova.index.snapshot import Snapshot
-from scova.search.page_table import PageTable
 from scova.text.fillers import fillers
 from scova.text.real_words import LISTED_LANGUAGES, is_compound, is_listed
 from scova.text.stems import stem_language
@@ -17,10 +17,10 @@ _MIN_SHARE_OF_PAGES = 0.02
 
 def site_languages(snapshot: Snapshot) -> tuple[str, ...]:
     """The languages of the live pages, the commonest first, and English. Get them with `snapshot.cached`."""
-    table = snapshot.cached(PageTable)
-    counts = np.bincount(table.language.codes[table.live])
+    languages = join_labels([segment.facts.language for segment in snapshot.segments])
+    counts = np.bincount(languages.codes.take(snapshot.cached(AllSegments).all_pages))
     commonest = (-counts).argsort(kind="stable")[: np.count_nonzero(counts > _MIN_SHARE_OF_PAGES * counts.sum())]
-    return tuple(dict.fromkeys([*(table.language.names[code] or "en" for code in commonest.tolist()), "en"]))
+    return tuple(dict.fromkeys([*(languages.names[code] or "en" for code in commonest.tolist()), "en"]))
 
 
 def is_filler(snapshot: Snapshot, word: str) -> bool:
