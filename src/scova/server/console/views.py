@@ -7,13 +7,12 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
-from markupsafe import Markup
 
 from scova.errors import ScovaError
 from scova.server.console.summaries import SourceSummary, source_summaries
 from scova.server.http.admins import SESSION_SECONDS, Session, matches
 from scova.server.http.edge import RefusedError, base_url, is_own_origin, is_secret, language_of
-from scova.server.pages.rendering import marked_query, render
+from scova.server.pages.rendering import fill, marked_query, render
 from scova.server.pages.translations import translate
 from scova.server.service import SERVICE, Service
 from scova.server.workers.calls import NotFoundError
@@ -42,7 +41,7 @@ class View:
             "section": section,
             "form": self.form,
             "jobs": self.service.jobs,
-            "token": Markup('<input type="hidden" name="token" value="{}">').format(self.session.form_token),
+            "token": fill("parts/hidden_field.html", "en", name="token", value=self.session.form_token),
             "message": message,
             "problem": self.problem,
             "marked": self.problem and marked_query(self.problem),

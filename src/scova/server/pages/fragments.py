@@ -1,123 +1,135 @@
-"""How are the parts that repeat on a result page written: hits, facets and the pager?
+"""What goes into the parts that repeat on a page: hits, a folder's rows, facets and the pager?
 
-They are most of a page's values, and plain strings make them several times faster than a template does. The price is
-that every piece of text must go through `escaped` here.
+They are most of a page's values, so they use `fill`. Their markup is in templates/parts.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
 from functools import cache, lru_cache
 
-from markupsafe import Markup
-
 from scova.server.pages.addresses import ShownHit
-from scova.server.pages.rendering import escaped, format_size, highlighted, render
-from scova.server.pages.translations import format_count, translate
+from scova.server.pages.rendering import (
+    Filler,
+    Html,
+    breakable,
+    fill,
+    format_size,
+    highlighted,
+    joined,
+    render,
+    with_slots,
+)
+from scova.server.pages.translations import format_count
 
 # A label, a count, a link, and whether it is chosen.
 FacetValue = tuple[str, int, str, bool]
 
-_CURRENT = ' aria-current="true"'
+
+def hit_list(hits: Iterable[ShownHit], order: str, language: str) -> Html:
+    return joined([_hit(shown, order, language) for shown in hits])
 
 
-def hit_list(hits: Iterable[ShownHit], order: str, language: str) -> Markup:
-    return Markup("\n".join([_hit(shown, order, language) for shown in hits]))
+def folder_rows(entries: Iterable[ShownHit], language: str) -> Html:
+    return joined([_folder_row(shown, language) for shown in entries])
 
 
-def folder_rows(entries: Iterable[ShownHit], language: str) -> Markup:
-    rows = []
-    for shown in entries:
-        hit = shown.hit
-        name = _icon("file" if shown.is_text else hit.kind) + _linked(escaped(hit.title), shown.link)
-        size = "" if hit.size is None or hit.kind == "folder" else format_size(language, hit.size)
-        rows.append(
-            f'<tr><td>{name}</td><td class="number">{size}</td><td class="number date">{_day(hit.modified)}</td>'
-            f'<td class="number">{_copy_button(shown.address, language)}</td></tr>'
-        )
-    return Markup("\n".join(rows))
-
-
-def facet_lists(groups: Iterable[tuple[str, list[FacetValue]]], language: str) -> Markup:
-    html = []
+def facet_lists(groups: Iterable[tuple[str, list[FacetValue]]], language: str) -> Html:
+    lists = []
     for heading, values in groups:
-        items = [
-            f'<li><a href="{escaped(link)}"{_CURRENT * is_chosen}><span>{_breakable(label)}</span>'
-            f" <span>{format_count(language, count)}{' ✕' * is_chosen}</span></a></li>"
-            for label, count, link, is_chosen in values
-        ]
-        html.append(f"<h2>{escaped(heading)}</h2><ul>{''.join(items)}</ul>")
-    return Markup("\n".join(html))
+        items = [_facet_value(*value, language) for value in values]
+        lists.append(fill("parts/facet.html", language, heading=heading, items=joined(items)))
+    return joined(lists)
 
 
-def order_links(orders: Iterable[tuple[str, str, bool]]) -> Markup:
-    links = [
-        f'<a href="{escaped(link)}"{_CURRENT * is_chosen}>{escaped(label)}</a>' for label, link, is_chosen in orders
-    ]
-    return Markup(" ".join(links))
+def order_links(orders: Iterable[tuple[str, str, bool]], language: str) -> Html:
+    return joined(
+        [fill("parts/order.html", language, label=label, link=link, is_chosen=chosen) for label, link, chosen in orders]
+    )
 
 
-def pager(link: str, page: int, last: int, language: str) -> Markup:
+def hidden_fields(values: Mapping[str, str]) -> Html:
+    return joined([fill("parts/hidden_field.html", "en", name=name, value=value) for name, value in values.items()])
+
+
+def pager(link: str, page: int, last: int, language: str) -> Html:
     """`link` ends where a parameter can be added."""
     # Pages further on than the window reaches do not change what it shows.
-    return Markup(escaped(link).join(_pager_around_links(page, min(last, page + 4), language)))
+    return _pager(page, min(last, page + 4), language)({"link": link})
 
 
 @lru_cache(maxsize=256)
-def _pager_around_links(page: int, last: int, language: str) -> list[str]:
+def _pager(page: int, last: int, language: str) -> Filler:
     """The first page and a window of five, with None for the gap."""
     start = max(1, min(page - 2, last - 4))
     numbers = [*([1, None][: start - 1]), *range(start, min(start + 4, last) + 1)]
-    return render("pager.html", language, link="\0", page=page, last=last, numbers=numbers).split("\0")
+    return with_slots("parts/pager.html", language, ["link"], page=page, last=last, numbers=numbers)
 
 
-def _hit(shown: ShownHit, order: str, language: str) -> str:
-    hit, snippet = shown.hit, ""
-    lang = f' lang="{escaped(hit.language)}"' if hit.language else ""
-    if shown.is_text:
-        heading = _linked(escaped(hit.title), shown.link)
-        section = (
-            shown.section and f'<a class="section" href="{escaped(shown.section_link)}">{escaped(shown.section)} ›</a> '
-        )
-        snippet = hit.snippet and f"<p{lang}>{section}{highlighted(hit.snippet, hit.highlights)}</p>"
-    else:
-        heading = f"{_icon(hit.kind)} {_linked(highlighted(hit.title, shown.name_highlights), shown.link)}"
-    return f'<li><h3{lang}>{heading}</h3><p class="facts">{_facts(shown, order, language)}</p>{snippet}</li>'
+def _hit(shown: ShownHit, order: str, language: str) -> Html:
+    hit, is_text = shown.hit, shown.is_text
+    is_plain = hit.kind == "page" and hit.exact and order == "relevance" and not (hit.pinned or shown.address)
+    return fill(
+        "parts/hit.html",
+        language,
+        lang=hit.language,
+        icon=not is_text and _icon(hit.kind),
+        title=hit.title if is_text else highlighted(hit.title, shown.name_highlights),
+        link=shown.link,
+        place=shown.place,
+        facts=not is_plain and _facts(shown, order, language),
+        section=shown.section,
+        section_link=shown.section and shown.section_link,
+        snippet=is_text and highlighted(hit.snippet, hit.highlights),
+    )
 
 
-def _facts(shown: ShownHit, order: str, language: str) -> str:
-    """A page's size and date matter only when the hits are sorted by them."""
+def _facts(shown: ShownHit, order: str, language: str) -> Html:
+    """What is shown in place of a bare address. A page's size and date matter only when the hits are sorted by them."""
     hit, is_page = shown.hit, shown.hit.kind == "page"
-    facts = f'<span class="badge">{escaped(translate(language, "Recommended"))}</span> ' if hit.pinned else ""
-    if hit.type and not is_page:
-        facts += f'<span class="badge">{escaped(hit.type.upper())}</span> '
-    facts += f"<span>{_linked(escaped(shown.place), shown.folder_link)}</span>"
-    if (not is_page or order == "size") and hit.size is not None and hit.kind != "folder":
-        facts += f" <span>{format_size(language, hit.size)}</span>"
-    if not is_page or order == "date":
-        facts += f" {_day(hit.modified)}"
-    if shown.address:
-        facts += f' {_copy_button(shown.address, language)}<span class="address">{escaped(shown.address)}</span>'
-    return facts
+    return fill(
+        "parts/facts.html",
+        language,
+        is_pinned=hit.pinned,
+        is_related=not (hit.exact or hit.pinned),
+        type=not is_page and hit.type.upper(),
+        place=shown.place,
+        folder_link=shown.folder_link,
+        size=(not is_page or order == "size") and _size(shown, language),
+        day=(not is_page or order == "date") and _day(hit.modified),
+        address=shown.address,
+    )
 
 
-def _breakable(text: str) -> str:
-    """As HTML in which a long address wraps between its parts."""
-    return escaped(text).replace(".", "<wbr>.").replace("/", "<wbr>/")
+def _folder_row(shown: ShownHit, language: str) -> Html:
+    hit = shown.hit
+    return fill(
+        "parts/folder_row.html",
+        language,
+        icon=_icon("file" if shown.is_text else hit.kind),
+        name=hit.title,
+        link=shown.link,
+        size=_size(shown, language),
+        day=_day(hit.modified),
+        address=shown.address,
+    )
 
 
-def _linked(html: str, link: str) -> str:
-    return f'<a href="{escaped(link)}">{html}</a>' if link else html
+def _facet_value(label: str, count: int, link: str, is_chosen: bool, language: str) -> Html:
+    number = format_count(language, count)
+    return fill(
+        "parts/facet_value.html", language, label=breakable(label), count=number, link=link, is_chosen=is_chosen
+    )
+
+
+def _size(shown: ShownHit, language: str) -> str:
+    hit = shown.hit
+    return "" if hit.size is None or hit.kind == "folder" else format_size(language, hit.size)
 
 
 def _day(seconds: int | None) -> str:
-    return "" if seconds is None else f"<time>{date(1970, 1, 1) + timedelta(days=seconds // 86400)}</time>"
-
-
-def _copy_button(address: str, language: str) -> str:
-    label = f"{_icon('copy')} <span>{escaped(translate(language, 'Copy address'))}</span>"
-    return f'<button class="copy" type="button" data-copy="{escaped(address)}">{label}</button>'
+    return "" if seconds is None else (date(1970, 1, 1) + timedelta(days=seconds // 86400)).isoformat()
 
 
 @cache
-def _icon(name: str) -> str:
-    return render("icons.html", "en", only=name).strip()
+def _icon(name: str) -> Html:
+    return render("icons.html", "en", only=name)

@@ -3,8 +3,6 @@
 from functools import partial
 from math import ceil
 
-from markupsafe import Markup
-
 from scova.errors import QueryTimeoutError, UsageError
 from scova.index.snapshot import Snapshot
 from scova.search.results import Facets
@@ -13,8 +11,16 @@ from scova.server.api.answers import FOLDER_PAGE_SIZE, find, find_folder
 from scova.server.http.audience import visible_snapshot
 from scova.server.pages.addresses import Places, browse_link
 from scova.server.pages.choices import FACETS, MAX_DEPTH, Choices
-from scova.server.pages.fragments import FacetValue, facet_lists, folder_rows, hit_list, order_links, pager
-from scova.server.pages.rendering import escaped, fill, marked_query, render
+from scova.server.pages.fragments import (
+    FacetValue,
+    facet_lists,
+    folder_rows,
+    hidden_fields,
+    hit_list,
+    order_links,
+    pager,
+)
+from scova.server.pages.rendering import Html, fill, marked_query, render
 from scova.server.pages.translations import LANGUAGE_NAMES, LANGUAGES, format_count, translate
 from scova.server.workers.calls import Answer, VisitorRequest
 
@@ -42,7 +48,7 @@ def search_page(visit: VisitorRequest) -> Answer:
         status = 503 if isinstance(error, QueryTimeoutError) else 400
     if visit.parameters.get("part") != "results":
         frame = _frame(visit, choices, title, _open_ended(choices.link(ui="")))
-        html = fill("search.html", visit.language, **frame, results=Markup(html))
+        html = fill("search.html", visit.language, **frame, results=html)
     return Answer(html.encode(), "text/html", status, total)
 
 
@@ -76,27 +82,24 @@ def folder_page(visit: VisitorRequest) -> Answer:
 
 def _frame(visit: VisitorRequest, choices: Choices, title: str, here: str) -> dict[str, str]:
     """What base.html needs. `here` is the page's own address, ready for a language to be added."""
-    fields = [
-        f'<input type="hidden" name="{name}" value="{escaped(value)}">' for name, value in choices.lasting.items()
-    ]
     return {
         "name": visit.site_name,
         "title": title,
         "here": here,
         "query": choices.query,
-        "hidden_fields": Markup("".join(fields)),
+        "hidden_fields": hidden_fields(choices.lasting),
         "ui": _language_link(visit, "?"),
     }
 
 
-def _welcome(snapshot: Snapshot, visit: VisitorRequest, title: str) -> str:
+def _welcome(snapshot: Snapshot, visit: VisitorRequest, title: str) -> Html:
     suffix = _language_link(visit, "&")
     servers = [(browse_link(url) + suffix, shown) for _, url, shown in names.roots(snapshot) if url.startswith("ftp")]
     state = {"is_crawling": visit.is_crawling, "is_empty": not snapshot.sources}
     return render("welcome.html", visit.language, title=title, servers=servers, **state)
 
 
-def _results(snapshot: Snapshot, visit: VisitorRequest, choices: Choices, title: str) -> tuple[str, int]:
+def _results(snapshot: Snapshot, visit: VisitorRequest, choices: Choices, title: str) -> tuple[Html, int]:
     language, _ = visit.language, partial(translate, visit.language)
     results, is_prefix = find(snapshot, choices, facets=True, prefix=True)
     last_page = min(ceil(results.total / choices.limit), MAX_DEPTH // choices.limit)
@@ -113,7 +116,7 @@ def _results(snapshot: Snapshot, visit: VisitorRequest, choices: Choices, title:
         language,
         title=title,
         summary=summary,
-        orders=order_links(_orders(counts, choices, language)) if total > 1 else "",
+        orders=order_links(_orders(counts, choices, language), language) if total > 1 else "",
         is_crawling=visit.is_crawling,
         is_prefix=is_prefix,
         is_relaxed=results.relaxed and total > 0,
