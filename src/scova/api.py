@@ -109,18 +109,30 @@ class Index:
         page: int = 1,
         *,
         any_word: bool = False,
+        exact: bool = False,
+        typing: bool = False,
         facets: bool = False,
         refine: str = "",
         sources: Collection[str] | None = None,
     ) -> Results:
         """One page of hits, counted from 1. With `any_word`, a hit needs only one of the words.
 
-        `refine` is filters or an order, such as `type:pdf sort:date`, applied to the whole query.
+        With `exact`, a hit needs every word as typed, and no typo is corrected. With `typing`, the last word may be
+        unfinished. `refine` is filters or an order, such as `type:pdf sort:date`, for the hits of the whole query.
         """
         import scova.search.engine as engine
 
-        snapshot = self.snapshot(sources)
-        return engine.search(snapshot, query, limit=limit, page=page, any_word=any_word, facets=facets, refine=refine)
+        return engine.search(
+            self.snapshot(sources),
+            query,
+            limit=limit,
+            page=page,
+            any_word=any_word,
+            exact=exact,
+            typing=typing,
+            facets=facets,
+            refine=refine,
+        )
 
     def complete(self, typed: str, limit: int = 8, *, sources: Collection[str] | None = None) -> list[str]:
         """Queries that begin as `typed` does."""

@@ -1,6 +1,6 @@
 """What does `scova queries` do?"""
 
-from dataclasses import asdict, astuple
+from dataclasses import asdict
 from datetime import date
 from pathlib import Path
 
@@ -13,13 +13,14 @@ from scova.errors import UsageError
 @click.command()
 @index_option
 @click.option("--no-hits", is_flag=True, help="Only queries that found nothing.")
+@click.option("--inexact", is_flag=True, help="Only queries that were corrected, or found only close matches.")
 @click.option("--days", type=click.IntRange(1, 3650), default=30, metavar="N", help="How far back to look.")
 @click.option("--limit", type=click.IntRange(1, 10**9), default=20, metavar="N", help="The most queries to list.")
 @click.option("--keep-days", type=int, metavar="N", help="From now on, keep queries this long; 0 stores none.")
 @json_option
 @csv_option
 def queries(
-    index: Path, no_hits: bool, days: int, limit: int, keep_days: int | None, as_json: bool, as_csv: bool
+    index: Path, no_hits: bool, inexact: bool, days: int, limit: int, keep_days: int | None, as_json: bool, as_csv: bool
 ) -> None:
     """List what visitors searched for most.
 
@@ -39,12 +40,14 @@ def queries(
         statistics.set_keep_days(folder, keep_days, date.today())
         print(f"Queries are kept for {counted(keep_days, 'day')}.")
         return
-    found = statistics.top_queries(folder, days, limit, date.today(), without_hits=no_hits)
+    found = statistics.top_queries(folder, days, limit, date.today(), without_hits=no_hits, inexact=inexact)
     if as_json:
         print_json({"queries": [asdict(row) for row in found]})
     elif as_csv:
-        print_csv(("query", "searches", "hits"), map(astuple, found))
+        print_csv(("query", "searches", "hits"), ((row.query, row.searches, row.hits) for row in found))
     else:
         print(f"{'searches':>8} {'hits':>9}  query")
         for row in found:
-            print(f"{row.searches:>8,} {row.hits:>9,}  {safe(row.query)}")
+            remarks = f" (corrected to: {safe(row.corrected)})" if row.corrected else ""
+            remarks += " (close matches only)" if row.relaxed and row.hits else ""
+            print(f"{row.searches:>8,} {row.hits:>9,}  {safe(row.query)}{remarks}")

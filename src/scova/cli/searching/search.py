@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _BOLD, _DIM, _MATCH, _PLAIN = "\x1b[1m", "\x1b[2m", "\x1b[1;33m", "\x1b[0m"
 _FACET_VALUES_SHOWN = 10
-_OPTIONS = ("index", "limit", "page", "any", "facets", "json", "batch", "help")
+_OPTIONS = ("index", "limit", "page", "any", "exact", "facets", "json", "batch", "help")
 
 
 # An unknown option is text, so that `scova search -coffee` and `scova search --no-owner` are queries. It may
@@ -28,17 +28,27 @@ _OPTIONS = ("index", "limit", "page", "any", "facets", "json", "batch", "help")
 @click.option("--limit", type=click.IntRange(0), default=10, metavar="N", help="Hits to a page.")
 @click.option("--page", type=click.IntRange(1), default=1, metavar="N", help="Which page of hits to show.")
 @click.option("--any", "any_word", is_flag=True, help="Find pages with some of the words.")
+@click.option("--exact", is_flag=True, help="Only hits with every word as typed; correct nothing.")
 @click.option("--facets", is_flag=True, help="Count hits by source, kind, type, language and year.")
 @json_option
 @click.option("--batch", is_flag=True, help="Read a query a line, and print a JSON line for each.")
 def search(
-    query: tuple[str, ...], index: Path, limit: int, page: int, any_word: bool, facets: bool, as_json: bool, batch: bool
+    query: tuple[str, ...],
+    index: Path,
+    limit: int,
+    page: int,
+    any_word: bool,
+    exact: bool,
+    facets: bool,
+    as_json: bool,
+    batch: bool,
 ) -> None:
     """Search the index.
 
     \b
     Examples:
-      scova search green tea
+      scova search how do I brew green tea
+      scova search --exact green tea
       scova search '"green tea" -coffee type:pdf' --json
       scova search --batch < queries.txt
     """
@@ -54,7 +64,7 @@ def search(
     _warn_of_slips(query)
     with Index(index) as opened:
         opened.snapshot()  # A missing index is reported before any input is waited for.
-        run = partial(opened.search, limit=limit, page=page, any_word=any_word, facets=facets)
+        run = partial(opened.search, limit=limit, page=page, any_word=any_word, exact=exact, facets=facets)
         if not query:
             _answer_lines(run)
         elif as_json:
@@ -87,8 +97,10 @@ def _answer_lines(run: Callable[[str], "Results"]) -> None:
 
 def _readable(results: "Results", skipped: int, colour: bool) -> str:
     paragraphs = []
-    if results.relaxed:
-        paragraphs.append("Nothing matches the query exactly; these are the nearest hits.")
+    if results.corrected:
+        paragraphs.append(f"Showing results for: {safe(results.corrected)}\nFor the words as typed, add --exact.")
+    if results.relaxed and results.total:
+        paragraphs.append("These results are the closest to your words.")
     paragraphs += [_hit(hit, number, colour) for number, hit in enumerate(results.hits, skipped + 1)]
     if results.facets and results.total:
         paragraphs.append(_facets(results.facets))
@@ -112,6 +124,8 @@ def _hit(hit: "Hit", number: int, colour: bool) -> str:
     if hit.kind != "page":
         size = f", {counted(hit.size, 'byte')}" if hit.size is not None and hit.kind != "folder" else ""
         title += f" [{hit.kind}{size}]"
+    if not hit.exact:
+        title += f" {_DIM}(close match){_PLAIN}" if colour else " (close match)"
     label = f"{number}. "
     return label + f"\n{' ' * len(label)}".join(line for line in (title, address, text) if line)
 

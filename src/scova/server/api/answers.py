@@ -1,6 +1,7 @@
 """What does the JSON API answer? These functions run in worker processes."""
 
 from dataclasses import replace
+from functools import partial
 
 import orjson
 
@@ -18,6 +19,8 @@ from scova.server.workers.calls import Answer, NotFoundError, VisitorRequest
 
 FOLDER_PAGE_SIZE = 100
 MAX_FOLDER_PAGES = 100_000
+# A longer query is a question, whose close matches are better than pages that hold each of its little words.
+_MAX_KEYWORDS = 3
 
 
 def find(snapshot: Snapshot, choices: Choices, *, facets: bool, prefix: bool) -> tuple[Results, bool]:
@@ -26,21 +29,25 @@ def find(snapshot: Snapshot, choices: Choices, *, facets: bool, prefix: bool) ->
     terms = [filter_text(facet, value) for facet, value in choices.facets.items()]
     refine = " ".join([*terms, f"sort:{choices.order}"] if choices.parameters.get("sort") else terms)
 
-    def search(text: str) -> Results:
-        return engine.search(snapshot, text, limit=limit, page=page, any_word=any_word, facets=facets, refine=refine)
-
-    results = search(choices.query)
-    if (results.total and not results.relaxed) or not prefix or not choices.query[-1:].isalnum():
+    typing = "typing" in choices.matching
+    search = partial(engine.search, snapshot, limit=limit, page=page, any_word=any_word, facets=facets, refine=refine)
+    results = search(choices.query, exact="exact" in choices.matching, typing=typing)
+    if not prefix or typing or not choices.query[-1:].isalnum() or _is_answered(choices.query, results):
         return results, False
     try:
-        begun = search(choices.query + "*")
+        begun = search(choices.query + "*", exact=True)
     except QueryTimeoutError:
         raise
     except QueryError:  # the last term is a filter, which takes no wildcard
         return results, False
-    if not begun.total or begun.relaxed:
+    if not begun.total:
         return results, False
     return replace(begun, took_ms=results.took_ms + begun.took_ms), True
+
+
+def _is_answered(query: str, results: Results) -> bool:
+    is_guess = results.relaxed or results.corrected is not None
+    return results.total > 0 and not (is_guess and len(query.split()) <= _MAX_KEYWORDS)
 
 
 def search(visit: VisitorRequest) -> Answer:
@@ -51,7 +58,7 @@ def search(visit: VisitorRequest) -> Answer:
     places = snapshot.cached(Places)
     hits = [places.to_json(hit, visit.base_url) for hit in results.hits]
     answer = replace(results, hits=[]).to_json() | {"hits": hits, "prefix": is_prefix}
-    return Answer(orjson.dumps(answer), total=results.total)
+    return Answer(orjson.dumps(answer), total=results.total, relaxed=results.relaxed, corrected=results.corrected)
 
 
 def complete(visit: VisitorRequest) -> Answer:

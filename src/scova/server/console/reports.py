@@ -66,6 +66,7 @@ def _query_lists(view: View, days: int, limit: int) -> dict[str, list[statistics
     return {
         "top": statistics.top_queries(*arguments),
         "unanswered": statistics.top_queries(*arguments, without_hits=True),
+        "inexact": statistics.top_queries(*arguments, inexact=True),
     }
 
 

@@ -24,7 +24,18 @@ def newest_snapshot(folder: str) -> Snapshot:
 
 
 def visible_snapshot(visit: VisitorRequest) -> Snapshot:
-    """As if the index held nothing else: totals, facets, scores, suggestions and completions all come from this."""
+    """As if the index held nothing else: totals, facets, scores, suggestions and completions all come from this.
+
+    The parameter `sources` can narrow it further.
+    """
+    snapshot = _permitted(visit)
+    if wanted := visit.parameters.get("sources"):
+        ids = wanted.replace(",", " ").split()
+        return snapshot.only([it.id for it in snapshot.sources if it.id in ids])
+    return snapshot
+
+
+def _permitted(visit: VisitorRequest) -> Snapshot:
     snapshot = newest_snapshot(visit.folder)
     if visit.is_admin:
         return snapshot

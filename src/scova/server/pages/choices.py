@@ -13,7 +13,8 @@ PAGE_SIZE = 10
 MAX_LIMIT = 100
 MAX_DEPTH = 10_000  # hits
 
-_LASTING = (*FACETS.values(), "sort", "limit", "ui")
+_LASTING = (*FACETS.values(), "sort", "limit", "sources", "ui")
+_MATCHING = ("exact", "typing")
 
 
 class Choices:
@@ -25,6 +26,8 @@ class Choices:
         self.facets = {facet: value for facet, name in FACETS.items() if (value := parameters.get(name))}
         # What outlives a change of query or page.
         self.lasting = {name: value for name in _LASTING if (value := parameters.get(name))}
+        # How this query's words are taken. That outlives a change of page, facet or order, but not of the query.
+        self.matching = {name: "true" for name in _MATCHING if name in parameters and switch(parameters, name)}
 
     @property
     def limit(self) -> int:
@@ -43,7 +46,7 @@ class Choices:
 
     def link(self, **changes: str) -> str:
         """The first page of this search with some parameters changed; an empty value removes one."""
-        values = {"q": self.query, **self.lasting, **changes}
+        values = {"q": self.query, **self.lasting, **({} if "q" in changes else self.matching), **changes}
         return "./?" + "&".join([f"{name}={_quoted(value)}" for name, value in values.items() if value])
 
 

@@ -13,7 +13,7 @@ from scova.server.pages.rendering import render
 from scova.server.service import SERVICE
 from scova.server.workers.calls import Answer, NotFoundError, VisitorRequest
 
-_REFINEMENTS = frozenset([*FACETS.values(), "sort"])
+_REFINEMENTS = frozenset([*FACETS.values(), "sort", "exact"])
 
 
 def routes() -> list[web.RouteDef]:
@@ -68,12 +68,13 @@ def _api(function: str) -> Handler:
 
 
 async def _answer(request: web.Request, function: str, visit: VisitorRequest, *, is_counted: bool) -> web.Response:
-    """A search is not counted again for its later pages."""
+    """A search is not counted again for its later pages, nor, unless it asks to be, while it is being typed."""
     service, wanted = request.app[SERVICE], visit.parameters
-    is_counted = is_counted and switch(wanted, "count", default=True) and wanted.get("page", "") in ("", "1")
+    is_finished = not switch(wanted, "typing")
+    is_counted = is_counted and switch(wanted, "count", default=is_finished) and wanted.get("page", "") in ("", "1")
     answer: Answer = await ask_worker(request, function, visit)
     if is_counted and answer.total is not None and wanted.get("q", "").strip():
-        service.tally.add(wanted["q"], answer.total)
+        service.tally.add(wanted["q"], answer.total, answer.relaxed, answer.corrected)
     return web.Response(body=answer.body, status=answer.status, content_type=answer.media_type, charset="utf-8")
 
 

@@ -5,7 +5,7 @@ from math import ceil
 
 from scova.errors import QueryTimeoutError, UsageError
 from scova.index.snapshot import Snapshot
-from scova.search.results import Facets
+from scova.search.results import Facets, Results
 from scova.search.retrievers import names
 from scova.server.api.answers import FOLDER_PAGE_SIZE, find, find_folder
 from scova.server.http.audience import visible_snapshot
@@ -23,6 +23,7 @@ from scova.server.pages.fragments import (
 from scova.server.pages.rendering import Html, fill, marked_query, render
 from scova.server.pages.translations import LANGUAGE_NAMES, LANGUAGES, format_count, translate
 from scova.server.workers.calls import Answer, VisitorRequest
+from scova.text.word_vectors import word_vectors
 
 _MAX_FACET_VALUES = 8
 
@@ -31,10 +32,10 @@ def search_page(visit: VisitorRequest) -> Answer:
     """With `part=results`, only what the page's script puts in place."""
     snapshot, choices = visible_snapshot(visit), Choices(visit.parameters)
     title = f"{choices.query} · {visit.site_name}" if choices.query.strip() else visit.site_name
-    status, total = 200, None
+    status, results = 200, None
     try:
         if choices.query.strip() or choices.facets:
-            html, total = _results(snapshot, visit, choices, title)
+            html, results = _results(snapshot, visit, choices, title)
         else:
             html = _welcome(snapshot, visit, title)
     except UsageError as error:
@@ -49,7 +50,16 @@ def search_page(visit: VisitorRequest) -> Answer:
     if visit.parameters.get("part") != "results":
         frame = _frame(visit, choices, title, _open_ended(choices.link(ui="")))
         html = fill("search.html", visit.language, **frame, results=html)
-    return Answer(html.encode(), "text/html", status, total)
+    if results is None:
+        return Answer(html.encode(), "text/html", status)
+    return Answer(html.encode(), "text/html", status, results.total, results.relaxed, results.corrected)
+
+
+def warm_up(visit: VisitorRequest) -> None:
+    """Load what a first visitor would wait for, even if the index is empty as yet."""
+    word_vectors()
+    for query in ("search", "how do I warm up a search"):
+        search_page(visit._replace(parameters={"q": query}))
 
 
 def help_page(visit: VisitorRequest) -> Answer:
@@ -99,9 +109,10 @@ def _welcome(snapshot: Snapshot, visit: VisitorRequest, title: str) -> Html:
     return render("welcome.html", visit.language, title=title, servers=servers, **state)
 
 
-def _results(snapshot: Snapshot, visit: VisitorRequest, choices: Choices, title: str) -> tuple[Html, int]:
+def _results(snapshot: Snapshot, visit: VisitorRequest, choices: Choices, title: str) -> tuple[Html, Results]:
     language, _ = visit.language, partial(translate, visit.language)
-    results, is_prefix = find(snapshot, choices, facets=True, prefix=True)
+    is_exact = "exact" in choices.matching
+    results, is_prefix = find(snapshot, choices, facets=True, prefix=not is_exact)
     last_page = min(ceil(results.total / choices.limit), MAX_DEPTH // choices.limit)
     if choices.page > last_page > 0:  # a bookmark from when there were more
         return _results(snapshot, visit, Choices({**choices.parameters, "page": str(last_page)}), title)
@@ -119,6 +130,11 @@ def _results(snapshot: Snapshot, visit: VisitorRequest, choices: Choices, title:
         orders=order_links(_orders(counts, choices, language), language) if total > 1 else "",
         is_crawling=visit.is_crawling,
         is_prefix=is_prefix,
+        query=choices.query,
+        corrected=results.corrected or "",
+        as_typed_link=choices.link(q=choices.query, exact="true") if results.corrected else "",
+        exact_link="" if is_exact or is_prefix else _exact_link(results, choices),
+        inexact_link=choices.link(exact="") if is_exact else "",
         is_relaxed=results.relaxed and total > 0,
         suggestion=results.suggestion or "",
         suggestion_link=choices.link(q=results.suggestion) if results.suggestion else "",
@@ -128,7 +144,14 @@ def _results(snapshot: Snapshot, visit: VisitorRequest, choices: Choices, title:
         pager=pager(_open_ended(choices.link()), choices.page, last_page, language),
         facets=facet_lists(_facets(counts, choices, places, language), language),
     )
-    return html, total
+    return html, results
+
+
+def _exact_link(results: Results, choices: Choices) -> str:
+    """Empty if it would leave nothing, or is known to leave everything."""
+    if results.relaxed or (results.total == len(results.hits) and all(hit.exact for hit in results.hits)):
+        return ""
+    return choices.link(q=results.corrected or choices.query, **choices.matching, exact="true")
 
 
 def _orders(counts: Facets, choices: Choices, language: str) -> list[tuple[str, str, bool]]:

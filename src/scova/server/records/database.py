@@ -11,10 +11,11 @@ from scova.store.access import make_file
 from scova.store.databases import NO_ROOM, connect, error_code, stored_format
 
 FILE_NAME = "console.sqlite"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _LOCK_SECONDS = 10
 
-_SCHEMA = f"""
+# The tables of format 1. A new file is upgraded as an old one is.
+_SCHEMA = """
 PRAGMA journal_mode = WAL;
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -24,9 +25,13 @@ CREATE TABLE IF NOT EXISTS days (
     day TEXT PRIMARY KEY, searches INTEGER DEFAULT 0, unanswered INTEGER DEFAULT 0, pages INTEGER, errors INTEGER);
 CREATE TABLE IF NOT EXISTS schedules (location TEXT PRIMARY KEY, every_hours INTEGER, next_at REAL);
 CREATE TABLE IF NOT EXISTS link_reports (location TEXT PRIMARY KEY, checked_at REAL, broken BLOB);
-PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
+_TO_FORMAT_2 = (
+    "ALTER TABLE queries ADD COLUMN relaxed INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE queries ADD COLUMN corrected TEXT",
+    "PRAGMA user_version = 2",
+)
 
 
 @contextmanager
@@ -56,6 +61,8 @@ def _open(path: Path) -> sqlite3.Connection:
             raise StorageError(f"{path} has format {version}, from a newer Scova; upgrade Scova to use it")
         if not version:
             db.executescript(_SCHEMA)
+        if version < FORMAT_VERSION:
+            _upgrade(db)
     except BaseException as error:
         db.close()
         if error_code(error) not in (*NO_ROOM, sqlite3.SQLITE_READONLY):
@@ -64,9 +71,19 @@ def _open(path: Path) -> sqlite3.Connection:
     return db
 
 
+def _upgrade(db: sqlite3.Connection) -> None:
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        if stored_format(db) < FORMAT_VERSION:  # another process may have come first
+            for statement in _TO_FORMAT_2:
+                db.execute(statement)
+
+
 def _empty() -> sqlite3.Connection:
     db = sqlite3.connect(":memory:")
-    db.executescript(f"{_SCHEMA} PRAGMA query_only = ON")
+    db.executescript(_SCHEMA)
+    _upgrade(db)
+    db.execute("PRAGMA query_only = ON")
     return db
 
 

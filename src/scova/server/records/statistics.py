@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import islice, pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from scova.errors import StorageError, UsageError
 from scova.server.records.database import read_settings, records, write_settings
@@ -24,11 +25,24 @@ _DAYS_TO_BELIEVE = 3
 _MIN_JUMP_DAYS = 2
 
 
+class Tallied(NamedTuple):
+    """How often a query was searched for, and how the latest search was answered."""
+
+    searches: int
+    hits: int
+    relaxed: bool = False
+    corrected: str | None = None
+
+
 @dataclass(frozen=True)
 class QueryCount:
+    """`query` is what was typed, even if it was corrected. The last three fields are those of the latest search."""
+
     query: str
     searches: int
-    hits: int  # at the latest search
+    hits: int
+    relaxed: bool
+    corrected: str | None
 
 
 @dataclass(frozen=True)
@@ -44,27 +58,28 @@ class QueryTally:
     """Searches counted in memory, to be written in batches."""
 
     def __init__(self) -> None:
-        self._counts: dict[str, tuple[int, int]] = {}
+        self._counts: dict[str, Tallied] = {}
 
-    def add(self, query: str, hits: int) -> None:
+    def add(self, query: str, hits: int, relaxed: bool, corrected: str | None) -> None:
         # Case is kept out of the key only where it cannot change the meaning.
         words = (word if word == "NOT" else word.lower() for word in query[:_MAX_QUERY_CHARACTERS].split())
         key = " ".join(words)
-        self._counts[key] = (self._counts.get(key, (0, 0))[0] + 1, hits)
+        searches = self._counts[key].searches if key in self._counts else 0
+        self._counts[key] = Tallied(searches + 1, hits, relaxed, corrected and corrected[:_MAX_QUERY_CHARACTERS])
 
-    def put_back(self, counts: Mapping[str, tuple[int, int]]) -> None:
+    def put_back(self, counts: Mapping[str, Tallied]) -> None:
         """What `take` gave, if it could not be stored."""
-        for key, (searches, hits) in islice(counts.items(), _MAX_QUERIES_A_DAY):
-            newer_searches, newer_hits = self._counts.get(key, (0, hits))
-            self._counts[key] = (searches + newer_searches, newer_hits)
+        for key, older in islice(counts.items(), _MAX_QUERIES_A_DAY):
+            newer = self._counts.get(key)
+            self._counts[key] = newer._replace(searches=older.searches + newer.searches) if newer else older
 
-    def take(self) -> dict[str, tuple[int, int]]:
+    def take(self) -> dict[str, Tallied]:
         counts, self._counts = self._counts, {}
         return counts
 
 
-def store_searches(folder: Path, counts: Mapping[str, tuple[int, int]], today: date) -> None:
-    """`counts` gives each query's number of searches and of hits. Past a day's limit, no new query is stored."""
+def store_searches(folder: Path, counts: Mapping[str, Tallied], today: date) -> None:
+    """Past a day's limit, no new query is stored."""
     if not counts:
         return
     day, keeps_text = today.isoformat(), keep_days(folder) > 0
@@ -72,13 +87,22 @@ def store_searches(folder: Path, counts: Mapping[str, tuple[int, int]], today: d
         db.execute("INSERT OR IGNORE INTO days (day) VALUES (?)", (day,))
         db.execute(
             "UPDATE days SET searches = searches + ?, unanswered = unanswered + ? WHERE day = ?",
-            (sum(n for n, _ in counts.values()), sum(n for n, hits in counts.values() if not hits), day),
+            (
+                sum(it.searches for it in counts.values()),
+                sum(it.searches for it in counts.values() if not it.hits),
+                day,
+            ),
         )
-        rows = [(searches, hits, day, query) for query, (searches, hits) in counts.items() if keeps_text]
-        db.executemany("UPDATE queries SET searches = searches + ?, hits = ? WHERE day = ? AND query = ?", rows)
+        rows = [(*tallied, day, query) for query, tallied in counts.items() if keeps_text]
+        db.executemany(
+            "UPDATE queries SET searches = searches + ?, hits = ?, relaxed = ?, corrected = ?"
+            " WHERE day = ? AND query = ?",
+            rows,
+        )
         (stored,) = db.execute("SELECT count(*) FROM queries WHERE day = ?", (day,)).fetchone()
         if stored < _MAX_QUERIES_A_DAY:
-            db.executemany("INSERT OR IGNORE INTO queries (searches, hits, day, query) VALUES (?, ?, ?, ?)", rows)
+            columns = "searches, hits, relaxed, corrected, day, query"
+            db.executemany(f"INSERT OR IGNORE INTO queries ({columns}) VALUES (?, ?, ?, ?, ?, ?)", rows)
 
 
 def store_size(folder: Path, pages: int, errors: int, today: date) -> None:
@@ -87,19 +111,31 @@ def store_size(folder: Path, pages: int, errors: int, today: date) -> None:
         db.execute("UPDATE days SET pages = ?, errors = ? WHERE day = ?", (pages, errors, today.isoformat()))
 
 
-def top_queries(folder: Path, days: int, limit: int, today: date, *, without_hits: bool = False) -> list[QueryCount]:
-    """The commonest queries of the last `days` days; `without_hits` keeps those whose latest search found nothing."""
+def top_queries(
+    folder: Path, days: int, limit: int, today: date, *, without_hits: bool = False, inexact: bool = False
+) -> list[QueryCount]:
+    """The commonest queries of the last `days` days.
+
+    `without_hits` keeps those whose latest search found nothing, and `inexact` those that it answered only after a
+    correction or with close matches. Together they keep both.
+    """
     days = min(days, keep_days(folder))
     with contextlib.suppress(StorageError):  # They can be listed from a full disk too.
         forget_old_queries(folder, today)
     with records(folder) as db:
         # Beside max(), SQLite takes a bare column from the row that holds the maximum.
         rows = db.execute(
-            "SELECT query, sum(searches) AS total, hits, max(day) FROM queries WHERE day > ? GROUP BY query"
-            " HAVING hits = 0 OR NOT ? ORDER BY total DESC, query LIMIT ?",
-            (_before(today, days), without_hits, limit),
+            """SELECT query, sum(searches) AS total, hits, relaxed, corrected, max(day) FROM queries WHERE day > :before
+               GROUP BY query
+               HAVING CASE WHEN hits = 0 THEN :without_hits WHEN relaxed OR corrected NOTNULL THEN :inexact ELSE 0 END
+                   OR NOT (:without_hits OR :inexact)
+               ORDER BY total DESC, query LIMIT :limit""",
+            {"before": _before(today, days), "without_hits": without_hits, "inexact": inexact, "limit": limit},
         )
-        return [QueryCount(*row[:3]) for row in rows]
+        return [
+            QueryCount(query, searches, hits, bool(relaxed), corrected)
+            for query, searches, hits, relaxed, corrected, _ in rows
+        ]
 
 
 def history(folder: Path, days: int, today: date) -> list[Day]:
@@ -146,7 +182,7 @@ def _bring_back_the_future(db: sqlite3.Connection, today: date) -> None:
     if not (past_days and 0 < future_days < _DAYS_TO_BELIEVE):
         return  # Or else it is now that the clock is wrong.
     db.execute(
-        """INSERT INTO queries SELECT :today, query, searches, hits FROM queries WHERE day > :far
+        """INSERT INTO queries SELECT :today, query, searches, hits, relaxed, corrected FROM queries WHERE day > :far
            ON CONFLICT (day, query) DO UPDATE SET searches = searches + excluded.searches""",
         days,
     )

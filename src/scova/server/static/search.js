@@ -52,35 +52,45 @@ function watchCrawl() {
   }, 2000);
 }
 
-function typedUrl() {
+/** The URL says whether the last word is unfinished, so that whoever is given it sees the same hits. */
+function typedUrl(isTyping) {
   const url = new URL(location.href);
-  url.searchParams.delete("page");
-  url.searchParams.set("q", input.value);
-  if (!input.value.trim()) url.searchParams.delete("q");
+  const { searchParams } = url;
+  if (searchParams.get("q") !== input.value) searchParams.delete("exact"); // it was chosen for other words
+  searchParams.delete("page");
+  searchParams.set("q", input.value);
+  if (!input.value.trim()) searchParams.delete("q");
+  if (isTyping && /\S$/.test(input.value)) searchParams.set("typing", "true");
+  else searchParams.delete("typing");
   url.hash = "";
   return url;
 }
 
-function searchTyped(problemPauseMs = 0) {
+function searchTyped(isTyping = false) {
   clearTimeout(typingTimer);
-  const url = typedUrl();
+  const url = typedUrl(isTyping);
+  const before = new URLSearchParams(location.search);
   // Compared as parameters, since a link may have spelt a space as %20.
-  if (`${url.searchParams}` !== `${new URLSearchParams(location.search)}`) {
-    history[isEditing ? "replaceState" : "pushState"](null, "", url);
+  if (`${url.searchParams}` !== `${before}`) {
+    before.delete("typing"); // finishing a query is no step for Back to undo
+    history[isEditing || `${url.searchParams}` === `${before}` ? "replaceState" : "pushState"](null, "", url);
     isEditing = true;
   }
   clearTimeout(settleTimer);
   settleTimer = setTimeout(settle, SETTLE_MS);
-  show(url, problemPauseMs);
+  show(url, isTyping ? PROBLEM_PAUSE_MS : 0);
 }
 
 /** The query is finished: Back will return to it, and it counts once in the statistics, unlike each keystroke. */
 function settle() {
   clearTimeout(settleTimer);
   isEditing = false;
-  const q = (new URLSearchParams(location.search).get("q") ?? "").trim();
+  const shown = new URLSearchParams(location.search);
+  const q = (shown.get("q") ?? "").trim();
   if (q && q !== counted) {
-    fetch(`api/search?${new URLSearchParams({ q, limit: 1, prefix: 1 })}`, { keepalive: true }).catch(() => {});
+    const asked = new URLSearchParams({ q, limit: 1, prefix: 1, count: 1 });
+    for (const name of ["typing", "sources"]) if (shown.has(name)) asked.set(name, shown.get(name));
+    fetch(`api/search?${asked}`, { keepalive: true }).catch(() => {});
   }
   counted = q;
 }
@@ -124,7 +134,7 @@ function onTyping(event) {
   clearTimeout(typingTimer);
   if (event.isComposing && !COMPOSES_ALL_WORDS) return; // an input method's letters are not the query yet
   typingTimer = setTimeout(() => {
-    searchTyped(PROBLEM_PAUSE_MS);
+    searchTyped(true);
     complete();
   }, TYPING_PAUSE_MS);
 }
@@ -142,7 +152,7 @@ function onKey(event) {
     for (const option of options) option.ariaSelected = String(option === next);
     input.setAttribute("aria-activedescendant", next?.id ?? "");
     input.value = next?.textContent ?? typed;
-    searchTyped();
+    searchTyped(!next);
   } else if (event.key === "ArrowDown") results.querySelector(".hits h3 a")?.focus();
   else if (event.key === "Escape" && options.length) offer([]);
   else return;

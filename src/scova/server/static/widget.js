@@ -50,6 +50,7 @@
   function hitItem(hit) {
     const address = hit.section_url || hit.url;
     const place = make("small", {}, [hit.place, ...(hit.kind === "page" ? [] : fileFacts(hit))].join(" · "));
+    if (!hit.exact && !hit.pinned) place.append(" ", make("i", { lang: language }, say("Close match")));
     const title = make("strong", {}, hit.title, !hit.title.includes(hit.section) && ` › ${hit.section}`);
     const parts = [title, hit.snippet && !hit.place.endsWith(hit.snippet) && highlighted(hit), place];
     const item = (element) => make("li", hit.language ? { lang: hit.language } : {}, element);
@@ -70,37 +71,60 @@
     const label = options.placeholder || say("Search");
     const input = make("input", { placeholder: label, ariaLabel: label, autocomplete: "off", enterKeyHint: "search" });
     const status = make("div", { className: "status", role: "status" });
+    const exactness = make("div", { className: "exactness" });
+    const summary = make("div", { className: "summary" }, status, exactness);
     const list = make("ul", {});
     const found = make("div", { className: "found" }, list);
     const form = make("form", { role: "search", ariaLabel: label }, lens(), input, ...extras);
     const more = make("button", { className: "more" }, say("More results"));
     let request, typingTimer, settleTimer, shownQuery, counted;
+    let matching = {}; // how the words of the shown query were taken: `typing` and `exact`
 
     function ask(parameters, init) {
-      const query = new URLSearchParams({ prefix: 1, ...(options.source && { source: options.source }), ...parameters });
+      const scope = options.source && { sources: options.source };
+      const query = new URLSearchParams({ prefix: !parameters.exact, ...scope, ...parameters });
       return fetch(new URL(`api/search?${query}`, script.src), init);
     }
 
     /** A finished query counts once in the statistics, unlike each keystroke. */
     function settle() {
-      if (shownQuery && shownQuery !== counted) ask({ q: shownQuery, limit: 1 }, { keepalive: true }).catch(() => {});
+      const parameters = { q: shownQuery, limit: 1, count: 1, ...matching };
+      if (shownQuery && shownQuery !== counted) ask(parameters, { keepalive: true }).catch(() => {});
       counted = shownQuery;
     }
 
-    function describe({ total, relaxed, suggestion }) {
-      status.textContent = say(total === 0 ? "No results" : total === 1 ? "1 result" : "{count} results", total);
-      if (relaxed && total) status.append(` · ${say("No exact match. These are the closest results.")}`);
-      if (!suggestion) return;
+    function searchButton(label, query, wanted) {
       const onclick = () => {
-        input.value = suggestion;
+        settle();
+        input.value = query;
         input.focus();
-        search(1);
+        search(1, wanted);
       };
-      status.append(` · ${say("Did you mean:")} `, make("button", { onclick }, suggestion));
+      return make("button", { onclick }, label);
+    }
+
+    function describe({ total, hits, relaxed, prefix, corrected, suggestion }) {
+      const count = say(total === 0 ? "No results" : total === 1 ? "1 result" : "{count} results", total);
+      const { exact, ...loosely } = matching;
+      const mayNarrow = !relaxed && !prefix && (total > hits.length || hits.some((hit) => !hit.exact));
+      const parts = [
+        [count],
+        corrected && [`${say("Showing results for")} `, make("strong", {}, corrected)],
+        corrected && [`${say("Search instead for")} `, searchButton(shownQuery, shownQuery, { exact: true })],
+        suggestion && [`${say("Did you mean:")} `, searchButton(suggestion, suggestion, {})],
+        relaxed && total && [say("These results are the closest to your words.")],
+      ];
+      status.replaceChildren(...parts.filter(Boolean).flatMap((part) => [" · ", ...part]).slice(1));
+      if (exact) exactness.replaceChildren(searchButton(say("Include close matches"), shownQuery, loosely));
+      else if (!mayNarrow) exactness.replaceChildren();
+      else {
+        const wanted = { ...matching, exact: true };
+        exactness.replaceChildren(searchButton(say("Exact matches only"), corrected ?? shownQuery, wanted));
+      }
     }
 
     /** Starting one request cancels the last, so a slow reply cannot come after it. */
-    async function search(page) {
+    async function search(page, wanted = matching) {
       clearTimeout(typingTimer);
       clearTimeout(settleTimer);
       request?.abort();
@@ -109,7 +133,7 @@
       let answer = { error: "" };
       found.ariaBusy = "true";
       try {
-        if (q) answer = await (await ask({ q, page, limit: PAGE_SIZE, count: 0 }, { signal })).json();
+        if (q) answer = await (await ask({ q, page, limit: PAGE_SIZE, count: 0, ...wanted }, { signal })).json();
       } catch {
         answer = { error: say("The search did not answer. Try again in a moment.") };
       }
@@ -117,6 +141,8 @@
       found.ariaBusy = null;
       if (page === 1) {
         shownQuery = answer.hits && q; // after a failure, Enter asks again
+        matching = wanted;
+        exactness.replaceChildren();
         list.replaceChildren();
         more.remove();
         found.scrollTop = 0;
@@ -133,7 +159,8 @@
 
     function onTyping(event) {
       clearTimeout(typingTimer);
-      if (!event.isComposing || COMPOSES_ALL_WORDS) typingTimer = setTimeout(search, TYPING_PAUSE_MS, 1);
+      const wanted = /\S$/.test(input.value) ? { typing: true } : {};
+      if (!event.isComposing || COMPOSES_ALL_WORDS) typingTimer = setTimeout(search, TYPING_PAUSE_MS, 1, wanted);
     }
 
     function onArrowKey(event) {
@@ -150,10 +177,11 @@
     addEventListener("pagehide", settle);
     form.addEventListener("submit", async (event) => {
       event.preventDefault();
-      if (input.value.trim() !== shownQuery) await search(1);
+      // If this query's hits are in sight, Enter opens the first of those, which a new search might not put first.
+      if (input.value.trim() !== shownQuery) await search(1, {});
       if (input.value.trim() === shownQuery) list.querySelector(".hit")?.click();
     });
-    const panel = make("div", { className: "panel", onkeydown: onArrowKey }, form, status, found);
+    const panel = make("div", { className: "panel", onkeydown: onArrowKey }, form, summary, found);
     // The page's own shortcuts must not take what is typed: from outside the shadow tree, it does not look like a field.
     for (const type of ["keydown", "keypress", "keyup"]) {
       panel.addEventListener(type, (event) => event.target === input && event.stopPropagation());
