@@ -15,6 +15,7 @@ from scova.server.jobs.queue import QueuedJob
 from scova.server.pages.choices import whole_number
 from scova.server.records import statistics
 from scova.server.records.link_reports import read_reports
+from scova.sources.kinds import KINDS
 from scova.store.catalogs.catalog import LogEntry
 
 _CHART_DAYS = 30
@@ -103,7 +104,7 @@ def _log_entries(view: View, reasons: Counter[str]) -> Iterator[LogEntry]:
 
 
 async def links_page(view: View) -> web.Response:
-    sources = [source for source in view.sources() if source.kind in ("web", "folder")]
+    sources = [source for source in view.sources() if KINDS[source.kind].can_check_links]
     found = await asyncio.to_thread(read_reports, view.service.folder)
     reports = [(source, found[source.location]) for source in sources if source.location in found]
     return view.page("links", "links", sources=sources, reports=reports, most=_MAX_ROWS)

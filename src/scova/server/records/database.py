@@ -13,6 +13,7 @@ from scova.store.databases import NO_ROOM, connect, error_code, stored_format
 FILE_NAME = "console.sqlite"
 FORMAT_VERSION = 2
 _LOCK_SECONDS = 10
+_UNWRITABLE = (*NO_ROOM, sqlite3.SQLITE_READONLY)
 
 # The tables of format 1. A new file is upgraded as an old one is.
 _SCHEMA = """
@@ -32,6 +33,10 @@ _TO_FORMAT_2 = (
     "ALTER TABLE queries ADD COLUMN corrected TEXT",
     "PRAGMA user_version = 2",
 )
+_AS_FORMAT_2 = """
+PRAGMA temp_store = MEMORY;
+CREATE TEMP VIEW queries AS SELECT *, 0 AS relaxed, NULL AS corrected FROM main.queries;
+"""
 
 
 @contextmanager
@@ -65,18 +70,24 @@ def _open(path: Path) -> sqlite3.Connection:
             _upgrade(db)
     except BaseException as error:
         db.close()
-        if error_code(error) not in (*NO_ROOM, sqlite3.SQLITE_READONLY):
+        if error_code(error) not in _UNWRITABLE:
             raise
         return _empty()
     return db
 
 
 def _upgrade(db: sqlite3.Connection) -> None:
-    with db:
-        db.execute("BEGIN IMMEDIATE")
-        if stored_format(db) < FORMAT_VERSION:  # another process may have come first
-            for statement in _TO_FORMAT_2:
-                db.execute(statement)
+    """A file that cannot be written now is read as it is, and upgraded another time."""
+    try:
+        with db:
+            db.execute("BEGIN IMMEDIATE")
+            if stored_format(db) < FORMAT_VERSION:  # another process may have come first
+                for statement in _TO_FORMAT_2:
+                    db.execute(statement)
+    except sqlite3.DatabaseError as error:
+        if error_code(error) not in _UNWRITABLE:
+            raise
+        db.executescript(_AS_FORMAT_2)
 
 
 def _empty() -> sqlite3.Connection:
