@@ -12,7 +12,7 @@ from scova.errors import ScovaError
 from scova.server.console.summaries import SourceSummary, source_summaries
 from scova.server.http.admins import SESSION_SECONDS, Session, matches
 from scova.server.http.edge import RefusedError, base_url, is_own_origin, is_secret, language_of
-from scova.server.pages.rendering import fill, marked_query, render
+from scova.server.pages.rendering import marked_query, render
 from scova.server.pages.translations import translate
 from scova.server.service import SERVICE, Service
 from scova.server.workers.calls import NotFoundError
@@ -41,7 +41,7 @@ class View:
             "section": section,
             "form": self.form,
             "jobs": self.service.jobs,
-            "token": fill("parts/hidden_field.html", "en", name="token", value=self.session.form_token),
+            "token": render("parts/hidden_field.html", "en", name="token", value=self.session.form_token),
             "message": message,
             "problem": self.problem,
             "marked": self.problem and marked_query(self.problem),

@@ -1,24 +1,15 @@
 """What goes into the parts that repeat on a page: hits, a folder's rows, facets and the pager?
 
-They are most of a page's values, so they use `fill`. Their markup is in templates/parts.
+They are most of a page's values, so their templates are compiled. Those are in templates/parts.
 """
 
 from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
-from functools import cache, lru_cache
+from functools import cache
 
 from scova.server.pages.addresses import ShownHit
-from scova.server.pages.rendering import (
-    Filler,
-    Html,
-    breakable,
-    fill,
-    format_size,
-    highlighted,
-    joined,
-    render,
-    with_slots,
-)
+from scova.server.pages.compiling import compiled
+from scova.server.pages.rendering import Html, breakable, format_size, highlighted, joined, render
 from scova.server.pages.translations import format_count
 
 # A label, a count, a link, and whether it is chosen.
@@ -37,40 +28,37 @@ def facet_lists(groups: Iterable[tuple[str, list[FacetValue]]], language: str) -
     lists = []
     for heading, values in groups:
         items = [_facet_value(*value, language) for value in values]
-        lists.append(fill("parts/facet.html", language, heading=heading, items=joined(items)))
+        lists.append(compiled("parts/facet.html", language)(heading=heading, items=joined(items)))
     return joined(lists)
 
 
 def order_links(orders: Iterable[tuple[str, str, bool]], language: str) -> Html:
     return joined(
-        [fill("parts/order.html", language, label=label, link=link, is_chosen=chosen) for label, link, chosen in orders]
+        [
+            compiled("parts/order.html", language)(label=label, link=link, is_chosen=chosen)
+            for label, link, chosen in orders
+        ]
     )
 
 
 def hidden_fields(values: Mapping[str, str]) -> Html:
-    return joined([fill("parts/hidden_field.html", "en", name=name, value=value) for name, value in values.items()])
+    return joined([compiled("parts/hidden_field.html", "en")(name=name, value=value) for name, value in values.items()])
 
 
 def pager(link: str, page: int, last: int, language: str) -> Html:
     """`link` ends where a parameter can be added."""
     # Pages further on than the window reaches do not change what it shows.
-    return _pager(page, min(last, page + 4), language)({"link": link})
-
-
-@lru_cache(maxsize=256)
-def _pager(page: int, last: int, language: str) -> Filler:
-    """The first page and a window of five, with None for the gap."""
+    last = min(last, page + 4)
     start = max(1, min(page - 2, last - 4))
-    numbers = [*([1, None][: start - 1]), *range(start, min(start + 4, last) + 1)]
-    return with_slots("parts/pager.html", language, ["link"], page=page, last=last, numbers=numbers)
+    # The first page and a window of five, with None for the gap.
+    numbers = (*(1, None)[: start - 1], *range(start, min(start + 4, last) + 1))
+    return compiled("parts/pager.html", language, page=page, last=last, numbers=numbers)(link=link)
 
 
 def _hit(shown: ShownHit, order: str, language: str) -> Html:
     hit, is_text = shown.hit, shown.is_text
     is_plain = hit.kind == "page" and hit.exact and order == "relevance" and not (hit.pinned or shown.address)
-    return fill(
-        "parts/hit.html",
-        language,
+    return compiled("parts/hit.html", language)(
         lang=hit.language,
         icon=not is_text and _icon(hit.kind),
         title=hit.title if is_text else highlighted(hit.title, shown.name_highlights),
@@ -86,9 +74,7 @@ def _hit(shown: ShownHit, order: str, language: str) -> Html:
 def _facts(shown: ShownHit, order: str, language: str) -> Html:
     """What is shown in place of a bare address. A page's size and date matter only when the hits are sorted by them."""
     hit, is_page = shown.hit, shown.hit.kind == "page"
-    return fill(
-        "parts/facts.html",
-        language,
+    return compiled("parts/facts.html", language)(
         is_pinned=hit.pinned,
         is_related=not (hit.exact or hit.pinned),
         type=not is_page and hit.type.upper(),
@@ -102,9 +88,7 @@ def _facts(shown: ShownHit, order: str, language: str) -> Html:
 
 def _folder_row(shown: ShownHit, language: str) -> Html:
     hit = shown.hit
-    return fill(
-        "parts/folder_row.html",
-        language,
+    return compiled("parts/folder_row.html", language)(
         icon=_icon("file" if shown.is_text else hit.kind),
         name=hit.title,
         link=shown.link,
@@ -116,8 +100,8 @@ def _folder_row(shown: ShownHit, language: str) -> Html:
 
 def _facet_value(label: str, count: int, link: str, is_chosen: bool, language: str) -> Html:
     number = format_count(language, count)
-    return fill(
-        "parts/facet_value.html", language, label=breakable(label), count=number, link=link, is_chosen=is_chosen
+    return compiled("parts/facet_value.html", language)(
+        label=breakable(label), count=number, link=link, is_chosen=is_chosen
     )
 
 

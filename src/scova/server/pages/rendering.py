@@ -1,20 +1,20 @@
 """How does a template become a page?
 
-Every value is escaped unless it is `Html`, which only this file makes. Links are relative, so the pages work under any
-path.
+Every value is escaped unless it is `Html`, which only this file and `compiling` make. Links are relative, so the pages
+work under any path.
 """
 
 import zlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache, partial
 from importlib.resources import files
-from itertools import compress
-from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, meta, nodes
 
 from scova.errors import QueryError
 from scova.server.pages.translations import LANGUAGES, format_count, translate
+
+_TEMPLATES = PackageLoader("scova.server")
 
 
 class Html(str):
@@ -30,9 +30,6 @@ class Html(str):
         return self
 
 
-Filler = Callable[[Mapping[str, str | bool]], Html]
-
-
 def render(template: str, language: str, /, **values: object) -> Html:
     return Html(_environment(language).get_template(template).render(values))
 
@@ -42,50 +39,35 @@ def static_files() -> dict[str, bytes]:
     return {file.name: file.read_bytes() for file in (files("scova.server") / "static").iterdir()}
 
 
-def fill(template: str, language: str, /, **texts: str | bool) -> Html:
-    """As `render`, but much faster, for a template that does nothing with a text but test whether it is empty and
-    show it. The template is run once for each combination of empty texts and flags, and leaves slots for the rest.
-    """
-    return _filler(template, language, tuple(texts), tuple(map(bool, texts.values())))(texts)
-
-
-def with_slots(template: str, language: str, slots: Iterable[str], /, **values: object) -> Filler:
-    """Run a template now, and give a function that puts texts where it shows the values named in `slots`."""
-    # Markup and the names of slots, in turn.
-    pieces = render(template, language, **values, **{name: f"\0{name}\0" for name in slots}).split("\0")
-    places = list(enumerate(pieces))[1::2]
-
-    def filled(texts: Mapping[str, Any]) -> Html:
-        html = pieces.copy()
-        for place, name in places:
-            text = texts[name]
-            html[place] = text if type(text) is Html else _escaped(text)
-        return Html("".join(html))
-
-    return filled
+def variables_of(template: str) -> set[str]:
+    """The values that a template asks for, with those of the one that it extends."""
+    environment = _environment("en")
+    tree = environment.parse(_TEMPLATES.get_source(environment, template)[0])
+    parent = tree.find(nodes.Extends)
+    return meta.find_undeclared_variables(tree) | (variables_of(parent.template.as_const()) if parent else set())
 
 
 def joined(parts: list[Html]) -> Html:
-    return Html("\n".join([part if type(part) is Html else _escaped(part) for part in parts]))
+    return Html("\n".join([part if type(part) is Html else escaped(part) for part in parts]))
 
 
 def highlighted(text: str, spans: Iterable[Sequence[int]]) -> Html:
     html, done = "", 0
-    if _escaped(text) is text:
+    if escaped(text) is text:
         for start, end in spans:
             html += f"{text[done:start]}<mark>{text[start:end]}</mark>"
             done = end
         return Html(html + text[done:])
     for start, end in spans:
-        html += f"{_escaped(text[done:start])}<mark>{_escaped(text[start:end])}</mark>"
+        html += f"{escaped(text[done:start])}<mark>{escaped(text[start:end])}</mark>"
         done = end
-    return Html(html + _escaped(text[done:]))
+    return Html(html + escaped(text[done:]))
 
 
 @lru_cache(maxsize=256)
 def breakable(text: str) -> Html:
     """A long address then wraps between its parts."""
-    return Html(_escaped(text).replace(".", "<wbr>.").replace("/", "<wbr>/"))
+    return Html(escaped(text).replace(".", "<wbr>.").replace("/", "<wbr>/"))
 
 
 def marked_query(error: Exception) -> Html | None:
@@ -102,13 +84,7 @@ def format_size(language: str, size_bytes: int) -> str:
     return text.replace(".", ",") if language == "it" else text
 
 
-@lru_cache(maxsize=1024)
-def _filler(template: str, language: str, names: tuple[str, ...], are_set: tuple[bool, ...]) -> Filler:
-    slots = list(compress(names, are_set))
-    return with_slots(template, language, slots, **{name: "" for name in names if name not in slots})
-
-
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
     """Safe between tags and in a double-quoted attribute. The same object, if there is nothing to escape."""
     if "&" in text or "<" in text or ">" in text or '"' in text:  # seldom, and far quicker to ask than to replace
         return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace('"', "&#34;")
@@ -118,7 +94,7 @@ def _escaped(text: str) -> str:
 @cache
 def _environment(language: str) -> Environment:
     environment = Environment(
-        loader=PackageLoader("scova.server"),
+        loader=_TEMPLATES,
         autoescape=True,
         undefined=StrictUndefined,
         auto_reload=False,

@@ -11,6 +11,7 @@ from scova.server.api.answers import FOLDER_PAGE_SIZE, find, find_folder
 from scova.server.http.audience import visible_snapshot
 from scova.server.pages.addresses import Places, browse_link
 from scova.server.pages.choices import FACETS, MAX_DEPTH, Choices
+from scova.server.pages.compiling import compiled
 from scova.server.pages.fragments import (
     FacetValue,
     facet_lists,
@@ -20,7 +21,7 @@ from scova.server.pages.fragments import (
     order_links,
     pager,
 )
-from scova.server.pages.rendering import Html, fill, marked_query, render
+from scova.server.pages.rendering import Html, marked_query, render
 from scova.server.pages.translations import LANGUAGE_NAMES, LANGUAGES, format_count, translate
 from scova.server.workers.calls import Answer, VisitorRequest
 from scova.text.word_vectors import word_vectors
@@ -49,7 +50,7 @@ def search_page(visit: VisitorRequest) -> Answer:
         status = 503 if isinstance(error, QueryTimeoutError) else 400
     if visit.parameters.get("part") != "results":
         frame = _frame(visit, choices, title, _open_ended(choices.link(ui="")))
-        html = fill("search.html", visit.language, **frame, results=html)
+        html = compiled("search.html", visit.language)(**frame, results=html)
     if results is None:
         return Answer(html.encode(), "text/html", status)
     return Answer(html.encode(), "text/html", status, results.total, results.relaxed, results.corrected)
@@ -64,7 +65,7 @@ def warm_up(visit: VisitorRequest) -> None:
 
 def help_page(visit: VisitorRequest) -> Answer:
     title = f"{translate(visit.language, 'Search tips')} · {visit.site_name}"
-    html = fill("help.html", visit.language, **_frame(visit, Choices(visit.parameters), title, "help?"))
+    html = compiled("help.html", visit.language)(**_frame(visit, Choices(visit.parameters), title, "help?"))
     return Answer(html.encode(), "text/html")
 
 
@@ -113,8 +114,9 @@ def _results(snapshot: Snapshot, visit: VisitorRequest, choices: Choices, title:
     language, _ = visit.language, partial(translate, visit.language)
     is_exact = "exact" in choices.matching
     results, is_prefix = find(snapshot, choices, facets=True, prefix=not is_exact)
-    last_page = min(ceil(results.total / choices.limit), MAX_DEPTH // choices.limit)
-    if choices.page > last_page > 0:  # a bookmark from when there were more
+    limit, page = choices.limit, choices.page
+    last_page = min(ceil(results.total / limit), MAX_DEPTH // limit)
+    if page > last_page > 0:  # a bookmark from when there were more
         return _results(snapshot, visit, Choices({**choices.parameters, "page": str(last_page)}), title)
     places, suffix = snapshot.cached(Places), _language_link(visit, "&")
     total, counts, order = results.total, results.facets or {}, choices.order
@@ -122,9 +124,7 @@ def _results(snapshot: Snapshot, visit: VisitorRequest, choices: Choices, title:
         summary = _("{count} results", count=format_count(language, total))
     else:
         summary = _("1 result") if total else _("No results")
-    html = fill(
-        "results.html",
-        language,
+    html = compiled("results.html", language)(
         title=title,
         summary=summary,
         orders=order_links(_orders(counts, choices, language), language) if total > 1 else "",
@@ -141,7 +141,7 @@ def _results(snapshot: Snapshot, visit: VisitorRequest, choices: Choices, title:
         nothing="" if total else _("Nothing matches “{query}”", query=choices.query),
         unfiltered_link=choices.link(**dict.fromkeys(FACETS.values(), "")) if choices.facets else "",
         hits=hit_list([places.shown(hit, suffix) for hit in results.hits], order, language),
-        pager=pager(_open_ended(choices.link()), choices.page, last_page, language),
+        pager=pager(_open_ended(choices.link()), page, last_page, language),
         facets=facet_lists(_facets(counts, choices, places, language), language),
     )
     return html, results
