@@ -11,22 +11,55 @@ from pathlib import Path
 import pytest
 
 from scova.errors import StorageError
+from scova.fields import table
 from scova.server.jobs import schedules
 from scova.server.pages.translations import preferred_language
 from scova.server.records import statistics
+from scova.server.records.statistics import Tallied
 
 DAY = date(2030, 1, 31)
 WEB = Path(str(files("scova.server")))
 
 
 def test_queries_add_up_and_keep_their_latest_number_of_hits(tmp_path):
-    statistics.store_searches(tmp_path, {"tea": (2, 0), "cocoa": (1, 4)}, DAY - timedelta(1))
-    statistics.store_searches(tmp_path, {"tea": (1, 0), "cocoa": (1, 0)}, DAY)
-    statistics.store_searches(tmp_path, {"tea": (1, 7)}, DAY)
+    statistics.store_searches(tmp_path, {"tea": Tallied(2, 0), "cocoa": Tallied(1, 4)}, DAY - timedelta(1))
+    statistics.store_searches(tmp_path, {"tea": Tallied(1, 0), "cocoa": Tallied(1, 0)}, DAY)
+    statistics.store_searches(tmp_path, {"tea": Tallied(1, 7)}, DAY)
     top = statistics.top_queries(tmp_path, 30, 10, DAY)
     assert [(it.query, it.searches, it.hits) for it in top] == [("tea", 4, 7), ("cocoa", 2, 0)]
     assert [it.query for it in statistics.top_queries(tmp_path, 30, 10, DAY, without_hits=True)] == ["cocoa"]
     assert [(it.searches, it.unanswered) for it in statistics.history(tmp_path, 3, DAY)] == [(0, 0), (3, 2), (3, 2)]
+
+
+def test_corrected_and_loosely_answered_queries_are_listed_apart_from_those_with_no_hits(tmp_path):
+    tally = statistics.QueryTally()
+    tally.add("tea", 3, True, None)
+    tally.put_back(tally.take())
+    for search in [("tea", 5, False, None), ("Cofee", 2, False, "coffee"), ("hot drink", 4, True, None)]:
+        tally.add(*search)
+    tally.add("zzz", 0, True, None)
+    statistics.store_searches(tmp_path, tally.take(), DAY)
+
+    def listed(**which):
+        return [(it.query, it.searches, it.corrected) for it in statistics.top_queries(tmp_path, 1, 9, DAY, **which)]
+
+    assert listed()[0] == ("tea", 2, None)
+    assert listed(inexact=True) == [("cofee", 1, "coffee"), ("hot drink", 1, None)]
+    assert listed(without_hits=True) == [("zzz", 1, None)]
+    assert len(listed(without_hits=True, inexact=True)) == 3
+    assert statistics.history(tmp_path, 1, DAY)[0].unanswered == 1
+
+
+@pytest.mark.parametrize("is_writable", [True, False])
+def test_queries_of_format_1_are_read_even_where_they_cannot_be_upgraded(tmp_path, monkeypatch, is_writable):
+    statistics.store_searches(tmp_path, {"tea": Tallied(2, 7)}, DAY)
+    with closing(sqlite3.connect(tmp_path / "console.sqlite")) as db:
+        db.executescript("ALTER TABLE queries DROP relaxed; ALTER TABLE queries DROP corrected; PRAGMA user_version=1")
+    if not is_writable:  # No file mode stops root.
+        monkeypatch.setattr("os.access", lambda *_, **__: False)
+    assert statistics.top_queries(tmp_path, 1, 9, DAY) == [statistics.QueryCount("tea", 2, 7, False, None)]
+    with closing(sqlite3.connect(tmp_path / "console.sqlite")) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (2 if is_writable else 1,)
 
 
 def queries_on(folder, day):
@@ -34,7 +67,7 @@ def queries_on(folder, day):
 
 
 def run_on(folder, day, query):
-    statistics.store_searches(folder, {query: (1, 0)}, day)
+    statistics.store_searches(folder, {query: Tallied(1, 0)}, day)
     statistics.forget_old_queries(folder, day)
 
 
@@ -58,11 +91,11 @@ def test_queries_are_erased_in_time_after_a_long_stop_or_a_wrong_clock(tmp_path)
 
 
 def test_expired_queries_leave_the_file_but_their_totals_stay(tmp_path):
-    statistics.store_searches(tmp_path, {"embarrassing": (1, 0)}, DAY)
+    statistics.store_searches(tmp_path, {"embarrassing": Tallied(1, 0)}, DAY)
     assert statistics.top_queries(tmp_path, 365, 10, DAY + timedelta(89))
     assert not statistics.top_queries(tmp_path, 365, 10, DAY + timedelta(90))
     statistics.set_keep_days(tmp_path, 0, DAY)
-    statistics.store_searches(tmp_path, {"embarrassing": (1, 0)}, DAY)
+    statistics.store_searches(tmp_path, {"embarrassing": Tallied(1, 0)}, DAY)
     assert not any(b"embarrassing" in path.read_bytes() for path in tmp_path.iterdir())
     assert statistics.history(tmp_path, 1, DAY)[0].searches == 2
 
@@ -108,6 +141,7 @@ def test_every_text_is_translated_with_its_placeholders(language):
     code = "".join(path.read_text("utf-8") for path in WEB.rglob("*") if path.suffix in (".html", ".py", ".js"))
     calls = re.findall(r"""\b(?:_|say|translate)\((?:[\w.()]+, )?(?:"([^"]+)"|'([^']+)')""", code)
     translated = json.loads((WEB / "locales" / f"{language}.json").read_text("utf-8"))
-    assert {double or single for double, single in calls} == set(translated)
+    headings = {facet.heading for facet in table.FACETS.values()}
+    assert {double or single for double, single in calls} | headings == set(translated)
     for english, text in translated.items():
         assert sorted(re.findall(r"{\w*}", english)) == sorted(re.findall(r"{\w*}", text))

@@ -46,7 +46,7 @@ class Places:
         """Its URL for visitors, and that as they read it. A local file gets an address on this server."""
         url = hit.url
         if not url.startswith("file:"):
-            return url, _without_web_scheme(hit.display_url or unquote(url))
+            return url, _without_web_scheme(hit.display_url or (unquote(url) if "%" in url else url))
         # While a crawl moves a folder to a base URL, some hits are under neither root.
         root = self._roots[hit.source]
         path = url[len(root) :] if root and url.startswith(root) else url.rpartition("/")[2]
@@ -65,12 +65,14 @@ class Places:
     def shown(self, hit: Hit, link_suffix: str) -> ShownHit:
         """`link_suffix` carries the visitor's language to the folder pages."""
         url, place = self._address(hit, "")
-        shown = ShownHit(hit, hit.kind in _TEXT_KINDS, place)
-        if url.startswith(_WEB) or (shown.is_text and url != hit.url):
-            shown.link = shown.section_link = url + hit.section_url[len(hit.url) :]
+        is_text = hit.kind in _TEXT_KINDS
+        if url.startswith(_WEB) or (is_text and url != hit.url):
+            section_link = url + hit.section_url[len(hit.url) :]
             if hit.section and hit.section not in hit.title:
-                shown.link, shown.section = url, hit.section
-        elif url.startswith(_FTP):
+                return ShownHit(hit, is_text, place, url, hit.section, section_link)
+            return ShownHit(hit, is_text, place, section_link)
+        shown = ShownHit(hit, is_text, place)
+        if url.startswith(_FTP):
             shown.address = url
             shown.link = browse_link(url) + link_suffix if hit.kind == "folder" else url
             if hit.folder_url:

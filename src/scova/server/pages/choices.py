@@ -5,10 +5,11 @@ from functools import lru_cache
 from urllib.parse import quote_plus
 
 from scova.errors import UsageError
+from scova.fields import table
 
 # The URL's name for each facet.
-FACETS = {"source": "source", "kind": "kind", "type": "type", "language": "lang", "year": "year"}
-ORDERS = ("relevance", "date", "size", "name")
+FACETS = {name: facet.prefix for name, facet in table.FACETS.items()}
+ORDERS = table.ORDERS
 PAGE_SIZE = 10
 MAX_LIMIT = 100
 MAX_DEPTH = 10_000  # hits

@@ -17,16 +17,20 @@ _SLOT = """(X if X.__class__ is Html or not ("&" in X or "<" in X or ">" in X or
 
 @lru_cache(maxsize=512)
 def compiled(template: str, language: str, /, **constants: Hashable) -> Callable[..., Html]:
-    """A function of the template's variables, as keywords: texts, `Html` and flags. It may do anything with constants."""
+    """A function that takes the template's other variables as keywords: texts, `Html` and flags.
+
+    The template may do anything with `constants`, which are numbers and the like, and never a visitor's text.
+    """
     names = sorted(variables_of(template) - constants.keys())
     parameters = ", ".join(names)
+    slot_code = {name: _SLOT.replace("X", name) for name in names}
 
     @cache
     def variant(*are_empty: bool) -> Callable[..., Html]:
         slots = {name: "" if is_empty else f"\0{name}\0" for name, is_empty in zip(names, are_empty, strict=True)}
         # Markup and the names of slots, in turn.
         pieces = render(template, language, **constants, **slots).split("\0")
-        terms = [_SLOT.replace("X", piece) if place % 2 else repr(piece) for place, piece in enumerate(pieces)]
+        terms = [slot_code[piece] if place % 2 else repr(piece) for place, piece in enumerate(pieces)]
         return _function(f"lambda {parameters}: Html(''.join([{', '.join(terms)}]))", Html=Html, escaped=escaped)
 
     tests = ", ".join(f"not {name}" for name in names)

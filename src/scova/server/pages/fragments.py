@@ -3,7 +3,7 @@
 They are most of a page's values, so their templates are compiled. Those are in templates/parts.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date, timedelta
 from functools import cache
 
@@ -17,7 +17,8 @@ FacetValue = tuple[str, int, str, bool]
 
 
 def hit_list(hits: Iterable[ShownHit], order: str, language: str) -> Html:
-    return joined([_hit(shown, order, language) for shown in hits])
+    write = compiled("parts/hit.html", language)
+    return joined([_hit(write, shown, order, language) for shown in hits])
 
 
 def folder_rows(entries: Iterable[ShownHit], language: str) -> Html:
@@ -33,12 +34,8 @@ def facet_lists(groups: Iterable[tuple[str, list[FacetValue]]], language: str) -
 
 
 def order_links(orders: Iterable[tuple[str, str, bool]], language: str) -> Html:
-    return joined(
-        [
-            compiled("parts/order.html", language)(label=label, link=link, is_chosen=chosen)
-            for label, link, chosen in orders
-        ]
-    )
+    write = compiled("parts/order.html", language)
+    return joined([write(label=label, link=link, is_chosen=is_chosen) for label, link, is_chosen in orders])
 
 
 def hidden_fields(values: Mapping[str, str]) -> Html:
@@ -55,10 +52,10 @@ def pager(link: str, page: int, last: int, language: str) -> Html:
     return compiled("parts/pager.html", language, page=page, last=last, numbers=numbers)(link=link)
 
 
-def _hit(shown: ShownHit, order: str, language: str) -> Html:
+def _hit(write: Callable[..., Html], shown: ShownHit, order: str, language: str) -> Html:
     hit, is_text = shown.hit, shown.is_text
     is_plain = hit.kind == "page" and hit.exact and order == "relevance" and not (hit.pinned or shown.address)
-    return compiled("parts/hit.html", language)(
+    return write(
         lang=hit.language,
         icon=not is_text and _icon(hit.kind),
         title=hit.title if is_text else highlighted(hit.title, shown.name_highlights),
@@ -66,7 +63,7 @@ def _hit(shown: ShownHit, order: str, language: str) -> Html:
         place=shown.place,
         facts=not is_plain and _facts(shown, order, language),
         section=shown.section,
-        section_link=shown.section and shown.section_link,
+        section_link=shown.section_link,
         snippet=is_text and highlighted(hit.snippet, hit.highlights),
     )
 

@@ -4,6 +4,7 @@ from functools import partial
 from math import ceil
 
 from scova.errors import QueryTimeoutError, UsageError
+from scova.fields import table
 from scova.index.snapshot import Snapshot
 from scova.search.results import Facets, Results
 from scova.search.retrievers import names
@@ -170,30 +171,27 @@ def _facets(counts: Facets, choices: Choices, places: Places, language: str) -> 
     for facet, values in counts.items():
         chosen = choices.facets.get(facet)
         if len(values) > (0 if chosen else 1):
-            heading, labels = _facet_words(facet, places, language)
+            heading, labels = translate(language, table.FACETS[facet].heading), _facet_labels(facet, places, language)
             rows = []
             for value, count in list(values.items())[:_MAX_FACET_VALUES]:
                 link = choices.link(**{FACETS[facet]: "" if chosen else value})
-                rows.append((labels.get(value) or value.upper(), count, link, chosen is not None))
+                label = value.upper() if facet in ("type", "language") else value
+                rows.append((labels.get(value) or label, count, link, chosen is not None))
             groups.append((heading, rows))
     return groups
 
 
-def _facet_words(facet: str, places: Places, language: str) -> tuple[str, dict[str, str]]:
-    """A facet's heading, and the labels of its values."""
+def _facet_labels(facet: str, places: Places, language: str) -> dict[str, str]:
+    """For the values that are not shown as they are."""
     _ = partial(translate, language)
     if facet == "source":
         unnamed = [source for source, name in places.source_names.items() if not name]
         numbered = {source: f"{_('Local files')} {number}" for number, source in enumerate(unnamed, 1)}
-        return _("Source"), places.source_names | (
-            numbered if len(unnamed) > 1 else dict.fromkeys(unnamed, _("Local files"))
-        )
+        return places.source_names | (numbered if len(unnamed) > 1 else dict.fromkeys(unnamed, _("Local files")))
     if facet == "kind":
         named = {"file": _("Files"), "folder": _("Folders"), "link": _("Links")}
-        return _("Kind"), {"page": _("Pages"), "document": _("Documents"), **named}
-    if facet == "language":
-        return _("Language"), LANGUAGE_NAMES
-    return _("File type") if facet == "type" else _("Year"), {}
+        return {"page": _("Pages"), "document": _("Documents"), **named}
+    return LANGUAGE_NAMES if facet == "language" else {}
 
 
 def _language_link(visit: VisitorRequest, separator: str) -> str:

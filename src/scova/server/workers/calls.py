@@ -37,12 +37,14 @@ class VisitorRequest(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """`total` is set when a search was run, for the statistics."""
+    """`total` and what follows it are set when a search was run, for the statistics."""
 
     body: bytes
     media_type: str = "application/json"
     status: int = 200
     total: int | None = None
+    relaxed: bool = False
+    corrected: str | None = None
 
 
 class Original(NamedTuple):
