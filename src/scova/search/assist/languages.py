@@ -17,7 +17,7 @@ _MIN_SHARE_OF_PAGES = 0.02
 
 def site_languages(snapshot: Snapshot) -> tuple[str, ...]:
     """The languages of the live pages, the commonest first, and English. Get them with `snapshot.cached`."""
-    languages = join_labels([segment.facts.language for segment in snapshot.segments])
+    languages = join_labels([segment.facts.labels["language"] for segment in snapshot.segments])
     counts = np.bincount(languages.codes.take(snapshot.cached(AllSegments).all_pages))
     commonest = (-counts).argsort(kind="stable")[: np.count_nonzero(counts > _MIN_SHARE_OF_PAGES * counts.sum())]
     return tuple(dict.fromkeys([*(languages.names[code] or "en" for code in commonest.tolist()), "en"]))
