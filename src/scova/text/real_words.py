@@ -19,11 +19,11 @@ _MIN_COMPOUND_PART = 4
 # The English list is American.
 _BRITISH = (
     (r"(?<=\w{2})our", "or"),
-    (r"(?<=\w[bt]|nt)re(?=s?$)|(?<=\w{2}[bt])re(?=[a-z]{3})", "er"),
+    (r"(?<=\w[bt])re(?=s?$)|(?<=\w{2}[bt])re(?=[a-z]{3})", "er"),
     (r"(?<=\w{3}[iy])s(?=e[drs]?$|ers$|ing$|ations?$|ational$|able$)", "z"),
     (r"(?<=gram)me(?=s?$)", ""),
     (r"(?<=\w{2}[eo]l)l(?=ed$|ing$|[eo]rs?$)", ""),
-    (r"(?<=\wlog|gog)ue(?=s?$)", ""),
+    (r"(?<=\w[lg]og)ue(?=s?$)", ""),
     (r"(?<=fen)c(?=es?$)", "s"),
     (r"(?<=\w)[ao]e(?=[dmnst]\w{2})", "e"),
 )
