@@ -40,9 +40,10 @@ TYPE_GROUPS = {
     }.items()
 }
 
-_COMPARISON = re.compile(r"([<>]?=?) ?(.*)", re.DOTALL)
-_DATE = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?", re.ASCII)
-_SITE = re.compile(r"(?:[a-z]+://)?(?:\*?\.)?([^/:]*)(?::(\d{1,5}))?(/.*)?", re.DOTALL)
+# Compiled on first use: every process reads the table of fields, and few read a filter.
+_COMPARISON = r"(?s)([<>]?=?) ?(.*)"
+_DATE = r"(?a)(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?"
+_SITE = r"(?s)(?:[a-z]+://)?(?:\*?\.)?([^/:]*)(?::(\d{1,5}))?(/.*)?"
 
 
 def any_of(read: Callable[[str, str], Filter]) -> FilterReader:
@@ -91,7 +92,7 @@ def size(field: str, value: str) -> Filter:
         low = _bytes(least)[0] if least else 0
         high = _bytes(most)[0] + 1 if most else UNBOUNDED
         return RangeFilter(field, low, high)
-    comparison, amount = cast(re.Match[str], _COMPARISON.fullmatch(least)).groups()
+    comparison, amount = cast(re.Match[str], re.fullmatch(_COMPARISON, least)).groups()
     count, step = _bytes(amount)
     bounds = {">": (count + 1, UNBOUNDED), ">=": (count, UNBOUNDED), "<": (0, count), "<=": (0, count + 1)}
     return RangeFilter(field, *bounds.get(comparison, (count, count + step)))
@@ -123,7 +124,7 @@ def path(field: str, value: str) -> Filter:
 
 def site(field: str, value: str) -> Filter:
     has_encoded_path = "/" in value and "%" in value
-    match = _SITE.fullmatch(fold_text(unquote(value)) if has_encoded_path else value.lower())
+    match = re.fullmatch(_SITE, fold_text(unquote(value)) if has_encoded_path else value.lower())
     if not match:
         raise ValueError("write a host such as docs.example.org, with a port or a path if you like")
     host, port, folder = match[1].rstrip("."), match[2], match[3] or ""
@@ -141,7 +142,7 @@ def _bytes(amount: str) -> tuple[int, int]:
 
 def _period(value: str) -> tuple[int, int]:
     """When the year, month or day starts and ends."""
-    if match := _DATE.fullmatch(value):
+    if match := re.fullmatch(_DATE, value):
         with suppress(ValueError, OverflowError):
             start = datetime(int(match[1]), int(match[2] or 1), int(match[3] or 1), tzinfo=UTC)
             if match[3]:

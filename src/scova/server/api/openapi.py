@@ -4,7 +4,6 @@ from typing import Any
 
 from scova.fields.field import Field, Holds
 from scova.fields.table import FACETS, ORDERS
-from scova.search.results import HIT_FIELDS
 from scova.server.pages.choices import MAX_DEPTH, MAX_LIMIT, PAGE_SIZE
 
 Schema = dict[str, Any]
@@ -77,6 +76,8 @@ def _paths() -> Schema:
 
 
 def _schemas() -> Schema:
+    from scova.search.results import HIT_FIELDS
+
     maybe_text = {"type": ["string", "null"]}
     hit = _object(
         **{field.name: _field(field) for field in HIT_FIELDS},
