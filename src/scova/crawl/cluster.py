@@ -20,6 +20,7 @@ from scova.errors import UsageError
 from scova.processes.tasks import all_of, run_to_end
 from scova.processes.workers import Workers
 from scova.sources.job import Progress
+from scova.sources.kinds import KINDS
 from scova.sources.settings.hosts import host_matcher
 from scova.sources.settings.source import Source
 from scova.store.catalogs.catalog import storage_errors
@@ -43,7 +44,7 @@ async def crawl_on_cluster(run: Run, address: str) -> None:
     except ImportError:
         raise UsageError('--cluster needs Dask; in a clone of Scova, run: pip install ".[cluster]"') from None
     index = run.writer.index
-    paths = tuple(source.location for source in run.sources.values() if source.kind not in ("web", "ftp"))
+    paths = tuple(source.location for source in run.sources.values() if not KINDS[source.kind].is_remote)
     needs = _Needs(importlib.metadata.version("scova"), index / f"cluster-{secrets.token_hex(8)}", paths)
     client = await _connect(distributed.Client, address)
     try:
@@ -69,7 +70,7 @@ async def crawl_on_cluster(run: Run, address: str) -> None:
 
 def by_host(sources: dict[str, Source]) -> list[list[str]]:
     """Group the keys of sources that may reach the same host, so that one worker paces all requests to it."""
-    hosts = {key: urlsplit(it.location).hostname for key, it in sources.items() if it.kind in ("web", "ftp")}
+    hosts = {key: urlsplit(it.location).hostname for key, it in sources.items() if KINDS[it.kind].is_remote}
 
     def reaches(key: str, other: str) -> bool:
         own, theirs = hosts.get(key), hosts.get(other)

@@ -10,6 +10,7 @@ from scova.index.snapshot import hides_anything
 from scova.indexing.indexer import note_published
 from scova.processes.workers import Workers
 from scova.sources.job import Progress
+from scova.sources.kinds import with_traits
 from scova.sources.settings.source import Source
 from scova.store.catalogs.catalog import Catalog
 from scova.store.manifest import SourceEntry, source_folder, source_id
@@ -36,7 +37,7 @@ class Run:
                 shutil.rmtree(folder, ignore_errors=True)  # Left by a removal that was cut short.
             old = self.writer.entries.get(key) or SourceEntry(key, source.location, source.kind)
             status = old.status | {"settings": source.shown_settings()}
-            self.entries[key] = replace(old, private=old.private or source.private, status=status)
+            self.entries[key] = replace(with_traits(old), private=old.private or source.private, status=status)
             with Catalog(folder, write=True) as catalog:
                 catalog.set("source", source.to_json())
                 catalog.set("private", self.entries[key].private)

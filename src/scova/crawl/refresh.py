@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import importlib
 import shutil
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
@@ -15,6 +14,7 @@ from scova.indexing.indexer import Publish, end_of_early_update, update
 from scova.processes.tasks import all_of
 from scova.processes.workers import Workers
 from scova.sources.job import Job, Progress
+from scova.sources.kinds import KINDS
 from scova.sources.settings.source import Source
 from scova.store.catalogs.catalog import Catalog
 from scova.store.catalogs.entries import summary
@@ -28,14 +28,6 @@ Result = TypeVar("Result")
 # Each has a catalog open, and connections.
 MAX_SOURCES_AT_ONCE = 32
 
-# Imported when needed, since each brings its own libraries.
-_COLLECTORS = {
-    "web": "scova.sources.web.collect",
-    "folder": "scova.sources.trees.folder.collect",
-    "warc": "scova.sources.trees.warc",
-    "ftp": "scova.sources.trees.ftp.collect",
-    "listing": "scova.sources.trees.ftp.collect",
-}
 _MAX_PUBLISH_SECONDS = 60
 _PUBLISHING_SHARE = 0.25
 _PROGRESS_SECONDS = 0.2
@@ -100,11 +92,15 @@ async def _refresh(job: Job, entry: SourceEntry, early: EarlyPublishing | None) 
         if not job.source.only:
             job.notes += reread_damaged(job.catalog.db)
         try:
-            await importlib.import_module(_COLLECTORS[job.source.kind]).collect(job)
+            await KINDS[job.source.kind].load_collector()(job)
         except SourceError as cause:
             errors.append(str(cause))
         alarms.extend(job.alarms.finish(is_whole=not (errors or job.source.only)))
         collected.set()
+
+    def publish(partial: SourceEntry) -> None:
+        if early:
+            early.publish(_with_symlinks(job, partial))
 
     async def publish_along_the_way() -> None:
         nonlocal entry
@@ -117,7 +113,7 @@ async def _refresh(job: Job, entry: SourceEntry, early: EarlyPublishing | None) 
                 published_pages, began = job.progress.pages, time.monotonic()
                 early_end = end_of_early_update(job, entry)
                 entry = await update(job, entry, final=False, early_end=early_end)
-                early.publish(entry)
+                publish(entry)
                 rest = min((time.monotonic() - began) / _PUBLISHING_SHARE, _MAX_PUBLISH_SECONDS)
                 pause = 0 if early_end else max(early.seconds, rest)
 
@@ -125,7 +121,7 @@ async def _refresh(job: Job, entry: SourceEntry, early: EarlyPublishing | None) 
         job.progress.phase = "collecting"
         await all_of([collect(), publish_along_the_way()])
         job.progress.phase = "indexing"
-        entry = await update(job, entry, final=True, publish=early.publish if early else None)
+        entry = await update(job, entry, final=True, publish=publish if early else None)
     except asyncio.CancelledError:
         job.catalog.commit()  # The next crawl goes on from here.
         raise
@@ -142,7 +138,11 @@ async def _refresh(job: Job, entry: SourceEntry, early: EarlyPublishing | None) 
 
 def with_counts(job: Job, entry: SourceEntry) -> SourceEntry:
     counts = {"skipped": job.catalog.log_counts(), "files": summary(job.catalog)}
-    return replace(entry, status=entry.status | counts)
+    return replace(_with_symlinks(job, entry), status=entry.status | counts)
+
+
+def _with_symlinks(job: Job, entry: SourceEntry) -> SourceEntry:
+    return replace(entry, symlinks=job.catalog.get("symlinks", []))
 
 
 async def _is_set_within(event: asyncio.Event, seconds: float) -> bool:

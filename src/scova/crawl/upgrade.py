@@ -15,6 +15,7 @@ from pathlib import Path
 from scova.columns.layout import LAYOUT
 from scova.errors import IndexBusyError, StorageError
 from scova.index.damage import catalog_damage
+from scova.sources.kinds import with_traits
 from scova.store.access import file_lock
 from scova.store.catalogs.catalog import CATALOG_NAME, Catalog, DiskFullError, storage_errors
 from scova.store.databases import check_sqlite
@@ -83,7 +84,7 @@ def _upgrade(index: Path, everything: bool, report: Report) -> None:
     from scova.crawl.upkeep import update_sources
 
     writer = Writer(index, read_manifest(index, outdated=True))
-    due = [as_outdated(entry) for entry in writer.entries.values() if everything or entry.layout != LAYOUT]
+    due = [with_traits(as_outdated(it)) for it in writer.entries.values() if everything or it.layout != LAYOUT]
     report(f"Upgrading the index in {index} from its stored pages. This is done once, with no network.")
     writer.publish(due)
     for number, entry in enumerate(due, 1):

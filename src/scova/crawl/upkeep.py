@@ -14,6 +14,7 @@ from scova.indexing.indexer import note_published, update
 from scova.processes.tasks import run_to_end
 from scova.processes.workers import Workers
 from scova.sources.job import Job
+from scova.sources.kinds import with_traits
 from scova.sources.settings.saving import delete_discarded
 from scova.sources.settings.source import Source
 from scova.store.catalogs.catalog import CATALOG_NAME, Catalog, storage_errors
@@ -117,14 +118,13 @@ def _drop(folder: Path, typed_url: str) -> bool:
 def _entry_from_catalog(folder: Path) -> SourceEntry | None:
     with Catalog(folder, write=True) as catalog:
         stored, private = catalog.get("source"), catalog.get("private", True)
-        landing = landing_of(catalog)
+        landing, symlinks = landing_of(catalog), catalog.get("symlinks", [])
     if not stored:
         return None
     source = Source.from_json(stored)
     status = {"settings": source.shown_settings()}
-    return SourceEntry(
-        folder.name, source.location, source.kind, private, source.base_url, status=status, landing=landing
-    )
+    entry = SourceEntry(folder.name, source.location, source.kind, private, source.base_url)
+    return replace(with_traits(entry), status=status, landing=landing, symlinks=symlinks)
 
 
 def update_sources(writer: Writer, entries: Sequence[SourceEntry], *, rebuild: bool) -> None:

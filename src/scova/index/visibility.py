@@ -18,7 +18,7 @@ from scova.columns.strings import Strings
 from scova.columns.types import Ints, Keys, Mask
 from scova.index.url_rows import UrlRows
 from scova.store.manifest import SourceEntry, source_folder
-from scova.store.privacy.addresses import address_of
+from scova.store.privacy.addresses import place_named
 from scova.store.privacy.hiding import is_hidden, left_out_by, new_patterns, removed_places
 from scova.store.privacy.overlaps import ClosedPlace, base_urls, places_of, precedence, rivals
 from scova.store.privacy.patterns import last_literal
@@ -66,7 +66,7 @@ class Visibility:
 
     def hides_page(self, source: SourceEntry, url: str) -> bool:
         """For one stored page of a folder, whatever copies of it other sources have."""
-        is_closed = address_of(url).startswith(self.closed.get(source.id, _OPEN).places)
+        is_closed = place_named(url).startswith(self.closed.get(source.id, _OPEN).places)
         return is_closed or is_hidden(source, self.published.pending.get(source.id), url)
 
     def shown(self, part: SourcePart) -> Mask | None:
@@ -125,14 +125,14 @@ class Visibility:
         rows, hidden = cache(partial(self._rows, part)), []
         if include or exclude:
             start_page = unquote(source.landing or source.location).rpartition("/")[2]
-            literals = [*map(last_literal, include + exclude), start_page * (source.kind == "web")]
+            literals = [*map(last_literal, include + exclude), start_page * source.is_site]
             hidden.append(rows().passing(left_out_by(source, include, exclude), literals))
         if change and change.removed_urls and not part.is_names:
             removed = np.sort(Strings.of(change.removed_urls).hashes())
             hidden.append(found_in(removed, self._file(source, part.name).facts.url.hashes()))
         if places := closure.places + (removed_places(change) if part.is_names else ()):
             hidden.append(rows().under(places))
-        if closure.places and source.kind == "folder":
+        if closure.places and source.is_local_folder:
             hidden.append(~rows().under(places_of(source)))  # Under an earlier base URL, so it might be any file.
         for holder in closure.holders:
             hidden.append(found_in(self._held(holder, source, names=False, shown_only=False), rows().keys()))
@@ -172,7 +172,7 @@ class Visibility:
     def _keys(self, rows: UrlRows, source: SourceEntry, other: SourceEntry) -> Keys:
         """Two folders are compared by their paths on disk, unless both have a base URL."""
         own, theirs = places_of(source), places_of(other)
-        if source.kind == other.kind == "folder" and min(len(own), len(theirs)) == 1:
+        if source.is_local_folder and other.is_local_folder and min(len(own), len(theirs)) == 1:
             return rows.keys([(place, own[-1]) for place in own[:-1]])
         return rows.keys()
 

@@ -13,7 +13,7 @@ from scova.pages.documents.kinds import HTML, Kind, kind_of, media_type_of_name
 from scova.processes.tasks import all_of
 from scova.sources.outcomes import Reason
 from scova.sources.settings.source import Source
-from scova.sources.trees.folder.tree import Tree
+from scova.sources.trees.folder.tree import LocalTree
 from scova.sources.trees.refresh import batches, within_bounds
 from scova.store.catalogs.ledger import NAME_ONLY, TO_READ, Item
 
@@ -27,7 +27,7 @@ class Disk:
 
     def __init__(self, source: Source, tally: ReferrerTally) -> None:
         self._source, self._tally = source, tally
-        self._tree = Tree(source, for_owner=True)
+        self._tree = LocalTree(source, for_owner=True)
         self._root = os.fsencode(self._tree.root.as_posix().removesuffix("/") + "/")
         self._base = unquote_to_bytes(self._tree.base_url)
         self._read_as: dict[bytes, str] = {}
@@ -35,7 +35,7 @@ class Disk:
 
     async def crawl(self) -> None:
         """Read every page and style sheet in the folder, linked or not."""
-        items = filter(None, map(_to_check, self._tree.items()))
+        items = filter(None, map(_to_check, self._tree.list_files()))
         waiting = batches(filter(self._is_readable, within_bounds(items, self._source)))
 
         async def lane() -> None:
@@ -55,7 +55,7 @@ class Disk:
     def _fetched(self, item: Item) -> Fetched:
         self._read_as[self._root + item.place] = item.url
         return Fetched(
-            item.url, self._tree.path(item.place), STYLE_SHEET if _is_style_sheet(item) else HTML, self._source.encoding
+            item.url, self._tree.open(item.place), STYLE_SHEET if _is_style_sheet(item) else HTML, self._source.encoding
         )
 
     def covers(self, url: str) -> bool:

@@ -10,6 +10,7 @@ from scova.errors import UsageError
 from scova.linkcheck.report import Report
 from scova.processes.tasks import all_of, run_to_end
 from scova.processes.workers import Workers
+from scova.sources.kinds import KINDS
 from scova.sources.settings.source import resolve_all
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ def check(
     Other hosts are asked only with `external`. Raises SourceError if the start cannot be read.
     """
     resolved = resolve_all([source], settings)[0]
-    if resolved.kind not in ("web", "folder"):
+    if not KINDS[resolved.kind].can_check_links:
         raise UsageError(f"{resolved.location} is not a web site or a folder, so its links cannot be checked")
 
     async def work() -> Report:

@@ -12,6 +12,7 @@ from scova.linkcheck.report import Report
 from scova.linkcheck.tally import ReferrerTally
 from scova.linkcheck.verdicts import Broken, External, Moved, Present, Verdict
 from scova.processes.tasks import all_of
+from scova.sources.kinds import KINDS, WEB
 from scova.sources.outcomes import MAX_REDIRECTS, TOO_MANY_REDIRECTS
 from scova.sources.settings.source import Source
 
@@ -25,7 +26,7 @@ Test = Callable[[str, bool], Awaitable[Verdict]]
 
 async def survey(source: Source, tally: ReferrerTally, external: bool, network: "Network | None") -> Report:
     """Read the source's pages, then test whatever they refer to."""
-    disk = Disk(source, tally) if source.kind == "folder" else None
+    disk = Disk(source, tally) if KINDS[source.kind].is_local_folder else None
     async with AsyncExitStack() as stack:
         site = None
         if external or not disk:  # Importing the HTTP client would slow down the check of a small folder.
@@ -33,7 +34,8 @@ async def survey(source: Source, tally: ReferrerTally, external: bool, network: 
             from scova.sources.web.http.fetcher import Fetcher
 
             # A folder that stands for a public site is held to the same guard as that site.
-            asking = replace(source, kind="web", location=source.base_url or "") if disk and disk.is_served else source
+            as_site = replace(source, kind=WEB.name, location=source.base_url or "")
+            asking = as_site if disk and disk.is_served else source
             site = Site(source, await stack.enter_async_context(Fetcher(asking, network)), tally, external=external)
 
         async def test(url: str, wants_anchors: bool) -> Verdict:

@@ -1,5 +1,6 @@
 """What does a collector work with while it refreshes one source?"""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +13,7 @@ from scova.indexing.reading import Selectors, read_batch
 from scova.indexing.workspace import Workspace
 from scova.pages.documents.kinds import Kind, kind_of
 from scova.processes.workers import Workers
+from scova.sources.kinds import KINDS
 from scova.sources.policy.alarms import Alarms
 from scova.sources.settings.source import Source
 from scova.store.access import make_folder
@@ -19,6 +21,8 @@ from scova.store.catalogs.catalog import Catalog, StoredPage
 from scova.store.catalogs.withheld import Withheld
 
 __all__ = ["Fetched", "Job", "Progress", "ReadPage", "Unreadable"]
+
+_COMMIT_SECONDS = 0.5
 
 
 @dataclass
@@ -43,6 +47,7 @@ class Job(Workspace):
         self.progress = progress or Progress(source.location)
         self.notes: list[str] = []
         self.alarms = Alarms(source, catalog, self.notes)
+        self._committed = time.monotonic()
 
     @cached_property
     def withheld(self) -> Withheld:
@@ -68,9 +73,15 @@ class Job(Workspace):
         self.withheld.discard(page.url)
         self.progress.pages += 1
 
+    def commit_if_due(self) -> None:
+        """Call this often, at points from which a crawl that is killed can go on."""
+        if time.monotonic() - self._committed > _COMMIT_SECONDS:
+            self.catalog.commit()
+            self._committed = time.monotonic()
+
     async def _parse(self, batch: Sequence[Fetched]) -> Sequence[ReadPage | Unreadable]:
         if not batch:
             return []
         make_folder(self.spool, self.index_folder)
-        arguments = (self.selectors, self.spool, self.source.kind == "web")
+        arguments = (self.selectors, self.spool, KINDS[self.source.kind].follows_links)
         return await read_each(self.workers, read_batch, batch, *arguments)

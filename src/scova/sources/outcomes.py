@@ -53,6 +53,8 @@ class Skipped:
     detail: str = ""
 
 
+TEMPORARY_REDIRECTS = (302, 303, 307)
+REDIRECTS = (301, 308, *TEMPORARY_REDIRECTS)
 MAX_REDIRECTS = 10
 TOO_MANY_REDIRECTS = Skipped(Reason.BAD_REDIRECT, f"a redirect loop, or more than {MAX_REDIRECTS} redirects")
 
@@ -75,7 +77,7 @@ class Response:
     @property
     def is_temporary(self) -> bool:
         """Of a redirect."""
-        return self.status not in (301, 308)
+        return self.status in TEMPORARY_REDIRECTS
 
     @property
     def charset(self) -> str | None:

@@ -1,18 +1,10 @@
-"""Which pages only stand for something else: for another page, or for a file that we do not read?"""
+"""Which page stands for a file that we do not read?"""
 
 from collections.abc import Iterable
 from html import escape
 
-from scova.indexing.fetched import Fetched, ReadPage
+from scova.indexing.fetched import Fetched
 from scova.pages.documents.kinds import Kind, extension_of
-
-_MAX_REDIRECT_SECONDS = 10
-_MAX_REDIRECT_BULK = 150
-
-
-def is_only_a_redirect(page: ReadPage) -> bool:
-    """A meta refresh makes a redirect of a page that has next to nothing to read, and no time to read it."""
-    return bool(page.refresh and page.refresh[0] <= _MAX_REDIRECT_SECONDS and page.stored.bulk <= _MAX_REDIRECT_BULK)
 
 
 def file_placeholder(url: str, name: str, size: int, modified: float | None, texts: Iterable[str] = ()) -> Fetched:

@@ -10,7 +10,8 @@ from support.ftp_script import Script, scripted
 from support.ftp_servers import ftp_server
 
 from scova.errors import SourceError
-from scova.sources.trees.ftp.missing import Gap, missing_from, split_path
+from scova.sources.trees.file_tree import Gap
+from scova.sources.trees.names.missing import missing_from, split_path
 from scova.store.catalogs.entry_columns import Entries
 
 FILES = [f"{folder}/report-{number:03}.pdf" for folder in ("a", "b") for number in range(100)]

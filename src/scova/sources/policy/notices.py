@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from scova.indexing.reading import digest
+from scova.pages.documents.kinds import Kind
 from scova.sources.policy.error_pages import address_words, asks_for_password, plain_words, text_of, words_of
 from scova.store.catalogs.catalog import StoredPage
 
@@ -13,6 +14,9 @@ from scova.store.catalogs.catalog import StoredPage
 MAX_NOTICE_BYTES = 1 << 20
 
 _MAX_NOTICE_WORDS = 80
+# A page this small may be a notice, whatever it was before. See `indexing.plan` for bulk.
+_NOTICE_BULK = 300
+_SHRUNK_SHARE = 0.95
 _HEADINGS = re.compile(rb"<(title|h1)\b.*?(?:</\1\s*>|\Z)", re.DOTALL | re.IGNORECASE)
 # Wording only adds to the other signs, which need no language.
 _MAINTENANCE = re.compile(
@@ -48,6 +52,16 @@ class Comparison:
     old_text: bytes
     text: bytes
     title_and_words: bytes
+
+
+def may_be_notice(page: StoredPage) -> bool:
+    return page.kind == Kind.PAGE and page.size <= MAX_NOTICE_BYTES
+
+
+def is_worth_comparing(new: StoredPage, old_title: str, old_bulk: int, *, is_home: bool) -> bool:
+    """Does a quick look at a page that `may_be_notice` leave open that it was replaced, and not just edited?"""
+    has_shrunk = new.bulk <= _NOTICE_BULK or new.bulk < _SHRUNK_SHARE * old_bulk
+    return has_shrunk or is_home or new.title != old_title or asks_for_password(new.body)
 
 
 def compare_all(pairs: Sequence[tuple[StoredPage, StoredPage]]) -> list[Comparison]:

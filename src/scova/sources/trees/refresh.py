@@ -1,7 +1,6 @@
 """How is a source that can be listed whole, a folder or an archive, brought up to date?"""
 
 import asyncio
-import time
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -11,8 +10,7 @@ from scova.pages.documents.kinds import Kind
 from scova.processes.tasks import all_of
 from scova.sources.job import Job
 from scova.sources.outcomes import Reason, Skipped
-from scova.sources.placeholders import is_only_a_redirect
-from scova.sources.policy import decisions, losses
+from scova.sources.policy import decisions, hits, losses
 from scova.sources.settings.source import Source
 from scova.sources.trees.absences import settle_absences
 from scova.sources.trees.holder import Holder
@@ -23,7 +21,6 @@ from scova.store.catalogs.ledger import KEPT, NAME_ONLY, TO_READ, Item, Ledger, 
 MAY_PASS = (Reason.UNREADABLE, Reason.CUT_SHORT, Reason.HTTP_ERROR)
 
 _LISTED_AT_ONCE = 2000
-_COMMIT_SECONDS = 0.5
 
 
 def within_bounds(items: Iterable[Item], source: Source) -> Iterator[Item]:
@@ -55,13 +52,15 @@ class TreeRefresh:
 
     def __init__(self, job: Job, holder: Holder, ledger: Ledger) -> None:
         self._job, self._holder, self._ledger = job, holder, ledger
-        self._committed = time.monotonic()
 
-    async def run(self) -> None:
+    async def list_items(self) -> None:
         job, items = self._job, within_bounds(self._holder.items(), self._job.source)
         while chunk := await asyncio.to_thread(list, islice(items, _LISTED_AT_ONCE)):
             self._ledger.add_listed(chunk)
             job.progress.found += sum(item.state == TO_READ for item in chunk)
+
+    async def read_changes(self) -> None:
+        job = self._job
         held_pages, held_items = self._ledger.count_withheld()
         pages_before = self._ledger.count_stored(KEPT) + held_pages
         items_before = self._ledger.count_stored(KEPT, NAME_ONLY) + held_items
@@ -139,16 +138,12 @@ class TreeRefresh:
         if isinstance(outcome, Unreadable) and outcome.stopped_reader:
             detail = f"{outcome.detail}; it is read again when it changes, or with --force"
             self._ledger.record(item._replace(state=Reason.UNREADABLE.value, detail=detail))
-        elif isinstance(outcome, Unreadable) and outcome.closed:
-            self._skip(item, Skipped(Reason.NOINDEX if outcome.noindex else Reason.PASSWORD, outcome.detail))
         elif isinstance(outcome, Unreadable):
-            self._skip(item, Skipped(Reason.UNREADABLE, outcome.detail))
+            self._skip(item, hits.why_unread(outcome))
         elif isinstance(outcome, Skipped):
             self._skip(item, outcome)
-        elif outcome.noindex:
-            self._skip(item, Skipped(Reason.NOINDEX, "its robots meta tag says so"))
-        elif outcome.refresh and outcome.refresh[1] != item.url and is_only_a_redirect(outcome):
-            self._skip(item, Skipped(Reason.REDIRECT, outcome.refresh[1]))
+        elif skipped := hits.why_left_out(outcome, hits.refresh_target(outcome)):
+            self._skip(item, skipped)
         else:
             self._keep_best_twin(item, outcome)
 
@@ -167,9 +162,8 @@ class TreeRefresh:
         self._job.catalog.drop(url)
 
     def _keep_best_twin(self, item: Item, page: ReadPage) -> None:
-        """The hit is the canonical URL, else no alias, else the shortest, in whatever order they are read."""
         canonical = page.canonical or item.url
-        rank = len(item.url) + ((canonical != item.url) << 20) + (self._holder.is_alias(item) << 19)
+        rank = hits.copy_rank(item.url, canonical, is_alias=self._holder.is_alias(item))
         likeness = Likeness()
         if page.stored.kind != Kind.UNREAD:
             # A document's digests are of the text got from it, which two scans would share.
@@ -189,9 +183,7 @@ class TreeRefresh:
     def _count_and_commit(self, count: int) -> None:
         progress = self._job.progress
         progress.done = min(progress.done + count, progress.found)
-        if time.monotonic() - self._committed > _COMMIT_SECONDS:
-            self._job.catalog.commit()
-            self._committed = time.monotonic()
+        self._job.commit_if_due()
 
     def _write_log(self) -> None:
         self._job.catalog.clear_log()

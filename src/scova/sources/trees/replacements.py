@@ -5,18 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from scova.indexing.fetched import ReadPage
-from scova.pages.documents.kinds import Kind
 from scova.sources.job import Job
 from scova.sources.outcomes import Reason, Skipped
 from scova.sources.policy import decisions
 from scova.sources.policy.error_pages import asks_for_password
-from scova.sources.policy.notices import MAX_NOTICE_BYTES, Comparison, compare_all
+from scova.sources.policy.notices import Comparison, compare_all, is_worth_comparing, may_be_notice
 from scova.sources.trees.holder import Holder
 from scova.store.catalogs.ledger import Item, Ledger
 
 _LOGIN = Skipped(Reason.LOGIN_PAGE, "it has turned into a login page")
-# A page this small may be a notice, whatever it was before. See `indexing.plan` for bulk.
-_NOTICE_BULK = 300
 
 
 class Replacements:
@@ -33,10 +30,10 @@ class Replacements:
         """What can be settled now."""
         pairs = [
             (old, page.stored)
-            for _, page in read
-            if page.stored.kind == Kind.PAGE and page.stored.size <= MAX_NOTICE_BYTES and not page.noindex
+            for item, page in read
+            if may_be_notice(page.stored) and not page.noindex
             if (old := self._job.stored_page(page.url))
-            if page.stored.bulk < max(old.bulk, _NOTICE_BULK) or page.title != old.title
+            if is_worth_comparing(page.stored, old.title, old.bulk, is_home=self._holder.is_home(item))
         ]
         compared = await self._job.workers.run(compare_all, pairs) if pairs else []
         comparisons = {old.url: comparison for (old, _), comparison in zip(pairs, compared, strict=True)}

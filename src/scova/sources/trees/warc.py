@@ -7,7 +7,7 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
@@ -17,33 +17,36 @@ from scova.errors import SourceError
 from scova.indexing.fetched import BATCH_BYTES, Fetched
 from scova.pages.documents.kinds import Kind, file_name_of, kind_of, media_type_of
 from scova.sources.job import Job
-from scova.sources.outcomes import MAX_REDIRECTS, Reason, Skipped, http_date, refusal
+from scova.sources.outcomes import MAX_REDIRECTS, REDIRECTS, TEMPORARY_REDIRECTS, Reason, Skipped, http_date, refusal
 from scova.sources.placeholders import file_placeholder
-from scova.sources.policy import decisions
+from scova.sources.policy import decisions, hits
 from scova.sources.policy.error_pages import asks_for_password
 from scova.sources.policy.notices import is_login_address
 from scova.sources.settings.source import Source
+from scova.sources.trees.archived_robots import ArchivedRobots
 from scova.sources.trees.holder import Holder
 from scova.sources.trees.refresh import MAY_PASS, TreeRefresh
 from scova.sources.urls import Speller, origin_of, resolve_location, site_of
 from scova.sources.web.http.body import GZIP_MAGIC, BadBody, ResponseBody
-from scova.sources.web.http.robots import header_directives
+from scova.sources.web.http.robots import MAX_ROBOTS_BYTES, header_directives, product_token
 from scova.store.catalogs.ledger import TO_READ, Item, Ledger
 from scova.store.privacy.patterns import Patterns
 
 _MAX_HEAD_BYTES = 64 << 10
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
 _PIECE_BYTES = 1 << 20
+_MAX_ROBOTS_RECORD_BYTES = 64 << 20
 _DAMAGE = (OSError, EOFError, zlib.error)
 # An archive holds what its pages are drawn with, which nobody searches for.
 _PAGE_PARTS = ("css", "javascript", "ecmascript", "font", "image/")
-_TEMPORARY = (302, 303, 307)
 _INDEX_PAGE = re.compile(r"(?<=/)index\.html?$")
 
 
 async def collect(job: Job) -> None:
     with closing(_Archive(job.source)) as archive:
-        await TreeRefresh(job, archive, Ledger(job.catalog.db)).run()
+        refresh = TreeRefresh(job, archive, Ledger(job.catalog.db))
+        await refresh.list_items()
+        await refresh.read_changes()
     if archive.trouble:
         job.notes.append(f"{archive.trouble}; the records before that were read")
     job.catalog.commit()
@@ -55,6 +58,8 @@ class _Archive(Holder):
     def __init__(self, source: Source) -> None:
         self._source = source
         self._patterns, self._spell = Patterns(source.include, source.exclude), Speller(source.ignore_parameters)
+        self._token = product_token(source.user_agent or "")
+        self._robots = ArchivedRobots(self._token)
         self._reading: Any = None
         self._position = -1
         self._sent_away: set[bytes] = set()  # the places of temporary redirects
@@ -72,9 +77,10 @@ class _Archive(Holder):
         return self.is_cut
 
     def closure_of(self, item: Item) -> Skipped | None:
-        """An archiver that is refused a site's home page never learns of the pages behind it."""
+        """An archiver never learns of the pages behind one that refuses it, and may leave out banned ones."""
         folders = (item.url[: slash.end()] for slash in re.finditer("/", item.url)) if self._closed else ()
-        return next((self._closed[folder] for folder in folders if folder in self._closed), None)
+        closed = next((self._closed[folder] for folder in folders if folder in self._closed), None)
+        return closed or self._robots.refusal(item.url)
 
     def is_home(self, item: Item) -> bool:
         return _INDEX_PAGE.sub("", item.url) == origin_of(item.url) + "/"
@@ -111,7 +117,11 @@ class _Archive(Holder):
             is_only_a_form = item.place in self._with_form and self.is_home(item) and pages[origin_of(url)] == 1
             if item.state in (Reason.FORBIDDEN, Reason.LOGIN_PAGE) or is_only_a_form:
                 self._note_closed(url, item)
-        yield from items.values()
+        for url, item in items.items():
+            if item.state != Reason.EXCLUDED and (ban := self._robots.refusal(url)):
+                self._detours.pop(url, None)
+                item = item._replace(state=ban.reason.value, detail=ban.detail)
+            yield item
 
     def _follow_redirects(self, items: dict[str, Item]) -> None:
         """A temporary redirect to a login closes its page. One to anywhere else may be a detour."""
@@ -143,13 +153,17 @@ class _Archive(Holder):
 
     def _item(self, number: int, record: WarcRecord) -> Item | None:
         """Raises EOFError if the file ends inside this record."""
-        start = record.reader.read(_MAX_HEAD_BYTES)
+        target = resolve_location("http://localhost/", (record.headers.get("WARC-Target-URI") or "").strip("<> "))
+        is_robots = target is not None and target.split("/", 3)[3:] == ["robots.txt"]
+        start = record.reader.read(_MAX_ROBOTS_RECORD_BYTES if is_robots else _MAX_HEAD_BYTES)
         if len(start) + record.consume() < record.content_length:
             raise EOFError("it ends inside a record")
-        target = resolve_location("http://localhost/", (record.headers.get("WARC-Target-URI") or "").strip("<> "))
         if not target or not target.startswith(("http://", "https://")) or not _is_capture(record):
             return None
         url = self._spell(target)
+        if is_robots:
+            self._note_robots(url, record, start)
+            return None
         stamp = f"{record.record_id} {record.headers.get('WARC-Date')} {record.content_length} {self._source.encoding}"
         item = Item(url, str(number).encode(), stamp, record.content_length)
         try:
@@ -157,11 +171,10 @@ class _Archive(Holder):
         except http.client.HTTPException:
             return item._replace(state=Reason.HTTP_ERROR.value, detail="the recorded answer is not valid HTTP")
         media_type = media_type_of(response.getheader("Content-Type"), url)
-        is_part = kind_of(media_type) is Kind.UNREAD and any(part in media_type for part in _PAGE_PARTS)
-        if is_part or url.split("/", 3)[3] == "robots.txt":
+        if kind_of(media_type) is Kind.UNREAD and any(part in media_type for part in _PAGE_PARTS):
             return None
         if skipped := self._refusal(url, response):
-            if skipped.reason is Reason.REDIRECT and response.status in _TEMPORARY:
+            if skipped.reason is Reason.REDIRECT and response.status in TEMPORARY_REDIRECTS:
                 self._sent_away.add(item.place)
             return item._replace(state=skipped.reason.value, detail=skipped.detail)
         if kind_of(media_type) is Kind.UNREAD:
@@ -187,13 +200,24 @@ class _Archive(Holder):
     def _refusal(self, url: str, response: http.client.HTTPResponse) -> Skipped | None:
         if not self._patterns.allows(url):
             return Skipped(Reason.EXCLUDED, "left out by the include and exclude patterns")
-        if 300 <= response.status < 400 and (location := resolve_location(url, response.getheader("Location"))):
+        if response.status in REDIRECTS and (location := resolve_location(url, response.getheader("Location"))):
             return Skipped(Reason.REDIRECT, self._spell(location))
         if response.status not in (200, 203):
             return refusal(response.status)
-        if "noindex" in _directives(response):
-            return Skipped(Reason.NOINDEX, "its X-Robots-Tag header says so")
+        if "noindex" in self._directives(response):
+            return hits.NOINDEX_HEADER
         return None
+
+    def _directives(self, response: http.client.HTTPResponse) -> frozenset[str]:
+        return header_directives(response.headers.get_all("X-Robots-Tag", []), self._token)
+
+    def _note_robots(self, url: str, record: WarcRecord, data: bytes) -> None:
+        """A capture that failed or is damaged says nothing of the rules."""
+        with suppress(http.client.HTTPException, BadBody):
+            response = _response(record, data)
+            location = resolve_location(url, response.getheader("Location")) if response.status in REDIRECTS else None
+            body = _body(response, _MAX_ROBOTS_RECORD_BYTES)[:MAX_ROBOTS_BYTES] if response.status == 200 else None
+            self._robots.add(url, record.headers.get("WARC-Date") or "", response.status, body, location)
 
     def load(self, items: list[Item]) -> list[Fetched | Skipped]:
         try:
@@ -220,7 +244,7 @@ class _Archive(Holder):
         except BadBody as problem:
             return problem.skipped
         charset = self._source.encoding or response.headers.get_content_charset()
-        return Fetched(item.url, body, media_type, charset, modified, "nosnippet" in _directives(response))
+        return Fetched(item.url, body, media_type, charset, modified, "nosnippet" in self._directives(response))
 
 
 def _records(path: Path) -> Iterator[tuple[int, WarcRecord]]:
@@ -272,10 +296,6 @@ def _response(record: WarcRecord, data: bytes) -> http.client.HTTPResponse:
     response = http.client.HTTPResponse(cast(Any, _Recording(data)))
     response.begin()
     return response
-
-
-def _directives(response: http.client.HTTPResponse) -> frozenset[str]:
-    return header_directives(response.headers.get_all("X-Robots-Tag", []), "scova")
 
 
 def _body(response: http.client.HTTPResponse, max_bytes: int) -> bytes:

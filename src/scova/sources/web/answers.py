@@ -14,15 +14,14 @@ from scova.indexing.reading import digest
 from scova.pages.documents.kinds import Kind, kind_of
 from scova.sources.job import Job
 from scova.sources.outcomes import Reason, Response, Skipped
-from scova.sources.placeholders import is_only_a_redirect
-from scova.sources.policy import decisions
+from scova.sources.policy import decisions, hits
 from scova.sources.policy.error_pages import ErrorPage, asks_for_password, find_error_page
-from scova.sources.policy.notices import MAX_NOTICE_BYTES, Comparison, compare_all
+from scova.sources.policy.notices import Comparison, compare_all, is_worth_comparing, may_be_notice
 from scova.sources.urls import origin_of
 from scova.sources.web.files import file_name, file_size
 from scova.sources.web.http.fetcher import Fetcher, is_web
 from scova.sources.web.http.robots import header_directives
-from scova.sources.web.validators import is_vouched_for, request_conditions, validators_of
+from scova.sources.web.validators import SpotChecks, is_vouched_for, request_conditions, validators_of
 from scova.sources.web.walking.admission import Admission
 from scova.sources.web.walking.scope import MAX_URL_CHARS, Scope
 from scova.sources.web.walking.visitor import Visitor
@@ -30,10 +29,6 @@ from scova.store.web.changes import Change, Changes
 from scova.store.web.frontier import Frontier, Visit
 from scova.store.web.known_urls import Known, KnownUrls, Todo, UrlRole
 
-_COMMIT_SECONDS = 0.5
-# A page this small may be a notice, whatever it was before. See `indexing.plan` for bulk.
-_NOTICE_BULK = 300
-_SHRUNK_SHARE = 0.95
 _INDEX_NAME = re.compile(r"(?<=/)(?:index|default)\.(?:s?html?|php|aspx?|jsp)$", re.IGNORECASE)
 _MEANS_GONE = (Reason.NOT_FOUND, *decisions.CLOSED)
 _IGNORED = {
@@ -59,12 +54,12 @@ class AnswerRecorder(Visitor):
         # The new versions that wait to be judged. After a kill they are fetched again.
         job.catalog.db.execute("CREATE TEMP TABLE IF NOT EXISTS held (url TEXT PRIMARY KEY, pickled BLOB)")
         self.follows_links, self.trusts_sitemaps = not job.source.only, not job.source.force
+        self.spot_checks = SpotChecks()
         self.has_changes = False
         self.is_settling = False  # the changes have been judged, so what comes now is taken as it is
         self._has_login_box = False  # beside the text of its pages, so that a form alone proves nothing
         self._error_pages: dict[str, ErrorPage] = {}
         self._old: dict[str, Known | None] = {}  # of the visits under way
-        self._committed = time.monotonic()
 
     def wants_body(self, url: str, media_type: str) -> bool:
         return wants_body(url, media_type)
@@ -77,15 +72,15 @@ class AnswerRecorder(Visitor):
     def checkpoint(self) -> None:
         progress, frontier = self.job.progress, self.frontier
         progress.found, progress.done = frontier.total, frontier.total - frontier.waiting
-        if time.monotonic() - self._committed > _COMMIT_SECONDS:
-            self.job.catalog.commit()
-            self._committed = time.monotonic()
+        self.job.commit_if_due()
 
     def conditions(self, visit: Visit) -> Mapping[str, str] | None:
         self._old[visit.url] = old = self.known.get(visit.url)
         if self.is_settling:
             return {}
         is_spared = old and self.trusts_sitemaps and is_vouched_for(old, visit.lastmod, time.time())
+        if old and is_spared:
+            self.spot_checks.offer(old)
         return None if is_spared else request_conditions(old)
 
     def refused(self, url: str, skipped: Skipped, referrer: str) -> None:
@@ -143,19 +138,17 @@ class AnswerRecorder(Visitor):
             is_same = old is not None and not self.is_settling and self._is_same(old, response)
             (same if is_same else changed).append((visit, response, old))
         pages = await self.job.read([self._fetched(response) for _, response, _ in changed])
-        comparisons = await self._compare([old for _, _, old in changed], pages, [it.body for _, it, _ in changed])
+        comparisons = await self._compare([old for _, _, old in changed], pages)
         for visit, response, _ in same:
             self.unchanged(visit, response)
         for (visit, response, old), page in zip(changed, pages, strict=True):
             if not isinstance(page, Unreadable):
                 self._take(visit, response, old, page, comparisons.get(visit.url))
-            elif page.closed:
-                self.failed(visit, Skipped(Reason.NOINDEX if page.noindex else Reason.PASSWORD, page.detail))
             elif page.stopped_reader and not (old and old.is_stored):
                 known = Known(visit.url, UrlRole.IGNORED, digest=digest(response.body or b""), title=Reason.UNREADABLE)
                 self._set_aside(visit, old, self._stamped(visit, response, known))
             else:
-                self.failed(visit, Skipped(Reason.UNREADABLE, page.detail))
+                self.failed(visit, hits.why_unread(page))
 
     def keep(self, known: Known, page: ReadPage) -> None:
         self.job.keep(page)
@@ -193,28 +186,25 @@ class AnswerRecorder(Visitor):
         self.has_changes = True
         return known
 
-    async def _compare(
-        self, olds: list[Known | None], pages: list[ReadPage | Unreadable], bodies: list[bytes | None]
-    ) -> dict[str, Comparison]:
+    async def _compare(self, olds: list[Known | None], pages: list[ReadPage | Unreadable]) -> dict[str, Comparison]:
         """For each page that may have been replaced, and not just edited."""
         pairs = [
             (stored, page.stored)
-            for old, page, body in zip(olds, pages, bodies, strict=True)
+            for old, page in zip(olds, pages, strict=True)
             if old and old.is_stored and not self.is_settling and isinstance(page, ReadPage)
-            if self._may_be_replaced(old, page, body or b"") and (stored := self.job.stored_page(old.url))
+            if self._may_be_replaced(old, page) and (stored := self.job.stored_page(old.url))
         ]
         comparisons = await self.job.workers.run(compare_all, pairs) if pairs else []
         self._has_login_box |= any(it.has_login_form and not it.is_replaced for it in comparisons)
         return {new.url: comparison for (_, new), comparison in zip(pairs, comparisons, strict=True)}
 
-    def _may_be_replaced(self, old: Known, page: ReadPage, body: bytes) -> bool:
-        if page.stored.kind != Kind.PAGE or len(body) > MAX_NOTICE_BYTES:
+    def _may_be_replaced(self, old: Known, page: ReadPage) -> bool:
+        if not may_be_notice(page.stored):
             return False
-        if old.role != UrlRole.PAGE or old.title != page.title or page.stored.bulk <= _NOTICE_BULK:
-            return True
         row = self.job.catalog.db.execute("SELECT bulk FROM pages WHERE url = ?", (old.url,)).fetchone()
-        has_shrunk = row and page.stored.bulk < _SHRUNK_SHARE * row[0]
-        return has_shrunk or old.url == self.scope.landing or asks_for_password(body)
+        if old.role != UrlRole.PAGE or not row:
+            return True
+        return is_worth_comparing(page.stored, old.title, row[0], is_home=old.url == self.scope.landing)
 
     def _take(
         self, visit: Visit, response: Response, old: Known | None, page: ReadPage, comparison: Comparison | None
@@ -235,18 +225,19 @@ class AnswerRecorder(Visitor):
             return None
 
         canonical = spell(page.canonical) if page.canonical and is_web(page.canonical) else None
-        refresh = spell(page.refresh[1]) if page.refresh and is_web(page.refresh[1]) else url
+        refresh = hits.refresh_target(page, spell)
+        left_out = hits.why_left_out(page, refresh, header_says_noindex="noindex" in known.directives)
         may_follow = not page.nofollow and "nofollow" not in known.directives
-        links, texts = _with_more(page, {canonical or url, refresh} - {url}) if may_follow else ("", "")
+        links, texts = _with_more(page, {canonical or url, refresh or url} - {url}) if may_follow else ("", "")
         known = known._replace(links=self.known.pack_links(links, texts))
-        if refresh != url and is_only_a_redirect(page):
+        if refresh and left_out and left_out.reason is Reason.REDIRECT:
             known = known._replace(role=UrlRole.REDIRECT, same_as=refresh)
             self.links.redirect(visit, refresh)
         self._follow(visit, links.split("\n") if links else [])
 
         if known.role == UrlRole.REDIRECT:
             return self._set_aside(visit, old, known)
-        if page.noindex or "noindex" in known.directives:
+        if left_out:
             return self._set_aside(visit, old, known._replace(role=UrlRole.IGNORED, title=Reason.NOINDEX))
         claim = canonical or _INDEX_NAME.sub("", url)
         known = known._replace(same_as=claim if claim != url else None)
@@ -307,8 +298,14 @@ class AnswerRecorder(Visitor):
         return Fetched(response.url, response.body or b"", response.media_type, charset, response.modified, nosnippet)
 
     def _stamped(self, visit: Visit, response: Response, known: Known) -> Known:
-        stamp = (*validators_of(response), visit.lastmod, int(time.time()), self._directives(response))
-        return Known._make((*known[:2], *stamp, *known[7:]))
+        etag, last_modified = validators_of(response)
+        return known._replace(
+            etag=etag,
+            last_modified=last_modified,
+            lastmod=visit.lastmod,
+            checked=int(time.time()),
+            directives=self._directives(response),
+        )
 
     def _directives(self, response: Response) -> str:
         values = response.headers.getall("X-Robots-Tag", None)

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from scova.indexing.reading import Selectors
 from scova.pages.parse import Markup
+from scova.sources.policy.hits import copy_rank
 from scova.sources.web.answers import AnswerRecorder, why_no_hit
 from scova.store.catalogs.catalog import StoredPage
 from scova.store.web.known_urls import Known, Todo, UrlRole, final_url
@@ -65,8 +66,8 @@ def _page(recorder: AnswerRecorder, url: str | None) -> Known | None:
     return known if known and known.role == UrlRole.PAGE else None
 
 
-def _rank(recorder: AnswerRecorder, url: str) -> tuple[bool, bool, bool, int, str]:
-    return url != recorder.scope.landing, not url.startswith("https:"), "?" in url, len(url), url
+def _rank(recorder: AnswerRecorder, url: str) -> tuple[int, str]:
+    return copy_rank(url, start_url=recorder.scope.landing), url
 
 
 def _make_copy(recorder: AnswerRecorder, url: str, heir: str) -> None:

@@ -52,6 +52,7 @@ async def settle(recorder: AnswerRecorder, walk: Walk, this: Pass) -> Skipped | 
     """Apply the pass's changes as the policy says. If the start URL proves closed, give why, and apply none."""
     job, known, changes = recorder.job, recorder.known, recorder.changes
     recorder.follows_links = recorder.trusts_sitemaps = False
+    await _make_spot_checks(recorder, walk)
     await _look_for_more_closed(recorder, walk, this)
     home = changes.get(recorder.scope.landing)
     if home and home.reason in closing.SHUT_OUT and (entry := job.catalog.logged(home.url)):
@@ -82,6 +83,14 @@ async def settle(recorder: AnswerRecorder, walk: Walk, this: Pass) -> Skipped | 
     _tidy_log(recorder)
     changes.clear()
     return None
+
+
+async def _make_spot_checks(recorder: AnswerRecorder, walk: Walk) -> None:
+    urls = recorder.spot_checks.urls()
+    for url in urls:
+        # One that fails is then asked for until it answers, and does not keep the turn from the rest of its folder.
+        recorder.known.set_checked(url, "", 0)
+    await _revisit(recorder, walk, urls)
 
 
 async def _look_for_more_closed(recorder: AnswerRecorder, walk: Walk, this: Pass) -> None:

@@ -43,5 +43,24 @@ def is_vouched_for(known: Known, lastmod: str, now: float) -> bool:
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() + vagueness < known.checked
 
 
+class SpotChecks:
+    """A sitemap does not tell that a section has been closed, so one page of each folder is asked for all the same.
+
+    It is the one that was asked for longest ago. `/news/1` and `/news/2/` both count as pages of `/news/`.
+    """
+
+    def __init__(self) -> None:
+        self._by_folder: dict[str, tuple[int, str]] = {}
+
+    def offer(self, spared: Known) -> None:
+        if spared.is_searchable:
+            folder = spared.url.partition("?")[0].removesuffix("/").rpartition("/")[0]
+            page = spared.checked, spared.url
+            self._by_folder[folder] = min(self._by_folder.get(folder, page), page)
+
+    def urls(self) -> list[str]:
+        return [url for _, url in self._by_folder.values()]
+
+
 def _sendable(value: str | None) -> str | None:
     return value if value and len(value) < 256 and value.isascii() and value.isprintable() else None

@@ -18,7 +18,7 @@ def new_patterns(entry: SourceEntry, change: Pending | None) -> tuple[tuple[str,
 
 def left_out_by(entry: SourceEntry, include: tuple[str, ...], exclude: tuple[str, ...]) -> Callable[[str], bool]:
     """A test of whether a crawl with these patterns would leave a URL out. It takes the URL unquoted."""
-    if entry.kind == "folder":
+    if entry.is_local_folder:
         in_folder = FolderPatterns(entry.location, settings_of(entry).get("base_url"), include, exclude)
         bases = sorted(map(unquote, base_urls(entry)), key=len, reverse=True)
 
@@ -27,7 +27,7 @@ def left_out_by(entry: SourceEntry, include: tuple[str, ...], exclude: tuple[str
             return base is None or not in_folder.allows(url[len(base) - 1 :].replace("%", "%25"))
 
         return is_left_out
-    landing = (entry.landing or entry.location) if entry.kind == "web" else ""
+    landing = (entry.landing or entry.location) if entry.is_site else ""
     patterns, start_page = Patterns(include, exclude, start=entry.location, landing=landing), unquote(landing)
     return lambda url: url != start_page and not patterns.allows(url.replace("%", "%25"))
 

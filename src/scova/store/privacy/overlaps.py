@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import quote
 
 from scova.store.manifest import SourceEntry
-from scova.store.privacy.addresses import address_of, folder_url, top_of, with_and_without_www
+from scova.store.privacy.addresses import address_of, folder_url, place_named, top_of, with_and_without_www
 from scova.store.privacy.patterns import FolderPatterns, Patterns
 
 _LOGINS = ("login", "headers", "cookie")
@@ -31,16 +31,14 @@ def settings_of(entry: SourceEntry) -> dict[str, Any]:
 
 def base_urls(entry: SourceEntry) -> list[str]:
     """What a folder's or listing's URLs start with. Until a crawl has moved them to a new base URL, it may be any."""
-    on_disk = folder_url(entry.location) if entry.kind == "folder" else None
+    on_disk = folder_url(entry.location) if entry.is_local_folder else None
     return list(dict.fromkeys(filter(None, (entry.base_url, settings_of(entry).get("base_url"), on_disk))))
 
 
 def places_of(entry: SourceEntry) -> list[bytes]:
     """The main one first. An archive has none, only its URLs."""
-    if entry.kind == "ftp":
-        return [address_of(entry.location)]
-    if entry.kind != "web":
-        return [address_of(url) for url in base_urls(entry)]
+    if not entry.is_site:
+        return [address_of(url) for url in base_urls(entry) + [entry.location] * entry.is_remote]
     parent, _, last = address_of(entry.location.partition("?")[0]).rpartition(b"/")
     # Until a crawl has shown otherwise, `/hr` is the folder `/hr/`.
     places = [parent + b"/" if not last or b"." in last else b"%s/%s/" % (parent, last)]
@@ -55,7 +53,7 @@ def _servers(entry: SourceEntry) -> set[bytes]:
 
 def _reach(entry: SourceEntry) -> Iterable[bytes]:
     """Places that between them hold all its URLs."""
-    is_unbounded = entry.kind == "warc" or (entry.kind == "web" and (not entry.landing or len(entry.origins) > 1))
+    is_unbounded = entry.is_archive or (entry.is_site and (not entry.landing or len(entry.origins) > 1))
     return _servers(entry) if is_unbounded else places_of(entry)
 
 
@@ -83,7 +81,8 @@ def rivals(entries: Sequence[SourceEntry]) -> dict[str, list[SourceEntry]]:
 def closures(entries: Sequence[SourceEntry]) -> dict[str, ClosedPlace]:
     """For each public source that a private one bears on."""
     private = [(entry, _claimed(entry), _servers(entry)) for entry in entries if entry.private]
-    published = [entry for entry in entries if private and entry.kind == "folder" and len(base_urls(entry)) > 1]
+    published = [entry for entry in entries if private and entry.is_local_folder and len(base_urls(entry)) > 1]
+    symlinks = [pair for entry in entries if private for pair in _symlinks(entry)]
     found = {}
     for public in entries if private else ():
         if public.private:
@@ -91,10 +90,10 @@ def closures(entries: Sequence[SourceEntry]) -> dict[str, ClosedPlace]:
         servers, places, holders = _servers(public), set[bytes](), []
         for entry, claimed, own_servers in private:
             closed = [place for place in claimed if not _spares(entry, place, public)]
-            places.update(it for it in _with_other_names(closed, entry, published) if top_of(it) in servers)
-            if entry.kind in ("web", "warc") and len(closed) == len(claimed) and servers & own_servers:
+            places.update(it for it in _with_other_names(closed, entry, published, symlinks) if top_of(it) in servers)
+            if (entry.is_site or entry.is_archive) and len(closed) == len(claimed) and servers & own_servers:
                 holders.append(entry)
-        if public.kind == "folder":
+        if public.is_local_folder:
             places = {it for it in places if any(it.startswith(own) or own.startswith(it) for own in places_of(public))}
         if places or holders:
             found[public.id] = ClosedPlace(tuple(sorted(places)), tuple(holders))
@@ -102,7 +101,7 @@ def closures(entries: Sequence[SourceEntry]) -> dict[str, ClosedPlace]:
 
 
 def _claimed(private: SourceEntry) -> list[bytes]:
-    hosts = settings_of(private).get("hosts", ()) if private.kind == "web" and not _has_login(private) else ()
+    hosts = settings_of(private).get("hosts", ()) if private.is_site and not _has_login(private) else ()
     places = places_of(private) + [address_of(f"http://{host}/") for host in hosts if "*" not in host]
     return [spelling for place in places for spelling in with_and_without_www(place)]
 
@@ -118,26 +117,41 @@ def _spares(private: SourceEntry, place: bytes, public: SourceEntry) -> bool:
     The server gives it out with no login, while the private source is what a login sees there. Or the private source
     excludes it.
     """
-    inside = (
-        it for own in places_of(public)[: 1 if public.kind == "web" else None] for it in with_and_without_www(own)
-    )
+    inside = (it for own in places_of(public)[: 1 if public.is_site else None] for it in with_and_without_www(own))
     own = next((it for it in inside if it.startswith(place)), None)
     if own is None:
         return False
-    if public.kind in ("web", "ftp") and private.kind == public.kind and _has_login(private):
+    if public.is_remote and private.is_remote and _has_login(private):
         return True
     exclude, below = settings_of(private).get("exclude"), quote(own[len(place) :]) + "any%20name"
     if not exclude or own == place:
         return False
-    if private.kind == "folder":
+    if private.is_local_folder:
         return FolderPatterns(private.location, settings_of(private).get("base_url"), (), exclude).excludes("/" + below)
     top = private.landing or private.base_url or private.location
     url = "/".join(top.split("/", 3)[:3]) + "/" + quote(place[len(top_of(place)) :]) + below
     return Patterns((), exclude, start=private.location, landing=top).excludes(url)
 
 
-def _with_other_names(places: list[bytes], private: SourceEntry, published: Sequence[SourceEntry]) -> set[bytes]:
-    """A folder with a base URL shows that a place on disk and one on a server are the same."""
+def _symlinks(entry: SourceEntry) -> list[tuple[bytes, bytes]]:
+    """The places on disk of each symbolic link and of its target."""
+    top = folder_url(entry.location) if entry.symlinks else ""
+    return [(place_named(top + link), place_named(top + target)) for link, target in entry.symlinks]
+
+
+def _linked_to(place: bytes, symlinks: Sequence[tuple[bytes, bytes]]) -> Iterator[bytes]:
+    """Where links show this place, or something in it."""
+    for link, target in symlinks:
+        if target.startswith(place):
+            yield link
+        elif place.startswith(target):
+            yield link + place[len(target) :]
+
+
+def _with_other_names(
+    places: list[bytes], private: SourceEntry, published: Sequence[SourceEntry], symlinks: Sequence[tuple[bytes, bytes]]
+) -> set[bytes]:
+    """A folder with a base URL shows that a place on disk and one on a server are the same. So does a symbolic link."""
 
     def renamed(place: bytes) -> Iterator[bytes]:
         for folder in published:
@@ -149,8 +163,9 @@ def _with_other_names(places: list[bytes], private: SourceEntry, published: Sequ
 
     # From a server to the disk, and from there to wherever that is published.
     known = {*places, *(it for place in places for it in renamed(place) if it.startswith(b"file:"))}
-    on_disk = (place for place in known if place.startswith(b"file:"))
-    return known | {it for place in on_disk for new in renamed(place) for it in with_and_without_www(new)}
+    on_disk = {place for place in known if place.startswith(b"file:")}
+    on_disk |= {it for place in on_disk for it in _linked_to(place, symlinks) if not it.startswith(place)}
+    return known | on_disk | {it for place in on_disk for new in renamed(place) for it in with_and_without_www(new)}
 
 
 def is_wholly_closed(entry: SourceEntry, closure: ClosedPlace) -> bool:

@@ -6,6 +6,7 @@ lock. Every reader lays the pending changes over the manifest, so what they hide
 """
 
 import json
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
@@ -69,11 +70,16 @@ def _overlaid(published: tuple[SourceEntry, ...], pending: Mapping[str, Pending]
         if change.is_discarded:
             entries.pop(key, None)
         if settings := change.settings:
-            new = SourceEntry(key, settings["location"], settings["kind"], base_url=settings["base_url"])
-            entry = entries.get(key, new)
+            entry = entries.get(key) or _never_crawled(key, settings)
             status = entry.status | {"settings": change.shown_settings}
             entries[key] = replace(entry, private=entry.private or settings["private"], status=status)
     return tuple(entries.values())
+
+
+def _never_crawled(key: str, settings: Mapping[str, Any]) -> SourceEntry:
+    """It holds nothing yet, so only its place matters. A path that is missing may be a folder's."""
+    entry = SourceEntry(key, settings["location"], settings["kind"], base_url=settings["base_url"])
+    return replace(entry, is_local_folder=not (entry.is_remote or os.path.isfile(entry.location)))
 
 
 def stored_sources(index: Path) -> list[SourceEntry]:

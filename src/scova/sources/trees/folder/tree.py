@@ -9,19 +9,16 @@ from urllib.parse import quote
 
 from scova.errors import SourceError
 from scova.indexing.fetched import FilePath
-from scova.pages.documents.kinds import UNKNOWN, media_type_of_name
 from scova.sources.outcomes import Reason
 from scova.sources.settings.source import Source
+from scova.sources.trees.file_tree import HIDDEN_PREFIXES, FileTree, Gap, TopError
 from scova.sources.trees.folder.closed.gate import Gate, Way
-from scova.store.catalogs.ledger import NAME_ONLY, TO_READ, Item
+from scova.store.catalogs.ledger import Item
 from scova.store.privacy.addresses import folder_url
 from scova.store.privacy.patterns import FolderPatterns
 
 # What a browser leaves as it is in a path, so that a file's URL is spelled as the links to it are.
 _URL_SAFE = "/!$&'()*+,;=:@[]"
-# Microsoft Office keeps a lock file, with the name of its user inside, beside each open document.
-_HIDDEN = (".", "~$")
-_YEAR_10000_SECONDS = 253_402_300_800  # no later date can be shown
 
 
 class _Folder(NamedTuple):
@@ -31,20 +28,14 @@ class _Folder(NamedTuple):
     way: Way
 
 
-class Tree:
-    """An item's place is its path under the folder, with slashes; a folder's ends in one.
-
-    Hidden names, the `unseen` folder and links to either are passed over in silence. A file that a visitor may not
+class LocalTree(FileTree):
+    """Hidden names, the `unseen` folder and links to either are passed over in silence. A file that a visitor may not
     have is listed as skipped, unless the tree is `for_owner`.
     """
 
     def __init__(self, source: Source, unseen: Path | None = None, *, for_owner: bool = False) -> None:
-        self.root = Path(source.location)
-        self.base_url = source.base_url or folder_url(source.location)
-        self.unlisted_folders: list[bytes] = []
-        self.closed_folders: list[bytes] = []  # Those that may not be listed. The others could not be.
-        self.linked_files: set[bytes] = set()  # Those listed so far that a symbolic link leads to.
-        self._source, self._for_owner = source, for_owner
+        super().__init__(source, source.base_url or folder_url(source.location))
+        self.root, self._for_owner = Path(source.location), for_owner
         self._gate: Gate | None = None
         self._prefix = os.path.join(self.root, "")
         self._unseen = unseen and unseen.resolve()
@@ -53,26 +44,29 @@ class Tree:
     def url(self, place: bytes) -> str:
         return self.base_url + quote(place, _URL_SAFE)
 
-    def path(self, place: bytes) -> FilePath:
+    def open(self, place: bytes) -> FilePath:
         return FilePath(self._prefix + os.fsdecode(place))
 
     def is_excluded(self, place: bytes) -> bool:
-        if not (self._source.include or self._source.exclude):
+        if not (self.source.include or self.source.exclude):
             return False
         return not self._patterns.allows("/" + quote(place, _URL_SAFE))
 
     def matches_exclude(self, place: bytes) -> bool:
-        return bool(self._source.exclude) and self._patterns.excludes("/" + quote(place, _URL_SAFE))
+        return bool(self.source.exclude) and self._patterns.excludes("/" + quote(place, _URL_SAFE))
 
-    def is_too_deep(self, place: bytes) -> bool:
-        return self._source.depth is not None and place.count(b"/") > self._source.depth
+    def has_folder(self, place: bytes) -> bool:
+        return os.path.isdir(self.open(place))
 
-    def items(self) -> Iterator[Item]:
+    def shown_name(self, place: bytes) -> str:
+        return os.path.normpath(self.open(place))
+
+    def list_files(self) -> Iterator[Item]:
         """In order of name, a folder's files before its subfolders. Raises SourceError if the root is unreadable."""
         if self._unseen == self.root:
             raise SourceError(f"{self.root} is the index itself; keep the index in another folder with --index")
         try:
-            self._gate = None if self._for_owner else Gate(self._source)
+            self._gate = None if self._for_owner else Gate(self.source)
         except OSError as error:
             raise self._unreadable_root(error) from error
         waiting = [_Folder(b"", str(self.root), False, self._gate.start if self._gate else Way())]
@@ -88,17 +82,18 @@ class Tree:
                 continue
             subfolders: list[_Folder] = []
             for entry in entries:
-                if not entry.name.startswith(_HIDDEN) and (item := self._item(folder, entry, subfolders)):
+                if not entry.name.startswith(HIDDEN_PREFIXES) and (item := self._item(folder, entry, subfolders)):
                     yield item
             waiting += reversed(subfolders)
 
     def _unreadable_root(self, error: OSError) -> SourceError:
-        return SourceError(f"cannot read {self.root}: {error.strerror}; check that it is there")
+        message = f"cannot read {self.root}: {error.strerror}; check that it is there"
+        return TopError(message, is_closed=True) if isinstance(error, PermissionError) else SourceError(message)
 
     def _unlisted(self, place: bytes, error: OSError) -> Item:
         is_closed = isinstance(error, PermissionError) and not self._for_owner
-        (self.closed_folders if is_closed else self.unlisted_folders).append(place)
-        return self._skipped(place, Reason.FORBIDDEN if is_closed else Reason.UNREADABLE, str(error.strerror))
+        self.gaps[place] = gap = Gap((Reason.FORBIDDEN if is_closed else Reason.UNREADABLE).value, str(error.strerror))
+        return self.skipped_item(place, gap.reason, gap.detail)
 
     def _item(self, folder: _Folder, entry: os.DirEntry[str], subfolders: list[_Folder]) -> Item | None:
         place, real_path = folder.place + os.fsencode(entry.name), entry.path
@@ -108,14 +103,15 @@ class Tree:
             if entry.is_symlink() or (entry.is_dir() and os.name == "nt"):
                 real_path = os.path.realpath(entry.path)
                 if not Path(real_path).is_relative_to(self.root):
-                    return self._skipped(place, Reason.OUTSIDE, "a symbolic link that leads out of the folder")
+                    return self.skipped_item(place, Reason.OUTSIDE, "a symbolic link that leads out of the folder")
                 if self._is_hidden(Path(real_path)):
                     return None
                 if gate and real_path != entry.path:
                     way = gate.follow(way, real_path)
             status = entry.stat()
         except FileNotFoundError:
-            return self._skipped(place, Reason.NOT_FOUND, "a symbolic link to nothing") if entry.is_symlink() else None
+            is_link = entry.is_symlink()
+            return self.skipped_item(place, Reason.NOT_FOUND, "a symbolic link to nothing") if is_link else None
         except OSError as error:
             return self._unlisted(place, error)
         if stat.S_ISDIR(status.st_mode):
@@ -123,31 +119,33 @@ class Tree:
             if is_link and (is_linked or Path(entry.path).is_relative_to(real_path)):
                 return None  # What it leads to is listed under its own name, and following it might never end.
             if self.matches_exclude(place + b"/") and self.matches_exclude(place + b"/any name"):
-                return self._skipped(place + b"/", Reason.EXCLUDED, "matches an exclude pattern")
+                return self.skipped_item(place + b"/", Reason.EXCLUDED, "matches an exclude pattern")
             if self.is_too_deep(place + b"/"):
-                return self._skipped(place + b"/", Reason.TOO_DEEP, f"past the depth limit of {self._source.depth}")
+                return self.skipped_item(place + b"/", Reason.TOO_DEEP, f"past the depth limit of {self.source.depth}")
             if Path(real_path) != self._unseen:
+                if is_link:
+                    self._note_link(place, real_path)
                 way = gate.enter(way, place + b"/", real_path, status) if gate else way
                 subfolders.append(_Folder(place + b"/", real_path, is_linked or is_link, way))
             return None
         if not stat.S_ISREG(status.st_mode):
             return None
         if self.is_excluded(place):
-            return self._skipped(place, Reason.EXCLUDED, "left out by the include and exclude patterns")
+            return self.excluded_item(place)
         url = self.url(place)
         if gate and (closed := gate.refusal(way, place, url, real_path, status)):
             return Item(url, place, closed.detail, state=closed.reason.value, detail=closed.detail)
         if is_linked or real_path != entry.path:
             self.linked_files.add(place)
+            if os.path.dirname(real_path) != folder.real_path:
+                self._note_link(place, real_path)
         # The time of the last change of status gives away an edit that put the modification time back.
-        stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {self._source.encoding or ''}"
-        state = NAME_ONLY if media_type_of_name(entry.name) == UNKNOWN else TO_READ
-        modified = status.st_mtime if 0 <= status.st_mtime < _YEAR_10000_SECONDS else 0
-        return Item(url, place, stamp, status.st_size, modified, state)
+        version = f"{status.st_mtime_ns} {status.st_ctime_ns}"
+        return self.file_item(place, url, entry.name, status.st_size, status.st_mtime, version)
 
     def _is_hidden(self, path: Path) -> bool:
         in_unseen = self._unseen and self._unseen.is_relative_to(self.root) and path.is_relative_to(self._unseen)
-        return bool(in_unseen) or any(part.startswith(_HIDDEN) for part in path.relative_to(self.root).parts)
+        return bool(in_unseen) or any(part.startswith(HIDDEN_PREFIXES) for part in path.relative_to(self.root).parts)
 
-    def _skipped(self, place: bytes, reason: Reason, detail: str) -> Item:
-        return Item(self.url(place), place, state=reason.value, detail=detail)
+    def _note_link(self, place: bytes, target: str) -> None:
+        self.symlinks[place] = os.fsencode(Path(target).relative_to(self.root).as_posix())

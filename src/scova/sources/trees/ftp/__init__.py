@@ -1,1 +1,1 @@
-"""File servers: reading listings, saved or live, into entries."""
+"""FTP servers: reading listings, saved or live, into entries."""

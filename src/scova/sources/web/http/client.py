@@ -15,7 +15,8 @@ from yarl import URL
 
 from scova.pages.documents.kinds import media_type_of
 from scova.sources.authorities import tls_context
-from scova.sources.outcomes import Reason, Response, Skipped, http_date
+from scova.sources.kinds import KINDS
+from scova.sources.outcomes import REDIRECTS, Reason, Response, Skipped, http_date
 from scova.sources.settings.hosts import host_matcher
 from scova.sources.settings.source import Source
 from scova.sources.settings.values import reveal
@@ -36,7 +37,6 @@ _MAX_FAILURES_WITH_RETRIES = 10
 _MAX_DRAINED_BYTES = 64 << 10  # reading an unwanted body up to this size is cheaper than a new connection
 _MAX_HEADER_BYTES = 64 << 10
 _MAX_COOKIES = 50
-_REDIRECTS = (301, 302, 303, 307, 308)
 _PASSING = (408, 429, 500, 502, 503, 504)
 _NO_HEADERS: Mapping[str, str] = {}
 
@@ -74,7 +74,7 @@ class Client:
 
     async def __aenter__(self) -> Self:
         source = self._source
-        start_host = URL(source.location, encoded=True).raw_host if source.kind == "web" else None
+        start_host = URL(source.location, encoded=True).raw_host if KINDS[source.kind].is_remote else None
         named = [re.sub(r":[\d*]+$", "", host).strip("[]") for host in source.hosts]
         named += [URL(url).raw_host or "" for url in source.sitemaps]
         self._guard = Guard(self._network.resolver(), start_host, host_matcher(named))
@@ -206,7 +206,7 @@ class Client:
             # From here to the caller nothing yields, so it counts this body before the next is let in.
             while body and body.is_on_disk and self.backlog.is_full:
                 await self.backlog.until_it_shrinks()
-            location = resolve_location(url, answer.headers.get("Location")) if status in _REDIRECTS else None
+            location = resolve_location(url, answer.headers.get("Location")) if status in REDIRECTS else None
             return Response(url, status, answer.headers, media_type, body.whole() if body else None, location)
         finally:
             if body:

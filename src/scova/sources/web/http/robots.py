@@ -54,12 +54,17 @@ def robots_policy(answer: Response | Skipped, token: str) -> Robots:
         # Where the host itself is the trouble, that is what the owner needs to hear.
         is_host = answer.reason in (Reason.NO_CONNECTION, Reason.CERTIFICATE, Reason.PRIVATE_ADDRESS)
         return Robots(failure=answer if is_host else Skipped(Reason.ROBOTS_UNAVAILABLE, f"robots.txt: {answer.detail}"))
-    if answer.status in (408, 429) or answer.status >= 500:
-        return Robots(failure=Skipped(Reason.ROBOTS_UNAVAILABLE, f"robots.txt answered HTTP {answer.status}"))
-    if not answer.body:
+    return stored_robots(answer.status, answer.body, token)
+
+
+def stored_robots(status: int, body: bytes | None, token: str) -> Robots:
+    """The same for an answer that is at hand, as in a folder or an archive."""
+    if status in (408, 429) or status >= 500:
+        return Robots(failure=Skipped(Reason.ROBOTS_UNAVAILABLE, f"robots.txt answered HTTP {status}"))
+    if not body:
         return Robots()
-    lines = text_lines(answer.body)
-    if len(answer.body) >= MAX_ROBOTS_BYTES:
+    lines = text_lines(body)
+    if len(body) >= MAX_ROBOTS_BYTES:
         lines.pop()  # half a rule would say something else
     # Protego would take "Sco" for us, and not "Scova/1.0".
     text = _AGENT_LINE.sub(lambda line: "User-agent: " + (token if line[1].lower() == token else "0"), "\n".join(lines))

@@ -5,14 +5,12 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from multidict import CIMultiDict, CIMultiDictProxy
-
-from scova.sources.outcomes import Reason, Response, Skipped
+from scova.sources.outcomes import Reason, Skipped
 from scova.sources.settings.source import Source
 from scova.sources.trees.folder.closed.directives import read_directives
 from scova.sources.trees.folder.closed.htaccess import Rules
 from scova.sources.trees.folder.closed.permissions import Permissions, why_closed
-from scova.sources.web.http.robots import MAX_ROBOTS_BYTES, Robots, product_token, robots_policy
+from scova.sources.web.http.robots import MAX_ROBOTS_BYTES, Robots, product_token, stored_robots
 
 
 class Way(NamedTuple):
@@ -95,7 +93,7 @@ def _read_robots(path: Path, token: str) -> Robots:
             body = file.read(MAX_ROBOTS_BYTES)
     except OSError as error:
         return Robots(failure=Skipped(Reason.ROBOTS, f"robots.txt cannot be read: {error.strerror}"))
-    return robots_policy(Response(path.as_uri(), 200, CIMultiDictProxy(CIMultiDict()), "text/plain", body), token)
+    return stored_robots(200, body, token)
 
 
 def _readable(place: bytes) -> str:

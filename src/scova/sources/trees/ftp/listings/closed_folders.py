@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from scova.sources.trees.ftp.listings.lines import LineReader
 from scova.sources.trees.ftp.listings.style import Style
-from scova.sources.trees.ftp.missing import split_path
+from scova.sources.trees.names.missing import split_path
 
 _CLOSED_OR_DENIED = re.compile(rb"(?m)^(?:[ \t\d]*d[-rwxsStT]{6}(?!r.[xt])[-rwxtT]{3}.*|\S+: .*Permission denied.*)")
 # As GNU and BSD `ls`, `find` and `tar` complain.

@@ -22,14 +22,15 @@ import numpy as np
 from scova.errors import SourceError
 from scova.sources.job import Job
 from scova.sources.outcomes import Reason
-from scova.sources.trees.ftp.intake import Intake
+from scova.sources.trees.file_tree import Gap
 from scova.sources.trees.ftp.listings.closed_folders import closed_folder_names, denied_name
 from scova.sources.trees.ftp.listings.dates import ambiguous_months
 from scova.sources.trees.ftp.listings.lines import MAX_LINE_BYTES
 from scova.sources.trees.ftp.listings.listing import ListingReader
 from scova.sources.trees.ftp.listings.style import style_of, tidied
-from scova.sources.trees.ftp.missing import Gap, paths_in, split_path
-from scova.sources.trees.ftp.settle import Settling
+from scova.sources.trees.names.intake import Intake
+from scova.sources.trees.names.missing import paths_in, split_path
+from scova.sources.trees.names.settle import Settling
 from scova.store.catalogs.entry_columns import entry_url, readable
 
 _BLOCK_BYTES = 2 << 20

@@ -1,7 +1,7 @@
 """How do bytes get to and from an FTP server?
 
 ftplib cannot send several commands ahead of their replies, decodes what it reads, and bounds no reply, so this speaks
-the few commands that listing needs. `OPTS UTF8` is never sent: curl does not send it, and the names must be the ones
+the few commands that a crawl needs. `OPTS UTF8` is never sent: curl does not send it, and the names must be the ones
 that curl will be given.
 """
 
@@ -151,7 +151,7 @@ class Connection:
             raise FtpError(f"the server hung up: {self.shown(reply.text)}")
         return reply
 
-    def transfer(self, command: bytes) -> tuple[bytes, Reply]:
+    def transfer(self, command: bytes, max_bytes: int | None = None) -> tuple[bytes, Reply]:
         """What the command sends over a data connection, and its final reply."""
         port = self._data_port()
         # Whatever address the server names, data comes only from the host that we are already talking to.
@@ -164,7 +164,7 @@ class Connection:
                 # Servers commonly insist on the control connection's session.
                 session = self._socket.session
                 self._data = self.server.tls.wrap_socket(self._data, server_hostname=self.server.host, session=session)
-            data = self._receive_all(self._data)
+            data = self._receive_all(self._data, max_bytes or MAX_LISTING_BYTES)
         finally:
             self._data.close()
         while reply.code < 200:
@@ -230,12 +230,12 @@ class Connection:
             self._buffer += received
         return place
 
-    def _receive_all(self, channel: socket.socket) -> bytes:
+    def _receive_all(self, channel: socket.socket, max_bytes: int) -> bytes:
         deadline = time.monotonic() + self.timeout_seconds * _LISTING_PATIENCE
         data = bytearray()
         while received := channel.recv(1 << 16):
             data += received
-            _check_bounds(len(data), MAX_LISTING_BYTES, deadline)
+            _check_bounds(len(data), max_bytes, deadline)
         if isinstance(channel, ssl.SSLSocket):
             with suppress(OSError):  # Some servers report a failure unless TLS is shut down in form.
                 channel.settimeout(0)

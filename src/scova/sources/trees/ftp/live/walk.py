@@ -7,6 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from scova.sources.outcomes import Reason
+from scova.sources.trees.file_tree import Gap
 from scova.sources.trees.ftp.listings.listing import MAX_LOGGED_LINES, ListingReader
 from scova.sources.trees.ftp.live.connection import (
     Connection,
@@ -18,7 +19,7 @@ from scova.sources.trees.ftp.live.connection import (
 )
 from scova.sources.trees.ftp.live.frontier import MAX_DEPTH, FolderFrontier, WaitingFolder
 from scova.sources.trees.ftp.live.methods import Listing, Methods
-from scova.sources.trees.ftp.missing import INCOMPLETE, UNREADABLE, Gap
+from scova.sources.trees.names.missing import INCOMPLETE, UNREADABLE
 from scova.store.catalogs.entry_columns import Entry, EntryKind
 
 MAX_ENTRIES = 500_000_000

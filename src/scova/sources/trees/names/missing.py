@@ -9,20 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from scova.columns.types import Ints, Keys, Mask
+from scova.sources.trees.file_tree import Gap
 from scova.store.catalogs.entry_columns import Entries, raw_list, raw_strings
 
 UNREADABLE, INCOMPLETE = "unreadable folder", "incomplete folder"
 
 _NAMES_SAMPLED = 200
-
-
-@dataclass(frozen=True)
-class Gap:
-    """A folder that was not read whole. `seen` names what was found in it all the same."""
-
-    reason: str
-    detail: str
-    seen: frozenset[bytes] = frozenset()
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ from functools import cached_property
 
 from scova.sources.job import Job
 from scova.sources.policy import decisions, losses
-from scova.sources.trees.ftp.intake import Intake
-from scova.sources.trees.ftp.missing import INCOMPLETE, Gap, Missing, missing_from, moved_shares, paths_in, split_path
+from scova.sources.trees.file_tree import Gap
+from scova.sources.trees.names.intake import Intake
+from scova.sources.trees.names.missing import INCOMPLETE, Missing, missing_from, moved_shares, paths_in, split_path
 from scova.store.catalogs.entry_columns import Entries, readable
 
 _NOUN = "files and folders"

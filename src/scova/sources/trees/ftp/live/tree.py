@@ -1,28 +1,25 @@
-"""How is a live server refreshed?"""
+"""How is a live FTP server listed, and a file of it fetched?"""
 
 import re
 import ssl
-import threading
 import time
-from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from urllib.parse import unquote_to_bytes, urlsplit
 
 from scova.errors import SourceError
 from scova.sources.authorities import tls_context
-from scova.sources.job import Job
 from scova.sources.outcomes import Reason
 from scova.sources.policy import decisions
 from scova.sources.settings.source import Source
-from scova.sources.trees.ftp.intake import Intake
+from scova.sources.trees.file_tree import TopError
 from scova.sources.trees.ftp.listings.listing import ListingReader
 from scova.sources.trees.ftp.live.connection import Connection, EndlessError, FtpError, GarbledError, LoginError, Server
 from scova.sources.trees.ftp.live.methods import Listing, Methods, refused
-from scova.sources.trees.ftp.live.walk import ServerWalk, WalkLimits, WalkOutcome, describe
-from scova.sources.trees.ftp.missing import Gap, split_path
-from scova.sources.trees.ftp.settle import Settling
-from scova.store.catalogs.entries import CHUNK_ENTRIES, timestamp
-from scova.store.catalogs.entry_columns import Entries, Entry, EntryKind, entry_url, readable
+from scova.sources.trees.ftp.live.walk import ServerWalk, WalkLimits, describe
+from scova.sources.trees.names.missing import split_path
+from scova.sources.trees.server_tree import OnFolder, ServerTree
+from scova.store.catalogs.entry_columns import EntryKind, entry_url, readable
 
 _CONNECTIONS = 3
 _RETRY_SECONDS = (0.2, 1.0)
@@ -31,67 +28,64 @@ _NOT_FOR_NOW = re.compile(r"(?i)maintenance|later|temporar|busy")
 _QUOTED_PATH = re.compile(rb'"((?:[^"]|"")*)"')
 
 
-class _TopError(SourceError):
-    """The server answers, but the source's folder `is_closed`, or else is gone."""
-
-    def __init__(self, message: str, *, is_closed: bool) -> None:
-        super().__init__(message)
-        self.is_closed = is_closed
-
-
-class ServerRefresh:
-    """`run` blocks; `stop` may be called from another thread, and leaves the old entries as they were."""
-
-    def __init__(self, job: Job) -> None:
-        self._job, self._source = job, job.source
-        self._server = _server_of(job.source)
-        self._base_url = _in_own_encoding(job.source)
-        self._stopped = threading.Event()
+class FtpTree(ServerTree):
+    def __init__(self, source: Source) -> None:
+        super().__init__(source, _in_own_encoding(source))
+        self._server = _server_of(source)
         self._connection: Connection | None = None
         self._walk: ServerWalk | None = None
-        self._waiting: list[tuple[bytes, list[Entry]]] = []
-        self._waiting_entries = 0
+        self._unread_lines: list[tuple[bytes, int, bytes]] = []
+
+    def connect(self) -> None:
+        try:
+            self._methods, self._top = self._start()
+        finally:
+            # curl reads ftps:// as TLS from the first byte, and reaches an AUTH TLS server through ftp://.
+            if self._server.tls and not self._server.tls_from_start:
+                self.base_url = "ftp" + self.base_url.removeprefix("ftps")
+
+    def walk(self, found: OnFolder, enters: Callable[[bytes], bool]) -> None:
+        source = self.source
+        limits = WalkLimits(source.connections or _CONNECTIONS, source.rate, source.depth, enters)
+        self._walk = ServerWalk(self._server, self._methods, limits, found)
+        if not self.stopped.is_set():
+            connection, self._connection = self._connection, None
+            outcome = self._walk.run(connection, self._top)
+            self.gaps.update(outcome.gaps)
+            self.method, self._unread_lines = self._methods.name, outcome.unread_lines
+
+    def open(self, place: bytes) -> bytes:
+        if self.stopped.is_set():
+            raise FtpError("the crawl was stopped")
+        try:
+            if not (connection := self._connection):
+                connection = self._connect()
+                connection.ask(b"TYPE I")
+            body, reply = connection.transfer(b"RETR " + self._methods.top + place, self.source.max_body_bytes)
+        except OSError:
+            self._hang_up()
+            raise
+        if not reply.is_good:
+            refusal = refused(connection, reply)
+            raise (PermissionError if refusal.is_closed else OSError)(refusal.problem)
+        return body
 
     def stop(self) -> None:
-        self._stopped.set()
+        super().stop()
         if self._walk:
             self._walk.halt()
-        elif self._connection:
-            self._connection.interrupt()
+        if connection := self._connection:
+            connection.interrupt()
 
-    def run(self) -> None:
-        source = self._source
-        try:
-            methods, top = self._start()
-            self._intake = self._new_intake()
-            limits = WalkLimits(source.connections or _CONNECTIONS, source.rate, source.depth, self._intake.enters)
-            self._walk = ServerWalk(self._server, methods, limits, self._found)
-            if self._stopped.is_set():
-                return
-            outcome, method = self._walk.run(self._connection, top), methods.name
-        except _TopError as error:
-            self._intake = self._new_intake()
-            if not (self._intake.old.count or self._intake.old.withheld):
-                raise
-            reason = Reason.FORBIDDEN if error.is_closed else Reason.NOT_FOUND
-            outcome, method = WalkOutcome({b"": Gap(reason.value, str(error))}), self._intake.old.method
-        finally:
-            self._hang_up()
-        if self._stopped.is_set():
-            self._intake.discard()
-            return
-        self._flush()
-        self._intake.narrow()
-        Settling(self._job, self._intake, outcome.gaps).run()
-        urls = (entry_url(self._intake.base_url, path) for path in outcome.gaps)
-        since = {url: self._intake.old.unread_since.get(url, int(time.time())) for url in urls}
-        self._job.progress.entries = self._intake.finish(method, since)
-        self._report(outcome, since)
+    def close(self) -> None:
+        self._hang_up()
 
-    def _new_intake(self) -> Intake:
-        # curl reads ftps:// as TLS from the first byte, and reaches an AUTH TLS server through ftp://.
-        is_explicit = self._server.tls and not self._server.tls_from_start
-        return Intake(self._job.catalog, self._source, "ftp" + self._base_url[4:] if is_explicit else self._base_url)
+    def lines_not_understood(self, codec: str) -> list[tuple[str, str]]:
+        """The URL and the detail to log for each."""
+        return [
+            (f"{self.url(folder)}#{number}", f"line {number}: {self._server.without_secrets(readable(line, codec))}")
+            for folder, number, line in self._unread_lines
+        ]
 
     def _start(self) -> tuple[Methods, Listing]:
         """Log in, list the top folder and choose how to list the rest."""
@@ -103,15 +97,15 @@ class ServerRefresh:
                 self._hang_up()
                 may_pass = type(error) in (FtpError, ConnectionResetError, BrokenPipeError)
                 wait = next(waits, None) if may_pass else None
-                if wait is None or self._stopped.wait(wait):
-                    message = f"cannot read {self._source.location}: {self._explain(error)}"
+                if wait is None or self.stopped.wait(wait):
+                    message = f"cannot read {self.source.location}: {self._explain(error)}"
                     if self._is_shut_out(error):
-                        raise _TopError(message, is_closed=True) from None
+                        raise TopError(message, is_closed=True) from None
                     raise SourceError(message) from None
 
     def _is_shut_out(self, error: OSError) -> bool:
         """Does the server now ask for a password, which this source's visitors are not known to have?"""
-        text, has_private_login = str(error), self._source.private and self._source.has_login
+        text, has_private_login = str(error), self.source.private and self.source.has_login
         return (
             isinstance(error, LoginError)
             and text.startswith("530")
@@ -124,8 +118,8 @@ class ServerRefresh:
         methods = Methods(self._enter_top(connection))
         top = methods.list_top(connection, reader)
         if top.problem and not top.entries:
-            message = f"cannot list {self._source.location}: {top.problem}"
-            raise _TopError(message, is_closed=True) if top.is_closed else SourceError(message)
+            message = f"cannot list {self.source.location}: {top.problem}"
+            raise TopError(message, is_closed=True) if top.is_closed else SourceError(message)
         has_folders = any(entry[1] == EntryKind.FOLDER for entry in top.entries)
         if not top.entries:
             return methods, top
@@ -133,7 +127,7 @@ class ServerRefresh:
             top = methods.try_stat(connection, reader, top)
         except OSError:  # The server took it badly; the next connection does without.
             self._hang_up()
-        if not methods.stat and has_folders and not self._source.exclude and self._source.depth is None:
+        if not methods.stat and has_folders and not self.source.exclude and self.source.depth is None:
             try:
                 methods.try_recursion(self._connection or self._connect(), top)
             except OSError:
@@ -145,7 +139,7 @@ class ServerRefresh:
             return self._open()
         except (ssl.SSLError, ConnectionRefusedError) as error:
             # ftps:// names two things. A server that greets us in the clear, or is not on port 990, wants AUTH TLS.
-            port = urlsplit(self._source.location).port
+            port = urlsplit(self.source.location).port
             is_plain = isinstance(error, ssl.SSLError) and not isinstance(error, ssl.SSLCertVerificationError)
             if not self._server.tls_from_start or not (
                 is_plain or (port is None and isinstance(error, ConnectionError))
@@ -157,7 +151,7 @@ class ServerRefresh:
     def _open(self) -> Connection:
         self._hang_up()
         self._connection = connection = Connection(self._server)
-        if self._stopped.is_set():
+        if self.stopped.is_set():
             connection.interrupt()
         connection.open()
         return connection
@@ -169,14 +163,14 @@ class ServerRefresh:
 
     def _enter_top(self, connection: Connection) -> bytes:
         """The absolute path of the source's folder. As for curl, a URL's path starts at the login's own folder."""
-        path = unquote_to_bytes(urlsplit(self._base_url).path[1:])
+        path = unquote_to_bytes(urlsplit(self.base_url).path[1:])
         reply = connection.ask(b"CWD " + (path if path.startswith(b"/") else b"./" + path)) if path else None
         if reply and not reply.is_good:
             hint = "" if path.isascii() else "; if the server's names are not in UTF-8, give --encoding"
             refusal = refused(connection, reply)
-            message = f"cannot open the folder {self._source.location}: {refusal.problem}{hint}"
+            message = f"cannot open the folder {self.source.location}: {refusal.problem}{hint}"
             if refusal.is_closed:
-                raise _TopError(message, is_closed=b"denied" in reply.text.lower() or not _is_gone(connection, path))
+                raise TopError(message, is_closed=b"denied" in reply.text.lower() or not _is_gone(connection, path))
             raise SourceError(message)
         quoted = _QUOTED_PATH.search(connection.ask(b"PWD").text)
         top = quoted[1].replace(b'""', b'"') if quoted else b"/" + path.lstrip(b"/")
@@ -188,50 +182,12 @@ class ServerRefresh:
         if isinstance(error, LoginError):
             if not self._server.tls and _WANTS_TLS.search(str(error)):
                 return f"the server insists on TLS ({error}); use ftps://"
-            if self._source.login:
+            if self.source.login:
                 return f"the server refused the login ({error}); check the user and password"
             return f"the server takes no anonymous login ({error}); give one with --login USER:PASSWORD"
         if isinstance(error, FtpError) and not isinstance(error, GarbledError | EndlessError):
             return str(error)
         return f"{describe(error)}; check the address, and that the server is running"
-
-    def _found(self, folder: bytes, entries: list[Entry]) -> None:
-        progress = self._job.progress
-        progress.done += 1
-        progress.found = max(progress.found, 1) + sum(entry[1] == EntryKind.FOLDER for entry in entries)
-        progress.entries += len(entries)
-        self._waiting.append((folder, sorted(entries)))
-        self._waiting_entries += len(entries) + 1
-        if self._waiting_entries >= CHUNK_ENTRIES:
-            self._flush()
-
-    def _flush(self) -> None:
-        # Sorted, so that an unchanged small server gives the same chunk, and its name index is not built again.
-        self._intake.add(Entries.of(sorted(self._waiting)))
-        self._waiting, self._waiting_entries = [], 0
-
-    def _report(self, outcome: WalkOutcome, since: dict[str, int]) -> None:
-        job, base_url, codec = self._job, self._intake.base_url, self._intake.encoding()[1]
-        job.catalog.clear_log()
-        job.progress.skipped = len(outcome.gaps)
-        examples: dict[str, tuple[int, bytes]] = {}
-        for path, gap in outcome.gaps.items():
-            url = entry_url(base_url, path)
-            job.catalog.log(url, gap.reason, f"{gap.detail} (since {timestamp(since[url])})")
-            examples[gap.reason] = min(examples.get(gap.reason, (since[url], path)), (since[url], path))
-        for reason, count in Counter(gap.reason for gap in outcome.gaps.values()).items():
-            first, path = examples[reason]
-            folders = f"{count:,} folders were" if count > 1 else "1 folder was"
-            shown = readable(path, codec)
-            job.notes.append(
-                f"{reason}: {folders} not read whole, /{shown if len(shown) < 80 else shown[:77] + '...'} "
-                f"since {timestamp(first)} ({outcome.gaps[path].detail}); see scova log"
-            )
-        for path, number, line in outcome.unread_lines:
-            detail = f"line {number}: {self._server.without_secrets(readable(line, codec))}"
-            job.catalog.log(f"{entry_url(base_url, path)}#{number}", "unreadable line", detail)
-        if outcome.unread_lines:
-            job.notes.append(f"{len(outcome.unread_lines):,} lines of listings were not understood; see scova log")
 
 
 def _is_gone(connection: Connection, folder: bytes) -> bool:

@@ -1,0 +1,57 @@
+"""Is this page a hit of its own, and which of the URLs that show one page is the hit?
+
+These are pure decisions, the same for every kind of source.
+"""
+
+from collections.abc import Callable
+
+from scova.indexing.fetched import ReadPage, Unreadable
+from scova.sources.outcomes import Reason, Skipped
+
+NOINDEX_HEADER = Skipped(Reason.NOINDEX, "its X-Robots-Tag header says so")
+
+_MAX_REDIRECT_SECONDS = 10
+_MAX_REDIRECT_BULK = 150
+# What counts against a copy, the gravest first. Each outweighs all that follow, and the length of any URL.
+_NAMES_ANOTHER, _IS_ALIAS, _IS_UNENCRYPTED, _HAS_QUERY = (1 << bit for bit in (20, 19, 18, 17))
+
+
+def refresh_target(page: ReadPage, spell: Callable[[str], str] = lambda url: url.partition("#")[0]) -> str | None:
+    """The other page that its meta refresh leads to, on the web or in a source like its own."""
+    own_scheme = page.url[: page.url.find(":") + 1]
+    if not page.refresh or not page.refresh[1].startswith(("http://", "https://", own_scheme)):
+        return None
+    target = spell(page.refresh[1])
+    return target if target != page.url else None
+
+
+def why_left_out(page: ReadPage, refresh: str | None, *, header_says_noindex: bool = False) -> Skipped | None:
+    """`refresh` is its `refresh_target`, and the detail of a redirect.
+
+    A meta refresh makes a redirect of a page that has next to nothing to read, and no time to read it. Such a stub
+    often says `noindex` too, but its page has moved and is not closed.
+    """
+    is_stub = page.refresh and page.refresh[0] <= _MAX_REDIRECT_SECONDS and page.stored.bulk <= _MAX_REDIRECT_BULK
+    if refresh and is_stub:
+        return Skipped(Reason.REDIRECT, refresh)
+    if page.noindex:
+        return Skipped(Reason.NOINDEX, "its robots meta tag says so")
+    return NOINDEX_HEADER if header_says_noindex else None
+
+
+def why_unread(document: Unreadable) -> Skipped:
+    if document.closed:
+        return Skipped(Reason.NOINDEX if document.noindex else Reason.PASSWORD, document.detail)
+    return Skipped(Reason.UNREADABLE, document.detail)
+
+
+def copy_rank(url: str, canonical: str | None = None, *, is_alias: bool = False, start_url: str | None = None) -> int:
+    """Of copies, the hit has the least rank, and then the least URL, in whatever order they were read.
+
+    It is the canonical URL, else no alias, else the shortest. A site that is crawled from `start_url` answers at many
+    spellings: there that URL is the canonical one, and https and a plain path come before shortness.
+    """
+    rank = len(url) + _NAMES_ANOTHER * (url != (start_url or canonical or url)) + _IS_ALIAS * is_alias
+    if start_url:
+        rank += _IS_UNENCRYPTED * (not url.startswith("https:")) + _HAS_QUERY * ("?" in url)
+    return rank
