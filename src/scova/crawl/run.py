@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from scova.crawl.meaning import follow
 from scova.errors import IndexBusyError, SourceError, UsageError
 from scova.processes.tasks import Stopped, run_to_end
 from scova.processes.workers import Workers
@@ -76,7 +77,8 @@ def crawl(
             delete_discarded(writer)
             if is_new:
                 writer.forget_if_empty()
-    status = Status(tuple(SourceStatus.of(entry) for entry in _as_readers_see(index, run.entries)))
+    meaning = follow(index, progress, stop)
+    status = Status(tuple(SourceStatus.of(entry) for entry in _as_readers_see(index, run.entries)), meaning)
     if any(progress.phase == "failed" for progress in run.progress.values()):
         raise CrawlError(status)
     return status

@@ -13,6 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from scova.columns.layout import LAYOUT
+from scova.crawl.meaning import follow
 from scova.errors import IndexBusyError, StorageError
 from scova.index.damage import catalog_damage
 from scova.sources.kinds import with_traits
@@ -46,6 +47,8 @@ def upgrade(index: Path, outdated_file: Path, report: Report) -> None:
             f"the disk that holds {index} is too full to upgrade the index, and nothing is lost; free some space, or "
             "drop a source with `scova remove SOURCE`, and the next command goes on with the upgrade"
         ) from error
+    if (meaning := follow(index, briefly=True)) and meaning.waiting_pages:
+        report("The larger model has pages left to read; the next crawl, or `scova meaning on`, goes on with them.")
 
 
 def _check_writable(index: Path) -> None:

@@ -30,7 +30,7 @@ class Progress:
     """Collectors set `done` and `found`: the URLs, files or folders dealt with, and those known so far."""
 
     location: str
-    phase: Literal["waiting", "collecting", "indexing", "done", "failed"] = "waiting"
+    phase: Literal["waiting", "collecting", "indexing", "vectors", "done", "failed"] = "waiting"
     done: int = 0
     found: int = 0
     pages: int = 0  # New or changed in this run.
