@@ -113,6 +113,3 @@ def source_tables_of(snapshot: Snapshot) -> list[SourceTable]:
     ]
     snapshot.visibility.forget_keys()
     return source_tables
-
-
-shelves_of = source_tables_of
