@@ -9,4 +9,4 @@ def warm_up(folder_and_seconds: tuple[str, float]) -> None:
     """A search's own time limit becomes the server's, and a first one loads all that the next will need."""
     folder, seconds = folder_and_seconds
     set_query_seconds(seconds)
-    screens.search_page(VisitorRequest(folder, {"q": "warm up"}))
+    screens.warm_up(VisitorRequest(folder, {}))

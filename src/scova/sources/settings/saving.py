@@ -34,8 +34,14 @@ def saved_sources(index: Path) -> list[Source]:
         manifest, pending = read_current(index)
     except NoIndexError:
         return []
-    with storage_errors(index):
-        return [Source.from_json(_saved_settings(index, entry.id, pending)) for entry in manifest.sources]
+    try:
+        with storage_errors(index):
+            return [Source.from_json(_saved_settings(index, entry.id, pending)) for entry in manifest.sources]
+    except StorageError:
+        # A writer may have removed a source since the manifest was read.
+        if read_current(index) == (manifest, pending):
+            raise
+        return saved_sources(index)
 
 
 def _saved_settings(index: Path, key: str, pending: Mapping[str, Pending]) -> dict[str, Any]:

@@ -22,7 +22,6 @@ from scova.text.fold import fold_text
 from scova.text.stems import stem, stem_all
 from scova.text.tokens import is_ideograph
 
-MAX_SECONDS = 10.0
 # Pairs of term and page that one search may hold, at some 24 bytes each.
 MAX_POSTINGS = 40_000_000
 
