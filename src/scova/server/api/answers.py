@@ -35,7 +35,7 @@ def find(snapshot: Snapshot, choices: Choices, *, facets: bool, prefix: bool) ->
     if not prefix or typing or not choices.query[-1:].isalnum() or _is_answered(choices.query, results):
         return results, False
     try:
-        begun = search(choices.query + "*", exact=True)
+        begun = search(choices.query + "*", exact=not any_word)
     except QueryTimeoutError:
         raise
     except QueryError:  # the last term is a filter, which takes no wildcard

@@ -83,7 +83,7 @@ class Places:
 
 def local_root(source: SourceView) -> str:
     """The file:// URL that a local source's pages are under."""
-    if source.base_url or source.kind != "folder":
+    if source.base_url or not source.entry.is_local_folder:
         return source.base_url or ""
     return Path(source.location).as_uri().removesuffix("/") + "/"
 

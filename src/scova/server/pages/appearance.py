@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 
 from scova.errors import UsageError
+from scova.server.pages.rendering import render
 
 MAX_LOGO_BYTES = 512 << 10
 MAX_NAME_CHARACTERS = 80
@@ -44,12 +45,7 @@ class Appearance:
         return f"--accent-light:{light};--accent-dark:{dark}"
 
     def default_logo(self) -> bytes:
-        return (
-            '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32" width="32" height="32">'
-            f'<rect width="32" height="32" rx="9" fill="{self.colour}"/>'
-            '<path d="M21 14.5a6.5 6.5 0 1 1-13 0 6.5 6.5 0 0 1 13 0zm-1.7 4.8L24 24" fill="none" stroke="#fff"'
-            ' stroke-width="2.6" stroke-linecap="round"/></svg>'
-        ).encode()
+        return render("logo.svg", "en", colour=self.colour).encode()
 
 
 def logo_type(image: bytes) -> str:

@@ -25,7 +25,6 @@ from scova.server.pages.fragments import (
 from scova.server.pages.rendering import Html, marked_query, render
 from scova.server.pages.translations import LANGUAGE_NAMES, LANGUAGES, format_count, translate
 from scova.server.workers.calls import Answer, VisitorRequest
-from scova.text.word_vectors import word_vectors
 
 _MAX_FACET_VALUES = 8
 
@@ -55,13 +54,6 @@ def search_page(visit: VisitorRequest) -> Answer:
     if results is None:
         return Answer(html.encode(), "text/html", status)
     return Answer(html.encode(), "text/html", status, results.total, results.relaxed, results.corrected)
-
-
-def warm_up(visit: VisitorRequest) -> None:
-    """Load what a first visitor would wait for, even if the index is empty as yet."""
-    word_vectors()
-    for query in ("search", "how do I warm up a search"):
-        search_page(visit._replace(parameters={"q": query}))
 
 
 def help_page(visit: VisitorRequest) -> Answer:
