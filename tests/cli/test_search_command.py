@@ -40,8 +40,21 @@ def test_a_query_may_begin_with_dashes(site):
     assert json.loads(site.run("search", "--cool", "--json").stdout)["total"] == 1
 
 
+def test_a_typo_is_corrected_and_says_how_to_search_as_typed(site):
+    lines = site.run("search", "cofee").stdout.splitlines()
+    assert lines[:4] == ["Showing results for: coffee", "For the words as typed, add --exact.", "", "1. Black"]
+
+
+def test_close_matches_are_marked_and_exact_leaves_them_out(site):
+    printed = site.run("search", "green", "coffee").stdout
+    assert printed.startswith("These results are the closest") and "Green (close match)" in printed
+    assert "close" not in site.run("search", "tea").stdout
+    done = run_scova("search", "--index", site.index.folder, "--batch", "--exact", input="green coffee\ncofee\ntea\n")
+    assert [json.loads(line)["total"] for line in done.stdout.splitlines()] == [0, 0, 2]
+
+
 def test_no_hits_is_success_with_a_suggestion(site):
-    done = site.run("search", "cofee")
+    done = site.run("search", "cofee", "--exact")
     assert done.returncode == 0
     assert "No hits" in done.stdout and "Did you mean: coffee" in done.stdout
 

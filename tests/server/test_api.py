@@ -30,15 +30,38 @@ def test_each_facet_value_narrows_to_its_count(server):
 def test_sorting_and_any_word(server):
     assert server.search("kettle", sort="size")["hits"][0]["title"] == "kettle manual.iso"
     assert server.search("m3 m4")["relaxed"]
+    assert server.search("m3 m4", exact="true")["total"] == 0
     assert not server.search("m3 m4", any="true")["relaxed"]
 
 
 def test_an_unfinished_word_is_searched_only_on_request(server):
-    assert server.search("gaiw")["total"] == 0
+    assert server.search("gaiw", exact=1)["total"] == 0
+    assert server.search("gaiw", typing="true")["hits"][0]["url"].endswith("teaware.html")
+    assert server.search("gaiw", prefix=1, any=1)["prefix"]
     answer = server.search("gaiw", prefix=1)
     assert answer["prefix"] and answer["hits"][0]["url"].endswith("teaware.html")
     assert not server.search("tea", prefix=1)["prefix"]
     assert server.search("nothingness size:>1mb", prefix=1)["total"] == 0
+
+
+def test_exact_leaves_out_corrections_and_close_matches(server, world):
+    answer = server.search("coppr kettle m3")
+    assert answer["corrected"] == "copper kettle m3" and not answer["relaxed"]
+    assert [hit["title"] for hit in answer["hits"] if hit["exact"]] == ["Kettle 3"] and answer["total"] > 1
+    assert server.search("copper kettle m3", exact="true")["total"] == 1
+    as_typed = server.search("coppr kettle m3", exact="true")
+    assert (as_typed["total"], as_typed["corrected"]) == (0, None)
+    assert world.index.search("copper kettle m3", exact=True).total == 1
+    assert world.index.search("m1", typing=True).total > world.index.search("m1").total
+
+
+def test_sources_are_searched_as_if_there_were_no_others(server, world):
+    answer = server.search("samovar copper kettle", sources=f"{world.local_id},unknown")
+    expected = world.index.search("samovar copper kettle", sources=[world.local_id])
+    assert [hit["title"] for hit in answer["hits"]] == [hit.title for hit in expected.hits] != []
+    assert server.search("coppr", sources=world.local_id)["corrected"] is None
+    assert server.get("/api/complete", q="copp", sources=world.local_id).json["completions"] == []
+    assert server.search("xylophonist", sources=world.private_id)["total"] == 0
 
 
 def test_completions_and_folders(server):
@@ -58,6 +81,9 @@ def test_completions_and_folders(server):
         ("/api/search?q=a&page=" + "9" * 5000, 400, "page must be"),
         ("/api/search?q=a&sort=colour", 400, "sort must be"),
         ("/api/search?q=a&any=perhaps", 400, "any must be"),
+        ("/api/search?q=a&exact=perhaps", 400, "exact must be"),
+        ("/api/search?q=a&typing=perhaps", 400, "typing must be"),
+        ("/api/search?q=a&exact=1&any=1", 400, "choose one"),
         ("/api/search?q=" + "tea+" * 10_000, 400, "characters"),
         ("/api/browse?url=ftp://files.test/nowhere/", 404, "no FTP folder"),
         ("/api/nothing", 404, "nothing at this address"),
@@ -88,6 +114,8 @@ def test_odd_text_in_any_parameter_never_fails_the_server(server, typed):
         "/?q=",
         "/?q=tea&type=",
         "/?q=tea&ui=",
+        "/?q=tea&exact=",
+        "/?q=tea&sources=",
         "/api/search?q=",
         "/api/complete?q=",
         "/browse?url=ftp://",

@@ -203,7 +203,7 @@ def check_search_page(server, text, chance):
                 narrower.append(target)
         for order in page.select(".summary nav a, .pager a"):
             assert open_page(server, order.attrs["href"])[1] == total, order.attrs["href"]
-        for other in page.select(".notice a, .empty a"):
+        for other in page.select(".notice a, .empty a, .exactness"):
             open_page(server, other.attrs["href"])
         shown = len(page.select(".hits > li"))
         while following := page.select_one(".pager a[rel=next]"):
@@ -220,6 +220,8 @@ def test_no_query_fails_and_its_counts_agree(server, seed):
     chance = random.Random(seed)
     for _ in range(QUERIES_FOR_EACH_SEED):
         text = query(chance)
-        check_api(server, q=text, **chance.choice([{}, {}, {"any": "true"}, {"prefix": "true"}]))
+        check_api(
+            server, q=text, **chance.choice([{}, {}, {"any": "true"}, {"prefix": "true"}, {"exact": 1}, {"typing": 1}])
+        )
         check_search_page(server, text, chance)
         assert server.get("/api/complete", q=text).status == 200, text

@@ -14,7 +14,7 @@ from scova.server.http.guard import RateLimit, client_of
 
 def test_a_private_source_leaves_no_trace(server, world):
     assert server.search("xylophonist", server.bearer)["total"] == 1
-    assert server.search("xylophonis", server.bearer)["suggestion"] == "xylophonist"
+    assert server.search("xylophonis", server.bearer)["corrected"] == "xylophonist"
     for query in (
         "xylophonist",
         "xylo*",
@@ -24,7 +24,9 @@ def test_a_private_source_leaves_no_trace(server, world):
         "pay.html",
     ):
         assert "intranet" not in str(server.search(query)["hits"])
-    assert server.search("xylophonis")["suggestion"] is None
+    for parameters in ({}, {"typing": 1}, {"exact": 1}, {"sources": world.private_id}):
+        answer = server.search("xylophonis", **parameters)
+        assert (answer["total"], answer["suggestion"], answer["corrected"]) == (0, None, None)
     assert server.get("/api/complete", q="xyloph").json["completions"] == []
     assert server.get("/opensearch/suggestions", q="xyloph").json[1] == []
     public, everything = (server.search("kettle", headers, facets=1) for headers in (None, server.bearer))

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+import turbohtml
 from playwright.sync_api import expect
 from support.browser import serious_findings
 
@@ -15,7 +16,7 @@ def test_results_and_completions_come_as_you_type(server, page):
     page.goto(server.url)
     page.keyboard.type("gaiw")
     expect(titles(page).first).to_contain_text("Pots, cups and kettles")
-    expect(page.locator("#results")).to_contain_text("words that begin this way")
+    expect(page).to_have_url(server.url + "?q=gaiw&typing=true")
     expect(page.get_by_role("option")).to_have_text(["gaiwan"])
     page.keyboard.press("ArrowDown")
     expect(page).to_have_url(server.url + "?q=gaiwan")
@@ -55,9 +56,9 @@ def test_back_undoes_paging_facets_and_queries(server, page):
 
 def test_a_slow_reply_never_replaces_a_newer_one(server, page):
     held = []
-    page.route(re.compile(r"q=oolong&part"), lambda route: held.append(route))
+    page.route(re.compile(r"q=oolong&typing=true&part"), lambda route: held.append(route))
     page.goto(server.url)
-    with page.expect_request(re.compile(r"q=oolong&part")):
+    with page.expect_request(re.compile(r"q=oolong&typing=true&part")):
         page.get_by_role("combobox").fill("oolong")
     page.get_by_role("combobox").fill("copper")
     expect(titles(page).first).to_contain_text("Kettle")
@@ -99,7 +100,8 @@ def test_arrow_keys_lead_back_to_the_typed_text_and_through_the_hits(server, pag
     for key, text in [("ArrowDown", "copper"), ("ArrowUp", "coppe"), ("Escape", "coppe")]:
         page.keyboard.press(key)
         expect(box).to_have_value(text)
-    expect(page.locator("#results:not([aria-busy])")).to_contain_text("words that begin this way")
+    expect(page.locator("#results:not([aria-busy])")).to_contain_text("Kettle")
+    expect(page).to_have_url(server.url + "?q=coppe&typing=true")
     links = page.locator(".hits h3 a")
     for key, focused in [("Down", links.first), ("Down", links.nth(1)), ("Up", links.first), ("Up", box)]:
         page.keyboard.press(f"Arrow{key}")
@@ -135,12 +137,75 @@ def test_a_page_past_the_end_shows_the_last(server, page):
     expect(titles(page)).to_have_count(5)
 
 
-def test_suggestions_and_the_relaxed_notice(server, page):
-    page.goto(server.url + "?q=gaiwan+porcelian")
-    expect(page.locator(".notice")).to_contain_text("No exact match")
-    page.get_by_role("link", name="gaiwan porcelain").click()
-    expect(page.get_by_role("combobox")).to_have_value("gaiwan porcelain")
-    expect(page.locator(".notice")).to_have_count(0)
+def test_a_typo_is_corrected_with_a_link_to_the_words_as_typed(server, page):
+    page.goto(server.url)
+    page.get_by_role("combobox").fill("gaiwan porcelian")
+    page.keyboard.press("Enter")
+    expect(page).to_have_url(server.url + "?q=gaiwan+porcelian")
+    expect(titles(page).first).to_contain_text("Pots, cups and kettles")
+    expect(page.get_by_role("status")).to_contain_text("Showing results for gaiwan porcelain")
+    assert serious_findings(page) == []
+    page.get_by_role("link", name="gaiwan porcelian").click()
+    expect(page).to_have_url(server.url + "?q=gaiwan+porcelian&exact=true")
+    expect(page.locator(".empty")).to_contain_text("Nothing matches “gaiwan porcelian”")
+    page.get_by_role("combobox").fill("coppr kettle ")
+    expect(page.locator(".notice")).to_contain_text("Showing results for copper kettle")
+
+
+def test_close_matches_are_marked_and_can_be_left_out(server, page):
+    page.goto(server.url + "?q=copper+kettle+m3")
+    hits = page.locator(".hits > li")
+    expect(hits.first).to_contain_text("Kettle 3")
+    count = hits.count()
+    expect(hits.filter(has_text="Close match")).to_have_count(count - 1)
+    assert count > 1 and "Close match" not in hits.first.text_content()
+    assert serious_findings(page) == []
+    page.get_by_role("link", name="Exact matches only").click()
+    expect(page.get_by_role("status")).to_have_text("1 result · Exact matches only")
+    page.get_by_role("link", name="Include close matches").click()
+    expect(hits).to_have_count(count)
+
+
+def test_a_question_that_no_page_has_every_word_of_is_answered_calmly(server, page):
+    page.goto(server.url + "?q=which+copper+gaiwan+is+made+of+porcelain")
+    expect(titles(page).first).to_contain_text("Pots, cups and kettles")
+    expect(page.locator(".remark")).to_have_text("These results are the closest to your words.")
+    expect(page.locator(".notice, .exactness")).to_have_count(0)
+
+
+@pytest.mark.parametrize("asked", ["q=kettle&exact=true", "q=kettl&typing=true"])
+def test_links_keep_how_the_words_are_taken(server, page, asked):
+    page.goto(f"{server.url}?{asked}")
+    for name in ("Pages", "Newest", "Next"):
+        with page.expect_response(re.compile("part=results")):
+            page.get_by_role("link", name=name).click()
+        expect(page.locator("#results:not([aria-busy])")).to_be_focused()
+    assert set(page.url.partition("?")[2].split("&")) == {*asked.split("&"), "kind=page", "sort=date", "page=2"}
+    expect(page.locator(".pager [aria-current]")).to_have_text("2")
+
+
+def test_the_url_gives_the_same_hits_while_typing_and_after_enter(server, page):
+    def check(address):
+        expect(page).to_have_url(server.url + address)
+        expect(page.locator("#results:not([aria-busy]) .hits")).to_be_visible()
+        shared = turbohtml.parse(server.get("/" + address, count=0).text)
+        expect(titles(page)).to_have_text([it.text for it in shared.select(".hits h3")])
+
+    page.goto(server.url)
+    page.get_by_role("combobox").fill("m1")
+    check("?q=m1&typing=true")
+    assert titles(page).count() > 1
+    page.keyboard.press("Enter")
+    check("?q=m1")
+    expect(titles(page)).to_have_text(["Kettle 1"])
+    page.go_back()
+    expect(page).to_have_url(server.url)
+
+
+def test_a_word_that_nothing_has_is_taken_as_unfinished_after_enter_too(server, page):
+    page.goto(server.url + "?q=gaiw")
+    expect(page.locator(".summary")).to_contain_text("words that begin this way")
+    expect(titles(page).first).to_contain_text("Pots, cups and kettles")
 
 
 def test_a_file_shows_its_facts_and_its_address_can_be_copied(server, page):
@@ -183,7 +248,13 @@ def test_a_local_page_cannot_run_its_scripts(server, browser):
 
 @pytest.mark.parametrize(
     ("target", "scheme", "width"),
-    [("", "dark", 1200), ("?q=kettle&ui=zh", "dark", 320), ("?q=size:>lots", "light", 320), ("help", "light", 320)],
+    [
+        ("", "dark", 1200),
+        ("?q=coppr+kettle+m3&ui=it", "dark", 320),
+        ("?q=kettle&ui=zh", "dark", 320),
+        ("?q=size:>lots", "light", 320),
+        ("help", "light", 320),
+    ],
 )
 def test_screens_are_accessible_and_fit(server, page, target, scheme, width):
     page.emulate_media(color_scheme=scheme)

@@ -79,10 +79,58 @@ def test_it_follows_a_dark_page_and_the_sites_own_button(host, page):
     expect(page.get_by_role("button")).to_have_count(0)
     page.get_by_role("link", name="Search").click()
     page.keyboard.type("coppr")
-    page.get_by_role("button", name="copper").click()
-    expect(page.get_by_role("status")).to_have_text("25 results")
+    expect(page.get_by_role("status")).to_contain_text("25 results · Showing results for copper")
     expect(page.locator(".widget")).to_have_class("widget dark")
     assert serious_findings(page) == []
+
+
+def test_a_corrected_query_can_be_searched_as_typed(host, page):
+    host(INLINE)
+    page.get_by_role("textbox").fill("coppr")
+    page.get_by_role("button", name="coppr").click()
+    expect(page.get_by_role("status")).to_contain_text("No results")
+    page.get_by_role("button", name="Include close matches").click()
+    expect(page.get_by_role("link")).to_have_count(8)
+
+
+def test_close_matches_are_marked_and_can_be_left_out(host, page):
+    host(INLINE)
+    page.get_by_role("textbox").fill("m3 copper kettle")
+    expect(page.get_by_role("link").nth(1)).to_contain_text("Close match")
+    expect(page.get_by_role("link").first).not_to_contain_text("Close match")
+    assert serious_findings(page) == []
+    page.get_by_role("button", name="Exact matches only").click()
+    expect(page.get_by_role("link")).to_have_count(1)
+    page.get_by_role("button", name="Include close matches").click()
+    expect(page.get_by_role("link").nth(1)).to_contain_text("Close match")
+
+
+def test_the_last_word_is_unfinished_only_while_it_is_typed(host, page, world):
+    host(INLINE)
+    page.get_by_role("textbox").fill("m1")
+    page.get_by_role("button", name="More results").click()
+    expect(page.get_by_role("link")).to_have_count(11)
+    page.get_by_role("textbox").fill("m1 ")
+    expect(page.get_by_role("link")).to_have_count(1)
+    page.clock.install(time=0)
+    page.clock.pause_at(60)
+    page.get_by_role("textbox").fill("m2")
+    with page.expect_request(re.compile("q=m2&")) as submitted:
+        page.keyboard.press("Enter")
+    assert "typing" not in submitted.value.url
+    expect(page).to_have_url(world.shop.url("/item2"))
+
+
+def test_a_source_is_chosen_before_anything_is_ranked_or_corrected(host, page, server):
+    shop = server.search("m3")["hits"][0]["source"]
+    tag = INLINE.replace("data-mode", f'data-source="{shop}" data-mode').replace("https://search.example.org", "")
+    # A page of the server's own origin may search every public source.
+    page.route(server.url + "host", lambda route: route.fulfill(content_type="text/html", body=tag))
+    page.goto(server.url + "host")
+    # Another source has the first two words, and hits that rank better.
+    page.get_by_role("textbox").fill("gaiwan porcelain m3 ")
+    expect(page.get_by_role("link")).to_contain_text(["Kettle 3"])
+    expect(page.get_by_role("status")).to_have_text("1 result · These results are the closest to your words.")
 
 
 def test_a_slow_reply_never_replaces_a_newer_one(host, page, server):
