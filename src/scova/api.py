@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from scova.crawl import meaning
 from scova.crawl.outdated import Result, upgrading
 from scova.store.catalogs.catalog import Catalog, LogEntry, StoredPage, storage_errors
 from scova.store.manifest import MANIFEST_NAME, source_folder
@@ -88,6 +89,7 @@ class Index:
         from scova.crawl.upkeep import remove_url
 
         self._upgrading(lambda: remove_url(self.folder, str(source_or_url)))
+        meaning.follow(self.folder, briefly=True)
         return str(source_or_url)
 
     def save(self, source: str | Path, **settings: Any) -> None:
@@ -96,11 +98,31 @@ class Index:
 
         self._upgrading(lambda: save_source(self.folder, source, settings))
 
-    def reindex(self) -> None:
+    def reindex(self, *, progress: OnProgress | None = None) -> None:
         """Rebuild everything that searches read from the stored pages, without the network."""
         from scova.crawl.upkeep import reindex
 
         self._upgrading(lambda: reindex(self.folder))
+        meaning.follow(self.folder, progress)
+
+    def meaning_on(
+        self,
+        model: str | Path | None = None,
+        *,
+        progress: OnProgress | None = None,
+        stop: threading.Event | None = None,
+    ) -> Status:
+        """Turn on the larger model, and return when its vectors are built. `progress` and `stop` are as for `crawl`.
+
+        `model` is "english", "multilingual", a name at the model hub, or a folder.
+        """
+        name = os.path.abspath(model) if isinstance(model, Path) else model
+        self._upgrading(lambda: meaning.turn_on(self.folder, name, progress, stop))
+        return self.status()
+
+    def meaning_off(self) -> None:
+        """Delete the larger model and its vectors from the index."""
+        self._upgrading(lambda: meaning.turn_off(self.folder))
 
     def search(
         self,
@@ -189,7 +211,8 @@ class Index:
 
     def status(self) -> Status:
         manifest, _ = self._upgrading(lambda: read_current(self.folder))
-        return Status(tuple(SourceStatus.of(entry) for entry in with_closure_notes(manifest.sources)))
+        sources = tuple(SourceStatus.of(entry) for entry in with_closure_notes(manifest.sources))
+        return Status(sources, meaning.meaning_status(self.folder))
 
     def log(self, *, sources: Collection[str] | None = None) -> Iterator[LogEntry]:
         """Every URL that was skipped or failed, source by source and in order."""
