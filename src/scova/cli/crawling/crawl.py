@@ -10,6 +10,7 @@ from scova.api import Index
 from scova.cli.common import counted, given, index_option, json_option, location_argument, print_json, safe, warn
 from scova.cli.crawling.progress import progress_display
 from scova.cli.setting_flags import setting_flags
+from scova.cli.tuning.meaning import warn_of_failure
 from scova.sources.kinds import KINDS
 from scova.store.status import SourceStatus, Status
 
@@ -68,6 +69,7 @@ def _report(status: Status, *, quiet: bool, json: bool) -> None:
             print(safe(summary(source)), flush=True)
         for note in source.notes:
             warn(f"{source.location}: {note}")
+    warn_of_failure(status.meaning)
     if json:
         print_json(status.to_json())
 

@@ -43,7 +43,8 @@ class _Lines:
         for source in sources:
             if source.phase != "waiting" and source.location not in self._started:
                 self._started.add(source.location)
-                print(f"Crawling {safe(source.location)}", file=sys.stderr, flush=True)
+                doing = "Building vectors for" if source.phase == "vectors" else "Crawling"
+                print(f"{doing} {safe(source.location)}", file=sys.stderr, flush=True)
             elif is_due and _is_running(source):
                 print(f"{safe(source.location)}: {_counts(source)}", file=sys.stderr, flush=True)
         if is_due:
@@ -86,11 +87,13 @@ def _bars() -> Iterator[OnProgress]:
 
 
 def _is_running(source: Progress) -> bool:
-    return source.phase in ("collecting", "indexing")
+    return source.phase in ("collecting", "indexing", "vectors")
 
 
 def _counts(source: Progress) -> str:
     if source.phase == "indexing":
         return "indexing"
+    if source.phase == "vectors":
+        return f"vectors for {source.done:,} of {source.found:,} passages"
     kept = f"{source.entries:,} listed" if source.entries else f"{source.pages:,} new or changed"
     return f"{source.done:,} of {source.found:,}, {kept}, {source.skipped:,} skipped"

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from scova.api import Index
+from scova.crawl.meaning import follow
 from scova.errors import IndexBusyError, ScovaError
 from scova.processes.child import send_news, stop_request
 from scova.server.records.link_reports import LinkReport, store_report
@@ -35,6 +36,10 @@ def run_job(folder: Path, action: str, locations: Sequence[str], settings: dict[
             if action == "crawl":
                 with Index(folder) as index:
                     index.crawl(*locations, progress=_report, stop=stop, **settings)
+            elif action == "meaning" and locations[0] == "resume":
+                follow(folder, _report, stop)
+            elif action == "meaning":
+                Index(folder).meaning_on(None if locations[0] == "auto" else locations[0], progress=_report, stop=stop)
             else:
                 _check_links(folder, locations[0], stop)
             break
@@ -55,7 +60,7 @@ def _check_links(folder: Path, location: str, stop: threading.Event) -> None:
     def report(pages: int, targets: int) -> None:
         if stop.is_set():
             raise _CheckStoppedError
-        send_news((pages, 0))
+        send_news((pages, 0, False))
 
     for source in saved_sources(folder):
         if source.location == location:
@@ -65,4 +70,5 @@ def _check_links(folder: Path, location: str, stop: threading.Event) -> None:
 
 
 def _report(sources: Sequence[Progress]) -> None:
-    send_news((sum(it.done for it in sources), sum(it.found for it in sources)))
+    is_on_vectors = any(it.phase == "vectors" for it in sources)
+    send_news((sum(it.done for it in sources), sum(it.found for it in sources), is_on_vectors))

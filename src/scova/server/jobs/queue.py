@@ -30,8 +30,8 @@ log = logging.getLogger("scova")
 
 @dataclass
 class QueuedJob:
-    action: Literal["crawl", "check"]
-    locations: tuple[str, ...]  # they hold no secret
+    action: Literal["crawl", "check", "meaning"]
+    locations: tuple[str, ...]  # they hold no secret; for "meaning", the model or "resume"
     # These two are for the crawl that the command line asks for. All others take the saved settings.
     settings: dict[str, Any] = field(default_factory=dict, repr=False)
     typed: tuple[str, ...] = field(default=(), repr=False)  # the locations as the admin gave them, with any login
@@ -42,6 +42,7 @@ class QueuedJob:
     error: str = field(default="", compare=False)
     was_stopped: bool = field(default=False, compare=False)
     is_held_up: bool = field(default=False, compare=False)  # it waits for another writer to let go of the index
+    is_on_vectors: bool = field(default=False, compare=False)  # only the larger model's work is left
 
     @property
     def label(self) -> str:
@@ -148,6 +149,10 @@ class Jobs:
                 if kind != NEWS:
                     has_answered = True
                     process.ask_to_stop()
+            resume = QueuedJob("meaning", ("resume",))
+            if job.is_on_vectors and not has_answered and any(it != resume for it in self.waiting):
+                process.ask_to_stop()  # Vectors can take hours, so they make way.
+                self.add(resume)
 
         process = StreamingWorker(take_replies, niceness=_NICENESS)
         await process.connect()
@@ -173,5 +178,5 @@ def _take_note(job: QueuedJob, kind: int, value: Any) -> None:
         log.error("the %s of %s failed", job.action, job.label, exc_info=value)
         job.error = f"the {job.action} of {job.label} failed; see the server's log"
     elif value:
-        done, found = value
+        done, found, job.is_on_vectors = value
         job.done, job.waiting = done, max(found - done, 0)
