@@ -3,10 +3,13 @@
 from scova.search.time_limit import set_query_seconds
 from scova.server.pages import screens
 from scova.server.workers.calls import VisitorRequest
+from scova.text.word_vectors import word_vectors
 
 
 def warm_up(folder_and_seconds: tuple[str, float]) -> None:
     """A search's own time limit becomes the server's, and a first one loads all that the next will need."""
     folder, seconds = folder_and_seconds
     set_query_seconds(seconds)
-    screens.warm_up(VisitorRequest(folder, {}))
+    word_vectors()  # even if the index is empty as yet
+    for query in ("search", "how do I warm up a search"):
+        screens.search_page(VisitorRequest(folder, {"q": query}))
