@@ -40,6 +40,7 @@ _COMMANDS = {
     "words": "tuning.words",
     "synonyms": "tuning.synonyms",
     "pins": "tuning.pins",
+    "meaning": "tuning.meaning",
 }
 
 _HELP = """Search an organisation's own web sites and file servers.

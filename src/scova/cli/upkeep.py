@@ -20,6 +20,8 @@ from scova.cli.common import (
     upgrade_index,
     warn,
 )
+from scova.cli.crawling.progress import progress_display
+from scova.cli.tuning.meaning import print_state, warn_of_failure
 from scova.crawl.outdated import upgrading
 from scova.errors import StorageError
 from scova.sources.kinds import KINDS
@@ -51,6 +53,8 @@ def status(index: Path, as_json: bool, verify: bool) -> None:
             print("\n  ".join(map(safe, _lines(source))))
         totals = f"{counted(found.pages, 'page')}, {counted(found.entries, 'file or folder', 'files and folders')}"
         print(f"{counted(len(found.sources), 'source')}: {totals}")
+        if found.meaning:
+            print_state(found.meaning)
     if damage := upgrading(opened.folder, lambda: find_damage(opened.folder, thorough=verify), show_progress):
         raise StorageError("\n".join(damage))
 
@@ -84,12 +88,14 @@ def reindex(index: Path) -> None:
     from scova.index.damage import page_damage
 
     opened = Index(index)
-    opened.reindex()
+    with progress_display() as show:
+        opened.reindex(progress=show)
     with storage_errors(opened.folder):
         for entry in read_manifest(opened.folder).sources:
             for message in page_damage(opened.folder, entry):
                 warn(f"left out: {message}")
     rebuilt = opened.status()
+    warn_of_failure(rebuilt.meaning)
     print(f"Reindexed {counted(rebuilt.pages, 'page')} of {counted(len(rebuilt.sources), 'source')}", file=sys.stderr)
 
 

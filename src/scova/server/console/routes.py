@@ -2,7 +2,7 @@
 
 from aiohttp import web
 
-from scova.server.console import appearance, reports, sources, tuning, workbench
+from scova.server.console import appearance, meaning, reports, sources, tuning, workbench
 from scova.server.console.views import Action, login, logout, redirect, signed_in
 
 
@@ -19,6 +19,7 @@ def routes() -> list[web.RouteDef]:
         "queries": (reports.queries_page, reports.save_keep_days),
         "queries.csv": (reports.queries_csv, None),
         **dict.fromkeys(tuning.LISTS, (tuning.list_page, tuning.change)),
+        "meaning": (meaning.meaning_page, meaning.change),
         "inspector": (workbench.inspector_page, None),
         "workbench": (workbench.workbench_page, workbench.run),
         "appearance": (appearance.appearance_page, appearance.save),

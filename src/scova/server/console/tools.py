@@ -1,8 +1,11 @@
 """What do the admin's tools find? These functions run in worker processes, and see private sources too."""
 
 import re
+from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
+from scova.crawl.meaning import meaning_status
 from scova.errors import UsageError
 from scova.server.http.audience import newest_snapshot, open_index
 from scova.server.pages.addresses import local_root
@@ -45,6 +48,11 @@ def inspect(folder: str, wanted: str) -> dict[str, Any]:
     blocks = [(it.kept, it.reason.explanation, it.text[:_MAX_TEXT_CHARACTERS]) for it in page.blocks[:_MAX_BLOCKS]]
     kept = sum(it.kept for it in page.blocks)
     return {"url": url, "title": page.title or url, "kept": kept, "total": len(page.blocks), "blocks": blocks}
+
+
+def larger_model(folder: str) -> dict[str, Any] | None:
+    status = meaning_status(Path(folder))
+    return asdict(status) if status else None
 
 
 def indexed_url(folder: str, typed: str) -> str:
