@@ -27,17 +27,31 @@ _BRITISH = (
     (r"(?<=fen)c(?=es?$)", "s"),
     (r"(?<=\w)[ao]e(?=[dmnst]\w{2})", "e"),
 )
+MAY_BE_BRITISH = re.compile(r"our|[bt]re|[iy]s[aei]|mme|[eo]ll|ogue|fence|[ao]e")
+_ENGLISH_PREFIXES = ("anti", "auto", "multi", "non", "pre", "re", "sub", "un")
+# Everyday words of the web and the office, and names that everyone knows, which the English list lacks.
+_NEWER_ENGLISH = frozenset(
+    """
+    admin admins airbnb api app apps bitcoin chatbot chatgpt covid cpu css csv dns docx dropbox ebook ebooks ecommerce
+    eduroam elearning emoji emojis faq faqs ftp gdpr gif github gmail gps hashtag html http https icloud instagram ios
+    ipad jpeg jpg json linkedin livestream logoff logout macos netflix onboarding onedrive pdf pdfs php png pptx repo
+    selfie signin signup sms spotify sql ssh ssl svg tiktok uber url urls usb venmo vlog voip vpn webinar webinars
+    webmail whatsapp wifi xlsx xml youtube
+    """.split()  # noqa: SIM905
+)
 
 
 def is_listed(word: str, language: str) -> bool:
     """Whether a folded word is one of the language. It never is in a language that has no list."""
     if language not in LISTED_LANGUAGES:
         return False
-    return _holds(language, word) or (language == "en" and american_spelling(word) is not None)
+    return _holds(language, word) or (language == "en" and (word in _NEWER_ENGLISH or bool(american_spelling(word))))
 
 
 def american_spelling(word: str) -> str | None:
     """`color` for `colour`; None unless the word is a British spelling."""
+    if not MAY_BE_BRITISH.search(word) or _holds("en", word):
+        return None
     respelt = word
     for british, american in _BRITISH:
         respelt = re.sub(british, american, respelt)
@@ -47,7 +61,14 @@ def american_spelling(word: str) -> str | None:
 
 
 def is_compound(word: str, language: str) -> bool:
-    """Whether it is two listed words, as `smartphone` and `Druckertreiber` are. No list has all of those."""
+    """Whether it is two listed words, as `smartphone` and `Druckertreiber` are, or one with a prefix."""
+    for prefix in _ENGLISH_PREFIXES if language == "en" else ():
+        if (
+            word.startswith(prefix)
+            and len(word) >= len(prefix) + _MIN_COMPOUND_PART
+            and _holds("en", word[len(prefix) :])
+        ):
+            return True
     cuts = range(_MIN_COMPOUND_PART, len(word) - _MIN_COMPOUND_PART + 1) if language in LISTED_LANGUAGES else ()
     return any(
         _holds(language, word[cut:]) and (_holds(language, word[:cut]) or _holds(language, word[:cut].rstrip("s")))

@@ -36,8 +36,11 @@ _LETTERS = re.compile(rf"[^\W_{UNSPACED}]+")
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}\uff9e\uff9f]+")
 
 
-def completions(snapshot: Snapshot, typed: str, limit: int = 8) -> list[str]:
-    """Whole queries that go on from `typed`, best first. A filter's value or a finished word has none."""
+def completions(snapshot: Snapshot, typed: str, limit: int = 8, refine: str = "") -> list[str]:
+    """Whole queries that go on from `typed`, best first. A filter's value or a finished word has none.
+
+    `refine` holds filters that were chosen apart from the text.
+    """
     spans = token_spans(typed) if len(typed) <= MAX_TYPED_CHARACTERS else []
     if not spans or spans[-1][1] != len(typed) or limit < 1:
         return []
@@ -49,6 +52,8 @@ def completions(snapshot: Snapshot, typed: str, limit: int = 8) -> list[str]:
     last = typed[start:]
     if root is None or not words or words[-1] != fold(last):
         return []
+    if refine and (refinement := parse(refine).root):
+        root = And((root, refinement))
     if is_ideograph(last):
         return _distinct([typed + ending for ending in _unspaced_endings(snapshot, typed, root, words, limit)])
     found = Limits(snapshot, root).lexicons

@@ -28,12 +28,12 @@ from scova.search.assist.lexicon import as_written, lexicons, stand_in_a_row
 from scova.search.assist.limits import Limits
 from scova.search.assist.suggest import MAX_CORRECTIONS, edits_away, named_words, two_words
 from scova.search.retrievers.words.lookup import Lookup
+from scova.search.retrievers.words.occurrences import find
 from scova.search.rewriting import prefixes
 from scova.search.rewriting.dictionary import dictionary
 from scova.search.rewriting.spellings import with_spellings
 from scova.search.rewriting.synonyms import is_in_a_synonym
 from scova.text.fold import fold
-from scova.text.real_words import american_spelling
 from scova.text.slips import COMMON_SLIP, slip_cost
 from scova.text.tokens import is_ideograph, token_spans
 
@@ -46,12 +46,13 @@ _MAX_COSTS = (0.0, 0.0, 0.0, 3.0, 5.0, 6.5, 7.0, 7.5, 8.5, 9.5, 10.5, 11.5, 13.0
 # More is believed of a word that stands with the query's other words, and less of a short word that is a rare name.
 _SUPPORTED_LETTERS, _RARE_NAME_LETTERS = 1, 1
 _RARE_PAGES, _SHORT_LETTERS = 3, 5
+_ACRONYM_LETTERS, _MIN_SHARE_IN_CAPITALS = 4, 0.1
 # Without a word list, a real word that the site lacks cannot be told from a typo.
 _UNLISTED_LETTERS = 2
 
 # What a candidate gains, in the units of a slip's cost: by the logarithm of its pages, by sharing a page with all the
-# other words, and by standing right beside one of them.
-_PAGES_WORTH, _COMPANY_WORTH, _NEIGHBOUR_WORTH = 0.5, 5.0, 2.5
+# other words, and by the logarithm of the times that it stands right beside one.
+_PAGES_WORTH, _COMPANY_WORTH, _NEIGHBOUR_WORTH = 0.5, 5.0, 1.2
 # A slip wins over a completion of the last word only if its word is on so many times as many pages.
 _FAR_COMMONER = 10
 
@@ -110,7 +111,7 @@ class _Corrector:
 
     def edits(self) -> list[_Edit]:
         """None at all if most of the unknown words are near nothing: the query is nonsense, or is from elsewhere."""
-        rows = [row for term, row in self._rows if term in self._in_doubt]
+        rows = [row for term, row in self._rows if term in self._in_doubt and not self._is_being_typed(row)]
         unknown = [token for row in rows for token in row if self._is_unknown(token.word)]
         if len(unknown) > MAX_CORRECTIONS:
             return []
@@ -135,32 +136,35 @@ class _Corrector:
         words, typed = [token.word for token in row], self._text[row[0].start : row[-1].end]
         if any(map(is_ideograph, words)) or stand_in_a_row(self._everywhere, words):
             return None
-        if self._is_being_typed(row[-1]) and prefixes.completions(self._limits, [], words):
-            return None
         if is_in_a_name(self._snapshot, typed.lower()) or all(is_in_a_synonym(self._snapshot, it) for it in words):
             return None
-        for at in range(len(row) - 1):
-            for pair in _with_gap_moved(words[at], words[at + 1]):
-                is_doubted = "_" in typed or row[at] in unknown or row[at + 1] in unknown
-                if is_doubted and stand_in_a_row(self._limits.lexicons, [*words[:at], *pair, *words[at + 2 :]]):
-                    return self._regapped(row[at], row[at + 1], pair)
         scored = [
             (math.log(count) * _PAGES_WORTH - cost, other, at)
             for at, max_cost in self._doubted_pieces(row, typed, unknown)
             for other, count, cost in self._fitting(words, at, max_cost)
         ]
-        if not scored:
-            return None
-        _, meant, at = max(scored)
-        return self._edit(row[at], (meant,))
+        for _, meant, at in sorted(scored, reverse=True):
+            if row[at] in unknown or self._is_written_so(row, [*words[:at], meant, *words[at + 1 :]]):
+                return self._edit(row[at], (meant,))
+        for at in range(len(row) - 1):
+            for pair in _with_gap_moved(words[at], words[at + 1]):
+                if self._is_written_so(row, [*words[:at], *pair, *words[at + 2 :]]):
+                    return self._regapped(row[at], row[at + 1], pair)
+        return None
+
+    def _is_written_so(self, row: list[_Token], words: list[str]) -> bool:
+        """Whether the content has these words with the very marks that were typed between those of the row."""
+        marks = ("", *(self._text[left.end : right.start] for left, right in pairwise(row)), "")
+        name = Literal(tuple(words), marks, "")
+        return any(it.in_content(find(it.segment, name).token).any() for it in self._limits.lexicons)
 
     def _doubted_pieces(self, row: list[_Token], typed: str, unknown: list[_Token]) -> list[tuple[int, float]]:
         """Which pieces of a name may be the slip, and at what cost. `well-paid` is prose, with real words."""
         is_code = "_" in typed or "." in typed or "::" in typed
         if strangers := [at for at, token in enumerate(row) if token in unknown]:
-            longer = min(len(typed), len(_MAX_COSTS) - 1)
+            letters = len(typed) if is_code else len(row[strangers[0]].word) + _SUPPORTED_LETTERS
             return [
-                (at, COMMON_SLIP if is_real else _MAX_COSTS[longer])
+                (at, COMMON_SLIP if is_real else _max_cost(letters))
                 for at in strangers
                 if not (is_real := is_listed_word(self._snapshot, row[at].word)) or is_code
             ]
@@ -191,16 +195,14 @@ class _Corrector:
             if all(is_listed_word(self._snapshot, it.word) for it in (first, second)):
                 continue
             for pair in _with_gap_moved(first.word, second.word):
-                if self._text[first.end : second.start] == " " and self._are_neighbours(*pair):
+                if self._text[first.end : second.start] == " " and self._times_side_by_side(*pair):
                     return self._regapped(first, second, pair)
         return None
 
     def _mended_word(self, token: _Token) -> _Edit | None:
         word = token.word
-        if len(word) < _MIN_LETTERS:
+        if len(word) < _MIN_LETTERS or len(set(word)) == 1:
             return None
-        if (american := american_spelling(word)) and self._candidate(american, 0, None):
-            return self._edit(token, (american,))
         # `lick()` is the name of a function, and no word of the language.
         is_real = is_listed_word(self._snapshot, word)
         if is_real and not self._text.startswith("()", token.end):
@@ -219,12 +221,16 @@ class _Corrector:
         word, company = token.word, self._company(token)
         near = {other for lexicon in self._everywhere for other in lexicon.maybe_within(word, edits)}
         dearest = _max_cost(len(word) + _SUPPORTED_LETTERS)
-        slips = [(other, cost) for other, cost in _slips(word, edits, sorted(near)) if cost <= dearest]
+        slips = [
+            (other, cost)
+            for other, cost in _slips(word, edits, sorted(near))
+            if cost <= dearest and len(other) >= _MIN_LETTERS
+        ]
         found = [it for other, cost in slips if (it := self._candidate(other, cost, company))]
         if not found:
             named = named_words(self._limits, word, edits)
             found = [_Candidate(other, cost, named[other]) for other, cost in _slips(word, edits, sorted(named))]
-        believed = [candidate for candidate in found if self._is_believed(word, candidate)]
+        believed = [candidate for candidate in found if self._is_believed(token, candidate)]
         if len(believed) < 2:
             return believed[0] if believed else None
         return max(believed, key=lambda candidate: self._score(token, candidate))
@@ -247,13 +253,25 @@ class _Corrector:
         shares = company.take(pages)
         return _Candidate(word, cost, len(pages), float(shares.max()), int(np.count_nonzero(shares == shares.max())))
 
-    def _is_believed(self, typed: str, candidate: _Candidate) -> bool:
-        letters = len(typed) - (0 if has_word_list(self._snapshot, typed) else _UNLISTED_LETTERS)
+    def _is_believed(self, token: _Token, candidate: _Candidate) -> bool:
+        letters, is_rare = min(len(token.word), len(candidate.word)), candidate.pages < _RARE_PAGES
+        if len(token.word) <= _ACRONYM_LETTERS and self._is_another_acronym(token, candidate.word):
+            return False
         if candidate.company == 1:
             letters += _SUPPORTED_LETTERS
-        elif letters <= _SHORT_LETTERS and candidate.pages < _RARE_PAGES:
-            letters -= 0 if is_listed_word(self._snapshot, candidate.word) else _RARE_NAME_LETTERS
+        elif letters <= _SHORT_LETTERS and is_rare and not is_listed_word(self._snapshot, candidate.word):
+            if sum(len(lexicon.places(candidate.word)) for lexicon in self._limits.lexicons) == 1:
+                return False
+            letters -= _RARE_NAME_LETTERS
+        letters -= 0 if has_word_list(self._snapshot, token.word) else _UNLISTED_LETTERS
         return candidate.cost <= _max_cost(letters)
+
+    def _is_another_acronym(self, token: _Token, word: str) -> bool:
+        """`NEF` is no slip for `net`, unless the site often writes that in capitals too."""
+        if not self._text[token.start : token.end].isupper() or (len(self._tokens) > 1 and self._text.isupper()):
+            return False
+        forms = [form for lexicon in self._limits.lexicons for form in lexicon.forms(word)]
+        return sum(map(str.isupper, forms)) < _MIN_SHARE_IN_CAPITALS * len(forms)
 
     def _score(self, token: _Token, candidate: _Candidate) -> float:
         at, word = self._tokens.index(token), candidate.word
@@ -263,25 +281,26 @@ class _Corrector:
         return (
             _PAGES_WORTH * math.log(candidate.pages_in_company or candidate.pages)
             + _COMPANY_WORTH * candidate.company
-            + _NEIGHBOUR_WORTH * any(self._are_neighbours(*pair) for pair in pairs)
+            + _NEIGHBOUR_WORTH * math.log1p(sum(self._times_side_by_side(*pair) for pair in pairs))
             - candidate.cost
         )
 
-    def _are_neighbours(self, first: str, second: str) -> bool:
+    def _times_side_by_side(self, first: str, second: str) -> int:
         holders = self._snapshot.cached(Spellings).apart(first + second)
-        found = [self._limits.lexicons[number] for number, pair, _ in holders if pair == (first, second)]
-        return stand_in_a_row(found, (first, second))
+        numbers = {number for number, pair, _ in holders if pair == (first, second)}
+        return sum(len(self._limits.lexicons[number].row_places((first, second))) for number in numbers)
 
-    def _is_being_typed(self, token: _Token) -> bool:
-        return self._typing and token.end == len(self._text)
+    def _is_being_typed(self, row: list[_Token]) -> bool:
+        if not self._typing or row[-1].end < len(self._text):
+            return False
+        words = [token.word for token in self._tokens]
+        return bool(prefixes.completions(self._limits, words[: -len(row)], words[-len(row) :]))
 
     def _is_unfinished(self, token: _Token, best: _Candidate) -> bool:
         """Whether the last word is better completed than corrected."""
         if token != self._tokens[-1] or len(self._rows[-1][1]) > 1:
             return False
         before = [it.word for it in self._tokens[:-1]]
-        if self._is_being_typed(token):
-            return bool(prefixes.completions(self._limits, before, [token.word]))
         endings = prefixes.finishings(self._limits, before, [token.word])
         return any(_FAR_COMMONER * len(self._lookup.word(ending).pages) > best.pages for ending in endings)
 

@@ -1,4 +1,4 @@
-"""How else does the site write a word or a code: joined, spaced or hyphenated?"""
+"""How else does the site write a word or a code: joined, spaced, hyphenated or the American way?"""
 
 import re
 from collections.abc import Sequence
@@ -11,12 +11,13 @@ from scova.search.assist.languages import is_filler
 from scova.search.assist.lexicon import Lexicon, lexicons, stand_in_a_row
 from scova.search.retrievers.words.occurrences import find
 from scova.search.rewriting.prefixes import with_completions
+from scova.text.real_words import MAY_BE_BRITISH, american_spelling
 from scova.text.tokens import is_ideograph
 
 # Besides fillers: words that stand before or after any other, so that what the two spell is chance.
 _NO_FIRST_PART = frozenset({"all", "co", "go", "he", "her", "him", "his", "less", "may", "no", "not", "one", "re"})
 _NO_SECOND_PART = frozenset({"able", "age", "all", "ant", "he", "her", "his", "ion", "less", "let", "no", "not", "one"})
-# These fillers do end a word: `log in`, `add on`.
+# These fillers do end a word, after a verb: `log in`, `add on`.
 _PARTICLES = frozenset({"in", "on"})
 # Shorter numbers with a hyphen between them are a range or a date, and not one code.
 _MIN_CODE_DIGITS = 7
@@ -47,7 +48,11 @@ def with_spellings(snapshot: Snapshot, terms: tuple[Node, ...]) -> tuple[Node, .
             chosen.append(Or((And((term, following)), joined)))
             changed, at = True, at + 2
             continue
-        others = _apart(snapshot, term.word) if type(term) is Word else _regrouped(snapshot, term)
+        others = (
+            (_apart(snapshot, term.word) or _american(snapshot, term.word))
+            if type(term) is Word
+            else _regrouped(snapshot, term)
+        )
         chosen.append(Or((term, *others)) if others else term)
         changed, at = changed or bool(others), at + 1
     return tuple(chosen) if changed else terms
@@ -71,6 +76,16 @@ def _regrouped(snapshot: Snapshot, term: Node) -> list[Word | Phrase | Literal]:
         return []
     apart = [other for other in _apart(snapshot, whole) if other.words != words]
     return [Word(whole, whole), *apart] if _holds(snapshot, whole) else apart
+
+
+def _american(snapshot: Snapshot, word: str) -> list[Word | Phrase | Literal]:
+    """`color` for `colour`, on a site that has only that."""
+    if not MAY_BE_BRITISH.search(word) or snapshot.cached(Spellings).count_pages(word, 1):
+        return []
+    american = american_spelling(word)
+    if american and any(lexicon.finds(american) for lexicon in snapshot.cached(lexicons)):
+        return [Word(american, american)]
+    return []
 
 
 def _holds(snapshot: Snapshot, word: str) -> bool:
@@ -118,7 +133,7 @@ def _is_one_word(snapshot: Snapshot, pieces: Sequence[str], hyphenated: bool) ->
         return False
     if first in _NO_FIRST_PART or last in _NO_SECOND_PART or is_filler(snapshot, first):
         return False
-    return (last in _PARTICLES and not is_code) or not is_filler(snapshot, last)
+    return (last in _PARTICLES and len(first) > 2 and not is_code) or not is_filler(snapshot, last)
 
 
 def _spaced(pieces: tuple[str, ...]) -> Phrase:
