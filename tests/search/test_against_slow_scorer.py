@@ -64,7 +64,7 @@ def test_scores_are_those_of_the_slow_scorer(twins):
     for count in [1] * 8 + [2] * 14 + [3] * 10:
         words = list({stem(word): word for word in chance.sample(WORDS, count)}.values())
         expected = slow.scores(words)
-        hits = shelf.index.search(" ".join(words), limit=PAGES).hits
+        hits = shelf.index.search(" ".join(words), limit=PAGES, exact=True).hits
         assert {shelf.name(hit) for hit in hits} == set(expected), words
         leading = 6 + 3 * len(words)
         least_leading = min(expected[shelf.name(hit)][0] for hit in hits[:leading])
@@ -73,4 +73,4 @@ def test_scores_are_those_of_the_slow_scorer(twins):
             assert hit.score == pytest.approx(alone + near * (rank < leading), abs=1e-4), (words, rank)
             assert rank < leading or alone < least_leading + 1e-4, (words, rank)
         assert [hit.score for hit in hits] == sorted((hit.score for hit in hits), reverse=True)
-        assert shelf.index.search(" ".join(words)).hits == hits[:10]
+        assert shelf.index.search(" ".join(words), exact=True).hits == hits[:10]

@@ -49,10 +49,16 @@ class Shelf:
         return [self.name(hit) for hit in self.index.search(query, **{"limit": _ALL, **options}).hits]
 
     def found(self, query: str, **options: Any) -> set[str]:
-        """The pages that match as the query was typed."""
+        """The pages that match as the query was typed. The default search must mark just those as exact."""
         results = self.index.search(query, limit=_ALL, **options)
         assert results.total == len(results.hits)
-        return set() if results.relaxed else {self.name(hit) for hit in results.hits}
+        if options.get("any_word"):
+            return set() if results.relaxed else {self.name(hit) for hit in results.hits}
+        exact = {self.name(hit) for hit in self.index.search(query, limit=_ALL, exact=True, **options).hits}
+        if not results.corrected:
+            assert {self.name(hit) for hit in results.hits if hit.exact} == exact
+            assert results.relaxed == (bool(results.hits) and not exact)
+        return exact
 
     def hit(self, query: str, name: str) -> Hit:
         return next(hit for hit in self.index.search(query, limit=_ALL).hits if self.name(hit) == name)

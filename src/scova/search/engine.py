@@ -1,7 +1,7 @@
 """How does the text in a search box become a page of hits?"""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import reduce
 
@@ -13,18 +13,19 @@ from scova.index.reader.all_segments import AllSegments
 from scova.index.snapshot import Snapshot
 from scova.query import formulas
 from scova.query.parser import parse
-from scova.query.tree import And, Node, Query
+from scova.query.tree import Node, Query
 from scova.search.assist.suggest import suggestion
 from scova.search.presentation import facets as page_facets
 from scova.search.ranking import pins
 from scova.search.ranking.blend import blend
 from scova.search.results import Results
 from scova.search.retrievers import files, pages
-from scova.search.retrievers.interface import Request, Retriever
+from scova.search.retrievers.interface import Matches, Request, Retriever
 from scova.search.retrievers.words.lookup import Area, Lookup
-from scova.search.rewriting import synonyms
+from scova.search.rewriting import spellings, synonyms
 from scova.search.rewriting.dictionary import dictionary
-from scova.search.rewriting.relaxing import attempts
+from scova.search.rewriting.plain import PlainQuery, plain_query
+from scova.search.rewriting.relaxing import Attempt, attempts, plain_attempt, side_by_side
 
 # They run in this order, and the first that finds anything gives the scores that are shown.
 RETRIEVERS: tuple[Retriever, ...] = (pages.retrieve, files.retrieve)
@@ -48,29 +49,41 @@ def search(
 ) -> Results:
     """Hits `limit * (page - 1)` onwards. `refine` holds filters and an order that were chosen apart from the text.
 
+    With `exact`, a hit has every word as typed. `typing` says that the last word may be unfinished.
     Raises QueryError for a malformed query or one that takes too long.
     """
     began = time.perf_counter()
     if limit < 0 or page < 1:
         raise UsageError(f"the limit must be 0 or more and the page 1 or more, not {limit} and {page}")
-    query = parse(text, any_word, dictionary(snapshot))
-    if refine:
-        query = _refined(query, parse(refine))
-    if query.root is None:
-        results = _nothing(facets)
-    else:
-        results = _run(snapshot, text, query, query.root, limit * (page - 1), limit * page, facets)
-        if results.relaxed or results.total < _ENOUGH_HITS or query.any_word:
-            results.suggestion = suggestion(snapshot, text)
+    if exact and any_word:
+        raise UsageError("a search cannot be both exact and for any word; choose one")
+    typing = typing and not text[-1:].isspace()
+    asked, corrected = _Search(snapshot, text, any_word, refine), None
+    plain = None if exact or any_word else asked.as_plain()
+    if plain and not asked.knows_every_word(plain) and (corrected := _correction(snapshot, text, refine, typing)):
+        asked = _Search(snapshot, corrected, any_word, refine)
+        plain = asked.as_plain()
+    found = _first_found(asked.requests(plain, relax=not exact, typing=typing))
+
+    total = sum([matches.total for matches in found])
+    is_relaxed = bool(found) and not any_word and not any(matches.has_exact for matches in found)
+    results = Results(total, [], is_relaxed, corrected=corrected)
+    if (start := limit * (page - 1)) < (stop := min(limit * page, total)):
+        sides = [matches.top(stop) for matches in found]
+        results.hits = blend(sides, asked.query, start, stop) if sides[1:] else sides[0].hits(range(start, stop))
+    if facets:
+        counts = [matches.facets() for matches in found]
+        results.facets = reduce(page_facets.add, counts) if found else {facet: {} for facet in page_facets.FACETS}
+    if (is_relaxed or total < _ENOUGH_HITS or any_word) and not (plain and asked.knows_every_word(plain)):
+        results.suggestion = suggestion(snapshot, corrected or text, refine)
     results.took_ms = 1000 * (time.perf_counter() - began)
     return results
 
 
 def exact_pages(snapshot: Snapshot, text: str) -> tuple[Ints, Callable[[int], list[int]]]:
     """The sorted pages that match as typed, and a function that gives the first so many in the order of hits."""
-    query = parse(text, False, dictionary(snapshot))
-    found = pages.retrieve(next(_requests(snapshot, text, query, query.root))) if query.root is not None else None
-    if found is None:
+    request = next(_Search(snapshot, text, False, "").requests(None, relax=False), None)
+    if request is None or (found := pages.retrieve(request)) is None:
         return _NO_PAGES, lambda count: []
 
     def first(count: int) -> list[int]:
@@ -81,36 +94,68 @@ def exact_pages(snapshot: Snapshot, text: str) -> tuple[Ints, Callable[[int], li
     return found.pages, first
 
 
-def _requests(snapshot: Snapshot, text: str, query: Query, root: Node) -> Iterator[Request]:
-    """The query as typed, and then ever looser. All share one limit of time."""
-    lookup, pinned = Lookup(snapshot.cached(AllSegments)), pins.pinned(snapshot, root)
-    area = Area.WHOLE_PAGE if query.everywhere else Area.CONTENT
-    for attempt in attempts(formulas.expand(text, synonyms.expand(snapshot, root)), query.any_word):
-        yield Request(snapshot, lookup, query, attempt, area, pinned, _NO_PAGES)
+class _Search:
+    """One text in one snapshot. `query` is the text's with the refinement, and all its requests share a time limit."""
+
+    def __init__(self, snapshot: Snapshot, text: str, any_word: bool, refine: str) -> None:
+        self._snapshot, self._text, self._refine = snapshot, text, refine
+        self._typed = self.query = parse(text, any_word, dictionary(snapshot))
+        self._narrowing = None
+        if refine:
+            refinement = parse(refine)
+            self.query, self._narrowing = _refined(self._typed, refinement), refinement.root
+        self._lookup = Lookup(snapshot.cached(AllSegments))
+
+    def as_plain(self) -> PlainQuery | None:
+        return (
+            None if self.query.everywhere else plain_query(self._snapshot, self._lookup, self._text, self._typed.root)
+        )
+
+    def knows_every_word(self, plain: PlainQuery) -> bool:
+        return all(len(self._lookup.term(term, Area.CONTENT).pages) for term in plain.single_terms())
+
+    def requests(self, plain: PlainQuery | None, *, relax: bool, typing: bool = False) -> Iterator[Request]:
+        """What to try, in turn, until something is found."""
+        if (root := self.query.root) is None:
+            return
+        snapshot, area = self._snapshot, Area.WHOLE_PAGE if self.query.everywhere else Area.CONTENT
+        pinned = pins.pinned(snapshot, root)
+
+        def request(attempt: Attempt, narrowing: Node | None = None) -> Request:
+            return Request(snapshot, self._lookup, self.query, attempt, area, pinned, narrowing, _NO_PAGES)
+
+        if plain is None or plain.may_be_boolean:
+            tries = attempts(self._expanded(root), self.query.any_word)
+            yield from map(request, tries if relax and plain is None else [next(tries)])
+        if plain is not None and self._typed.root is not None:
+            exact = self._expanded(self._typed.root)
+            words = exact if plain.root is self._typed.root else self._expanded(plain.root)
+            words = spellings.expand(snapshot, words, typing, self._refine)
+            attempt = plain_attempt(plain, words, exact)
+            # A refinement narrows the list whose facets were shown. If that leaves nothing, it filters before ranking.
+            yield request(attempt, self._narrowing)
+            if self._narrowing is not None:
+                yield request(attempt.filtered(self._narrowing))
+
+    def _expanded(self, root: Node) -> Node:
+        return formulas.expand(self._text, synonyms.expand(self._snapshot, root))
+
+
+def _correction(snapshot: Snapshot, text: str, refine: str, typing: bool) -> str | None:
+    from scova.search.assist.correct import correction
+
+    return correction(snapshot, text, refine, typing)
+
+
+def _first_found(requests: Iterable[Request]) -> list[Matches]:
+    for request in requests:
+        if found := [matches for retrieve in RETRIEVERS if (matches := retrieve(request))]:
+            return found
+    return []
 
 
 def _refined(query: Query, refinement: Query) -> Query:
-    roots = tuple(root for root in (query.root, refinement.root) if root is not None)
-    root = And(roots) if len(roots) > 1 else roots[0] if roots else None
+    roots = [root for root in (query.root, refinement.root) if root is not None]
     order = query if refinement.sort == "relevance" else refinement
-    return Query(root, order.sort, order.reverse, query.everywhere or refinement.everywhere, query.any_word)
-
-
-def _run(snapshot: Snapshot, text: str, query: Query, root: Node, start: int, stop: int, facets: bool) -> Results:
-    for request in _requests(snapshot, text, query, root):
-        if found := [matches for retrieve in RETRIEVERS if (matches := retrieve(request))]:
-            break
-    else:
-        return _nothing(facets)
-
-    results = Results(sum([matches.total for matches in found]), [], request.attempt.relaxed)
-    if start < (stop := min(stop, results.total)):
-        sides = [matches.top(stop) for matches in found]
-        results.hits = blend(sides, query, start, stop) if sides[1:] else sides[0].hits(range(start, stop))
-    if facets:
-        results.facets = reduce(page_facets.add, [matches.facets() for matches in found])
-    return results
-
-
-def _nothing(facets: bool) -> Results:
-    return Results(0, [], facets={facet: {} for facet in page_facets.FACETS} if facets else None)
+    everywhere = query.everywhere or refinement.everywhere
+    return Query(side_by_side(roots) if roots else None, order.sort, order.reverse, everywhere, query.any_word)

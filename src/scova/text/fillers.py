@@ -83,25 +83,38 @@ _JOINING = {
     "ja": "か が です ですか で に の は ます ますか を 私 たい",
 }
 
-# By a word's folded tokens, the languages that it is listed for.
-Listed = dict[tuple[str, ...], frozenset[str]]
+# Ways to open a question that hold a word which elsewhere says something, as `find` does.
+_OPENINGS = {
+    "en": "where can i find, where do i find, where can we find, where to find, where can i get, where can i read,"
+    " where can i learn, tell me, show me, help me, help with, explain to me, is there a way, the best way,"
+    " is it possible, information about, information on, info on, info about, like to know, want to know, need to know,"
+    " want to find, need help, do you know, would like, i'd like, more about, learn about, best way to, is meant by",
+    "it": "dove posso trovare, dove si trova, dove si trovano, è possibile, informazioni su, vorrei sapere",
+    "fr": "où trouver, où puis-je trouver, où se trouve, est-il possible, comment faire, je cherche, informations sur",
+    "es": "dónde puedo encontrar, dónde encuentro, es posible, información sobre, quiero saber, estoy buscando",
+    "pt": "onde posso encontrar, onde encontro, é possível, informações sobre, quero saber",
+    "de": "ist es möglich, ich suche, informationen zu, informationen über, möchte wissen",
+}
+
+# Words are known by their folded tokens, so `don't` is ("don", "t").
+Tokens = tuple[str, ...]
 
 
 @cache
-def fillers() -> Listed:
+def asking_words(language: str) -> frozenset[Tokens]:
+    return _tokens_of(_ASKING.get(language, "").split())
+
+
+@cache
+def fillers(language: str) -> frozenset[Tokens]:
     """The words that ask are among them."""
-    return _listed({language: f"{asking} {_JOINING[language]}" for language, asking in _ASKING.items()})
+    return asking_words(language) | _tokens_of(_JOINING.get(language, "").split())
 
 
 @cache
-def asking_words() -> Listed:
-    return _listed(_ASKING)
+def openings(language: str) -> frozenset[Tokens]:
+    return _tokens_of(_OPENINGS[language].split(",") if language in _OPENINGS else [])
 
 
-def _listed(lists: dict[str, str]) -> Listed:
-    listed: Listed = {}
-    for language, words in lists.items():
-        for word in fold_text(words).split():
-            tokens = tuple(split_tokens(word))
-            listed[tokens] = listed.get(tokens, frozenset()) | {language}
-    return listed
+def _tokens_of(texts: list[str]) -> frozenset[Tokens]:
+    return frozenset(tuple(split_tokens(fold_text(text))) for text in texts)

@@ -52,6 +52,11 @@ class WordVectors:
         """None for a number, which means nothing by itself."""
         return _telling(word, self._tokenizer.encode(word, add_special_tokens=False).ids)
 
+    def vectors_of(self, words: Sequence[str]) -> Floats:
+        """For a query's few words."""
+        pieces = [(self.pieces_of(word) + [0] * _MAX_PIECES)[:_MAX_PIECES] for word in words]
+        return self.table.take(np.array(pieces, np.intp).reshape(-1, _MAX_PIECES), 0).sum(1)
+
     def pieces_of_all(self, words: Sequence[str]) -> tuple[Ints, Ints]:
         """The pieces of the words, end to end, and where those of each begin."""
         encode = self._tokenizer.encode

@@ -209,4 +209,7 @@ def test_file_alone_has_the_words_that_pages_have_apart(site, tmp_path, refine):
     site.page("/yunnan", "<p>Yunnan is a province.")
     (tmp_path / "ls-lR").write_text(listing_of("sencha-yunnan.zip"))
     site.crawl().crawl(tmp_path / "ls-lR", base_url=BASE_URL)
-    assert paths(site.index.search("sencha yunnan", refine=refine, facets=True)) == ["/pub/sencha-yunnan.zip"]
+    results = site.index.search("sencha yunnan", refine=refine, facets=True)
+    assert [hit.title for hit in results.hits if hit.exact] == ["sencha-yunnan.zip"]
+    assert "sort" in refine or results.hits[0].exact
+    assert paths(site.index.search("sencha yunnan", refine=refine, exact=True)) == ["/pub/sencha-yunnan.zip"]

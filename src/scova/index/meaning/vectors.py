@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from scova.columns.runs import run_starts
-from scova.columns.spans import offsets_of, owners_of, ranges
+from scova.columns.spans import count_before, offsets_of, owners_of, ranges
 from scova.columns.types import Bytes, Floats, Ints
 from scova.index.meaning.chunks import Chunks, said
 from scova.index.parsed.body import Body
@@ -19,7 +19,7 @@ from scova.text.word_vectors import DIMENSIONS, packed, unit, word_vectors
 KEYWORDS = 32
 # What a chunk's heading and its page's title count beside its own words.
 HEADING_SHARE = 0.25
-TITLE_SHARE = 0.25
+TITLE_SHARE = 0.15
 
 _MAX_HEADING_WORDS = 40
 # These bound the temporary arrays: the chunks that are summed at once, and the vectors that are gathered at once.
@@ -76,7 +76,7 @@ def _said_between(roles: Bytes, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
     lengths = ends - starts
     positions = ranges(starts, lengths)
     kept = said(roles.take(positions))
-    return positions[kept], np.diff(offsets_of(kept)[offsets_of(lengths)])
+    return positions[kept], np.diff(count_before(kept, offsets_of(lengths)))
 
 
 class _WordSums:

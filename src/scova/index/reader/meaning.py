@@ -2,43 +2,46 @@
 
 from collections.abc import Sequence
 
+import numkong
 import numpy as np
 
 from scova.columns.types import Floats, Ints
-from scova.index.meaning.vectors import Meaning, Vectors
+from scova.index.meaning.vectors import KEYWORDS, Meaning, Vectors
+
+_NO_KEYWORDS = np.zeros(KEYWORDS, np.uint16)
 
 
 class MeaningReader:
     """`vectors` are by the default model. A larger model's are for the same chunks, and are read in the same way.
 
-    A query is `packed`, and a closeness is in the units that the product of two packed rows has.
+    A query is `packed`. Comparing writes its product with each row into `out`.
     """
 
     def __init__(self, meaning: Meaning) -> None:
-        import numkong
-
         self.chunks, self.vectors, self._keywords = meaning.chunks, meaning.vectors, meaning.keywords
         self._page_chunks: Sequence[int] = meaning.chunks.page_chunks.data
-        self._dot = numkong.dot
+        self._start: Sequence[int] = meaning.chunks.start.data
+        self._end: Sequence[int] = meaning.chunks.end.data
 
-    def page_closeness(self, vectors: Vectors, query: Ints) -> Floats:
-        return self._products(vectors.pages, query)
+    def chunks_of(self, page: int) -> range:
+        return range(self._page_chunks[page], self._page_chunks[page + 1])
 
-    def chunk_closeness(self, vectors: Vectors, page: int, query: Ints) -> tuple[int, Floats]:
-        """The page's first chunk, and the closeness of each of its chunks, if it has any."""
-        first = self._page_chunks[page]
-        return first, self._products(vectors.chunks[first : self._page_chunks[page + 1]], query)
+    def compare_pages(self, vectors: Vectors, query: Ints, out: Floats) -> None:
+        _multiply(vectors.pages, query, out)
 
-    def keywords_of(self, chunk: int) -> Ints:
-        return self._keywords[chunk]
+    def compare_chunks(self, vectors: Vectors, chunks: range, query: Ints, out: Floats) -> None:
+        _multiply(vectors.chunks[chunks.start : chunks.stop], query, out)
 
-    def tokens_of(self, chunk: int) -> range:
-        return range(self.chunks.start.item(chunk), self.chunks.end.item(chunk))
+    def keywords_of(self, chunks: range, number: int) -> Ints:
+        """Of one of these chunks. Past the last there are none."""
+        return self._keywords[chunks[number]] if number < len(chunks) else _NO_KEYWORDS
 
-    def _products(self, rows: Ints, query: Ints) -> Floats:
-        products = np.empty(len(rows), np.float32)
-        if len(rows) > 1:
-            self._dot(rows, query, out=products)
-        elif len(rows):
-            products[0] = self._dot(rows[0], query)
-        return products
+    def tokens_of(self, chunks: range, number: int) -> range:
+        return range(self._start[chunks[number]], self._end[chunks[number]]) if number < len(chunks) else range(0)
+
+
+def _multiply(rows: Ints, query: Ints, out: Floats) -> None:
+    if len(rows) > 1:
+        numkong.dot(rows, query, out=out)
+    elif len(rows):
+        out[0] = numkong.dot(rows[0], query)

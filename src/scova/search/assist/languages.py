@@ -2,30 +2,15 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
-from scova.index.reader.all_segments import AllSegments, join_labels
 from scova.index.snapshot import Snapshot
-from scova.text.fillers import fillers
+from scova.search.rewriting.fillers import SiteFillers
 from scova.text.real_words import LISTED_LANGUAGES, is_compound, is_listed
 from scova.text.stems import stem_language
 from scova.text.tokens import is_ideograph
 
-# A stray page does not make its language the site's: every further word list passes some typos as words.
-_MIN_SHARE_OF_PAGES = 0.02
-
-
-def site_languages(snapshot: Snapshot) -> tuple[str, ...]:
-    """The languages of the live pages, the commonest first, and English. Get them with `snapshot.cached`."""
-    languages = join_labels([segment.facts.labels["language"] for segment in snapshot.segments])
-    counts = np.bincount(languages.codes.take(snapshot.cached(AllSegments).all_pages))
-    commonest = (-counts).argsort(kind="stable")[: np.count_nonzero(counts > _MIN_SHARE_OF_PAGES * counts.sum())]
-    return tuple(dict.fromkeys([*(languages.names[code] or "en" for code in commonest.tolist()), "en"]))
-
 
 def is_filler(snapshot: Snapshot, word: str) -> bool:
-    languages = fillers().get((word,))
-    return languages is not None and not languages.isdisjoint(snapshot.cached(site_languages))
+    return (word,) in snapshot.cached(SiteFillers).in_any_language
 
 
 def is_real_word(snapshot: Snapshot, word: str) -> bool:
@@ -42,12 +27,12 @@ def is_listed_word(snapshot: Snapshot, word: str) -> bool:
 
 def has_word_list(snapshot: Snapshot, word: str) -> bool:
     """Whether there is a list for the language that the word is most likely in."""
-    main = snapshot.cached(site_languages)[0]
+    main = snapshot.cached(SiteFillers).languages[0]
     return main in LISTED_LANGUAGES or (word.isascii() and stem_language(main) == "en")
 
 
 def _written_in(snapshot: Snapshot, word: str) -> Iterator[str]:
     """So that no list is loaded for a word in another script."""
-    for language in snapshot.cached(site_languages) if word.isalpha() else ():
+    for language in snapshot.cached(SiteFillers).languages if word.isalpha() else ():
         if word.isascii() != (language in ("ar", "fa", "ru")):
             yield language

@@ -10,25 +10,22 @@ from collections.abc import Sequence
 from scova.index.postings.roles import KIND, ROLE_BITS, Role
 from scova.index.reader.passages import PassageReader
 from scova.index.reader.terms import Sighting
-from scova.search.ranking.nearness import Passage
+from scova.search.presentation.spots import LEAD_BYTES, Spot
 
 SNIPPET_BYTES = 240
-# A snippet starts with the match's line if that begins this close before it, or else this far back.
+# A snippet starts with the match's line if that begins this close before it, or else LEAD_BYTES back.
 _LINE_BYTES = 100
-_LEAD_BYTES = 50
 _MIN_PIECE_BYTES = 60
 _MAX_WORD_BYTES = 30
 _PILCROW = "¶".encode()
-_CHROME, _LINK_LIST, _TITLE = Role.CHROME.value, Role.LINK_LIST.value, Role.TITLE.value
+_LINK_LIST = Role.LINK_LIST.value
 
 Highlights = list[tuple[int, int]]
 
 
-def snippet(
-    reader: PassageReader, page: int, seen: Sequence[Sighting], passage: Passage
-) -> tuple[str, Highlights, int]:
+def snippet(reader: PassageReader, page: int, seen: Sequence[Sighting], spot: Spot) -> tuple[str, Highlights, int]:
     """The text, its highlights, and the byte of its main match, or -1 if it quotes none."""
-    token, first, match = _spot(reader, seen, passage)
+    token, first, match = spot
     run = bisect_right(reader.run_start, match, reader.page_runs[page], reader.page_runs[page + 1]) - 1
     if run >= 0 and match >= 0 and match < (end := reader.run_end[run]):
         start, body, sequel = reader.run_start[run], reader.run_body[run], reader.run_sequel[run]
@@ -49,7 +46,7 @@ def snippet(
         before = text[first - _LINE_BYTES : first].tobytes()
         lead = before.rfind(b"\n") + 1
         if not lead:
-            lead, shown = before.find(b" ", -_LEAD_BYTES) + 1 or _character_at(before, -_LEAD_BYTES), "… "
+            lead, shown = before.find(b" ", -LEAD_BYTES) + 1 or _character_at(before, -LEAD_BYTES), "… "
         start = first - _LINE_BYTES + lead
     elif first > start:
         start += text[start:first].tobytes().rfind(b"\n") + 1
@@ -80,32 +77,6 @@ def snippet(
             return shown, highlights, match
         start, body, end, sequel = reader.run_start[sequel], 0, reader.run_end[sequel], reader.run_sequel[sequel]
         shown += " " if shown else ""
-
-
-def _spot(reader: PassageReader, seen: Sequence[Sighting], passage: Passage) -> tuple[int, int, int]:
-    """The first token and byte to show, and the byte of the main match, which is -1 if there is none to show.
-
-    The best passage wins unless it is in the title or a link list. Then the rarest term in prose does.
-    """
-    tokens = reader.token_start
-    token, match, listed = -1, -1, True
-    for term, places, number, best in seen:
-        kind = (place := places[best]) & KIND
-        if term.quoted_anywhere or (listed and _CHROME != kind != _TITLE and (token < 0 or kind != _LINK_LIST)):
-            token, listed = place >> ROLE_BITS, kind == _LINK_LIST
-            match = term.spans[0][number + best] if term.spans else -1
-            if term.quoted_anywhere or (term.spans and match + _LEAD_BYTES < tokens[token]):
-                break
-    else:
-        if token < 0:
-            return 0, -1, -1
-        place, length = passage
-        if _CHROME != (kind := place & KIND) != _TITLE and (listed or kind != _LINK_LIST):
-            last = place >> ROLE_BITS
-            return last - length, tokens[last - length], tokens[last]
-    if match < 0:
-        match = tokens[token]
-    return token, match, match
 
 
 def _next_prose(reader: PassageReader, page: int, run: int) -> int:

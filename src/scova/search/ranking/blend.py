@@ -14,6 +14,7 @@ from itertools import islice
 from operator import itemgetter
 
 from scova.query.tree import Query
+from scova.search.fields.columns import keys_descend
 from scova.search.results import Hit
 from scova.search.retrievers.interface import Leaders
 
@@ -21,7 +22,7 @@ from scova.search.retrievers.interface import Leaders
 def blend(sides: Sequence[Leaders], query: Query, start: int, stop: int) -> list[Hit]:
     """Hits `start` to `stop` of the joint list. The order of each side is kept, and an earlier side wins a tie."""
     keyed = [[(key, side, rank) for rank, key in enumerate(it.merge_keys())] for side, it in enumerate(sides)]
-    joint = list(islice(merge(*keyed, key=itemgetter(0), reverse=query.sort == "name" and query.reverse), stop))
+    joint = list(islice(merge(*keyed, key=itemgetter(0), reverse=keys_descend(query)), stop))
     made = [iter(it.hits([rank for _, own, rank in joint[start:] if own == side])) for side, it in enumerate(sides)]
     # Every hit shows the score of the first side's latest, so that scores never rise down the list.
     hits, score = [], sides[0].scores[0]

@@ -12,6 +12,7 @@ from scova.search.ranking.nearness import NO_PASSAGE, Passage
 from scova.search.retrievers.interface import Request
 from scova.search.retrievers.words.lookup import Area, Lookup, Scope
 from scova.search.retrievers.words.planner import sought
+from scova.search.rewriting.fillers import SiteFillers
 from scova.text.tokens import is_ideograph
 
 # In a long query, a term that is this much less telling than the rarest is not worth merging its many places.
@@ -21,31 +22,33 @@ _NEGLIGIBLE = 0.1
 class QueryTerms:
     """The `weighted` terms give scores, and the nearness of the `near` ones adds to those.
 
-    `seen` has, for each page looked at, its segment, its best passage, and each term to highlight.
+    Where the search is `loose`, a page may lack some of them. `seen` has, for each page looked at, its segment, its
+    best passage, and each term to highlight.
     """
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: Request, *, loose: bool) -> None:
         lookup, query, attempt = request.lookup, request.query, request.attempt
         self._index = lookup.index
         self.seen: dict[int, tuple[Segment, Passage, Sequence[Sighting | None]]] = {}
         typed = list(sought(attempt.typed, request.area))
         matched = typed if attempt.root is attempt.typed else list(sought(attempt.root, request.area))
-        self._choose_terms(lookup, matched, [] if query.any_word else _likely_words(typed, attempt.loose))
-        self.weighted = term_scores.weighted_terms(lookup, typed, attempt.loose)
+        site = request.snapshot.cached(SiteFillers)
+        self._choose_terms(site, lookup, matched, [] if query.any_word else _likely_words(typed, loose))
+        self.weighted = term_scores.weighted_terms(site, lookup, typed, loose)
         self.members = term_scores.members_of_titles(lookup, typed)
         for owned, member in self.members:
             self.weighted.append((owned, term_scores.MEMBER * term_scores.rarity(self._index, member)))
 
-    def _choose_terms(self, lookup: Lookup, nodes: list[tuple[Text, Scope]], pairs: Iterable[tuple[str, ...]]) -> None:
+    def _choose_terms(
+        self, site: SiteFillers, lookup: Lookup, nodes: list[tuple[Text, Scope]], pairs: Iterable[tuple[str, ...]]
+    ) -> None:
         """The terms to highlight, rarest first, and those among them whose nearness counts, as typed."""
         rarities: dict[Term, float] = {}
         for node, scope in nodes:
             for part in node.parts if isinstance(node, Compound) else (node,):
                 term = lookup.term(part, scope)
                 if len(term.pages):
-                    rarities[term] = term_scores.share_of(self._index, part, term) * term_scores.rarity(
-                        self._index, term
-                    )
+                    rarities[term] = term_scores.share_of(site, part, term) * term_scores.rarity(self._index, term)
         for pair in pairs:
             if len((term := lookup.pair(*pair)).pages):
                 rarities.setdefault(term, term_scores.rarity(self._index, term))

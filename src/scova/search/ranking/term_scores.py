@@ -14,9 +14,9 @@ from scova.index.reader.all_segments import AllSegments
 from scova.index.reader.terms import Term
 from scova.index.snapshot import Snapshot
 from scova.query.tree import Compound, Phrase, Text, Wildcard, Word
-from scova.search.ranking.question_words import QUESTION_WORDS
 from scova.search.retrievers.words.lookup import Area, Lookup, Scope
 from scova.search.retrievers.words.page_sets import shared
+from scova.search.rewriting.fillers import SiteFillers
 from scova.text.tokens import is_ideograph
 
 # BM25's two constants: how soon more mentions stop counting, and how much a long page dilutes them.
@@ -50,15 +50,9 @@ def rarity(index: AllSegments, term: Term) -> float:
     return log(1 + (index.live_count - pages + 0.5) / (pages + 0.5))
 
 
-def share_of(index: AllSegments, node: Text, term: Term) -> float:
-    """How much of its rarity counts for a term. `comment` asks a question only if most of its pages are French."""
-    language = QUESTION_WORDS.get("".join(node.words))
-    if language:
-        spoken = index.stem_languages
-        pages = spoken.codes.take(term.pages)
-        if language not in spoken.names or 2 * np.count_nonzero(pages == spoken.names.index(language)) < len(pages):
-            return 1.0
-    return 1.0 if language is None else QUESTION_WORD
+def share_of(site: SiteFillers, node: Text, term: Term) -> float:
+    """How much of its rarity counts for a term. Pages seldom ask, so a word that does would count most."""
+    return QUESTION_WORD if node.words in site.asking and site.is_filler(node.words, term.pages) else 1.0
 
 
 def members_of_titles(lookup: Lookup, sought: list[tuple[Text, Scope]]) -> list[tuple[Term, Term]]:
@@ -73,7 +67,7 @@ def members_of_titles(lookup: Lookup, sought: list[tuple[Text, Scope]]) -> list[
     return members
 
 
-def weighted_terms(lookup: Lookup, sought: list[tuple[Text, Scope]], loose: bool) -> Weighted:
+def weighted_terms(site: SiteFillers, lookup: Lookup, sought: list[tuple[Text, Scope]], loose: bool) -> Weighted:
     """Every term that counts towards the score, once, with its weight."""
     index = lookup.index
     weights: dict[Term, float] = {}
@@ -84,17 +78,17 @@ def weighted_terms(lookup: Lookup, sought: list[tuple[Text, Scope]], loose: bool
 
     for node, scope in sought:
         if isinstance(node, Word) and node.word.isascii():
-            add(term := lookup.term(node, scope), share_of(index, node, term))
+            add(term := lookup.term(node, scope), share_of(site, node, term))
             continue
         for part in node.parts if isinstance(node, Compound) else (node,):
-            add(term := lookup.term(part, scope), _weight_of(part, loose) * (asked := share_of(index, part, term)))
+            add(term := lookup.term(part, scope), _weight_of(part, loose) * (asked := share_of(site, part, term)))
             if len(part.words) > 1 and not isinstance(part, Wildcard) and not _is_quoted_text(part):
                 share = WORD_OF_LOOSE_PHRASE if loose else WORD_OF_PHRASE
                 for word in part.words:
                     add(lookup.word(word), asked * (CHARACTER if is_ideograph(word) else share))
         for first, second in pairwise(node.words):
             if is_ideograph(first) and is_ideograph(second):
-                add(lookup.pair(first, second), PAIR * (QUESTION_WORD if first + second in QUESTION_WORDS else 1))
+                add(lookup.pair(first, second), PAIR * (QUESTION_WORD if (first, second) in site.asking else 1))
     if 1 < len(sought) <= _MAX_WORDS_RUN_TOGETHER:
         words = [node.word for node, scope in sought if isinstance(node, Word) and scope is Area.CONTENT]
         for joined in dict.fromkeys([*map("".join, pairwise(words)), "".join(words)] if len(words) > 1 else ()):
@@ -126,6 +120,20 @@ def score(index: AllSegments, dilution: Floats, terms: Weighted, pages: Ints) ->
             at = shared(pages, term.pages, index.size)
             scores[at] += _term_scores(term.impacts(held), dilution.take(at), weight)
     return scores
+
+
+def shares(index: AllSegments, dilution: Floats, terms: Weighted) -> Floats:
+    """Two rows with a number for every page: its mentions and its prominence.
+
+    Each is a share of all the terms' weight, so that it means the same for any query.
+    """
+    sums, total = np.zeros((2, index.size)), sum([weight for _, weight in terms])
+    for term, weight in terms:
+        pages, (mentions, prominence, as_typed) = term.pages, term.impacts()
+        worth = np.array((weight * OTHER_FORM / total, weight / total)).take(as_typed, mode="clip")
+        sums[0][pages] += worth * mentions / (mentions + dilution.take(pages))
+        sums[1][pages] += worth * prominence
+    return sums
 
 
 def _is_quoted_text(part: Text) -> bool:

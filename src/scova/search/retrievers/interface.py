@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeAlias
 
 from scova.columns.types import Ints
 from scova.index.snapshot import Snapshot
-from scova.query.tree import Query
+from scova.query.tree import Node, Query
 from scova.search.results import Facets, Hit
 from scova.search.retrievers.words.lookup import Area, Lookup
 from scova.search.rewriting.relaxing import Attempt
@@ -18,7 +18,10 @@ from scova.search.rewriting.relaxing import Attempt
 
 @dataclass(slots=True)
 class Request:
-    """One attempt at a query. `found_pages` are the sorted pages that earlier retrievers have made hits already."""
+    """One attempt at a query. Of its hits, only those that match `narrowing` are kept.
+
+    Earlier retrievers leave the sorted pages that are hits already, and whether any hit matched the attempt's root.
+    """
 
     snapshot: Snapshot
     lookup: Lookup
@@ -26,7 +29,9 @@ class Request:
     attempt: Attempt
     area: Area
     pinned: list[int]
+    narrowing: Node | None
     found_pages: Ints
+    has_every_word: bool = False
 
 
 class Leaders(Protocol):
@@ -42,6 +47,8 @@ class Leaders(Protocol):
 
 class Matches(Protocol):
     total: int
+    # Whether an exact search would find any of them.
+    has_exact: bool
 
     def top(self, count: int) -> Leaders: ...
 

@@ -1,55 +1,119 @@
 """Which pages answer a query, and in what order?
 
-Every way of finding pages meets here, so that a page is one hit however it was found: `retrieve` gathers the pages,
-and `PageMatches.top` sums their scores. `words` is the only way so far.
+Every way of finding pages meets here, so that a page is one hit however it was found: by the words that it must have,
+by a pin, or by ranking well for a plain query as a whole.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from scova.columns.types import Ints
-from scova.search.page_table import PageTable
+from scova.columns.spans import found_in
+from scova.columns.types import Floats, Ints, Mask
+from scova.query.tree import Node
+from scova.search.fields.columns import LAST_KEY
 from scova.search.presentation import facets
 from scova.search.presentation.hits import page_hits
 from scova.search.ranking import order, term_scores
 from scova.search.ranking.query_terms import QueryTerms
 from scova.search.results import Facets, Hit
 from scova.search.retrievers.interface import Request
-from scova.search.retrievers.names.matches import LAST
+from scova.search.retrievers.names.matches import pages_named
+from scova.search.retrievers.words.page_sets import among
 from scova.search.retrievers.words.planner import matching
-from scova.text.fold import fold_text
+from scova.search.rewriting.relaxing import side_by_side
+
+if TYPE_CHECKING:
+    from scova.search.ranking.whole_query import WholeRanking
+
+# What pages are worth in `ranking.blend` where only files have every word.
+_BEHIND_FILES = 0.05
 
 
 def retrieve(request: Request) -> "PageMatches | None":
-    pages = matching(request.snapshot, request.lookup, request.attempt.root, request.area)
+    attempt, whole = request.attempt, None
+    matched = pages = _matching(request, attempt.root)
+    request.has_every_word = len(matched) > 0
+    if attempt.plain and attempt.plain.needs_whole_ranking(len(matched)):
+        from scova.search.ranking.whole_query import rank_whole
+
+        whole = rank_whole(request, attempt.plain, matched, _allowed(request, attempt.plain.filters))
+        pages = whole.pages
+    if request.narrowing is not None:
+        pages = pages.compress(among(pages, _matching(request, request.narrowing), request.lookup.index.size))
     request.found_pages = pages = np.union1d(pages, request.pinned) if request.pinned else pages
-    total = len(pages)
-    return PageMatches(request, pages, total) if total else None
+    if not len(pages):
+        return None
+    is_exact = _exactness(request, pages, matched, whole is not None)
+    has_exact = is_exact is None or bool(is_exact.any())
+    return PageMatches(request, pages, is_exact, whole, len(pages), has_exact, request.has_every_word)
+
+
+def _matching(request: Request, root: Node) -> Ints:
+    return matching(request.snapshot, request.lookup, root, request.area)
+
+
+def _allowed(request: Request, filters: tuple[Node, ...]) -> Mask | None:
+    index = request.lookup.index
+    if not filters:
+        return index.live
+    allowed = np.zeros(index.size, bool)
+    allowed[_matching(request, side_by_side(filters))] = True
+    return allowed
+
+
+def _exactness(request: Request, pages: Ints, matched: Ints, has_others: bool) -> Mask | None:
+    """Per page: would an exact search find it, by its text, its file's name or a pin? None if it would find all."""
+    root, exact = request.attempt.root, request.attempt.exact
+    if exact is root and (not has_others or pages is matched):
+        return None
+    if exact is None:
+        return np.zeros(len(pages), bool)
+    is_exact = among(pages, matched if exact is root else _matching(request, exact), request.lookup.index.size)
+    if request.pinned:
+        is_exact[pages.searchsorted(request.pinned)] = True
+    if len(named := pages_named(request.snapshot, replace(request.query, root=exact))):
+        is_exact |= found_in(named, pages)
+    return is_exact
 
 
 @dataclass(slots=True)
 class PageMatches:
     request: Request
     pages: Ints
+    is_exact: Mask | None
+    whole: "WholeRanking | None"
     total: int
+    has_exact: bool
+    has_every_word: bool
 
     def top(self, count: int) -> "TopPages":
-        request, pages, snapshot = self.request, self.pages, self.request.snapshot
-        terms, dilution = QueryTerms(request), snapshot.cached(term_scores.length_dilution)
-        scores = term_scores.score(request.lookup.index, dilution, terms.weighted, pages)
+        request, pages = self.request, self.pages
+        terms, scores = self._scored()
         if request.query.sort != "relevance":
-            first = order.by_field(snapshot, request.query, pages, scores, count)
+            first = order.by_field(request.snapshot, request.query, pages, scores, count)
         else:
-            first = order.by_relevance(terms, pages, scores, count)
+            first = order.best_first(scores, count) if self.whole else order.by_relevance(terms, pages, scores, count)
             if request.pinned:
                 first = order.pinned_first(request.pinned, pages, scores, count)
-        return TopPages(request, terms, pages.take(first).tolist(), scores.take(first).tolist())
+        inexact = [] if self.is_exact is None else np.flatnonzero(~self.is_exact.take(first)).tolist()
+        best_chunk = self.whole.best_chunk if self.whole else {}
+        worth = _BEHIND_FILES if request.has_every_word and not self.has_every_word else 1.0
+        leaders = pages.take(first).tolist()
+        return TopPages(request, terms, leaders, scores.take(first).tolist(), inexact, best_chunk, worth)
 
     def facets(self) -> Facets:
         return facets.count(self.request.snapshot, self.pages)
+
+    def _scored(self) -> tuple[QueryTerms, Floats]:
+        if self.whole:
+            return self.whole.terms, self.whole.scores.take(self.pages)
+        request = self.request
+        terms = QueryTerms(request, loose=request.attempt.loose)
+        dilution = request.snapshot.cached(term_scores.length_dilution)
+        return terms, term_scores.score(request.lookup.index, dilution, terms.weighted, self.pages)
 
 
 @dataclass(slots=True)
@@ -58,20 +122,21 @@ class TopPages:
     terms: QueryTerms
     pages: list[int]
     scores: list[float]
+    inexact_ranks: list[int]
+    best_chunk: dict[int, range]
+    worth: float
 
     def hits(self, ranks: Sequence[int]) -> list[Hit]:
-        pages, scores = [self.pages[rank] for rank in ranks], [self.scores[rank] for rank in ranks]
-        return page_hits(self.terms, pages, scores, self.request.pinned)
+        pages = [self.pages[rank] for rank in ranks]
+        hits = page_hits(self.request.snapshot, self.terms, pages, self.best_chunk)
+        inexact, pinned = set(self.inexact_ranks), self.request.pinned
+        for hit, rank, page in zip(hits, ranks, pages, strict=True):
+            hit.score, hit.pinned, hit.exact = self.scores[rank], page in pinned, rank not in inexact
+        return hits
 
     def merge_keys(self) -> list[Any]:
-        request, query, pages = self.request, self.request.query, self.pages
-        if query.sort == "relevance":
-            pins = len(request.pinned)
-            return [-float(LAST) if rank <= pins else -1 / rank for rank in range(1, len(pages) + 1)]
-        if query.sort == "name":
-            segments = request.lookup.index.segments_of(np.array(pages))
-            return [fold_text(it.passages.title(page - it.base)) for page, it in zip(pages, segments, strict=True)]
-        table, sign = request.snapshot.cached(PageTable), 1 if query.reverse else -1
-        if query.sort == "date":
-            return [sign * time if time else LAST for time in table.modified[pages].tolist()]
-        return [sign * size for size in table.size[pages].tolist()]
+        request = self.request
+        if request.query.sort != "relevance":
+            return order.field_merge_keys(request.snapshot, request.query, self.pages)
+        pins = len(request.pinned)
+        return [-float(LAST_KEY) if rank <= pins else -self.worth / rank for rank in range(1, len(self.pages) + 1)]

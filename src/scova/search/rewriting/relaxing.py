@@ -1,31 +1,55 @@
-"""What is searched for when a query, as typed, finds nothing?"""
+"""Which pages may be hits for a query, besides those that match it as typed?"""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from scova.query.formulas import is_formula
 from scova.query.tree import And, Compound, Element, Literal, Node, Or, Phrase, Text, Word, walk
+from scova.search.rewriting.plain import PlainQuery
 from scova.text.tokens import is_ideograph
 
 
 @dataclass(slots=True)
 class Attempt:
-    """Pages that match `root` are ranked by the terms of `typed`. It is `loose` if they may lack some of them."""
+    """Pages that match `root` are ranked by the terms of `typed`. It is `loose` if they may lack some of them.
+
+    Those that match `exact` are exact hits. A `plain` query may have a few hits that do not match `root`.
+    """
 
     root: Node
     typed: Node
+    exact: Node | None
     loose: bool
-    relaxed: bool
+    plain: PlainQuery | None = None
+
+    def filtered(self, limit: Node) -> "Attempt":
+        plain = self.plain and replace(self.plain, filters=(*self.plain.filters, limit))
+        root = And((self.root, limit))
+        exact = root if self.exact is self.root else self.exact and And((self.exact, limit))
+        return Attempt(root, self.typed, exact, self.loose, plain)
 
 
 def attempts(root: Node, any_word: bool) -> Iterator[Attempt]:
     """The query itself, then with `code:404` and the like read as text, then with some of its words left out."""
-    yield Attempt(loosen(root) if any_word else root, root, any_word, relaxed=False)
+    yield Attempt(loosen(root) if any_word else root, root, root, any_word)
     if any(isinstance(node, Element) for node in walk(root, excluded=False)):
         root = _elements_as_text(root)
-        yield Attempt(loosen(root) if any_word else root, root, any_word, relaxed=True)
+        yield Attempt(loosen(root) if any_word else root, root, None, any_word)
     if not any_word and (loose := loosen(root)) != root:
-        yield Attempt(loose, root, loose=True, relaxed=True)
+        yield Attempt(loose, root, None, loose=True)
+
+
+def plain_attempt(plain: PlainQuery, words: Node, exact: Node) -> Attempt:
+    """`words` is the plain query's root with every choice of synonym and spelling. No filler has to match."""
+    root = scored = words
+    if plain.fillers:
+        root, name = side_by_side(plain.without_fillers(words, split=True)), plain.as_name()
+        scored = side_by_side([*plain.without_fillers(words, split=False), *([name] if name else [])])
+    return Attempt(Or((root, exact)) if plain.has_operator else root, scored, exact, False, plain)
+
+
+def side_by_side(nodes: Sequence[Node]) -> Node:
+    return nodes[0] if len(nodes) == 1 else And(tuple(nodes))
 
 
 def loosen(node: Node, whole_terms: bool = False) -> Node:

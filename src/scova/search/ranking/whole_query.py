@@ -1,0 +1,80 @@
+"""Which pages answer a plain query best, by its words and its meaning together, whether or not they have every word?
+
+Every page gets a rough score. The leading ones are then looked at chunk by chunk, and the best of those that lack a
+word join the hits. No step depends on which hits are asked for, so paging is stable.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scova.columns.spans import found_in
+from scova.columns.types import Floats, Ints, Mask
+from scova.search.ranking import term_scores
+from scova.search.ranking.order import best_first
+from scova.search.ranking.profiles import Profile, profile_for
+from scova.search.ranking.query_terms import QueryTerms
+from scova.search.retrievers.interface import Request
+from scova.search.retrievers.meaning import BestChunks, QueryMeaning
+from scova.search.rewriting.fillers import SiteFillers
+from scova.search.rewriting.plain import PlainQuery
+
+LEADERS = 24
+# A page that lacks a word is a hit if its score is within this of the best.
+MARGIN = 7.0
+# One that has none of the words must also be this close in meaning: its chunk's cosine plus its likeness word by word.
+MIN_MEANING = 0.75
+
+# Until a page's chunks are read, its own vector stands in for this share of what they will add.
+_CHUNKS_FORESEEN = 0.3
+_NEVER = -1e9
+
+
+@dataclass(slots=True)
+class WholeRanking:
+    """The sorted hits, a score for every page of the snapshot, and for the leading ones their best chunk's tokens."""
+
+    pages: Ints
+    scores: Floats
+    best_chunk: dict[int, range]
+    terms: QueryTerms
+
+
+def rank_whole(request: Request, plain: PlainQuery, matched: Ints, allowed: Mask | None) -> WholeRanking:
+    """The `matched` pages and a few others, all among the `allowed`, which None stands for if that is every page."""
+    snapshot, index = request.snapshot, request.lookup.index
+    terms = QueryTerms(request, loose=True)
+    mentions, prominence = term_scores.shares(index, snapshot.cached(term_scores.length_dilution), terms.weighted)
+    in_english = snapshot.cached(SiteFillers).languages[0] == "en"
+    profile = profile_for(plain.telling, float((mentions + prominence).max(initial=0)), in_english=in_english)
+    meaning = QueryMeaning(request, plain)
+    page_meaning = meaning.of_pages()
+
+    scores = index.tie_break + profile.mentions * mentions + profile.prominence * prominence
+    foreseen = _CHUNKS_FORESEEN * (profile.chunk_meaning + profile.like_words)
+    scores += (profile.page_meaning + foreseen) * page_meaning
+    if allowed is not None:
+        scores[~allowed] = _NEVER
+    leaders = best_first(scores, LEADERS)
+    leaders = leaders[scores.take(leaders) > _NEVER]
+    if not len(leaders):
+        return WholeRanking(matched, scores, {}, terms)
+
+    chunks = meaning.best_chunks(leaders, index.segments_of(leaders))
+    of_leaders = (
+        scores.take(leaders) - foreseen * page_meaning.take(leaders) + _closer_look(profile, terms, leaders, chunks)
+    )
+    # The rest keep their order, below every leader.
+    scores += min(of_leaders.min() - scores[leaders[-1]], 0)
+    scores[leaders] = of_leaders
+
+    is_related = (mentions.take(leaders) > 0) | (chunks.closeness + chunks.likeness >= MIN_MEANING)
+    joins = is_related & (of_leaders >= of_leaders.max() - MARGIN) & ~found_in(matched, leaders)
+    pages = np.sort(np.concatenate([matched, leaders[joins]]), kind="stable")
+    best_chunk = dict(zip(leaders.tolist(), chunks.tokens, strict=True)) if profile.page_meaning > 1 else {}
+    return WholeRanking(pages, scores, best_chunk, terms)
+
+
+def _closer_look(profile: Profile, terms: QueryTerms, leaders: Ints, chunks: BestChunks) -> Floats:
+    nearness = terms.look_at(leaders) / (sum([weight for _, weight in terms.weighted]) or 1)
+    return profile.nearness * nearness + profile.chunk_meaning * chunks.closeness + profile.like_words * chunks.likeness

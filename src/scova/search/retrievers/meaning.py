@@ -1,0 +1,104 @@
+"""How close is each page to what a plain query means, and which of its chunks is closest?"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numkong
+import numpy as np
+
+from scova.columns.spans import offsets_of
+from scova.columns.types import Floats, Ints
+from scova.index.segment import Segment
+from scova.search.assist.languages import is_real_word
+from scova.search.retrievers.interface import Request
+from scova.search.rewriting.plain import PlainQuery
+from scova.text.fold import fold_all
+from scova.text.tokens import split_tokens
+from scova.text.word_vectors import SCALE, packed, word_vectors
+
+# Between these cosines, two words go from unrelated to as good as the same.
+UNRELATED_WORDS, SAME_WORDS = 0.1, 0.5
+# What it counts that a chunk has a word like each of the query's, beside its cosine with the whole query.
+WORD_BY_WORD = 0.7
+
+_CHUNKS_COMPARED = 2
+_MAX_WORDS = 32
+_INDEX_BITS = 32
+
+
+@dataclass(slots=True)
+class BestChunks:
+    """For each of some pages: the tokens of its best chunk, its cosine, and its likeness word by word, from 0 to 1."""
+
+    tokens: list[range]
+    closeness: Floats
+    likeness: Floats
+
+
+class QueryMeaning:
+    def __init__(self, request: Request, plain: PlainQuery) -> None:
+        model, self._index = word_vectors(), request.lookup.index
+        words = fold_all(split_tokens(plain.text)[:_MAX_WORDS])
+        telling = {word for term in plain.telling for word in term.words}
+        # The pieces of nonsense have vectors too.
+        words = [it for it in words if len(request.lookup.word(it).pages) or is_real_word(request.snapshot, it)]
+        vectors = model.vectors_of(words)
+        self._query = packed(vectors.sum(0))
+        self._words = packed(vectors[np.array([word in telling for word in words], bool) & vectors.any(1)])
+
+    def of_pages(self) -> Floats:
+        """A cosine for every page of the snapshot."""
+        closeness = np.empty(self._index.size, np.float32)
+        for segment in self._index.segments:
+            reader = segment.meaning
+            reader.compare_pages(reader.vectors, self._query, closeness[segment.base : segment.base + len(segment)])
+        closeness *= SCALE**-2
+        return closeness
+
+    def best_chunks(self, pages: Ints, segments: list[Segment]) -> BestChunks:
+        """A page with no chunk has no tokens, and 0 for the rest."""
+        owned = [
+            segment.meaning.chunks_of(page - segment.base)
+            for page, segment in zip(pages.tolist(), segments, strict=True)
+        ]
+        # A page's row of cosines ends with a spare, so that none is empty.
+        bounds = offsets_of(np.array([len(chunks) + 1 for chunks in owned]))
+        products = np.full(bounds[-1], -(SCALE**2), np.float32)
+        for segment, chunks, (start, end) in zip(segments, owned, pairwise(bounds.tolist()), strict=True):
+            segment.meaning.compare_chunks(segment.meaning.vectors, chunks, self._query, products[start : end - 1])
+        closest = _greatest_in_rows(products, bounds[:-1], _CHUNKS_COMPARED)
+        chosen = closest - bounds[:-1]
+        keywords = [
+            segment.meaning.keywords_of(chunks, number)
+            for numbers in chosen.tolist()
+            for segment, chunks, number in zip(segments, owned, numbers, strict=True)
+        ]
+        closeness = np.maximum(products.take(closest), 0) * SCALE**-2
+        likeness = self._likeness(np.array(keywords)).reshape(closest.shape)
+        best = (closeness + WORD_BY_WORD * likeness).argmax(0), np.arange(len(pages))
+        tokens = [
+            segment.meaning.tokens_of(chunks, number)
+            for segment, chunks, number in zip(segments, owned, chosen[best].tolist(), strict=True)
+        ]
+        return BestChunks(tokens, closeness[best], likeness[best])
+
+    def _likeness(self, keywords: Ints) -> Floats:
+        """For each row of keywords: how like its likest is to each of the query's words, on average."""
+        if not len(self._words):
+            return np.zeros(len(keywords), np.float32)
+        directions = word_vectors().directions.take(keywords.ravel(), 0)
+        products = np.empty((len(self._words), len(directions)), np.float32)
+        numkong.cdist(self._words, directions, "dot", out=products)
+        likest = products.reshape(len(self._words), *keywords.shape).max(2) * SCALE**-2
+        return ((likest - UNRELATED_WORDS) / (SAME_WORDS - UNRELATED_WORDS)).clip(0, 1).mean(0)
+
+
+def _greatest_in_rows(values: Floats, starts: Ints, count: int) -> Ints:
+    """Where each row's greatest value is, its next greatest, and so on. A short row gives one again."""
+    keys = values.astype(np.int64) << _INDEX_BITS
+    keys -= np.arange(len(keys))
+    places = np.empty((count, len(starts)), np.int64)
+    for rank in range(count):
+        places[rank] = -np.maximum.reduceat(keys, starts) & (1 << _INDEX_BITS) - 1
+        keys[places[rank]] -= 4 * SCALE**2 << _INDEX_BITS
+    return places
