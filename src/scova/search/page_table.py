@@ -118,7 +118,7 @@ def _each(texts: Sequence[str], test: Callable[[str], object], rows: Ints | None
 
 def _addresses_in(segment: Segment) -> list[str]:
     addresses = [unquote(url) for url in segment.facts.url.tolist()]
-    if segment.source.kind == "folder":
+    if segment.source.is_local_folder:
         root = unquote(Path(segment.source.location).as_uri()).rstrip("/")
         addresses = [address.removeprefix(root) for address in addresses]
     return [fold_text(address) for address in addresses]

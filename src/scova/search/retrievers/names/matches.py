@@ -135,7 +135,7 @@ def _twins(snapshot: Snapshot) -> Callable[[SourceTable], Ints]:
     pages = {
         (segment.source.id, unquote_to_bytes(url)): segment.base + page
         for segment in snapshot.segments
-        if segment.source.kind == "folder"
+        if segment.source.names_its_pages
         for page, url in enumerate(segment.facts.url.tolist())
         if segment.live is None or segment.live[page]
     }
