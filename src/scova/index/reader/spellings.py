@@ -51,7 +51,7 @@ class Spellings:
 
     def begins_a_common_word(self, prefix: str) -> bool:
         start, words = prefix.encode("utf-8", "replace")[:_COMPARED_BYTES], self._common_words
-        after = words.searchsorted(start, "right")
+        after = int(words.searchsorted(start, "right"))
         return after < len(words) and words.item(after).startswith(start)
 
     @cached_property
@@ -74,5 +74,6 @@ def _pages(segment: Segment, known: int) -> int:
             if segment.live is None:
                 count += end - first
             else:
-                count += np.count_nonzero(segment.live.take(np.frombuffer(reader.rows, POSTING)["page"][first:end]))
+                pages = np.frombuffer(reader.rows, POSTING)["page"][first:end]
+                count += int(np.count_nonzero(segment.live.take(pages)))
     return count
