@@ -1,4 +1,4 @@
-"""What do filters and facets know of every page of a snapshot?
+"""What do filters, facets and orders know of every page of a snapshot?
 
 Rows are snapshot-wide page numbers, dead pages included. A column is joined from the segments when first asked for.
 """
@@ -49,15 +49,6 @@ class PageTable:
     def live(self) -> Mask:
         masks = [np.ones(len(s), bool) if s.live is None else s.live for s in self._segments]
         return np.concatenate([np.empty(0, bool), *masks])
-
-    @cached_property
-    def size(self) -> Ints:
-        return np.concatenate([segment.facts.numbers["size"] for segment in self._segments])
-
-    @cached_property
-    def modified(self) -> Ints:
-        times = np.concatenate([segment.facts.numbers["modified"] for segment in self._segments])
-        return np.where(times == NO_NUMBER, 0, times)
 
     @cached_property
     def by_url(self) -> dict[str, int]:

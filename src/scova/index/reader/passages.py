@@ -10,7 +10,6 @@ from functools import cached_property
 from scova.columns.strings import Strings
 from scova.columns.types import Ints
 from scova.index.parsed.body import Body
-from scova.index.parsed.facts import NO_NUMBER
 from scova.index.passages import unquotable
 from scova.index.postings.build import Postings
 from scova.pages.attributes import AttributeTable
@@ -45,22 +44,8 @@ class PassageReader:
         self._page_sections, self._fragments = sections.page_sections.data, _Texts(sections.fragment)
         self._section_start, self._section_end = sections.start.data, sections.end.data
         self._heading_start, self._heading_end = sections.heading_start.data, sections.heading_end.data
-        self.url, self.title = _Texts(facts.url).get, _Texts(facts.title).get
+        self.title = _Texts(facts.title).get
         self.nosnippet: Sequence[int] = facts.nosnippet.data
-        self._facts = facts
-
-    def facts(self, page: int) -> tuple[str, str, str, int, int | None, bool]:
-        """Its kind, type, language, size and date, and whether it forbids snippets."""
-        labels, numbers = self._facts.labels, self._facts.numbers
-        modified = numbers["modified"].item(page)
-        return (
-            labels["kind"][page],
-            labels["type"][page],
-            labels["language"][page],
-            numbers["size"].item(page),
-            None if modified == NO_NUMBER else modified,
-            self.nosnippet[page] != 0,
-        )
 
     def section_at(self, page: int, byte: int) -> tuple[str, str] | None:
         """The fragment, as attributes are stored, and the heading of the best section that holds the byte."""

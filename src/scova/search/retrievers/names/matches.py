@@ -14,7 +14,7 @@ from scova.fields.table import SORTED_BY
 from scova.index.reader.all_segments import AllSegments
 from scova.index.snapshot import Snapshot
 from scova.query.tree import Query
-from scova.search.fields.columns import LAST_KEY, keys_descend, least
+from scova.search.fields.columns import keys_descend, least
 from scova.search.fields.facets import count_facets
 from scova.search.results import Facets, Hit
 from scova.search.retrievers.names.planner import Found, Plan
@@ -22,8 +22,6 @@ from scova.search.retrievers.names.tables import SourceTable, source_tables_of
 from scova.search.retrievers.names.terms import Glob, Needle
 from scova.store.catalogs.entry_columns import EntryKind, raw_list, readable
 from scova.text.fold import fold_text
-
-LAST = LAST_KEY
 
 
 class Ranked(NamedTuple):
