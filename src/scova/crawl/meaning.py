@@ -96,7 +96,7 @@ def _by_language(index: Path) -> str:
 
     pages = Counter[str]()
     for segment in open_snapshot(index).segments:
-        languages = segment.facts.language
+        languages = segment.facts.labels["language"]
         codes = languages.codes if segment.live is None else languages.codes[segment.live]
         pages.update(languages.names[code] for code in codes.tolist())
     del pages[""]

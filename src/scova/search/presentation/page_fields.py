@@ -20,13 +20,14 @@ class HitMaker:
     def __init__(self, segment: Segment) -> None:
         facts = segment.facts
         self._blank: list[Any] = [None if it.default is MISSING else it.default for it in fields(Hit)]
-        self._blank[_PLACES["source"]] = segment.source.id
+        for name, value in {"source": segment.source.id, "snippet": "", "score": 0.0}.items():
+            self._blank[_PLACES[name]] = value
         self._labels = [(place, column.names, column.codes.data) for place, column in _shown(facts.labels)]
         self._texts = [(place, column.data.data, column.offsets.data) for place, column in _shown(facts.texts)]
         self._numbers = [(place, column.data) for place, column in _shown(facts.numbers)]
 
     def hit(self, page: int) -> Hit:
-        """With every field. The caller sets what depends on the query: section_url, snippet, highlights and score."""
+        """With every field, but as yet no section, snippet or score: those depend on the query."""
         values = self._blank[:]
         for place, names, codes in self._labels:
             values[place] = names[codes[page]]
@@ -34,7 +35,9 @@ class HitMaker:
             values[place] = text[offsets[page] : offsets[page + 1] - 1].tobytes().decode()
         for place, numbers in self._numbers:
             values[place] = None if (number := numbers[page]) == NO_NUMBER else number
-        return Hit(*values)
+        hit = Hit(*values)
+        hit.section_url, hit.highlights = hit.url, []
+        return hit
 
 
 class HitMakers(dict[Segment, HitMaker]):
