@@ -108,3 +108,9 @@ def names_a_kind(line):
 )
 def test_a_kinds_name_would_be_noticed(line):
     assert names_a_kind(line)
+
+
+def test_only_the_table_knows_a_kind_by_name():
+    files = [path for path in PACKAGE.rglob("*") if path.suffix in (".py", ".html", ".js")]
+    lines = ((path, line) for path in files for line in path.read_text("utf-8").splitlines() if "kind" in line.lower())
+    assert [f"{path.relative_to(PACKAGE)}: {line.strip()}" for path, line in lines if names_a_kind(line)] == []
