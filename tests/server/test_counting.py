@@ -16,7 +16,7 @@ def test_corrected_and_loosely_answered_queries_have_a_list_of_their_own(tmp_pat
         server.get("/", q="porcelian", exact="true")  # the link to the words as typed
         server.get("/", q="oolo", typing="true")
         server.search("oolo", typing="true")
-        server.search("gaiw", typing="true", count="true")  # the visitor paused here
+        server.search("gaiwan", typing="true", count="true")  # the visitor paused here
         report = server.console("queries").text
     assert "→ porcelain" in report.partition("Queries with no exact hit")[2]
 
@@ -27,4 +27,4 @@ def test_corrected_and_loosely_answered_queries_have_a_list_of_their_own(tmp_pat
 
     assert listed("--no-hits") == {"qqqzzz"}
     assert listed("--inexact") == {"porcelian", "how do i steep oolong in a spaceship"}
-    assert listed() - listed("--no-hits", "--inexact") == {"oolong", "gaiw"}
+    assert listed() - listed("--no-hits", "--inexact") == {"oolong", "gaiwan"}

@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+from itertools import product
 from urllib.parse import urlsplit
 
 import pytest
@@ -14,7 +15,7 @@ from scova.server.http.guard import RateLimit, client_of
 
 def test_a_private_source_leaves_no_trace(server, world):
     assert server.search("xylophonist", server.bearer)["total"] == 1
-    assert server.search("xylophonis", server.bearer)["corrected"] == "xylophonist"
+    assert server.search("xylohponist", server.bearer)["corrected"] == "xylophonist"
     for query in (
         "xylophonist",
         "xylo*",
@@ -24,8 +25,9 @@ def test_a_private_source_leaves_no_trace(server, world):
         "pay.html",
     ):
         assert "intranet" not in str(server.search(query)["hits"])
-    for parameters in ({}, {"typing": 1}, {"exact": 1}, {"sources": world.private_id}):
-        answer = server.search("xylophonis", **parameters)
+    asked = [{}, {"typing": 1}, {"exact": 1}, {"sources": world.private_id}]
+    for typed, parameters in product(["xylophonis", "xylohponist"], asked):
+        answer = server.search(typed, **parameters)
         assert (answer["total"], answer["suggestion"], answer["corrected"]) == (0, None, None)
     assert server.get("/api/complete", q="xyloph").json["completions"] == []
     assert server.get("/opensearch/suggestions", q="xyloph").json[1] == []

@@ -99,7 +99,7 @@ def _readable(results: "Results", skipped: int, colour: bool) -> str:
     paragraphs = []
     if results.corrected:
         paragraphs.append(f"Showing results for: {safe(results.corrected)}\nFor the words as typed, add --exact.")
-    if results.relaxed and results.total:
+    if results.relaxed:
         paragraphs.append("These results are the closest to your words.")
     paragraphs += [_hit(hit, number, colour) for number, hit in enumerate(results.hits, skipped + 1)]
     if results.facets and results.total:

@@ -40,7 +40,7 @@ def find(snapshot: Snapshot, choices: Choices, *, facets: bool, prefix: bool) ->
         raise
     except QueryError:  # the last term is a filter, which takes no wildcard
         return results, False
-    if not begun.total:
+    if not begun.total or begun.relaxed:
         return results, False
     return replace(begun, took_ms=results.took_ms + begun.took_ms), True
 

@@ -128,7 +128,8 @@ def _results(snapshot: Snapshot, visit: VisitorRequest, choices: Choices, title:
         as_typed_link=choices.link(q=choices.query, exact="true") if results.corrected else "",
         exact_link="" if is_exact or is_prefix else _exact_link(results, choices),
         inexact_link=choices.link(exact="") if is_exact else "",
-        is_relaxed=results.relaxed and total > 0,
+        # While a word is unfinished, the remark would come and go with each key.
+        is_relaxed=results.relaxed and "typing" not in choices.matching,
         suggestion=results.suggestion or "",
         suggestion_link=choices.link(q=results.suggestion) if results.suggestion else "",
         nothing="" if total else _("Nothing matches “{query}”", query=choices.query),

@@ -112,7 +112,7 @@
         corrected && [`${say("Showing results for")} `, make("strong", {}, corrected)],
         corrected && [`${say("Search instead for")} `, searchButton(shownQuery, shownQuery, { exact: true })],
         suggestion && [`${say("Did you mean:")} `, searchButton(suggestion, suggestion, {})],
-        relaxed && total && [say("These results are the closest to your words.")],
+        relaxed && !matching.typing && [say("These results are the closest to your words.")],
       ];
       status.replaceChildren(...parts.filter(Boolean).flatMap((part) => [" · ", ...part]).slice(1));
       if (exact) exactness.replaceChildren(searchButton(say("Include close matches"), shownQuery, loosely));

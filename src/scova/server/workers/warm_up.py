@@ -10,6 +10,6 @@ def warm_up(folder_and_seconds: tuple[str, float]) -> None:
     """A search's own time limit becomes the server's, and a first one loads all that the next will need."""
     folder, seconds = folder_and_seconds
     set_query_seconds(seconds)
-    word_vectors()  # even if the index is empty as yet
+    _ = word_vectors().directions  # even if the index is empty as yet
     for query in ("search", "how do I warm up a search"):
         screens.search_page(VisitorRequest(folder, {"q": query}))
