@@ -70,7 +70,7 @@ def folder(index):
     ],
 )
 def test_suggestion(index, typed, meant):
-    assert index.search(typed).suggestion == meant
+    assert index.search(typed, exact=True).suggestion == meant
 
 
 def test_the_quick_filter_keeps_every_near_word(index):
@@ -106,8 +106,10 @@ def test_completions(index, typed, expected):
 
 
 def test_a_source_left_out_lends_no_word(index, public):
-    assert (index.complete("sal"), index.search("salraies").suggestion) == (["salaries"], "salaries")
-    assert (index.complete("sal", sources=public), index.search("salraies", sources=public).suggestion) == ([], None)
+    def offered(sources):
+        return index.complete("sal", sources=sources), index.search("salraies", exact=True, sources=sources).suggestion
+
+    assert (offered(None), offered(public)) == ((["salaries"], "salaries"), ([], None))
 
 
 @pytest.mark.parametrize(

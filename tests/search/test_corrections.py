@@ -86,6 +86,14 @@ def test_menus_and_dead_and_private_pages_lend_no_word(snapshot, typed):
     assert correction(snapshot, typed) is None
 
 
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("midleware", "middleware"), ("pg_dupm", "pg_dump"), ("os.pth.join", "os.path.join")]
+)
+def test_a_correction_is_searched_at_once(index, typed, meant):
+    results = index.search(typed)
+    assert (results.corrected, results.hits[0].url) == (meant, index.search(meant).hits[0].url)
+
+
 def test_the_owner_is_lent_private_words(index):
     assert correction(index.snapshot(), "salraies") == "salaries"
 

@@ -4,14 +4,11 @@ import random
 import re
 
 import pytest
-from support.site import BASE_URL
+from support.site import BASE_URL, paths
 
-from scova.index.reader.all_segments import AllSegments
 from scova.index.reader.spellings import Spellings
 from scova.query.parser import parse
 from scova.query.tree import Or, walk
-from scova.search.retrievers.words.lookup import Area, Lookup
-from scova.search.retrievers.words.planner import matching
 from scova.search.rewriting.spellings import expand
 
 SPELLINGS = [
@@ -37,14 +34,19 @@ PAGES = {
 
 
 @pytest.fixture(scope="module")
-def snapshot(module_site):
+def index(module_site):
     for name, html in PAGES.items():
         module_site.page(name, html)
     for group, spellings in enumerate(SPELLINGS):
         for number, spelling in enumerate(spellings):
             module_site.page(f"s{group}-{number}", f"<meta charset=utf-8><title>.</title><p>See {spelling} here")
     module_site.crawl().remove(BASE_URL + "gone.html")
-    return module_site.index.snapshot()
+    return module_site.index
+
+
+@pytest.fixture
+def snapshot(index):
+    return index.snapshot()
 
 
 def choices(snapshot, text, **options):
@@ -53,13 +55,14 @@ def choices(snapshot, text, **options):
 
 
 @pytest.mark.parametrize(("group", "typed"), [(n, it) for n, spellings in enumerate(SPELLINGS) for it in spellings])
-def test_each_spelling_finds_all(snapshot, group, typed):
-    root = expand(snapshot, parse(f"see {typed}").root)
-    pages = matching(snapshot, Lookup(snapshot.cached(AllSegments)), root, Area.CONTENT)
-    urls = [url for segment in snapshot.segments for url in segment.facts.url.tolist()]
-    assert sorted(urls[page] for page in pages) == [
-        f"{BASE_URL}s{group}-{n}.html" for n in range(len(SPELLINGS[group]))
-    ]
+def test_each_spelling_finds_all(index, group, typed):
+    results = index.search(typed)
+    holders = [f"/s{group}-{number}.html" for number in range(len(SPELLINGS[group]))]
+    assert (sorted(paths(results)[: len(holders)]), results.corrected) == (holders, None)
+
+
+def test_an_unfinished_word_finds_the_pages_of_its_completion(index):
+    assert {f"/template-{number}.html" for number in range(5)} <= set(paths(index.search("templ")))
 
 
 @pytest.mark.parametrize("typed", [*BY_CHANCE, *BY_CHANCE.values(), "carpet", "rainbow", '"log in"'])
