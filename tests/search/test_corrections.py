@@ -87,7 +87,7 @@ def test_menus_and_dead_and_private_pages_lend_no_word(snapshot, typed):
 
 
 @pytest.mark.parametrize(
-    ("typed", "meant"), [("midleware", "middleware"), ("pg_dupm", "pg_dump"), ("os.pth.join", "os.path.join")]
+    ("typed", "meant"), [("midleware", "middleware"), ("pg_dupm", "pg_dump"), ("os.path.jion", "os.path.join")]
 )
 def test_a_correction_is_searched_at_once(index, typed, meant):
     results = index.search(typed)
