@@ -21,6 +21,7 @@ from scova.store.status import SourceStatus, Status
 from scova.store.writer import Writer, exclusive, start_manifest
 
 if TYPE_CHECKING:
+    from scova.crawl.publishing import Run
     from scova.crawl.refresh import OnProgress
 
 PUBLISH_SECONDS = 12.0
@@ -70,6 +71,8 @@ def crawl(
                 run_to_end(lambda: crawl_on_cluster(run, cluster), stop)
             else:
                 run_to_end(lambda: run.locally(workers, publish_seconds or PUBLISH_SECONDS), stop)
+            if any(entry.is_site for entry in run.entries.values()):
+                _refresh_closed_pages_elsewhere(run, workers, stop)
             _drop_removed_urls(writer)
         except Stopped:
             pass
@@ -82,6 +85,18 @@ def crawl(
     if any(progress.phase == "failed" for progress in run.progress.values()):
         raise CrawlError(status)
     return status
+
+
+def _refresh_closed_pages_elsewhere(run: Run, workers: Workers, stop: threading.Event | None) -> None:
+    """The sources that this takes become part of the run."""
+    from scova.crawl.overlapping import holders_of_closed_pages
+    from scova.crawl.publishing import Run
+
+    if holders := list(holders_of_closed_pages(run.writer, list(run.sources.values()))):
+        second = Run(run.writer, holders, None)
+        run_to_end(lambda: second.locally(workers, PUBLISH_SECONDS), stop)
+        run.entries |= second.entries
+        run.progress |= second.progress
 
 
 def _as_readers_see(index: Path, entries: Mapping[str, SourceEntry]) -> list[SourceEntry]:

@@ -53,7 +53,9 @@ def test_a_folder_whose_mode_is_closed_has_not_lost_its_disk(imported, index):
     imported(listing_of(*FILES, "c/x"))
     line = "drwxr-xr-x 2 ftp ftp 4096 Jan  1  2001 a"
     listing = listing_of(*FILES[100:], "a/", "c/x").replace(line, line.replace("r-xr-x", "------"))
-    assert [hit.url for hit in imported(listing).search("report-000.pdf").hits] == [BASE_URL + "b/report-000.pdf"]
+    with pytest.raises(SourceError, match="100 of 204 files and folders are now closed"):
+        imported(listing)
+    assert [hit.url for hit in index.search("report-000.pdf").hits] == [BASE_URL + "b/report-000.pdf"]
 
 
 def test_kept_names_keep_their_encoding(imported, index):

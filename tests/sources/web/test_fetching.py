@@ -14,6 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.http import Reply, Server
 
+from scova.crawl.run import CrawlError
 from scova.sources.settings.source import resolve
 from scova.sources.web.http import client
 from scova.sources.web.http.body import BadBody, ResponseBody
@@ -136,7 +137,8 @@ def test_host_that_stops_answering_is_given_up(web, monkeypatch):
     web.crawl()
     for number in range(30):
         web.route(f"/{number}", web.hang)
-    web.crawl(timeout_seconds=0.2)
+    with pytest.raises(CrawlError, match="30 of 31 pages could not be fetched"):
+        web.crawl(timeout_seconds=0.2)
     assert len(web.fetched) < 20
     assert len(web.indexed) == 31
 

@@ -36,7 +36,7 @@ class Alarms:
 
         `count` includes what earlier crawls withheld and is still closed, and so does `before`.
         """
-        if not decisions.is_much(count, before):
+        if not decisions.is_much_closed(count, before):
             if count:
                 self._notes.append(f"{cause}, so visitors no longer find {'it' if count == 1 else 'them'}")
             return False

@@ -16,6 +16,7 @@ MIN_LARGE_FOLDER = 20
 # Likewise for the pages that all turn into one.
 MANY_LOOKALIKES = 20
 MIN_LOOKALIKES = 3
+MIN_CUT_OFF = 3
 
 CRAWLS_TO_ACCEPT = 3
 SECONDS_TO_ACCEPT = 7 * 24 * 3600
@@ -39,6 +40,11 @@ def is_much(count: int, before: int) -> bool:
     return count >= before > 0 or (count >= MIN_MUCH and 2 * count > before)
 
 
+def is_much_closed(count: int, before: int) -> bool:
+    """As many as a large folder holds are not closed in passing either."""
+    return is_much(count, before) or _is_large(count, before)
+
+
 def has_mostly_vanished(gone: int, before: int, arrived: int) -> bool:
     """`gone` leaves out what is closed or excluded. Where new ones have `arrived` in their place, they only moved."""
     return is_much(gone, before) and 2 * (before - gone + arrived) < before
@@ -46,8 +52,16 @@ def has_mostly_vanished(gone: int, before: int, arrived: int) -> bool:
 
 def is_large_folder_emptied(held: int, before: int, arrived: int) -> bool:
     """For a folder that `held` so many, at any depth, and now has none. `arrived` counts the new ones anywhere else."""
-    is_large = held >= LARGE_FOLDER or (held >= MIN_LARGE_FOLDER and 4 * held >= before)
-    return is_large and 2 * arrived < held
+    return _is_large(held, before) and 2 * arrived < held
+
+
+def _is_large(count: int, before: int) -> bool:
+    return count >= LARGE_FOLDER or (count >= MIN_LARGE_FOLDER and 4 * count >= before)
+
+
+def is_cut_off(unlinked: int, before: int, arrived: int) -> bool:
+    """For pages that still answer, but that nothing leads to since the start page was replaced."""
+    return unlinked >= MIN_CUT_OFF and 2 * unlinked > before and 2 * arrived < unlinked
 
 
 def looks_like_maintenance(lookalikes: int, before: int) -> bool:

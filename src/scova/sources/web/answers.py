@@ -248,6 +248,7 @@ class AnswerRecorder(Visitor):
         is_dead_end = is_home and self._count_own_links(known) == 0 and self._count_own_links(old) > 1
         change = Change(
             old.url,
+            is_replaced=comparison.is_replaced,
             is_notice=comparison.is_notice or (is_dead_end and comparison.is_replaced),
             may_be_login=comparison.asks_to_sign_in or comparison.has_login_form,
             old_text=comparison.old_text,

@@ -27,6 +27,7 @@ from scova.store.web.known_urls import Known, KnownUrls, UrlRole
 
 MAX_RESUME_AGE_SECONDS = 7 * 24 * 3600
 
+_MAX_NAMED_SKIPS = 10
 _WARNINGS = {
     (Reason.TOO_LARGE,): "over the size limit; raise max_body_bytes to include them",
     (Reason.ENDLESS,): "cut from a calendar or another endless series; exclude it, or raise max_variants",
@@ -82,7 +83,7 @@ async def _whole_pass(job: Job, fetcher: Fetcher, known: KnownUrls, state: _Stat
     reach = _fingerprint(scope, source.max_pages, source.max_variants, source.has_login, source.user_agent)
     is_recent = 0 <= time.time() - state.began < MAX_RESUME_AGE_SECONDS
     is_resumed = state.reach == reach and is_recent
-    was_interrupted, first = bool(state.began), None
+    was_interrupted, first, has_new_landing = bool(state.began), None, False
     if is_resumed:
         refused = (await fetcher.robots(origin_of(state.landing))).refusal(state.landing)
         if refused and refused.reason is not Reason.ROBOTS:
@@ -94,7 +95,7 @@ async def _whole_pass(job: Job, fetcher: Fetcher, known: KnownUrls, state: _Stat
             return None
         if isinstance(landing.answer, Skipped):
             raise unreadable(source, landing.url, landing.answer)
-        first = landing.answer
+        first, has_new_landing = landing.answer, bool(landing.passed) and not known.get(landing.url)
         if landing.passed and landing.url != state.landing and asks_for_password(first.body or b""):
             if not state.landing:
                 job.notes.append(
@@ -128,7 +129,7 @@ async def _whole_pass(job: Job, fetcher: Fetcher, known: KnownUrls, state: _Stat
     is_rescoped = state.scope not in ("", scope)
     is_complete = not (is_cut or missed)
     last_page_id = _last_page_id(job) if state.last_page_id is None else state.last_page_id
-    this = Pass(state.began, state.pages_before, last_page_id, is_complete, bool(is_cut), is_rescoped)
+    this = Pass(state.began, state.pages_before, last_page_id, is_complete, bool(is_cut), is_rescoped, has_new_landing)
     if closed := await settle(recorder, walk, this):
         return _close(job, known, state, state.landing, closed)
     await describe_files(job, known, fetcher.spell, links_changed=recorder.has_changes or was_interrupted)
@@ -161,9 +162,10 @@ async def _refresh_named(job: Job, fetcher: Fetcher, known: KnownUrls, state: _S
     if closed := await settle(recorder, walk, this):
         return _close(job, known, state, state.landing, closed)
     await describe_files(job, known, fetcher.spell, links_changed=False)
-    for url in urls:
-        if (entry := job.catalog.logged(url)) and entry.reason != Reason.REDIRECT:
-            job.notes.append(f"{url}: {entry.detail}")
+    skips = [entry for url in urls if (entry := job.catalog.logged(url)) and entry.reason != Reason.REDIRECT]
+    job.notes.extend(f"{entry.url}: {entry.detail}" for entry in skips[:_MAX_NAMED_SKIPS])
+    if len(skips) > _MAX_NAMED_SKIPS:
+        job.notes.append(f"{len(skips):,} URLs in all were skipped; `scova log` lists them")
     return None
 
 

@@ -41,6 +41,12 @@ def find_outages(recorder: AnswerRecorder, before: int, *, has_checked_unlinked:
     def is_lost(change: Change) -> bool:
         return is_replaced(change) or is_gone(change)
 
+    def still_answers(change: Change) -> bool:
+        return has_checked_unlinked and not recorder.job.catalog.logged(change.url)
+
+    def is_only_unlinked(change: Change) -> bool:
+        return change.reason == Reason.UNLINKED and (still_answers(change) or not has_checked_unlinked)
+
     replaced, lost = sum(map(is_replaced, recorder.changes)), sum(map(is_lost, recorder.changes))
     home, arrived = recorder.changes.get(recorder.scope.landing), max(recorder.known.count_stored() - before, 0)
     if decisions.looks_like_maintenance(replaced, before):
@@ -51,12 +57,18 @@ def find_outages(recorder: AnswerRecorder, before: int, *, has_checked_unlinked:
         return []
     elif decisions.has_mostly_vanished(lost, before, arrived):
         cause = f"{lost:,} of {before:,} pages vanished at once"
+    elif (
+        home
+        and (home.is_replaced or home.target)
+        and decisions.is_cut_off(cut_off := sum(map(is_only_unlinked, recorder.changes)), before, arrived)
+    ):
+        cause = f"the start page has been replaced, and no longer leads to {cut_off:,} of {before:,} pages"
+        return [Outage(WHOLE_SITE, cause, lambda change: change == home or is_lost(change))]
     else:
 
         def is_missing(change: Change) -> bool:
             # A part of the site that is no longer linked, but answers, has been retired on purpose.
-            is_there = has_checked_unlinked and not recorder.job.catalog.logged(change.url)
-            return is_gone(change) and not is_there
+            return is_gone(change) and not still_answers(change)
 
         return list(_emptied_folders(recorder, before, arrived, is_missing))
     return [Outage(WHOLE_SITE, cause, is_lost)]

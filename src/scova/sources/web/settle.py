@@ -9,7 +9,7 @@ from scova.sources.policy import decisions
 from scova.sources.web import closing
 from scova.sources.web.answers import AnswerRecorder
 from scova.sources.web.copies import merge_copies
-from scova.sources.web.outages import find_outages
+from scova.sources.web.outages import WHOLE_SITE, find_outages
 from scova.sources.web.walking.walk import Walk
 from scova.store.web.changes import Change
 from scova.store.web.frontier import Visit
@@ -32,6 +32,7 @@ class Pass:
     is_complete: bool = False
     is_cut: bool = False  # by the page limit
     is_rescoped: bool = False
+    has_new_landing: bool = False  # the start URL redirects to a page that was not stored
 
 
 async def finish_fetching(recorder: AnswerRecorder, walk: Walk) -> None:
@@ -74,6 +75,10 @@ async def settle(recorder: AnswerRecorder, walk: Walk, this: Pass) -> Skipped | 
             _put_off(recorder, change, this)
         else:
             _apply(recorder, change)
+    if this.has_new_landing and any(outage.key == WHOLE_SITE for outage in outages):
+        recorder.remove(recorder.scope.landing)
+    if not outages:
+        _judge_unfetched(recorder, this.pages_before)
     closing.judge_withheld(job, known, this.pages_before, is_accepted=is_locked_out and not waits_for_login)
     if this.is_complete or this.is_rescoped:
         _remove_unmet(recorder, all_of_them=this.is_complete and not (outages or waits_for_login))
@@ -129,6 +134,20 @@ async def _look_for_more_closed(recorder: AnswerRecorder, walk: Walk, this: Pass
             recorder, walk, (url for url in known.urls_of(UrlRole.WITHHELD) if not recorder.frontier.visit(url))
         )
     note_unlinked()
+
+
+def _judge_unfetched(recorder: AnswerRecorder, before: int) -> None:
+    """A start page from a cache may well answer while all behind it is down."""
+    job = recorder.job
+    counts = job.catalog.log_counts()
+    if job.source.only or not decisions.is_much(sum(counts.get(reason, 0) for reason in FAILURES), before):
+        return
+    stored = recorder.known.urls_of(UrlRole.PAGE, UrlRole.FILE)
+    urls = [url for url in stored if (entry := job.catalog.logged(url)) and entry.reason in FAILURES]
+    cause = f"{len(urls):,} of {before:,} pages could not be fetched (see the log)"
+    if decisions.is_much(len(urls), before) and not job.alarms.outage(WHOLE_SITE, cause, "check the site"):
+        for url in urls:
+            recorder.remove(url)
 
 
 def _is_searchable(recorder: AnswerRecorder, url: str) -> bool:

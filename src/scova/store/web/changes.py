@@ -12,6 +12,7 @@ class Change(NamedTuple):
     reason: str = ""
     target: str | None = None  # of a redirect
     is_temporary: bool = False  # likewise
+    is_replaced: bool = False
     is_notice: bool = False
     may_be_login: bool = False
     old_text: bytes | None = None
