@@ -178,7 +178,7 @@ def test_a_snippet_is_content_with_every_match_highlighted(pieces, texts):
     for _ in range(100):
         words = chance.sample(WORDS, chance.randint(1, 3))
         stems = set(map(stem, words))
-        for hit in pieces.index.search(" ".join(words)).hits:
+        for hit in pieces.index.search(" ".join(words), exact=True).hits:
             content = " ".join(texts[pieces.name(hit)].blocks)
             assert hit.snippet.strip("… ") in content
             assert highlighted(hit) == [word for word in re.findall("[a-z]+", hit.snippet) if stem(word) in stems]

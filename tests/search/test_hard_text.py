@@ -104,7 +104,7 @@ def highlighted(hit):
     ],
 )
 def test_exactly_these_pages(index, query, expected):
-    results = index.search(query)
+    results = index.search(query, exact=True)
     assert (sorted(names(results)), results.total, results.relaxed) == (expected.split(), len(expected.split()), False)
 
 
@@ -118,9 +118,9 @@ def test_the_defining_page_comes_first(index, query, first):
 
 
 @pytest.mark.parametrize(("typed", "meant"), [("vaccum", "vacuum"), ("ConcurentHashMap", "ConcurrentHashMap")])
-def test_a_slip_gets_a_suggestion_and_no_hits(index, typed, meant):
+def test_a_slip_is_corrected(index, typed, meant):
     results = index.search(typed)
-    assert (results.total, results.suggestion) == (0, meant)
+    assert (results.total, results.corrected) == (1, meant)
 
 
 def test_a_run_that_is_no_word_is_found_and_highlighted(index):

@@ -200,9 +200,9 @@ def test_any_word_puts_pages_with_more_of_them_first(shelf):
     assert shelf.ranked("coffee milk", any_word=True) == ["coffee", "black"]
 
 
-def test_a_misspelt_word_gets_a_suggestion_and_no_hits(shelf):
+def test_a_misspelt_word_is_corrected(shelf):
     results = shelf.index.search("cofee")
-    assert (results.total, results.suggestion) == (0, "coffee")
+    assert (results.total, results.corrected, results.suggestion) == (1, "coffee", None)
 
 
 def test_refinements_narrow_the_typed_query(shelf):

@@ -106,7 +106,7 @@ def test_whole_names_and_whole_words_come_first(files):
     ],
 )
 def test_suggestions_come_from_names(files, typed, meant):
-    assert files.search(typed).suggestion == meant
+    assert files.search(typed, exact=True).suggestion == meant
 
 
 @pytest.mark.parametrize(
@@ -124,8 +124,8 @@ def test_many_whole_words_do_not_hide_a_longer_one(imported):
 
 def test_a_source_left_out_lends_no_name(imported):
     index = imported(listing_of("salaries.xls"))
-    assert (index.complete("sal"), index.search("salraies").suggestion) == (["salaries"], "salaries")
-    assert (index.complete("sal", sources=[]), index.search("salraies", sources=[]).suggestion) == ([], None)
+    assert (index.complete("sal"), index.search("salraies").corrected) == (["salaries"], "salaries")
+    assert (index.complete("sal", sources=[]), index.search("salraies", sources=[]).corrected) == ([], None)
 
 
 def test_sorting_and_paging(files):
@@ -200,7 +200,7 @@ def test_a_crawled_folders_files_are_found_by_name_once(site):
     ]
     assert results.total == 3
     assert [index.search(query).total for query in ("type:txt", "*.txt", "kind:page", "-euros")] == [2, 2, 1, 3]
-    assert paths(index.search("tea.html")) == ["/tea.html"]
+    assert paths(index.search("tea.html", exact=True)) == ["/tea.html"]
 
 
 @pytest.mark.parametrize("refine", ["", "kind:file", "type:zip", "sort:date", "sort:name", "sort:size"])

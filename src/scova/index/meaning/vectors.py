@@ -64,7 +64,9 @@ def build_meaning(body: Body, roles: Bytes, chunks: Chunks) -> Meaning:
 
 
 def page_sums(of_chunks: Floats, page_chunks: Ints) -> Floats:
-    """The sum of each page's rows."""
+    """The sum of each page's rows. The earlier count more, since a page opens by saying what it is about."""
+    chunks_before = np.arange(len(of_chunks)) - page_chunks[owners_of(page_chunks)]
+    of_chunks = of_chunks / np.sqrt(chunks_before + 1, dtype=np.float32)[:, None]
     sums = np.zeros((len(page_chunks) - 1, of_chunks.shape[1]), np.float32)
     for page, (start, end) in enumerate(pairwise(page_chunks.tolist())):
         np.add.reduce(of_chunks[start:end], out=sums[page])

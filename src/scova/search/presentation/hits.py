@@ -44,8 +44,9 @@ def page_hits(snapshot: Snapshot, terms: QueryTerms, pages: list[int], best_chun
         text, highlights, match = snippet(reader, own_page, seen, spot)
         section = None if is_title else reader.section_at(own_page, match)
         hit.section_url, heading = _link(hit.url, *section) if section else (hit.url, "")
-        if not reader.nosnippet[own_page]:
-            hit.snippet, hit.highlights, hit.section = text, highlights, heading
+        hit.snippet, hit.highlights, hit.section = (
+            ("", [], "") if reader.nosnippet[own_page] else (text, highlights, heading)
+        )
     return hits
 
 

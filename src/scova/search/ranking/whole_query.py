@@ -5,6 +5,7 @@ word join the hits. No step depends on which hits are asked for, so paging is st
 """
 
 from dataclasses import dataclass
+from math import log
 
 import numpy as np
 
@@ -20,10 +21,11 @@ from scova.search.rewriting.fillers import SiteFillers
 from scova.search.rewriting.plain import PlainQuery
 
 LEADERS = 24
-# A page that lacks a word is a hit if its score is within this of the best.
+# A page that lacks a word is a hit if its score is within this of the best, or if every page lacks one.
 MARGIN = 7.0
-# One that has none of the words must also be this close in meaning: its chunk's cosine plus its likeness word by word.
-MIN_MEANING = 0.75
+# The cosine that the closest chunk has by chance with any word, which grows with the logarithm of the pages.
+_CHANCE_CLOSENESS, _CHANCE_GROWTH = 0.13, 0.034
+_MIN_LIKENESS = 0.5
 
 # Until a page's chunks are read, its own vector stands in for this share of what they will add.
 _CHUNKS_FORESEEN = 0.3
@@ -68,11 +70,18 @@ def rank_whole(request: Request, plain: PlainQuery, matched: Ints, allowed: Mask
     scores += min(of_leaders.min() - scores[leaders[-1]], 0)
     scores[leaders] = of_leaders
 
-    is_related = (mentions.take(leaders) > 0) | (chunks.closeness + chunks.likeness >= MIN_MEANING)
-    joins = is_related & (of_leaders >= of_leaders.max() - MARGIN) & ~found_in(matched, leaders)
+    has_a_word, ranks_well = mentions.take(leaders) > 0, of_leaders >= of_leaders.max() - MARGIN
+    joins = ranks_well & (has_a_word | _is_related(chunks, index.live_count, alone=not has_a_word.any()))
+    joins = joins & ~found_in(matched, leaders) if len(matched) else joins | has_a_word
     pages = np.sort(np.concatenate([matched, leaders[joins]]), kind="stable")
     best_chunk = dict(zip(leaders.tolist(), chunks.tokens, strict=True)) if profile.page_meaning > 1 else {}
     return WholeRanking(pages, scores, best_chunk, terms)
+
+
+def _is_related(chunks: BestChunks, page_count: int, *, alone: bool) -> Mask:
+    """Some page is closest to any subject at all. So where meaning is `alone`, with no word found, it must beat chance."""
+    chance = _CHANCE_CLOSENESS + alone * _CHANCE_GROWTH * log(page_count)
+    return (chunks.closeness >= chance) & (chunks.likeness >= _MIN_LIKENESS)
 
 
 def _closer_look(profile: Profile, terms: QueryTerms, leaders: Ints, chunks: BestChunks) -> Floats:
