@@ -1,4 +1,4 @@
-"""Is a plain query ranked as a whole, and is each hit that lacks a word marked, counted and filtered like the rest?"""
+"""Is a plain query ranked as a whole, with each hit that lacks a word marked, counted and filtered?"""
 
 import random
 

@@ -79,7 +79,7 @@ def rank_whole(request: Request, plain: PlainQuery, matched: Ints, allowed: Mask
 
 
 def _is_related(chunks: BestChunks, page_count: int, *, alone: bool) -> Mask:
-    """Some page is closest to any subject at all. So where meaning is `alone`, with no word found, it must beat chance."""
+    """Some page is closest to any subject. So where meaning is `alone`, with no word found, it must beat chance."""
     chance = _CHANCE_CLOSENESS + alone * _CHANCE_GROWTH * log(page_count)
     return (chunks.closeness >= chance) & (chunks.likeness >= _MIN_LIKENESS)
 
