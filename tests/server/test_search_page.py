@@ -188,7 +188,7 @@ def test_the_url_gives_the_same_hits_while_typing_and_after_enter(server, page):
     def check(address):
         expect(page).to_have_url(server.url + address)
         expect(page.locator("#results:not([aria-busy]) .hits")).to_be_visible()
-        shared = turbohtml.parse(server.get("/" + address, count=0).text)
+        shared = turbohtml.parse(server.get(f"/{address}&count=0").text)
         expect(titles(page)).to_have_text([it.text for it in shared.select(".hits h3")])
 
     page.goto(server.url)
@@ -209,7 +209,7 @@ def test_a_word_that_nothing_has_is_taken_as_unfinished_after_enter_too(server, 
 
 
 def test_a_file_shows_its_facts_and_its_address_can_be_copied(server, page):
-    page.goto(server.url + "?q=manual.iso")
+    page.goto(server.url + "?q=manual.iso&exact=true")
     expect(page.locator(".facts")).to_contain_text(re.compile(r"ISO.*ftp://files.test/pub/.*28.1 MB.*2023-10-17", re.S))
     page.get_by_role("button", name="Copy address").click()
     expect(page.get_by_role("status")).to_have_text("Copied")

@@ -107,9 +107,11 @@ def test_close_matches_are_marked_and_can_be_left_out(host, page):
 
 def test_the_last_word_is_unfinished_only_while_it_is_typed(host, page, world):
     host(INLINE)
-    page.get_by_role("textbox").fill("m1")
+    page.get_by_role("textbox").fill("cop")
     page.get_by_role("button", name="More results").click()
-    expect(page.get_by_role("link")).to_have_count(11)
+    expect(page.get_by_role("link")).to_have_count(16)
+    page.get_by_role("textbox").fill("m1")
+    expect(page.get_by_role("link").filter(has_text="Kettle 10")).to_be_visible()
     page.get_by_role("textbox").fill("m1 ")
     expect(page.get_by_role("link")).to_have_count(1)
     page.clock.install(time=0)
@@ -140,10 +142,10 @@ def test_a_slow_reply_never_replaces_a_newer_one(host, page, server):
     with page.expect_request(re.compile(r"q=m1&")):
         page.get_by_role("textbox").fill("m1")
     page.get_by_role("textbox").fill("m2")
-    expect(page.get_by_role("link")).to_contain_text("Kettle 2")
+    expect(page.get_by_role("link").first).to_contain_text("Kettle 2")
     held[0].fulfill(json=server.search("m1"), headers={"Access-Control-Allow-Origin": "*"})
     page.wait_for_timeout(200)
-    expect(page.get_by_role("link")).to_contain_text("Kettle 2")
+    expect(page.get_by_role("link").first).to_contain_text("Kettle 2")
 
 
 def test_a_failed_request_can_be_tried_again(host, page, world):

@@ -1,19 +1,7 @@
 """What did a link check find?"""
 
 from dataclasses import dataclass
-from html import escape
 from typing import Any
-
-_STYLE = """
-:root { color-scheme: light dark; font: 16px/1.5 system-ui, sans-serif; }
-body { max-width: 70rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere; }
-table { width: 100%; border-collapse: collapse; table-layout: fixed; }
-th, td { padding: .5rem; border-bottom: 1px solid #8886; text-align: left; vertical-align: top; }
-th:nth-child(2) { width: 20%; }
-ul { margin: 0; padding-left: 1.2rem; }
-summary { cursor: pointer; }
-"""
-_OPEN_REFERRERS = 3
 
 
 @dataclass(frozen=True)
@@ -57,33 +45,7 @@ class Report:
 
     def to_html(self) -> str:
         """One page that loads nothing and runs nothing."""
-        title = f"Link check of {escape(self.source)}"
-        return (
-            '<!DOCTYPE html>\n<html lang="en"><meta charset="utf-8">\n'
-            '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-            '<meta name="robots" content="noindex"><meta name="referrer" content="no-referrer">\n'
-            """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">\n"""
-            f"<title>{title}</title><style>{_STYLE}</style>\n<main><h1>{title}</h1><p>{escape(self.summary())}.</p>\n"
-            f"{_table('Broken', self.broken)}{_table('Unchecked', self.unchecked)}</main></html>\n"
-        )
+        from jinja2 import Environment, PackageLoader
 
-
-def _table(heading: str, findings: tuple[Finding, ...]) -> str:
-    if not findings:
-        return ""
-    rows = "".join(
-        f"<tr><td>{_link(it.url)}</td><td>{escape(it.reason)}</td><td>{_referrers(it)}</td></tr>\n" for it in findings
-    )
-    return f"<h2>{heading}</h2>\n<table><tr><th>Target</th><th>Reason</th><th>Linked from</th></tr>\n{rows}</table>\n"
-
-
-def _referrers(finding: Finding) -> str:
-    listed = f"<ul>{''.join(f'<li>{_link(url)}</li>' for url in finding.referrers)}</ul>"
-    if len(finding.referrers) <= _OPEN_REFERRERS:
-        return listed
-    return f"<details><summary>{len(finding.referrers):,} pages</summary>{listed}</details>"
-
-
-def _link(url: str) -> str:
-    text = escape(url)
-    return f'<a href="{text}">{text}</a>' if url.startswith(("http://", "https://", "file://")) else text
+        templates = Environment(loader=PackageLoader("scova.linkcheck", ""), autoescape=True, trim_blocks=True)
+        return templates.get_template("report.html").render(report=self) + "\n"
