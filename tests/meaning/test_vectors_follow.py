@@ -278,3 +278,16 @@ def test_the_console_turns_it_on_and_off(site, minilm):
 def test_there_must_be_an_index(tmp_path):
     with pytest.raises(scova.StorageError, match="there is no index"):
         scova.Index(tmp_path / "none").meaning_on()
+
+
+def test_vectors_make_way_for_the_servers_next_job_and_go_on_after_it(on):
+    add_many(on)
+    with Served(on.index.folder) as served:
+        served.submit("refresh")
+        wait_until(lambda: len(cached(on)) > 3)
+        on.page("cat", "<title>Pets</title><p>Kittens purr and chase mice.")
+        served.submit("refresh")
+        wait_until(lambda: on.index.search('"kittens"').total)
+        assert on.index.status().meaning.waiting_pages > 1
+        served.wait_for_jobs()
+    assert on.index.status().meaning.waiting_pages == 0

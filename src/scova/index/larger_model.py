@@ -3,7 +3,6 @@
 Nothing here fails a search: without the model or a segment's vectors, ranking goes on by the default ones.
 """
 
-import logging
 import time
 import weakref
 from dataclasses import dataclass
@@ -22,7 +21,6 @@ _RETRY_SECONDS = 60
 # A search asks for the same vector again when it is paged or refined.
 _REMEMBERED_QUERIES = 256
 
-log = logging.getLogger("scova")
 # Snapshots, and their views for each audience, share a mapping.
 _mapped: weakref.WeakValueDictionary[Path, Vectors] = weakref.WeakValueDictionary()
 
@@ -49,7 +47,7 @@ class LargerModel:
             return _query_vector(self._path, text)
         except ScovaError as error:
             self._next_try = time.monotonic() + _RETRY_SECONDS
-            log.warning("searching without the larger model: %s", error)
+            _warn(f"searching without the larger model: {error}")
             return None
 
 
@@ -66,8 +64,14 @@ def _open(path: Path) -> Vectors | None:
     try:
         return _mapped.get(path) or _mapped.setdefault(path, map_columns(path, Vectors))
     except (StorageError, OSError) as error:
-        log.warning("searching some pages without the larger model: %s", error)
+        _warn(f"searching some pages without the larger model: {error}")
         return None
+
+
+def _warn(message: str) -> None:
+    import logging
+
+    logging.getLogger("scova").warning("%s", message)
 
 
 @lru_cache(_REMEMBERED_QUERIES)
