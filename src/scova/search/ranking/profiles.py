@@ -29,6 +29,13 @@ SENTENCE = Profile(17, 4, 14, 8, 4, 6)
 # The default vectors know little but English.
 FOREIGN_WORDS = Profile(19, 11, 18, 5.5, 11, 2.5)
 FOREIGN_SENTENCE = Profile(27, 6, 23, 0.5, 2, 2.5)
+# What takes the place of each when the cosines are the larger model's. A name does not need that.
+WITH_LARGER_MODEL = {
+    OWN_WORDS: Profile(4, 1.5, 4, 13, 12, 4),
+    SENTENCE: Profile(10, 2, 8, 6, 9, 3),
+    FOREIGN_WORDS: Profile(12, 6, 12, 8, 10, 2),
+    FOREIGN_SENTENCE: Profile(27, 6, 23, 3, 6, 2),
+}
 
 MIN_SENTENCE_WORDS = 6
 # Some page has the words so prominently that they are the site's own name for something.

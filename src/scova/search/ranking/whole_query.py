@@ -13,7 +13,7 @@ from scova.columns.spans import found_in
 from scova.columns.types import Floats, Ints, Mask
 from scova.search.ranking import term_scores
 from scova.search.ranking.order import best_first
-from scova.search.ranking.profiles import Profile, profile_for
+from scova.search.ranking.profiles import WITH_LARGER_MODEL, Profile, profile_for
 from scova.search.ranking.query_terms import QueryTerms
 from scova.search.retrievers.interface import Request
 from scova.search.retrievers.meaning import BestChunks, QueryMeaning
@@ -26,6 +26,8 @@ MARGIN = 7.0
 # The cosine that the closest chunk has by chance with any word, which grows with the logarithm of the pages.
 _CHANCE_CLOSENESS, _CHANCE_GROWTH = 0.13, 0.034
 _MIN_LIKENESS = 0.5
+# Beyond this, the larger model's cosine is no chance, even where no word is alike.
+_SURE_CLOSENESS, _SURE_GROWTH = 0.26, 0.02
 
 # Until a page's chunks are read, its own vector stands in for this share of what they will add.
 _CHUNKS_FORESEEN = 0.3
@@ -49,8 +51,8 @@ def rank_whole(request: Request, plain: PlainQuery, matched: Ints, allowed: Mask
     mentions, prominence = term_scores.shares(index, snapshot.cached(term_scores.length_dilution), terms.weighted)
     in_english = snapshot.cached(SiteFillers).languages[0] == "en"
     profile = profile_for(plain.telling, float((mentions + prominence).max(initial=0)), in_english=in_english)
-    meaning = QueryMeaning(request, plain)
-    page_meaning = meaning.of_pages()
+    meaning = QueryMeaning(request, plain, wants_larger=profile in WITH_LARGER_MODEL)
+    profile, page_meaning = WITH_LARGER_MODEL[profile] if meaning.by_larger_model else profile, meaning.of_pages
 
     scores = index.tie_break + profile.mentions * mentions + profile.prominence * prominence
     foreseen = _CHUNKS_FORESEEN * (profile.chunk_meaning + profile.like_words)
@@ -71,7 +73,10 @@ def rank_whole(request: Request, plain: PlainQuery, matched: Ints, allowed: Mask
     scores[leaders] = of_leaders
 
     has_a_word, ranks_well = mentions.take(leaders) > 0, of_leaders >= of_leaders.max() - MARGIN
-    joins = ranks_well & (has_a_word | _is_related(chunks, index.live_count, alone=not has_a_word.any()))
+    is_related = _is_related(chunks, index.live_count, alone=not has_a_word.any())
+    if meaning.by_larger_model:
+        is_related |= chunks.closeness >= _SURE_CLOSENESS + _SURE_GROWTH * log(index.live_count)
+    joins = ranks_well & (has_a_word | is_related)
     joins = joins & ~found_in(matched, leaders) if len(matched) else joins | has_a_word
     pages = np.sort(np.concatenate([matched, leaders[joins]]), kind="stable")
     best_chunk = dict(zip(leaders.tolist(), chunks.tokens, strict=True)) if profile.page_meaning > 1 else {}

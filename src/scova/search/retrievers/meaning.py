@@ -1,13 +1,19 @@
-"""How close is each page to what a plain query means, and which of its chunks is closest?"""
+"""How close is each page to what a plain query means, and which of its chunks is closest?
+
+The cosines are the larger model's where it is on, and else those of the default vectors.
+"""
 
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numkong
 import numpy as np
 
 from scova.columns.spans import offsets_of
 from scova.columns.types import Floats, Ints
+from scova.index.larger_model import larger_model
+from scova.index.meaning.vectors import Vectors
 from scova.index.segment import Segment
 from scova.search.assist.languages import is_real_word
 from scova.search.retrievers.interface import Request
@@ -35,24 +41,59 @@ class BestChunks:
     likeness: Floats
 
 
+class _Comparison(NamedTuple):
+    """A query and a segment's vectors by one model. A product times `scale`, plus `shift`, is a cosine."""
+
+    vectors: Vectors
+    query: Ints
+    scale: float = SCALE**-2
+    shift: float = 0.0
+
+
 class QueryMeaning:
-    def __init__(self, request: Request, plain: PlainQuery) -> None:
+    """`of_pages` is a cosine for every page of the snapshot. Unless `wants_larger`, the larger model is not loaded."""
+
+    def __init__(self, request: Request, plain: PlainQuery, *, wants_larger: bool) -> None:
         model, self._index = word_vectors(), request.lookup.index
         words = fold_all(split_tokens(plain.text)[:_MAX_WORDS])
         telling = {word for term in plain.telling for word in term.words}
         # The pieces of nonsense have vectors too.
         words = [it for it in words if len(request.lookup.word(it).pages) or is_real_word(request.snapshot, it)]
         vectors = model.vectors_of(words)
-        self._query = packed(vectors.sum(0))
         self._words = packed(vectors[np.array([word in telling for word in words], bool) & vectors.any(1)])
+        query = packed(vectors.sum(0))
+        self._comparisons = {it: _Comparison(it.meaning.vectors, query) for it in self._index.segments}
+        self.by_larger_model = wants_larger and not telling.isdisjoint(words) and self._take_larger(request, plain.text)
+        self.of_pages = self._compare_pages()
 
-    def of_pages(self) -> Floats:
-        """A cosine for every page of the snapshot."""
+    def _take_larger(self, request: Request, text: str) -> bool:
+        """Not until it has read most pages. The others keep their default cosines, put on its scale."""
+        if not (model := request.snapshot.cached(larger_model)):
+            return False
+        read = {it: vectors for it, vectors in zip(request.snapshot.segments, model.vectors, strict=True) if vectors}
+        if 2 * sum(map(len, read)) < self._index.size or not (query := model.query(text)):
+            return False
+        default = self._compare_pages() if len(read) < len(self._comparisons) else None
+        stretch = 1 / (1 - query.unrelated)
+        for segment, vectors in read.items():
+            self._comparisons[segment] = _Comparison(vectors, query.packed, stretch / SCALE**2, 1 - stretch)
+        if default is not None:
+            has_both = np.concatenate([np.full(len(it), it in read) for it in self._comparisons])
+            if self._index.live is not None:
+                has_both &= self._index.live
+            shift = float((self._compare_pages() - default)[has_both].sum()) / max(np.count_nonzero(has_both), 1)
+            for segment in self._comparisons.keys() - read:
+                self._comparisons[segment] = self._comparisons[segment]._replace(shift=shift)
+        return True
+
+    def _compare_pages(self) -> Floats:
         closeness = np.empty(self._index.size, np.float32)
-        for segment in self._index.segments:
-            reader = segment.meaning
-            reader.compare_pages(reader.vectors, self._query, closeness[segment.base : segment.base + len(segment)])
-        closeness *= SCALE**-2
+        for segment, by in self._comparisons.items():
+            own = closeness[segment.base : segment.base + len(segment)]
+            segment.meaning.compare_pages(by.vectors, by.query, own)
+            own *= by.scale
+            if by.shift:
+                own += by.shift
         return closeness
 
     def best_chunks(self, pages: Ints, segments: list[Segment]) -> BestChunks:
@@ -64,8 +105,11 @@ class QueryMeaning:
         # A page's row of cosines ends with a spare, so that none is empty.
         bounds = offsets_of(np.array([len(chunks) + 1 for chunks in owned]))
         products = np.full(bounds[-1], -(SCALE**2), np.float32)
-        for segment, chunks, (start, end) in zip(segments, owned, pairwise(bounds.tolist()), strict=True):
-            segment.meaning.compare_chunks(segment.meaning.vectors, chunks, self._query, products[start : end - 1])
+        comparisons = [self._comparisons[segment] for segment in segments]
+        for segment, by, chunks, (start, end) in zip(
+            segments, comparisons, owned, pairwise(bounds.tolist()), strict=True
+        ):
+            segment.meaning.compare_chunks(by.vectors, chunks, by.query, products[start : end - 1])
         closest = _greatest_in_rows(products, bounds[:-1], _CHUNKS_COMPARED)
         chosen = closest - bounds[:-1]
         keywords = [
@@ -73,7 +117,8 @@ class QueryMeaning:
             for numbers in chosen.tolist()
             for segment, chunks, number in zip(segments, owned, numbers, strict=True)
         ]
-        closeness = np.maximum(products.take(closest), 0) * SCALE**-2
+        scales, shifts = np.array([(by.scale, by.shift) for by in comparisons], np.float32).T
+        closeness = np.maximum(products.take(closest) * scales + shifts, 0)
         likeness = self._likeness(np.array(keywords)).reshape(closest.shape)
         best = (closeness + WORD_BY_WORD * likeness).argmax(0), np.arange(len(pages))
         tokens = [

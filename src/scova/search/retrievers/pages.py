@@ -12,6 +12,7 @@ import numpy as np
 
 from scova.columns.spans import found_in
 from scova.columns.types import Floats, Ints, Mask
+from scova.index.larger_model import larger_model
 from scova.query.tree import Node
 from scova.search.fields.columns import LAST_KEY
 from scova.search.presentation import facets
@@ -23,6 +24,7 @@ from scova.search.retrievers.interface import Request
 from scova.search.retrievers.names.matches import pages_named
 from scova.search.retrievers.words.page_sets import among
 from scova.search.retrievers.words.planner import matching
+from scova.search.rewriting.plain import PlainQuery
 from scova.search.rewriting.relaxing import side_by_side
 
 if TYPE_CHECKING:
@@ -36,7 +38,7 @@ def retrieve(request: Request) -> "PageMatches | None":
     attempt, whole = request.attempt, None
     matched = pages = _matching(request, attempt.root)
     request.has_every_word = len(matched) > 0
-    if attempt.plain and attempt.plain.needs_whole_ranking(len(matched)):
+    if attempt.plain and (attempt.plain.needs_whole_ranking(len(matched)) or _model_may_help(request, attempt.plain)):
         from scova.search.ranking.whole_query import rank_whole
 
         whole = rank_whole(request, attempt.plain, matched, _allowed(request, attempt.plain.filters))
@@ -49,6 +51,11 @@ def retrieve(request: Request) -> "PageMatches | None":
     is_exact = _exactness(request, pages, matched, whole is not None)
     has_exact = is_exact is None or bool(is_exact.any())
     return PageMatches(request, pages, is_exact, whole, len(pages), has_exact, request.has_every_word)
+
+
+def _model_may_help(request: Request, plain: PlainQuery) -> bool:
+    """Whoever turns the larger model on wants the better order more than the quicker one."""
+    return len(plain.telling) > 1 and request.snapshot.cached(larger_model) is not None
 
 
 def _matching(request: Request, root: Node) -> Ints:
