@@ -202,6 +202,14 @@ def test_the_url_gives_the_same_hits_while_typing_and_after_enter(server, page):
     expect(page).to_have_url(server.url)
 
 
+def test_completions_obey_the_chosen_facets(server, page):
+    for kind, completions in (("page", ["copper"]), ("file", [])):
+        page.goto(f"{server.url}?kind={kind}")
+        with page.expect_response(re.compile("api/complete")) as reply:
+            page.get_by_role("combobox").fill("coppe")
+        assert reply.value.json()["completions"] == completions
+
+
 def test_a_word_that_nothing_has_is_taken_as_unfinished_after_enter_too(server, page):
     page.goto(server.url + "?q=gaiw")
     expect(page.locator(".summary")).to_contain_text("words that begin this way")

@@ -26,7 +26,7 @@ _MAX_KEYWORDS = 3
 def find(snapshot: Snapshot, choices: Choices, *, facets: bool, prefix: bool) -> tuple[Results, bool]:
     """The results, and whether the last word had to be taken as unfinished to get them."""
     any_word, limit, page = switch(choices.parameters, "any"), choices.limit, choices.page
-    terms = [filter_text(facet, value) for facet, value in choices.facets.items()]
+    terms = _chosen_filters(choices)
     refine = " ".join([*terms, f"sort:{choices.order}"] if choices.parameters.get("sort") else terms)
 
     typing = "typing" in choices.matching
@@ -89,4 +89,8 @@ def find_folder(snapshot: Snapshot, visit: VisitorRequest) -> tuple[names.Folder
 
 def _completions(visit: VisitorRequest) -> list[str]:
     choices = Choices(visit.parameters)
-    return completions(visible_snapshot(visit), choices.query, choices.limit)
+    return completions(visible_snapshot(visit), choices.query, choices.limit, refine=" ".join(_chosen_filters(choices)))
+
+
+def _chosen_filters(choices: Choices) -> list[str]:
+    return [filter_text(facet, value) for facet, value in choices.facets.items()]

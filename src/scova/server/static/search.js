@@ -116,7 +116,8 @@ async function complete() {
   const { signal } = (completing = new AbortController());
   const q = input.value;
   try {
-    const reply = await fetch(`api/complete?${new URLSearchParams({ q, limit: 7 })}`, { signal });
+    const chosen = Object.fromEntries(new URLSearchParams(location.search)); // completions obey the facets
+    const reply = await fetch(`api/complete?${new URLSearchParams({ ...chosen, q, limit: 7 })}`, { signal });
     offer((await reply.json()).completions.filter((text) => text !== q));
   } catch {
     if (!signal.aborted) offer([]);
