@@ -22,6 +22,7 @@ from scova.search.results import Results
 from scova.search.retrievers import files, pages
 from scova.search.retrievers.interface import Matches, Request, Retriever
 from scova.search.retrievers.words.lookup import Area, Lookup
+from scova.search.retrievers.words.planner import matching
 from scova.search.rewriting import spellings, synonyms
 from scova.search.rewriting.dictionary import dictionary
 from scova.search.rewriting.plain import PlainQuery, plain_query
@@ -112,7 +113,7 @@ class _Search:
         )
 
     def knows_every_word(self, plain: PlainQuery) -> bool:
-        return all(len(self._lookup.term(term, Area.CONTENT).pages) for term in plain.single_terms())
+        return all(len(matching(self._snapshot, self._lookup, term, Area.CONTENT)) for term in plain.telling)
 
     def requests(self, plain: PlainQuery | None, *, relax: bool, typing: bool = False) -> Iterator[Request]:
         """What to try, in turn, until something is found."""

@@ -35,6 +35,8 @@ class QueryTerms:
         site = request.snapshot.cached(SiteFillers)
         self._choose_terms(site, lookup, matched, [] if query.any_word else _likely_words(typed, loose))
         self.weighted = term_scores.weighted_terms(site, lookup, typed, loose)
+        if attempt.plain and attempt.typed is not attempt.plain.root:
+            self.weighted = term_scores.with_choices_levelled(lookup, self.weighted, attempt.typed)
         self.members = term_scores.members_of_titles(lookup, typed)
         for owned, member in self.members:
             self.weighted.append((owned, term_scores.MEMBER * term_scores.rarity(self._index, member)))

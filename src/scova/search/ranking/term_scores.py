@@ -13,7 +13,7 @@ from scova.columns.types import Floats, Ints
 from scova.index.reader.all_segments import AllSegments
 from scova.index.reader.terms import Term
 from scova.index.snapshot import Snapshot
-from scova.query.tree import Compound, Phrase, Text, Wildcard, Word
+from scova.query.tree import Compound, Literal, Node, Or, Phrase, Text, Wildcard, Word, walk
 from scova.search.retrievers.words.lookup import Area, Lookup, Scope
 from scova.search.retrievers.words.page_sets import shared
 from scova.search.rewriting.fillers import SiteFillers
@@ -94,6 +94,18 @@ def weighted_terms(site: SiteFillers, lookup: Lookup, sought: list[tuple[Text, S
         for joined in dict.fromkeys([*map("".join, pairwise(words)), "".join(words)] if len(words) > 1 else ()):
             add(lookup.word(joined), RUN_TOGETHER)
     return [(term, weight * rarity(index, term)) for term, weight in weights.items()]
+
+
+def with_choices_levelled(lookup: Lookup, weighted: Weighted, root: Node) -> Weighted:
+    """Spellings, completions and synonyms of one word are as common as the commonest: a rare one is no better."""
+    factors: dict[Term, float] = {}
+    for choice in (node for node in walk(root, excluded=False) if isinstance(node, Or)):
+        terms = [
+            lookup.term(node, Area.CONTENT) for node in choice.children if isinstance(node, Word | Phrase | Literal)
+        ]
+        least = min((rarity(lookup.index, term) for term in terms), default=0)
+        factors.update((term, least / rarity(lookup.index, term)) for term in terms)
+    return [(term, weight * factors.get(term, 1)) for term, weight in weighted]
 
 
 def length_dilution(snapshot: Snapshot) -> Floats:

@@ -48,10 +48,6 @@ class PlainQuery:
         """Not where its words alone give plenty to choose from: ranking by those takes a third of the time."""
         return len(self.telling) > FEW_WORDS or matches < (1 if len(self.telling) == 1 else ENOUGH_MATCHES)
 
-    def single_terms(self) -> list[Text]:
-        """The telling ones, with dotted names taken apart."""
-        return [part for term in self.telling for part in (term.parts if isinstance(term, Compound) else (term,))]
-
     def without_fillers(self, root: Node, *, split: bool) -> list[Node]:
         """The terms of a rewritten tree. With `split`, fillers also leave runs of Chinese and Japanese."""
         nodes = list(root.children) if isinstance(root, And) and not root.written else [root]
