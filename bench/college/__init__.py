@@ -1,0 +1,1 @@
+"""A made-up college's news, published by real content management systems and site generators."""
