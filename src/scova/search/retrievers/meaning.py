@@ -81,7 +81,7 @@ class QueryMeaning:
             has_both = np.concatenate([np.full(len(it), it in read) for it in self._comparisons])
             if self._index.live is not None:
                 has_both &= self._index.live
-            shift = float((self._compare_pages() - default)[has_both].sum()) / max(np.count_nonzero(has_both), 1)
+            shift = float((self._compare_pages() - default)[has_both].sum()) / max(int(has_both.sum()), 1)
             for segment in self._comparisons.keys() - read:
                 self._comparisons[segment] = self._comparisons[segment]._replace(shift=shift)
         return True
