@@ -19,7 +19,6 @@ from filelock import Timeout
 
 from scova.columns.files import map_columns, verify_columns, write_columns
 from scova.columns.types import Ints
-from scova.cores import usable_cores
 from scova.crawl.refresh import OnProgress, reporting
 from scova.errors import DamagedFileError, IndexBusyError, ScovaError
 from scova.index.meaning.vectors import Vectors
@@ -65,7 +64,7 @@ def build_missing_vectors(
 
     `briefly` is for a command that should not take long: it reads little new text, and waits for no writer.
     """
-    with storage_errors(index), Workers(usable_cores(), yielding=True) as workers, contextlib.suppress(_EnoughError):
+    with storage_errors(index), Workers(1, yielding=True) as workers, contextlib.suppress(_EnoughError):
         follower = _Follower(index, workers, briefly)
         run_to_end(lambda: reporting(follower.catch_up(wait), follower.progress, on_progress), stop)
 

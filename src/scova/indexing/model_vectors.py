@@ -1,7 +1,8 @@
-"""How does a segment get the larger model's vectors? Workers read only the texts that the cache has not met."""
+"""How does a segment get the larger model's vectors? A worker reads only the texts that the cache has not met."""
 
 import asyncio
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scova.columns.types import Ints
+from scova.cores import usable_cores
 from scova.index.meaning.chunk_texts import ChunkTexts
 from scova.index.meaning.vectors import Vectors, page_sums
 from scova.index.segment import Segment
@@ -18,7 +20,7 @@ from scova.store.catalogs.vector_cache import VectorCache, text_key
 from scova.text.word_vectors import packed
 
 # Under a second's work, which is all that a kill can lose.
-_TEXTS_PER_TASK = 16
+_TEXTS_PER_CORE = 16
 # A run of known texts must not keep the loop from showing progress, or from stopping.
 _CHUNKS_PER_TURN = 2000
 
@@ -36,9 +38,11 @@ def page_keys(segment: Segment) -> Ints:
 
 
 def encode(model: Path, texts: list[str]) -> Ints:
+    """On all cores. Threads share the model, which would cost a process for each core up to 400 MB."""
     from scova.meaning.encoder import encoder_of
 
-    return packed(np.array([*map(encoder_of(model).passage, texts)]))
+    with ThreadPoolExecutor(usable_cores()) as threads:
+        return packed(np.array([*threads.map(encoder_of(model).passage, texts)]))
 
 
 async def build_vectors(
@@ -55,7 +59,7 @@ async def build_vectors(
     """
     texts = ChunkTexts(segment)
     rows = np.zeros((len(texts), dimensions), np.int8)
-    chunks = _live_chunks(segment, texts, cache)
+    chunks, task_size = _live_chunks(segment, texts, cache), _TEXTS_PER_CORE * usable_cores()
 
     async def work() -> None:
         while True:
@@ -65,7 +69,7 @@ async def build_vectors(
                     rows[chunk.number] = np.frombuffer(known, np.int8)
                     continue
                 unread.append(chunk)
-                if len(unread) == _TEXTS_PER_TASK:
+                if len(unread) == task_size:
                     break
             if not met:
                 return
@@ -78,7 +82,7 @@ async def build_vectors(
             advance(met, len(unread))
             await asyncio.sleep(0)
 
-    await all_of(work() for _ in range(workers.count))
+    await all_of([work(), work()])  # One finds the next texts while the worker reads the other's.
     cache.commit()
     return Vectors(rows, packed(page_sums(rows.astype(np.float16), texts.page_chunks)))
 
