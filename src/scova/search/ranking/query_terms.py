@@ -8,6 +8,7 @@ from scova.index.reader.terms import Sighting, Term
 from scova.index.segment import Segment
 from scova.query.tree import Compound, Text
 from scova.search.ranking import nearness, term_scores
+from scova.search.ranking.choices import Choices, main_choices, terms_of
 from scova.search.ranking.nearness import NO_PASSAGE, Passage
 from scova.search.retrievers.interface import Request
 from scova.search.retrievers.words.lookup import Area, Lookup, Scope
@@ -30,16 +31,25 @@ class QueryTerms:
         lookup, query, attempt = request.lookup, request.query, request.attempt
         self._index = lookup.index
         self.seen: dict[int, tuple[Segment, Passage, Sequence[Sighting | None]]] = {}
-        typed = list(sought(attempt.typed, request.area))
-        matched = typed if attempt.root is attempt.typed else list(sought(attempt.root, request.area))
-        site = request.snapshot.cached(SiteFillers)
-        self._choose_terms(site, lookup, matched, [] if query.any_word else _likely_words(typed, loose))
+        site, area = request.snapshot.cached(SiteFillers), request.area
+        choices = main_choices(request, attempt.typed) if attempt.plain else Choices(attempt.typed, [])
+        typed = list(sought(choices.main, area))
+        matched = typed if attempt.root is choices.main else list(sought(attempt.root, area))
+        main = matched
+        if attempt.plain and attempt.root is not choices.main:
+            minor = {*sought(attempt.typed, area)}.difference(typed)
+            main = [it for it in matched if it not in minor and it[0] not in attempt.plain.fillers]
+        self._choose_terms(site, lookup, main, [] if query.any_word else _likely_words(typed, loose))
+        if main is not matched:
+            shown = [term for it in matched if it in minor for term in terms_of(request, it[0]) if len(term.pages)]
+            self._terms = list(dict.fromkeys(self._terms + shown))
         self.weighted = term_scores.weighted_terms(site, lookup, typed, loose)
-        if attempt.plain and attempt.typed is not attempt.plain.root:
-            self.weighted = term_scores.with_choices_levelled(lookup, self.weighted, attempt.typed)
         self.members = term_scores.members_of_titles(lookup, typed)
         for owned, member in self.members:
             self.weighted.append((owned, term_scores.MEMBER * term_scores.rarity(self._index, member)))
+        # The most that a page could have of the weights.
+        self.total_weight = sum([weight for _, weight in self.weighted]) or 1.0
+        self.weighted += choices.others
 
     def _choose_terms(
         self, site: SiteFillers, lookup: Lookup, nodes: list[tuple[Text, Scope]], pairs: Iterable[tuple[str, ...]]

@@ -13,7 +13,7 @@ from scova.columns.types import Floats, Ints
 from scova.index.reader.all_segments import AllSegments
 from scova.index.reader.terms import Term
 from scova.index.snapshot import Snapshot
-from scova.query.tree import Compound, Literal, Node, Or, Phrase, Text, Wildcard, Word, walk
+from scova.query.tree import Compound, Phrase, Text, Wildcard, Word
 from scova.search.retrievers.words.lookup import Area, Lookup, Scope
 from scova.search.retrievers.words.page_sets import shared
 from scova.search.rewriting.fillers import SiteFillers
@@ -96,18 +96,6 @@ def weighted_terms(site: SiteFillers, lookup: Lookup, sought: list[tuple[Text, S
     return [(term, weight * rarity(index, term)) for term, weight in weights.items()]
 
 
-def with_choices_levelled(lookup: Lookup, weighted: Weighted, root: Node) -> Weighted:
-    """Spellings, completions and synonyms of one word are as common as the commonest: a rare one is no better."""
-    factors: dict[Term, float] = {}
-    for choice in (node for node in walk(root, excluded=False) if isinstance(node, Or)):
-        terms = [
-            lookup.term(node, Area.CONTENT) for node in choice.children if isinstance(node, Word | Phrase | Literal)
-        ]
-        least = min((rarity(lookup.index, term) for term in terms), default=0)
-        factors.update((term, least / rarity(lookup.index, term)) for term in terms)
-    return [(term, weight * factors.get(term, 1)) for term, weight in weighted]
-
-
 def length_dilution(snapshot: Snapshot) -> Floats:
     """How much each page's length dilutes its mentions. Get it with `snapshot.cached(length_dilution)`."""
     index = snapshot.cached(AllSegments)
@@ -134,12 +122,12 @@ def score(index: AllSegments, dilution: Floats, terms: Weighted, pages: Ints) ->
     return scores
 
 
-def shares(index: AllSegments, dilution: Floats, terms: Weighted) -> Floats:
+def shares(index: AllSegments, dilution: Floats, terms: Weighted, total: float) -> Floats:
     """Two rows with a number for every page: its mentions and its prominence.
 
-    Each is a share of all the terms' weight, so that it means the same for any query.
+    Each is a share of the query's `total` weight, so that it means the same for any query.
     """
-    sums, total = np.zeros((2, index.size)), sum([weight for _, weight in terms])
+    sums = np.zeros((2, index.size))
     for term, weight in terms:
         pages, (mentions, prominence, as_typed) = term.pages, term.impacts()
         worth = np.array((weight * OTHER_FORM / total, weight / total)).take(as_typed, mode="clip")

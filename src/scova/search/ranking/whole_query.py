@@ -48,7 +48,9 @@ def rank_whole(request: Request, plain: PlainQuery, matched: Ints, allowed: Mask
     """The `matched` pages and a few others, all among the `allowed`, which None stands for if that is every page."""
     snapshot, index = request.snapshot, request.lookup.index
     terms = QueryTerms(request, loose=True)
-    mentions, prominence = term_scores.shares(index, snapshot.cached(term_scores.length_dilution), terms.weighted)
+    mentions, prominence = term_scores.shares(
+        index, snapshot.cached(term_scores.length_dilution), terms.weighted, terms.total_weight
+    )
     in_english = snapshot.cached(SiteFillers).languages[0] == "en"
     profile = profile_for(plain.telling, float((mentions + prominence).max(initial=0)), in_english=in_english)
     meaning = QueryMeaning(request, plain, wants_larger=profile in WITH_LARGER_MODEL)
@@ -90,5 +92,5 @@ def _is_related(chunks: BestChunks, page_count: int, *, alone: bool) -> Mask:
 
 
 def _closer_look(profile: Profile, terms: QueryTerms, leaders: Ints, chunks: BestChunks) -> Floats:
-    nearness = terms.look_at(leaders) / (sum([weight for _, weight in terms.weighted]) or 1)
+    nearness = terms.look_at(leaders) / terms.total_weight
     return profile.nearness * nearness + profile.chunk_meaning * chunks.closeness + profile.like_words * chunks.likeness

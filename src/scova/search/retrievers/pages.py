@@ -38,7 +38,10 @@ def retrieve(request: Request) -> "PageMatches | None":
     attempt, whole = request.attempt, None
     matched = pages = _matching(request, attempt.root)
     request.has_every_word = len(matched) > 0
-    if attempt.plain and (attempt.plain.needs_whole_ranking(len(matched)) or _model_may_help(request, attempt.plain)):
+    if attempt.plain and (
+        attempt.plain.needs_whole_ranking(len(matched), request.lookup.index.live_count)
+        or _model_may_help(request, attempt.plain)
+    ):
         from scova.search.ranking.whole_query import rank_whole
 
         whole = rank_whole(request, attempt.plain, matched, _allowed(request, attempt.plain.filters))

@@ -21,8 +21,7 @@ _SMALL_OPERATOR = re.compile(r"\s(?:[Aa]nd|[Oo]r)\s")
 # `tea or coffee` and `green tea or coffee` use an operator. With more words, or a filler, they are a sentence.
 _MAX_OPERANDS = 3
 _MAX_WORDS_OF_A_NAME = 3
-# With this many pages that have every word, so few words are ranked by those words alone.
-ENOUGH_MATCHES, FEW_WORDS = 50, 3
+FEW_WORDS, ENOUGH_MATCHES, LARGE_INDEX_PAGES = 3, 20, 5000
 
 Whole = TypeVar("Whole", bound=Node)
 
@@ -44,9 +43,13 @@ class PlainQuery:
     has_operator: bool = False
     may_be_boolean: bool = False
 
-    def needs_whole_ranking(self, matches: int) -> bool:
-        """Not where its words alone give plenty to choose from: ranking by those takes a third of the time."""
-        return len(self.telling) > FEW_WORDS or matches < (1 if len(self.telling) == 1 else ENOUGH_MATCHES)
+    def needs_whole_ranking(self, matches: int, pages: int) -> bool:
+        """Not for one word that pages have. Nor for a few keywords that many have, where it would cost the most."""
+        if len(self.telling) == 1:
+            return not matches
+        return (
+            pages < LARGE_INDEX_PAGES or matches < ENOUGH_MATCHES or len(self.telling) > FEW_WORDS or bool(self.fillers)
+        )
 
     def without_fillers(self, root: Node, *, split: bool) -> list[Node]:
         """The terms of a rewritten tree. With `split`, fillers also leave runs of Chinese and Japanese."""
