@@ -18,7 +18,7 @@ class Fetched:
     """A page or document. A path is read by the worker. `modified` is in seconds since 1970.
 
     `kind`, `type` and `size` are for HTML that only stands for a file; otherwise they follow from the rest. The path of
-    a document comes with its `size`.
+    a document comes with its `size`. `file_name` is the one that a server gave for a download, if it gave one.
     """
 
     url: str
@@ -30,6 +30,7 @@ class Fetched:
     kind: str | None = None
     type: str | None = None
     size: int | None = None
+    file_name: str = ""
 
     @property
     def size_bytes(self) -> int:
@@ -64,6 +65,7 @@ class ReadPage:
     refresh: tuple[int, str] | None
     noindex: bool
     nofollow: bool
+    unavailable_after: int | None = None  # in seconds since 1970
 
     @property
     def url(self) -> str:
