@@ -5,11 +5,12 @@ from collections.abc import Collection
 from pathlib import Path
 
 from ada_url import normalize_url
+from turbohtml import Document
 
 from scova.errors import UsageError
 from scova.indexing.reading import Selectors
 from scova.pages.content.classify import classify
-from scova.pages.content.extract import Extraction, describe
+from scova.pages.content.extract import Content, Extraction, describe
 from scova.pages.parse import Markup
 from scova.sources.settings.source import Source
 from scova.sources.urls import Speller
@@ -65,5 +66,9 @@ def extract_stored(index: Path, typed: str) -> Extraction:
     with Catalog(folder) as catalog:
         source = Source.from_json(catalog.get("source"))
         template = load_templates(catalog, [page.family]).get(page.family)
-    pages = Selectors(source.keep, source.drop).parse([Markup(page.body, page.charset)])
-    return describe(pages, classify(pages, [template]), 0)
+
+    def judge(tree: Document) -> Content:
+        pages = Selectors(source.keep, source.drop).parse([tree])
+        return describe(pages, classify(pages, [template]), 0)
+
+    return Extraction(Markup(page.body, page.charset), judge)

@@ -49,13 +49,21 @@ FIELDS = (
     Field(
         "modified",
         Holds.TIME,
-        lambda page: int(page.fetched.modified or 0) or None,
+        lambda page: page.modified,
         filters={"after": readers.after, "before": readers.before, "year": any_of(readers.during)},
         facet=Facet("year", "year", "Year"),
         order="date",
     ),
     Field("size", Holds.NUMBER, lambda page: page.size_bytes, filters={"size": readers.size}, order="size"),
     Field("title", Holds.TEXT, lambda page: page.title, order="name"),
+    Field("description", Holds.TEXT, lambda page: page.shown_description),
+    Field("author", Holds.LABEL, lambda page: page.facts.author),
+    Field(
+        "dated_by",
+        Holds.LABEL,
+        lambda page: "page" if page.stated_time else "",
+        meaning="`page` if `modified` is a date that the page or document itself states, and else empty.",
+    ),
 )
 
 FIELD_NAMED = {field.name: field for field in FIELDS}

@@ -12,6 +12,8 @@ import numpy as np
 from scova.indexing.fetched import Fetched
 from scova.pages.attributes import attributes_of
 from scova.pages.documents.kinds import file_name_of, kind_of, type_of
+from scova.pages.facts.read import PageFacts
+from scova.pages.facts.written_dates import is_real
 from scova.pages.head import Head
 from scova.pages.model import Pages
 
@@ -40,6 +42,7 @@ class ParsedPage(NamedTuple):
     fetched: Fetched
     body: bytes
     head: Head
+    facts: PageFacts
     slot: int
     metas: MetaTags
 
@@ -49,6 +52,29 @@ class ParsedPage(NamedTuple):
 
     @property
     def title(self) -> str:
+        """Without the site's name. A document's title has none."""
+        return (self.kind == "page" and self.facts.title) or self.written_title
+
+    @property
+    def nosnippet(self) -> bool:
+        return self.fetched.nosnippet or "nosnippet" in self.head.robots
+
+    @property
+    def shown_description(self) -> str:
+        return "" if self.nosnippet else self.facts.description
+
+    @property
+    def stated_time(self) -> int | None:
+        return self.facts.date or self.facts.saved
+
+    @property
+    def modified(self) -> int | None:
+        """Failing a date of its own: what its sitemap, its server or its folder gave."""
+        given = int(self.fetched.modified or 0)
+        return self.stated_time or (given if is_real(given) else None)
+
+    @property
+    def written_title(self) -> str:
         """Failing one of its own: the name of its file, of its last folder, or of its host."""
         url = self.fetched.url
         if title := self.head.title or file_name_of(url):

@@ -1,13 +1,14 @@
 """How does a worker turn fetched pages into a part, and tell the collector what it found?"""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import zstandard
+from turbohtml import Document
 
 from scova.columns.files import write_columns
 from scova.columns.spans import mix
@@ -24,8 +25,10 @@ from scova.pages.content.overrides import mark
 from scova.pages.content.templates.layouts import layout_keys
 from scova.pages.documents.convert import to_html
 from scova.pages.documents.writer import WHOLE, Share, check_length
+from scova.pages.facts.read import PageFacts, read_facts
 from scova.pages.head import Head, read_heads
 from scova.pages.links import Links, find_links, links_to_follow, url_keys
+from scova.pages.markup import tree_of
 from scova.pages.model import Pages
 from scova.pages.parse import Markup, parse
 from scova.store.catalogs.catalog import StoredPage
@@ -43,8 +46,18 @@ class Selectors:
     keep: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
 
-    def parse(self, markups: Sequence[Markup]) -> Pages:
+    def parse(self, markups: Iterable[Markup | Document]) -> Pages:
         return parse(markups, partial(mark, keep=self.keep, drop=self.drop) if self.keep or self.drop else None)
+
+    def parse_with_facts(self, markups: Sequence[Markup]) -> tuple[Pages, list[PageFacts]]:
+        facts = []
+
+        def trees() -> Iterator[Document]:
+            for tree in map(tree_of, markups):
+                facts.append(read_facts(tree))
+                yield tree
+
+        return self.parse(trees()), facts
 
 
 @dataclass(frozen=True)
@@ -52,6 +65,8 @@ class _Reading:
     part: Part
     attributes: AttributeTable
     heads: list[Head]
+    # As they are written, with any site's name.
+    titles: list[str]
     links: Links
 
 
@@ -89,7 +104,7 @@ def read_batch(batch: Sequence[Fetched], selectors: Selectors, spool: Path, with
             bulk=bulks.item(slot),
             part=name,
             slot=slot,
-            title=facts.title[slot],
+            title=reading.titles[slot],
             media_type=fetched.media_type,
             charset=fetched.charset,
             kind=facts.labels["kind"][slot],
@@ -139,19 +154,20 @@ def digest(data: bytes | memoryview) -> bytes:
 
 
 def _read(batch: Sequence[Fetched], bodies: Sequence[bytes], selectors: Selectors) -> _Reading:
-    pages = selectors.parse([Markup(body, fetched.charset) for fetched, body in zip(batch, bodies, strict=True)])
+    markups = [Markup(body, fetched.charset) for fetched, body in zip(batch, bodies, strict=True)]
+    pages, stated = selectors.parse_with_facts(markups)
     attributes = AttributeTable(pages.openings)
     urls = [fetched.url for fetched in batch]
     heads = read_heads(pages, attributes, urls)
     links = find_links(pages, attributes, [head.base for head in heads])
     hosts = Strings.of([url.split("/", 3)[2] for url in urls]).hashes()
     metas = MetaTags(pages)
-    parsed = [ParsedPage(*page, metas) for page in zip(batch, bodies, heads, range(len(batch)), strict=True)]
+    parsed = [ParsedPage(*page, metas) for page in zip(batch, bodies, heads, stated, range(len(batch)), strict=True)]
     labels, texts, numbers = field_columns(parsed)
     facts = Facts(
         id=np.full(len(batch), -1, np.int64),
         url_key=url_keys(urls),
-        nosnippet=np.array([page.fetched.nosnippet or "nosnippet" in page.head.robots for page in parsed], bool),
+        nosnippet=np.array([page.nosnippet for page in parsed], bool),
         links=np.bincount(links.page, minlength=len(batch)).astype(np.int32),
         family=mix(hosts + layout_keys(pages).view(np.uint64)).view(np.int64),
         labels=labels,
@@ -160,7 +176,7 @@ def _read(batch: Sequence[Fetched], bodies: Sequence[bytes], selectors: Selector
     )
     tokens, forms = find_tokens(pages)
     part = Part(pages, facts, tokens, forms, find_wordings(pages, tokens, links, facts.url_key))
-    return _Reading(part, attributes, heads, links)
+    return _Reading(part, attributes, heads, [page.written_title for page in parsed], links)
 
 
 def _outlinks(reading: _Reading) -> list[tuple[str, str]]:

@@ -49,14 +49,21 @@ class Markup:
     charset: str | None = None
 
 
-def regular_markup(markup: Markup, edit: TreeEdit | None) -> tuple[bytes, str]:
-    """The page's `html` element written out as UTF-8, and the name of the encoding that it was read in."""
+def tree_of(markup: Markup) -> turbohtml.Document:
     body, charset = markup.body, markup.charset
     if isinstance(body, str):
         body, charset = body.encode(errors="replace"), "utf-8"
     if b"/xhtml" in body[:_PROLOGUE_BYTES]:
         body = _SELF_CLOSED.sub(rb"<\1\2></\1>", body)
-    document = _tree(body, charset)
+    return _tree(body, charset)
+
+
+def regular_markup(markup: Markup | turbohtml.Document, edit: TreeEdit | None) -> tuple[bytes, str]:
+    """The page's `html` element written out as UTF-8, and the name of the encoding that it was read in.
+
+    A tree that is given loses its scripts.
+    """
+    document = tree_of(markup) if isinstance(markup, Markup) else markup
     if edit:
         edit(document)
     root = document.root

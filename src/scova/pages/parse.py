@@ -1,9 +1,10 @@
 """How do pages become text, elements and blocks, in one parse?"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
+from turbohtml import Document
 
 from scova.columns.spans import offsets_of
 from scova.columns.strings import Strings
@@ -33,7 +34,7 @@ _PREFORMATTED_TAGS = frozenset({"pre", "listing", "plaintext", "xmp", "textarea"
 _HIDING_COMMENT = re.compile(rb"<!--\s*(/?)htdig_noindex\s*-->", re.IGNORECASE)
 
 
-def parse(markups: Sequence[Markup], edit: TreeEdit | None = None) -> Pages:
+def parse(markups: Iterable[Markup | Document], edit: TreeEdit | None = None) -> Pages:
     """Parse one or more pages; 1 to 2 MB at a time is quickest. `edit` may change each tree before it is flattened."""
     bodies, encodings = zip(*[regular_markup(markup, edit) for markup in markups], strict=True)
     markup = bytearray().join([*bodies, b" " * 8])

@@ -39,6 +39,10 @@ class Hit:
     display_url: str | None = None
     # Whether it has every word of the query that was run.
     exact: bool = True
+    description: str = ""
+    author: str = ""
+    # "page" if `modified` is a date that the page itself states.
+    dated_by: str = ""
 
     def to_json(self) -> dict[str, Any]:
         answer = dict(zip(_ALWAYS_IN_JSON, _json_values(self), strict=True))

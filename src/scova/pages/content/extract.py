@@ -1,10 +1,11 @@
 """What does one page say, as text that a person can read?"""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
+from turbohtml import Document
 
 from scova.columns.types import Mask
 from scova.pages.content.classify import classify, settle
@@ -12,6 +13,9 @@ from scova.pages.content.network import Model, shipped_model
 from scova.pages.content.overrides import mark
 from scova.pages.content.templates.survey import Survey
 from scova.pages.content.verdicts import BlockReason, Verdicts
+from scova.pages.facts.read import PageFacts, read_facts
+from scova.pages.facts.written_dates import iso_day
+from scova.pages.markup import tree_of
 from scova.pages.model import Pages, Zone
 from scova.pages.parse import Markup, parse
 
@@ -40,7 +44,7 @@ class Block:
         return {"text": self.text, "content": self.content, "kept": self.kept, "zone": zone, "reason": reason}
 
 
-class Extraction:
+class Content:
     """The content of one page. `text` has a line for each block but the title."""
 
     def __init__(self, pages: Pages, verdicts: Verdicts, page: int) -> None:
@@ -54,6 +58,7 @@ class Extraction:
 
     @cached_property
     def title(self) -> str:
+        """The text of the `title` element, less the site's name if a template knows it."""
         return "".join(self._contents(self._zones == Zone.TITLE))
 
     @cached_property
@@ -69,9 +74,6 @@ class Extraction:
             for number, zone in zip(self._numbers.tolist(), self._zones.tolist(), strict=True)
         ]
 
-    def to_json(self) -> dict[str, object]:
-        return {"title": self.title, "text": self.text, "blocks": [block.to_json() for block in self.blocks]}
-
     def _contents(self, chosen: Mask) -> list[str]:
         pages, muted_start, muted_end = self._pages, self._verdicts.muted_start, self._verdicts.muted_end
         starts, ends = pages.block_start[self._numbers[chosen]], pages.block_end[self._numbers[chosen]]
@@ -85,20 +87,77 @@ class Extraction:
         return texts
 
 
-def describe(pages: Pages, verdicts: Verdicts, page: int) -> Extraction:
-    return Extraction(pages, verdicts, page)
+class Extraction:
+    """One page's content and its own facts. Each of the two is worked out only when it is asked for.
+
+    `text` has a line for each block but the title. `date` is an ISO day or None; other facts are "" if unknown.
+    """
+
+    def __init__(self, markup: Markup, judge: Callable[[Document], Content]) -> None:
+        self._markup, self._judge = markup, judge
+        self._tree: Document | None = tree_of(markup)
+
+    @cached_property
+    def _content(self) -> Content:
+        tree, self._tree = self._whole_tree(), None  # Judging a tree takes its JSON-LD away.
+        return self._judge(tree)
+
+    @cached_property
+    def _facts(self) -> PageFacts:
+        return read_facts(self._whole_tree())
+
+    def _whole_tree(self) -> Document:
+        return tree_of(self._markup) if self._tree is None else self._tree
+
+    @property
+    def text(self) -> str:
+        return self._content.text
+
+    @property
+    def blocks(self) -> list[Block]:
+        return self._content.blocks
+
+    @property
+    def title(self) -> str:
+        return self._facts.title
+
+    @property
+    def date(self) -> str | None:
+        return iso_day(seconds) if (seconds := self._facts.date) else None
+
+    @property
+    def author(self) -> str:
+        return self._facts.author
+
+    @property
+    def description(self) -> str:
+        return self._facts.description
+
+    @property
+    def categories(self) -> list[str]:
+        return list(self._facts.categories)
+
+    def to_json(self) -> dict[str, object]:
+        names = ("title", "date", "author", "description", "categories", "text")
+        return {name: getattr(self, name) for name in names} | {"blocks": [block.to_json() for block in self.blocks]}
+
+
+def describe(pages: Pages, verdicts: Verdicts, page: int) -> Content:
+    return Content(pages, verdicts, page)
 
 
 def extract(html: str | bytes, *, keep: Sequence[str] = (), drop: Sequence[str] = ()) -> Extraction:
-    """The content of a page that comes with no site to learn from. `keep` and `drop` are CSS selectors."""
-    page = parse([Markup(html)], partial(mark, keep=keep, drop=drop) if keep or drop else None)
-    return judge_alone(page, shipped_model())
+    """The content and facts of a page that comes with no site to learn from. `keep` and `drop` are CSS selectors."""
+    edit = partial(mark, keep=keep, drop=drop) if keep or drop else None
+    if edit:
+        edit(tree_of(Markup("")))  # A bad selector is refused now, and not when the text is first read.
+    return Extraction(Markup(html), lambda tree: judge_alone(parse([tree], edit), shipped_model()))
 
 
-def judge_alone(page: Pages, model: Model) -> Extraction:
+def judge_alone(page: Pages, model: Model) -> Content:
     """A short page loses only what is plainly chrome, as it would in an index; on a long one the network decides."""
     if len(page.block_start) <= SHORT_PAGE_BLOCKS:
-        return Extraction(page, classify(page, [None], model), 0)
+        return Content(page, classify(page, [None], model), 0)
     survey = Survey(page)
     chances = model.chances(page) * (survey.zones != Zone.TITLE)
     kept = chances >= _OF_THE_BEST * chances.max()
@@ -109,4 +168,4 @@ def judge_alone(page: Pages, model: Model) -> Extraction:
     structured = page.openings_named(_STRUCTURED_TAGS).take(page.opening.take(page.block_element))
     kept[amid] |= (structured & (survey.zones == Zone.PROSE) & (chances > _HOPELESS))[amid]
     reasons = np.where(kept, BlockReason.READS_AS_CONTENT, BlockReason.READS_AS_CHROME).astype(np.uint8)
-    return Extraction(page, settle(survey, reasons, np.empty((2, 0), np.int64)), 0)
+    return Content(page, settle(survey, reasons, np.empty((2, 0), np.int64)), 0)

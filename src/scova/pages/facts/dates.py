@@ -1,0 +1,171 @@
+"""Which date is a page's own?
+
+It is the day of publication, or failing that of the last change. What a page declares counts before what it shows. A
+date that belongs to an entry of a list, to a comment or to a sidebar is not the page's.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from turbohtml import Element, Node, Text
+
+from scova.pages.facts.statements import Statements, tidy, value_of
+from scova.pages.facts.written_dates import DAY_SECONDS, dates_in, has_year, stated_time
+
+_DATED_META = re.compile(
+    r"publish|pub.?date|publication.date|date.?pub|creat|issued|(?:^|[.:_])date$|modif|updat|revis"
+)
+_CHANGED = re.compile(
+    r"updat|modif|edited|revis|review|changed|aggiorn|aktualis|geändert|bearbeitet|à jour|actualiz", re.I
+)
+_LAST_CHANGE = re.compile(
+    r"last (?:edit|modif|chang)|ultima modifica|zuletzt|dernière modif|última (?:vez|modif)", re.I
+)
+# A date after one of these is that of something that the page tells of.
+_OTHER_EVENT = re.compile(
+    r"\b(?:joined|since|until|deadline|expires?|ends|due|from|born|before|after|effective|starts)\b", re.I
+)
+_FOREIGN = re.compile(r"comment(?!s-open)|related|sidebar|recent|latest|popular|recommend|teaser|menu", re.I)
+_FOREIGN_TAGS = ("nav", "aside", "table")
+_LINKED_HEADINGS = ":is(h1, h2, h3, h4, h5) a[href]:not([href^='#']), a[href] :is(h2, h3, h4, h5)"
+# How far from the heading a byline may be, and how much text may share its element with a date.
+_NODES_AFTER, _CHARS_AFTER, _NODES_BEFORE, _CHARS_BEFORE, _MAX_BYLINE_CHARS = 250, 700, 40, 120, 100
+_NODES_OF_FOOT = 60
+_MAX_CANDIDATES = 30
+# So many dates this close to the heading are those of a list's entries.
+_DATES_OF_A_LIST = 3
+_MAX_ENTRY_CHARS, _MIN_TITLE_CHARS = 1500, 20
+
+# A date, the words that lead up to it, and its element.
+_Shown = tuple[int, str, Element]
+
+
+class Dates(NamedTuple):
+    """Seconds since 1970. `saved` is only for a page with no `date`: when a `meta` element says that it was changed."""
+
+    date: int | None
+    saved: int | None = None
+
+
+def find_dates(page: Statements, heading: Element | None) -> Dates:
+    """`heading` is the element that shows the page's title."""
+    if page.items and page.is_list:
+        return Dates(None)
+    finder = _Finder(page, heading)
+    published_metas, changed_metas = _dated_metas(page)
+    if date := finder.first([*page.linked("datePublished"), *published_metas]):
+        return Dates(date)
+    shown_published, shown_changed = finder.shown()
+    date = (
+        shown_published or finder.marked("datepublished") or shown_changed or finder.first(page.linked("dateModified"))
+    )
+    date = date or finder.marked("datemodified") or finder.at_the_foot()
+    return Dates(date, None if date else finder.first(changed_metas))
+
+
+def _dated_metas(page: Statements) -> tuple[list[str], list[str]]:
+    """The contents that tell of publication, and those that tell of a change. Open Graph's come first."""
+    published, changed = list[str](), list[str]()
+    for name in sorted(filter(_DATED_META.search, page.metas), key=lambda name: not name.startswith("article:")):
+        (changed if _CHANGED.search(name) else published).append(page.metas[name][0])
+    return published, changed
+
+
+class _Finder:
+    def __init__(self, page: Statements, heading: Element | None) -> None:
+        self._page, self._heading = page, heading
+        self._month_first = (page.root.attr("lang") or "en").lower() in ("en", "en-us")
+
+    def marked(self, name: str) -> int | None:
+        """By a property of microdata."""
+        return self.first(
+            value_of(it) for it in self._page.microdata.get(name, [])[:_MAX_CANDIDATES] if self._is_own(it)
+        )
+
+    def shown(self) -> tuple[int | None, int | None]:
+        """The dates of publication and of change, from beside the heading or else from any `time` element."""
+        found = list(self._own(self._beside_heading()))
+        if len({seconds // DAY_SECONDS for seconds, is_change in found if not is_change}) >= _DATES_OF_A_LIST:
+            return None, None
+        if all(is_change for _, is_change in found):
+            found += self._own(self._in_time_elements())
+        published = next((seconds for seconds, is_change in found if not is_change), None)
+        return published, next((seconds for seconds, is_change in found if is_change), None)
+
+    def at_the_foot(self) -> int | None:
+        """As in "This page was last edited on 3 May 2021"."""
+        last: Node = self._page.root
+        while children := last.children:
+            last = children[-1]
+        for node in (last, *islice(last.preceding, _NODES_OF_FOOT)):
+            if type(node) is Text and has_year(text := node.data[:300]) and _LAST_CHANGE.search(text):
+                return next((date.seconds for date in dates_in(text, self._month_first)), None)
+        return None
+
+    def first(self, values: Iterable[str]) -> int | None:
+        return next(filter(None, (stated_time(value, self._month_first) for value in values)), None)
+
+    def _own(self, shown: Iterable[_Shown]) -> Iterator[tuple[int, bool]]:
+        """The dates that are the page's, and whether each is of a change."""
+        for seconds, label, element in shown:
+            if not _OTHER_EVENT.search(label) and self._is_own(element):
+                yield seconds, _CHANGED.search(label) is not None
+
+    def _beside_heading(self) -> Iterator[_Shown]:
+        if self._heading is not None:
+            yield from self._among(islice(self._heading.following, _NODES_AFTER), _CHARS_AFTER)
+            yield from self._among(islice(self._heading.preceding, _NODES_BEFORE), _CHARS_BEFORE)
+
+    def _in_time_elements(self) -> Iterator[_Shown]:
+        for element in self._page.times[:_MAX_CANDIDATES]:
+            if seconds := self.first([value_of(element), element.text]):
+                yield seconds, _label_of(element, ""), element
+
+    def _among(self, nodes: Iterable[Node], chars: int) -> Iterator[_Shown]:
+        for node in nodes:
+            if type(node) is not Text:
+                if type(node) is Element and node.tag == "time" and (seconds := self.first([value_of(node)])):
+                    yield seconds, _label_of(node, ""), node
+                continue
+            text = node.data.strip()
+            if not text or not isinstance(parent := node.parent, Element) or parent.tag in ("script", "style", "title"):
+                continue
+            if has_year(text) and len(text := tidy(text)) <= _MAX_BYLINE_CHARS and not parent.closest("pre, code"):
+                for date in dates_in(text, self._month_first):
+                    yield date.seconds, _label_of(node, text[: date.start]), parent
+            if (chars := chars - len(text)) < 0:
+                return
+
+    def _is_own(self, element: Element) -> bool:
+        """Climbs to the first element that also holds the heading, looking for signs of another thing's box."""
+        around_heading = set() if self._heading is None else {self._heading, *self._heading.ancestors}
+        for box in (element, *element.ancestors):
+            if not isinstance(box, Element) or box in around_heading or box.tag == "body":
+                break
+            if box.tag in _FOREIGN_TAGS or _FOREIGN.search(f"{box.attr('class')} {box.attr('id')}"):
+                return False
+            if len(box.text) < _MAX_ENTRY_CHARS and _is_entry(box):
+                return False
+        return True
+
+
+def _is_entry(box: Element) -> bool:
+    """Does it lead to another page by that page's title?"""
+    if box.tag != "li":
+        return box.select_one(_LINKED_HEADINGS) is not None
+    wordings = (tidy(link.text) for link in box.select("a[href]"))
+    return any(len(it) >= _MIN_TITLE_CHARS and not has_year(it) for it in wordings) or bool(
+        box.select_one(_LINKED_HEADINGS)
+    )
+
+
+def _label_of(node: Node, own_words: str) -> str:
+    """The few words before a date."""
+    words = own_words.strip()
+    if len(words) < 3:
+        before = (it.data.strip() for it in islice(node.preceding, 6) if type(it) is Text)
+        words = next(filter(None, before), "")
+        words = words if len(words) < 30 else ""
+    return words[-25:]

@@ -1,0 +1,82 @@
+"""What are one page's own facts?"""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from turbohtml import Document, Element
+
+from scova.pages.facts.dates import find_dates
+from scova.pages.facts.statements import Statements, tidy, value_of
+from scova.pages.facts.titles import find_title
+
+MAX_DESCRIPTION_CHARS, MAX_NAME_CHARS, MAX_CATEGORIES = 500, 100, 20
+
+_BY = re.compile(r"^(?:written |posted )?by:? ", re.IGNORECASE)
+_ADDRESS = re.compile(r"https?://|@\w+$")
+
+
+class PageFacts(NamedTuple):
+    """`date` and `saved` are as in `Dates`. What the page does not state is empty, or None."""
+
+    title: str = ""
+    date: int | None = None
+    saved: int | None = None
+    author: str = ""
+    description: str = ""
+    keywords: str = ""
+    categories: tuple[str, ...] = ()
+
+
+def read_facts(document: Document) -> PageFacts:
+    """The tree must still have its scripts. It is not changed."""
+    page = Statements(document)
+    title, heading = find_title(page)
+    date, saved = find_dates(page, heading)
+    description = page.meta("description", "og:description", "twitter:description", "dc.description")
+    description = description or "".join(page.linked("description")[:1])
+    keywords = page.meta("keywords", "news_keywords", "dc.subject") or ", ".join(page.linked("keywords"))
+    # On a list, which has no date, the links to authors and categories are those of its entries.
+    links = _links_by_relation(page, heading) if date else {}
+    return PageFacts(
+        title,
+        date,
+        saved,
+        _author(page, links.get("author", []), is_dated=date is not None),
+        description[:MAX_DESCRIPTION_CHARS],
+        keywords[:MAX_DESCRIPTION_CHARS],
+        _categories(page, links.get("category") or links.get("tag", [])),
+    )
+
+
+def _links_by_relation(page: Statements, heading: Element | None) -> dict[str, list[str]]:
+    """The wording of the links that have a `rel`, within the page's article if it has one."""
+    article = (heading is not None and heading.closest("article")) or page.root
+    found: dict[str, list[str]] = {}
+    for link in article.select("a[rel~=author], a[rel~=tag], a[rel~=category]"):
+        if not link.closest("aside, nav"):
+            for relation in (link.attr("rel") or "").split():
+                found.setdefault(relation, []).append(tidy(link.text))
+    return found
+
+
+def _author(page: Statements, linked: list[str], is_dated: bool) -> str:
+    marked = page.microdata.get("author", [])[:1] if is_dated else []
+    for names in (
+        page.linked("author"),
+        [page.meta("author", "dc.creator", "dcterms.creator", "citation_author", "article:author")],
+        [value_of(it.select_one("[itemprop~=name]") or it) for it in marked],
+        linked[:1],
+    ):
+        if real := [_BY.sub("", name) for name in _distinct(names) if not _ADDRESS.match(name)]:
+            return ", ".join(real)
+    return ""
+
+
+def _categories(page: Statements, linked: list[str]) -> tuple[str, ...]:
+    declared = page.linked("articleSection") or [*map(tidy, page.metas.get("article:section", ()))]
+    return tuple(_distinct(declared or linked))
+
+
+def _distinct(names: Iterable[str]) -> list[str]:
+    return [name for name in dict.fromkeys(names) if 0 < len(name) <= MAX_NAME_CHARS][:MAX_CATEGORIES]

@@ -1,0 +1,134 @@
+"""What is a page called, without its site's name?
+
+A page names itself up to three times: in `title`, in `og:title` and in its heading. The heading is what readers see,
+so it wins if it agrees with one of the others.
+"""
+
+import re
+from typing import NamedTuple
+
+from turbohtml import Element
+
+from scova.pages.facts.statements import Statements, tidy, types_of
+
+_MAX_HEADINGS, _MAX_HEADING_CHARS, _MAX_TITLE_CHARS = 8, 250, 1000
+# A heading and a title agree if they share this much of the words of each.
+_OF_HEADING, _OF_TITLE = 0.2, 0.3
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
+_SEPARATOR = re.compile(r"\s*[|｜]+\s*|\s+(?:[-—–·•»«›~]+|::)\s+|\s+(?=\[[^\[\]]+\]$)")
+_BAR = re.compile(r"(?:^|\s+)\|+\s+|\s*｜\s*")
+_HOST = re.compile(r"https?://(?:[\w-]+\.)*?([\w-]+)(?:\.com?)?\.[a-z]+(?:/|$)")
+_HOME = re.compile(r"(?:(?:https?:)?//[^/]+/?|[./]*/)(?:index\.\w+)?")
+# What a heading holds that is not its name: the mark that links to it, and what is not shown.
+_ASIDES = "script, style, svg, button, rt, rp, [hidden], [aria-hidden=true]"
+_ANCHOR_MARKS = " ¶§#\u200b\uf0c1🔗"
+
+
+class Title(NamedTuple):
+    """`heading` is the element that shows it, or failing that the page's likeliest main heading."""
+
+    text: str
+    heading: Element | None
+
+
+def find_title(page: Statements) -> Title:
+    """The text is "" for a page that has no name."""
+    title = page.title[:_MAX_TITLE_CHARS]
+    shared = (page.meta("og:title", "twitter:title") or "".join(page.linked("headline")[:1]))[:_MAX_TITLE_CHARS]
+    named = (Title(_name_in(heading), heading) for heading in page.headings[:_MAX_HEADINGS])
+    headings = [it for it in named if 0 < len(it.text) <= _MAX_HEADING_CHARS]
+    if headings and headings[0].text == title and not _SEPARATOR.search(title):
+        return headings[0]
+
+    site_names = _site_names(page, title, headings)
+    own_titles = [own for text in (title, shared) if (own := _without_site(text, site_names))]
+    headings = [it for it in headings if _words(it.text) not in site_names]
+    if not own_titles:
+        return headings[0] if headings else Title(title or shared, None)
+    if best := _best_heading(headings, own_titles) or _lesser_heading(page, own_titles):
+        return Title(_main_part(_without_site(best.text, site_names) or best.text), best.heading)
+    return Title(_main_part(own_titles[-1]), headings[0].heading if headings else None)
+
+
+def _best_heading(headings: list[Title], own_titles: list[str]) -> Title | None:
+    """The one that agrees best with a title or a part of it, if any agrees."""
+    parts = [set(_words(part)) for text in own_titles for part in dict.fromkeys([text, *_SEPARATOR.split(text)])]
+    best, most_shared = None, 0
+    for heading in headings:
+        words = set(_words(heading.text))
+        for part in parts:
+            shared = len(words & part)
+            if shared > most_shared and shared >= _OF_HEADING * len(words) and shared >= _OF_TITLE * len(part):
+                best, most_shared = heading, shared
+    return best
+
+
+def _lesser_heading(page: Statements, own_titles: list[str]) -> Title | None:
+    """A heading below `h1` with just the words of the title, or of its beginning."""
+    wanted = {_words(text[: cut.start()]) for text in own_titles for cut in _SEPARATOR.finditer(text)}
+    wanted.update(map(_words, own_titles))
+    for _, element in zip(range(_MAX_HEADINGS), page.root.iter_elements(("h2", "h3")), strict=False):
+        if _words(text := _name_in(element)) in wanted and text:
+            return Title(text, element)
+    return None
+
+
+def _main_part(title: str) -> str:
+    """Only a bar is sure to set something apart from the page's name."""
+    return next(filter(None, _BAR.split(title)), title)
+
+
+def _site_names(page: Statements, title: str, headings: list[Title]) -> set[tuple[str, ...]]:
+    """The words of each name that the page gives to its site."""
+    names = [page.meta("og:site_name"), page.meta("application-name")]
+    names += [str(item.get("name", "")) for item in page.items if "WebSite" in types_of(item)]
+    names += [text for text, heading in headings if heading is not None and _is_logo(heading)]
+    first, *others = _SEPARATOR.split(title)
+    if others:
+        last, shown = _words(others[-1]), {_words(it.text) for it in headings}
+        host = _HOST.match(page.meta("og:url"))
+        names += [part for part in (first, others[-1]) if host and "".join(_words(part)) == host[1].replace("-", "")]
+        # A title's last part is the site's name if another heading has its first.
+        if last in shown and (_words(first) in shown or _lesser_heading(page, [first])):
+            names.append(others[-1])
+    return {_words(name) for name in names if name}
+
+
+def _without_site(title: str, site_names: set[tuple[str, ...]]) -> str:
+    """Empty if the title is nothing but the site's name."""
+    if not site_names:
+        return title
+    for cut in _SEPARATOR.finditer(title):
+        if _words(title[cut.end() :]) in site_names:
+            return title[: cut.start()]
+    for cut in _SEPARATOR.finditer(title):
+        if _words(title[: cut.start()]) in site_names:
+            return title[cut.end() :]
+    return "" if _words(title) in site_names else title
+
+
+def _is_logo(heading: Element) -> bool:
+    link = heading.select_one("a[href]") or heading.closest("a[href]")
+    return link is not None and (link.attr("rel") == "home" or _HOME.fullmatch(link.attr("href") or "") is not None)
+
+
+def _name_in(heading: Element) -> str:
+    text = heading.text
+    if heading.select_one(f"br, div, p, {_ASIDES}"):
+        text = "".join(_shown_pieces(heading, 0))
+    return tidy(text).rstrip(_ANCHOR_MARKS) if text.rstrip()[-2:] != "C#" else tidy(text)
+
+
+def _shown_pieces(element: Element, depth: int) -> list[str]:
+    pieces = []
+    for child in element.children:
+        if not isinstance(child, Element) or depth > 8:
+            pieces.append(child.text)
+        elif not child.matches(_ASIDES):
+            gap = " " if child.tag in ("br", "div", "p") else ""
+            pieces += [gap, *_shown_pieces(child, depth + 1), gap]
+    return pieces
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(text.lower()))
