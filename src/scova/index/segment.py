@@ -40,6 +40,8 @@ class Weights:
     postings: Postings
     neighbours: Neighbours
     meaning: Meaning
+    # Per page: is it mostly a list of other pages?
+    is_list: Mask
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 
 from scova.columns.files import map_columns, write_columns
+from scova.columns.spans import disjoint
 from scova.columns.types import Mask
 from scova.errors import DamagedFileError
+from scova.index.list_pages import find_lists, without_teasers
 from scova.index.meaning.chunks import find_chunks
 from scova.index.meaning.vectors import build_meaning
 from scova.index.parsed.body import Body, Part, build_body
@@ -93,14 +95,17 @@ def write_weights(folder: Path, entry: SegmentEntry, linking_bodies: Sequence[st
     verdicts = map_columns(folder / entry.weights, Weights) if keep_zones else _classify(folder, entry, body)
     others = (map_columns(folder / name, Body) for name in linking_bodies)
     link_words = incoming_words(body.facts.url_key, body.word_keys, ((it.link_text, it.word_keys) for it in others))
-    postings = build_postings(body, verdicts.zones, link_words, (verdicts.muted_start, verdicts.muted_end))
+    is_list, *repeated = find_lists(body, verdicts.zones, (map_columns(folder / it, Body) for it in linking_bodies))
+    muted = disjoint(*np.concatenate([[verdicts.muted_start, verdicts.muted_end], repeated], 1))
+    postings = build_postings(body, verdicts.zones, link_words, muted)
     if isinstance(verdicts, Weights):
         meaning = verdicts.meaning
     else:
-        meaning = build_meaning(body, postings.roles, find_chunks(body.tokens, postings.roles))
+        roles = without_teasers(body, is_list, postings.roles)
+        meaning = build_meaning(body, roles, find_chunks(body.tokens, roles))
     neighbours = find_neighbours(body, postings.roles)
     name = new_file_name("weights")
-    weights = Weights(verdicts.zones, verdicts.muted_start, verdicts.muted_end, postings, neighbours, meaning)
+    weights = Weights(verdicts.zones, verdicts.muted_start, verdicts.muted_end, postings, neighbours, meaning, is_list)
     write_columns(folder / name, weights)
     return name
 

@@ -17,6 +17,7 @@ from scova.columns.types import Ints
 from scova.index.parsed.body import Part
 from scova.index.parsed.facts import Facts, field_columns
 from scova.index.parsed.link_text import find_wordings
+from scova.index.parsed.teasers import find_teasers
 from scova.index.parsed.tokens import Tokens, find_tokens
 from scova.indexing.fetched import Fetched, ReadPage
 from scova.indexing.parsed_page import MetaTags, ParsedPage
@@ -175,7 +176,8 @@ def _read(batch: Sequence[Fetched], bodies: Sequence[bytes], selectors: Selector
         numbers=numbers,
     )
     tokens, forms = find_tokens(pages)
-    part = Part(pages, facts, tokens, forms, find_wordings(pages, tokens, links, facts.url_key))
+    teasers = find_teasers(pages, links, urls, [head.title for head in heads])
+    part = Part(pages, facts, tokens, forms, find_wordings(pages, tokens, links, facts.url_key), teasers)
     return _Reading(part, attributes, heads, [page.written_title for page in parsed], links)
 
 

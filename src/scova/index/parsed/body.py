@@ -10,6 +10,7 @@ from scova.columns.strings import Strings
 from scova.columns.types import Ints, Keys
 from scova.index.parsed.facts import Facts, join_facts
 from scova.index.parsed.link_text import LinkText, Wordings, build_link_text
+from scova.index.parsed.teasers import Teasers, join_teasers
 from scova.index.parsed.tokens import Tokens, Vocabulary, build_vocabulary, join_tokens
 from scova.index.postings.term_keys import word_keys
 from scova.pages.model import Pages, join_pages
@@ -27,6 +28,7 @@ class Part:
     tokens: Tokens
     forms: Strings
     wordings: Wordings
+    teasers: Teasers
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class Body:
     link_text: LinkText
     # The key of each of the vocabulary's words.
     word_keys: Keys
+    teasers: Teasers
 
 
 def build_body(parts: Sequence[Part]) -> Body:
@@ -65,4 +68,5 @@ def build_body(parts: Sequence[Part]) -> Body:
     pages = join_pages([part.pages for part in parts])
     by_tag = ElementsByTag(*group(pages.opening_tag.take(pages.opening), len(pages.tag_names)))
     facts = join_facts([part.facts for part in parts])
-    return Body(pages, facts, tokens, vocabulary, by_tag, link_text, word_keys(vocabulary.words.tolist()))
+    teasers = join_teasers([part.teasers for part in parts], [len(part.pages.text) for part in parts])
+    return Body(pages, facts, tokens, vocabulary, by_tag, link_text, word_keys(vocabulary.words.tolist()), teasers)

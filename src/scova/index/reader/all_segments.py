@@ -59,6 +59,11 @@ class AllSegments:
         return join_labels([Labels(s.postings.page_language, s.postings.languages) for s in self.segments])
 
     @cached_property
+    def is_list(self) -> Mask:
+        """Whether each page is mostly a list of other pages."""
+        return _join(segment.weights.is_list for segment in self.segments).astype(np.bool_, copy=False)
+
+    @cached_property
     def title_share(self) -> Floats:
         """How much of each page's title one token is."""
         return 1 / np.maximum(_join(segment.weights.postings.title_length for segment in self.segments), 1)

@@ -42,6 +42,23 @@ class WholeRanking:
     scores: Floats
     best_chunk: dict[int, range]
     terms: QueryTerms
+    # The rest is kept only to explain a score. `lowered` was added to those of all but the leaders.
+    profile: Profile
+    page_meaning: Floats
+    leaders: Ints
+    chunks: BestChunks | None = None
+    lowered: float = 0.0
+
+    def beyond_words(self, page: int) -> tuple[float, float, float]:
+        """What a page has for nearness, for meaning, and for being no leader."""
+        profile, meaning = self.profile, self.page_meaning.item(page)
+        if self.chunks is None or page not in self.leaders:
+            return 0.0, (profile.page_meaning + _foreseen(profile)) * meaning, self.lowered
+        nearness, of_chunk = (
+            _closer_look(part, self.terms, self.leaders, self.chunks)[self.leaders == page].item()
+            for part in (profile._replace(chunk_meaning=0, like_words=0), profile._replace(nearness=0))
+        )
+        return nearness, profile.page_meaning * meaning + of_chunk, 0.0
 
 
 def rank_whole(request: Request, plain: PlainQuery, matched: Ints, allowed: Mask | None) -> WholeRanking:
@@ -57,21 +74,21 @@ def rank_whole(request: Request, plain: PlainQuery, matched: Ints, allowed: Mask
     profile, page_meaning = WITH_LARGER_MODEL[profile] if meaning.by_larger_model else profile, meaning.of_pages
 
     scores = index.tie_break + profile.mentions * mentions + profile.prominence * prominence
-    foreseen = _CHUNKS_FORESEEN * (profile.chunk_meaning + profile.like_words)
+    foreseen = _foreseen(profile)
     scores += (profile.page_meaning + foreseen) * page_meaning
     if allowed is not None:
         scores[~allowed] = _NEVER
     leaders = best_first(scores, LEADERS)
     leaders = leaders[scores.take(leaders) > _NEVER]
     if not len(leaders):
-        return WholeRanking(matched, scores, {}, terms)
+        return WholeRanking(matched, scores, {}, terms, profile, page_meaning, leaders)
 
     chunks = meaning.best_chunks(leaders, index.segments_of(leaders))
     of_leaders = (
         scores.take(leaders) - foreseen * page_meaning.take(leaders) + _closer_look(profile, terms, leaders, chunks)
     )
     # The rest keep their order, below every leader.
-    scores += min(of_leaders.min() - scores[leaders[-1]], 0)
+    scores += (lowered := min(of_leaders.min() - scores[leaders[-1]], 0))
     scores[leaders] = of_leaders
 
     has_a_word, ranks_well = mentions.take(leaders) > 0, of_leaders >= of_leaders.max() - MARGIN
@@ -82,7 +99,11 @@ def rank_whole(request: Request, plain: PlainQuery, matched: Ints, allowed: Mask
     joins = joins & ~found_in(matched, leaders) if len(matched) else joins | has_a_word
     pages = np.sort(np.concatenate([matched, leaders[joins]]), kind="stable")
     best_chunk = dict(zip(leaders.tolist(), chunks.tokens, strict=True)) if profile.page_meaning > 1 else {}
-    return WholeRanking(pages, scores, best_chunk, terms)
+    return WholeRanking(pages, scores, best_chunk, terms, profile, page_meaning, leaders, chunks, lowered)
+
+
+def _foreseen(profile: Profile) -> float:
+    return _CHUNKS_FORESEEN * (profile.chunk_meaning + profile.like_words)
 
 
 def _is_related(chunks: BestChunks, page_count: int, *, alone: bool) -> Mask:

@@ -18,6 +18,7 @@ from scova.search.fields.columns import LAST_KEY
 from scova.search.presentation import facets
 from scova.search.presentation.hits import page_hits
 from scova.search.ranking import order, term_scores
+from scova.search.ranking.page_worth import page_worth
 from scova.search.ranking.query_terms import QueryTerms
 from scova.search.results import Facets, Hit
 from scova.search.retrievers.interface import Request
@@ -45,7 +46,8 @@ def retrieve(request: Request) -> "PageMatches | None":
         from scova.search.ranking.whole_query import rank_whole
 
         whole = rank_whole(request, attempt.plain, matched, _allowed(request, attempt.plain.filters))
-        pages = whole.pages
+        worth = request.snapshot.cached(page_worth)
+        pages = worth.without_stray_lists(whole.pages, matched) if worth else whole.pages
     if request.narrowing is not None:
         pages = pages.compress(among(pages, _matching(request, request.narrowing), request.lookup.index.size))
     request.found_pages = pages = np.union1d(pages, request.pinned) if request.pinned else pages
@@ -101,11 +103,18 @@ class PageMatches:
 
     def top(self, count: int) -> "TopPages":
         request, pages = self.request, self.pages
-        terms, scores = self._scored()
+        terms, scores = self.scored()
+        own_worth = request.snapshot.cached(page_worth)
+        factors = own_worth.factors(terms.weighted, pages, scores) if own_worth else None
         if request.query.sort != "relevance":
             first = order.by_field(request.snapshot, request.query, pages, scores, count)
         else:
-            first = order.best_first(scores, count) if self.whole else order.by_relevance(terms, pages, scores, count)
+            if factors:
+                first = order.best_first(scores := factors.applied(scores, None if self.whole else terms, pages), count)
+            elif self.whole:
+                first = order.best_first(scores, count)
+            else:
+                first = order.by_relevance(terms, pages, scores, count)
             if request.pinned:
                 first = order.pinned_first(request.pinned, pages, scores, count)
         inexact = [] if self.is_exact is None else np.flatnonzero(~self.is_exact.take(first)).tolist()
@@ -117,7 +126,8 @@ class PageMatches:
     def facets(self) -> Facets:
         return facets.count(self.request.snapshot, self.pages)
 
-    def _scored(self) -> tuple[QueryTerms, Floats]:
+    def scored(self) -> tuple[QueryTerms, Floats]:
+        """Before what pages are worth, pins, and any nearness that `order.by_relevance` adds."""
         if self.whole:
             return self.whole.terms, self.whole.scores.take(self.pages)
         request = self.request

@@ -48,6 +48,22 @@ class SourceSettings:
         FormField("reading", words("Not these URLs", it="Non questi URL", zh="排除这些网址", ja="除外する URL")),
         example="*/print/*",
     )
+    boost: tuple[str, ...] = setting(
+        (),
+        values.boosts,
+        Flag("--boost", "PATTERN=FACTOR", "Rank URLs that match higher, or lower if below 1."),
+        FormField(
+            "reading",
+            words("Boosts", it="Pesi nei risultati", zh="排名权重", ja="順位の重み"),
+            hint=words(
+                "A URL pattern and a factor on each line. Above 1 ranks higher, and below 1 lower.",
+                it="Uno schema di URL e un fattore per riga. Sopra 1 sale nei risultati, sotto 1 scende.",
+                zh="每行一个网址模式和一个系数。大于 1 排名靠前，小于 1 排名靠后。",
+                ja="1 行に URL パターンと係数を 1 つずつ書きます。1 より大きいと上位に、小さいと下位になります。",
+            ),
+        ),
+        example="/archive/=0.5",
+    )
     hosts: tuple[str, ...] = setting(
         (),
         values.hosts,

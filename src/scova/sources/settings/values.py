@@ -19,6 +19,7 @@ Value = TypeVar("Value")
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _HEADER = re.compile(r"([!#$%&'*+.^_`|~0-9A-Za-z-]+)\s*:\s*(.*)")
+_DECIMAL = re.compile(r"\d*[.,]?\d+")
 _OWN_HEADERS = frozenset({"connection", "content-length", "transfer-encoding", "accept-encoding"})
 
 
@@ -59,6 +60,19 @@ def selectors(value: object) -> tuple[str, ...]:
 
         check_selectors(texts)
     return texts
+
+
+def boosts(value: object) -> tuple[str, ...]:
+    texts = lines([f"{pattern}={factor}" for pattern, factor in value.items()] if isinstance(value, Mapping) else value)
+    return tuple(f"{pattern}={factor:g}" for pattern, factor in dict(map(split_boost, texts)).items())
+
+
+def split_boost(text: str) -> tuple[str, float]:
+    """The pattern, which may itself hold `=`, and the factor."""
+    pattern, _, factor = (part.strip() for part in text.rpartition("="))
+    if not (pattern and _DECIMAL.fullmatch(factor) and 0.001 <= (number := float(factor.replace(",", "."))) <= 1000):
+        raise ValueError("PATTERN=FACTOR with a factor from 0.001 to 1000, such as /news/=2 or /archive/=0.5")
+    return pattern, number
 
 
 def switch(value: object) -> bool:

@@ -18,18 +18,28 @@ def new_patterns(entry: SourceEntry, change: Pending | None) -> tuple[tuple[str,
 
 def left_out_by(entry: SourceEntry, include: tuple[str, ...], exclude: tuple[str, ...]) -> Callable[[str], bool]:
     """A test of whether a crawl with these patterns would leave a URL out. It takes the URL unquoted."""
+    is_allowed = allowed_by(entry, include, exclude)
+    start_page = unquote(_landing(entry))
+    return lambda url: url != start_page and not is_allowed(url)
+
+
+def allowed_by(entry: SourceEntry, include: tuple[str, ...], exclude: tuple[str, ...]) -> Callable[[str], bool]:
+    """A test of the patterns alone, on an unquoted URL of this source."""
     if entry.is_local_folder:
         in_folder = FolderPatterns(entry.location, settings_of(entry).get("base_url"), include, exclude)
         bases = sorted(map(unquote, base_urls(entry)), key=len, reverse=True)
 
-        def is_left_out(url: str) -> bool:
+        def is_allowed(url: str) -> bool:
             base = next((base for base in bases if url.startswith(base)), None)
-            return base is None or not in_folder.allows(url[len(base) - 1 :].replace("%", "%25"))
+            return base is not None and in_folder.allows(url[len(base) - 1 :].replace("%", "%25"))
 
-        return is_left_out
-    landing = (entry.landing or entry.location) if entry.is_site else ""
-    patterns, start_page = Patterns(include, exclude, start=entry.location, landing=landing), unquote(landing)
-    return lambda url: url != start_page and not patterns.allows(url.replace("%", "%25"))
+        return is_allowed
+    patterns = Patterns(include, exclude, start=entry.location, landing=_landing(entry))
+    return lambda url: patterns.allows(url.replace("%", "%25"))
+
+
+def _landing(entry: SourceEntry) -> str:
+    return (entry.landing or entry.location) if entry.is_site else ""
 
 
 def removed_places(change: Pending | None) -> tuple[bytes, ...]:

@@ -111,6 +111,8 @@ class FileMatches:
 
     def _top_of(self, source_table: SourceTable, found: Found, count: int) -> list[Ranked]:
         query, (entries, scores) = self._query, found
+        if source_table.boosts:
+            scores = scores * source_table.boosts.factors(entries)
         if query.sort == "relevance":
             places = least(-scores, count)
             keys = (-scores.take(places)).tolist()

@@ -1,21 +1,22 @@
 """Which name tables does a snapshot hold, and how is one of their entries shown?"""
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from urllib.parse import unquote, unquote_to_bytes
 
 import numpy as np
 
 from scova.columns.strings import Strings
-from scova.columns.types import Mask
+from scova.columns.types import Ints, Mask
 from scova.index.names.substrings import Substrings
 from scova.index.names.table import NO_TIME, NameTable, type_name
 from scova.index.snapshot import Snapshot
 from scova.index.visibility import SourcePart, Visibility, parts_of
 from scova.search.fields.columns import Column
+from scova.search.ranking.boosts import Boosts, boosts_of
 from scova.search.results import Hit
 from scova.search.retrievers.names.columns import KIND_NAMES, columns_of
-from scova.store.catalogs.entry_columns import UNKNOWN, EntryKind, entry_url, raw_item, readable
+from scova.store.catalogs.entry_columns import UNKNOWN, EntryKind, entry_url, raw_item, raw_list, readable
 from scova.text.fold import fold_text
 
 
@@ -39,6 +40,11 @@ class SourceTable:
     @cached_property
     def columns(self) -> Mapping[str, Column]:
         return columns_of(self.table, self.source_id)
+
+    @cached_property
+    def boosts(self) -> Boosts | None:
+        source = self.part.source
+        return Boosts(source, len(self.table.name), partial(_urls, self.table)) if boosts_of(source) else None
 
     @cached_property
     def searched_names(self) -> Mask | None:
@@ -102,6 +108,16 @@ class SourceTable:
             folder_url=folder_url,
             display_url=self.shown_base + path,
         )
+
+
+def _urls(table: NameTable, entries: Ints) -> list[str]:
+    """Unquoted. That of a folder ends in a slash."""
+    base = unquote_to_bytes(table.base_url)
+    folders, names = table.raw_folders.take(table.folder[entries]), table.raw_names.take(table.name[entries])
+    rows = zip(
+        raw_list(folders), raw_list(names), (table.kind[entries] == EntryKind.FOLDER.value).tolist(), strict=True
+    )
+    return [readable(base + folder + name, table.codec) + "/" * is_folder for folder, name, is_folder in rows]
 
 
 def source_tables_of(snapshot: Snapshot) -> list[SourceTable]:

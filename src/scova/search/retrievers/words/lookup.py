@@ -83,6 +83,11 @@ class Lookup:
             self._elements[node] = dict(zip(segments, found, strict=True))
         return self._elements[node]
 
+    def wordings(self) -> dict[Term, str]:
+        """The text of each term that was looked up."""
+        stored = {term: "".join(words) for words, term in self._stored.items()}
+        return {term: node.text for (node, _), term in self._worked_out.items()} | stored
+
     def check_time(self) -> None:
         if time.monotonic() > self._deadline:
             raise QueryTimeoutError(f"the search took more than {query_seconds():g} seconds; use fewer or longer terms")

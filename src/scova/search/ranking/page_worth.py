@@ -1,0 +1,128 @@
+"""What is a page worth apart from the query's words? Lists count less, as do old pages, and the owner has a say.
+
+Each gives a factor. They apply to the hits' scores, however those were made.
+"""
+
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from scova.columns.spans import found_in
+from scova.columns.types import Floats, Ints
+from scova.index.reader.all_segments import AllSegments
+from scova.index.segment import Segment
+from scova.index.snapshot import Snapshot
+from scova.search.ranking.boosts import boosts_of, segment_boosts
+from scova.search.ranking.order import by_relevance
+from scova.search.ranking.query_terms import QueryTerms
+from scova.search.ranking.term_scores import Weighted
+
+LIST, LIST_ASKED_FOR = 0.4, 1.5
+# What the oldest pages lose, and the age at which a page has lost half of that.
+MOST_LOST_TO_AGE, HALF_LOSS_YEARS = 0.15, 2.0
+
+# A title has the query if it has so much of its terms' weight, and is about just that if they fill so much of it.
+_HAS_QUERY, _IS_JUST_THAT = 0.8, 0.6
+_YEAR_SECONDS = 365.25 * 86400
+
+
+class Factors(NamedTuple):
+    """Each has a number for each of some pages, or is None where all would be 1."""
+
+    list: Floats | None
+    date: Floats | None
+    boost: Floats | None
+
+    def product(self) -> Floats:
+        return reduce(np.multiply, [factors for factors in self if factors is not None])
+
+    def applied(self, scores: Floats, near: QueryTerms | None, pages: Ints) -> Floats:
+        """With `near`, the pages that then lead also get their nearness, which the factors multiply too."""
+        scores = weighed(scores, product := self.product())
+        return scores + nearness_of(near, pages, scores) * product if near and near.near[1:] else scores
+
+
+class PageWorth:
+    """Get it with `snapshot.cached(page_worth)`."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        index = self._index = snapshot.cached(AllSegments)
+        self._is_list = index.is_list if index.is_list.any() else None
+        self._by_date = _date_factors(index)
+        self._boosts = [(it.base, len(it), segment_boosts(it)) for it in index.segments if boosts_of(it.source)]
+        self.varies = self._is_list is not None or self._by_date is not None or bool(self._boosts)
+
+    def factors(self, terms: Weighted, pages: Ints, scores: Floats) -> Factors | None:
+        """For a query's sorted hits, and their scores so far. None if all would be 1."""
+        by_date = None if self._by_date is None else self._by_date.take(pages)
+        factors = Factors(self._for_lists(terms, pages, scores), by_date, self._for_boosts(pages))
+        return factors if any(it is not None for it in factors) else None
+
+    def without_stray_lists(self, hits: Ints, matched: Ints) -> Ints:
+        """A list that lacks a word of the query, and so is not `matched`, is a hit only where nothing else is."""
+        if self._is_list is None or (is_list := self._is_list.take(hits)).all():
+            return hits
+        return hits[~is_list | found_in(matched, hits)]
+
+    def _for_lists(self, terms: Weighted, pages: Ints, scores: Floats) -> Floats | None:
+        """One list is asked for if its title has the query, and no other page's title is about just that."""
+        if self._is_list is None or not (is_list := self._is_list.take(pages)).any():
+            return None
+        factors = np.where(is_list, LIST, 1.0)
+        weight_in_title, filled = np.zeros((2, len(pages)))
+        for term, weight in terms:
+            in_title = found_in(term.in_titles().pages, pages)
+            weight_in_title += weight * in_title
+            filled += term.width * in_title
+        filled *= self._index.title_share.take(pages)
+        filled *= weight_in_title >= _HAS_QUERY * sum([weight for _, weight in terms])
+        if len(named := np.flatnonzero(is_list & (filled > 0))):
+            best = named[np.lexsort((scores[named], filled[named]))[-1]]
+            if filled[~is_list].max(initial=0) < min(filled[best], _IS_JUST_THAT):
+                factors[best] = LIST_ASKED_FOR
+        return factors
+
+    def _for_boosts(self, pages: Ints) -> Floats | None:
+        if not self._boosts:
+            return None
+        factors = np.ones(len(pages))
+        for base, count, boosts in self._boosts:
+            start, end = pages.searchsorted((base, base + count))
+            factors[start:end] = boosts.factors(pages[start:end] - base)
+        return factors
+
+
+def page_worth(snapshot: Snapshot) -> PageWorth | None:
+    """None if all pages are worth the same."""
+    worth = PageWorth(snapshot)
+    return worth if worth.varies else None
+
+
+def weighed(scores: Floats, factors: Floats) -> Floats:
+    """A factor above 1 raises a score, even one below 0."""
+    return np.where(scores > 0, scores * factors, scores / factors)
+
+
+def nearness_of(terms: QueryTerms, pages: Ints, scores: Floats) -> Floats:
+    """What `by_relevance` adds to each of these scores."""
+    raised = scores.copy()
+    by_relevance(terms, pages, raised, 1)
+    return raised - scores
+
+
+def _date_factors(index: AllSegments) -> Floats | None:
+    """Age is counted from the newest page, not from today. Lists, and pages that state no date, lose nothing."""
+    dates = np.concatenate([np.empty(0), *map(_stated_dates, index.segments)])
+    dates[index.is_list if index.live is None else index.is_list | ~index.live] = np.nan
+    if np.isnan(dates).all():
+        return None
+    years = np.nan_to_num(np.nanmax(dates) - dates) / _YEAR_SECONDS
+    return 1 - MOST_LOST_TO_AGE * years / (years + HALF_LOSS_YEARS) if years.any() else None
+
+
+def _stated_dates(segment: Segment) -> Floats:
+    """A file's time, or a server's, says when a page was copied."""
+    dated_by = segment.facts.labels["dated_by"]
+    is_stated = np.array([name == "page" for name in dated_by.names], np.bool_).take(dated_by.codes)
+    return np.where(is_stated, segment.facts.numbers["modified"], np.nan)
