@@ -95,6 +95,13 @@ def exact_pages(snapshot: Snapshot, text: str) -> tuple[Ints, Callable[[int], li
     return found.pages, first
 
 
+def page_matches(snapshot: Snapshot, text: str) -> pages.PageMatches | None:
+    """The pages among the hits of `search`, for a text that needs no correction."""
+    asked = _Search(snapshot, text, False, "")
+    found = _first_found(asked.requests(asked.as_plain(), relax=True))
+    return next((matches for matches in found if isinstance(matches, pages.PageMatches)), None)
+
+
 class _Search:
     """One text in one snapshot. `query` is the text's with the refinement, and all its requests share a time limit."""
 

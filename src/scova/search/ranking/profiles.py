@@ -1,14 +1,17 @@
 """How much does each signal count for this query?
 
 Someone who types a name wants the page that defines it, and meaning would only blur that. Someone who describes a
-problem may share no word with its answer. The weights were fitted on the tuning queries of `bench/`, as the logarithm
-of the odds that a page is the right one.
+problem may share no word with its answer. Most queries lie between, so clues in the query mix the two profiles. All
+weights were fitted on the tuning queries of `bench/`, as the logarithm of the odds that a page is the right one.
 """
 
 import re
+from math import exp
 from typing import NamedTuple
 
 from scova.query.tree import Literal, Text
+from scova.search.rewriting.plain import PlainQuery
+from scova.text.word_vectors import word_vectors
 
 
 class Profile(NamedTuple):
@@ -22,35 +25,89 @@ class Profile(NamedTuple):
     like_words: float
 
 
-OWN_WORDS = Profile(6.5, 2.5, 5, 13, 10, 9)
-NAME = Profile(10, 15.5, 14, 0, 6, 2)
-# Many words leave little doubt about what is meant.
-SENTENCE = Profile(17, 4, 14, 8, 4, 6)
-# The default vectors know little but English.
-FOREIGN_WORDS = Profile(19, 11, 18, 5.5, 11, 2.5)
-FOREIGN_SENTENCE = Profile(27, 6, 23, 0.5, 2, 2.5)
-# What takes the place of each when the cosines are the larger model's. A name does not need that.
-WITH_LARGER_MODEL = {
-    OWN_WORDS: Profile(4, 1.5, 4, 13, 12, 4),
-    SENTENCE: Profile(10, 2, 8, 6, 9, 3),
-    FOREIGN_WORDS: Profile(12, 6, 12, 8, 10, 2),
-    FOREIGN_SENTENCE: Profile(27, 6, 23, 3, 6, 2),
-}
+class Profiles(NamedTuple):
+    """Those for one model's vectors. The many words of a sentence leave little doubt about what is meant."""
+
+    own_words: Profile
+    literal: Profile
+    sentence: Profile
+    foreign_sentence: Profile
+
+
+class Clues(NamedTuple):
+    """What tells that a query's words should be taken literally. Each lies from 0 to about 1."""
+
+    # The default vectors know little but English, and little of a word that they must put together from pieces.
+    not_english: float
+    pieced_share: float
+    has_code: float
+    capitals_share: float
+    rarest_word: float
+    # Some page has the words so prominently that they are the site's own name for something.
+    best_word_score: float
+    has_matches: float
+    has_fillers: float
+
+
+DEFAULT = Profiles(
+    own_words=Profile(3.4, 0.9, 2.9, 10.1, 8.0, 5.9),
+    literal=Profile(11, 12.5, 13.5, 0, 5, 2.2),
+    sentence=Profile(15, 3.5, 12.5, 6, 4.5, 7),
+    foreign_sentence=Profile(27, 5, 21, 0.5, 1, 3.5),
+)
+LARGER = Profiles(
+    own_words=Profile(3, 2, 4, 11, 16, 4),
+    literal=Profile(11, 12.5, 13.5, 2, 7, 2),
+    sentence=Profile(10, 2, 8, 6, 9, 3),
+    foreign_sentence=Profile(27, 6, 23, 3, 6, 2),
+)
+_CLUE_WEIGHTS = Clues(3.9, 3.1, 4.5, 1.6, 2.7, 2.1, -1.0, -1.9)
+_WITHOUT_CLUES = -4.7
+_SURELY_LITERAL = 0.9
 
 MIN_SENTENCE_WORDS = 6
-# Some page has the words so prominently that they are the site's own name for something.
-_NAMING_SCORE = 1.5
+_USUAL_RARITY, _MAX_RARITY = 5, 7.5
 _IDENTIFIER = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z][_.:/][A-Za-z_]|^_|_$")
 
 
-def profile_for(telling: list[Text], best_word_score: float, *, in_english: bool) -> Profile:
+def find_clues(
+    plain: PlainQuery, rarest: float, best_word_score: float, *, in_english: bool, has_matches: bool
+) -> Clues:
     """`best_word_score` is the greatest sum of mentions and prominence on any page."""
-    if len(telling) >= MIN_SENTENCE_WORDS:
-        return SENTENCE if in_english else FOREIGN_SENTENCE
-    if best_word_score > _NAMING_SCORE or any(map(_is_code, telling)) or all(it.text.isupper() for it in telling):
-        return NAME
-    return OWN_WORDS if in_english else FOREIGN_WORDS
+    telling, pieces_of = plain.telling, word_vectors().pieces_of
+    words = [word for term in telling for word in term.words]
+    return Clues(
+        not_english=not in_english,
+        pieced_share=sum([len(pieces_of(word)) != 1 for word in words]) / max(len(words), 1),
+        has_code=plain.has_call or any(map(_is_code, telling)),
+        capitals_share=sum([term.text[1:].isupper() or term.text.isdigit() for term in telling]) / len(telling),
+        rarest_word=min(rarest, _MAX_RARITY) / _USUAL_RARITY,
+        best_word_score=best_word_score,
+        has_matches=has_matches,
+        has_fillers=bool(plain.fillers),
+    )
+
+
+def literalness(clues: Clues) -> float:
+    """From 0 for a visitor's own words to 1 for the site's own terms."""
+    return 1 / (1 + exp(-_WITHOUT_CLUES - sum([a * b for a, b in zip(_CLUE_WEIGHTS, clues, strict=True)])))
+
+
+def is_surely_a_name(plain: PlainQuery, clues: Clues) -> bool:
+    """Then the larger model has nothing to add, and is not loaded."""
+    return len(plain.telling) < MIN_SENTENCE_WORDS and clues.has_code > 0 and literalness(clues) > _SURELY_LITERAL
+
+
+def profile_for(plain: PlainQuery, clues: Clues, profiles: Profiles) -> Profile:
+    if len(plain.telling) >= MIN_SENTENCE_WORDS:
+        return profiles.foreign_sentence if clues.not_english else profiles.sentence
+    share = literalness(clues)
+    return Profile(
+        *[own + share * (literal - own) for own, literal in zip(profiles.own_words, profiles.literal, strict=True)]
+    )
 
 
 def _is_code(term: Text) -> bool:
-    return term.text.isascii() and (isinstance(term, Literal) or _IDENTIFIER.search(term.text) is not None)
+    if not term.text.isascii():
+        return False
+    return bool(term.words) if isinstance(term, Literal) else _IDENTIFIER.search(term.text) is not None

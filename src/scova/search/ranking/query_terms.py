@@ -34,6 +34,7 @@ class QueryTerms:
         site, area = request.snapshot.cached(SiteFillers), request.area
         choices = main_choices(request, attempt.typed) if attempt.plain else Choices(attempt.typed, [])
         typed = list(sought(choices.main, area))
+        self._typed = typed
         matched = typed if attempt.root is choices.main else list(sought(attempt.root, area))
         main = matched
         if attempt.plain and attempt.root is not choices.main:
@@ -50,6 +51,9 @@ class QueryTerms:
         # The most that a page could have of the weights.
         self.total_weight = sum([weight for _, weight in self.weighted]) or 1.0
         self.weighted += choices.others
+
+    def scored_words(self) -> list[str]:
+        return [word for node, _ in self._typed for word in node.words]
 
     def _choose_terms(
         self, site: SiteFillers, lookup: Lookup, nodes: list[tuple[Text, Scope]], pairs: Iterable[tuple[str, ...]]

@@ -11,9 +11,9 @@ import numpy as np
 
 from scova.columns.spans import found_in
 from scova.columns.types import Floats, Ints, Mask
-from scova.search.ranking import term_scores
+from scova.search.ranking import profiles, term_scores
 from scova.search.ranking.order import best_first
-from scova.search.ranking.profiles import WITH_LARGER_MODEL, Profile, profile_for
+from scova.search.ranking.profiles import Profile
 from scova.search.ranking.query_terms import QueryTerms
 from scova.search.retrievers.interface import Request
 from scova.search.retrievers.meaning import BestChunks, QueryMeaning
@@ -68,10 +68,18 @@ def rank_whole(request: Request, plain: PlainQuery, matched: Ints, allowed: Mask
     mentions, prominence = term_scores.shares(
         index, snapshot.cached(term_scores.length_dilution), terms.weighted, terms.total_weight
     )
-    in_english = snapshot.cached(SiteFillers).languages[0] == "en"
-    profile = profile_for(plain.telling, float((mentions + prominence).max(initial=0)), in_english=in_english)
-    meaning = QueryMeaning(request, plain, wants_larger=profile in WITH_LARGER_MODEL)
-    profile, page_meaning = WITH_LARGER_MODEL[profile] if meaning.by_larger_model else profile, meaning.of_pages
+    clues = profiles.find_clues(
+        plain,
+        max((term_scores.rarity(index, term) for term in terms.near), default=0),
+        float((mentions + prominence).max(initial=0)),
+        in_english=snapshot.cached(SiteFillers).languages[0] == "en",
+        has_matches=len(matched) > 0,
+    )
+    meaning = QueryMeaning(
+        request, plain, terms.scored_words(), wants_larger=not profiles.is_surely_a_name(plain, clues)
+    )
+    profile = profiles.profile_for(plain, clues, profiles.LARGER if meaning.by_larger_model else profiles.DEFAULT)
+    page_meaning = meaning.of_pages
 
     scores = index.tie_break + profile.mentions * mentions + profile.prominence * prominence
     foreseen = _foreseen(profile)

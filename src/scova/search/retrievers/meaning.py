@@ -51,19 +51,23 @@ class _Comparison(NamedTuple):
 
 
 class QueryMeaning:
-    """`of_pages` is a cosine for every page of the snapshot. Unless `wants_larger`, the larger model is not loaded."""
+    """`of_pages` is a cosine for every page of the snapshot. Unless `wants_larger`, the larger model is not loaded.
 
-    def __init__(self, request: Request, plain: PlainQuery, *, wants_larger: bool) -> None:
+    `scored` are the words that pages are scored by, among which a completion may stand for an unfinished word.
+    """
+
+    def __init__(self, request: Request, plain: PlainQuery, scored: list[str], *, wants_larger: bool) -> None:
         model, self._index = word_vectors(), request.lookup.index
-        words = fold_all(split_tokens(plain.text)[:_MAX_WORDS])
-        telling = {word for term in plain.telling for word in term.words}
-        # The pieces of nonsense have vectors too.
-        words = [it for it in words if len(request.lookup.word(it).pages) or is_real_word(request.snapshot, it)]
+        typed = fold_all(split_tokens(plain.text)[:_MAX_WORDS])
+        completed = [word for word in scored[:_MAX_WORDS] if word not in typed]
+        telling = {word for term in plain.telling for word in term.words}.union(completed)
+        words = [word for word in typed + completed if word not in telling or _is_a_word(request, word)]
+        words = [] if telling.isdisjoint(words) else words
         vectors = model.vectors_of(words)
         self._words = packed(vectors[np.array([word in telling for word in words], bool) & vectors.any(1)])
         query = packed(vectors.sum(0))
         self._comparisons = {it: _Comparison(it.meaning.vectors, query) for it in self._index.segments}
-        self.by_larger_model = wants_larger and not telling.isdisjoint(words) and self._take_larger(request, plain.text)
+        self.by_larger_model = wants_larger and bool(words) and self._take_larger(request, plain.text)
         self.of_pages = self._compare_pages()
 
     def _take_larger(self, request: Request, text: str) -> bool:
@@ -136,6 +140,11 @@ class QueryMeaning:
         numkong.cdist(self._words, directions, "dot", out=products)
         likest = products.reshape(len(self._words), *keywords.shape).max(2) * SCALE**-2
         return ((likest - UNRELATED_WORDS) / (SAME_WORDS - UNRELATED_WORDS)).clip(0, 1).mean(0)
+
+
+def _is_a_word(request: Request, word: str) -> bool:
+    """The pieces of nonsense have vectors too."""
+    return len(request.lookup.word(word).pages) > 0 or is_real_word(request.snapshot, word)
 
 
 def _greatest_in_rows(values: Floats, starts: Ints, count: int) -> Ints:

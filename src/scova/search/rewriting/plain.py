@@ -42,6 +42,8 @@ class PlainQuery:
     # It has an `and` or `or` in small letters, which is an operator to an exact search. A short one is tried so first.
     has_operator: bool = False
     may_be_boolean: bool = False
+    # It names a function, as `open()` does.
+    has_call: bool = False
 
     def needs_whole_ranking(self, matches: int, pages: int) -> bool:
         """Not for one word that pages have. Nor for a few keywords that many have, where it would cost the most."""
@@ -85,6 +87,7 @@ def plain_query(snapshot: Snapshot, lookup: Lookup, text: str, root: Node | None
     if not any(term.words for term in terms):
         return None
     plain = _sorted_out(snapshot.cached(SiteFillers), lookup, root, terms, tuple(filters))
+    plain.has_call = "()" in text
     if has_operator:
         operands = [term for term in terms if term.text.lower() not in ("and", "or")]
         plain.has_operator = True
