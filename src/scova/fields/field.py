@@ -16,6 +16,8 @@ class Holds(Enum):
 
     # One of few distinct strings; "" if unknown.
     LABEL = auto()
+    # Any number of labels, as `values.as_label` joins them. They give no order.
+    LABELS = auto()
     # A string of the page's own; "" if unknown. It can have no facet.
     TEXT = auto()
     # A whole number; None if unknown.
@@ -25,11 +27,11 @@ class Holds(Enum):
 
     @property
     def is_string(self) -> bool:
-        return self in (Holds.LABEL, Holds.TEXT)
+        return self in (Holds.LABEL, Holds.LABELS, Holds.TEXT)
 
 
 class Facet(NamedTuple):
-    """`prefix` is the filter that keeps one of its values, and the name of its parameter in a search URL.
+    """`prefix` is the filter that keeps one of its values.
 
     `heading` is in English. `as_typed` turns a counted value into what the filter must be given.
     """
@@ -38,6 +40,8 @@ class Facet(NamedTuple):
     prefix: str
     heading: str
     as_typed: Callable[[str], str] = str
+    # Its name in a search URL, if that is not `prefix`.
+    parameter: str = ""
 
 
 class Field(NamedTuple):
@@ -45,7 +49,7 @@ class Field(NamedTuple):
 
     name: str
     holds: Holds
-    # Its value when a page is indexed. Only the source has none: a segment knows its own.
+    # Its value when a page is indexed. The source and the section have none: a snapshot knows those.
     of_page: Callable[["ParsedPage"], str | int | None] | None
     # What reads the value after each of its prefixes in a query.
     filters: Mapping[str, FilterReader] = MappingProxyType({})

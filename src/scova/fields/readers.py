@@ -20,6 +20,7 @@ from scova.fields.filters import (
     SiteFilter,
     SourceFilter,
 )
+from scova.fields.values import value_key
 from scova.text.fold import fold_text
 from scova.text.languages import language_code
 from scova.text.sizes import read_size
@@ -59,6 +60,11 @@ def any_of(read: Callable[[str, str], Filter]) -> FilterReader:
 
 def label(field: str, value: str) -> Filter:
     return LabelFilter(field, frozenset({fold_text(value)}))
+
+
+def one_of_labels(field: str, value: str) -> Filter:
+    """For a field that holds several. A comma is part of the value, as in `Smith, Jane`."""
+    return LabelFilter(field, frozenset({value_key(value)}))
 
 
 def kind(field: str, value: str) -> Filter:

@@ -3,12 +3,16 @@
 Each function raises ValueError with advice, and the parser adds the column.
 """
 
+from scova.fields.own import own_column
+from scova.fields.readers import one_of_labels
 from scova.fields.table import ALPHABETICAL_ORDERS, FILTERS, ORDERS, SORTED_BY
 from scova.query.tree import Node, Or
 
 
 def read_filter(prefix: str, value: str) -> Node:
-    field = FILTERS[prefix]
+    """A prefix that the table lacks is one of the owner's fields."""
+    if (field := FILTERS.get(prefix)) is None:
+        return one_of_labels(own_column(prefix), value)
     read = field.filters[prefix](field.name, value)
     return Or(tuple(read)) if isinstance(read, list) else read
 

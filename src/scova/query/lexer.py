@@ -4,13 +4,15 @@ Anything that could be either is text: a bracket or quote with no partner, a bra
 """
 
 import re
+from collections.abc import Collection
 from enum import Enum, auto
 from typing import NamedTuple
 
 from scova.errors import QueryError
+from scova.fields.own import NAME
 from scova.fields.table import FILTERS
 
-# All but the names of elements.
+# All but the names of elements and of the owner's fields.
 PREFIXES = frozenset({"title", "sort", *FILTERS})
 # The elements that can hold text. Names that are far more often pasted than meant, as in `data:`, are still here,
 # because an element query that finds nothing is tried again as text.
@@ -54,20 +56,21 @@ _OPENING_QUOTES = "".join(_CLOSING_QUOTE)
 _QUOTE_IN_TERM = f"(?<=[\u2e80-\u9fff\uf900-\ufaff\uff61-\uff9f])[{_OPENING_QUOTES}]|[“「『]"
 _NOT_SPACE = re.compile(r"\S+")
 _PREFIX = re.compile(r"([A-Za-z][A-Za-z0-9]*(?:/[A-Za-z][A-Za-z0-9]*)*):(?=\S)")
+_OWN_PREFIX = rf"({NAME}):(?=\S)"
 # Not `--flag`, `->`, `-l`, `-1` or `-0.5`.
 _MINUS = re.compile(rf"-(?![A-Za-z0-9](?![^\W_]|[*:])|\d+\.\d+(?!\S))(?=[^\W_]|[(*{_OPENING_QUOTES}])")
 _OPERATOR_BEFORE_BRACKET = re.compile(r"(?:AND|OR|NOT)(?=\()")
 _BRACKET = re.compile(r"[()]")
 
 
-def lex(query: str) -> list[Piece]:
+def lex(query: str, own_fields: Collection[str] = ()) -> list[Piece]:
     """The pieces in order. OPEN and CLOSE are balanced, and something follows each MINUS and PREFIX."""
-    return _Lexer(query).run()
+    return _Lexer(query, own_fields).run()
 
 
 class _Lexer:
-    def __init__(self, query: str) -> None:
-        self.query = query
+    def __init__(self, query: str, own_fields: Collection[str]) -> None:
+        self.query, self.own_fields = query, own_fields
         self.text = query if query.isascii() and query.isprintable() else query.translate(_PLAIN)
         self.pieces: list[Piece] = []
         # For each bracket still open, the index of its OPEN piece; None if it was opened inside a term.
@@ -97,7 +100,10 @@ class _Lexer:
                 return self._add(PieceKind.MINUS, at, at + 1)
             if operator := _OPERATOR_BEFORE_BRACKET.match(text, at, end):
                 return self._add(PieceKind.TERM, at, operator.end())
-            if (prefix := _PREFIX.match(text, at, end)) and self._is_syntax(prefix, end):
+            prefix = _PREFIX.match(text, at, end)
+            if self.own_fields and not prefix:
+                prefix = re.compile(_OWN_PREFIX).match(text, at, end)
+            if prefix and self._is_syntax(prefix, end):
                 self.pieces.append(Piece(PieceKind.PREFIX, prefix[1].lower(), at))
                 return prefix.end()
         quote = None if text.isascii() else re.compile(_QUOTE_IN_TERM).search(text, at + 1, end)
@@ -105,7 +111,7 @@ class _Lexer:
 
     def _is_syntax(self, prefix: re.Match[str], end: int) -> bool:
         name = prefix[1].lower()
-        if name not in PREFIXES and not TAGS.issuperset(name.split("/")):
+        if not self._is_filter(name) and not TAGS.issuperset(name.split("/")):
             return False
         value = self.text[prefix.end() : end]
         if value[0] in _CLOSING_QUOTE or value[0] == "(":
@@ -113,12 +119,15 @@ class _Lexer:
         # `a:` and `b:\` start no query, and `std::vector` and `i://` none either.
         return "::" not in f":{value}" and not value.startswith(("//", "\\")) and value.strip(")") != ""
 
+    def _is_filter(self, name: str) -> bool:
+        return name in PREFIXES or name in self.own_fields
+
     def _quoted(self, at: int, after_prefix: bool) -> int | None:
         closing = _CLOSING_QUOTE[self.text[at]].search(self.text, at + 1)
         if closing:
             self.pieces.append(Piece(PieceKind.QUOTED, _INVISIBLE.sub("", self.text[at + 1 : closing.start()]), at))
             return closing.end()
-        if after_prefix and self.pieces[-1].text in PREFIXES:
+        if after_prefix and self._is_filter(self.pieces[-1].text):
             raise QueryError(f"the quote opened at column {at + 1} is never closed", self.query, at + 1)
         return None
 

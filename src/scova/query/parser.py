@@ -6,11 +6,10 @@ conjunction = operand (AND operand)*
 operand     = (NOT | -) operand | prefix: operand | ( sequence ) | "phrase" | term
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NoReturn
 
 from scova.errors import QueryError
-from scova.fields.table import FILTERS
 from scova.query import terms
 from scova.query.filters import read_filter, read_order
 from scova.query.lexer import PREFIXES, Piece, PieceKind, lex
@@ -42,10 +41,13 @@ _END = Piece(PieceKind.CLOSE, "", 0)
 _STAR = terms.symbols("*")
 
 
-def parse(text: str, any_word: bool = False, dictionary: LoadDictionary | None = None) -> Query:
+def parse(
+    text: str, any_word: bool = False, dictionary: LoadDictionary | None = None, own_fields: Collection[str] = ()
+) -> Query:
     """Raise QueryError for a malformed filter or past a limit; any other text is a query.
 
     With `any_word` only AND and OR in capitals are operators. `dictionary` gives the user's Chinese words.
+    `own_fields` are further names of filters.
     """
     if len(text) > MAX_QUERY_CHARACTERS:
         message = f"the query has {len(text):,} characters, and the limit is {MAX_QUERY_CHARACTERS:,}; shorten it"
@@ -55,17 +57,20 @@ def parse(text: str, any_word: bool = False, dictionary: LoadDictionary | None =
         if _OPERATORS.isdisjoint(words):
             nodes = tuple(map(Word, words, text.split()))
             return Query(nodes[0] if len(nodes) == 1 else And(nodes), "relevance", False, False, any_word)
-    return _Parser(text, any_word, dictionary).query()
+    return _Parser(text, any_word, dictionary, own_fields).query()
 
 
 class _Parser:
     """Each rule takes `within`, the prefix whose value is being read, and gives None if it asks for nothing."""
 
-    def __init__(self, text: str, any_word: bool, dictionary: LoadDictionary | None) -> None:
+    def __init__(
+        self, text: str, any_word: bool, dictionary: LoadDictionary | None, own_fields: Collection[str]
+    ) -> None:
         self.text = text
         self.any_word = any_word
         self.dictionary = dictionary
-        self.pieces = [*lex(text), _END, _END]
+        self.prefixes = PREFIXES.union(own_fields) if own_fields else PREFIXES
+        self.pieces = [*lex(text, own_fields), _END, _END]
         self.at = 0
         self.depth = 0
         self.wildcards = 0
@@ -154,18 +159,18 @@ class _Parser:
 
     def _prefixed(self, piece: Piece, within: str) -> Node | None:
         name = piece.text
-        is_tag = name not in PREFIXES or (name == "title" and bool(within))
-        if within and (within in PREFIXES or not is_tag):
+        is_tag = name not in self.prefixes or (name == "title" and bool(within))
+        if within and (within in self.prefixes or not is_tag):
             self._refuse(f"{name}: at column {piece.start + 1} cannot stand inside {within}:(...); move it out", piece)
         child = self._operand(f"{name}/" if is_tag and name == "title" else name, is_value=True)
         if child is None:
-            return None if name in PREFIXES else terms.term(name)
+            return None if name in self.prefixes else terms.term(name)
         if is_tag:
             return Element(tuple(name.split("/")), child)
         return Title(child) if name == "title" else child
 
     def _leaf(self, piece: Piece, within: str) -> Node | None:
-        if within in FILTERS or within == "sort":
+        if within in self.prefixes and within != "title":
             return self._value(piece, within)
         if piece.kind is PieceKind.QUOTED:
             return terms.phrase(piece.text)

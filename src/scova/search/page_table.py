@@ -5,6 +5,7 @@ Rows are snapshot-wide page numbers, dead pages included. A column is joined fro
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from itertools import groupby
 from operator import methodcaller
 from pathlib import Path
 from urllib.parse import unquote
@@ -21,7 +22,8 @@ from scova.index.reader.all_segments import join_labels
 from scova.index.segment import Segment
 from scova.index.snapshot import Snapshot
 from scova.query.addresses import containing, is_on_host
-from scova.search.fields.columns import Column, LabelColumn, NumberColumn, at_rows
+from scova.search.fields.columns import Column, LabelColumn, LabelsColumn, NumberColumn, at_rows
+from scova.search.fields.site_sections import sections_of
 from scova.store.manifest import SourceEntry
 from scova.text.fold import fold_text
 
@@ -47,8 +49,7 @@ class PageTable:
 
     @cached_property
     def live(self) -> Mask:
-        masks = [np.ones(len(s), bool) if s.live is None else s.live for s in self._segments]
-        return np.concatenate([np.empty(0, bool), *masks])
+        return _live(self._segments)
 
     @cached_property
     def by_url(self) -> dict[str, int]:
@@ -78,7 +79,10 @@ class _Columns(dict[str, Column]):
         return self.setdefault(field, self._join(field))
 
     def _join(self, field: str) -> Column:
-        holds, facts = FIELD_NAMED[field].holds, [segment.facts for segment in self._segments]
+        holds = FIELD_NAMED[field].holds if field in FIELD_NAMED else Holds.LABELS
+        facts = [segment.facts for segment in self._segments]
+        if holds is Holds.LABELS:
+            return LabelsColumn(join_labels(self._lists(field)), _live(self._segments))
         if field == "source":
             labels = join_labels([Labels(np.zeros(len(it), np.int32), [it.source.id]) for it in self._segments])
         elif holds is Holds.LABEL:
@@ -90,6 +94,12 @@ class _Columns(dict[str, Column]):
             return _Times(values, NO_NUMBER) if holds is Holds.TIME else NumberColumn(values, NO_NUMBER)
         return LabelColumn(labels.codes, labels.names)
 
+    def _lists(self, field: str) -> list[Labels]:
+        if field == "site_section":
+            return [sections_of(list(own)) for _, own in groupby(self._segments, lambda it: it.source.id)]
+        # Only some sources may have one of the owner's fields.
+        return [it.facts.labels.get(field) or Labels(np.zeros(len(it), np.int32), [""]) for it in self._segments]
+
 
 class _Times(NumberColumn):
     def counts(self, rows: Ints) -> dict[str, int]:
@@ -100,6 +110,11 @@ class _Times(NumberColumn):
         years = self.values.astype("datetime64[s]").astype("datetime64[Y]").astype(np.int64) + 1970
         distinct, codes = np.unique(np.where(self.values == NO_NUMBER, 0, years), return_inverse=True)
         return LabelColumn(codes, [str(year) if year else "" for year in distinct.tolist()])
+
+
+def _live(segments: Sequence[Segment]) -> Mask:
+    masks = [np.ones(len(it), bool) if it.live is None else it.live for it in segments]
+    return np.concatenate([np.empty(0, bool), *masks])
 
 
 def _each(texts: Sequence[str], test: Callable[[str], object], rows: Ints | None) -> Mask:

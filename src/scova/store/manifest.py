@@ -76,6 +76,8 @@ class SourceEntry:
     last_id: int = 0
     # The keep and drop selectors that its segments were parsed with.
     selectors: list[list[str]] = field(default_factory=lambda: [[], []])
+    # The owner's fields that they were read for, each as `NAME=SELECTOR`.
+    own_fields: list[str] = field(default_factory=list)
     status: dict[str, Any] = field(default_factory=dict)
     # Where the start URL of a web source led.
     landing: str | None = None
@@ -87,6 +89,11 @@ class SourceEntry:
     names_its_pages: bool = False
     # Of a local folder: the path of each symbolic link and of its target, from the top and quoted as in a URL.
     symlinks: list[list[str]] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        """What the owner wants visitors to see it called, as last saved; empty if nothing."""
+        return str(self.status.get("settings", {}).get("name", ""))
 
     @property
     def is_remote(self) -> bool:

@@ -19,6 +19,7 @@ from scova.search.assist.endings import CONTEXT_WORDS, commonest_first, likelies
 from scova.search.assist.file_names import some_names
 from scova.search.assist.lexicon import Lexicon, as_written
 from scova.search.assist.limits import Limits
+from scova.search.rewriting.parsing import own_fields, parse_in
 from scova.store.lists.words import user_dictionary
 from scova.text.dictionary import UNSPACED, split
 from scova.text.fold import fold, fold_all, fold_text
@@ -45,14 +46,14 @@ def completions(snapshot: Snapshot, typed: str, limit: int = 8, refine: str = ""
     if not spans or spans[-1][1] != len(typed) or limit < 1:
         return []
     try:
-        root = parse(typed).root
+        root = parse(typed, own_fields=snapshot.cached(own_fields)).root
     except QueryError:
         return []
     words, start, limit = _required_words(root), spans[-1][0], min(limit, MAX_COMPLETIONS)
     last = typed[start:]
     if root is None or not words or words[-1] != fold(last):
         return []
-    if refine and (refinement := parse(refine).root):
+    if refine and (refinement := parse_in(snapshot, refine).root):
         root = And((root, refinement))
     if is_ideograph(last):
         return _distinct([typed + ending for ending in _unspaced_endings(snapshot, typed, root, words, limit)])

@@ -20,7 +20,6 @@ from scova.index.reader.all_segments import AllSegments
 from scova.index.reader.spellings import Spellings
 from scova.index.snapshot import Snapshot
 from scova.query.formulas import other_spelling
-from scova.query.parser import parse
 from scova.query.tree import And, Compound, Literal, Node, Phrase, Word
 from scova.search.assist.file_names import is_in_a_name
 from scova.search.assist.languages import has_word_list, is_filler, is_listed_word, is_real_word
@@ -30,7 +29,7 @@ from scova.search.assist.suggest import MAX_CORRECTIONS, edits_away, named_words
 from scova.search.retrievers.words.lookup import Lookup
 from scova.search.retrievers.words.occurrences import find
 from scova.search.rewriting import prefixes
-from scova.search.rewriting.dictionary import dictionary
+from scova.search.rewriting.parsing import parse_in
 from scova.search.rewriting.spellings import with_spellings
 from scova.search.rewriting.synonyms import is_in_a_synonym
 from scova.text.fold import fold
@@ -86,7 +85,7 @@ def correction(snapshot: Snapshot, text: str, refine: str = "", typing: bool = F
     last word is left alone if it begins any other.
     """
     try:
-        root = parse(text, True, dictionary(snapshot)).root
+        root = parse_in(snapshot, text, True).root
     except QueryError:
         return None
     terms = root.children if isinstance(root, And) else (root,) if root else ()

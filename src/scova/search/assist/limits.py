@@ -7,12 +7,12 @@ import numpy as np
 from scova.columns.types import Mask
 from scova.index.reader.all_segments import AllSegments
 from scova.index.snapshot import Snapshot
-from scova.query.parser import parse
 from scova.query.tree import And, Filter, Node, Not, Or, Word
 from scova.search.assist.file_names import some_names
 from scova.search.assist.lexicon import Lexicon, lexicons
 from scova.search.retrievers.words.lookup import Area, Lookup
 from scova.search.retrievers.words.planner import matching
+from scova.search.rewriting.parsing import parse_in
 
 
 class Limits:
@@ -20,7 +20,7 @@ class Limits:
 
     def __init__(self, snapshot: Snapshot, root: Node, refine: str = "") -> None:
         self.snapshot = snapshot
-        self._nodes = (*_limits(root), *_limits(parse(refine).root if refine else None))
+        self._nodes = (*_limits(root), *_limits(parse_in(snapshot, refine).root if refine else None))
 
     @cached_property
     def pages(self) -> Mask | None:

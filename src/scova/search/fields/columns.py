@@ -6,9 +6,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from scova.columns.spans import offsets_of, ranges
+from scova.columns.strings import Labels
 from scova.columns.types import Ints, Mask
 from scova.fields.filters import UNBOUNDED
 from scova.fields.table import ALPHABETICAL_ORDERS, FIELD_NAMED
+from scova.fields.values import value_key
 from scova.query.tree import Query
 from scova.text.fold import fold_text
 
@@ -96,6 +99,48 @@ class LabelColumn(Column):
         return np.array([rank_of[label] if name else LAST_KEY for name, label in pairs], np.int64)
 
 
+class LabelsColumn(Column):
+    """Each label lists a row's values, a line each. Those with one key are one value, as a live row first spells it."""
+
+    def __init__(self, labels: Labels, live: Mask) -> None:
+        self._lists = labels.codes
+        self._code_of: dict[str, int] = {}
+        self._values: list[str] = []
+        is_used = np.bincount(labels.codes[live], minlength=len(labels.names)).tolist()
+        lists = [self._codes(label) if used else [] for label, used in zip(labels.names, is_used, strict=True)]
+        self._lengths = np.array([len(codes) for codes in lists], np.intp)
+        self._starts = offsets_of(self._lengths)
+        self._members = np.array([code for codes in lists for code in codes], np.intp)
+        # Where no row has two values, they are counted as quickly as any label.
+        self._single = None
+        if self._lengths.max(initial=0) <= 1:
+            code_of_list = np.array([codes[0] + 1 if codes else 0 for codes in lists], np.intp)
+            self._single = LabelColumn(code_of_list.take(labels.codes), ["", *self._values])
+
+    def _codes(self, label: str) -> list[int]:
+        codes = []
+        for value in label.split("\n"):
+            if key := value_key(value):
+                codes.append(self._code_of.setdefault(key, len(self._values)))
+                if codes[-1] == len(self._values):
+                    self._values.append(value)
+        return list(dict.fromkeys(codes))
+
+    def among(self, labels: frozenset[str], rows: Ints | None) -> Passes:
+        wanted = [self._code_of[label] for label in labels if label in self._code_of]
+        has_wanted = np.zeros(len(self._lengths), np.bool_)
+        has_wanted[self._starts.searchsorted(np.flatnonzero(np.isin(self._members, wanted)), "right") - 1] = True
+        return has_wanted.take(at_rows(self._lists, rows))
+
+    def counts(self, rows: Ints) -> dict[str, int]:
+        if self._single:
+            return self._single.counts(rows)
+        lists = self._lists.take(rows)
+        by_code = np.bincount(self._members.take(ranges(self._starts.take(lists), self._lengths.take(lists))))
+        present = np.flatnonzero(by_code)
+        return dict(zip(map(self._values.__getitem__, present.tolist()), by_code.take(present).tolist(), strict=True))
+
+
 class NumberColumn(Column):
     def __init__(self, values: Ints, unknown: int) -> None:
         self.values, self._unknown = values, unknown
@@ -147,8 +192,9 @@ class UnknownNumber(SameLabel):
 
 
 def unknown_columns() -> dict[str, Column]:
-    """For each field, the column of a table that lacks it."""
-    return {name: SameLabel("") if field.holds.is_string else UnknownNumber() for name, field in FIELD_NAMED.items()}
+    """For each field, the column of a table that lacks it. The owner's fields hold labels."""
+    numbers = {name: UnknownNumber() for name, field in FIELD_NAMED.items() if not field.holds.is_string}
+    return defaultdict[str, Column](lambda: SameLabel(""), numbers)
 
 
 def at_rows(column: Ints, rows: Ints | None) -> Ints:

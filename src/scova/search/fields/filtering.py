@@ -7,6 +7,7 @@ import numpy as np
 
 from scova.columns.types import Ints
 from scova.fields.filters import AddressFilter, Filter, LabelFilter, RangeFilter, SiteFilter, SourceFilter
+from scova.fields.values import value_key
 from scova.search.fields.columns import Column, Passes
 from scova.store.manifest import SourceEntry
 
@@ -32,14 +33,20 @@ def passing(table: Filtered, node: Filter, rows: Ints | None) -> Passes:
         case RangeFilter(field, low, high):
             return table.columns[field].between(low, high, rows)
         case SourceFilter(name):
-            # A local source answers to its id alone, so that its path cannot be guessed at.
-            ids = [it.id for it in table.sources if name == it.id or ("://" in name and name == it.location)]
+            ids = [it.id for it in table.sources if _answers_to(it, name)]
             return table.columns["source"].among(frozenset(ids), rows)
         case AddressFilter(pattern, whole_url):
             return table.address_holds(pattern, whole_url, rows)
         case SiteFilter():
             return _on_site(table, node, rows)
     assert_never(node)
+
+
+def _answers_to(source: SourceEntry, name: str) -> bool:
+    """A local source does not answer to its path, so that the path cannot be guessed at."""
+    if name == source.id or ("://" in name and name == source.location):
+        return True
+    return bool(source.name) and value_key(name) == value_key(source.name)
 
 
 def _on_site(table: Filtered, site: SiteFilter, rows: Ints | None) -> Passes:

@@ -2,24 +2,26 @@
 
 from scova.columns.types import Ints
 from scova.fields import table
+from scova.fields.own import facet_named
 from scova.index.snapshot import Snapshot
 from scova.search.fields.facets import count_facets, ordered
 from scova.search.page_table import PageTable
 from scova.search.results import Facets
+from scova.search.rewriting.parsing import own_fields
 
 FACETS = table.FACETS
 
 
 def count(snapshot: Snapshot, pages: Ints) -> Facets:
     """Among these distinct snapshot-wide pages."""
-    return count_facets(snapshot.cached(PageTable).columns, pages)
+    return count_facets(snapshot.cached(PageTable).columns, pages, snapshot.cached(own_fields))
 
 
 def add(first: Facets, second: Facets) -> Facets:
     """The counts for two sets of hits together, such as pages and files."""
     facets = {}
-    for facet in FACETS:
-        ours, theirs = first[facet], second[facet]
+    for facet in first | second:
+        ours, theirs = first.get(facet, {}), second.get(facet, {})
         if ours and theirs:
             sums = {value: ours.get(value, 0) + theirs.get(value, 0) for value in ours | theirs}
             facets[facet] = ordered(facet, sums)
@@ -30,5 +32,6 @@ def add(first: Facets, second: Facets) -> Facets:
 
 def filter_text(facet: str, value: str) -> str:
     """What to add to a query to keep just the hits counted under this value."""
-    prefix, typed = FACETS[facet].prefix, FACETS[facet].as_typed(value)
+    row = facet_named(facet)
+    prefix, typed = row.prefix, row.as_typed(value)
     return f"{prefix}:{typed}" if typed.replace("-", "").isalnum() else f'{prefix}:"{typed}"'
