@@ -1,8 +1,9 @@
 """Is this page a hit of its own, and which of the URLs that show one page is the hit?
 
-These are pure decisions, the same for every kind of source.
+These decisions are the same for every kind of source.
 """
 
+import time
 from collections.abc import Callable
 
 from scova.indexing.fetched import ReadPage, Unreadable
@@ -36,6 +37,8 @@ def why_left_out(page: ReadPage, refresh: str | None, *, header_says_noindex: bo
         return Skipped(Reason.REDIRECT, refresh)
     if page.noindex:
         return Skipped(Reason.NOINDEX, "its robots meta tag says so")
+    if page.unavailable_after is not None and page.unavailable_after <= time.time():
+        return Skipped(Reason.NOINDEX, "its unavailable_after date has passed")
     return NOINDEX_HEADER if header_says_noindex else None
 
 
