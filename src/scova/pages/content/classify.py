@@ -8,6 +8,8 @@ import numpy as np
 from scova.columns.spans import disjoint, ranges
 from scova.columns.types import Bytes, Ints, Mask
 from scova.pages.content.blocks import ornaments
+from scova.pages.content.inner.finding import drop_inner_chrome
+from scova.pages.content.inner.recurring import Recurring
 from scova.pages.content.network import Model, shipped_model
 from scova.pages.content.overrides import overrule
 from scova.pages.content.templates.judge import chrome_of_lone_pages
@@ -34,8 +36,11 @@ def classify(pages: Pages, templates: Sequence[Template | None], model: Model | 
     misfit = np.ones(len(pages), np.bool_)
     muted: list[Ints] = [np.empty((2, 0), np.int64)]
     notices: list[Ints] = [np.empty(0, np.int64)]
+    group_of_page, recurring = np.zeros(len(pages), np.int64), []
     for members in map(np.array, groups.values()):
-        if template := templates[members[0]]:
+        template, group_of_page[members] = templates[members[0]], len(recurring)
+        recurring.append(template.recurring if template else ())
+        if template:
             fitter = _Fitter(survey, template, reasons)
             misfit[members] = fitter.apply(members) < template.least_matches
             notices.append(find_notices(survey, fitter.at_places, template.usual))
@@ -58,14 +63,18 @@ def classify(pages: Pages, templates: Sequence[Template | None], model: Model | 
     own = np.concatenate(notices)
     own = own[reasons[own] >= FIRST_CHROME]
     reasons[own] = BlockReason.NOTICE
-    return settle(survey, reasons, np.concatenate([*muted, menus_in(survey, own)], 1))
+    muted.append(menus_in(survey, own))
+    return settle(survey, reasons, np.concatenate(muted, 1), Recurring(pages, recurring, group_of_page))
 
 
-def settle(survey: Survey, reasons: Bytes, muted: Ints) -> Verdicts:
+def settle(survey: Survey, reasons: Bytes, muted: Ints, recurring: Recurring | None = None) -> Verdicts:
     """Add what holds on every page, the owner's word last. `muted` is a row of starts and a row of ends."""
     reasons[ornaments(survey.pages) & (reasons < FIRST_CHROME)] = BlockReason.ORNAMENT
     reasons[survey.zones == Zone.TITLE] = BlockReason.TITLE
-    starts, ends = disjoint(*np.concatenate([muted, overrule(survey, reasons)], 1))
+    inner = drop_inner_chrome(survey, reasons, recurring)
+    ignored = overrule(survey, reasons)
+    inner = inner[:, reasons.take(survey.pages.block_end.searchsorted(inner[0], "right")) != BlockReason.OWNER_KEPT]
+    starts, ends = disjoint(*np.concatenate([muted, inner, ignored], 1))
     return Verdicts(survey.zones * (reasons < FIRST_CHROME), reasons, starts, ends)
 
 

@@ -22,6 +22,10 @@ class BlockReason(IntEnum):
     ORNAMENT = 20
     OWNER_DROPPED = 21
     OUTSIDE_BODY = 22
+    FORM = 23
+    ACTION = 24
+    LABEL = 25
+    LINE_NUMBERS = 26
 
     @property
     def explanation(self) -> str:
@@ -43,6 +47,10 @@ _EXPLANATIONS = {
     BlockReason.ORNAMENT: "only ornaments",
     BlockReason.OWNER_DROPPED: "marked to be ignored by the owner",
     BlockReason.OUTSIDE_BODY: "outside what the owner marked as the body",
+    BlockReason.FORM: "a comment form, or a form that other pages repeat",
+    BlockReason.ACTION: "links to edit, share or answer the page, or to turn to the next",
+    BlockReason.LABEL: "a label of the page's date, author, tags or site",
+    BlockReason.LINE_NUMBERS: "the line numbers of code",
 }
 
 
@@ -51,7 +59,7 @@ class Verdicts:
     """A `Zone` and a `BlockReason` for each block of some pages.
 
     The muted ranges of their text, sorted and disjoint, are chrome whatever the zone of the block around them: the
-    site's name in a title, or an ignored inline element.
+    site's name in a title, a label in a byline, or an ignored inline element.
     """
 
     zones: Bytes

@@ -7,6 +7,7 @@ import numpy as np
 
 from scova.columns.spans import hash_spans, intern_keys, owners_of
 from scova.columns.types import Ints, Mask
+from scova.pages.content.inner.finding import learn_recurring
 from scova.pages.content.network import shipped_model
 from scova.pages.content.templates.evidence import Evidence
 from scova.pages.content.templates.judge import Judge, Opinion, chrome_of_lone_pages
@@ -57,6 +58,10 @@ class Template:
     # The keys of the rows of links that are chrome wherever among their siblings they are.
     stock: tuple[int, ...]
     usual: Usual
+    # The hashes of the texts of forms and of labels that are chrome inside an article.
+    recurring: tuple[int, ...]
+    # The keys of the descriptions and text alternatives that most pages repeat.
+    stock_notes: tuple[int, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -67,6 +72,8 @@ class Template:
             "title_endings": list(self.title_endings),
             "stock": list(self.stock),
             "usual": [list(keys) for keys in self.usual],
+            "recurring": list(self.recurring),
+            "stock_notes": list(self.stock_notes),
         }
 
     @staticmethod
@@ -79,6 +86,8 @@ class Template:
             title_endings=tuple(stored["title_endings"]),
             stock=tuple(stored.get("stock", ())),
             usual=Usual(*map(tuple, stored.get("usual", ()))),
+            recurring=tuple(stored.get("recurring", ())),
+            stock_notes=tuple(stored.get("stock_notes", ())),
         )
 
 
@@ -106,6 +115,7 @@ def learn(sample: Pages) -> Template:
         ),
         stock=tuple(sorted(learner.stock)),
         usual=learn_usual(survey, learner.chrome, learner.enough(_SEVERAL)),
+        recurring=learn_recurring(survey, learner.chrome),
     )
 
 

@@ -1,0 +1,44 @@
+"""What do the start tags of some elements say, and which blocks do the elements touch?"""
+
+import re
+
+import numpy as np
+
+from scova.columns.types import Ints, Mask
+from scova.pages.model import Pages
+
+# Stretches of text: a row of starts and a row of ends.
+NO_TEXT: Ints = np.empty((2, 0), np.int64)
+
+
+def as_stretches(pairs: list[tuple[int, int]]) -> Ints:
+    return np.array(pairs, np.int64).reshape(-1, 2).T
+
+
+def text_of_elements(pages: Pages, elements: Ints) -> Ints:
+    return np.stack([pages.text_start.take(elements), pages.text_end.take(elements)])
+
+
+def text_of_blocks(pages: Pages, blocks: Ints) -> Ints:
+    return np.stack([pages.block_start.take(blocks), pages.block_end.take(blocks)])
+
+
+def block_at(pages: Pages, elements: Ints) -> Ints:
+    """The block in which each element starts, or else the next; after the last block, the last."""
+    return np.minimum(pages.block_end.searchsorted(pages.text_start.take(elements), "right"), len(pages.block_end) - 1)
+
+
+def page_of_blocks(pages: Pages, blocks: Ints) -> Ints:
+    return pages.page_blocks.searchsorted(blocks, "right") - 1
+
+
+def is_named(pages: Pages, elements: Ints, *names: str) -> Mask:
+    return pages.openings_named(names).take(pages.opening.take(elements))
+
+
+def says(pages: Pages, elements: Ints, pattern: re.Pattern[str]) -> Mask:
+    """Per element: is the pattern in its start tag? Each distinct tag is read once, so choose the elements first."""
+    if not len(elements):
+        return np.zeros(0, np.bool_)
+    openings, which = np.unique(pages.opening.take(elements), return_inverse=True)
+    return np.array([bool(pattern.search(it)) for it in pages.openings.take(openings).tolist()]).take(which)
