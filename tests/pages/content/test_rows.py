@@ -43,8 +43,8 @@ def test_a_stock_row_is_known_by_its_label_on_a_page_with_one_language():
 
 @pytest.mark.parametrize(("frame", "count", "stays"), [("named", 30, False), ("named", 3, True), ("main", 30, True)])
 def test_a_lone_link_goes_only_on_strong_evidence(frame, count, stays):
-    found = indexed(amid(frame, count, lambda n: f'<p><a href="/edit/{n}">Edit this page</a></p>'))
-    assert ["Edit" in one.text for one in found] == [stays] * count
+    found = indexed(amid(frame, count, lambda n: f'<p><a href="/order/{n}">Order a sample</a></p>'))
+    assert ["Order" in one.text for one in found] == [stays] * count
 
 
 @framed
