@@ -99,7 +99,7 @@ def is_surely_a_name(plain: PlainQuery, clues: Clues) -> bool:
 
 
 def profile_for(plain: PlainQuery, clues: Clues, profiles: Profiles) -> Profile:
-    if len(plain.telling) >= MIN_SENTENCE_WORDS:
+    if len(plain.telling) + clues.not_english * len(plain.fillers) >= MIN_SENTENCE_WORDS:
         return profiles.foreign_sentence if clues.not_english else profiles.sentence
     share = literalness(clues)
     return Profile(

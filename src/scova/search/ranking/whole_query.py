@@ -25,7 +25,8 @@ LEADERS = 24
 MARGIN = 7.0
 # The cosine that the closest chunk has by chance with any word, which grows with the logarithm of the pages.
 _CHANCE_CLOSENESS, _CHANCE_GROWTH = 0.13, 0.034
-_MIN_LIKENESS = 0.5
+# One word must have a near twin in the chunk. Of several, some may have none.
+_MIN_LIKENESS_OF_ONE, _MIN_LIKENESS = 0.5, 0.25
 # Beyond this, the larger model's cosine is no chance, even where no word is alike.
 _SURE_CLOSENESS, _SURE_GROWTH = 0.26, 0.02
 
@@ -100,7 +101,7 @@ def rank_whole(request: Request, plain: PlainQuery, matched: Ints, allowed: Mask
     scores[leaders] = of_leaders
 
     has_a_word, ranks_well = mentions.take(leaders) > 0, of_leaders >= of_leaders.max() - MARGIN
-    is_related = _is_related(chunks, index.live_count, alone=not has_a_word.any())
+    is_related = _is_related(chunks, index.live_count, len(plain.telling), alone=not has_a_word.any())
     if meaning.by_larger_model:
         is_related |= chunks.closeness >= _SURE_CLOSENESS + _SURE_GROWTH * log(index.live_count)
     joins = ranks_well & (has_a_word | is_related)
@@ -114,10 +115,10 @@ def _foreseen(profile: Profile) -> float:
     return _CHUNKS_FORESEEN * (profile.chunk_meaning + profile.like_words)
 
 
-def _is_related(chunks: BestChunks, page_count: int, *, alone: bool) -> Mask:
+def _is_related(chunks: BestChunks, page_count: int, words: int, *, alone: bool) -> Mask:
     """Some page is closest to any subject. So where meaning is `alone`, with no word found, it must beat chance."""
     chance = _CHANCE_CLOSENESS + alone * _CHANCE_GROWTH * log(page_count)
-    return (chunks.closeness >= chance) & (chunks.likeness >= _MIN_LIKENESS)
+    return (chunks.closeness >= chance) & (chunks.likeness >= (_MIN_LIKENESS if words > 1 else _MIN_LIKENESS_OF_ONE))
 
 
 def _closer_look(profile: Profile, terms: QueryTerms, leaders: Ints, chunks: BestChunks) -> Floats:
