@@ -17,7 +17,7 @@ def test_everything_in_a_stored_index_is_still_there(tmp_path, version, rebuilt)
     assert (index.verify(), web.pages, listing.entries, listing.private) == ([], 8, 1, True)
 
     hit = index.search('"green tea"').hits[0]
-    assert (hit.section_url, hit.title) == (f"{web.location}green#more", "Sencha | Leaf")
+    assert (hit.section_url, hit.title) == (f"{web.location}green#more", "Sencha")
     assert [hit.snippet[start:end] for start, end in hit.highlights] == ["Green tea"]
     assert [index.search(query).total for query in ("roll", "menu", "in:all menu", "h1:lot4")] == [5, 0, 8, 1]
     assert [paths(index.search(query)) for query in ("绿茶", "matcha", "offer")] == [["/zh"], ["/green"], ["/lot1"]]

@@ -22,13 +22,16 @@ from scova.index.postings.build import build_postings
 from scova.index.postings.neighbours import find_neighbours
 from scova.index.segment import Liveness, Weights
 from scova.indexing.reading import SPOOL_NAME, Selectors, page_bulks, read_stored
+from scova.pages.attributes import AttributeTable
 from scova.pages.content.classify import classify
 from scova.pages.content.templates.template import learn
 from scova.pages.content.verdicts import Verdicts
-from scova.pages.model import join_pages
+from scova.pages.facts.notes import chrome_notes, stock_notes, with_notes
+from scova.pages.facts.read import PageFacts
+from scova.pages.model import Pages, join_pages
 from scova.pages.parse import Markup
 from scova.store.catalogs.catalog import Catalog, StoredPage
-from scova.store.catalogs.families import load_templates
+from scova.store.catalogs.families import load_templates, stored_templates
 from scova.store.manifest import SegmentEntry, new_file_name
 
 # About 1.5 MB of HTML.
@@ -36,6 +39,8 @@ _BATCH_BULK = 120_000
 _BATCH_PAGES = 500
 # A part with fewer of its pages kept than this is parsed again without the others.
 _MIN_KEPT_SHARE = 0.85
+# Stored with a template, so that it is learned and renewed with it.
+_STOCK_NOTES = "stock_notes"
 
 
 def write_body(folder: Path, ids: Sequence[int], selectors: Selectors, keep_parts: bool) -> SegmentEntry | None:
@@ -84,9 +89,17 @@ def learn_templates(folder: Path, samples: Sequence[Sequence[int]], selectors: S
     with Catalog(folder) as catalog:
         for sample in samples:
             markups = ([Markup(page.body, page.charset) for page in it.values()] for it in _batches(catalog, sample))
-            parsed = [selectors.parse(batch) for batch in markups]
-            templates.append(learn(join_pages(parsed)).to_json() if parsed else None)
+            parsed = [_with_own_notes(*selectors.parse_with_facts(batch)) for batch in markups]
+            templates.append(_learnt(join_pages(parsed)) if parsed else None)
     return templates
+
+
+def _with_own_notes(pages: Pages, facts: Sequence[PageFacts]) -> Pages:
+    return with_notes(pages, AttributeTable(pages.openings), [it.notes for it in facts])
+
+
+def _learnt(sample: Pages) -> dict[str, Any]:
+    return learn(sample).to_json() | {_STOCK_NOTES: stock_notes(sample)}
 
 
 def write_weights(folder: Path, entry: SegmentEntry, linking_bodies: Sequence[str], keep_zones: bool) -> str:
@@ -121,7 +134,15 @@ def _spooled(path: Path) -> Part | None:
 def _classify(folder: Path, entry: SegmentEntry, body: Body) -> Verdicts:
     with Catalog(folder) as catalog:
         templates = load_templates(catalog, entry.families)
-    return classify(body.pages, [templates.get(family) for family in body.facts.family.tolist()])
+        stored = stored_templates(catalog, entry.families)
+    stock = {family: json.loads(text).get(_STOCK_NOTES, []) for family, text in stored.items()}
+    pages, families = body.pages, body.facts.family
+    verdicts = classify(pages, [templates.get(family) for family in families.tolist()])
+    chrome = chrome_notes(pages, verdicts, families, stock)
+    starts, ends = disjoint(
+        np.append(verdicts.muted_start, pages.note_start[chrome]), np.append(verdicts.muted_end, pages.note_end[chrome])
+    )
+    return replace(verdicts, muted_start=starts, muted_end=ends)
 
 
 def _batches(catalog: Catalog, ids: Sequence[int]) -> Iterator[dict[int, StoredPage]]:

@@ -12,6 +12,7 @@ import numpy as np
 from scova.indexing.fetched import Fetched
 from scova.pages.attributes import attributes_of
 from scova.pages.documents.kinds import file_name_of, kind_of, type_of
+from scova.pages.documents.writer import FILE_NAME_META
 from scova.pages.facts.read import PageFacts
 from scova.pages.facts.written_dates import is_real
 from scova.pages.head import Head
@@ -62,6 +63,12 @@ class ParsedPage(NamedTuple):
     @property
     def shown_description(self) -> str:
         return "" if self.nosnippet else self.facts.description
+
+    @property
+    def notes(self) -> list[tuple[str, bool]]:
+        """As `with_notes` takes them. A document is also found by the name of its file."""
+        name = (self.meta(FILE_NAME_META) or file_name_of(self.fetched.url)) if self.kind == "document" else ""
+        return [*self.facts.notes, ("" if name == self.head.title else " ".join(name.split()), False)]
 
     @property
     def stated_time(self) -> int | None:

@@ -24,9 +24,12 @@ from scova.indexing.parsed_page import MetaTags, ParsedPage
 from scova.pages.attributes import AttributeTable
 from scova.pages.content.overrides import mark
 from scova.pages.content.templates.layouts import layout_keys
+from scova.pages.directives import OWN_ROBOT_NAME, unavailable_after
 from scova.pages.documents.convert import to_html
 from scova.pages.documents.writer import WHOLE, Share, check_length
+from scova.pages.facts.notes import with_notes
 from scova.pages.facts.read import PageFacts, read_facts
+from scova.pages.further_links import further_links
 from scova.pages.head import Head, read_heads
 from scova.pages.links import Links, find_links, links_to_follow, url_keys
 from scova.pages.markup import tree_of
@@ -72,7 +75,7 @@ class _Reading:
 
 
 def convert_share(document: Fetched, share: Share) -> str:
-    return to_html(document.read(), document.media_type, document.url, document.charset, share)
+    return to_html(document.read(), document.media_type, document.url, document.charset, share, document.file_name)
 
 
 def with_html(document: Fetched, shares: Sequence[str]) -> Fetched:
@@ -85,10 +88,12 @@ def convert_group(documents: Sequence[Fetched]) -> list[Fetched]:
     return [with_html(document, [convert_share(document, WHOLE)]) for document in documents]
 
 
-def read_batch(batch: Sequence[Fetched], selectors: Selectors, spool: Path, with_links: bool) -> list[ReadPage]:
+def read_batch(
+    batch: Sequence[Fetched], selectors: Selectors, spool: Path, with_links: bool, robot_name: str = OWN_ROBOT_NAME
+) -> list[ReadPage]:
     """Parse HTML, and leave the part in `spool`."""
     bodies = [fetched.read() for fetched in batch]
-    reading = _read(batch, bodies, selectors)
+    reading = _read(batch, bodies, selectors, robot_name)
     pages, facts = reading.part.pages, reading.part.facts
     name = new_file_name("part")
     write_columns(spool / name, reading.part, durable=False)
@@ -115,11 +120,19 @@ def read_batch(batch: Sequence[Fetched], selectors: Selectors, spool: Path, with
             nosnippet=facts.nosnippet.item(slot),
             zstd=compressor.compress(body),
         )
-        text = pages.text.data[pages.page_text.item(slot) : pages.page_text.item(slot + 1)]
+        text = pages.text.data[pages.page_text.item(slot) : pages.text_end.item(pages.page_elements.item(slot))]
         noindex, nofollow = "noindex" in head.robots, "nofollow" in head.robots
         results.append(
             ReadPage(
-                stored, digest(body), digest(text), *outlinks[slot], head.canonical, head.refresh, noindex, nofollow
+                stored,
+                digest(body),
+                digest(text),
+                *outlinks[slot],
+                head.canonical,
+                head.refresh,
+                noindex,
+                nofollow,
+                unavailable_after(head.robots),
             )
         )
     return results
@@ -154,12 +167,14 @@ def digest(data: bytes | memoryview) -> bytes:
     return hashlib.sha256(data).digest()[:16]
 
 
-def _read(batch: Sequence[Fetched], bodies: Sequence[bytes], selectors: Selectors) -> _Reading:
+def _read(
+    batch: Sequence[Fetched], bodies: Sequence[bytes], selectors: Selectors, robot_name: str = OWN_ROBOT_NAME
+) -> _Reading:
     markups = [Markup(body, fetched.charset) for fetched, body in zip(batch, bodies, strict=True)]
     pages, stated = selectors.parse_with_facts(markups)
     attributes = AttributeTable(pages.openings)
     urls = [fetched.url for fetched in batch]
-    heads = read_heads(pages, attributes, urls)
+    heads = read_heads(pages, attributes, urls, robot_name)
     links = find_links(pages, attributes, [head.base for head in heads])
     hosts = Strings.of([url.split("/", 3)[2] for url in urls]).hashes()
     metas = MetaTags(pages)
@@ -175,6 +190,7 @@ def _read(batch: Sequence[Fetched], bodies: Sequence[bytes], selectors: Selector
         texts=texts,
         numbers=numbers,
     )
+    pages = with_notes(pages, attributes, [page.notes for page in parsed])
     tokens, forms = find_tokens(pages)
     teasers = find_teasers(pages, links, urls, [head.title for head in heads])
     part = Part(pages, facts, tokens, forms, find_wordings(pages, tokens, links, facts.url_key), teasers)
@@ -186,12 +202,15 @@ def _outlinks(reading: _Reading) -> list[tuple[str, str]]:
     is_web = np.array([target.startswith("http") for target in links.targets], np.bool_)
     is_worded = np.array([not target.endswith((".html", ".htm", "/")) for target in links.targets], np.bool_)
     outlinks = []
-    for own in links_to_follow(pages, reading.attributes, links):
+    further = further_links(pages, [head.base for head in reading.heads])
+    for own, more in zip(links_to_follow(pages, reading.attributes, links), further, strict=True):
         own = own[is_web[links.target[own]]]
         targets, texts = links.target[own], [""] * len(own)
         for place in np.flatnonzero(is_worded[targets]).tolist():
             element = links.element.item(own[place])
             text = pages.text.data[pages.text_start.item(element) : pages.text_end.item(element)]
             texts[place] = str(text[:_MAX_LINK_TEXT_BYTES], "utf-8", "ignore").replace("\n", " ").strip()
-        outlinks.append(("\n".join(map(links.targets.__getitem__, targets.tolist())), "\n".join(texts)))
+        urls = list(map(links.targets.__getitem__, targets.tolist()))
+        urls = list(dict.fromkeys(urls + more)) if more else urls
+        outlinks.append(("\n".join(urls), "\n".join(texts + [""] * (len(urls) - len(texts)))))
     return outlinks

@@ -1,6 +1,5 @@
 """What does a page say about itself?"""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -9,7 +8,7 @@ import numpy as np
 from scova.columns.strings import Strings
 from scova.columns.types import Mask
 from scova.pages.attributes import AttributeTable, attributes_of
-from scova.pages.directives import robot_directives
+from scova.pages.directives import OWN_ROBOT_NAME, parse_refresh, robot_directives
 from scova.pages.links import resolve
 from scova.pages.model import Pages
 from scova.text.languages import page_language
@@ -17,8 +16,6 @@ from scova.text.languages import page_language
 MAX_TITLE_BYTES = 1000
 
 _SAMPLE_BYTES = 600
-_ROBOT_NAMES = ("robots", "scova")
-_REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.DOTALL)
 
 
 @dataclass
@@ -33,8 +30,10 @@ class Head:
     refresh: tuple[int, str] | None = None
 
 
-def read_heads(pages: Pages, attributes: AttributeTable, urls: Sequence[str]) -> list[Head]:
-    heads = read_declarations(pages, attributes, urls)
+def read_heads(
+    pages: Pages, attributes: AttributeTable, urls: Sequence[str], robot_name: str = OWN_ROBOT_NAME
+) -> list[Head]:
+    heads = read_declarations(pages, attributes, urls, robot_name)
     for head, root, title, sample in zip(heads, pages.page_elements, _titles(pages), _samples(pages), strict=False):
         declared = attributes_of(pages.openings[pages.opening[root]])
         head.language = page_language(declared.get("lang") or declared.get("xml:lang") or head.language, sample)
@@ -42,7 +41,9 @@ def read_heads(pages: Pages, attributes: AttributeTable, urls: Sequence[str]) ->
     return heads
 
 
-def read_declarations(pages: Pages, attributes: AttributeTable, urls: Sequence[str]) -> list[Head]:
+def read_declarations(
+    pages: Pages, attributes: AttributeTable, urls: Sequence[str], robot_name: str = OWN_ROBOT_NAME
+) -> list[Head]:
     """Only what the `base`, `link` and `meta` elements say: no title, and no language worked out."""
     heads = [Head(url) for url in urls]
 
@@ -67,14 +68,14 @@ def read_declarations(pages: Pages, attributes: AttributeTable, urls: Sequence[s
     for page, link in each(having("link", "rel", ["canonical"]) & having("link", "href")):
         url = resolve(heads[page].base, link["href"], pages.encodings[page])
         heads[page].canonical = url and url.partition("#")[0]
-    for page, meta in each(having("meta", "name", _ROBOT_NAMES)):
+    for page, meta in each(having("meta", "name", ["robots", OWN_ROBOT_NAME, robot_name])):
         heads[page].robots.update(robot_directives(meta.get("content", "")))
     for page, meta in each(having("meta", "http-equiv", ["refresh", "content-language"])):
         if meta["http-equiv"].strip().lower() != "refresh":
             heads[page].language = meta.get("content", "")
-        elif match := _REFRESH.match(meta.get("content", "")):
-            url = resolve(heads[page].base, match[2] or match[3] or match[4] or "", pages.encodings[page])
-            heads[page].refresh = (int(match[1]), url.partition("#")[0]) if url else None
+        elif refresh := parse_refresh(meta.get("content", "")):
+            url = resolve(heads[page].base, refresh[1], pages.encodings[page])
+            heads[page].refresh = (refresh[0], url.partition("#")[0]) if url else None
     return heads
 
 

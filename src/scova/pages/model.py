@@ -59,6 +59,13 @@ class Pages:
     hidden_start: Ints
     hidden_end: Ints
 
+    # Per note, as `scova.pages.facts.notes` adds them: its text, and the element that it tells of. That is the page's
+    # `html` for a note on the whole page.
+    note_start: Ints
+    note_end: Ints
+    note_element: Ints
+    note_quotable: Mask
+
     # Per page: the encoding that its bytes were read in.
     encodings: Strings
 
@@ -127,5 +134,9 @@ def join_pages(batches: Sequence[Pages]) -> Pages:
         block_element=shifted("block_element", "page_elements"),
         hidden_start=shifted("hidden_start", "page_text"),
         hidden_end=shifted("hidden_end", "page_text"),
+        note_start=shifted("note_start", "page_text"),
+        note_end=shifted("note_end", "page_text"),
+        note_element=shifted("note_element", "page_elements"),
+        note_quotable=np.concatenate([b.note_quotable for b in batches]),
         encodings=Strings.join([b.encodings for b in batches]),
     )

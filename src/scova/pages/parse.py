@@ -71,6 +71,7 @@ def parse(markups: Iterable[Markup | Document], edit: TreeEdit | None = None) ->
     filled = np.flatnonzero(bound_places[1:] != bound_places[:-1])
     block_start = bound_places.take(filled)
     hidden_start, hidden_end = _hidden_ranges(markup, tags, places, roots)
+    no_notes = np.empty(0, np.int32)
     return Pages(
         text=text,
         page_text=page_text,
@@ -89,6 +90,10 @@ def parse(markups: Iterable[Markup | Document], edit: TreeEdit | None = None) ->
         block_element=_nearest(tags.current.take(bounds.take(filled)), is_block, tags.parent),
         hidden_start=hidden_start,
         hidden_end=hidden_end,
+        note_start=no_notes,
+        note_end=no_notes,
+        note_element=no_notes,
+        note_quotable=np.empty(0, np.bool_),
         encodings=Strings.of(encodings),
     )
 

@@ -65,7 +65,11 @@ def _read(name: str) -> bytes | str:
 
 
 def _explain(extraction: "Extraction") -> None:
-    """Blocks in order, under a line for each change of verdict."""
+    """The facts, then the blocks in order, under a line for each change of verdict."""
+    facts = {name: getattr(extraction, name) for name in ("title", "date", "author", "description")}
+    for name, value in (facts | {"categories": ", ".join(extraction.categories)}).items():
+        if value:
+            print(f"{name}: {safe(value)}")
     verdict = ""
     for block in extraction.blocks:
         kind = f"content, {block.zone.name.lower().replace('_', ' ')}" if block.kept else "chrome"

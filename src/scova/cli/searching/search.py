@@ -2,6 +2,7 @@
 
 import codecs
 import sys
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -124,6 +125,8 @@ def _hit(hit: "Hit", number: int, colour: bool) -> str:
     if hit.kind != "page":
         size = f", {counted(hit.size, 'byte')}" if hit.size is not None and hit.kind != "folder" else ""
         title += f" [{hit.kind}{size}]"
+    if hit.dated_by and hit.modified:
+        title += f" ({time.strftime('%Y-%m-%d', time.gmtime(hit.modified))})"
     if not hit.exact:
         title += f" {_DIM}(close match){_PLAIN}" if colour else " (close match)"
     label = f"{number}. "

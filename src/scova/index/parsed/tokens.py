@@ -27,7 +27,8 @@ class Tokens:
     form: Ints
     flags: Bytes
 
-    # Offsets, one more than there are pages or blocks. A block may have no tokens.
+    # Offsets, one more than there are pages or blocks. A block may have no tokens, and a page's last
+    # block is followed by the tokens of its notes.
     page_tokens: Ints
     block_tokens: Ints
 
@@ -54,7 +55,7 @@ def find_tokens(pages: Pages) -> tuple[Tokens, Strings]:
     block_tokens = np.append(starts.searchsorted(pages.block_start), [len(starts)]).astype(np.int32)
     flags = np.zeros(len(starts) + 1, np.uint8)
     flags[1:-1] = (starts[1:] == ends[:-1]).view(np.uint8) * TOUCHES_PREVIOUS
-    flags[block_tokens] = STARTS_BLOCK
+    flags[block_tokens] = flags[starts.searchsorted(pages.note_start)] = STARTS_BLOCK
     tokens = Tokens(
         start=starts.astype(np.int32),
         length=(ends - starts).astype(np.uint8),

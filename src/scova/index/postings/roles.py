@@ -14,6 +14,7 @@ class Role(IntEnum):
     """Compare a long array with a member's `value`: beside the member itself NumPy widens it to 64 bits."""
 
     CHROME = 0
+    # Also a page's notes, such as its description: they too are weak mentions, and the last choice for a snippet.
     LINK_LIST = 1
     PROSE = 2
     # The first word of a block of prose, and of one that can be linked to.
@@ -78,6 +79,9 @@ def token_roles(body: Body, zones: Ints, muted: tuple[Ints, Ints], anchored: Mas
     first = tokens.block_tokens[defined]
     lengths = _first_token_from(tokens.start, _name_ends(pages, defined)) - first
     roles[ranges(first, lengths)] = np.repeat(Role.TERM + anchored[defined], lengths)
+
+    first = _first_token_from(tokens.start, pages.note_start)
+    roles[ranges(first, _first_token_from(tokens.start, pages.note_end) - first)] = Role.LINK_LIST
 
     roles[_beside_underscores(body)] |= PART
     roles[roles == PART] = Role.CHROME

@@ -58,6 +58,14 @@ class PassageReader:
         heading = self.text[self._heading_start[section] : self._heading_end[section]]
         return self._fragments.get(section), str(heading, "utf-8", "ignore")
 
+    def note_at(self, byte: int) -> tuple[int, int, bool] | None:
+        """The range of the note that holds the byte, and whether it may be quoted."""
+        pages = self._pages
+        note = bisect_right(pages.note_start.data, byte) - 1
+        if note < 0 or byte >= (end := pages.note_end.item(note)):
+            return None
+        return pages.note_start.item(note), end, pages.note_quotable.item(note)
+
     def quotable_block(self, byte: int) -> tuple[int, int] | None:
         """The range of the block that holds the byte, or None if any of it must not be quoted."""
         block = bisect_right(self._pages.block_start.data, byte) - 1

@@ -87,7 +87,7 @@ def ornaments(pages: Pages) -> Mask:
 
 
 def one_page(pages: Pages, page: int) -> Pages:
-    """A page of a batch, as if it had been parsed alone but for its hidden ranges."""
+    """A page of a batch, as if it had been parsed alone but for its hidden ranges and notes."""
     if len(pages) == 1:
         return pages
     text, elements, blocks = (

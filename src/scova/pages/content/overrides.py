@@ -14,13 +14,13 @@ from scova.pages.model import Pages
 
 _BODY = ("data-scova-body", "data-pagefind-body")
 _KEEP = ("data-scova-keep",)
-_IGNORE = ("data-scova-ignore", "data-pagefind-ignore")
+IGNORE_MARKS = ("data-scova-ignore", "data-pagefind-ignore")
 _KEPT, _DROPPED, _OUTSIDE = int(BlockReason.OWNER_KEPT), int(BlockReason.OWNER_DROPPED), int(BlockReason.OUTSIDE_BODY)
 
 
 def mark(document: turbohtml.Document, keep: Sequence[str], drop: Sequence[str]) -> None:
     """Give the elements that a source's selectors match the attributes that the owner could have written."""
-    for attribute, selectors in ((_KEEP[0], keep), (_IGNORE[0], drop)):
+    for attribute, selectors in ((_KEEP[0], keep), (IGNORE_MARKS[0], drop)):
         for selector in [selectors] if isinstance(selectors, str) else selectors:
             for element in selected(document, selector):
                 element.attrs[attribute] = ""
@@ -39,7 +39,7 @@ def overrule(survey: Survey, reasons: Bytes) -> tuple[Ints, Ints]:
     pages = survey.pages
     if not _may_have_marks(pages):
         return pages.hidden_start, pages.hidden_end
-    body, keep, ignore = (_marked(survey, names) for names in (_BODY, _KEEP, _IGNORE))
+    body, keep, ignore = (_marked(survey, names) for names in (_BODY, _KEEP, IGNORE_MARKS))
     marked = np.flatnonzero((body | keep | ignore).take(pages.opening))
     openings = pages.opening.take(marked)
     with_body = np.unique(pages.page_of_elements(marked[body.take(openings)]))

@@ -6,8 +6,10 @@ from scova.pages.documents.writer import WHOLE, HtmlWriter, Share, UnreadableDoc
 __all__ = ["UnreadableDocument", "to_html"]
 
 
-def to_html(body: bytes, media_type: str, url: str, charset: str | None = None, share: Share = WHOLE) -> str:
-    """Raises UnreadableDocument. Only a PDF can be read in shares.
+def to_html(
+    body: bytes, media_type: str, url: str, charset: str | None = None, share: Share = WHOLE, given_name: str = ""
+) -> str:
+    """Raises UnreadableDocument. Only a PDF can be read in shares. `given_name` is a download's file name.
 
     PDFium is not thread-safe and may crash, so call this in a worker process.
     """
@@ -35,4 +37,4 @@ def to_html(body: bytes, media_type: str, url: str, charset: str | None = None, 
             (plain.read_markdown if media_type == kinds.MARKDOWN else plain.read_text)(body, charset, writer)
         case _:
             raise UnreadableDocument(f"there is no reader for {media_type}")
-    return writer.html(kinds.file_name_of(url))
+    return writer.html(given_name or kinds.file_name_of(url), is_name_given=bool(given_name))

@@ -13,7 +13,7 @@ _FRONT_MATTER = re.compile(
 )
 # A value goes on over lines that are indented further or are a list's, and in YAML may open with > or |.
 _FIELD = (
-    r"""^{0}["']?(title|lang|draft|published|noindex|robots)["']?"""
+    r"""^{0}["']?(title|lang|date|author|description|keywords|draft|published|noindex|robots)["']?"""
     r"[ \t]*[:=][ \t]*(?:[>|][+-]?)?(.*(?:\n{0}[ \t-].*)*)"
 )
 _QUOTED_OR_COMMENTED = re.compile(r"""(["'])(.*?)\1(?: ?#.*)?|(.*?)(?: #.*)?""")

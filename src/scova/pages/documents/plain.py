@@ -38,9 +38,10 @@ def _write_paragraphs(text: str, writer: HtmlWriter) -> None:
 
 
 def read_markdown(body: bytes, charset: str | None, writer: HtmlWriter) -> None:
-    """CommonMark with tables. Front matter gives the title and language, and may say that it is not to be published."""
+    """CommonMark with tables. Front matter gives its facts, and may say that it is not to be published."""
     fields, text = split_front_matter(_decoded(body, charset))
     writer.title, writer.language = fields.get("title", ""), fields.get("lang", "")
+    writer.properties = {name: fields.get(name, "") for name in ("date", "author", "description", "keywords")}
     if len(body) > MAX_MARKDOWN_BYTES:
         _write_paragraphs(text, writer)
         return

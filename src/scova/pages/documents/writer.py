@@ -6,11 +6,16 @@ from html import escape
 from typing import NamedTuple
 
 MAX_TEXT_CHARS = 30_000_000
+FILE_NAME_META = "scova-file-name"
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\x7f]")
 _BETWEEN_CELLS = "\x0c"  # XML cannot hold it.
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_MAX_TITLE_CHARS = 200
+_MAX_TITLE_CHARS, _MAX_PROPERTY_CHARS = 200, 1000
+# What programs write for an author or a subject that nobody gave.
+_STOCK_PROPERTY = re.compile(
+    r"\(?(unknown|unspecified|anonymous|user|admin(istrator)?)\)?|generated (by|using) .*", re.I
+)
 # What word processors and print drivers leave in the title of a document that was never given one.
 _STOCK_TITLE = re.compile(
     r"(untitled|unknown|title|document|presentation|slide|sheet)[\s\d-]*|microsoft (word|powerpoint|excel) - .*"
@@ -64,6 +69,8 @@ class HtmlWriter:
         self.share = share
         self.title = ""
         self.language = ""
+        # Its properties, by the names that they would have as `meta` elements.
+        self.properties: dict[str, str] = {}
         self._first_heading = ""
         self._parts: list[str] = []
         self._chars = 0
@@ -91,13 +98,19 @@ class HtmlWriter:
         check_length(self._chars)
         self._parts.append(html)
 
-    def html(self, file_name: str) -> str:
+    def html(self, file_name: str, *, is_name_given: bool = False) -> str:
+        """A name that the URL does not show is kept in a `meta` element."""
+        name = f'<meta name="{FILE_NAME_META}" content="{escape(file_name)}">' if is_name_given else ""
         declared = self.title.strip()
         title = ("" if _STOCK_TITLE.fullmatch(declared) else declared) or self._first_heading or file_name
         language = f' lang="{escape(self.language)}"' if self.language else ""
-        head = (
-            f"<!DOCTYPE html><html{language}><title>{_as_text(title[:_MAX_TITLE_CHARS])}</title><body data-scova-body>"
+        metas = "".join(
+            f'<meta name="{name}" content="{escape(_CONTROLS.sub(" ", value[:_MAX_PROPERTY_CHARS]))}">'
+            for name, value in self.properties.items()
+            if value.strip() and not _STOCK_PROPERTY.fullmatch(value.strip())
         )
+        title = _as_text(title[:_MAX_TITLE_CHARS])
+        head = f"<!DOCTYPE html><html{language}><title>{title}</title>{name}{metas}<body data-scova-body>"
         is_first, is_last = self.share.number == 0, self.share.number == self.share.shares - 1
         return "".join((head if is_first else "", *self._parts, "</body></html>" if is_last else ""))
 

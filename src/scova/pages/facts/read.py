@@ -27,6 +27,11 @@ class PageFacts(NamedTuple):
     keywords: str = ""
     categories: tuple[str, ...] = ()
 
+    @property
+    def notes(self) -> list[tuple[str, bool]]:
+        """What is searched besides the text, and whether a snippet may quote it."""
+        return [(self.description, True), (self.keywords, False)]
+
 
 def read_facts(document: Document) -> PageFacts:
     """The tree must still have its scripts. It is not changed."""

@@ -29,8 +29,13 @@ def snippet(reader: PassageReader, page: int, seen: Sequence[Sighting], spot: Sp
     run = bisect_right(reader.run_start, match, reader.page_runs[page], reader.page_runs[page + 1]) - 1
     if run >= 0 and match >= 0 and match < (end := reader.run_end[run]):
         start, body, sequel = reader.run_start[run], reader.run_body[run], reader.run_sequel[run]
+    elif (note := match >= 0 and reader.note_at(match)) and note[2]:
+        (start, end, _), body, sequel, run = note, 0, -1, -1
     elif (
-        match >= 0 and any(sighting[0].quoted_anywhere for sighting in seen) and (block := reader.quotable_block(match))
+        match >= 0
+        and not note
+        and any(sighting[0].quoted_anywhere for sighting in seen)
+        and (block := reader.quotable_block(match))
     ):
         (start, end), body, sequel = block, 0, -1
     elif (run := reader.page_opening[page]) >= 0:

@@ -40,8 +40,8 @@ def read_with_drawings(package: Package, part: str, text: OfficeText) -> None:
 
 
 def open_office_file(body: bytes, writer: HtmlWriter) -> tuple[Package, str]:
-    """The package and its main part, with the title already given to the writer."""
+    """The package and its main part, with the title and properties already given to the writer."""
     package = Package(body)
     for part in package.related("", "core-properties"):
-        package.read_title(part, writer)
+        package.read_properties(part, writer)
     return package, package.main_part()

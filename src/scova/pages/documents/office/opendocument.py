@@ -24,7 +24,7 @@ def read_opendocument(body: bytes, writer: HtmlWriter) -> None:
     package = Package(body)
     if package.elements("META-INF/manifest.xml", "encryption-data"):
         raise ClosedDocument("it needs a password")
-    package.read_title("meta.xml", writer)
+    package.read_properties("meta.xml", writer)
     styles = Styles()
     if "styles.xml" in package:
         package.read("styles.xml", styles)

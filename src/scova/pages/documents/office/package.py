@@ -15,6 +15,14 @@ from scova.pages.documents.writer import ClosedDocument, HtmlWriter, UnreadableD
 
 MAX_EXPANDED_BYTES = 256 * 2**20
 
+# The elements that hold each property in the two families of formats, the best first. The day on which a file was
+# created is often that of its template, so the last change counts.
+_PROPERTIES = {
+    "date": ("modified", "date", "created", "creation-date"),
+    "author": ("initial-creator", "creator"),
+    "description": ("description", "subject"),
+    "keywords": ("keywords", "keyword"),
+}
 _CHUNK_BYTES = 4 * 2**20
 _MAX_TAG_BYTES = 200
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
@@ -109,10 +117,13 @@ class Package:
             return part
         raise UnreadableDocument("it is a zip file, but not an Office document")
 
-    def read_title(self, part: str, writer: HtmlWriter) -> None:
-        """Both families of formats keep the title in a Dublin Core element."""
+    def read_properties(self, part: str, writer: HtmlWriter) -> None:
         if part in self:
-            self.read(part, _Title(writer))
+            self.read(part, found := _Properties())
+            texts = {name: "".join(pieces) for name, pieces in found.texts.items()}
+            writer.title = texts.get("title", "")
+            for meta, names in _PROPERTIES.items():
+                writer.properties[meta] = next(filter(None, map(texts.get, names)), "")
 
 
 class _Finder(Handler):
@@ -124,17 +135,24 @@ class _Finder(Handler):
         return self.found.append if (event, name) == ("start", self._name) else None
 
 
-class _Title(Handler):
-    def __init__(self, writer: HtmlWriter) -> None:
-        self._writer = writer
-        self._inside = False
+class _Properties(Handler):
+    def __init__(self) -> None:
+        self.texts: dict[str, list[str]] = {}
+        self._open: list[str] | None = None
 
-    def start_title(self, _: Attributes) -> None:
-        self._inside = True
+    def method(self, event: str, name: str) -> Callable[..., None] | None:
+        if name != "title" and not any(name in names for names in _PROPERTIES.values()):
+            return None
 
-    def end_title(self) -> None:
-        self._inside = False
+        def start(_: Attributes) -> None:
+            self._open = self.texts.setdefault(name, [])
+            self._open += [", "] if self._open else []
+
+        def end() -> None:
+            self._open = None
+
+        return start if event == "start" else end
 
     def text(self, text: str) -> None:
-        if self._inside:
-            self._writer.title += text
+        if self._open is not None:
+            self._open.append(text)

@@ -39,6 +39,7 @@ def read_pdf(body: bytes, writer: HtmlWriter) -> None:
     try:
         with closing(pypdfium2.PdfDocument(body)) as document:
             writer.title = document.get_metadata_value("Title")
+            writer.properties = _properties(document)
             numbers, has_layers = writer.share.of(len(document)), may_have_layers(body)
             for number in numbers:
                 try:
@@ -62,6 +63,13 @@ def read_pdf(body: bytes, writer: HtmlWriter) -> None:
             else:
                 writer.block("p", paragraph)
         writer.markup("</section>")
+
+
+def _properties(document: pypdfium2.PdfDocument) -> dict[str, str]:
+    value = document.get_metadata_value
+    day = re.match(r"(?:D:)?(\d{4})(\d\d)(\d\d)", value("ModDate") or value("CreationDate"))
+    date = "-".join(day.groups()) if day else ""
+    return {"date": date, "author": value("Author"), "description": value("Subject"), "keywords": value("Keywords")}
 
 
 def _page_text(document: pypdfium2.PdfDocument, number: int, has_layers: bool, writer: HtmlWriter) -> str:
