@@ -1,9 +1,9 @@
 """Descriptions, keywords, text alternatives and file names are searched, but are not the page's text."""
 
 import pytest
+from support.site import paths
 
 import scova
-from support.site import paths
 
 FILLER = "<p>The library opens at nine and closes at five on working days.</p>"
 

@@ -24,14 +24,14 @@ from scova.index.segment import Liveness, Weights
 from scova.indexing.reading import SPOOL_NAME, Selectors, page_bulks, read_stored
 from scova.pages.attributes import AttributeTable
 from scova.pages.content.classify import classify
-from scova.pages.content.templates.template import learn
+from scova.pages.content.templates.template import Template, learn
 from scova.pages.content.verdicts import Verdicts
 from scova.pages.facts.notes import chrome_notes, stock_notes, with_notes
 from scova.pages.facts.read import PageFacts
 from scova.pages.model import Pages, join_pages
 from scova.pages.parse import Markup
 from scova.store.catalogs.catalog import Catalog, StoredPage
-from scova.store.catalogs.families import load_templates, stored_templates
+from scova.store.catalogs.families import load_templates
 from scova.store.manifest import SegmentEntry, new_file_name
 
 # About 1.5 MB of HTML.
@@ -39,8 +39,6 @@ _BATCH_BULK = 120_000
 _BATCH_PAGES = 500
 # A part with fewer of its pages kept than this is parsed again without the others.
 _MIN_KEPT_SHARE = 0.85
-# Stored with a template, so that it is learned and renewed with it.
-_STOCK_NOTES = "stock_notes"
 
 
 def write_body(folder: Path, ids: Sequence[int], selectors: Selectors, keep_parts: bool) -> SegmentEntry | None:
@@ -90,7 +88,7 @@ def learn_templates(folder: Path, samples: Sequence[Sequence[int]], selectors: S
         for sample in samples:
             markups = ([Markup(page.body, page.charset) for page in it.values()] for it in _batches(catalog, sample))
             parsed = [_with_own_notes(*selectors.parse_with_facts(batch)) for batch in markups]
-            templates.append(_learnt(join_pages(parsed)) if parsed else None)
+            templates.append(_learnt(join_pages(parsed)).to_json() if parsed else None)
     return templates
 
 
@@ -98,8 +96,8 @@ def _with_own_notes(pages: Pages, facts: Sequence[PageFacts]) -> Pages:
     return with_notes(pages, AttributeTable(pages.openings), [it.notes for it in facts])
 
 
-def _learnt(sample: Pages) -> dict[str, Any]:
-    return learn(sample).to_json() | {_STOCK_NOTES: stock_notes(sample)}
+def _learnt(sample: Pages) -> Template:
+    return replace(learn(sample), stock_notes=stock_notes(sample))
 
 
 def write_weights(folder: Path, entry: SegmentEntry, linking_bodies: Sequence[str], keep_zones: bool) -> str:
@@ -134,8 +132,7 @@ def _spooled(path: Path) -> Part | None:
 def _classify(folder: Path, entry: SegmentEntry, body: Body) -> Verdicts:
     with Catalog(folder) as catalog:
         templates = load_templates(catalog, entry.families)
-        stored = stored_templates(catalog, entry.families)
-    stock = {family: json.loads(text).get(_STOCK_NOTES, []) for family, text in stored.items()}
+    stock = {family: template.stock_notes for family, template in templates.items()}
     pages, families = body.pages, body.facts.family
     verdicts = classify(pages, [templates.get(family) for family in families.tolist()])
     chrome = chrome_notes(pages, verdicts, families, stock)

@@ -65,11 +65,7 @@ def _read(name: str) -> bytes | str:
 
 
 def _explain(extraction: "Extraction") -> None:
-    """The facts, then the blocks in order, under a line for each change of verdict."""
-    facts = {name: getattr(extraction, name) for name in ("title", "date", "author", "description")}
-    for name, value in (facts | {"categories": ", ".join(extraction.categories)}).items():
-        if value:
-            print(f"{name}: {safe(value)}")
+    """Blocks in order, under a line for each change of verdict."""
     verdict = ""
     for block in extraction.blocks:
         kind = f"content, {block.zone.name.lower().replace('_', ' ')}" if block.kept else "chrome"

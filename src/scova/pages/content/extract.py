@@ -1,5 +1,6 @@
 """What does one page say, as text that a person can read?"""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -23,6 +24,8 @@ SHORT_PAGE_BLOCKS = 40
 _BYLINE_BLOCKS = 12
 # Measured against the likeliest block, so that a page the network is unsure of is not emptied.
 _OF_THE_BEST = 0.4
+# Where muted text was taken out. A line of code still ends there.
+_CUT = re.compile(r"\s*\0[\s\0]*")
 _STRUCTURED_TAGS, _HOPELESS = ("pre", "td", "th", "dt", "dd"), 0.02
 
 
@@ -83,7 +86,7 @@ class Content:
         for row in np.flatnonzero(last > first).tolist():
             cuts = slice(first[row], last[row])
             pieces = map(pages.text_between, [starts[row], *muted_end[cuts]], [*muted_start[cuts], ends[row]])
-            texts[row] = " ".join(filter(None, map(str.strip, pieces)))
+            texts[row] = _CUT.sub(lambda gap: "\n" if "\n" in gap[0] else " ", "\0".join(pieces)).strip()
         return texts
 
 

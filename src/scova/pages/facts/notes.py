@@ -69,15 +69,15 @@ def with_notes(pages: Pages, attributes: AttributeTable, stated: Sequence[Sequen
     )
 
 
-def stock_notes(sample: Pages) -> list[int]:
+def stock_notes(sample: Pages) -> tuple[int, ...]:
     """The keys of the notes that most of these pages have, and that so tell nothing of any."""
     keys, numbers = np.unique(_keys(sample), return_inverse=True)
     once_a_page = intern_pairs(numbers, sample.page_of_elements(sample.note_element))[1]
     counts = np.bincount(numbers[once_a_page], minlength=len(keys))
-    return list(keys[(counts >= _LEAST_STOCK_PAGES) & (counts > _STOCK_SHARE * len(sample))].tolist())
+    return tuple(keys[(counts >= _LEAST_STOCK_PAGES) & (counts > _STOCK_SHARE * len(sample))].tolist())
 
 
-def chrome_notes(pages: Pages, verdicts: Verdicts, families: Ints, stock: dict[int, list[int]]) -> Mask:
+def chrome_notes(pages: Pages, verdicts: Verdicts, families: Ints, stock: dict[int, tuple[int, ...]]) -> Mask:
     """Per note: does it lie in chrome, or is it among the `stock` notes of its page's family?"""
     page = pages.page_of_elements(pages.note_element)
     chrome = (pages.parent.take(pages.note_element) >= 0) & ~_amid_content(pages, verdicts)
