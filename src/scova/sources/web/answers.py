@@ -12,6 +12,7 @@ from collections.abc import Mapping
 from scova.indexing.fetched import Fetched, ReadPage, Unreadable
 from scova.indexing.reading import digest
 from scova.pages.documents.kinds import Kind, kind_of
+from scova.sources.given_dates import listed_time
 from scova.sources.job import Job
 from scova.sources.outcomes import Reason, Response, Skipped
 from scova.sources.policy import decisions, hits
@@ -56,6 +57,7 @@ class AnswerRecorder(Visitor):
         self.follows_links, self.trusts_sitemaps = not job.source.only, not job.source.force
         self.spot_checks = SpotChecks()
         self.has_changes = False
+        self._started = time.time()
         self.is_settling = False  # the changes have been judged, so what comes now is taken as it is
         self._has_login_box = False  # beside the text of its pages, so that a form alone proves nothing
         self._error_pages: dict[str, ErrorPage] = {}
@@ -137,7 +139,7 @@ class AnswerRecorder(Visitor):
             old = self._recall(visit)
             is_same = old is not None and not self.is_settling and self._is_same(old, response)
             (same if is_same else changed).append((visit, response, old))
-        pages = await self.job.read([self._fetched(response) for _, response, _ in changed])
+        pages = await self.job.read([self._fetched(visit, response) for visit, response, _ in changed])
         comparisons = await self._compare([old for _, _, old in changed], pages)
         for visit, response, _ in same:
             self.unchanged(visit, response)
@@ -293,10 +295,11 @@ class AnswerRecorder(Visitor):
             return False
         return old.digest == digest(response.body or b"")
 
-    def _fetched(self, response: Response) -> Fetched:
+    def _fetched(self, visit: Visit, response: Response) -> Fetched:
+        modified = listed_time(visit.lastmod, self._started) or response.modified
         nosnippet = "nosnippet" in self._directives(response)
         charset = self.job.source.encoding or response.charset
-        return Fetched(response.url, response.body or b"", response.media_type, charset, response.modified, nosnippet)
+        return Fetched(response.url, response.body or b"", response.media_type, charset, modified, nosnippet)
 
     def _stamped(self, visit: Visit, response: Response, known: Known) -> Known:
         etag, last_modified = validators_of(response)
