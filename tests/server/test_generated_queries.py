@@ -71,7 +71,7 @@ DEBRIS = [
     "**",
     "after:9999",
 ]
-FACET_PARAMETERS = {"source": "source", "kind": "kind", "type": "type", "language": "lang", "year": "year"}
+FACET_PARAMETERS = {"language": "lang"}
 QUERIES_FOR_EACH_SEED = 30
 
 
@@ -176,7 +176,10 @@ def check_api(server, **parameters):
     for facet, counts in facets.items():
         assert sum(counts.values()) <= total, (parameters, facet)
         for value, count in counts.items():
-            assert every_url(server, count, 100, **parameters, **{FACET_PARAMETERS[facet]: value}) <= urls, parameters
+            chosen = {FACET_PARAMETERS.get(facet, facet): value}
+            assert every_url(server, count, 100, **parameters, **chosen) <= urls, (
+                parameters
+            )
 
 
 def open_page(server, link):
@@ -198,7 +201,7 @@ def check_search_page(server, text, chance):
         narrower = []
         for facet in page.select(".facets a"):
             found = open_page(server, target := facet.attrs["href"])[1]
-            if "aria-current" not in facet.attrs:
+            if "aria-current" not in facet.attrs and facet.select("span"):
                 assert found == int(facet.select("span")[-1].text), target
                 narrower.append(target)
         for order in page.select(".summary nav a, .pager a"):

@@ -7,6 +7,7 @@ add a row and raise `LAYOUT`. To show it in hits, give `search.results.Hit` an a
 from scova.fields import readers
 from scova.fields.field import Facet, Field, Holds
 from scova.fields.readers import any_of
+from scova.fields.values import as_label, value_as_typed
 
 # Facets and orders are listed to users in this order.
 FIELDS = (
@@ -53,6 +54,21 @@ FIELDS = (
         filters={"after": readers.after, "before": readers.before, "year": any_of(readers.during)},
         facet=Facet("year", "year", "Year"),
         order="date",
+    ),
+    Field(
+        "site_section",
+        Holds.LABELS,
+        of_page=None,
+        # `section:` searches inside <section> elements.
+        filters={"under": readers.one_of_labels},
+        facet=Facet("section", "under", "Section", value_as_typed, parameter="section"),
+    ),
+    Field(
+        "category",
+        Holds.LABELS,
+        lambda page: as_label(page.facts.categories) if page.facts.categories else "",
+        filters={"category": readers.one_of_labels},
+        facet=Facet("category", "category", "Category", value_as_typed),
     ),
     Field("size", Holds.NUMBER, lambda page: page.size_bytes, filters={"size": readers.size}, order="size"),
     Field("title", Holds.TEXT, lambda page: page.title, order="name"),

@@ -12,7 +12,6 @@ from scova.errors import UsageError
 from scova.index.reader.all_segments import AllSegments
 from scova.index.snapshot import Snapshot
 from scova.query import formulas
-from scova.query.parser import parse
 from scova.query.tree import Node, Query
 from scova.search.assist.suggest import suggestion
 from scova.search.presentation import facets as page_facets
@@ -24,7 +23,7 @@ from scova.search.retrievers.interface import Matches, Request, Retriever
 from scova.search.retrievers.words.lookup import Area, Lookup
 from scova.search.retrievers.words.planner import matching
 from scova.search.rewriting import spellings, synonyms
-from scova.search.rewriting.dictionary import dictionary
+from scova.search.rewriting.parsing import parse_in
 from scova.search.rewriting.plain import PlainQuery, plain_query
 from scova.search.rewriting.relaxing import Attempt, attempts, plain_attempt, side_by_side
 
@@ -45,11 +44,13 @@ def search(
     any_word: bool = False,
     facets: bool = False,
     refine: str = "",
+    scope: str = "",
     exact: bool = False,
     typing: bool = False,
 ) -> Results:
     """Hits `limit * (page - 1)` onwards. `refine` holds filters and an order that were chosen apart from the text.
 
+    `scope` holds filters too, but they apply before ranking, as if typed.
     With `exact`, a hit has every word as typed. `typing` says that the last word may be unfinished.
     Raises QueryError for a malformed query or one that takes too long.
     """
@@ -59,10 +60,11 @@ def search(
     if exact and any_word:
         raise UsageError("a search cannot be both exact and for any word; choose one")
     typing = typing and not text[-1:].isspace()
-    asked, corrected = _Search(snapshot, text, any_word, refine), None
+    limits = f"({scope}) {refine}" if scope else refine
+    asked, corrected = _Search(snapshot, text, any_word, refine, scope), None
     plain = None if exact or any_word else asked.as_plain()
-    if plain and not asked.knows_every_word(plain) and (corrected := _correction(snapshot, text, refine, typing)):
-        asked = _Search(snapshot, corrected, any_word, refine)
+    if plain and not asked.knows_every_word(plain) and (corrected := _correction(snapshot, text, limits, typing)):
+        asked = _Search(snapshot, corrected, any_word, refine, scope)
         plain = asked.as_plain()
     found = _first_found(asked.requests(plain, relax=not exact, typing=typing))
 
@@ -76,7 +78,7 @@ def search(
         counts = [matches.facets() for matches in found]
         results.facets = reduce(page_facets.add, counts) if found else {facet: {} for facet in page_facets.FACETS}
     if (is_relaxed or total < _ENOUGH_HITS or any_word) and not (plain and asked.knows_every_word(plain)):
-        results.suggestion = suggestion(snapshot, corrected or text, refine)
+        results.suggestion = suggestion(snapshot, corrected or text, limits)
     results.took_ms = 1000 * (time.perf_counter() - began)
     return results
 
@@ -105,13 +107,16 @@ def page_matches(snapshot: Snapshot, text: str) -> pages.PageMatches | None:
 class _Search:
     """One text in one snapshot. `query` is the text's with the refinement, and all its requests share a time limit."""
 
-    def __init__(self, snapshot: Snapshot, text: str, any_word: bool, refine: str) -> None:
-        self._snapshot, self._text, self._refine = snapshot, text, refine
-        self._typed = self.query = parse(text, any_word, dictionary(snapshot))
-        self._narrowing = None
+    def __init__(self, snapshot: Snapshot, text: str, any_word: bool, refine: str, scope: str = "") -> None:
+        self._snapshot, self._text, self._refine = snapshot, text, f"({scope}) {refine}" if scope else refine
+        self._typed = self.query = parse_in(snapshot, text, any_word)
+        self._narrowing = self._scope = None
         if refine:
-            refinement = parse(refine)
+            refinement = parse_in(snapshot, refine)
             self.query, self._narrowing = _refined(self._typed, refinement), refinement.root
+        if scope and self.query.root is not None:
+            within = parse_in(snapshot, scope)
+            self.query, self._scope = _refined(self.query, within), within.root
         self._lookup = Lookup(snapshot.cached(AllSegments))
 
     def as_plain(self) -> PlainQuery | None:
@@ -140,6 +145,8 @@ class _Search:
             words = exact if plain.root is self._typed.root else self._expanded(plain.root)
             words = spellings.expand(snapshot, words, typing, self._refine)
             attempt = plain_attempt(plain, words, exact)
+            if self._scope is not None:
+                attempt = attempt.filtered(self._scope)
             # A refinement narrows the list whose facets were shown. If that leaves nothing, it filters before ranking.
             yield request(attempt, self._narrowing)
             if self._narrowing is not None:

@@ -10,7 +10,9 @@ import numpy as np
 from scova.columns.strings import Labels, Strings
 from scova.columns.types import Ints, Keys, Mask
 from scova.fields.field import Holds
+from scova.fields.own import own_column
 from scova.fields.table import FIELDS
+from scova.fields.values import as_label
 
 if TYPE_CHECKING:
     from scova.indexing.parsed_page import ParsedPage
@@ -31,7 +33,7 @@ class Facts:
     links: Ints
     # Pages of one host and layout share a family, and so a template.
     family: Ints
-    # The columns of `fields.table`, by name. Times are among the numbers.
+    # The columns of `fields.table`, by name. Times are among the numbers, and the owner's fields among the labels.
     labels: dict[str, Labels]
     texts: dict[str, Strings]
     numbers: dict[str, Ints]
@@ -55,13 +57,19 @@ def field_columns(pages: Sequence["ParsedPage"]) -> tuple[dict[str, Labels], dic
         if field.of_page is None:
             continue
         values: list[Any] = list(map(field.of_page, pages))
-        if field.holds is Holds.LABEL:
+        if field.holds in (Holds.LABEL, Holds.LABELS):
             labels[field.name] = Labels.of(values)
         elif field.holds is Holds.TEXT:
             texts[field.name] = Strings.of(values)
         else:
             numbers[field.name] = np.array([NO_NUMBER if value is None else value for value in values], np.int64)
     return labels, texts, numbers
+
+
+def own_columns(pages: Sequence[dict[str, list[str]]]) -> dict[str, Labels]:
+    """More `labels`, from each page's values for every one of the owner's fields."""
+    names = pages[0] if pages else ()
+    return {own_column(name): Labels.of(as_label(page[name]) for page in pages) for name in names}
 
 
 def join_facts(batches: Sequence[Facts]) -> Facts:

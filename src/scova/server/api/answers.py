@@ -1,17 +1,20 @@
 """What does the JSON API answer? These functions run in worker processes."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
 import orjson
 
-from scova.errors import QueryError, QueryTimeoutError
+from scova.errors import QueryError, QueryTimeoutError, UsageError
 from scova.index.snapshot import Snapshot
 from scova.search import engine
 from scova.search.assist.complete import completions
+from scova.search.assist.limits import is_limit
 from scova.search.presentation.facets import filter_text
 from scova.search.results import Results
 from scova.search.retrievers import names
+from scova.search.rewriting.parsing import own_fields, parse_in
 from scova.server.http.audience import visible_snapshot
 from scova.server.pages.addresses import Places
 from scova.server.pages.choices import Choices, switch, whole_number
@@ -23,6 +26,10 @@ MAX_FOLDER_PAGES = 100_000
 _MAX_KEYWORDS = 3
 
 
+def choices_in(snapshot: Snapshot, parameters: Mapping[str, str]) -> Choices:
+    return Choices(parameters, snapshot.cached(own_fields))
+
+
 def find(snapshot: Snapshot, choices: Choices, *, facets: bool, prefix: bool) -> tuple[Results, bool]:
     """The results, and whether the last word had to be taken as unfinished to get them."""
     any_word, limit, page = switch(choices.parameters, "any"), choices.limit, choices.page
@@ -31,6 +38,8 @@ def find(snapshot: Snapshot, choices: Choices, *, facets: bool, prefix: bool) ->
 
     typing = "typing" in choices.matching
     search = partial(engine.search, snapshot, limit=limit, page=page, any_word=any_word, facets=facets, refine=refine)
+    if choices.scope:
+        search = partial(search, scope=_checked_scope(snapshot, choices.scope))
     results = search(choices.query, exact="exact" in choices.matching, typing=typing)
     if not prefix or typing or not choices.query[-1:].isalnum() or _is_answered(choices.query, results):
         return results, False
@@ -53,7 +62,7 @@ def _is_answered(query: str, results: Results) -> bool:
 def search(visit: VisitorRequest) -> Answer:
     snapshot, wanted = visible_snapshot(visit), visit.parameters
     results, is_prefix = find(
-        snapshot, Choices(wanted), facets=switch(wanted, "facets"), prefix=switch(wanted, "prefix")
+        snapshot, choices_in(snapshot, wanted), facets=switch(wanted, "facets"), prefix=switch(wanted, "prefix")
     )
     places = snapshot.cached(Places)
     hits = [places.to_json(hit, visit.base_url) for hit in results.hits]
@@ -88,8 +97,21 @@ def find_folder(snapshot: Snapshot, visit: VisitorRequest) -> tuple[names.Folder
 
 
 def _completions(visit: VisitorRequest) -> list[str]:
-    choices = Choices(visit.parameters)
-    return completions(visible_snapshot(visit), choices.query, choices.limit, refine=" ".join(_chosen_filters(choices)))
+    snapshot = visible_snapshot(visit)
+    choices = choices_in(snapshot, visit.parameters)
+    filters = [*_chosen_filters(choices), *([f"({_checked_scope(snapshot, choices.scope)})"] if choices.scope else [])]
+    return completions(snapshot, choices.query, choices.limit, refine=" ".join(filters))
+
+
+def _checked_scope(snapshot: Snapshot, scope: str) -> str:
+    """A mistyped filter would be a word that every hit needs."""
+    try:
+        root = parse_in(snapshot, scope).root
+    except QueryError as error:
+        raise UsageError(f"in the filter, {error}") from None
+    if root is not None and not is_limit(root):
+        raise UsageError(f"filter must hold only filters, such as path:/v2/ lang:it, not {scope[:80]!r}")
+    return scope
 
 
 def _chosen_filters(choices: Choices) -> list[str]:

@@ -3,8 +3,8 @@
 from typing import Any
 
 from scova.fields.field import Field, Holds
-from scova.fields.table import FACETS, ORDERS
-from scova.server.pages.choices import MAX_DEPTH, MAX_LIMIT, PAGE_SIZE
+from scova.fields.table import ORDERS
+from scova.server.pages.choices import FACETS, MAX_DEPTH, MAX_LIMIT, PAGE_SIZE
 
 Schema = dict[str, Any]
 
@@ -12,8 +12,10 @@ _TEXT: Schema = {"type": "string"}
 _INTEGER: Schema = {"type": "integer"}
 _NUMBER: Schema = {"type": "number"}
 _FLAG: Schema = {"type": "boolean"}
+_BY_NAME: Schema = {"type": "object", "additionalProperties": _TEXT}
 _VALUES: dict[Holds, Schema] = {
     Holds.LABEL: _TEXT,
+    Holds.LABELS: _TEXT,
     Holds.TEXT: _TEXT,
     Holds.NUMBER: {"type": ["integer", "null"]},
     Holds.TIME: {"type": ["string", "null"], "format": "date-time"},
@@ -47,7 +49,12 @@ def _paths() -> Schema:
     limit = {**_INTEGER, "minimum": 1, "maximum": MAX_LIMIT, "default": PAGE_SIZE}
     off, on = ({"type": "boolean", "default": default} for default in (False, True))
     sources = _parameter("sources", "Source ids, with commas between: search as if the index held no other.", _TEXT)
-    *most_facets, last_facet = FACETS
+    narrowing = [
+        _parameter("filter", "Filters as in a query, such as `path:/v2/ lang:it`, applied before ranking.", _TEXT),
+        *(_parameter(it, f"Keep one value of the {name} facet.", _TEXT) for name, it in FACETS.items()),
+        _parameter("fields", "Keep one value of each of the owner's fields: `dept=Physics`.", _BY_NAME)
+        | {"style": "form", "explode": True},
+    ]
     search = [
         query,
         _parameter("limit", "Hits on a page.", limit),
@@ -56,13 +63,13 @@ def _paths() -> Schema:
         _parameter("exact", "Only hits that have every word as typed, with no correction.", off),
         _parameter("typing", "The last word may be unfinished. Then the query is not counted by default.", off),
         sources,
-        _parameter("facets", f"Add counts by {', '.join(most_facets)} and {last_facet}.", off),
+        _parameter("facets", f"Add counts by {', '.join(FACETS)} and the owner's fields.", off),
         _parameter("sort", "The order of the hits.", {"enum": list(ORDERS)}),
-        *(_parameter(facet.prefix, f"Keep one value of the {name} facet.", _TEXT) for name, facet in FACETS.items()),
+        *narrowing,
         _parameter("prefix", "If nothing matches, take the last word as unfinished.", off),
         _parameter("count", "Count this query in the admin's statistics.", on),
     ]
-    complete = [query, _parameter("limit", "The most completions to give.", limit), sources]
+    complete = [query, _parameter("limit", "The most completions to give.", limit), sources, *narrowing]
     browse = [_parameter("url", "The folder's URL.", _TEXT) | {"required": True}, page]
     select = _object(selector=_TEXT) | {"properties": {"selector": _TEXT, "limit": limit | {"maximum": MAX_DEPTH}}}
     return {
@@ -91,6 +98,7 @@ def _schemas() -> Schema:
         place=_described(_TEXT, "Where the hit is, for a person to read."),
     )
     hit["properties"] |= {
+        "source_name": _described(_TEXT, "What the owner calls its source, if the owner has named it."),
         "folder_url": _described(_TEXT, "For a file: the folder that holds it."),
         "display_url": _described(_TEXT, "For a file: its URL, decoded as its server spells names."),
     }

@@ -39,8 +39,9 @@ class Places:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._roots = {source.id: local_root(source) for source in snapshot.sources}
-        # Empty for a source that is published nowhere.
-        self.source_names = {source.id: _source_name(source) for source in snapshot.sources}
+        self.given_names = {source.id: source.entry.name for source in snapshot.sources if source.entry.name}
+        # Empty for a source that has no name and is published nowhere.
+        self.source_names = {source.id: source.entry.name or _source_name(source) for source in snapshot.sources}
 
     def _address(self, hit: Hit, base_url: str) -> tuple[str, str]:
         """Its URL for visitors, and that as they read it. A local file gets an address on this server."""
@@ -56,6 +57,8 @@ class Places:
         url, place = self._address(hit, base_url)
         answer = hit.to_json()
         answer["place"] = place
+        if hit.source in self.given_names:
+            answer["source_name"] = self.given_names[hit.source]
         if url != hit.url:
             answer |= {"url": url, "section_url": url + hit.section_url[len(hit.url) :]}
             for name in ("folder_url", "display_url"):
@@ -64,6 +67,12 @@ class Places:
 
     def shown(self, hit: Hit, link_suffix: str) -> ShownHit:
         """`link_suffix` carries the visitor's language to the folder pages."""
+        shown = self._linked(hit, link_suffix)
+        if hit.source in self.given_names:
+            shown.place = f"{self.given_names[hit.source]} · {shown.place}"
+        return shown
+
+    def _linked(self, hit: Hit, link_suffix: str) -> ShownHit:
         url, place = self._address(hit, "")
         is_text = hit.kind in _TEXT_KINDS
         if url.startswith(_WEB) or (is_text and url != hit.url):

@@ -1,4 +1,4 @@
-"""What goes into the parts that repeat on a page: hits, a folder's rows, facets and the pager?
+"""What goes into the parts that repeat on a page: hits, a folder's rows and the pager?
 
 They are most of a page's values, so their templates are compiled. Those are in templates/parts.
 """
@@ -9,11 +9,7 @@ from functools import cache
 
 from scova.server.pages.addresses import ShownHit
 from scova.server.pages.compiling import compiled
-from scova.server.pages.rendering import Html, breakable, format_size, highlighted, joined, render
-from scova.server.pages.translations import format_count
-
-# A label, a count, a link, and whether it is chosen.
-FacetValue = tuple[str, int, str, bool]
+from scova.server.pages.rendering import Html, format_size, highlighted, joined, render
 
 
 def hit_list(hits: Iterable[ShownHit], order: str, language: str) -> Html:
@@ -23,14 +19,6 @@ def hit_list(hits: Iterable[ShownHit], order: str, language: str) -> Html:
 
 def folder_rows(entries: Iterable[ShownHit], language: str) -> Html:
     return joined([_folder_row(shown, language) for shown in entries])
-
-
-def facet_lists(groups: Iterable[tuple[str, list[FacetValue]]], language: str) -> Html:
-    lists = []
-    for heading, values in groups:
-        items = [_facet_value(*value, language) for value in values]
-        lists.append(compiled("parts/facet.html", language)(heading=heading, items=joined(items)))
-    return joined(lists)
 
 
 def order_links(orders: Iterable[tuple[str, str, bool]], language: str) -> Html:
@@ -92,13 +80,6 @@ def _folder_row(shown: ShownHit, language: str) -> Html:
         size=_size(shown, language),
         day=_day(hit.modified),
         address=shown.address,
-    )
-
-
-def _facet_value(label: str, count: int, link: str, is_chosen: bool, language: str) -> Html:
-    number = format_count(language, count)
-    return compiled("parts/facet_value.html", language)(
-        label=breakable(label), count=number, link=link, is_chosen=is_chosen
     )
 
 

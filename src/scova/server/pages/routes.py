@@ -13,7 +13,7 @@ from scova.server.pages.rendering import render
 from scova.server.service import SERVICE
 from scova.server.workers.calls import Answer, NotFoundError, VisitorRequest
 
-_REFINEMENTS = frozenset([*FACETS.values(), "sort", "exact"])
+_REFINEMENTS = frozenset([*FACETS.values(), "sort", "exact", "more"])
 
 
 def routes() -> list[web.RouteDef]:

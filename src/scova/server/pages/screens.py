@@ -4,18 +4,16 @@ from functools import partial
 from math import ceil
 
 from scova.errors import QueryTimeoutError, UsageError
-from scova.fields import table
 from scova.index.snapshot import Snapshot
 from scova.search.results import Facets, Results
 from scova.search.retrievers import names
-from scova.server.api.answers import FOLDER_PAGE_SIZE, find, find_folder
+from scova.server.api.answers import FOLDER_PAGE_SIZE, choices_in, find, find_folder
 from scova.server.http.audience import visible_snapshot
 from scova.server.pages.addresses import Places, browse_link
-from scova.server.pages.choices import FACETS, MAX_DEPTH, Choices
+from scova.server.pages.choices import MAX_DEPTH, Choices, open_ended
 from scova.server.pages.compiling import compiled
+from scova.server.pages.facets import facet_lists
 from scova.server.pages.fragments import (
-    FacetValue,
-    facet_lists,
     folder_rows,
     hidden_fields,
     hit_list,
@@ -23,15 +21,14 @@ from scova.server.pages.fragments import (
     pager,
 )
 from scova.server.pages.rendering import Html, marked_query, render
-from scova.server.pages.translations import LANGUAGE_NAMES, LANGUAGES, format_count, translate
+from scova.server.pages.translations import LANGUAGES, format_count, translate
 from scova.server.workers.calls import Answer, VisitorRequest
-
-_MAX_FACET_VALUES = 8
 
 
 def search_page(visit: VisitorRequest) -> Answer:
     """With `part=results`, only what the page's script puts in place."""
-    snapshot, choices = visible_snapshot(visit), Choices(visit.parameters)
+    snapshot = visible_snapshot(visit)
+    choices = choices_in(snapshot, visit.parameters)
     title = f"{choices.query} · {visit.site_name}" if choices.query.strip() else visit.site_name
     status, results = 200, None
     try:
@@ -49,9 +46,9 @@ def search_page(visit: VisitorRequest) -> Answer:
         html = render("problem.html", visit.language, **values)
         status = 503 if isinstance(error, QueryTimeoutError) else 400
     if visit.parameters.get("part") != "results":
-        frame = _frame(visit, choices, title, _open_ended(choices.link(ui="")))
+        frame = _frame(visit, choices, title, open_ended(choices.link(ui="")))
         html = compiled("search.html", visit.language)(**frame, results=html)
-    if results is None:
+    if results is None or choices.own:  # With no total, a narrowed search is not counted again.
         return Answer(html.encode(), "text/html", status)
     return Answer(html.encode(), "text/html", status, results.total, results.relaxed, results.corrected)
 
@@ -65,14 +62,16 @@ def help_page(visit: VisitorRequest) -> Answer:
 def folder_page(visit: VisitorRequest) -> Answer:
     snapshot, suffix = visible_snapshot(visit), _language_link(visit, "&")
     folder, page = find_folder(snapshot, visit)
-    root = max((url for _, url, _ in names.roots(snapshot) if folder.url.startswith(url)), key=len, default=folder.url)
+    above = {url: source for source, url, _ in names.roots(snapshot) if folder.url.startswith(url)}
+    root, places = max(above, key=len, default=folder.url), snapshot.cached(Places)
     steps, labels = (url.rstrip("/").split("/") for url in (folder.url, folder.display_url))
     first = root.rstrip("/").count("/") + 1
+    top = places.given_names.get(above.get(root, "")) or "/".join(labels[:first])
     crumbs = [
-        ("/".join(labels[:end]) if end == first else labels[end - 1], browse_link("/".join(steps[:end]) + "/") + suffix)
+        (top if end == first else labels[end - 1], browse_link("/".join(steps[:end]) + "/") + suffix)
         for end in range(first, len(steps) + 1)
     ]
-    here, places = browse_link(folder.url), snapshot.cached(Places)
+    here = browse_link(folder.url)
     html = render(
         "folder.html",
         visit.language,
@@ -98,7 +97,9 @@ def _frame(visit: VisitorRequest, choices: Choices, title: str, here: str) -> di
 
 def _welcome(snapshot: Snapshot, visit: VisitorRequest, title: str) -> Html:
     suffix = _language_link(visit, "&")
-    servers = [(browse_link(url) + suffix, shown) for _, url, shown in names.roots(snapshot) if url.startswith("ftp")]
+    named = snapshot.cached(Places).given_names
+    roots = [root for root in names.roots(snapshot) if root[1].startswith("ftp")]
+    servers = [(browse_link(url) + suffix, named.get(source, shown)) for source, url, shown in roots]
     state = {"is_crawling": visit.is_crawling, "is_empty": not snapshot.sources}
     return render("welcome.html", visit.language, title=title, servers=servers, **state)
 
@@ -110,7 +111,7 @@ def _results(snapshot: Snapshot, visit: VisitorRequest, choices: Choices, title:
     limit, page = choices.limit, choices.page
     last_page = min(ceil(results.total / limit), MAX_DEPTH // limit)
     if page > last_page > 0:  # a bookmark from when there were more
-        return _results(snapshot, visit, Choices({**choices.parameters, "page": str(last_page)}), title)
+        return _results(snapshot, visit, choices_in(snapshot, {**choices.parameters, "page": str(last_page)}), title)
     places, suffix = snapshot.cached(Places), _language_link(visit, "&")
     total, counts, order = results.total, results.facets or {}, choices.order
     if total > 1:
@@ -133,10 +134,10 @@ def _results(snapshot: Snapshot, visit: VisitorRequest, choices: Choices, title:
         suggestion=results.suggestion or "",
         suggestion_link=choices.link(q=results.suggestion) if results.suggestion else "",
         nothing="" if total else _("Nothing matches “{query}”", query=choices.query),
-        unfiltered_link=choices.link(**dict.fromkeys(FACETS.values(), "")) if choices.facets else "",
+        unfiltered_link=choices.unfiltered_link() if choices.facets or choices.scope else "",
         hits=hit_list([places.shown(hit, suffix) for hit in results.hits], order, language),
-        pager=pager(_open_ended(choices.link()), page, last_page, language),
-        facets=facet_lists(_facets(counts, choices, places, language), language),
+        pager=pager(open_ended(choices.link()), page, last_page, language),
+        facets=facet_lists(results, choices, places, language),
     )
     return html, results
 
@@ -158,39 +159,6 @@ def _orders(counts: Facets, choices: Choices, language: str) -> list[tuple[str, 
     ]
 
 
-def _facets(counts: Facets, choices: Choices, places: Places, language: str) -> list[tuple[str, list[FacetValue]]]:
-    """A facet is shown if it can narrow the results or has been used to. A chosen value's link undoes the choice."""
-    groups = []
-    for facet, values in counts.items():
-        chosen = choices.facets.get(facet)
-        if len(values) > (0 if chosen else 1):
-            heading, labels = translate(language, table.FACETS[facet].heading), _facet_labels(facet, places, language)
-            rows = []
-            for value, count in list(values.items())[:_MAX_FACET_VALUES]:
-                link = choices.link(**{FACETS[facet]: "" if chosen else value})
-                label = value.upper() if facet in ("type", "language") else value
-                rows.append((labels.get(value) or label, count, link, chosen is not None))
-            groups.append((heading, rows))
-    return groups
-
-
-def _facet_labels(facet: str, places: Places, language: str) -> dict[str, str]:
-    """For the values that are not shown as they are."""
-    _ = partial(translate, language)
-    if facet == "source":
-        unnamed = [source for source, name in places.source_names.items() if not name]
-        numbered = {source: f"{_('Local files')} {number}" for number, source in enumerate(unnamed, 1)}
-        return places.source_names | (numbered if len(unnamed) > 1 else dict.fromkeys(unnamed, _("Local files")))
-    if facet == "kind":
-        named = {"file": _("Files"), "folder": _("Folders"), "link": _("Links")}
-        return {"page": _("Pages"), "document": _("Documents"), **named}
-    return LANGUAGE_NAMES if facet == "language" else {}
-
-
 def _language_link(visit: VisitorRequest, separator: str) -> str:
     """What keeps the language that the visitor picked, if any, in a link."""
     return f"{separator}ui={visit.language}" if visit.parameters.get("ui") in LANGUAGES else ""
-
-
-def _open_ended(link: str) -> str:
-    return link if link.endswith("?") else link + "&"

@@ -49,7 +49,8 @@
 
   function hitItem(hit) {
     const address = hit.section_url || hit.url;
-    const place = make("small", {}, [hit.place, ...(hit.kind === "page" ? [] : fileFacts(hit))].join(" · "));
+    const facts = [hit.source_name, hit.place, ...(hit.kind === "page" ? [] : fileFacts(hit))];
+    const place = make("small", {}, facts.filter(Boolean).join(" · "));
     if (!hit.exact && !hit.pinned) place.append(" ", make("i", { lang: language }, say("Close match")));
     const title = make("strong", {}, hit.title, !hit.title.includes(hit.section) && ` › ${hit.section}`);
     const parts = [title, hit.snippet && !hit.place.endsWith(hit.snippet) && highlighted(hit), place];
@@ -81,7 +82,8 @@
     let matching = {}; // how the words of the shown query were taken: `typing` and `exact`
 
     function ask(parameters, init) {
-      const scope = options.source && { sources: options.source };
+      const { source: sources, filter } = options;
+      const scope = { ...(sources && { sources }), ...(filter && { filter }) };
       const query = new URLSearchParams({ prefix: !parameters.exact, ...scope, ...parameters });
       return fetch(new URL(`api/search?${query}`, script.src), init);
     }

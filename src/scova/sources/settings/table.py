@@ -16,6 +16,16 @@ _FETCHING = ("crawl", "check")
 class SourceSettings:
     """In the order of the help and the form."""
 
+    name: str | None = setting(
+        None,
+        values.source_name,
+        Flag("--name", "TEXT", "What visitors see the source called."),
+        FormField(
+            "top",
+            words("Name for visitors", it="Nome per i visitatori", zh="向访客显示的名称", ja="訪問者に表示する名前"),
+        ),
+        example="Library",
+    )
     # Ends in "/".
     base_url: str | None = setting(
         None,
@@ -107,6 +117,22 @@ class SourceSettings:
             ),
         ),
         example=".related",
+    )
+    field: tuple[str, ...] = setting(
+        (),
+        values.own_fields,
+        Flag("--field", "NAME=SELECTOR", "Add a facet and a filter, read from these elements."),
+        FormField(
+            "reading",
+            words("Your own fields", it="Campi personalizzati", zh="自定义字段", ja="独自のフィールド"),
+            hint=words(
+                "A name and a CSS selector on each line. Each name becomes a facet and a filter.",
+                it="Un nome e un selettore CSS per riga. Ogni nome diventa un filtro.",
+                zh="每行一个名称和一个 CSS 选择器。每个名称都会成为一个筛选条件。",
+                ja="1 行に名前と CSS セレクターを 1 つずつ書きます。名前ごとに絞り込みができます。",
+            ),
+        ),
+        example="dept=.department",
     )
     ignore_parameters: tuple[str, ...] = setting(
         (),

@@ -75,6 +75,20 @@ def split_boost(text: str) -> tuple[str, float]:
     return pattern, number
 
 
+def own_fields(value: object) -> tuple[str, ...]:
+    if texts := lines([f"{name}={text}" for name, text in value.items()] if isinstance(value, Mapping) else value):
+        from scova.sources.settings.own_fields import checked_field
+
+        return tuple(map(checked_field, texts))
+    return ()
+
+
+def source_name(value: object) -> str | None:
+    if len(text := line(value) or "") > 100:
+        raise ValueError("at most 100 characters")
+    return text or None
+
+
 def switch(value: object) -> bool:
     if not isinstance(value, bool):
         raise ValueError("true or false")
