@@ -177,9 +177,7 @@ def check_api(server, **parameters):
         assert sum(counts.values()) <= total, (parameters, facet)
         for value, count in counts.items():
             chosen = {FACET_PARAMETERS.get(facet, facet): value}
-            assert every_url(server, count, 100, **parameters, **chosen) <= urls, (
-                parameters
-            )
+            assert every_url(server, count, 100, **parameters, **chosen) <= urls, parameters
 
 
 def open_page(server, link):

@@ -50,10 +50,11 @@ async def update(
     """
     db = work.catalog.db
     selectors = [list(work.selectors.keep), list(work.selectors.drop)]
-    reparse = rebuild or selectors != entry.selectors
+    own_fields = list(work.selectors.fields)
+    reparse = rebuild or selectors != entry.selectors or own_fields != entry.own_fields
     shown_pages = sum(segment.live_pages for segment in entry.segments)
     if reparse:
-        entry = replace(entry, segments=(), last_id=0, selectors=selectors)
+        entry = replace(entry, segments=(), last_id=0, selectors=selectors, own_fields=own_fields)
     work.catalog.flush()
     last_id = max(db.execute("SELECT coalesce(max(id), 0) FROM pages").fetchone()[0], entry.last_id)
     dropped = np.fromiter((row[0] for row in db.execute("SELECT id FROM dropped")), np.int64)

@@ -12,10 +12,10 @@ from turbohtml import Document
 
 from scova.columns.files import write_columns
 from scova.columns.spans import mix
-from scova.columns.strings import Strings
+from scova.columns.strings import Labels, Strings
 from scova.columns.types import Ints
 from scova.index.parsed.body import Part
-from scova.index.parsed.facts import Facts, field_columns
+from scova.index.parsed.facts import Facts, field_columns, own_columns
 from scova.index.parsed.link_text import find_wordings
 from scova.index.parsed.teasers import find_teasers
 from scova.index.parsed.tokens import Tokens, find_tokens
@@ -34,6 +34,7 @@ from scova.pages.head import Head, read_heads
 from scova.pages.links import Links, find_links, links_to_follow, url_keys
 from scova.pages.markup import tree_of
 from scova.pages.model import Pages
+from scova.pages.own_values import own_values
 from scova.pages.parse import Markup, parse
 from scova.store.catalogs.catalog import StoredPage
 from scova.store.manifest import new_file_name
@@ -45,23 +46,27 @@ _MAX_LINK_TEXT_BYTES = 200
 
 @dataclass(frozen=True)
 class Selectors:
-    """The owner's say on what is content."""
+    """The owner's say on what is content, and on the fields to read, each as `NAME=SELECTOR`."""
 
     keep: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
+    fields: tuple[str, ...] = ()
 
     def parse(self, markups: Iterable[Markup | Document]) -> Pages:
         return parse(markups, partial(mark, keep=self.keep, drop=self.drop) if self.keep or self.drop else None)
 
-    def parse_with_facts(self, markups: Sequence[Markup]) -> tuple[Pages, list[PageFacts]]:
-        facts = []
+    def parse_with_facts(self, markups: Sequence[Markup]) -> tuple[Pages, list[PageFacts], dict[str, Labels]]:
+        """The last holds the columns of the owner's fields."""
+        facts, own = [], []
 
         def trees() -> Iterator[Document]:
             for tree in map(tree_of, markups):
                 facts.append(read_facts(tree))
+                if self.fields:
+                    own.append(own_values(tree, self.fields))
                 yield tree
 
-        return self.parse(trees()), facts
+        return self.parse(trees()), facts, own_columns(own)
 
 
 @dataclass(frozen=True)
@@ -171,7 +176,7 @@ def _read(
     batch: Sequence[Fetched], bodies: Sequence[bytes], selectors: Selectors, robot_name: str = OWN_ROBOT_NAME
 ) -> _Reading:
     markups = [Markup(body, fetched.charset) for fetched, body in zip(batch, bodies, strict=True)]
-    pages, stated = selectors.parse_with_facts(markups)
+    pages, stated, own_labels = selectors.parse_with_facts(markups)
     attributes = AttributeTable(pages.openings)
     urls = [fetched.url for fetched in batch]
     heads = read_heads(pages, attributes, urls, robot_name)
@@ -186,7 +191,7 @@ def _read(
         nosnippet=np.array([page.nosnippet for page in parsed], bool),
         links=np.bincount(links.page, minlength=len(batch)).astype(np.int32),
         family=mix(hosts + layout_keys(pages).view(np.uint64)).view(np.int64),
-        labels=labels,
+        labels=labels | own_labels,
         texts=texts,
         numbers=numbers,
     )

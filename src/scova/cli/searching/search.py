@@ -30,7 +30,7 @@ _OPTIONS = ("index", "limit", "page", "any", "exact", "facets", "json", "batch",
 @click.option("--page", type=click.IntRange(1), default=1, metavar="N", help="Which page of hits to show.")
 @click.option("--any", "any_word", is_flag=True, help="Find pages with some of the words.")
 @click.option("--exact", is_flag=True, help="Only hits with every word as typed; correct nothing.")
-@click.option("--facets", is_flag=True, help="Count hits by source, kind, type, language and year.")
+@click.option("--facets", is_flag=True, help="Count hits by source, type, year, section and the other facets.")
 @json_option
 @click.option("--batch", is_flag=True, help="Read a query a line, and print a JSON line for each.")
 def search(

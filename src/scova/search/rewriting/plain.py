@@ -10,11 +10,10 @@ from typing import TypeGuard, TypeVar
 
 from scova.index.snapshot import Snapshot
 from scova.query.lexer import PieceKind, lex
-from scova.query.parser import parse
 from scova.query.tree import And, Compound, Filter, Literal, Node, Not, Or, Phrase, Text, Word, walk
 from scova.search.retrievers.words.lookup import Area, Lookup
-from scova.search.rewriting.dictionary import dictionary
 from scova.search.rewriting.fillers import SiteFillers
+from scova.search.rewriting.parsing import parse_in
 from scova.text.fillers import Tokens
 
 _SMALL_OPERATOR = re.compile(r"\s(?:[Aa]nd|[Oo]r)\s")
@@ -72,7 +71,7 @@ def plain_query(snapshot: Snapshot, lookup: Lookup, text: str, root: Node | None
     if type(root) is Word:
         return PlainQuery(root, (root,), [root], [], (), root.text)
     if has_operator := _SMALL_OPERATOR.search(text) is not None:
-        root = parse(text, True, dictionary(snapshot)).root
+        root = parse_in(snapshot, text, True).root
     if root is None:
         return None
     terms: list[Text] = []
