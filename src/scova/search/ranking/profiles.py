@@ -55,6 +55,9 @@ DEFAULT = Profiles(
     sentence=Profile(15, 3.5, 12.5, 6, 4.5, 7),
     foreign_sentence=Profile(27, 5, 21, 0.5, 1, 3.5),
 )
+# The default vectors have only single letters, or even bytes, of these languages' scripts.
+_UNREAD_LANGUAGES = frozenset("am ar bn el fa he hi hy ja ka km ko lo my ne ta th ur yi".split())  # noqa: SIM905
+_WORDS_ALONE = Profiles(*[Profile(15, 15, 15, 0, 2, 0)] * 4)
 LARGER = Profiles(
     own_words=Profile(3, 2, 4, 11, 16, 4),
     literal=Profile(11, 12.5, 13.5, 2, 7, 2),
@@ -96,6 +99,10 @@ def literalness(clues: Clues) -> float:
 def is_surely_a_name(plain: PlainQuery, clues: Clues) -> bool:
     """Then the larger model has nothing to add, and is not loaded."""
     return len(plain.telling) < MIN_SENTENCE_WORDS and clues.has_code > 0 and literalness(clues) > _SURELY_LITERAL
+
+
+def default_profiles(language: str) -> Profiles:
+    return _WORDS_ALONE if language in _UNREAD_LANGUAGES else DEFAULT
 
 
 def profile_for(plain: PlainQuery, clues: Clues, profiles: Profiles) -> Profile:

@@ -69,18 +69,19 @@ def rank_whole(request: Request, plain: PlainQuery, matched: Ints, allowed: Mask
     mentions, prominence = term_scores.shares(
         index, snapshot.cached(term_scores.length_dilution), terms.weighted, terms.total_weight
     )
+    language = snapshot.cached(SiteFillers).languages[0]
     clues = profiles.find_clues(
         plain,
         max((term_scores.rarity(index, term) for term in terms.near), default=0),
         float((mentions + prominence).max(initial=0)),
-        in_english=snapshot.cached(SiteFillers).languages[0] == "en",
+        in_english=language == "en",
         has_matches=len(matched) > 0,
     )
     meaning = QueryMeaning(
         request, plain, terms.scored_words(), wants_larger=not profiles.is_surely_a_name(plain, clues)
     )
-    profile = profiles.profile_for(plain, clues, profiles.LARGER if meaning.by_larger_model else profiles.DEFAULT)
-    page_meaning = meaning.of_pages
+    of_model = profiles.LARGER if meaning.by_larger_model else profiles.default_profiles(language)
+    profile, page_meaning = profiles.profile_for(plain, clues, of_model), meaning.of_pages
 
     scores = index.tie_break + profile.mentions * mentions + profile.prominence * prominence
     foreseen = _foreseen(profile)
