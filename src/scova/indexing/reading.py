@@ -197,7 +197,8 @@ def _read(
     )
     pages = with_notes(pages, attributes, [page.notes for page in parsed])
     tokens, forms = find_tokens(pages)
-    teasers = find_teasers(pages, links, urls, [head.title for head in heads])
+    is_dated = np.array([page.facts.date is not None for page in parsed], np.bool_)
+    teasers = find_teasers(pages, links, urls, [head.title for head in heads], is_dated)
     part = Part(pages, facts, tokens, forms, find_wordings(pages, tokens, links, facts.url_key), teasers)
     return _Reading(part, attributes, heads, [page.written_title for page in parsed], links)
 

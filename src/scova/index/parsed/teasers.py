@@ -1,8 +1,9 @@
 """Which stretches of a page present another page of its site?
 
 A teaser is a heading that links to another page, with the text under it; a short `article` with a heading and a link;
-a link beside a year, as in an archive; or a link under a letter, as in a list from A to Z. Chrome is not known yet, so
-`index.list_pages` has the last word.
+a link beside a year, as in an archive; a link under a letter, as in a list from A to Z; or a link on a line of its own,
+on a dated page that is largely such lines. A manual's table of contents, which is undated, has none. Chrome is not
+known yet, so `index.list_pages` has the last word.
 """
 
 from collections.abc import Iterator, Sequence
@@ -24,6 +25,7 @@ _LINKED_SHARE = 0.7
 _MAX_EXCERPT_BYTES = 700
 _MAX_BYTES_TO_YEAR = 24
 _MAX_LETTER_BYTES = 4
+_MIN_LONG_LINK_BYTES, _MIN_LONG_LINK_SHARE = 20, 0.4
 _MIN_DATED_LINK_BYTES, _MIN_DATED_LINKS = 8, 3
 
 
@@ -46,9 +48,10 @@ class _Teaser(NamedTuple):
     under_letter: bool = False
 
 
-def find_teasers(pages: Pages, links: Links, urls: Sequence[str], titles: Sequence[str]) -> Teasers:
-    """`urls` and `titles` are per page. The teasers are in the order of the text, and do not overlap."""
-    found = sorted(_Finder(pages, links, urls, titles).teasers()) if len(links.page) else []
+def find_teasers(pages: Pages, links: Links, urls: Sequence[str], titles: Sequence[str], is_dated: Mask) -> Teasers:
+    """The last three are per page. The teasers are in the order of the text, and do not overlap."""
+    found = list(_Finder(pages, links, urls, titles).teasers(is_dated)) if len(links.page) else []
+    found.sort(key=lambda it: (it.start, -it.end, not it.under_letter))
     kept: list[_Teaser] = []
     for teaser in found:
         if not kept or teaser.start >= kept[-1].end:
@@ -79,7 +82,7 @@ class _Finder:
         self._pages, self._links, self._urls, self._titles = pages, links, urls, titles
         self._headings = pages.elements_named(_HEADINGS)
 
-    def teasers(self) -> Iterator[_Teaser]:
+    def teasers(self, is_dated: Mask) -> Iterator[_Teaser]:
         pages, headings = self._pages, self._headings
         linking = self._linking_headings()
         for number, link in linking.items():
@@ -90,7 +93,8 @@ class _Finder:
             if heading not in linking and not self._is_own(heading, linking) and self._leads_within_site(link):
                 start, end = pages.text_start.item(article), pages.text_end.item(article)
                 yield _Teaser(start, end, self._target(link), self._text(headings[heading]))
-        for links, under_letter in (self._dated_links().tolist(), False), (self._lettered_links(), True):
+        bare = [*self._links_beside_years().tolist(), *self._lines_of_links(is_dated).tolist()]
+        for links, under_letter in (bare, False), (self._lettered_links(), True):
             for link in filter(self._leads_within_site, links):
                 element = self._links.element.item(link)
                 start, end = pages.text_start.item(element), pages.text_end.item(element)
@@ -144,7 +148,7 @@ class _Finder:
         is_card = (self._headings.searchsorted(ends) == heading + 1) & (link >= elements.searchsorted(articles))
         return zip(articles[is_card].tolist(), heading[is_card].tolist(), link[is_card].tolist(), strict=True)
 
-    def _dated_links(self) -> Ints:
+    def _links_beside_years(self) -> Ints:
         pages, links = self._pages, self._links
         starts, ends = pages.text_start[links.element], pages.text_end[links.element]
         years = _years_in(pages)
@@ -172,6 +176,14 @@ class _Finder:
                 if self._text(elements[link]).casefold().startswith(letter):
                     found.append(link)
         return found
+
+    def _lines_of_links(self, is_dated: Mask) -> Ints:
+        """Those of the dated pages that are largely made of long ones. The links of a menu are short."""
+        links = np.flatnonzero(is_dated[self._links.page])
+        links = links[self._line_edges(self._links.element[links]) == 2]
+        page, sizes = self._links.page[links], self._sizes(self._links.element[links])
+        long = np.bincount(page, sizes * (sizes >= _MIN_LONG_LINK_BYTES), len(self._pages))
+        return links[(long > _MIN_LONG_LINK_SHARE * np.diff(self._pages.page_text))[page]]
 
     def _line_edges(self, elements: Ints) -> Ints:
         """How many of each one's two ends are at the end of a line."""
