@@ -36,18 +36,37 @@ def scheme(folder: str, program: str) -> dict[str, Any]:
 
 
 def inspect(folder: str, wanted: str) -> dict[str, Any]:
-    """`wanted` is a URL, or else a query whose first hit is taken. A block is its verdict, reason and text."""
-    index = open_index(folder)
-    if "://" in wanted:
-        url = indexed_url(folder, wanted)
-    elif hits := index.search(wanted, 1, refine="kind:page,document").hits:
-        url = hits[0].url
-    else:
-        raise UsageError(f"no page matches {wanted!r}")
-    page = index.extract(url)
+    """A block is its verdict, reason and text."""
+    page = open_index(folder).extract(url := _wanted_url(folder, wanted))
     blocks = [(it.kept, it.reason.explanation, it.text[:_MAX_TEXT_CHARACTERS]) for it in page.blocks[:_MAX_BLOCKS]]
     kept = sum(it.kept for it in page.blocks)
     return {"url": url, "title": page.title or url, "kept": kept, "total": len(page.blocks), "blocks": blocks}
+
+
+def explain(folder: str, wanted: str, query: str) -> dict[str, Any]:
+    """The rank is the one that visitors see, unless the page or file is private."""
+    from scova.search.explaining import explain
+
+    try:
+        url, is_page = _wanted_url(folder, wanted), True
+    except UsageError:
+        if "://" not in wanted:
+            raise
+        url, is_page = wanted, False
+    snapshot = newest_snapshot(folder)
+    explanation = explain(snapshot.public(), query, url)
+    if explanation.absence and not explanation.absence.is_page and snapshot.public() is not snapshot:
+        explanation = explain(snapshot, query, url)
+    return asdict(explanation) | {"is_page": is_page}
+
+
+def _wanted_url(folder: str, wanted: str) -> str:
+    """`wanted` is a page's URL, or else a query whose first hit is taken."""
+    if "://" in wanted:
+        return indexed_url(folder, wanted)
+    if not (hits := open_index(folder).search(wanted, 1, refine="kind:page,document").hits):
+        raise UsageError(f"no page matches {wanted!r}")
+    return hits[0].url
 
 
 def larger_model(folder: str) -> dict[str, Any] | None:

@@ -14,13 +14,16 @@ _EXAMPLES = {
 
 
 async def inspector_page(view: View) -> web.Response:
-    inspection = None
+    inspection = explanation = None
     if wanted := view.form.get("page", "").strip():
         try:
-            inspection = await view.service.tool("inspect", wanted)
+            if query := view.form.get("query", "").strip():
+                explanation = await view.service.tool("explain", wanted, query)
+            if not explanation or explanation["is_page"]:
+                inspection = await view.service.tool("inspect", wanted)
         except ScovaError as error:
             view.problem = error
-    return view.page("inspector", "inspector", inspection=inspection)
+    return view.page("inspector", "inspector", inspection=inspection, explanation=explanation)
 
 
 async def workbench_page(view: View, answer: object = None) -> web.Response:
