@@ -77,6 +77,15 @@ def test_a_question_gives_the_posts_with_the_newest_first(blog):
     assert not any(path.startswith(("/all", "/t/", "/home", "/archive", "/wiki")) for path in found)
 
 
+def test_the_newest_of_many_near_equals_comes_first(site):
+    for month in range(60):
+        day = f"{2021 + month // 12}-{month % 12 + 1:02}-01"
+        site.page(f"menu-{month}", page("Canteen lunch menu", f"<p>The canteen serves soup {month} at lunch.", day))
+    index = site.crawl()
+    for query in ("menu", "canteen menu", "what soup is on the canteen lunch menu"):
+        assert paths(index.search(query))[0] in ("/menu-59.html", "/menu-58.html")
+
+
 def test_an_old_page_wins_when_it_is_asked_for(blog):
     assert paths(blog.search("tuition fees 2021"))[0] == "/fees-2021.html"
 
@@ -137,6 +146,12 @@ def test_a_saved_boost_counts_from_the_next_query(twins, query):
     assert folders(["/c/=2", "/a/=0.5"]) == ["c", "b", "a"]
     assert folders({"/b é/": 3, BASE_URL + "c/": 0.2}) == ["b", "a", "c"]
     assert folders(["/a/=4", "/b é/=3", "b é/=2"]) == ["b", "a", "c"]
+
+
+def test_a_boost_moves_pages_past_files(twins):
+    for boost, kinds in (("*.html=0.01", ["file", "page"]), ("*.html=100", ["page", "file"])):
+        twins.index.save(twins.root, boost=boost)
+        assert [hit.kind for hit in twins.index.search("tea OR kettle").hits] == [kinds[0]] * 3 + [kinds[1]] * 3
 
 
 def test_a_boost_outlasts_a_crawl_and_can_be_cleared(twins):

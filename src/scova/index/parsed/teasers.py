@@ -50,7 +50,7 @@ class _Teaser(NamedTuple):
 
 def find_teasers(pages: Pages, links: Links, urls: Sequence[str], titles: Sequence[str], is_dated: Mask) -> Teasers:
     """The last three are per page. The teasers are in the order of the text, and do not overlap."""
-    found = list(_Finder(pages, links, urls, titles).teasers(is_dated)) if len(links.page) else []
+    found = list(_Finder(pages, links, urls, titles).teasers(is_dated)) if len(links.page) and len(pages.text) else []
     found.sort(key=lambda it: (it.start, -it.end, not it.under_letter))
     kept: list[_Teaser] = []
     for teaser in found:

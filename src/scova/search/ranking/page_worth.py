@@ -49,13 +49,15 @@ class PageWorth:
     def __init__(self, snapshot: Snapshot) -> None:
         index = self._index = snapshot.cached(AllSegments)
         self._is_list = index.is_list if index.is_list.any() else None
-        self._by_date = _date_factors(index)
+        self.by_date = _date_factors(index)
         self._boosts = [(it.base, len(it), segment_boosts(it)) for it in index.segments if boosts_of(it.source)]
-        self.varies = self._is_list is not None or self._by_date is not None or bool(self._boosts)
+        self.varies = self._is_list is not None or self.by_date is not None or bool(self._boosts)
 
     def factors(self, terms: Weighted, pages: Ints, scores: Floats) -> Factors | None:
         """For a query's sorted hits, and their scores so far. None if all would be 1."""
-        by_date = None if self._by_date is None else self._by_date.take(pages)
+        by_date = None if self.by_date is None else self.by_date.take(pages)
+        if by_date is not None and by_date.min() == 1:
+            by_date = None
         factors = Factors(self._for_lists(terms, pages, scores), by_date, self._for_boosts(pages))
         return factors if any(it is not None for it in factors) else None
 
@@ -101,7 +103,7 @@ def page_worth(snapshot: Snapshot) -> PageWorth | None:
 
 def weighed(scores: Floats, factors: Floats) -> Floats:
     """A factor above 1 raises a score, even one below 0."""
-    return np.where(scores > 0, scores * factors, scores / factors)
+    return scores * factors if scores.min() >= 0 else np.where(scores > 0, scores * factors, scores / factors)
 
 
 def nearness_of(terms: QueryTerms, pages: Ints, scores: Floats) -> Floats:

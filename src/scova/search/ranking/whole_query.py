@@ -13,6 +13,7 @@ from scova.columns.spans import found_in
 from scova.columns.types import Floats, Ints, Mask
 from scova.search.ranking import profiles, term_scores
 from scova.search.ranking.order import best_first
+from scova.search.ranking.page_worth import page_worth
 from scova.search.ranking.profiles import Profile
 from scova.search.ranking.query_terms import QueryTerms
 from scova.search.retrievers.interface import Request
@@ -88,7 +89,9 @@ def rank_whole(request: Request, plain: PlainQuery, matched: Ints, allowed: Mask
     scores += (profile.page_meaning + foreseen) * page_meaning
     if allowed is not None:
         scores[~allowed] = _NEVER
-    leaders = best_first(scores, LEADERS)
+    worth = snapshot.cached(page_worth)
+    # Of many near-equals, such as weekly notices, the newest must be among the leaders.
+    leaders = best_first(scores * worth.by_date if worth and worth.by_date is not None else scores, LEADERS)
     leaders = leaders[scores.take(leaders) > _NEVER]
     if not len(leaders):
         return WholeRanking(matched, scores, {}, terms, profile, page_meaning, leaders)

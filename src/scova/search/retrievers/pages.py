@@ -121,7 +121,8 @@ class PageMatches:
         best_chunk = self.whole.best_chunk if self.whole else {}
         worth = _BEHIND_FILES if request.has_every_word and not self.has_every_word else 1.0
         leaders = pages.take(first).tolist()
-        return TopPages(request, terms, leaders, scores.take(first).tolist(), inexact, best_chunk, worth)
+        boosts = None if factors is None or factors.boost is None else factors.boost.take(first)
+        return TopPages(request, terms, leaders, scores.take(first).tolist(), inexact, best_chunk, worth, boosts)
 
     def facets(self) -> Facets:
         return facets.count(self.request.snapshot, self.pages)
@@ -145,6 +146,7 @@ class TopPages:
     inexact_ranks: list[int]
     best_chunk: dict[int, range]
     worth: float
+    boosts: Floats | None
 
     def hits(self, ranks: Sequence[int]) -> list[Hit]:
         pages = [self.pages[rank] for rank in ranks]
@@ -159,4 +161,7 @@ class TopPages:
         if request.query.sort != "relevance":
             return order.field_merge_keys(request.snapshot, request.query, self.pages)
         pins = len(request.pinned)
-        return [-float(LAST_KEY) if rank <= pins else -self.worth / rank for rank in range(1, len(self.pages) + 1)]
+        worths = self.worth / np.arange(pins + 1, len(self.pages) + 1)
+        if self.boosts is not None:  # Keys must ascend.
+            worths = np.minimum.accumulate(worths * self.boosts[pins:])
+        return [-float(LAST_KEY)] * min(pins, len(self.pages)) + list((-worths).tolist())
