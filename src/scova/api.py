@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 from scova.crawl import meaning
 from scova.crawl.outdated import Result, upgrading
+from scova.errors import UsageError
 from scova.store.catalogs.catalog import Catalog, LogEntry, StoredPage, storage_errors
 from scova.store.manifest import MANIFEST_NAME, source_folder
 from scova.store.privacy.overlaps import with_closure_notes
-from scova.store.privacy.pending import PENDING_NAME, read_current, stored_sources
+from scova.store.privacy.pending import PENDING_NAME, read_current, remnants_in, stored_sources
 from scova.store.status import SourceStatus, Status
 
 if TYPE_CHECKING:
@@ -80,12 +81,17 @@ class Index:
             )
         )
 
-    def remove(self, source_or_url: str | Path) -> str:
-        """Drop a source, or one page or file until a crawl finds it again. Gives what was dropped."""
-        from scova.sources.settings.saving import remove_source
+    def remove(self, source_or_url: str | Path, *, reopen: bool = False) -> str:
+        """Drop a source, or one page or file until a crawl finds it again. Gives what was dropped.
 
-        if location := remove_source(self.folder, source_or_url):
+        What a source closed in other sources stays closed to visitors, until it is removed with `reopen`.
+        """
+        from scova.sources.settings.removing import remove_source
+
+        if location := remove_source(self.folder, source_or_url, reopen=reopen):
             return location
+        if reopen:
+            raise UsageError(f"{source_or_url} is not a source, nor one that stays closed; `scova status` lists both")
         from scova.crawl.upkeep import remove_url
 
         self._upgrading(lambda: remove_url(self.folder, str(source_or_url)))
@@ -210,8 +216,9 @@ class Index:
         return UserWords(self.folder)
 
     def status(self) -> Status:
-        manifest, _ = self._upgrading(lambda: read_current(self.folder))
-        sources = tuple(SourceStatus.of(entry) for entry in with_closure_notes(manifest.sources))
+        manifest, pending = self._upgrading(lambda: read_current(self.folder))
+        noted = with_closure_notes(manifest.sources, remnants_in(pending, manifest.sources))
+        sources = tuple(map(SourceStatus.of, noted))
         return Status(sources, meaning.meaning_status(self.folder))
 
     def log(self, *, sources: Collection[str] | None = None) -> Iterator[LogEntry]:

@@ -1,6 +1,7 @@
 """What do `scova status`, `remove` and `reindex` print?"""
 
 import contextlib
+import shlex
 import sys
 import time
 from collections.abc import Iterator
@@ -43,6 +44,7 @@ def status(index: Path, as_json: bool, verify: bool) -> None:
       scova status --verify --index /srv/search
     """
     from scova.index.damage import find_damage
+    from scova.sources.settings.removing import kept_closed
 
     opened = Index(index)
     found = opened.status()
@@ -51,6 +53,8 @@ def status(index: Path, as_json: bool, verify: bool) -> None:
     else:
         for source in found.sources:
             print("\n  ".join(map(safe, _lines(source))))
+        for location in kept_closed(opened.folder):
+            print(safe(f"{location}\n  removed. {_how_to_reopen(location)}", lines=True))
         totals = f"{counted(found.pages, 'page')}, {counted(found.entries, 'file or folder', 'files and folders')}"
         print(f"{counted(len(found.sources), 'source')}: {totals}")
         if found.meaning:
@@ -61,8 +65,9 @@ def status(index: Path, as_json: bool, verify: bool) -> None:
 
 @click.command()
 @click.argument("targets", nargs=-1, required=True, metavar="SOURCE_OR_URL...", help="A source, or a page or file.")
+@click.option("--reopen", is_flag=True, help="Let visitors find what this source closed in other sources.")
 @plain_index_option()
-def remove(targets: tuple[str, ...], index: Path) -> None:
+def remove(targets: tuple[str, ...], reopen: bool, index: Path) -> None:
     """Drop a source, or one page or file. A page comes back if a crawl finds it again; --exclude keeps it out.
 
     \b
@@ -70,10 +75,21 @@ def remove(targets: tuple[str, ...], index: Path) -> None:
       scova remove https://old.example.org/
       scova remove https://docs.example.org/drafts/plan.html
     """
+    from scova.sources.settings.removing import kept_closed
+
     with contextlib.suppress(DiskFullError):  # Removing a source makes the room that an upgrade needs.
         upgrade_index(index)
     for target in targets:
-        print(f"Removed {safe(Index(index).remove(target))}", file=sys.stderr)
+        opened = Index(index)
+        removed = opened.remove(target, reopen=reopen)
+        print(f"Removed {safe(removed)}", file=sys.stderr)
+        if removed in kept_closed(opened.folder):
+            print(safe(_how_to_reopen(removed)), file=sys.stderr)
+
+
+def _how_to_reopen(location: str) -> str:
+    command = shlex.join(["scova", "remove", "--reopen", location])
+    return f"What it closed in other sources stays closed to visitors; to open that, run: {command}"
 
 
 @click.command()

@@ -13,7 +13,8 @@ from scova.errors import IndexBusyError, SourceError, UsageError
 from scova.processes.tasks import Stopped, run_to_end
 from scova.processes.workers import Workers
 from scova.sources.settings.config_file import Config, read_config
-from scova.sources.settings.saving import current_entries, delete_discarded, save_sources, saved_sources, worth_saving
+from scova.sources.settings.removing import delete_discarded
+from scova.sources.settings.saving import current_entries, save_sources, saved_sources, worth_saving
 from scova.sources.settings.source import Source, listed_sources, resolve_all
 from scova.store.manifest import SourceEntry
 from scova.store.privacy.pending import read_pending

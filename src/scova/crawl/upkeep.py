@@ -15,7 +15,7 @@ from scova.processes.tasks import run_to_end
 from scova.processes.workers import Workers
 from scova.sources.job import Job
 from scova.sources.kinds import with_traits
-from scova.sources.settings.saving import delete_discarded
+from scova.sources.settings.removing import delete_discarded
 from scova.sources.settings.source import Source
 from scova.store.catalogs.catalog import CATALOG_NAME, Catalog, storage_errors
 from scova.store.catalogs.entries import remove_under

@@ -12,7 +12,7 @@ from scova.index.segment import Segment, Weights, open_live
 from scova.index.visibility import Published, Visibility, parts_of
 from scova.store.manifest import Manifest, SourceEntry, source_folder
 from scova.store.privacy.overlaps import ClosedPlace, closures, is_wholly_closed
-from scova.store.privacy.pending import Pending, read_current
+from scova.store.privacy.pending import Pending, read_current, remnants_in
 
 Derived = TypeVar("Derived")
 
@@ -84,9 +84,10 @@ class Snapshot:
 def _public(snapshot: Snapshot) -> Snapshot | None:
     """None if all of it is."""
     entries = snapshot.manifest.sources
-    if not any(entry.private for entry in entries):
+    with_remnants = [*entries, *remnants_in(snapshot.visibility.published.pending, entries)]
+    if not any(entry.private for entry in with_remnants):
         return None
-    closed = closures(entries)
+    closed = closures(with_remnants)
     kept = (it for it in entries if not it.private and not (it.id in closed and is_wholly_closed(it, closed[it.id])))
     return Snapshot(snapshot.visibility.published, Manifest(snapshot.generation, tuple(kept)), closed)
 

@@ -143,6 +143,7 @@ class Visibility:
         source, change = part.source, self.published.pending.get(part.source.id)
         closure = self.closed.get(source.id, _OPEN)
         held = tuple((it.body, it.live) for holder in closure.holders for it in holder.segments)
+        held += tuple((it.id, str(hash(tuple(it.status.get("held_urls", ()))))) for it in closure.holders)
         changes = new_patterns(source, change), tuple(change.removed_urls) if change else ()
         return part.name, part.live_name, tuple(base_urls(source)), source.landing, changes, closure.places, held
 
@@ -157,6 +158,8 @@ class Visibility:
         """The sorted keys of a source's pages or names, to compare with those of the other source."""
 
         def keys() -> Iterator[Keys]:
+            if urls := source.status.get("held_urls"):  # It is the remnant of a removed source.
+                yield UrlRows.of_pages(Strings.of(urls)).keys()
             for part in parts_of(source, names=names):
                 own, kept = (
                     self._keys(self._rows(part), source, other),

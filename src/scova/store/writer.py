@@ -5,7 +5,7 @@ import os
 import shutil
 import socket
 import time
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from pathlib import Path
 
 from filelock import AsyncFileLock, Timeout
@@ -132,17 +132,22 @@ class Writer:
                 with contextlib.suppress(OSError):
                     path.unlink()
 
-    def withdraw(self, source_id: str) -> None:
-        """Works on a full disk too: the source's own files make room, first those that no search reads."""
+    def withdraw(self, source_id: str, first: Callable[[], None] = lambda: None) -> None:
+        """Works on a full disk too: the source's own files make room, first those that no search reads.
+
+        `first` writes what must be stored before the source goes, and may be called again.
+        """
         folder = source_folder(self.index, source_id)
         others = {key: entry for key, entry in self.entries.items() if key != source_id}
         for expendable in (f"{CATALOG_NAME}*", f"*{DERIVED_SUFFIX}"):
             with contextlib.suppress(DiskFullError), storage_errors(self.index):
+                first()
                 self._write(others)
                 break
             for path in folder.glob(expendable):
                 path.unlink()
         else:
+            first()
             self._write(others)
         shutil.rmtree(folder, ignore_errors=True)
 

@@ -1,6 +1,7 @@
 """How does the admin add, edit, refresh, schedule and remove sources?"""
 
 import asyncio
+import shlex
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime, time
@@ -15,7 +16,8 @@ from scova.server.jobs.queue import QueuedJob
 from scova.server.jobs.schedules import read_schedules, set_schedule
 from scova.server.pages.choices import whole_number
 from scova.server.records.link_reports import forget_report
-from scova.sources.settings.saving import remove_source, save_source, saved_sources
+from scova.sources.settings.removing import kept_closed, remove_source
+from scova.sources.settings.saving import save_source, saved_sources
 from scova.sources.settings.source import Source, location_of
 from scova.sources.settings.table import LOGIN_SETTINGS, SETTINGS
 
@@ -87,6 +89,9 @@ async def remove(view: View) -> web.Response:
     with suppress(StorageError):  # the disk may still be full; nothing uses these without their source
         set_schedule(folder, location, 0, time(), datetime.now())
         forget_report(folder, location)
+    if location in await asyncio.to_thread(kept_closed, folder):
+        text = view.translate("Removed. What it closed in other sources stays closed. To open that, run:")
+        return view.done("sources", f"{text} {shlex.join(['scova', 'remove', '--reopen', location])}")
     return view.done("sources", view.translate("Removed."))
 
 

@@ -1,31 +1,30 @@
-"""How are a source's settings saved, read back and removed, with no crawl and whoever is writing the index?
+"""How are a source's settings saved and read back, with no crawl and whoever is writing the index?
 
 Nothing here loads NumPy.
 """
 
-import contextlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from scova.errors import IndexBusyError, SourceError, StorageError, UsageError
+from scova.errors import StorageError
 from scova.sources.settings.config_file import read_config
-from scova.sources.settings.source import Source, listed_sources, location_of, resolve
+from scova.sources.settings.source import Source, listed_sources, resolve
 from scova.sources.settings.table import SETTINGS
 from scova.store.catalogs.catalog import Catalog, storage_errors
-from scova.store.manifest import NoIndexError, SourceEntry, read_manifest, source_folder, source_id
+from scova.store.manifest import NoIndexError, SourceEntry, source_folder, source_id
 from scova.store.privacy.overlaps import with_closure_notes
-from scova.store.privacy.pending import Pending, editing_pending, read_current, read_pending
-from scova.store.writer import Writer, exclusive
+from scova.store.privacy.pending import Pending, editing_pending, read_current, remnants_in
 
 
 def current_entries(index: Path) -> tuple[SourceEntry, ...]:
     """Of every saved source; none if there is no index."""
     try:
-        return with_closure_notes(read_current(index)[0].sources)
+        manifest, pending = read_current(index)
     except NoIndexError:
         return ()
+    return with_closure_notes(manifest.sources, remnants_in(pending, manifest.sources))
 
 
 def saved_sources(index: Path) -> list[Source]:
@@ -105,52 +104,3 @@ def _changes(chosen: Sequence[Source], known: Sequence[Source]) -> list[tuple[So
     by_location = {source.location: source for source in known}
     pairs = [(by_location.get(new.location), new) for new in chosen]
     return [(old, new) for old, new in pairs if not old or old.to_json() != new.to_json()]
-
-
-def remove_source(index: Path, target: str | Path) -> str | None:
-    """Remove a source by its location or id, and give its location; None if there is no such source.
-
-    If another process is writing, the source is gone at once and a writer deletes its files later.
-    """
-    entry = _named_source(target, read_current(index, outdated=True)[0].sources)
-    if entry is None:
-        return None
-    try:
-        with exclusive(index, "remove"):
-            _delete(index, entry.id)
-    except IndexBusyError:
-        with editing_pending(index) as pending:
-            pending[entry.id] = Pending(is_discarded=True)
-    return entry.location
-
-
-def _delete(index: Path, key: str) -> None:
-    """The files go first, so that a full disk has room for the rest."""
-    with contextlib.suppress(NoIndexError):
-        writer = Writer(index, read_manifest(index, outdated=True))
-        if key in writer.entries:
-            writer.withdraw(key)
-    if key in read_pending(index):
-        with editing_pending(index) as pending:
-            pending.pop(key, None)
-
-
-def _named_source(target: str | Path, entries: Sequence[SourceEntry]) -> SourceEntry | None:
-    names = {str(target)}
-    with contextlib.suppress(SourceError, UsageError):
-        names.add(location_of(target, [Source.from_json({"location": it.location, "kind": it.kind}) for it in entries]))
-    return next((entry for entry in entries if not names.isdisjoint({entry.id, entry.location})), None)
-
-
-def delete_discarded(writer: Writer) -> None:
-    """Delete the files of sources that were removed while the index was being written."""
-    discarded = [key for key, change in read_pending(writer.index).items() if change.is_discarded]
-    if not discarded:
-        return
-    for key in writer.entries.keys() & discarded:
-        writer.withdraw(key)
-    with editing_pending(writer.index) as pending:
-        for key in discarded:
-            pending[key] = replace(pending[key], is_discarded=False)
-            if pending[key].settings is None:
-                del pending[key]

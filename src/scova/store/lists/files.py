@@ -4,6 +4,7 @@ A list is the file `{"version": 1, "entries": [...]}` in the index folder. An ed
 lock of its own, so it never waits for a crawl. A reader pays one `stat` to learn that its copy is still good.
 """
 
+import errno
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ import orjson
 
 from scova.errors import IndexBusyError, StorageError, UsageError
 from scova.store.access import file_lock, make_index_folder
+from scova.store.catalogs.catalog import DiskFullError
 from scova.store.replacing import replace_file
 
 FORMAT = 1
@@ -58,7 +60,8 @@ def editing(folder: Path, name: str, is_sound: Callable[[Any], object]) -> Itera
     except Timeout as error:
         raise IndexBusyError(f"another process is editing {path}; try again") from error
     except OSError as error:
-        raise StorageError(f"cannot write {path}: {error.strerror}") from error
+        kind = DiskFullError if error.errno in (errno.ENOSPC, errno.EDQUOT) else StorageError
+        raise kind(f"cannot write {path}: {error.strerror}") from error
 
 
 class Watched(Generic[Prepared]):

@@ -100,9 +100,18 @@ def closures(entries: Sequence[SourceEntry]) -> dict[str, ClosedPlace]:
     return found
 
 
+def is_in_private_place(url: str, entries: Sequence[SourceEntry]) -> bool:
+    """Under any of its names, and whatever public source may spare it."""
+    published = [entry for entry in entries if entry.is_local_folder and len(base_urls(entry)) > 1]
+    symlinks = [pair for entry in entries for pair in _symlinks(entry)]
+    places = (_with_other_names(_claimed(it), it, published, symlinks) for it in entries if it.private)
+    return any(place_named(url.partition("?")[0]).startswith(tuple(own)) for own in places)
+
+
 def _claimed(private: SourceEntry) -> list[bytes]:
     hosts = settings_of(private).get("hosts", ()) if private.is_site and not _has_login(private) else ()
     places = places_of(private) + [address_of(f"http://{host}/") for host in hosts if "*" not in host]
+    places += [address_of(f"{origin}/") for origin in private.status.get("closed_origins", ())]
     return [spelling for place in places for spelling in with_and_without_www(place)]
 
 
@@ -172,10 +181,12 @@ def is_wholly_closed(entry: SourceEntry, closure: ClosedPlace) -> bool:
     return any(place.startswith(closure.places) for place in places_of(entry)[:1])
 
 
-def with_closure_notes(entries: Sequence[SourceEntry]) -> tuple[SourceEntry, ...]:
+def with_closure_notes(entries: Sequence[SourceEntry], remnants: Sequence[SourceEntry]) -> tuple[SourceEntry, ...]:
     """The entries, with a warning on each public one that visitors cannot find at all."""
-    closed = closures(entries)
+    closed = closures([*entries, *remnants])
     note = "visitors cannot find it, since it lies inside a private source; exclude it from that source to open it"
+    if remnants:
+        note += ", or use `scova remove --reopen` if that source was removed"
     return tuple(
         replace(entry, status=entry.status | {"notes": [*entry.status.get("notes", ()), note]})
         if entry.id in closed and is_wholly_closed(entry, closed[entry.id])

@@ -2,12 +2,13 @@
 
 A source's settings are those in its `Pending` if it has one, and else those in its catalog. Saving needs no writer's
 lock. Every reader lays the pending changes over the manifest, so what they hide is hidden at once. A writer deletes a
-`Pending` only after it has published something that hides as much.
+`Pending` only after it has published something that hides as much. The remnants of removed sources are kept
+here too, under ids of their own, so that a removal and its remnant are saved in one step.
 """
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -15,6 +16,7 @@ from typing import Any
 
 from scova.store.lists.files import editing, read_entries
 from scova.store.manifest import Manifest, NoIndexError, SourceEntry, read_manifest
+from scova.store.privacy.remnants import standing
 
 PENDING_NAME = "pending.json"
 
@@ -30,6 +32,8 @@ class Pending:
     has_new_patterns: bool = False
     # Pages as they are stored, and files or folders found by name.
     removed_urls: list[str] = field(default_factory=list)
+    # As `remnants.remnant_of` gives it.
+    remnant: dict[str, Any] | None = None
 
 
 def read_pending(index: Path) -> dict[str, Pending]:
@@ -61,7 +65,14 @@ def read_current(index: Path, *, outdated: bool = False) -> tuple[Manifest, dict
         if not pending:
             raise
         manifest = Manifest()
+    # A remnant is saved before its source leaves the manifest, which may have been since the first reading.
+    pending |= {key: change for key, change in read_pending(index).items() if change.remnant}
     return (replace(manifest, sources=_overlaid(manifest.sources, pending)) if pending else manifest), pending
+
+
+def remnants_in(pending: Mapping[str, Pending], sources: Sequence[SourceEntry]) -> list[SourceEntry]:
+    """What is left of removed sources, for `overlaps.closures` to take beside the current ones."""
+    return standing((change.remnant for change in pending.values() if change.remnant), sources)
 
 
 def _overlaid(published: tuple[SourceEntry, ...], pending: Mapping[str, Pending]) -> tuple[SourceEntry, ...]:

@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from scova.errors import SourceError
 from scova.sources.job import Job
+from scova.sources.policy import decisions
 from scova.sources.trees.file_tree import TopError
 from scova.sources.trees.names.intake import Intake
 from scova.sources.trees.names.settle import Settling
@@ -88,14 +89,19 @@ class _NamesRefresh:
     def _report(self, since: dict[str, int]) -> None:
         job, base_url, codec = self._job, self._intake.base_url, self._intake.encoding()[1]
         gaps = self._tree.gaps
+        known_closed = {it.url for it in job.catalog.log_entries() if decisions.is_closed(it.reason)}
         job.catalog.clear_log()
         job.progress.skipped = len(gaps)
         examples: dict[str, tuple[int, bytes]] = {}
+        counts = Counter[str]()
         for path, gap in gaps.items():
             url = entry_url(base_url, path)
             job.catalog.log(url, gap.reason, f"{gap.detail} (since {timestamp(since[url])})")
+            if url in known_closed and decisions.is_closed(gap.reason):
+                continue  # Many servers have folders that are closed for good, and cron mails every warning.
+            counts[gap.reason] += 1
             examples[gap.reason] = min(examples.get(gap.reason, (since[url], path)), (since[url], path))
-        for reason, count in Counter(gap.reason for gap in gaps.values()).items():
+        for reason, count in counts.items():
             first, path = examples[reason]
             folders = f"{count:,} folders were" if count > 1 else "1 folder was"
             shown = readable(path, codec)
