@@ -100,7 +100,7 @@ def test_refresh_shows_changes_and_a_closed_folder_loses_its_names(index, root, 
         assert status.files["unread_folders"] == 2
         assert "3 of 10 files and folders are now closed" in status.notes[0]
         assert "2 folders were not read whole" in status.notes[1]
-        assert (index.crawl().sources[0].notes, len(list(index.log()))) == ((), 2)
+        assert (index.crawl().sources[0].notes, len(list(index.log()))) == ([], 2)
         for folder in ("locked", "blind"):
             (root / folder).chmod(0o755)
         index.crawl()
