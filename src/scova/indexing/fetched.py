@@ -1,6 +1,6 @@
 """What does a collector hand over to be read, and what does it get back?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NewType
 
 from scova.store.catalogs.catalog import StoredPage
@@ -11,6 +11,32 @@ BATCH_PAGES = 400
 
 # Not a Path, which costs as much to make and pickle as a small file does to read.
 FilePath = NewType("FilePath", str)
+
+
+@dataclass(frozen=True)
+class HeaderLinks:
+    """What the Link and Refresh headers say. The URLs are http(s) ones without fragments."""
+
+    canonical: str | None
+    refresh: tuple[int, str] | None
+    pages: list[str]
+
+    @property
+    def urls(self) -> list[str]:
+        return [url for url in (*self.pages, self.canonical, self.refresh and self.refresh[1]) if url]
+
+    def added_to(self, page: "ReadPage") -> "ReadPage":
+        """Where the page names a canonical URL or a refresh of its own, that one stays."""
+        links = page.links.split("\n") if page.links else []
+        texts = page.link_texts.split("\n") if page.links else []
+        links = list(dict.fromkeys(links + self.pages))
+        return replace(
+            page,
+            links="\n".join(links),
+            link_texts="\n".join(texts + [""] * (len(links) - len(texts))),
+            canonical=page.canonical or self.canonical,
+            refresh=page.refresh or self.refresh,
+        )
 
 
 @dataclass(frozen=True)
@@ -31,6 +57,7 @@ class Fetched:
     type: str | None = None
     size: int | None = None
     file_name: str = ""
+    header_links: HeaderLinks | None = None
 
     @property
     def size_bytes(self) -> int:

@@ -11,6 +11,7 @@ from scova.indexing.converting import convert_all
 from scova.indexing.fetched import Fetched, ReadPage, Unreadable
 from scova.indexing.reading import Selectors, read_batch
 from scova.indexing.workspace import Workspace
+from scova.pages.directives import robot_name_of
 from scova.pages.documents.kinds import Kind, kind_of
 from scova.processes.workers import Workers
 from scova.sources.kinds import KINDS
@@ -18,6 +19,7 @@ from scova.sources.policy.alarms import Alarms
 from scova.sources.settings.source import Source
 from scova.store.access import make_folder
 from scova.store.catalogs.catalog import Catalog, StoredPage
+from scova.store.catalogs.deadlines import Deadlines
 from scova.store.catalogs.withheld import Withheld
 
 __all__ = ["Fetched", "Job", "Progress", "ReadPage", "Unreadable"]
@@ -43,7 +45,7 @@ class Job(Workspace):
 
     def __init__(self, source: Source, catalog: Catalog, workers: Workers, progress: Progress | None = None) -> None:
         super().__init__(catalog, workers, Selectors(source.keep, source.drop))
-        self.source = source
+        self.source, self.robot_name = source, robot_name_of(source.user_agent)
         self.progress = progress or Progress(source.location)
         self.notes: list[str] = []
         self.alarms = Alarms(source, catalog, self.notes)
@@ -53,6 +55,10 @@ class Job(Workspace):
     def withheld(self) -> Withheld:
         return Withheld(self.catalog)
 
+    @cached_property
+    def deadlines(self) -> Deadlines:
+        return Deadlines(self.catalog.db)
+
     async def read(self, batch: Sequence[Fetched]) -> list[ReadPage | Unreadable]:
         """Parse in a worker, in order. What hangs or crashes its reader costs only itself."""
         converted: list[Fetched | Unreadable] = list(batch)
@@ -61,7 +67,11 @@ class Job(Workspace):
         for at, document in zip(documents, htmls, strict=True):
             converted[at] = document
         pages = iter(await self._parse([it for it in converted if isinstance(it, Fetched)]))
-        return [next(pages) if isinstance(it, Fetched) else it for it in converted]
+        read = [next(pages) if isinstance(it, Fetched) else it for it in converted]
+        return [
+            fetched.header_links.added_to(page) if fetched.header_links and isinstance(page, ReadPage) else page
+            for fetched, page in zip(batch, read, strict=True)
+        ]
 
     def stored_page(self, url: str) -> StoredPage | None:
         """Whether it is searchable or withheld."""
@@ -71,6 +81,8 @@ class Job(Workspace):
         """Store a page in place of any other at its URL, and have it indexed."""
         self.catalog.put(page.stored)
         self.withheld.discard(page.url)
+        if page.unavailable_after is not None:
+            self.deadlines.put(page.url, page.unavailable_after)
         self.progress.pages += 1
 
     def commit_if_due(self) -> None:
@@ -83,5 +95,5 @@ class Job(Workspace):
         if not batch:
             return []
         make_folder(self.spool, self.index_folder)
-        arguments = (self.selectors, self.spool, KINDS[self.source.kind].follows_links)
+        arguments = (self.selectors, self.spool, KINDS[self.source.kind].follows_links, self.robot_name)
         return await read_each(self.workers, read_batch, batch, *arguments)

@@ -41,6 +41,7 @@ class Reason(StrEnum):
     TOO_LARGE = "too-large"
     UNREADABLE = "unreadable"
     SITEMAP = "sitemap"
+    NAME_ONLY = "name-only"
 
 
 # These say nothing of whether a page is still there.
@@ -69,6 +70,7 @@ class Response:
     media_type: str
     body: bytes | None = None
     location: str | None = None  # of a redirect: absolute, and with its fragment
+    download_name: str = ""
 
     @property
     def is_success(self) -> bool:

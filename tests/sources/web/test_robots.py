@@ -4,9 +4,10 @@ import pytest
 from multidict import CIMultiDict, CIMultiDictProxy
 
 from scova.errors import SourceError
+from scova.pages.directives import robot_name_of
 from scova.sources.outcomes import Response
 from scova.sources.web.http.lines import text_lines
-from scova.sources.web.http.robots import MAX_ROBOTS_BYTES, header_directives, product_token, robots_policy
+from scova.sources.web.http.robots import MAX_ROBOTS_BYTES, header_directives, robots_policy
 
 
 def allows(text, path, status=200):
@@ -53,8 +54,8 @@ def test_header_directives(values, expected):
     assert header_directives(values, "scova") == expected
 
 
-def test_product_token():
-    assert product_token("Mozilla/5.0 (compatible; Campus-Search/2)") == "campus-search"
+def test_robot_name_of():
+    assert robot_name_of("Mozilla/5.0 (compatible; Campus-Search/2)") == "campus-search"
 
 
 def test_meta_tags_and_headers_where_the_stricter_wins(web):

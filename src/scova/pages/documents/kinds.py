@@ -1,5 +1,6 @@
 """Is this a page, a document that we read, or a file known only by its name?"""
 
+import re
 from enum import StrEnum
 from urllib.parse import unquote
 
@@ -32,7 +33,7 @@ _EXTENSIONS = {
     XHTML: ("xhtml", "xht"),
     PDF: ("pdf",),
     DOCX: ("docx", "docm"),
-    PPTX: ("pptx", "ppsx", "pptm"),
+    PPTX: ("pptx", "ppsx", "pptm", "ppsm"),
     XLSX: ("xlsx", "xlsm"),
     ODT: ("odt",),
     ODP: ("odp",),
@@ -42,7 +43,17 @@ _EXTENSIONS = {
     PLAIN_TEXT: ("txt", "text"),
 }
 _BY_EXTENSION = {extension: media_type for media_type, group in _EXTENSIONS.items() for extension in group}
-_ALIASES = {"application/x-pdf": PDF, "text/x-markdown": MARKDOWN}
+_ALIASES = {
+    "application/x-pdf": PDF,
+    "text/x-markdown": MARKDOWN,
+    "application/vnd.ms-word.document.macroenabled.12": DOCX,
+    "application/vnd.ms-excel.sheet.macroenabled.12": XLSX,
+    "application/vnd.ms-powerpoint.presentation.macroenabled.12": PPTX,
+    "application/vnd.ms-powerpoint.slideshow.macroenabled.12": PPTX,
+    "application/vnd.openxmlformats-officedocument.presentationml.slideshow": PPTX,
+}
+# The types of Office's older formats, which servers also give to the newer ones.
+_OLD_OFFICE = re.compile(r"application/(?:vnd\.|x-)?(?:ms-?)?(?:word|excel|powerpoint)")
 
 # What servers say of a file that they have no entry for.
 _VAGUE = {
@@ -77,13 +88,16 @@ def media_type_of_name(name: str) -> str:
     return _BY_EXTENSION.get(extension_of(name), UNKNOWN)
 
 
-def media_type_of(content_type: str | None, url: str) -> str:
-    """The bare media type of a response. The server is believed, unless it is vague and the URL's name is not."""
+def media_type_of(content_type: str | None, url: str, download_name: str = "") -> str:
+    """The bare media type of a response. The server is believed, unless it is vague and the file's name is not."""
     declared = (content_type or "").partition(";")[0].strip().lower()
-    name = file_name_of(url)
+    name = download_name if extension_of(download_name) else file_name_of(url)
     named = media_type_of_name(name)
-    if declared in _VAGUE and named != UNKNOWN:
-        return named
+    if named != UNKNOWN and declared != named:
+        # A script that names no type for its download sends its default one.
+        is_default = name == download_name and declared in (HTML, PLAIN_TEXT) and not named.startswith("text/")
+        if declared in _VAGUE or is_default or (named in (DOCX, XLSX, PPTX) and _OLD_OFFICE.fullmatch(declared)):
+            return named
     if declared == PLAIN_TEXT and named == MARKDOWN:
         return MARKDOWN
     if not declared:

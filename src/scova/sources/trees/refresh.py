@@ -1,11 +1,13 @@
 """How is a source that can be listed whole, a folder or an archive, brought up to date?"""
 
 import asyncio
+import time
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from scova.indexing.fetched import BATCH_BYTES, BATCH_PAGES, Fetched, ReadPage, Unreadable
 from scova.indexing.reading import digest
+from scova.pages.directives import OWN_ROBOT_NAME
 from scova.pages.documents.kinds import Kind
 from scova.processes.tasks import all_of
 from scova.sources.job import Job
@@ -68,6 +70,10 @@ class TreeRefresh:
         if job.source.force:
             for item in list(self._ledger.stored_as(Reason.UNREADABLE)):
                 self._ledger.record(item._replace(stamp=""))
+        self._ledger.read_again(job.deadlines.take_passed(time.time()))
+        if job.catalog.get("robot name", OWN_ROBOT_NAME) != job.robot_name:
+            self._ledger.read_again(item.url for item in self._ledger.stored_as(KEPT, Reason.NOINDEX))
+            job.catalog.set("robot name", job.robot_name)
         job.progress.done = job.progress.found - sum(item.state == TO_READ for item in self._ledger.changed())
         replacements = Replacements(job, self._holder, self._ledger)
         await self._read(self._ledger.changed(), replacements)

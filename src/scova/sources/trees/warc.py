@@ -15,7 +15,9 @@ from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
 
 from scova.errors import SourceError
 from scova.indexing.fetched import BATCH_BYTES, Fetched
+from scova.pages.directives import robot_name_of
 from scova.pages.documents.kinds import Kind, file_name_of, kind_of, media_type_of
+from scova.sources.headers import download_name, header_links
 from scova.sources.job import Job
 from scova.sources.outcomes import MAX_REDIRECTS, REDIRECTS, TEMPORARY_REDIRECTS, Reason, Skipped, http_date, refusal
 from scova.sources.placeholders import file_placeholder
@@ -25,16 +27,15 @@ from scova.sources.policy.notices import is_login_address
 from scova.sources.settings.source import Source
 from scova.sources.trees.archived_robots import ArchivedRobots
 from scova.sources.trees.holder import Holder
+from scova.sources.trees.recorded_answers import body_of, header_text, is_cut_short, recorded_answer
 from scova.sources.trees.refresh import MAY_PASS, TreeRefresh
 from scova.sources.urls import Speller, origin_of, resolve_location, site_of
-from scova.sources.web.http.body import GZIP_MAGIC, BadBody, ResponseBody
-from scova.sources.web.http.robots import MAX_ROBOTS_BYTES, header_directives, product_token
+from scova.sources.web.http.body import GZIP_MAGIC, BadBody
+from scova.sources.web.http.robots import MAX_ROBOTS_BYTES, header_directives
 from scova.store.catalogs.ledger import TO_READ, Item, Ledger
 from scova.store.privacy.patterns import Patterns
 
 _MAX_HEAD_BYTES = 64 << 10
-_END_OF_HEAD = re.compile(rb"\n\r?\n")
-_PIECE_BYTES = 1 << 20
 _MAX_ROBOTS_RECORD_BYTES = 64 << 20
 _DAMAGE = (OSError, EOFError, zlib.error)
 # An archive holds what its pages are drawn with, which nobody searches for.
@@ -58,7 +59,7 @@ class _Archive(Holder):
     def __init__(self, source: Source) -> None:
         self._source = source
         self._patterns, self._spell = Patterns(source.include, source.exclude), Speller(source.ignore_parameters)
-        self._token = product_token(source.user_agent or "")
+        self._token = robot_name_of(source.user_agent)
         self._robots = ArchivedRobots(self._token)
         self._reading: Any = None
         self._position = -1
@@ -167,10 +168,10 @@ class _Archive(Holder):
         stamp = f"{record.record_id} {record.headers.get('WARC-Date')} {record.content_length} {self._source.encoding}"
         item = Item(url, str(number).encode(), stamp, record.content_length)
         try:
-            response = _response(record, start)
+            response = recorded_answer(record, start)
         except http.client.HTTPException:
             return item._replace(state=Reason.HTTP_ERROR.value, detail="the recorded answer is not valid HTTP")
-        media_type = media_type_of(response.getheader("Content-Type"), url)
+        media_type = media_type_of(response.getheader("Content-Type"), url, _download_name(response))
         if kind_of(media_type) is Kind.UNREAD and any(part in media_type for part in _PAGE_PARTS):
             return None
         if skipped := self._refusal(url, response):
@@ -181,7 +182,7 @@ class _Archive(Holder):
             return item._replace(size=0)
         if b"password" in start and asks_for_password(start):
             self._with_form.add(item.place)
-        if _is_cut_short(record, start, response):
+        if is_cut_short(record, start, response):
             return item._replace(state=Reason.CUT_SHORT.value, detail="the archive holds only the start of it")
         if response.getheader("Content-Encoding"):
             # Whether it inflates past the limit shows only when it is read.
@@ -193,7 +194,7 @@ class _Archive(Holder):
         """As far as a batch cares: by their recorded sizes, gigabytes of compressed bodies would fit in one."""
         most = min(BATCH_BYTES, self._source.max_body_bytes)
         try:
-            return len(_body(response, most))
+            return len(body_of(response, most))
         except BadBody:  # it is larger, or only its start is at hand
             return most
 
@@ -214,9 +215,9 @@ class _Archive(Holder):
     def _note_robots(self, url: str, record: WarcRecord, data: bytes) -> None:
         """A capture that failed or is damaged says nothing of the rules."""
         with suppress(http.client.HTTPException, BadBody):
-            response = _response(record, data)
+            response = recorded_answer(record, data)
             location = resolve_location(url, response.getheader("Location")) if response.status in REDIRECTS else None
-            body = _body(response, _MAX_ROBOTS_RECORD_BYTES)[:MAX_ROBOTS_BYTES] if response.status == 200 else None
+            body = body_of(response, _MAX_ROBOTS_RECORD_BYTES)[:MAX_ROBOTS_BYTES] if response.status == 200 else None
             self._robots.add(url, record.headers.get("WARC-Date") or "", response.status, body, location)
 
     def load(self, items: list[Item]) -> list[Fetched | Skipped]:
@@ -234,17 +235,20 @@ class _Archive(Holder):
                 return record
 
     def _fetched(self, item: Item, record: WarcRecord) -> Fetched | Skipped:
-        response = _response(record, record.reader.read(max(item.size, _MAX_HEAD_BYTES)))
-        media_type = media_type_of(response.getheader("Content-Type"), item.url)
+        response = recorded_answer(record, record.reader.read(max(item.size, _MAX_HEAD_BYTES)))
+        name = _download_name(response)
+        media_type = media_type_of(response.getheader("Content-Type"), item.url, name)
         modified = http_date(response.getheader("Last-Modified"))
         if kind_of(media_type) is Kind.UNREAD:
-            return file_placeholder(item.url, file_name_of(item.url), response.length or 0, modified)
+            return file_placeholder(item.url, name or file_name_of(item.url), response.length or 0, modified)
         try:
-            body = _body(response, self._source.max_body_bytes)
+            body = body_of(response, self._source.max_body_bytes)
         except BadBody as problem:
             return problem.skipped
         charset = self._source.encoding or response.headers.get_content_charset()
-        return Fetched(item.url, body, media_type, charset, modified, "nosnippet" in self._directives(response))
+        nosnippet = "nosnippet" in self._directives(response)
+        links = header_links(item.url, [header_text(response, "Link")], header_text(response, "Refresh"))
+        return Fetched(item.url, body, media_type, charset, modified, nosnippet, file_name=name, header_links=links)
 
 
 def _records(path: Path) -> Iterator[tuple[int, WarcRecord]]:
@@ -267,43 +271,9 @@ class _Short(io.RawIOBase):
         return self._stream.tell()
 
 
+def _download_name(response: http.client.HTTPResponse) -> str:
+    return download_name(header_text(response, "Content-Disposition"))
+
+
 def _is_capture(record: WarcRecord) -> bool:
     return record.record_type in (WarcRecordType.response, WarcRecordType.resource)
-
-
-def _is_cut_short(record: WarcRecord, start: bytes, response: http.client.HTTPResponse) -> bool:
-    """The answer to a HEAD request looks the same."""
-    head = _END_OF_HEAD.search(start)
-    least_body_bytes = 1 if response.chunked else response.length or 0
-    return "WARC-Truncated" in record.headers or record.content_length - (head.end() if head else 0) < least_body_bytes
-
-
-class _Recording:
-    """Stands in for the socket that an HTTPResponse reads from."""
-
-    def __init__(self, data: bytes) -> None:
-        self._data = data
-
-    def makefile(self, mode: str) -> BinaryIO:
-        return io.BytesIO(self._data)
-
-
-def _response(record: WarcRecord, data: bytes) -> http.client.HTTPResponse:
-    if record.record_type == WarcRecordType.resource:
-        data = f"HTTP/1.1 200 OK\r\nContent-Type: {record.headers.get('Content-Type') or ''}\r\n\r\n".encode() + data
-    elif data.startswith((b"HTTP/2", b"HTTP/3")):  # Browser-based archivers name the protocol that was really used.
-        data = b"HTTP/1.1 " + data.partition(b" ")[2]
-    response = http.client.HTTPResponse(cast(Any, _Recording(data)))
-    response.begin()
-    return response
-
-
-def _body(response: http.client.HTTPResponse, max_bytes: int) -> bytes:
-    """Raises BadBody."""
-    with ResponseBody(response.getheader("Content-Encoding", ""), max_bytes) as body:
-        try:
-            while piece := response.read(_PIECE_BYTES):
-                body.add(piece)
-        except http.client.HTTPException:
-            raise BadBody(Reason.CUT_SHORT, "its chunks are damaged or incomplete") from None
-        return body.whole()

@@ -23,7 +23,7 @@ from scova.sources.web.validators import request_conditions
 from scova.sources.web.walking.scope import Scope
 from scova.sources.web.walking.walk import Walk
 from scova.store.web.frontier import Frontier, Visit
-from scova.store.web.known_urls import Known, KnownUrls, UrlRole
+from scova.store.web.known_urls import Known, KnownUrls, Todo, UrlRole
 
 MAX_RESUME_AGE_SECONDS = 7 * 24 * 3600
 
@@ -51,6 +51,7 @@ class _State:
     sitemaps: list[str] = field(default_factory=list)
     had_login: bool = False
     encoding: str | None = None
+    robot_name: str = ""  # that the pages were read under; empty if a release read them that followed fewer links
 
 
 async def collect(job: Job, network: Network | None = None) -> None:
@@ -72,6 +73,11 @@ async def collect(job: Job, network: Network | None = None) -> None:
         if state.encoding != job.source.encoding:
             known.refetch_all()
             state.encoding = job.source.encoding
+        if state.robot_name != job.robot_name and not job.source.only:
+            known.refetch_all(even_unread=True)
+            state.robot_name = job.robot_name
+        for url in job.deadlines.take_passed(time.time()):
+            known.set_todo(url, Todo.REFETCH)
         if job.source.force:
             known.forget_ignored(Reason.UNREADABLE)
         await (_refresh_named if job.source.only else _whole_pass)(job, fetcher, known, state)

@@ -1,10 +1,7 @@
 """What is indexed for a file that we do not read? Its name, and the text of the links to it."""
 
-import warnings
 from collections import defaultdict
 from itertools import compress
-
-from aiohttp.multipart import content_disposition_filename, parse_content_disposition
 
 from scova.indexing.fetched import ReadPage
 from scova.indexing.reading import digest
@@ -24,13 +21,7 @@ _MAX_NAME_CHARS = 255
 
 def file_name(response: Response) -> str:
     """The name that a browser would save it under."""
-    header = response.headers.get("Content-Disposition", "").encode("utf-8", "replace").decode()
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            given = content_disposition_filename(parse_content_disposition(header)[1]) if header else None
-        except (LookupError, ValueError):
-            given = None
-    return (given or file_name_of(response.url))[:_MAX_NAME_CHARS]
+    return response.download_name or file_name_of(response.url)[:_MAX_NAME_CHARS]
 
 
 def file_size(response: Response) -> int:

@@ -50,17 +50,16 @@ async def follow_start_url(
     wants_body: WantsBody,
     conditions: Callable[[str], Mapping[str, str]] = lambda url: {},
 ) -> Landing:
-    """These redirects may lead to any host, and their cookies are kept, as a site's first visitor would keep them."""
+    """These redirects may lead to any host."""
     url, redirects = fetcher.spell(source.location), list[Response]()
     if source.scheme_guessed and not source.has_login:
         url = await _working_scheme(fetcher, url)
     for _ in range(MAX_REDIRECTS + 1):
-        answer = await fetcher.get(url, wants_body, conditions(url))
+        answer = await fetcher.get_hop(url, wants_body, conditions(url))
         if isinstance(answer, Skipped) or answer.is_success or answer.status == 304:
             return Landing(url, answer, redirects)
         if not answer.location or not is_web(answer.location):
             return Landing(url, not_web(answer.location) if answer.location else refusal(answer.status), redirects)
-        fetcher.client.accept_cookies(answer)
         redirects.append(answer)
         url = fetcher.spell(answer.location)
     return Landing(url, TOO_MANY_REDIRECTS, redirects)

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 
+from scova.pages.directives import UNAVAILABLE_AFTER
 from scova.sources.outcomes import Response
 from scova.store.web.known_urls import Known, Todo, UrlRole
 
@@ -34,6 +35,8 @@ def is_vouched_for(known: Known, lastmod: str, now: float) -> bool:
     # A check that lies in the future was made by a wrong clock.
     is_recent = 0 <= now - known.checked <= MAX_TRUST_IN_LASTMOD_SECONDS
     if not lastmod or lastmod != known.lastmod or known.todo or known.role == UrlRole.WITHHELD or not is_recent:
+        return False
+    if UNAVAILABLE_AFTER in known.directives:
         return False
     try:
         moment = datetime.fromisoformat(lastmod)

@@ -134,6 +134,9 @@ class Ledger:
     def record(self, item: Item, likeness: Likeness = Likeness()) -> None:  # noqa: B008 (a tuple)
         self._db.execute("INSERT OR REPLACE INTO ledger VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*item, *likeness))
 
+    def read_again(self, urls: Iterable[str]) -> None:
+        self._db.executemany("UPDATE ledger SET stamp = '' WHERE url = ?", [(url,) for url in urls])
+
     def restate(self, url: str, state: str) -> None:
         self._db.execute("UPDATE ledger SET state = ? WHERE url = ?", (state, url))
 

@@ -101,8 +101,10 @@ class KnownUrls:
     def forget_ignored(self, reason: str) -> None:
         self._db.execute("DELETE FROM web_urls WHERE role = 5 AND title = ?", (str(reason),))
 
-    def refetch_all(self) -> None:
+    def refetch_all(self, *, even_unread: bool = False) -> None:
         self._db.execute("UPDATE web_urls SET todo = 2 WHERE role IN (1, 3, 6)")
+        if even_unread:
+            self._db.execute("UPDATE web_urls SET todo = 2 WHERE role = 2 OR (role = 5 AND title = 'noindex')")
 
     def count_searchable(self) -> int:
         count = "SELECT count(*) FROM web_urls WHERE role ="

@@ -6,7 +6,7 @@ import ssl
 import time
 from base64 import b64encode
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -15,6 +15,7 @@ from yarl import URL
 
 from scova.pages.documents.kinds import media_type_of
 from scova.sources.authorities import tls_context
+from scova.sources.headers import download_name
 from scova.sources.kinds import KINDS
 from scova.sources.outcomes import REDIRECTS, Reason, Response, Skipped, http_date
 from scova.sources.settings.hosts import host_matcher
@@ -22,6 +23,7 @@ from scova.sources.settings.source import Source
 from scova.sources.settings.values import reveal
 from scova.sources.urls import origin_of, resolve_location
 from scova.sources.web.http.body import BadBody, ResponseBody, too_large
+from scova.sources.web.http.cookies import Cookies
 from scova.sources.web.http.network import Guard, Network, PrivateAddress, proxy_for
 from scova.sources.web.http.pace import Pace, Politeness
 from scova.sources.web.walking.backlog import Backlog
@@ -36,7 +38,6 @@ _MAX_CONNECT_SECONDS = 10
 _MAX_FAILURES_WITH_RETRIES = 10
 _MAX_DRAINED_BYTES = 64 << 10  # reading an unwanted body up to this size is cheaper than a new connection
 _MAX_HEADER_BYTES = 64 << 10
-_MAX_COOKIES = 50
 _PASSING = (408, 429, 500, 502, 503, 504)
 _NO_HEADERS: Mapping[str, str] = {}
 
@@ -52,7 +53,7 @@ class _Origin:
     pace: Pace
     proxy: URL | None
     headers: dict[str, str]
-    cookies: dict[str, str] = field(default_factory=dict)
+    cookies: Cookies
     given_up: Skipped | None = None
 
 
@@ -69,6 +70,9 @@ class Client:
     def __init__(self, source: Source, network: Network | None = None) -> None:
         self._source, self._network = source, network or Network()
         self._secrets = _secret_headers(source)
+        self._cookies = Cookies()
+        # What a site sets in answer to a login is as secret as that login, whatever Domain it is given.
+        self._own_cookies = Cookies(self._secrets.pop("Cookie", "")) if source.has_login else self._cookies
         self._origins: dict[str, _Origin] = {}
         self.backlog = Backlog()
 
@@ -79,7 +83,8 @@ class Client:
         named += [URL(url).raw_host or "" for url in source.sitemaps]
         self._guard = Guard(self._network.resolver(), start_host, host_matcher(named))
         self._politeness = Politeness.shared()
-        connector = self._network.connector(resolver=self._guard, ssl=self._tls, limit=0, keepalive_timeout=5)
+        tls = self._tls if source.ca_file else True  # a bad file is refused before any request
+        connector = self._network.connector(resolver=self._guard, ssl=tls, limit=0, keepalive_timeout=5)
         self._session = aiohttp.ClientSession(
             connector=connector,
             headers={
@@ -101,16 +106,8 @@ class Client:
     def pace(self, origin: str) -> Pace:
         return self._origin(origin).pace
 
-    def accept_cookies(self, response: Response) -> None:
-        """Send this response's cookies to its origin from now on."""
-        origin = self._origin(origin_of(response.url))
-        if not origin.cookies and "Cookie" in origin.headers:
-            origin.cookies = dict(pair.strip().partition("=")[::2] for pair in origin.headers["Cookie"].split(";"))
-        for line in response.headers.getall("Set-Cookie", ()):
-            name, _, value = line.partition(";")[0].strip().partition("=")
-            if line.isascii() and line.isprintable() and (name in origin.cookies or len(origin.cookies) < _MAX_COOKIES):
-                origin.cookies[name] = value
-                origin.headers["Cookie"] = "; ".join(map("=".join, origin.cookies.items()))
+    def cookies_for(self, url: str) -> str:
+        return self._origin(origin_of(url)).cookies.header(url)
 
     async def get(
         self,
@@ -186,6 +183,8 @@ class Client:
         self, origin: _Origin, url: str, wants_body: WantsBody, headers: Mapping[str, str], cut_at_bytes: int | None
     ) -> Response:
         target, headers = URL(url, encoded=True), {**origin.headers, **headers}
+        if cookies := origin.cookies.header(url):
+            headers["Cookie"] = cookies
         if origin.pace.should_hang_up():
             headers["Connection"] = "close"
         body = None
@@ -193,11 +192,15 @@ class Client:
             async with asyncio.timeout(self._source.timeout_seconds) as clock:
                 await self._guard.check(target.raw_host or "", by_proxy=origin.proxy is not None)
                 started = time.monotonic()
-                request = self._session.get(target, headers=headers, proxy=origin.proxy, allow_redirects=False)
+                tls = self._tls if url.startswith("https:") else True
+                request = self._session.get(target, headers=headers, proxy=origin.proxy, allow_redirects=False, ssl=tls)
                 async with request as answer:
                     if (status := answer.status) not in _PASSING:
                         origin.pace.window.answered(time.monotonic() - started)
-                    media_type = "" if status == 304 else media_type_of(answer.headers.get("Content-Type"), url)
+                    if "Set-Cookie" in answer.headers:
+                        origin.cookies.accept(target, answer.headers.getall("Set-Cookie"))
+                    name = download_name(answer.headers.get("Content-Disposition"))
+                    media_type = "" if status == 304 else media_type_of(answer.headers.get("Content-Type"), url, name)
                     if 200 <= status < 300 and wants_body(url, media_type):
                         body = self._empty_body(answer, cut_at_bytes)
                         await self._fill(body, answer.content, clock)
@@ -207,7 +210,7 @@ class Client:
             while body and body.is_on_disk and self.backlog.is_full:
                 await self.backlog.until_it_shrinks()
             location = resolve_location(url, answer.headers.get("Location")) if status in REDIRECTS else None
-            return Response(url, status, answer.headers, media_type, body.whole() if body else None, location)
+            return Response(url, status, answer.headers, media_type, body.whole() if body else None, location, name)
         finally:
             if body:
                 body.close()
@@ -235,12 +238,13 @@ class Client:
             proxy = proxy_for(URL(name, encoded=True), source.proxy)
             self._guard.proxies.update([proxy.raw_host or ""] if proxy else [])
             pace = self._politeness.pace(name.partition("://")[2], source.connections, source.rate)
-            self._origins[name] = _Origin(pace, proxy, dict(self._secrets) if is_own(name, source) else {})
+            secrets, cookies = (self._secrets, self._own_cookies) if is_own(name, source) else ({}, self._cookies)
+            self._origins[name] = _Origin(pace, proxy, secrets, cookies)
         return self._origins[name]
 
     @cached_property
-    def _tls(self) -> ssl.SSLContext | bool:
-        return tls_context(self._source.ca_file) if self._source.ca_file else True
+    def _tls(self) -> ssl.SSLContext:
+        return tls_context(self._source.ca_file)
 
 
 def retry_after_seconds(headers: Mapping[str, str]) -> float | None:

@@ -3,6 +3,7 @@
 import socket
 import urllib.request
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from ipaddress import IPv6Address, ip_address, ip_network
 
@@ -89,7 +90,7 @@ def proxy_for(url: URL, setting: str | None) -> URL | None:
     if setting == "none":
         return None
     text = reveal(setting) if setting else urllib.request.getproxies().get(url.scheme)
-    if not text or (not setting and urllib.request.proxy_bypass(url.host_port_subcomponent or "")):
+    if not text or (not setting and _bypasses_proxy(url)):
         return None
     try:
         proxy = URL(text if "://" in text else f"http://{text}")
@@ -99,6 +100,16 @@ def proxy_for(url: URL, setting: str | None) -> URL | None:
         where = "the proxy setting" if setting else f"{url.scheme}_proxy in the environment"
         raise SourceError(f"{where} is not an http:// or https:// proxy; correct it, or crawl with --proxy none")
     return proxy
+
+
+def _bypasses_proxy(url: URL) -> bool:
+    """As curl reads `no_proxy`: an entry such as 10.0.0.0/8 covers a host that is written as an address in it."""
+    if _is_literal(host := url.host or ""):
+        for entry in urllib.request.getproxies().get("no", "").replace(",", " ").split():
+            with suppress(ValueError):
+                if ip_address(host) in ip_network(entry, strict=False):
+                    return True
+    return bool(urllib.request.proxy_bypass(url.host_port_subcomponent or ""))
 
 
 def _is_literal(host: str) -> bool:

@@ -1,12 +1,13 @@
 """What do robots.txt and the X-Robots-Tag headers allow?"""
 
 import re
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from protego import Protego
 
-from scova.pages.directives import robot_directives
+from scova.pages.directives import UNAVAILABLE_AFTER, robot_directives, unavailable_after
 from scova.sources.outcomes import Reason, Response, Skipped
 from scova.sources.web.http.lines import text_lines
 
@@ -40,12 +41,6 @@ class Robots:
         return list(self.rules.sitemaps) if self.rules else []
 
 
-def product_token(user_agent: str) -> str:
-    """The name that robots rules know a User-Agent by."""
-    match = re.search(r"(?:compatible; *)([A-Za-z_-]+)", user_agent) or re.search(r"([A-Za-z_-]+)", user_agent)
-    return match[1].lower() if match else "scova"
-
-
 def robots_policy(answer: Response | Skipped, token: str) -> Robots:
     """RFC 9309: a file that does not exist allows everything, and one that cannot be had allows nothing."""
     if isinstance(answer, Skipped):
@@ -72,14 +67,20 @@ def stored_robots(status: int, body: bytes | None, token: str) -> Robots:
 
 
 def header_directives(values: Iterable[str], token: str) -> frozenset[str]:
-    """Those of noindex, nofollow and nosnippet that any X-Robots-Tag header gives to every robot or to ours."""
+    """Those of noindex, nofollow and nosnippet that any X-Robots-Tag header gives to every robot or to ours.
+
+    An `unavailable_after` that has passed is a noindex, and any other is among them.
+    """
     found: set[str] = set()
     for value in values:
         applies = True
-        for part in value.lower().split(","):
+        for part in re.split(r",(?!\s*\d)", value.lower()):  # a comma before a digit is inside a date
             name, colon, rest = (text.strip() for text in part.partition(":"))
             if colon and name not in _TAKE_A_VALUE and " " not in name:
                 applies, part = name in (token, "robots", "*"), rest
             if applies:
                 found |= robot_directives(part)
-    return frozenset(found & {"noindex", "nofollow", "nosnippet"})
+    obeyed = found & {"noindex", "nofollow", "nosnippet"}
+    if (deadline := unavailable_after(found)) is not None:
+        obeyed.add("noindex" if deadline <= time.time() else f"{UNAVAILABLE_AFTER}{deadline}")
+    return frozenset(obeyed)

@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
-from urllib.parse import unquote_to_bytes
+from dataclasses import replace
+from urllib.parse import unquote_to_bytes, urlsplit
 
 from scova.sources.outcomes import Reason, Skipped
 from scova.sources.settings.hosts import host_matcher
 from scova.sources.settings.source import Source
+from scova.sources.urls import origin_of, site_of
 from scova.store.privacy.patterns import Patterns
 
 MAX_URL_CHARS = 2048
@@ -16,17 +18,22 @@ MAX_REPEATS_OF_A_PART = 4
 
 _OUTSIDE = Skipped(Reason.OUTSIDE, "on another host")
 _ABOVE = Skipped(Reason.OUTSIDE, "outside the start folder")
+_PAGE_NAME = re.compile(r"(?<=/)[^/]*\.(?:s?html?|php|aspx?|jsp|cgi|pl|cfm|do)$", re.IGNORECASE)
 _LOGOUT = re.compile(r"\b(?:log|sign)[-_]?(?:out|off)(?:\.(?:php|aspx?|jsp|do|cgi))?(?:$|[/?&])", re.IGNORECASE)
 
 
 class Scope:
-    """The host and folder where the start URL landed, the further hosts, and the owner's patterns."""
+    """The host and folder where the start URL landed, the further hosts, and the owner's patterns.
+
+    `top` is that `folder`, or the start URL's own if it only redirected to somewhere below.
+    """
 
     def __init__(self, source: Source, landing: str) -> None:
         self.landing = landing
         address = landing.partition("?")[0]
         self.folder = address[: address.rfind("/") + 1]
-        scheme, _, place = self.folder.partition("://")
+        self.top = _top(source.location, self.folder)
+        scheme, _, place = self.top.partition("://")
         self._host = place.partition("/")[0]
         has_port = ":" in self._host.rpartition("]")[2]
         self._prefixes = tuple(f"{each}://{place}" for each in ([scheme] if has_port else ["http", "https"]))
@@ -71,6 +78,27 @@ class Scope:
                 self._further_hosts.clear()
             self._further_hosts[host] = self._is_further_host(host)
         return self._further_hosts[host]
+
+
+class HostScopes:
+    """Outside the start folder too, what is excluded or would end the login is never asked for."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._scopes: dict[str, Scope] = {}
+
+    def judge(self, url: str, beside: str) -> Skipped | None:
+        """Why `url` is not asked for, if the whole host of `beside` may be."""
+        if (origin := origin_of(beside)) not in self._scopes:
+            self._scopes[origin] = Scope(replace(self._source, include=()), origin + "/#")
+        return self._scopes[origin].judge(url)
+
+
+def _top(start: str, folder: str) -> str:
+    """The folder of `/docs` is `/docs/`, and that of `/index.php` is `/`."""
+    path = _PAGE_NAME.sub("", urlsplit(start).path).removesuffix("/") + "/"
+    is_below = site_of(start) == site_of(folder) and urlsplit(folder).path.startswith(path)
+    return origin_of(folder) + path if is_below else folder
 
 
 def _spirals(url: str) -> bool:

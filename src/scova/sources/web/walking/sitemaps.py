@@ -1,12 +1,14 @@
 """Which pages do a site's sitemaps list, and when did they change?"""
 
 import asyncio
+import re
 from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from xml.parsers import expat
 
-from scova.sources.outcomes import Reason, Skipped, refusal
+from scova.pages.documents.kinds import HTML
+from scova.sources.outcomes import FAILURES, Reason, Skipped, refusal
 from scova.sources.urls import resolve_location
 from scova.sources.web.http.body import GZIP_MAGIC, BadBody, ResponseBody
 from scova.sources.web.http.fetcher import Fetcher, is_web
@@ -17,16 +19,29 @@ MAX_SITEMAPS = 5000
 MAX_NESTING = 3
 
 _XML_STARTS = (b"<", b"\xff\xfe<\0", b"\xfe\xff\0<")
+# By the root element: how deep its entries lie, and which of their children give the URL and the time of the last
+# change. RSS tells only when an item was published.
+_FORMATS = {
+    "urlset": (1, "loc", "lastmod"),
+    "sitemapindex": (1, "loc", "lastmod"),
+    "feed": (1, "link", "updated"),
+    "rss": (2, "link", ""),
+    "rdf": (1, "link", ""),
+}
+_CDATA_OR_RAW_AMPERSAND = re.compile(
+    rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)", re.S
+)
 
 
 @dataclass
 class Sitemap:
     pages: dict[str, str] = field(default_factory=dict)  # URL -> lastmod, as written or empty
     sitemaps: list[str] = field(default_factory=list)
+    damage: str = ""  # why it could be read only in part
 
 
 def parse_sitemap(data: bytes, url: str) -> Sitemap:
-    """An XML sitemap or index, or a list with a URL a line; gzipped or not. Raises ValueError with the cause."""
+    """An XML sitemap or index, a feed, or a list with a URL a line; gzipped or not. Raises ValueError."""
     if data.startswith(GZIP_MAGIC):
         try:
             with ResponseBody("gzip", MAX_SITEMAP_BYTES) as body:
@@ -36,7 +51,10 @@ def parse_sitemap(data: bytes, url: str) -> Sitemap:
             raise ValueError(problem.skipped.detail) from None
     data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
     if data.startswith(_XML_STARTS):
-        return _XmlSitemap(url).read(data)
+        found = _XmlSitemap(url).read(data)
+        if found.damage and b"&" in data and data.startswith(b"<") and b"\0" not in data[:2]:
+            return _XmlSitemap(url).read(_CDATA_OR_RAW_AMPERSAND.sub(lambda match: match[1] or b"&amp;", data))
+        return found
     lines = [line for line in text_lines(data) if is_web(line.lower())]
     if data and not lines:
         raise ValueError("it is neither XML nor a list of URLs")
@@ -49,6 +67,7 @@ class _XmlSitemap:
         self._open: list[str] = []
         self._text: list[str] = []
         self._entry: dict[str, str] = {}
+        self._depth, self._url_name, self._time_name = 0, "", ""
 
     def read(self, data: bytes) -> Sitemap:
         parser = expat.ParserCreate()
@@ -59,29 +78,36 @@ class _XmlSitemap:
         try:
             parser.Parse(data, True)
         except (expat.ExpatError, LookupError) as error:
-            raise ValueError(f"it is not valid XML: {error}") from None
+            self._found.damage = f"it is not valid XML: {error}"
+            if not self._depth:
+                raise ValueError(self._found.damage) from None
         return self._found
 
     def _refuse_entity(self, *declaration: object) -> None:
         raise ValueError("it declares XML entities")
 
-    def _start(self, name: str, attributes: object) -> None:
-        self._open.append(name.rpartition(":")[2].lower())
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
+        self._open.append(name := name.rpartition(":")[2].lower())
         self._text.clear()
-        if self._open[0] not in ("urlset", "sitemapindex") or len(self._open) > 50:
+        if self._open[0] not in _FORMATS or len(self._open) > 50:
             raise ValueError("it is not a sitemap")
+        if len(self._open) == 1:
+            self._depth, self._url_name, self._time_name = _FORMATS[name]
+        elif name == "link" and attributes.get("rel", "alternate") == "alternate":  # Atom
+            self._text.append(attributes.get("href", "") if self._open[0] == "feed" else "")
 
     def _end(self, name: str) -> None:
         name = self._open.pop()
-        if len(self._open) == 2:  # deeper ones belong to images and videos
-            self._entry.setdefault(name, "".join(self._text).strip())
-        elif len(self._open) == 1:
+        if len(self._open) == self._depth + 1:  # deeper ones belong to images and videos
+            if text := "".join(self._text).strip():
+                self._entry.setdefault(name, text)
+        elif len(self._open) == self._depth:
             entry, self._entry = self._entry, {}
-            if (url := resolve_location(self._url, entry.get("loc"))) and is_web(url):
+            if (url := resolve_location(self._url, entry.get(self._url_name))) and is_web(url):
                 if name == "sitemap":
                     self._found.sitemaps.append(url)
-                else:
-                    self._found.pages[url] = entry.get("lastmod", "")[:40]
+                elif name not in ("channel", "image", "textinput"):
+                    self._found.pages[url] = entry.get(self._time_name, "")[:40]
 
 
 class Sitemaps:
@@ -113,11 +139,17 @@ class Sitemaps:
                 self.read.add(url)
                 self._on_pages(url, found.pages)
                 waiting.extend((child, url, level + 1) for child in found.sitemaps[:MAX_SITEMAPS])
+                if found.damage:
+                    self.failed.add(url)
+                    detail = (
+                        f"sitemap read only in part ({len(found.pages) + len(found.sitemaps):,} URLs): {found.damage}"
+                    )
+                    self._on_problem(url, Skipped(Reason.SITEMAP, detail), referrer or "")
                 continue
             if found.reason not in (Reason.NOT_FOUND, Reason.OUTSIDE, Reason.ROBOTS):
                 self.failed.add(url)
-            if referrer is not None:
-                self._on_problem(url, Skipped(Reason.SITEMAP, f"sitemap not read: {found.detail}"), referrer)
+            if referrer is not None or found.reason in (*FAILURES, Reason.TOO_LARGE, Reason.UNREADABLE):
+                self._on_problem(url, Skipped(Reason.SITEMAP, f"sitemap not read: {found.detail}"), referrer or "")
 
     async def _one(self, url: str) -> Sitemap | Skipped:
         answer = await self._fetcher.follow(url, judge=self._judge)
@@ -128,4 +160,5 @@ class Sitemaps:
         try:
             return await asyncio.to_thread(parse_sitemap, answer.body, answer.url)
         except ValueError as problem:
-            return Skipped(Reason.SITEMAP, str(problem))
+            # Some sites send a page for whatever is missing.
+            return Skipped(Reason.SITEMAP if answer.media_type == HTML else Reason.UNREADABLE, str(problem))

@@ -162,8 +162,8 @@ class Walk:
         if self._source.depth is None and scope.covers_host(origin + "/"):
             await self.sitemaps.explore(_resolved(origin + "/", declared), origin + "/robots.txt")
             guesses = [] if declared else [origin + "/sitemap.xml"]
-            has_own_folder = is_first and scope.folder != origin + "/"
-            await self.sitemaps.explore(guesses + [scope.folder + "sitemap.xml"] * has_own_folder, None)
+            folders = [folder for folder in (scope.top, scope.folder) if is_first and folder != origin + "/"]
+            await self.sitemaps.explore(guesses + [folder + "sitemap.xml" for folder in folders], None)
 
     def _judge_sitemap(self, url: str) -> Skipped | None:
         if self._scope.covers_host(url) or url in _resolved(self._scope.folder, self._source.sitemaps):

@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
+from scova.pages.directives import robot_name_of
 from scova.sources.outcomes import Reason, Skipped
 from scova.sources.settings.source import Source
 from scova.sources.trees.folder.closed.directives import read_directives
 from scova.sources.trees.folder.closed.htaccess import Rules
 from scova.sources.trees.folder.closed.permissions import Permissions, why_closed
-from scova.sources.web.http.robots import MAX_ROBOTS_BYTES, Robots, product_token, stored_robots
+from scova.sources.web.http.robots import MAX_ROBOTS_BYTES, Robots, stored_robots
 
 
 class Way(NamedTuple):
@@ -39,7 +40,7 @@ class Gate:
         if source.private and self.start.rules:
             self.start = self.start._replace(rules=self.start.rules.admitted())
         if self._base_path == "/" and (robots_file := self._root / "robots.txt").is_file():
-            self._robots = _read_robots(robots_file, product_token(source.user_agent or ""))
+            self._robots = _read_robots(robots_file, robot_name_of(source.user_agent))
 
     def _served_folders(self) -> list[tuple[Path, str]]:
         """The top folder and its URL's path, after those above it that the base URL names too."""
