@@ -44,7 +44,7 @@ class Job(Workspace):
     """`notes` are warnings for the summary and for status."""
 
     def __init__(self, source: Source, catalog: Catalog, workers: Workers, progress: Progress | None = None) -> None:
-        super().__init__(catalog, workers, Selectors(source.keep, source.drop))
+        super().__init__(catalog, workers, Selectors(source.keep, source.drop, source.field))
         self.source, self.robot_name = source, robot_name_of(source.user_agent)
         self.progress = progress or Progress(source.location)
         self.notes: list[str] = []

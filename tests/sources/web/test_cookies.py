@@ -46,7 +46,7 @@ def test_start_page_behind_a_cookie_check(web):
 def test_link_check_passes_a_cookie_check(web):
     web.article("/", "/a")
     gate(web, "/a")
-    assert scova.check(web.url("/")).ok
+    assert scova.check(web.url("/")).broken == ()
     assert "/check" in web.paths
 
 

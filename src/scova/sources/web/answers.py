@@ -9,10 +9,11 @@ import re
 import time
 from collections.abc import Mapping
 
-from scova.indexing.fetched import Fetched, ReadPage, Unreadable
+from scova.indexing.fetched import Fetched, HeaderLinks, ReadPage, Unreadable
 from scova.indexing.reading import digest
 from scova.pages.documents.kinds import Kind, kind_of
 from scova.sources.given_dates import listed_time
+from scova.sources.headers import header_links
 from scova.sources.job import Job
 from scova.sources.outcomes import Reason, Response, Skipped
 from scova.sources.policy import decisions, hits
@@ -119,7 +120,7 @@ class AnswerRecorder(Visitor):
             self.known.put(self._stamped(visit, response, old))
         elif response and (visit.lastmod or old.lastmod):
             self.known.set_checked(visit.url, visit.lastmod, int(time.time()))
-        if not old.is_searchable:
+        if old.role != UrlRole.PAGE:
             self.refused(visit.url, why_no_hit(old), visit.referrer)
         return self._follow_stored(visit, old)
 
@@ -130,6 +131,7 @@ class AnswerRecorder(Visitor):
         if "noindex" in known.directives:
             self._set_aside(visit, old, known._replace(role=UrlRole.IGNORED, title=Reason.NOINDEX, todo=None))
         else:
+            self.refused(visit.url, why_no_hit(known), visit.referrer)
             self.known.put(known._replace(digest=old.digest) if old and old.role == UrlRole.FILE else known)
 
     async def read(self, batch: list[tuple[Visit, Response]]) -> None:
@@ -293,13 +295,27 @@ class AnswerRecorder(Visitor):
     def _is_same(self, old: Known, response: Response) -> bool:
         if old.todo == Todo.REFETCH or old.directives != self._directives(response):
             return False
+        if (links := _header_links(response)) and not {*links.urls} <= {
+            old.url,
+            *self.known.unpack_links(old.links)[0],
+        }:
+            return False
         return old.digest == digest(response.body or b"")
 
     def _fetched(self, visit: Visit, response: Response) -> Fetched:
         modified = listed_time(visit.lastmod, self._started) or response.modified
         nosnippet = "nosnippet" in self._directives(response)
         charset = self.job.source.encoding or response.charset
-        return Fetched(response.url, response.body or b"", response.media_type, charset, modified, nosnippet)
+        return Fetched(
+            response.url,
+            response.body or b"",
+            response.media_type,
+            charset,
+            modified,
+            nosnippet,
+            file_name=response.download_name,
+            header_links=_header_links(response),
+        )
 
     def _stamped(self, visit: Visit, response: Response, known: Known) -> Known:
         etag, last_modified = validators_of(response)
@@ -319,9 +335,15 @@ class AnswerRecorder(Visitor):
 def why_no_hit(known: Known) -> Skipped:
     if known.role == UrlRole.IGNORED:
         return Skipped(Reason(known.title), _IGNORED[Reason(known.title)])
+    if known.role == UrlRole.FILE:
+        return Skipped(Reason.NAME_ONLY, f"{known.title} is of a kind that is not read; it is found by its name")
     if known.role == UrlRole.COPY:
         return Skipped(Reason.DUPLICATE, f"the same as {known.same_as}")
     return Skipped(Reason.REDIRECT, f"to {known.same_as}")
+
+
+def _header_links(response: Response) -> HeaderLinks | None:
+    return header_links(response.url, response.headers.getall("Link", ()), response.headers.get("Refresh"))
 
 
 def _with_more(page: ReadPage, more: set[str]) -> tuple[str, str]:
