@@ -1,10 +1,13 @@
 """What can come of asking for a URL?"""
 
+import time
 from dataclasses import dataclass
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from enum import StrEnum
 from typing import TYPE_CHECKING
+
+from scova.sources.given_dates import served_time
 
 if TYPE_CHECKING:
     from multidict import CIMultiDictProxy
@@ -88,7 +91,12 @@ class Response:
 
     @property
     def modified(self) -> int | None:
-        return http_date(self.headers.get("Last-Modified"))
+        return changed_at(self.headers.get("Last-Modified"), self.headers.get("Date"))
+
+
+def changed_at(last_modified: str | None, date: str | None) -> int | None:
+    """From the two headers of these names."""
+    return served_time(http_date(last_modified), http_date(date) or time.time())
 
 
 def http_date(text: str | None) -> int | None:

@@ -19,7 +19,15 @@ from scova.pages.directives import robot_name_of
 from scova.pages.documents.kinds import Kind, file_name_of, kind_of, media_type_of
 from scova.sources.headers import download_name, header_links
 from scova.sources.job import Job
-from scova.sources.outcomes import MAX_REDIRECTS, REDIRECTS, TEMPORARY_REDIRECTS, Reason, Skipped, http_date, refusal
+from scova.sources.outcomes import (
+    MAX_REDIRECTS,
+    REDIRECTS,
+    TEMPORARY_REDIRECTS,
+    Reason,
+    Skipped,
+    changed_at,
+    refusal,
+)
 from scova.sources.placeholders import file_placeholder
 from scova.sources.policy import decisions, hits
 from scova.sources.policy.error_pages import asks_for_password
@@ -238,7 +246,7 @@ class _Archive(Holder):
         response = recorded_answer(record, record.reader.read(max(item.size, _MAX_HEAD_BYTES)))
         name = _download_name(response)
         media_type = media_type_of(response.getheader("Content-Type"), item.url, name)
-        modified = http_date(response.getheader("Last-Modified"))
+        modified = changed_at(response.getheader("Last-Modified"), response.getheader("Date"))
         if kind_of(media_type) is Kind.UNREAD:
             return file_placeholder(item.url, name or file_name_of(item.url), response.length or 0, modified)
         try:
