@@ -4,11 +4,12 @@ import re
 
 import numpy as np
 
-from scova.columns.types import Ints, Mask
+from scova.columns.types import Ints
 from scova.pages.content.blocks import blocks_within
 from scova.pages.content.inner.markup import (
     NO_TEXT,
     block_at,
+    is_among,
     is_named,
     says,
     text_of_blocks,
@@ -22,25 +23,21 @@ from scova.pages.model import Pages, Zone
 _EDITS_OR_ANSWERS = re.compile(
     r' href="(?![^"]*redlink)[^"]*(?:[?;](?:(?:ve)?action|do)=edit\b|[?;]replyto\w*=|/edit/[^"]+\.(?:mdx?|rst|adoc)")'
 )
-_MAY_EDIT = re.compile(r' href="[^"]*[/=]edit\b')
+_MAY_EDIT = re.compile(r' href="[^"]*(?:[/=]edit\b|[?;]replyto)')
 _EDIT_WORDS = re.compile(r"\W*edit(?: (?:this page|page|source))?(?: on \w+)?\W*", re.I)
 _SHARES = re.compile(
     r' href="(?:mailto:\?|[^"]*[?;]share=[a-z]|[^"?]*\b(?:share|intent|submit|send|pin/create)[^"?]*\?[^"]*=http)'
 )
 _TURNS_PAGE = re.compile(r' rel="(?:prev|previous|next)"')
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _MAX_ROW_BYTES, _MAX_PAGER_BYTES = 200, 400
 _LEVELS = 5
 
 
-def find_actions(survey: Survey, links: Ints) -> Ints:
-    """`links` are those whose address has a query or a telling folder."""
-    if not len(links):
+def find_edit_links(survey: Survey, links: Ints) -> Ints:
+    """Those of the links that edit or answer, alone in a block or after a heading's words. In a sentence they stay."""
+    if not len(links := links[says(survey.pages, links, _MAY_EDIT)]):
         return NO_TEXT
-    return np.concatenate([_edit_links(survey, links), _share_rows(survey, links)], 1)
-
-
-def _edit_links(survey: Survey, links: Ints) -> Ints:
-    """Alone in a block, or after a heading's words. In a sentence they stay."""
     pages, blocks = survey.pages, block_at(survey.pages, links)
     plain = survey.sizes.take(blocks) - survey.link_bytes.take(blocks)
     is_heading = survey.zones.take(blocks) == Zone.HEADING
@@ -48,7 +45,7 @@ def _edit_links(survey: Survey, links: Ints) -> Ints:
     wanted |= is_heading & (pages.text_start.take(links) > pages.block_start.take(blocks))
     links, blocks = links[wanted], blocks[wanted]
     found = says(pages, links, _EDITS_OR_ANSWERS)
-    unsure = ~found & says(pages, links, _MAY_EDIT)
+    unsure = ~found
     found[unsure] = [
         bool(_EDIT_WORDS.fullmatch(pages.text_between(*it))) for it in text_of_elements(pages, links[unsure]).T
     ]
@@ -58,19 +55,19 @@ def _edit_links(survey: Survey, links: Ints) -> Ints:
 def _with_brackets(pages: Pages, stretches: Ints, limits: Ints) -> Ints:
     starts, ends = stretches.clip(*limits)
     for _ in range(SEPARATOR_BYTES):
-        starts -= (starts > limits[0]) & _is_among(pages, starts - 1, b"[( |")
-        ends += (ends < limits[1]) & _is_among(pages, ends, b"]) |")
+        starts -= (starts > limits[0]) & is_among(pages, starts - 1, b"[( |")
+        ends += (ends < limits[1]) & is_among(pages, ends, b"]) |")
     return np.stack([starts, ends])
 
 
-def _is_among(pages: Pages, places: Ints, marks: bytes) -> Mask:
-    return (pages.text.take(places, mode="clip")[:, None] == np.frombuffer(marks, np.uint8)).any(1)
+def find_share_rows(survey: Survey, links: Ints, values: Ints) -> Ints:
+    """The widest element around a link to share that holds a label at most, and links that are mostly such.
 
-
-def _share_rows(survey: Survey, links: Ints) -> Ints:
-    """The widest element around a link to share that holds a label at most, and links that are mostly such."""
+    `values` are the elements with the page's date, author and tags, which may stand in one line with those links.
+    """
     pages = survey.pages
-    sharing = links[says(pages, links, _SHARES)]
+    if not len(sharing := links[says(pages, links, _SHARES)]):
+        return NO_TEXT
     around, found = sharing, [NO_TEXT]
     for _ in range(_LEVELS):
         if not len(around):
@@ -79,10 +76,13 @@ def _share_rows(survey: Survey, links: Ints) -> Ints:
         first, last = blocks_within(pages, around)
         last = np.maximum(first, last)
         size, edges = survey.size.within(first, last), np.stack([around, pages.end.take(around)])
-        shares, every = (np.diff(it.searchsorted(edges), axis=0)[0] for it in (sharing, survey.link_elements))
+        shares, every, own = (
+            np.subtract(*it.searchsorted(edges[::-1])) for it in (sharing, survey.link_elements, values)
+        )
         is_row = (size <= _MAX_ROW_BYTES) & (survey.statements.within(first, last) == 0) & (2 * shares >= every)
         is_row &= size - survey.linked.within(first, last) <= LABEL_BYTES + SEPARATOR_BYTES * every
-        is_row &= ~is_named(pages, around, "html", "body", "main", "article")
+        is_row &= (own == 0) & ~is_named(pages, around, "html", "body", "main", "article")
+        is_row[is_row] = [not _YEAR.search(pages.text_between(*it)) for it in text_of_elements(pages, around[is_row]).T]
         around, first, last = around[is_row], first[is_row], last[is_row]
         # Past the first element with a label, more words would be the page's own.
         filled = last > first

@@ -4,11 +4,11 @@ import numpy as np
 
 from scova.columns.spans import disjoint, ranges
 from scova.columns.types import Bytes, Ints, Mask
-from scova.pages.content.inner.actions import find_actions, find_pagers
+from scova.pages.content.inner.actions import find_edit_links, find_pagers, find_share_rows
 from scova.pages.content.inner.forms import Forms
 from scova.pages.content.inner.gutters import find_gutters
-from scova.pages.content.inner.labels import Bylines, find_print_lines, find_taglines, tagline_texts
-from scova.pages.content.inner.markup import NO_TEXT, block_at
+from scova.pages.content.inner.labels import Bylines, find_print_lines, find_taglines, find_values, tagline_texts
+from scova.pages.content.inner.markup import NO_TEXT, block_at, openings_at
 from scova.pages.content.inner.recurring import Recurring, recurring_keys
 from scova.pages.content.templates.survey import Survey
 from scova.pages.content.verdicts import FIRST_CHROME, BlockReason
@@ -25,7 +25,9 @@ def learn_recurring(survey: Survey, chrome: Mask) -> tuple[int, ...]:
     is_content = ~chrome & (survey.zones != Zone.TITLE)
     if not is_content.any():
         return ()
-    bylines = Bylines(survey, is_content, np.union1d(*_telling_links(survey, is_content)))
+    bylines = Bylines(
+        survey, is_content, find_values(survey, is_content, np.union1d(*_telling_links(survey, is_content)))
+    )
     labels = np.concatenate([bylines.texts(), tagline_texts(survey, is_content)], 1)
     keys = [
         recurring_keys(survey, chrome, texts, share)
@@ -41,15 +43,21 @@ def drop_inner_chrome(survey: Survey, reasons: Bytes, recurring: Recurring | Non
     if not is_content.any():
         return NO_TEXT
     by_address, by_rel = _telling_links(survey, is_content)
+    values = find_values(survey, is_content, np.append(by_address, by_rel))
+    actions = [
+        find_edit_links(survey, by_address),
+        find_share_rows(survey, by_address, values),
+        find_pagers(survey, by_rel),
+    ]
     labels = [
-        Bylines(survey, is_content, np.append(by_address, by_rel)).chrome(recurring),
+        Bylines(survey, is_content, values).chrome(recurring),
         find_taglines(survey, is_content, recurring),
         find_print_lines(survey, is_content),
     ]
     muted = [NO_TEXT]
     for reason, found in (
         (BlockReason.FORM, [Forms(survey, is_content).chrome(recurring)]),
-        (BlockReason.ACTION, [find_actions(survey, by_address), find_pagers(survey, by_rel)]),
+        (BlockReason.ACTION, actions),
         (BlockReason.LABEL, labels),
         (BlockReason.LINE_NUMBERS, [find_gutters(pages)]),
     ):
@@ -69,15 +77,11 @@ def drop_inner_chrome(survey: Survey, reasons: Bytes, recurring: Recurring | Non
 
 def _telling_links(survey: Survey, is_content: Mask) -> tuple[Ints, Ints]:
     """The content's few links that are worth reading: short ones with a query or a telling folder; those with `rel`."""
-    pages, openings = survey.pages, survey.pages.openings
-    slashes = np.flatnonzero(openings.data[:-3] == ord("/"))
-    folders = np.ndarray(len(openings.data) - 3, "<u4", openings.data, strides=(1,))[slashes]
-    places = np.append(
-        slashes[(folders == _TELLING_FOLDERS[:, None]).any(0)], np.flatnonzero(openings.data == ord("?"))
-    )
-    is_telling = np.zeros(len(openings), np.bool_)
-    is_telling[openings.offsets.searchsorted(places, "right") - 1] = True
-    link_openings = pages.opening.take(survey.link_elements)
+    pages, data = survey.pages, survey.pages.openings.data
+    slashes = np.flatnonzero(data[:-3] == ord("/"))
+    folders = np.ndarray(len(data) - 3, "<u4", data, strides=(1,))[slashes]
+    places = np.append(slashes[(folders == _TELLING_FOLDERS[:, None]).any(0)], np.flatnonzero(data == ord("?")))
+    is_telling, link_openings = openings_at(pages, places), pages.opening.take(survey.link_elements)
     by_address, by_rel = (
         survey.link_elements[wanted.take(link_openings)] for wanted in (is_telling, survey.attributes.having("rel"))
     )

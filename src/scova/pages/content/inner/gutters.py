@@ -29,6 +29,8 @@ def find_gutters(pages: Pages) -> Ints:
     named = is_named(pages, elements, "span", "a", "td", "pre")
     named[named] = says(pages, elements[named], _NAMED_AS_GUTTER)
     is_pre = is_named(pages, elements, "pre")
+    if not (named | is_pre).any():
+        return NO_TEXT
     found = named & ~is_pre
     # Code may itself be a run of numbers, in a `pre` whose class asks for line numbers.
     found[is_pre] = _precedes_code(pages, elements[is_pre]) & (named[is_pre] | _fills_cell(pages, elements[is_pre]))

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from scova.columns.spans import intern_keys, ranges
+from scova.columns.spans import found_in, ranges
 from scova.columns.types import Ints, Mask
 from scova.pages.content.hints import Hint, hints_of
 from scova.pages.content.inner.markup import (
@@ -16,6 +16,7 @@ from scova.pages.content.inner.markup import (
     as_stretches,
     block_at,
     is_named,
+    openings_at,
     page_of_blocks,
     says,
     text_of_blocks,
@@ -30,6 +31,7 @@ _VALUE_LINK = re.compile(
     r' rel="[^"]*\b(?:author|tag|category)\b| href="[^"]*/(?:tags?|[cC]ategor(?:y|ies)|authors?)[/:]'
 )
 _AUTHOR = re.compile(r' (?:class|itemprop)="[^"]*author')
+_PRINT = re.compile(b"print")
 _FOR_ONE_MEDIUM = re.compile(r' class="[^"]*\b(?:no-?print|print-?(?:only|footer))\b')
 _USUAL_LABEL = re.compile(
     rb"(?:(?:this entry was|posted|published|written|submitted|last|updated|modified|filed|under|categori[sz]ed|"
@@ -47,17 +49,22 @@ _TAGLINE_BLOCKS = 2
 _LINES = ("p", "div", "li", "footer", "header", "address", "section", "article")
 
 
-class Bylines:
-    """The short stretches of text that stand before a value, or in its line. `links` may be values."""
+def find_values(survey: Survey, is_content: Mask, links: Ints) -> Ints:
+    """The content's `time` elements, and those of the links that name an author, a tag or a category."""
+    pages = survey.pages
+    times = pages.elements_named(["time"])
+    return np.sort(np.append(times[is_content.take(block_at(pages, times))], links[says(pages, links, _VALUE_LINK)]))
 
-    def __init__(self, survey: Survey, is_content: Mask, links: Ints) -> None:
+
+class Bylines:
+    """The short stretches of text that stand before a value, or in its line."""
+
+    def __init__(self, survey: Survey, is_content: Mask, values: Ints) -> None:
         self._survey, pages = survey, survey.pages
         self._leading: list[tuple[int, int]] = []
         self._usual: list[tuple[int, int]] = []
-        values = np.append(pages.elements_named(["time"]), links[says(pages, links, _VALUE_LINK)])
-        if not len(values):
+        if not len(values) or not len(lines := self._lines(block_at(pages, values), is_content)):
             return
-        lines = self._lines(block_at(pages, values), is_content)
         # Some themes give each label and each value a block.
         near = self._lines(np.concatenate([lines - 1, lines + 1, lines + 2]), is_content)
         near = near[survey.sizes.take(near) <= LABEL_BYTES]
@@ -74,10 +81,11 @@ class Bylines:
             opens_with_value[row] = last > first and starts[first] == start
             self._read([start, *ends[first:last].tolist()], [*starts[first:last].tolist(), end])
         before = lines[opens_with_value] - 1
-        before = np.setdiff1d(np.intersect1d(before, near), lines)
-        before = before[survey.link_counts.take(before) == 0]
-        for start, end in text_of_blocks(pages, before).T.tolist():
-            self._read([start, end], [end, end])
+        before = before[found_in(near, before) & ~found_in(lines, before)]
+        for block, (start, end) in zip(before.tolist(), text_of_blocks(pages, before).T.tolist(), strict=True):
+            # A link is a value, unless it is such as "Categories:".
+            if not survey.link_counts[block] or pages.text[end - 1] == ord(":"):
+                self._read([start, end], [end, end])
 
     def texts(self) -> Ints:
         return as_stretches(self._leading)
@@ -153,10 +161,15 @@ def find_taglines(survey: Survey, is_content: Mask, recurring: Recurring | None)
 def find_print_lines(survey: Survey, is_content: Mask) -> Ints:
     """Captions that are shown only on paper, or only on the screen, as "Retrieved from" and "From Our Wiki" are."""
     pages = survey.pages
-    classes = survey.classes.take(pages.opening.take(pages.block_element))
-    blocks = np.flatnonzero((classes != 0) & is_content & (survey.zones != Zone.HEADING))
-    kinds, firsts = intern_keys(classes.take(blocks))
-    blocks = blocks[says(pages, pages.block_element.take(blocks.take(firsts)), _FOR_ONE_MEDIUM).take(kinds)]
+    places = [match.start() for match in _PRINT.finditer(pages.openings.data.data)]
+    if not places:
+        return NO_TEXT
+    blocks = np.flatnonzero(
+        openings_at(pages, np.array(places)).take(pages.opening.take(pages.block_element)) & is_content
+    )
+    blocks = blocks[
+        says(pages, pages.block_element.take(blocks), _FOR_ONE_MEDIUM) & (survey.zones[blocks] != Zone.HEADING)
+    ]
     if not len(blocks):
         return NO_TEXT
     sizes, linked = survey.sizes.take(blocks), survey.link_bytes.take(blocks)

@@ -38,7 +38,18 @@ def is_named(pages: Pages, elements: Ints, *names: str) -> Mask:
 
 def says(pages: Pages, elements: Ints, pattern: re.Pattern[str]) -> Mask:
     """Per element: is the pattern in its start tag? Each distinct tag is read once, so choose the elements first."""
-    if not len(elements):
-        return np.zeros(0, np.bool_)
-    openings, which = np.unique(pages.opening.take(elements), return_inverse=True)
-    return np.array([bool(pattern.search(it)) for it in pages.openings.take(openings).tolist()]).take(which)
+    openings = pages.opening.take(elements).tolist()
+    matching = {opening for opening in set(openings) if pattern.search(pages.openings[opening])}
+    return np.array([opening in matching for opening in openings], np.bool_)
+
+
+def openings_at(pages: Pages, places: Ints) -> Mask:
+    """Per distinct start tag: is any of these places among its bytes?"""
+    found = np.zeros(len(pages.openings), np.bool_)
+    found[pages.openings.offsets.searchsorted(places, "right") - 1] = True
+    return found
+
+
+def is_among(pages: Pages, places: Ints, marks: bytes) -> Mask:
+    """Per place in the text: is its byte one of these?"""
+    return (pages.text.take(places, mode="clip")[:, None] == np.frombuffer(marks, np.uint8)).any(1)

@@ -86,14 +86,9 @@ class Survey:
         return Tally(self.is_h1)
 
     @cached_property
-    def classes(self) -> Keys:
-        """Per distinct start tag: a hash of its class, or 0 if it has none."""
-        return self._value_hashes("class")
-
-    @cached_property
     def names(self) -> Keys:
         """Per distinct start tag: a hash of its class and id, or 0 if it has neither."""
-        return mix(self.classes.copy()) + self._value_hashes("id")
+        return mix(self._value_hashes("class")) + self._value_hashes("id")
 
     @cached_property
     def is_landmark(self) -> Mask:
