@@ -11,6 +11,7 @@ from scova.columns.strings import Strings
 from scova.columns.types import Ints, Mask
 from scova.pages.markup import Markup, TreeEdit, regular_markup
 from scova.pages.model import Pages
+from scova.pages.numbering import ends_of_numbers
 from scova.pages.plaintext import text_between_tags
 from scova.pages.tags import Tags, find_tags
 
@@ -58,9 +59,11 @@ def parse(markups: Iterable[Markup | Document], edit: TreeEdit | None = None) ->
     # Style sheets draw links that touch apart, as menus and tag lists.
     links = np.flatnonzero(named({"a"}))
     separates[tags.opened_by[links[1:]][tags.opened_by[links[1:]] == tags.closed_by[links[:-1]] + 1]] = True
+    data = np.frombuffer(markup, np.uint8)
+    separates[ends_of_numbers(data, tags, named({"span"}), named({"time"}))] = True
 
     pre = _outermost(np.flatnonzero(named(_PREFORMATTED_TAGS)), tags)
-    text, places = text_between_tags(np.frombuffer(markup, np.uint8), tags, separates, np.flatnonzero(ends_line), pre)
+    text, places = text_between_tags(data, tags, separates, np.flatnonzero(ends_line), pre)
 
     roots = tags.opened_by.searchsorted(tags.first.searchsorted(offsets_of(np.array([len(b) for b in bodies]))[:-1]))
     text_start = places.take(tags.opened_by)

@@ -36,7 +36,8 @@ def classify(pages: Pages, templates: Sequence[Template | None], model: Model | 
     misfit = np.ones(len(pages), np.bool_)
     muted: list[Ints] = [np.empty((2, 0), np.int64)]
     notices: list[Ints] = [np.empty(0, np.int64)]
-    group_of_page, recurring = np.zeros(len(pages), np.int64), []
+    group_of_page = np.zeros(len(pages), np.int64)
+    recurring: list[tuple[int, ...]] = []
     for members in map(np.array, groups.values()):
         template, group_of_page[members] = templates[members[0]], len(recurring)
         recurring.append(template.recurring if template else ())

@@ -1,33 +1,28 @@
 """Which numbers only count the lines of a code block?"""
 
-import re
-
 import numpy as np
 
 from scova.columns.types import Ints, Mask
 from scova.pages.content.inner.markup import NO_TEXT, block_at, is_named, says, text_of_elements
 from scova.pages.model import Pages
+from scova.pages.numbering import LINE_NUMBER_BYTES, NAMED_AS_GUTTER, is_digit
 
-_NAMED_AS_GUTTER = re.compile(
-    r' class="[^"]*\b(?:line[-_]?(?:nos?|num(?:ber)?s?)|ln[rt]?|gutter)\b(?<!no-gutter)|user-select: ?none', re.I
-)
-_LINE_FEED, _SPACE, _ZERO = b"\n 0"
-_ONE_NUMBER_BYTES = 6
+_LINE_FEED, _SPACE = b"\n "
 _LEVELS_TO_CELL = 3
 
 
 def find_gutters(pages: Pages) -> Ints:
     """A number that the markup calls a line's, or a column of rising numbers beside code."""
-    elements = np.flatnonzero(_is_digit(pages, pages.text_start))
+    elements = np.flatnonzero(is_digit(pages.text, pages.text_start))
     starts, ends = text_of_elements(pages, elements)
     ends = ends - (pages.text.take(ends - 1) <= _SPACE)
-    is_numeric = (pages.text.take(starts - 1) == _LINE_FEED) & (ends > starts) & _is_digit(pages, ends - 1)
+    is_numeric = (pages.text.take(starts - 1) == _LINE_FEED) & (ends > starts) & is_digit(pages.text, ends - 1)
     if not is_numeric.any():
         return NO_TEXT
-    elements, is_short = elements[is_numeric], (ends - starts <= _ONE_NUMBER_BYTES)[is_numeric]
+    elements, is_short = elements[is_numeric], (ends - starts <= LINE_NUMBER_BYTES)[is_numeric]
 
     named = is_named(pages, elements, "span", "a", "td", "pre")
-    named[named] = says(pages, elements[named], _NAMED_AS_GUTTER)
+    named[named] = says(pages, elements[named], NAMED_AS_GUTTER)
     is_pre = is_named(pages, elements, "pre")
     if not (named | is_pre).any():
         return NO_TEXT
@@ -37,10 +32,6 @@ def find_gutters(pages: Pages) -> Ints:
     unsure = found & ~is_short
     found[unsure] = [_counts_up(pages.text_between(*edges)) for edges in text_of_elements(pages, elements[unsure]).T]
     return text_of_elements(pages, elements[found])
-
-
-def _is_digit(pages: Pages, places: Ints) -> Mask:
-    return pages.text.take(places, mode="clip") - np.uint8(_ZERO) < 10
 
 
 def _precedes_code(pages: Pages, elements: Ints) -> Mask:
@@ -65,6 +56,6 @@ def _fills_cell(pages: Pages, elements: Ints) -> Mask:
 
 def _counts_up(text: str) -> bool:
     numbers = text.split()
-    if not numbers[0].isdecimal() or len(numbers[0]) > _ONE_NUMBER_BYTES:
+    if not numbers[0].isdecimal() or len(numbers[0]) > LINE_NUMBER_BYTES:
         return False
     return numbers == list(map(str, range(int(numbers[0]), int(numbers[0]) + len(numbers))))

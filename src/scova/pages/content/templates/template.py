@@ -60,6 +60,8 @@ class Template:
     usual: Usual
     # The hashes of the texts of forms and of labels that are chrome inside an article.
     recurring: tuple[int, ...]
+    # The keys of the descriptions and text alternatives that most pages repeat.
+    stock_notes: tuple[int, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -71,6 +73,7 @@ class Template:
             "stock": list(self.stock),
             "usual": [list(keys) for keys in self.usual],
             "recurring": list(self.recurring),
+            "stock_notes": list(self.stock_notes),
         }
 
     @staticmethod
@@ -84,6 +87,7 @@ class Template:
             stock=tuple(stored.get("stock", ())),
             usual=Usual(*map(tuple, stored.get("usual", ()))),
             recurring=tuple(stored.get("recurring", ())),
+            stock_notes=tuple(stored.get("stock_notes", ())),
         )
 
 
