@@ -87,7 +87,7 @@ def learn_templates(folder: Path, samples: Sequence[Sequence[int]], selectors: S
     with Catalog(folder) as catalog:
         for sample in samples:
             markups = ([Markup(page.body, page.charset) for page in it.values()] for it in _batches(catalog, sample))
-            parsed = [_with_own_notes(*selectors.parse_with_facts(batch)) for batch in markups]
+            parsed = [_with_own_notes(*selectors.parse_with_facts(batch)[:2]) for batch in markups]
             templates.append(_learnt(join_pages(parsed)).to_json() if parsed else None)
     return templates
 
