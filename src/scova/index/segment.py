@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 from scova.columns.files import map_columns
 from scova.columns.types import Bytes, Ints, Mask
+from scova.index.copy_keys import CopyKeys
 from scova.index.meaning.vectors import Meaning
 from scova.index.parsed.body import Body
 from scova.index.postings.build import Postings
@@ -42,6 +43,7 @@ class Weights:
     meaning: Meaning
     # Per page: is it mostly a list of other pages?
     is_list: Mask
+    copy_keys: CopyKeys
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,10 @@ class Segment:
     @cached_property
     def elements(self) -> ElementReader:
         return ElementReader(self.body)
+
+    @property
+    def copy_keys(self) -> CopyKeys:
+        return self.weights.copy_keys
 
     def derived(self, factory: Callable[[ElementReader], Derived]) -> Derived:
         """`factory(self.elements)`, made once for all the snapshots that share these pages."""

@@ -13,6 +13,7 @@ from scova.columns.files import map_columns, write_columns
 from scova.columns.spans import disjoint
 from scova.columns.types import Mask
 from scova.errors import DamagedFileError
+from scova.index.copy_keys import build_copy_keys
 from scova.index.list_pages import find_lists, without_teasers
 from scova.index.meaning.chunks import find_chunks
 from scova.index.meaning.vectors import build_meaning
@@ -110,13 +111,16 @@ def write_weights(folder: Path, entry: SegmentEntry, linking_bodies: Sequence[st
     muted = disjoint(*np.concatenate([[verdicts.muted_start, verdicts.muted_end], repeated], 1))
     postings = build_postings(body, verdicts.zones, link_words, muted)
     if isinstance(verdicts, Weights):
-        meaning = verdicts.meaning
+        meaning, copy_keys = verdicts.meaning, verdicts.copy_keys
     else:
         roles = without_teasers(body, is_list, postings.roles)
         meaning = build_meaning(body, roles, find_chunks(body.tokens, roles))
+        copy_keys = build_copy_keys(body, postings.roles)
     neighbours = find_neighbours(body, postings.roles)
     name = new_file_name("weights")
-    weights = Weights(verdicts.zones, verdicts.muted_start, verdicts.muted_end, postings, neighbours, meaning, is_list)
+    weights = Weights(
+        verdicts.zones, verdicts.muted_start, verdicts.muted_end, postings, neighbours, meaning, is_list, copy_keys
+    )
     write_columns(folder / name, weights)
     return name
 

@@ -1,6 +1,6 @@
 """What does a search give back?"""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from datetime import datetime, timedelta
 from operator import attrgetter
 from typing import Any
@@ -43,6 +43,9 @@ class Hit:
     author: str = ""
     # "page" if `modified` is a date that the page itself states.
     dated_by: str = ""
+    # The URLs of its other versions, print views and sources that were found too, the best first; and their sources.
+    copies: list[str] = field(default_factory=list)
+    copy_sources: list[str] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
         answer = dict(zip(_ALWAYS_IN_JSON, _json_values(self), strict=True))
@@ -59,11 +62,11 @@ class Hit:
         return answer
 
 
-_ALWAYS_IN_JSON = [it.name for it in fields(Hit) if it.name not in ("folder_url", "display_url")]
+_ALWAYS_IN_JSON = [it.name for it in fields(Hit) if it.name not in ("folder_url", "display_url", "copy_sources")]
 _json_values = attrgetter(*_ALWAYS_IN_JSON)
 # The rows of the table that a hit shows.
-HIT_FIELDS = [field for field in FIELDS if field.name in _ALWAYS_IN_JSON]
-_TIMES = [field.name for field in HIT_FIELDS if field.holds is Holds.TIME]
+HIT_FIELDS = [it for it in FIELDS if it.name in _ALWAYS_IN_JSON]
+_TIMES = [it.name for it in HIT_FIELDS if it.holds is Holds.TIME]
 _EPOCH = datetime(1970, 1, 1)
 
 

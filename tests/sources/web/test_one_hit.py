@@ -72,13 +72,13 @@ def test_a_page_becomes_a_copy_when_its_canonical_url_changes_to_match(web, chan
 
 
 def test_identical_pages_still_lead_to_their_own_children(web):
-    web.article("/", "/v1/", "/v2/")
-    for version in ("v1", "v2"):
-        web.page(f"/{version}/", links("notes"))
-        web.article(f"/{version}/notes")
+    web.article("/", "/one/", "/two/")
+    for folder in ("one", "two"):
+        web.page(f"/{folder}/", links("notes"))
+        web.article(f"/{folder}/notes")
     for _ in range(2):
         web.crawl()
-        assert web.indexed == ["/", "/v1/", "/v1/notes", "/v2/notes"]
+        assert web.indexed == ["/", "/one/", "/one/notes", "/two/notes"]
 
 
 def test_page_that_redirects_to_itself_for_a_session_is_one_page(web):

@@ -36,7 +36,7 @@ class HitMaker:
         for place, numbers in self._numbers:
             values[place] = None if (number := numbers[page]) == NO_NUMBER else number
         hit = Hit(*values)
-        hit.section_url, hit.highlights = hit.url, []
+        hit.section_url, hit.highlights, hit.copies, hit.copy_sources = hit.url, [], [], []
         return hit
 
 

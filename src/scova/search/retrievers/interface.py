@@ -6,7 +6,7 @@ None if it has none, and a row in `engine.RETRIEVERS`.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from scova.columns.types import Ints
 from scova.index.snapshot import Snapshot
@@ -15,12 +15,16 @@ from scova.search.results import Facets, Hit
 from scova.search.retrievers.words.lookup import Area, Lookup
 from scova.search.rewriting.relaxing import Attempt
 
+if TYPE_CHECKING:
+    from scova.search.copies.choice import CopyChoice
+
 
 @dataclass(slots=True)
 class Request:
     """One attempt at a query. Of its hits, only those that match `narrowing` are kept.
 
-    Earlier retrievers leave the sorted pages that are hits already, and whether any hit matched the attempt's root.
+    Earlier retrievers leave the sorted pages that are hits already or copies of hits, and whether any hit matched the
+    attempt's root.
     """
 
     snapshot: Snapshot
@@ -32,6 +36,7 @@ class Request:
     narrowing: Node | None
     found_pages: Ints
     has_every_word: bool = False
+    copies: "CopyChoice | None" = None
 
 
 class Leaders(Protocol):

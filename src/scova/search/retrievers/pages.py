@@ -14,6 +14,7 @@ from scova.columns.spans import found_in
 from scova.columns.types import Floats, Ints, Mask
 from scova.index.larger_model import larger_model
 from scova.query.tree import Node
+from scova.search.copies.choice import choose_copies
 from scova.search.fields.columns import LAST_KEY
 from scova.search.presentation import facets
 from scova.search.presentation.hits import page_hits
@@ -35,22 +36,27 @@ if TYPE_CHECKING:
 _BEHIND_FILES = 0.05
 
 
-def retrieve(request: Request) -> "PageMatches | None":
+def retrieve(request: Request, *, every_copy: bool = False) -> "PageMatches | None":
     attempt, whole = request.attempt, None
     matched = pages = _matching(request, attempt.root)
     request.has_every_word = len(matched) > 0
+    if copies := None if every_copy else choose_copies(request, matched):
+        request.copies, matched, pages = copies, copies.shown, copies.shown
     if attempt.plain and (
         attempt.plain.needs_whole_ranking(len(matched), request.lookup.index.live_count)
         or _model_may_help(request, attempt.plain)
     ):
         from scova.search.ranking.whole_query import rank_whole
 
-        whole = rank_whole(request, attempt.plain, matched, _allowed(request, attempt.plain.filters))
+        allowed = _allowed(request, attempt.plain.filters)
+        whole = rank_whole(request, attempt.plain, matched, copies.contenders(allowed) if copies else allowed)
         worth = request.snapshot.cached(page_worth)
         pages = worth.without_stray_lists(whole.pages, matched) if worth else whole.pages
     if request.narrowing is not None:
         pages = pages.compress(among(pages, _matching(request, request.narrowing), request.lookup.index.size))
     request.found_pages = pages = np.union1d(pages, request.pinned) if request.pinned else pages
+    if copies:
+        pages, request.found_pages = copies.beside_pins(pages), copies.with_copies(pages)
     if not len(pages):
         return None
     is_exact = _exactness(request, pages, matched, whole is not None)
@@ -154,6 +160,8 @@ class TopPages:
         inexact, pinned = set(self.inexact_ranks), self.request.pinned
         for hit, rank, page in zip(hits, ranks, pages, strict=True):
             hit.score, hit.pinned, hit.exact = self.scores[rank], page in pinned, rank not in inexact
+        if self.request.copies:
+            self.request.copies.list_under(hits, pages)
         return hits
 
     def merge_keys(self) -> list[Any]:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 
 from scova.indexing.fetched import ReadPage, Unreadable
+from scova.pages.copy_marks import copy_marks
 from scova.sources.outcomes import Reason, Skipped
 
 NOINDEX_HEADER = Skipped(Reason.NOINDEX, "its X-Robots-Tag header says so")
@@ -15,6 +16,8 @@ _MAX_REDIRECT_SECONDS = 10
 _MAX_REDIRECT_BULK = 150
 # What counts against a copy, the gravest first. Each outweighs all that follow, and the length of any URL.
 _NAMES_ANOTHER, _IS_ALIAS, _IS_UNENCRYPTED, _HAS_QUERY = (1 << bit for bit in (20, 19, 18, 17))
+# Below those, what each step back from the highest number that a folder may have counts, as in `/docs/15/`.
+_EARLIER_NUMBER, _NUMBERS = 1 << 10, 100
 
 
 def refresh_target(page: ReadPage, spell: Callable[[str], str] = lambda url: url.partition("#")[0]) -> str | None:
@@ -51,10 +54,13 @@ def why_unread(document: Unreadable) -> Skipped:
 def copy_rank(url: str, canonical: str | None = None, *, is_alias: bool = False, start_url: str | None = None) -> int:
     """Of copies, the hit has the least rank, and then the least URL, in whatever order they were read.
 
-    It is the canonical URL, else no alias, else the shortest. A site that is crawled from `start_url` answers at many
-    spellings: there that URL is the canonical one, and https and a plain path come before shortness.
+    It is the canonical URL, else no alias, else the highest of numbered folders, else the shortest. A site that is
+    crawled from `start_url` answers at many spellings: there that URL is the canonical one, and https and a plain path
+    come before the last two. Pages of different named versions are never such copies: a search groups them.
     """
     rank = len(url) + _NAMES_ANOTHER * (url != (start_url or canonical or url)) + _IS_ALIAS * is_alias
+    if number := copy_marks(url).versions.bare_number:
+        rank += _EARLIER_NUMBER * (_NUMBERS - number)
     if start_url:
         rank += _IS_UNENCRYPTED * (not url.startswith("https:")) + _HAS_QUERY * ("?" in url)
     return rank

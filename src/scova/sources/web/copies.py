@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from scova.indexing.reading import Selectors
+from scova.pages.copy_marks import copy_marks, version_names
 from scova.pages.parse import Markup
 from scova.sources.policy.hits import copy_rank
 from scova.sources.web.answers import AnswerRecorder, why_no_hit
@@ -17,13 +18,18 @@ _PAIRS_PER_BATCH = 32
 
 
 async def merge_copies(recorder: AnswerRecorder) -> None:
-    """Drop each page that matches the canonical URL that it claims, and all but one of those with the same body."""
+    """Drop each page that matches the canonical URL that it claims, and all but one of those with the same body.
+
+    Each version of a manual keeps its own pages, so that a filter on its path finds them.
+    """
     urls = recorder.known.to_do(Todo.COMPARE)
     for start in range(0, len(urls), _PAIRS_PER_BATCH):
         await _merge_claims(recorder, urls[start : start + _PAIRS_PER_BATCH])
     for url in urls:
         if page := _page(recorder, url):
-            best, *others = sorted(recorder.known.pages_with(page.digest), key=lambda it: _rank(recorder, it))
+            version = version_names(url)
+            same = (it for it in recorder.known.pages_with(page.digest) if version_names(it) == version)
+            best, *others = sorted(same, key=lambda it: _rank(recorder, it))
             for other in others:
                 _make_copy(recorder, other, best)
             recorder.known.set_todo(best, None)
@@ -48,7 +54,7 @@ async def _merge_claims(recorder: AnswerRecorder, urls: list[str]) -> None:
     for url in urls:
         page = _page(recorder, url)
         target = _page(recorder, final_url(catalog.db, page.same_as)) if page and page.same_as else None
-        if not page or not target or target.url == url:
+        if not page or not target or target.url == url or _are_versions(url, target.url):
             continue
         if page.digest == target.digest:
             _make_copy(recorder, url, target.url)
@@ -59,6 +65,11 @@ async def _merge_claims(recorder: AnswerRecorder, urls: list[str]) -> None:
         # The target may have become a copy meanwhile, even of this page.
         if is_same and (heir := final_url(catalog.db, other.url)) and heir != one.url:
             _make_copy(recorder, one.url, heir)
+
+
+def _are_versions(url: str, other: str) -> bool:
+    one, two = copy_marks(url), copy_marks(other)
+    return one.in_any_version == two.in_any_version and one.versions.names != two.versions.names
 
 
 def _page(recorder: AnswerRecorder, url: str | None) -> Known | None:
