@@ -84,9 +84,9 @@ def search(
 
 
 def exact_pages(snapshot: Snapshot, text: str) -> tuple[Ints, Callable[[int], list[int]]]:
-    """The sorted pages that match as typed, and a function that gives the first so many in the order of hits."""
+    """The sorted pages that match as typed, copies too, and a function that gives the first so many, as ranked."""
     request = next(_Search(snapshot, text, False, "").requests(None, relax=False), None)
-    if request is None or (found := pages.retrieve(request)) is None:
+    if request is None or (found := pages.retrieve(request, every_copy=True)) is None:
         return _NO_PAGES, lambda count: []
 
     def first(count: int) -> list[int]:
