@@ -95,6 +95,7 @@ def _schemas() -> Schema:
         section=_described(_TEXT, "The heading that section_url leads to."),
         pinned=_FLAG,
         exact=_described(_FLAG, "It has every word of the query that was run."),
+        copies=_described(_list(_TEXT), "The URLs of its other versions, print views and sources that were found."),
         place=_described(_TEXT, "Where the hit is, for a person to read."),
     )
     hit["properties"] |= {

@@ -1,5 +1,6 @@
 """Where does a hit lead, and how is its address shown? A local path never is."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,8 @@ class ShownHit:
     section_link: str = ""
     folder_link: str = ""
     address: str = ""
+    # The link and place of each copy.
+    copies: Sequence[tuple[str, str]] = ()
 
     @property
     def name_highlights(self) -> list[tuple[int, int]]:
@@ -43,22 +46,26 @@ class Places:
         # Empty for a source that has no name and is published nowhere.
         self.source_names = {source.id: source.entry.name or _source_name(source) for source in snapshot.sources}
 
-    def _address(self, hit: Hit, base_url: str) -> tuple[str, str]:
+    def _address(self, url: str, source: str, base_url: str, display_url: str | None = None) -> tuple[str, str]:
         """Its URL for visitors, and that as they read it. A local file gets an address on this server."""
-        url = hit.url
         if not url.startswith("file:"):
-            return url, _without_web_scheme(hit.display_url or (unquote(url) if "%" in url else url))
+            return url, _without_web_scheme(display_url or (unquote(url) if "%" in url else url))
         # While a crawl moves a folder to a base URL, some hits are under neither root.
-        root = self._roots[hit.source]
+        root = self._roots[source]
         path = url[len(root) :] if root and url.startswith(root) else url.rpartition("/")[2]
-        return f"{base_url}open/{hit.source}/{path}", unquote(path)
+        return f"{base_url}open/{source}/{path}", unquote(path)
+
+    def _copies(self, hit: Hit, base_url: str) -> list[tuple[str, str]]:
+        return [self._address(url, source, base_url) for url, source in zip(hit.copies, hit.copy_sources, strict=True)]
 
     def to_json(self, hit: Hit, base_url: str) -> dict[str, Any]:
-        url, place = self._address(hit, base_url)
+        url, place = self._address(hit.url, hit.source, base_url, hit.display_url)
         answer = hit.to_json()
         answer["place"] = place
         if hit.source in self.given_names:
             answer["source_name"] = self.given_names[hit.source]
+        if hit.copies:
+            answer["copies"] = [address for address, _ in self._copies(hit, base_url)]
         if url != hit.url:
             answer |= {"url": url, "section_url": url + hit.section_url[len(hit.url) :]}
             for name in ("folder_url", "display_url"):
@@ -68,12 +75,19 @@ class Places:
     def shown(self, hit: Hit, link_suffix: str) -> ShownHit:
         """`link_suffix` carries the visitor's language to the folder pages."""
         shown = self._linked(hit, link_suffix)
-        if hit.source in self.given_names:
-            shown.place = f"{self.given_names[hit.source]} · {shown.place}"
+        shown.place = self._with_source_name(shown.place, hit.source)
+        if hit.copies:
+            shown.copies = [
+                (url if url.startswith((*_WEB, "open/")) else "", self._with_source_name(place, source))
+                for (url, place), source in zip(self._copies(hit, ""), hit.copy_sources, strict=True)
+            ]
         return shown
 
+    def _with_source_name(self, place: str, source: str) -> str:
+        return f"{self.given_names[source]} · {place}" if source in self.given_names else place
+
     def _linked(self, hit: Hit, link_suffix: str) -> ShownHit:
-        url, place = self._address(hit, "")
+        url, place = self._address(hit.url, hit.source, "", hit.display_url)
         is_text = hit.kind in _TEXT_KINDS
         if url.startswith(_WEB) or (is_text and url != hit.url):
             section_link = url + hit.section_url[len(hit.url) :]

@@ -53,7 +53,14 @@ def _hit(write: Callable[..., Html], shown: ShownHit, order: str, language: str)
         section=shown.section,
         section_link=shown.section_link,
         snippet=is_text and highlighted(hit.snippet, hit.highlights),
+        copies=bool(shown.copies) and _copies(shown, language),
     )
+
+
+def _copies(shown: ShownHit, language: str) -> Html:
+    write = compiled("parts/copy_link.html", language)
+    links = joined([write(link=link, place=place) for link, place in shown.copies])
+    return compiled("parts/copies.html", language)(count=str(len(shown.copies)), links=links)
 
 
 def _facts(shown: ShownHit, order: str, language: str) -> Html:
