@@ -54,7 +54,7 @@ def find_teasers(pages: Pages, links: Links, urls: Sequence[str], titles: Sequen
     found.sort(key=lambda it: (it.start, -it.end, not it.under_letter))
     kept: list[_Teaser] = []
     for teaser in found:
-        if not kept or teaser.start >= kept[-1].end:
+        if teaser.end > teaser.start >= (kept[-1].end if kept else 0):
             kept.append(teaser)
     return Teasers(
         np.array([it.start for it in kept], np.int32),
@@ -81,6 +81,7 @@ class _Finder:
     def __init__(self, pages: Pages, links: Links, urls: Sequence[str], titles: Sequence[str]) -> None:
         self._pages, self._links, self._urls, self._titles = pages, links, urls, titles
         self._headings = pages.elements_named(_HEADINGS)
+        self._heading_page = pages.page_of_elements(self._headings)
 
     def teasers(self, is_dated: Mask) -> Iterator[_Teaser]:
         pages, headings = self._pages, self._headings
@@ -115,7 +116,7 @@ class _Finder:
     def _is_own(self, number: int, linking: dict[int, int]) -> bool:
         """Whether this heading names its own page or site, which a link may do under another of its URLs."""
         heading = self._headings.item(number)
-        page = self._pages.page_of_elements(heading)
+        page = self._heading_page.item(number)
         if self._text(heading) not in self._titles[page]:
             return number not in linking and self._is_h1(heading)
         before = self._headings.item(number - 1) if number and number - 1 not in linking else -1
@@ -125,7 +126,7 @@ class _Finder:
         """The largest element around a heading with no earlier heading or other teaser, or else what follows it."""
         pages, headings = self._pages, self._headings
         heading = item = headings.item(number)
-        page = pages.page_of_elements(heading)
+        page = self._heading_page.item(number)
         page_end = pages.page_elements.item(page + 1)
         later = range(number + 1, int(headings.searchsorted(page_end)))
         limit = next((headings.item(it) for it in later if it in linking or self._is_own(it, linking)), page_end)

@@ -13,7 +13,7 @@ from scova.columns.types import Floats, Ints
 from scova.index.reader.all_segments import AllSegments
 from scova.index.segment import Segment
 from scova.index.snapshot import Snapshot
-from scova.search.ranking.boosts import boosts_of, segment_boosts
+from scova.search.boosts import boosts_of, segment_boosts
 from scova.search.ranking.order import by_relevance
 from scova.search.ranking.query_terms import QueryTerms
 from scova.search.ranking.term_scores import Weighted

@@ -12,8 +12,8 @@ from scova.index.names.substrings import Substrings
 from scova.index.names.table import NO_TIME, NameTable, type_name
 from scova.index.snapshot import Snapshot
 from scova.index.visibility import SourcePart, Visibility, parts_of
+from scova.search.boosts import Boosts, boosts_of
 from scova.search.fields.columns import Column
-from scova.search.ranking.boosts import Boosts, boosts_of
 from scova.search.results import Hit
 from scova.search.retrievers.names.columns import KIND_NAMES, columns_of
 from scova.store.catalogs.entry_columns import UNKNOWN, EntryKind, entry_url, raw_item, raw_list, readable
