@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from scova.search.results import Facets, Hit, Results
 
 _BOLD, _DIM, _MATCH, _PLAIN = "\x1b[1m", "\x1b[2m", "\x1b[1;33m", "\x1b[0m"
+_COPIES_SHOWN = 3
 _FACET_VALUES_SHOWN = 10
 _OPTIONS = ("index", "limit", "page", "any", "exact", "facets", "json", "batch", "help")
 
@@ -130,7 +131,12 @@ def _hit(hit: "Hit", number: int, colour: bool) -> str:
     if not hit.exact:
         title += f" {_DIM}(close match){_PLAIN}" if colour else " (close match)"
     label = f"{number}. "
-    return label + f"\n{' ' * len(label)}".join(line for line in (title, address, text) if line)
+    return label + f"\n{' ' * len(label)}".join(line for line in (title, address, text, _copies(hit)) if line)
+
+
+def _copies(hit: "Hit") -> str:
+    shown, more = ", ".join(map(safe, hit.copies[:_COPIES_SHOWN])), len(hit.copies) - _COPIES_SHOWN
+    return shown and f"Also at {shown}" + (f" and {more:,} more" if more > 0 else "")
 
 
 def _facets(facets: "Facets") -> str:
