@@ -11,6 +11,7 @@ UNAVAILABLE_AFTER = "unavailable_after:"
 _IMPLIED = {"none": ("noindex", "nofollow"), "max-snippet:0": ("nosnippet",)}
 # A date may hold one comma, after its weekday or in `June 25, 2030`.
 _DEADLINE = re.compile(r"unavailable_after\s*:\s*([^,;]*(?:,\s*\d[^,;]*)?)", re.IGNORECASE)
+_NEXT_DIRECTIVE = re.compile(r"\s(?:no(?!v)|max-|index|follow)", re.IGNORECASE)
 _REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.DOTALL)
 _DAY_SECONDS = 24 * 3600
 
@@ -27,9 +28,10 @@ def robot_directives(text: str) -> set[str]:
 
     `unavailable_after:` comes with seconds since 1970, and is left out if its date cannot be read.
     """
-    moments = (_moment(date.strip()) for date in _DEADLINE.findall(text))
+    moments = (_moment(_NEXT_DIRECTIVE.split(date)[0].strip()) for date in _DEADLINE.findall(text))
     deadlines = (f"{UNAVAILABLE_AFTER}{moment}" for moment in moments if moment is not None)
-    written = re.findall(r"[^\s,;]+", ":".join(piece.strip() for piece in _DEADLINE.sub("", text).lower().split(":")))
+    written = re.findall(r"[^\s,;]+", ":".join(piece.strip() for piece in text.lower().split(":")))
+    written = [directive for directive in written if not directive.startswith(UNAVAILABLE_AFTER)]
     return {*written, *deadlines, *(implied for directive in written for implied in _IMPLIED.get(directive, ()))}
 
 

@@ -28,12 +28,18 @@ def pass_deadline(monkeypatch):
         ("2090-06-25t15:00:00z", 0),
         ("2090-06-25", 9),
         ("25 June 2090", 9),
+        ("June 25, 2090", 9),
     ],
 )
 def test_dates_are_read_among_other_directives(date, hours_later):
     directives = robot_directives(f"nosnippet, Unavailable_After: {date}, nofollow")
     assert unavailable_after(directives) == DEADLINE + hours_later * 3600
     assert {"nosnippet", "nofollow"} < directives
+
+
+def test_a_date_does_not_swallow_a_directive_that_follows_without_a_comma():
+    directives = robot_directives("unavailable_after: 25 Jun 2090 15:00:00 GMT noindex")
+    assert "noindex" in directives and unavailable_after(directives) == DEADLINE
 
 
 def test_what_is_no_date_is_passed_over():
