@@ -5,7 +5,7 @@ longer the more the word says. Only the package's two data files are read, so no
 """
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
@@ -23,6 +23,8 @@ DIMENSIONS = 128
 SCALE = 320
 # Beyond so many pieces, a word is a code or a hash.
 _MAX_PIECES = 6
+# A site's segments have most of their words in common.
+_REMEMBERED_WORDS = 1 << 16
 
 
 class WordVectors:
@@ -38,6 +40,7 @@ class WordVectors:
         self.table: Floats = weights.get_slice("embedding.weight")[:, :DIMENSIONS].astype(np.float32)
         # Piece 0 is the tokenizer's mark for the unknown, and pads rows here.
         self.table[0] = 0
+        self.pieces_of = lru_cache(_REMEMBERED_WORDS)(self._split)
 
     @cached_property
     def lengths(self) -> Floats:
@@ -48,19 +51,19 @@ class WordVectors:
         """Each piece's vector, as `packed` gives it."""
         return packed(self.table)
 
-    def pieces_of(self, word: str) -> list[int]:
+    def _split(self, word: str) -> tuple[int, ...]:
         """None for a number, which means nothing by itself."""
-        return _telling(word, self._tokenizer.encode(word, add_special_tokens=False).ids)
+        pieces = [] if word.isdigit() else self._tokenizer.encode(word, add_special_tokens=False).ids
+        return tuple(pieces) if len(pieces) <= _MAX_PIECES else ()
 
     def vectors_of(self, words: Sequence[str]) -> Floats:
         """For a query's few words."""
-        pieces = [(self.pieces_of(word) + [0] * _MAX_PIECES)[:_MAX_PIECES] for word in words]
+        pieces = [(self.pieces_of(word) + (0,) * _MAX_PIECES)[:_MAX_PIECES] for word in words]
         return self.table.take(np.array(pieces, np.intp).reshape(-1, _MAX_PIECES), 0).sum(1)
 
     def pieces_of_all(self, words: Sequence[str]) -> tuple[Ints, Ints]:
         """The pieces of the words, end to end, and where those of each begin."""
-        encode = self._tokenizer.encode
-        pieces = [_telling(word, encode(word, add_special_tokens=False).ids) for word in words]
+        pieces = list(map(self.pieces_of, words))
         offsets = offsets_of(np.fromiter(map(len, pieces), np.int64, len(pieces)))
         return np.fromiter(chain.from_iterable(pieces), np.uint16, offsets[-1]), offsets
 
@@ -79,7 +82,3 @@ def unit(vectors: Floats) -> Floats:
 def packed(vectors: Floats) -> Ints:
     """Each row's direction in a byte for each number. The product of two is their cosine times SCALE squared."""
     return np.rint(unit(vectors) * SCALE).clip(-127, 127).astype(np.int8)
-
-
-def _telling(word: str, pieces: list[int]) -> list[int]:
-    return [] if len(pieces) > _MAX_PIECES or word.isdigit() else pieces

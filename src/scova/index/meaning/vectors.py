@@ -23,7 +23,7 @@ TITLE_SHARE = 0.15
 
 _MAX_HEADING_WORDS = 40
 # These bound the temporary arrays: the chunks that are summed at once, and the vectors that are gathered at once.
-_CHUNKS_AT_ONCE = 4096
+_CHUNKS_AT_ONCE = 2000
 _PIECES_AT_ONCE = 2048
 
 
@@ -97,16 +97,20 @@ class _WordSums:
 
     def of(self, positions: Ints, counts: Ints, keywords: Ints | None = None) -> Floats:
         """A unit vector for each group of `counts` positions. Also fills in their rows of `keywords`."""
-        pairs = np.repeat(np.arange(len(counts)) << 32, counts)
+        # Half the bits sort in half the time.
+        word_bits = len(self._piece_counts).bit_length()
+        kind = np.int32 if word_bits + len(counts).bit_length() < 32 else np.int64
+        groups = np.arange(len(counts) + 1, dtype=kind) << word_bits
+        pairs = groups[:-1].repeat(counts)
         pairs |= self._form_word.take(self._token_form.take(positions))
         pairs.sort()
         firsts = run_starts(pairs)
         pairs, repeats = pairs.take(firsts), np.diff(firsts, append=len(pairs))
-        words = pairs & 0xFFFFFFFF
+        words = pairs & (1 << word_bits) - 1
         piece_counts = self._piece_counts.take(words)
         at = ranges(self._word_pieces.take(words), piece_counts)
         weights = np.sqrt(repeats, dtype=np.float32).repeat(piece_counts)
-        bounds = offsets_of(piece_counts)[pairs.searchsorted(np.arange(len(counts) + 1) << 32)]
+        bounds = offsets_of(piece_counts)[pairs.searchsorted(groups)]
         return unit(self._summed(at, weights, bounds, keywords))
 
     def _summed(self, at: Ints, weights: Floats, bounds: Ints, keywords: Ints | None) -> Floats:
