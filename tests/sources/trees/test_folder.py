@@ -53,8 +53,9 @@ def test_loops_dangling_links_and_pipes_do_not_stop_the_walk(site):
     (site.root / "gone.html").symlink_to("nothing.html")
     os.mkfifo(site.root / "pipe.html")
     index = site.crawl()
-    assert found(index, "tea") == ["/v2/tea.html"]
-    assert log(index) == {"gone.html": "not-found", "latest/tea.html": "duplicate"}
+    assert found(index, "tea") == ["/latest/tea.html"]
+    assert found(index, "tea path:/v2/") == ["/v2/tea.html"]
+    assert log(index) == {"gone.html": "not-found"}
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs the right to make links")

@@ -7,6 +7,7 @@ from itertools import islice
 
 from scova.indexing.fetched import BATCH_BYTES, BATCH_PAGES, Fetched, ReadPage, Unreadable
 from scova.indexing.reading import digest
+from scova.pages.copy_marks import version_names
 from scova.pages.directives import OWN_ROBOT_NAME
 from scova.pages.documents.kinds import Kind
 from scova.processes.tasks import all_of
@@ -174,7 +175,10 @@ class TreeRefresh:
         if page.stored.kind != Kind.UNREAD:
             # A document's digests are of the text got from it, which two scans would share.
             size = b"%d" % page.stored.size if page.stored.kind == Kind.DOCUMENT else b""
-            likeness = Likeness(page.digest + size, digest(page.text_digest + canonical.encode()), rank)
+            version = version_names(item.url).encode()
+            likeness = Likeness(
+                page.digest + size + version, digest(page.text_digest + canonical.encode()) + version, rank
+            )
         twins = self._ledger.twins(item.url, likeness)
         if twins and min(twins) < (rank, item.url):
             self._job.catalog.drop(item.url)
