@@ -145,6 +145,7 @@ def test_a_saved_boost_counts_from_the_next_query(twins, query):
 
     assert folders(["/c/=2", "/a/=0.5"]) == ["c", "b", "a"]
     assert folders({"/b é/": 3, BASE_URL + "c/": 0.2}) == ["b", "a", "c"]
+    assert folders([f"{twins.root}/c/=2", "/b%20%C3%A9/*=0.5"]) == ["c", "a", "b"]
     assert folders(["/a/=4", "/b é/=3", "b é/=2"]) == ["b", "a", "c"]
 
 
@@ -152,6 +153,17 @@ def test_a_boost_moves_pages_past_files(twins):
     for boost, kinds in (("*.html=0.01", ["file", "page"]), ("*.html=100", ["page", "file"])):
         twins.index.save(twins.root, boost=boost)
         assert [hit.kind for hit in twins.index.search("tea OR kettle").hits] == [kinds[0]] * 3 + [kinds[1]] * 3
+
+
+def test_a_boost_orders_the_files_of_an_ftp_server(tmp_path):
+    listing = tmp_path / "ls-lR.txt"
+    folders = (f"./{it}:\n-rw-r--r-- 1 ftp ftp 5 Jan  1  2020 tool.zip\n" for it in ("old", "new"))
+    listing.write_text("\n".join(folders))
+    index = scova.Index(tmp_path / "index")
+    index.crawl(listing, base_url="ftp://files.test/", boost="/old/=0.5")
+    assert paths(index.search("tool")) == ["/new/tool.zip", "/old/tool.zip"]
+    index.save(listing, boost="ftp://files.test/old/*.zip=2")
+    assert paths(index.search("tool")) == ["/old/tool.zip", "/new/tool.zip"]
 
 
 def test_a_boost_outlasts_a_crawl_and_can_be_cleared(twins):

@@ -3,9 +3,10 @@
 A URL is held against the patterns when it is first a hit, so nothing is paid for the rest of a large index.
 """
 
+import re
 from collections.abc import Callable, Iterable
 from functools import partial
-from math import prod
+from pathlib import Path
 from urllib.parse import unquote
 
 import numpy as np
@@ -24,7 +25,7 @@ class Boosts:
 
     def __init__(self, source: SourceEntry, size: int, urls_of: Callable[[Ints], Iterable[str]]) -> None:
         boosts = map(split_boost, boosts_of(source))
-        self._tests = [(allowed_by(source, (pattern,), ()), factor) for pattern, factor in boosts]
+        self._tests = [(_sure_text(source, it), allowed_by(source, (it,), ()), factor) for it, factor in boosts]
         self._urls_of = urls_of
         self._known = np.zeros(size, np.float32)  # 0 until the row is first asked for.
 
@@ -32,7 +33,9 @@ class Boosts:
         unknown = rows[self._known.take(rows) == 0]
         for start in range(0, len(unknown), _ROWS_AT_ONCE):
             some = unknown[start : start + _ROWS_AT_ONCE]
-            products = [prod([factor for test, factor in self._tests if test(url)]) for url in self._urls_of(some)]
+            urls, products = list(self._urls_of(some)), np.ones(len(some))
+            for text, matches, factor in self._tests:
+                products[[at for at, url in enumerate(urls) if text in url and matches(url)]] *= factor
             self._known[some] = np.clip(products, 1e-9, 1e9)
         return self._known.take(rows)
 
@@ -43,6 +46,13 @@ def boosts_of(source: SourceEntry) -> list[str]:
 
 def segment_boosts(segment: Segment) -> Boosts:
     return Boosts(segment.source, len(segment), partial(_page_urls, segment))
+
+
+def _sure_text(source: SourceEntry, pattern: str) -> str:
+    """What every URL that matches must hold, which is far quicker to look for. Its host or folder may have moved."""
+    if pattern.startswith(("file:", Path(source.location).as_posix())):
+        return ""
+    return max(re.sub(r"^[a-z]+://[^/]*", "", unquote(pattern)).removesuffix("$").split("*"), key=len)
 
 
 def _page_urls(segment: Segment, pages: Ints) -> Iterable[str]:

@@ -58,7 +58,7 @@ class PageWorth:
         by_date = None if self.by_date is None else self.by_date.take(pages)
         if by_date is not None and by_date.min() == 1:
             by_date = None
-        factors = Factors(self._for_lists(terms, pages, scores), by_date, self._for_boosts(pages))
+        factors = Factors(self._for_lists(terms, pages, scores), by_date, self.boosts(pages))
         return factors if any(it is not None for it in factors) else None
 
     def without_stray_lists(self, hits: Ints, matched: Ints) -> Ints:
@@ -85,7 +85,8 @@ class PageWorth:
                 factors[best] = LIST_ASKED_FOR
         return factors
 
-    def _for_boosts(self, pages: Ints) -> Floats | None:
+    def boosts(self, pages: Ints) -> Floats | None:
+        """The owner's factor for each of some sorted pages. None if there are no boosts."""
         if not self._boosts:
             return None
         factors = np.ones(len(pages))
