@@ -6,7 +6,7 @@ from urllib.parse import unquote_to_bytes
 
 from scova.errors import SourceError
 from scova.indexing.fetched import Fetched, FilePath
-from scova.linkcheck.references import STYLE_SHEET
+from scova.linkcheck.lines import STYLE_SHEET
 from scova.linkcheck.tally import ReferrerTally
 from scova.linkcheck.verdicts import Broken, Present, Unchecked, Verdict
 from scova.pages.documents.kinds import HTML, Kind, kind_of, media_type_of_name
@@ -68,15 +68,14 @@ class Disk:
         if is_inside and self._tree.matches_exclude(path[len(self._root) :]):
             return Unchecked("matches an exclude pattern")
         try:
+            path = _as_hosts_serve(path)
             status = os.stat(path)
             if stat.S_ISDIR(status.st_mode):
-                folder = path.removesuffix(b"/") + b"/"
-                index = next((folder + name for name in _INDEX_PAGES if os.path.isfile(folder + name)), None)
-                if index is None:
+                if (index := _index_page(path)) is None:
                     return Broken("not found (a folder with no index page)") if self.is_served else Present()
                 path, status = index, os.stat(index)
         except (FileNotFoundError, NotADirectoryError, ValueError):
-            is_meant_for_root = not is_inside and b"\0" not in path and os.path.exists(self._root + path.lstrip(b"/"))
+            is_meant_for_root = not is_inside and os.path.exists(_as_hosts_serve(self._root + path.lstrip(b"/")))
             return _NO_FILE_AT_ROOT if is_meant_for_root else _NO_FILE
         except OSError as error:
             return Broken(f"cannot be opened ({error.strerror})")
@@ -99,6 +98,17 @@ class Disk:
         if self.is_served or not address.startswith(b"file:///") or address.startswith((b"file:////", b"file:///\\")):
             return None
         return address.removeprefix(b"file:///" if os.name == "nt" else b"file://")
+
+
+def _index_page(folder: bytes) -> bytes | None:
+    return next(filter(os.path.isfile, (folder.removesuffix(b"/") + b"/" + name for name in _INDEX_PAGES)), None)
+
+
+def _as_hosts_serve(path: bytes) -> bytes:
+    """Static hosts answer `/fees` with `fees.html`, if no file or index page has that address."""
+    if os.path.isfile(path) or not os.path.isfile(path + b".html") or _index_page(path):
+        return path
+    return path + b".html"
 
 
 def _is_style_sheet(item: Item) -> bool:

@@ -13,40 +13,15 @@ from scova.columns.spans import group, hash_spans, intern_pairs, mix, ranges
 from scova.columns.strings import Labels, Strings
 from scova.columns.types import Ints, Keys
 from scova.indexing.fetched import Fetched
+from scova.linkcheck.addresses import ADDRESSES, LAZY_BACKGROUNDS, in_attribute, in_tag
+from scova.linkcheck.lines import STYLE_SHEET, pack
 from scova.pages.attributes import AttributeTable, attributes_of, escape, unescape
 from scova.pages.head import Head, read_declarations
 from scova.pages.links import resolve, resolve_references
 from scova.pages.model import Pages
 from scova.pages.parse import Markup, parse
 
-STYLE_SHEET = "text/css"
-
 _LINKING_TAGS = ("a", "area")
-_ADDRESSES = {
-    "audio": ("src",),
-    "embed": ("src",),
-    "frame": ("src",),
-    "iframe": ("src",),
-    "image": ("href", "xlink:href"),
-    "img": ("src", "srcset"),
-    "input": ("src",),
-    "link": ("href", "imagesrcset"),
-    "object": ("data",),
-    "script": ("src",),
-    "source": ("src", "srcset"),
-    "track": ("src",),
-    "use": ("href", "xlink:href"),
-    "video": ("src", "poster"),
-}
-# These name a host or a vocabulary, not something to fetch.
-_NOT_FETCHED = re.compile(r"preconnect|dns-prefetch|pingback|profile|schema\.", re.IGNORECASE)
-_CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,+(?=\s|$)|[^,]*)")
-_CSS_PARTS = re.compile(
-    r"""/\*.*?(?:\*/|\Z)|@namespace[^;]*|(?:\burl\(|@import)\s*(?:"([^"\n]*)"|'([^'\n]*)')"""
-    r"""|\burl\(\s*((?:\\.|[^\s"'()\\])+)|"[^"\n]*"|'[^'\n]*'""",
-    re.IGNORECASE | re.DOTALL,
-)
-_CSS_ESCAPE = re.compile(r"\\([^0-9a-fA-F\n])")
 _KEPT_IN_FRAGMENT = bytes(code for code in range(0x21, 0x7F) if chr(code) not in '"<>`')
 _IS_PLAIN_FRAGMENT = re.compile(r"[\w.,()\[\]:;=@/*+$'-]*", re.ASCII).fullmatch
 _NOT_IN_URL = str.maketrans("", "", "\t\n\r")
@@ -54,22 +29,26 @@ _NOT_IN_URL = str.maketrans("", "", "\t\n\r")
 
 @dataclass(frozen=True)
 class References:
-    """One row for each distinct (page, target, fragment). Fragment 0 is none, or one that needs no anchor.
+    """One row for each way in which a page writes a reference. Fragment 0 is none, or one that needs no anchor.
 
     A fragment names a place as it is spelled or, failing that, unescaped, so each has two `fragment_names`.
     `malformed` pairs a page with a reference that is no URL, and `forwarding` are the pages with a meta refresh.
+    `packed` lets `lines.find_lines` read the pages again.
     """
 
     pages: list[str]
     page: Ints
     target: Ints
     fragment: Ints
+    written: Ints
+    texts: Strings
     targets: list[str]
     fragments: Strings
     fragment_names: tuple[Keys, Keys]
     anchors: Keys
     malformed: list[tuple[int, str]]
     forwarding: list[str]
+    packed: bytes
 
 
 def anchor_keys(pages: Keys, names: Keys) -> Keys:
@@ -92,10 +71,10 @@ def find_references(batch: Sequence[Fetched]) -> References:
     stored = [escape(text) if "&" in text else text for text in addresses.names]
     target, targets = resolve_references(pages, bases, stored, page, address)
 
-    unresolved = set(zip(page[target < 0].tolist(), address[target < 0].tolist(), strict=True))
-    malformed = [(p, addresses.names[a]) for p, a in unresolved if not resolve(bases[p], addresses.names[a])]
-    page, target, fragment = page[target >= 0], target[target >= 0], fragment[target >= 0]
-    rows = intern_pairs(intern_pairs(page, target)[0], fragment)[1]
+    unresolved = set(zip(page[target < 0].tolist(), written[target < 0].tolist(), strict=True))
+    malformed = [(p, texts[w]) for p, w in unresolved if not resolve(bases[p], parts[w][0])]
+    page, target, fragment, written = (column[target >= 0] for column in (page, target, fragment, written))
+    rows = intern_pairs(page, written)[1]
     # Anchors are hashed as they are stored.
     spelled = [escape(name) if "&" in name else name for name in fragments.names]
     unescaped = [
@@ -106,12 +85,15 @@ def find_references(batch: Sequence[Fetched]) -> References:
         page=page[rows].astype(np.int32),
         target=target[rows],
         fragment=fragment[rows],
+        written=written[rows].astype(np.int32),
+        texts=Strings.of(texts),
         targets=targets,
         fragments=Strings.of(fragments.names),
         fragment_names=(Strings.of(spelled).hashes(), Strings.of(unescaped).hashes()),
         anchors=_anchors(pages, attributes, Strings.of(urls).hashes()),
         malformed=malformed,
         forwarding=[url for url, head in zip(urls, heads, strict=True) if head.refresh and head.refresh[1] != url],
+        packed=pack(batch, pages.encodings.tolist()),
     )
 
 
@@ -153,20 +135,15 @@ def _written(pages: Pages, attributes: AttributeTable, heads: Sequence[Head]) ->
 
 def _other_references(pages: Pages, attributes: AttributeTable) -> Iterator[tuple[int, str]]:
     """All that is not a link, each with its start tag."""
-    for opening in np.flatnonzero(pages.openings_named(_ADDRESSES)).tolist():
-        values = attributes_of(pages.openings[opening])
-        if _NOT_FETCHED.search(values.get("rel", "")):
-            continue
-        for name in _ADDRESSES[pages.tag_names[pages.opening_tag[opening]]]:
-            if value := values.get(name):
-                yield from ((opening, it) for it in (_CANDIDATE.findall(value) if name.endswith("set") else [value]))
-    styles = attributes.named("style")
-    sheets = Strings.from_spans(pages.openings.data, styles.start, styles.end).tolist()
-    for opening, sheet in zip(styles.owner.tolist(), sheets, strict=True):
-        if "(" in sheet or "@" in sheet:
-            for spellings in _CSS_PARTS.findall(unescape(sheet)):
-                if (address := "".join(spellings)) and not address.startswith("#"):
-                    yield opening, _CSS_ESCAPE.sub(r"\1", address)
+    for opening in np.flatnonzero(pages.openings_named(ADDRESSES)).tolist():
+        tag = pages.tag_names[pages.opening_tag[opening]]
+        yield from ((opening, it) for it in in_tag(tag, attributes_of(pages.openings[opening])))
+    for name in ("style", *LAZY_BACKGROUNDS):
+        values = attributes.named(name)
+        texts = Strings.from_spans(pages.openings.data, values.start, values.end).tolist() if len(values.owner) else []
+        for opening, text in zip(values.owner.tolist(), texts, strict=True):
+            if name != "style" or "(" in text or "@" in text:
+                yield from ((opening, it) for it in in_attribute(name, unescape(text)))
 
 
 def _spelled(fragment: str) -> str:

@@ -1,16 +1,32 @@
 """What did a link check find?"""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 
 @dataclass(frozen=True)
 class Finding:
-    """`url` has a fragment only if the fragment is what is missing. `referrers` are sorted."""
+    """`url` has a fragment only if the fragment is what is missing. `referrers` are sorted.
+
+    `lines` says where the link is in each referrer's source; a sitemap has none. `location` is where it has moved.
+    """
 
     url: str
     reason: str
     referrers: tuple[str, ...]
+    lines: Mapping[str, tuple[int, ...]] = field(default_factory=dict, hash=False)
+    location: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        lines = {page: list(numbers) for page, numbers in self.lines.items()}
+        answer = {"url": self.url, "reason": self.reason, "referrers": list(self.referrers), "lines": lines}
+        return answer | {"location": self.location} if self.location else answer
+
+    def lines_in(self, referrer: str) -> str:
+        """What follows a referrer where people read it, such as ", line 7"."""
+        numbers = self.lines.get(referrer, ())
+        return f", line{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}" if numbers else ""
 
 
 @dataclass(frozen=True)
@@ -23,19 +39,23 @@ class Report:
     external: int
     broken: tuple[Finding, ...]
     unchecked: tuple[Finding, ...]
+    # Links that work, through a permanent redirect.
+    moved: tuple[Finding, ...] = ()
+
+    @property
+    def groups(self) -> dict[str, tuple[Finding, ...]]:
+        return {"broken": self.broken, "unchecked": self.unchecked, "moved": self.moved}
 
     def summary(self) -> str:
         text = (
             f"{len(self.broken):,} broken and {len(self.unchecked):,} unchecked; "
             f"pages read: {self.pages:,}, targets: {self.targets:,}"
         )
-        return text + (f", of which {self.external:,} on other hosts need --external" if self.external else "")
+        text += f", of which {self.external:,} on other hosts need --external" if self.external else ""
+        return text + (f"; moved permanently: {len(self.moved):,}" if self.moved else "")
 
     def to_json(self) -> dict[str, Any]:
-        findings = {
-            name: [{"url": it.url, "reason": it.reason, "referrers": list(it.referrers)} for it in group]
-            for name, group in (("broken", self.broken), ("unchecked", self.unchecked))
-        }
+        findings = {name: [it.to_json() for it in group] for name, group in self.groups.items()}
         return findings | {
             "source": self.source,
             "pages": self.pages,

@@ -7,11 +7,12 @@ from dataclasses import replace
 from scova.columns.spans import group
 from scova.errors import SourceError
 from scova.indexing.fetched import Fetched
-from scova.linkcheck.references import STYLE_SHEET
+from scova.linkcheck.lines import STYLE_SHEET
 from scova.linkcheck.tally import ReferrerTally
-from scova.linkcheck.verdicts import External, Moved, Present, Verdict, verdict_of
+from scova.linkcheck.verdicts import Broken, External, Moved, Present, Verdict, verdict_of
 from scova.pages.documents.kinds import Kind, kind_of
 from scova.sources.outcomes import Reason, Response, Skipped, refusal
+from scova.sources.policy.error_pages import ErrorPages
 from scova.sources.settings.source import Source
 from scova.sources.urls import origin_of
 from scova.sources.web.http.fetcher import Fetcher, is_web, not_web
@@ -21,6 +22,8 @@ from scova.sources.web.walking.visitor import Visitor
 from scova.sources.web.walking.walk import Walk
 from scova.store.web.frontier import Frontier, Visit
 
+_ERROR_PAGE = Broken("not found (HTTP 200, but the site's page for missing addresses)")
+
 
 class Site(Visitor):
     """`crawl` walks what is in scope. `test` asks for one further URL, and follows none of its links."""
@@ -28,6 +31,7 @@ class Site(Visitor):
     def __init__(self, source: Source, fetcher: Fetcher, tally: ReferrerTally, *, external: bool) -> None:
         self._source, self._fetcher, self._tally, self._external = source, fetcher, tally, external
         self._scope: Scope | None = None
+        self._error_pages: ErrorPages | None = None
         self._whole_hosts: dict[str, Scope] = {}
 
     async def crawl(self) -> None:
@@ -35,6 +39,7 @@ class Site(Visitor):
         if kind_of(first.media_type) is not Kind.PAGE:
             raise SourceError(f"{first.url} is {first.media_type}, not a page with links; start from an HTML page")
         self._scope = Scope(self._source, first.url)
+        self._error_pages = ErrorPages(self._fetcher, self._scope)
         with closing(sqlite3.connect("")) as db:
             self._walk = Walk(self._source, self._fetcher, self._scope, Frontier(db), self, sitemaps=True)
             self._walk.begin(first.url, first)
@@ -49,14 +54,18 @@ class Site(Visitor):
             return External()
         if skipped := self._whole_host(url).judge(url):
             return verdict_of(skipped)
-        answer = await self._fetcher.get(url, lambda _, media_type: wants_anchors and kind_of(media_type) is Kind.PAGE)
+        wants_page = wants_anchors or bool(self._error_pages and self._error_pages.are_sent_by(url))
+        answer = await self._fetcher.get(url, lambda _, media_type: wants_page and kind_of(media_type) is Kind.PAGE)
         if isinstance(answer, Skipped):
             return verdict_of(answer)
         if answer.location:
-            return Moved(answer.location) if is_web(answer.location) else verdict_of(not_web(answer.location))
+            moved = Moved(answer.location, is_permanent=not answer.is_temporary)
+            return moved if is_web(answer.location) else verdict_of(not_web(answer.location))
         if not answer.is_success:
             return verdict_of(refusal(answer.status))
-        if answer.body is not None:
+        if self._is_error_page(url, answer):
+            return _ERROR_PAGE
+        if answer.body is not None and wants_anchors:
             backlog = self._fetcher.client.backlog
             backlog.add(len(answer.body))
             await self._tally.read([_fetched(url, answer)], with_links=False)
@@ -70,12 +79,24 @@ class Site(Visitor):
             self._whole_hosts[origin] = Scope(replace(self._source, include=()), origin + "/#")
         return self._whole_hosts[origin]
 
+    async def prepare(self, origin: str) -> None:
+        assert self._error_pages
+        await self._error_pages.probe(origin)
+
+    def _is_error_page(self, url: str, answer: Response) -> bool:
+        return bool(self._error_pages and answer.body and self._error_pages.matches(url, answer.body))
+
     def wants_body(self, url: str, media_type: str) -> bool:
         return media_type == STYLE_SHEET or kind_of(media_type) is Kind.PAGE
 
     async def read(self, batch: list[tuple[Visit, Response]]) -> None:
-        visits = {visit.url: visit for visit, _ in batch}
-        for found in await self._tally.read([_fetched(visit.url, response) for visit, response in batch]):
+        visits, pages = {visit.url: visit for visit, _ in batch}, []
+        for visit, response in batch:
+            if self._is_error_page(visit.url, response):
+                self._record(visit, _ERROR_PAGE)
+            else:
+                pages.append(_fetched(visit.url, response))
+        for found in await self._tally.read(pages) if pages else ():
             rows, offsets = group(found.page, len(found.pages))
             for url, start, end in zip(found.pages, offsets, offsets[1:], strict=False):
                 targets = map(found.targets.__getitem__, dict.fromkeys(found.target[rows[start:end]].tolist()))
@@ -85,7 +106,10 @@ class Site(Visitor):
         self._tally.verdicts[visit.url] = Present()
 
     def redirected(self, visit: Visit, target: str) -> None:
-        self._record(visit, Moved(target))
+        self._record(visit, Moved(target, is_permanent=True))
+
+    def redirected_for_now(self, visit: Visit, target: str) -> None:
+        self._record(visit, Moved(target, is_permanent=False))
 
     def failed(self, visit: Visit, skipped: Skipped) -> None:
         self._record(visit, verdict_of(skipped))

@@ -1,12 +1,12 @@
 """Which pages refer to each target that turned out bad?
 
-A link cannot be judged until its target has been read, so the rows wait in a temporary file. Memory holds only the
-distinct targets and 8 bytes for each anchor.
+A link cannot be judged until its target has been read, so the rows wait in a temporary file, with the compressed
+pages. Memory holds only the distinct targets and 8 bytes for each anchor.
 """
 
 import pickle
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from typing import IO
 
@@ -16,9 +16,11 @@ from scova.columns.strings import Strings
 from scova.columns.types import Ints, Keys, Mask
 from scova.indexing.attempts import read_around_failures
 from scova.indexing.fetched import Fetched, Unreadable
-from scova.linkcheck.references import STYLE_SHEET, References, anchor_keys, find_references
+from scova.linkcheck.lines import STYLE_SHEET, find_lines
+from scova.linkcheck.references import References, anchor_keys, find_references
 from scova.linkcheck.report import Finding, Report
 from scova.linkcheck.verdicts import Broken, External, Present, Unchecked, Verdict
+from scova.processes.tasks import all_of
 from scova.processes.workers import Workers
 
 _NO_ANCHOR = Broken("the page has no such anchor")
@@ -69,39 +71,66 @@ class ReferrerTally:
         with_fragment = np.flatnonzero(np.bincount(found.target[found.fragment > 0]))
         self.targets.update(dict.fromkeys(map(found.targets.__getitem__, with_fragment.tolist()), True))
         for page, text in found.malformed:
-            self.verdicts[text] = _MALFORMED
-            self.mention(text, found.pages[page])
+            address = text.partition("#")[0]
+            self.verdicts[address] = _MALFORMED
+            self.mention(address, found.pages[page])
         pickle.dump(replace(found, anchors=found.anchors[:0]), self._spool, pickle.HIGHEST_PROTOCOL)
         self._spooled += 1
 
-    def report(self, source: str, final: Mapping[str, Verdict]) -> Report:
-        """`final` is the verdict at the end of each target's redirects."""
-        referrers: defaultdict[str, set[str]] = defaultdict(set)
+    async def report(self, source: str, final: Mapping[str, Verdict], moves: Mapping[str, str]) -> Report:
+        """`final` is the verdict at the end of each target's redirects, and `moves` where the permanent ones lead."""
         bad = {url: verdict for url, verdict in final.items() if isinstance(verdict, Broken | Unchecked)}
-        referrers.update({url: set(pages) for url, pages in self._mentions.items() if url in bad})
+        moves = {url: location for url, location in moves.items() if not isinstance(final[url], Broken)}
+        lines = await self._lines_of_referrers(final, bad.keys() | moves.keys())
+
+        def finding(url: str, reason: str, location: str | None = None) -> Finding:
+            pages = sorted(lines[url].items())
+            numbered = {page: tuple(sorted(numbers)) for page, numbers in pages if numbers}
+            return Finding(url, reason, tuple(page for page, _ in pages), numbered, location)
+
+        verdicts = [(url, bad.get(url, _NO_ANCHOR)) for url in sorted(lines) if url in bad or url not in moves]
+        broken, unchecked = (
+            tuple(finding(url, it.reason) for url, it in verdicts if type(it) is kind) for kind in (Broken, Unchecked)
+        )
+        moved = tuple(finding(url, f"now at {to}", to) for url, to in sorted(moves.items()) if url in lines)
+        external = sum(isinstance(verdict, External) for verdict in final.values())
+        return Report(source, self.pages, len(final), external, broken, unchecked, moved)
+
+    async def _lines_of_referrers(
+        self, final: Mapping[str, Verdict], reported: Set[str]
+    ) -> dict[str, dict[str, set[int]]]:
+        """For these targets, and for each missing anchor: the pages that refer to it, and on which lines."""
+        lines = {url: {page: set[int]() for page in pages} for url, pages in self._mentions.items() if url in reported}
         read_as = {url: it.page for url, it in final.items() if isinstance(it, Present) and it.page}
         page_keys = dict(zip(read_as, Strings.of(list(read_as.values())).hashes().tolist(), strict=True))
-        anchors = np.sort(np.concatenate(self._anchors))
-        for found in self._spooled_batches():
-            is_bad = np.array([target in bad for target in found.targets], np.bool_)
-            for page, target in zip(*_rows(is_bad[found.target], found.page, found.target), strict=True):
-                referrers[found.targets[target]].add(found.pages[page])
-            lost = _lacks_anchor(found, page_keys, anchors)
-            for page, target, fragment in zip(*_rows(lost, found.page, found.target, found.fragment), strict=True):
-                referrers[f"{found.targets[target]}#{found.fragments[fragment]}"].add(found.pages[page])
+        anchors, batches = np.sort(np.concatenate(self._anchors)), self._spooled_batches()
 
-        def findings(kind: type) -> tuple[Finding, ...]:
-            verdicts = ((url, bad.get(url, _NO_ANCHOR)) for url in sorted(referrers))
-            return tuple(
-                Finding(url, it.reason, tuple(sorted(referrers[url]))) for url, it in verdicts if type(it) is kind
-            )
+        async def lane() -> None:
+            for found in batches:
+                wanted: dict[int, dict[str, set[str]]] = {}
+                for url, page, text in _to_report(found, reported, _lacks_anchor(found, page_keys, anchors)):
+                    lines.setdefault(url, {}).setdefault(found.pages[page], set())
+                    wanted.setdefault(page, {}).setdefault(text, set()).add(url)
+                for url, referrer, line in await self.workers.run(find_lines, found.packed, wanted) if wanted else ():
+                    lines[url][referrer].add(line)
 
-        external = sum(isinstance(verdict, External) for verdict in final.values())
-        return Report(source, self.pages, len(final), external, findings(Broken), findings(Unchecked))
+        await all_of(lane() for _ in range(self.workers.count + 1))
+        return lines
 
     def _spooled_batches(self) -> Iterator[References]:
         self._spool.seek(0)
         return (pickle.load(self._spool) for _ in range(self._spooled))
+
+
+def _to_report(found: References, reported: Set[str], lacks_anchor: Mask) -> Iterator[tuple[str, int, str]]:
+    """Rows of the URL to report, a page of the batch, and the reference as it is written there."""
+    is_reported = np.array([target in reported for target in found.targets], np.bool_)[found.target]
+    columns = found.page, found.target, found.fragment, found.written
+    for page, target, _, written in zip(*_rows(is_reported, *columns), strict=True):
+        yield found.targets[target], page, found.texts[written]
+    for page, target, fragment, written in zip(*_rows(lacks_anchor, *columns), strict=True):
+        yield f"{found.targets[target]}#{found.fragments[fragment]}", page, found.texts[written]
+    yield from ((text.partition("#")[0], page, text) for page, text in found.malformed)
 
 
 def _rows(wanted: Mask, *columns: Ints) -> list[list[int]]:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import AsyncExitStack
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -30,13 +30,14 @@ async def survey(source: Source, tally: ReferrerTally, external: bool, network: 
     async with AsyncExitStack() as stack:
         site = None
         if external or not disk:  # Importing the HTTP client would slow down the check of a small folder.
+            from scova.linkcheck.challenges import ChallengeAwareFetcher
             from scova.linkcheck.site import Site
-            from scova.sources.web.http.fetcher import Fetcher
 
             # A folder that stands for a public site is held to the same guard as that site.
             as_site = replace(source, kind=WEB.name, location=source.base_url or "")
             asking = as_site if disk and disk.is_served else source
-            site = Site(source, await stack.enter_async_context(Fetcher(asking, network)), tally, external=external)
+            fetcher = await stack.enter_async_context(ChallengeAwareFetcher(asking, network))
+            site = Site(source, fetcher, tally, external=external)
 
         async def test(url: str, wants_anchors: bool) -> Verdict:
             if disk and disk.covers(url):
@@ -48,7 +49,20 @@ async def survey(source: Source, tally: ReferrerTally, external: bool, network: 
         crawled = disk or site
         assert crawled
         await crawled.crawl()
-        return tally.report(source.location, await _final_verdicts(tally, test))
+        final = await _final_verdicts(tally, test)
+        moves = {url: to for url in final if (to := _permanent_address(url, tally.verdicts))}
+        return await tally.report(source.location, final, moves)
+
+
+def _permanent_address(url: str, verdicts: Mapping[str, Verdict]) -> str | None:
+    """Where its permanent redirects lead, up to the first temporary one. None if it has not moved."""
+    address = None
+    for _ in range(MAX_REDIRECTS):
+        verdict = verdicts.get(url)
+        if not (isinstance(verdict, Moved) and verdict.is_permanent):
+            break
+        address, url = verdict.location, verdict.location.partition("#")[0]
+    return address
 
 
 async def _final_verdicts(tally: ReferrerTally, test: Test) -> dict[str, Verdict]:

@@ -31,6 +31,7 @@ class Present:
 @dataclass(frozen=True, slots=True)
 class Moved:
     location: str
+    is_permanent: bool
 
 
 @dataclass(frozen=True, slots=True)

@@ -38,11 +38,16 @@ class Links:
 def resolve(base: str, reference: str, encoding: str = "UTF-8") -> str | None:
     """The URL that a browser would request from a page in `encoding`, fragment included; None if there is none."""
     if "?" in reference and not reference.isascii() and not encoding.lower().startswith(("utf", "replacement")):
-        reference = _with_query_encoded(reference, _CODECS.get(encoding.lower(), encoding))
+        reference = _with_query_encoded(reference, python_codec(encoding))
     try:
         return _url_joiner()(base, reference)
     except ValueError:
         return None
+
+
+def python_codec(encoding: str) -> str:
+    """For a name in the Encoding Standard."""
+    return _CODECS.get(encoding.lower(), encoding)
 
 
 def url_keys(urls: Sequence[str]) -> Keys:

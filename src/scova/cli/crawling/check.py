@@ -64,7 +64,7 @@ def check(
     if as_json:
         print_json(report.to_json())
     elif as_csv:
-        print_csv(["status", "url", "reason", "referrers"], _rows(report))
+        print_csv(["status", "url", "reason", "referrers", "lines"], _rows(report))
     elif prints_html:
         print(safe(report.to_html(), lines=True), end="")
     else:
@@ -78,17 +78,20 @@ def check(
 
 
 def _rows(report: Report) -> Iterator[list[str]]:
-    for status, findings in (("broken", report.broken), ("unchecked", report.unchecked)):
-        yield from ([status, it.url, it.reason, " ".join(it.referrers)] for it in findings)
+    for status, findings in report.groups.items():
+        for it in findings:
+            # Not commas, which a spreadsheet would take for part of one number.
+            lines = ("+".join(map(str, it.lines.get(page, ()))) or "?" for page in it.referrers)
+            yield [status, it.url, it.reason, " ".join(it.referrers), " ".join(lines)]
 
 
 def _print_text(report: Report) -> None:
     for finding in report.unchecked:
         print(safe(f"unchecked {finding.url}: {finding.reason}"))
-    for finding in report.broken:
-        print(safe(f"broken {finding.url}: {finding.reason}"))
+    for status, finding in [*(("moved", it) for it in report.moved), *(("broken", it) for it in report.broken)]:
+        print(safe(f"{status} {finding.url}: {finding.reason}"))
         for referrer in finding.referrers[:_SHOWN_REFERRERS]:
-            print(safe(f"  from {referrer}"))
+            print(safe(f"  from {referrer}{finding.lines_in(referrer)}"))
         if (more := len(finding.referrers) - _SHOWN_REFERRERS) > 0:
             print(f"  and {counted(more, 'more page')}; --json lists them all")
     print(report.summary())

@@ -120,13 +120,13 @@ async def links_csv(view: View) -> web.Response:
 
     def export() -> web.Response:
         report = read_reports(view.service.folder).get(location)
-        groups = {"broken": report.broken, "unchecked": report.unchecked or []} if report else {}
+        groups = {"broken": report.broken, "unchecked": report.unchecked or [], "moved": report.moved} if report else {}
         rows = (
-            (link["url"], link["reason"], page, verdict)
+            (link["url"], link["reason"], page, verdict, " ".join(map(str, link.get("lines", {}).get(page, ()))))
             for verdict, links in groups.items()
             for link in links
             for page in link["referrers"] or [""]
         )
-        return csv_file("broken-links.csv", ("url", "reason", "referrer", "verdict"), rows)
+        return csv_file("broken-links.csv", ("url", "reason", "referrer", "verdict", "lines"), rows)
 
     return await asyncio.to_thread(export)

@@ -66,7 +66,8 @@ def _check_links(folder: Path, location: str, stop: threading.Event) -> None:
         if source.location == location:
             settings = {name: getattr(source, name) for name in SETTINGS}
             found = check(location, progress=report, **settings).to_json()
-            store_report(folder, location, LinkReport(datetime.now(), found["broken"], found["unchecked"]))
+            findings = found["broken"], found["unchecked"], found["moved"]
+            store_report(folder, location, LinkReport(datetime.now(), *findings))
 
 
 def _report(sources: Sequence[Progress]) -> None:

@@ -1,6 +1,6 @@
 """What did the last link check of each source find?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,9 @@ from scova.server.records.database import records
 @dataclass(frozen=True)
 class LinkReport:
     checked_at: datetime
-    broken: list[dict[str, Any]]  # these two as `scova check --json` gives them
+    broken: list[dict[str, Any]]  # these three as `scova check --json` gives them
     unchecked: list[dict[str, Any]] | None  # None in a report of format 1, which did not keep them
+    moved: list[dict[str, Any]] = field(default_factory=list)
 
     @property
     def is_clean(self) -> bool:
@@ -23,7 +24,7 @@ class LinkReport:
 
 
 def store_report(folder: Path, location: str, report: LinkReport) -> None:
-    findings = orjson.dumps({"broken": report.broken, "unchecked": report.unchecked})
+    findings = orjson.dumps({"broken": report.broken, "unchecked": report.unchecked, "moved": report.moved})
     row = (location, report.checked_at.timestamp(), findings)
     with records(folder) as db:
         db.execute("INSERT OR REPLACE INTO link_reports VALUES (?, ?, ?)", row)

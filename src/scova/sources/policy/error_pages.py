@@ -9,10 +9,13 @@ from urllib.parse import unquote
 
 from scova.pages.documents.kinds import Kind, kind_of
 from scova.sources.outcomes import Response, Skipped
+from scova.sources.urls import origin_of
 from scova.sources.web.walking.scope import Scope
 
 if TYPE_CHECKING:  # A folder's crawl must not wait for the HTTP client to load.
     from scova.sources.web.http.fetcher import Fetcher
+
+INDEX_NAME = re.compile(r"(?<=/)(?:index|default)\.(?:s?html?|php|aspx?|jsp)$", re.IGNORECASE)
 
 _MAX_BYTES = 1 << 20
 _NOT_TEXT = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|<[^<>]*>", re.DOTALL | re.IGNORECASE)
@@ -36,6 +39,28 @@ class ErrorPage:
             return False
         words = words_of(text_of(body))
         return self.words <= words and len(plain_words(words - self.words - address_words(url))) <= self.changing_words
+
+
+class ErrorPages:
+    """Those of a site, one for each origin that has been probed and has one."""
+
+    def __init__(self, fetcher: "Fetcher", scope: Scope) -> None:
+        self._fetcher, self._scope = fetcher, scope
+        self._by_origin: dict[str, ErrorPage] = {}
+
+    async def probe(self, origin: str) -> None:
+        folder = self._scope.folder if self._scope.folder.startswith(origin + "/") else origin + "/"
+        if error_page := await find_error_page(self._fetcher, self._scope, folder):
+            self._by_origin[origin] = error_page
+
+    def are_sent_by(self, url: str) -> bool:
+        return bool(self._by_origin) and origin_of(url) in self._by_origin
+
+    def matches(self, url: str, body: bytes) -> bool:
+        # Some sites show their home page for whatever is missing.
+        if not self.are_sent_by(url) or INDEX_NAME.sub("", url) in (self._scope.folder, origin_of(url) + "/"):
+            return False
+        return url != self._scope.landing and self._by_origin[origin_of(url)].matches(url, body)
 
 
 async def find_error_page(fetcher: "Fetcher", scope: Scope, folder: str) -> ErrorPage | None:
