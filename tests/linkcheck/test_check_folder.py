@@ -125,9 +125,9 @@ def test_each_output_names_the_target_once_and_keeps_its_text_inert(site, tmp_pa
 
     referrers = [BASE_URL + "a.html", BASE_URL + "b.html"]
     finding = {"url": BASE_URL + "gone.html", "reason": "not found (no such file)", "referrers": referrers}
-    assert json.loads(run("--json"))["broken"][1:] == [finding]
+    assert json.loads(run("--json"))["broken"][1:] == [finding | {"lines": {page: [1] for page in referrers}}]
     rows = list(csv.DictReader(run("--csv").splitlines()))
-    assert rows[1:] == [finding | {"status": "broken", "referrers": " ".join(referrers)}]
+    assert rows[1:] == [finding | {"status": "broken", "referrers": " ".join(referrers), "lines": "1 1"}]
     assert run("--html", "report.html").count("gone.html") == 1
     page = turbohtml.parse((tmp_path / "report.html").read_bytes())
     assert not page.select("script")

@@ -125,7 +125,9 @@ def test_lines_are_those_that_the_links_were_written_on(site):
                 expected.setdefault(url, {}).setdefault(f"{BASE_URL}{number}.html", []).append(line)
         text = '<meta charset="windows-1252">' + chooser.choice(["\n", "\r\n"]).join(lines)
         (site.root / f"{number}.html").write_bytes(text.encode("cp1252"))
-    site.page("/index.html", '<meta http-equiv="refresh" content="9; url=c">\n<a\nhref="d?a&amp;b">\n<a href="0.html#e">')
+    site.page(
+        "/index.html", '<meta http-equiv="refresh" content="9; url=c">\n<a\nhref="d?a&amp;b">\n<a href="0.html#e">'
+    )
     site.page("/s.css", "/* url(f) */\np { background: url(f) }")
     for url, line in {"c": 1, "d?a&b": 3, "0.html#e": 4}.items():
         expected[BASE_URL + url] = {BASE_URL + "index.html": [line]}

@@ -27,10 +27,10 @@ def is_challenge(answer: Response) -> bool:
 class ChallengeAwareFetcher(Fetcher):
     """It takes a challenge as it takes a ban on robots."""
 
-    async def get(
+    async def get_hop(
         self, url: str, wants_body: WantsBody = any_body, headers: Mapping[str, str] | None = None
     ) -> Response | Skipped:
-        answer = await super().get(url, wants_body, headers)
+        answer = await super().get_hop(url, wants_body, headers)
         if isinstance(answer, Response) and is_challenge(answer):
             return Skipped(Reason.ROBOTS, f"a bot challenge (HTTP {answer.status})")
         return answer

@@ -2,7 +2,6 @@
 
 import sqlite3
 from contextlib import closing
-from dataclasses import replace
 
 from scova.columns.spans import group
 from scova.errors import SourceError
@@ -14,7 +13,6 @@ from scova.pages.documents.kinds import Kind, kind_of
 from scova.sources.outcomes import Reason, Response, Skipped, refusal
 from scova.sources.policy.error_pages import ErrorPages
 from scova.sources.settings.source import Source
-from scova.sources.urls import origin_of
 from scova.sources.web.http.fetcher import Fetcher, is_web, not_web
 from scova.sources.web.landing import land
 from scova.sources.web.walking.scope import Scope
@@ -32,7 +30,6 @@ class Site(Visitor):
         self._source, self._fetcher, self._tally, self._external = source, fetcher, tally, external
         self._scope: Scope | None = None
         self._error_pages: ErrorPages | None = None
-        self._whole_hosts: dict[str, Scope] = {}
 
     async def crawl(self) -> None:
         first, _ = await land(self._source, self._fetcher, self.wants_body)
@@ -52,7 +49,7 @@ class Site(Visitor):
             return known
         if not self._external and not (self._scope and self._scope.covers_host(url)):
             return External()
-        if skipped := self._whole_host(url).judge(url):
+        if skipped := self._fetcher.host_scopes.judge(url, beside=url):
             return verdict_of(skipped)
         wants_page = wants_anchors or bool(self._error_pages and self._error_pages.are_sent_by(url))
         answer = await self._fetcher.get(url, lambda _, media_type: wants_page and kind_of(media_type) is Kind.PAGE)
@@ -71,13 +68,6 @@ class Site(Visitor):
             await self._tally.read([_fetched(url, answer)], with_links=False)
             backlog.remove(len(answer.body))
         return self._tally.verdicts.get(url, Present())
-
-    def _whole_host(self, url: str) -> Scope:
-        """Outside the start folder too, what is excluded or would end the login is never asked for."""
-        origin = origin_of(url)
-        if origin not in self._whole_hosts:
-            self._whole_hosts[origin] = Scope(replace(self._source, include=()), origin + "/#")
-        return self._whole_hosts[origin]
 
     async def prepare(self, origin: str) -> None:
         assert self._error_pages

@@ -36,7 +36,7 @@ async def survey(source: Source, tally: ReferrerTally, external: bool, network: 
             # A folder that stands for a public site is held to the same guard as that site.
             as_site = replace(source, kind=WEB.name, location=source.base_url or "")
             asking = as_site if disk and disk.is_served else source
-            fetcher = await stack.enter_async_context(ChallengeAwareFetcher(asking, network))
+            fetcher = await stack.enter_async_context(ChallengeAwareFetcher(asking, network, may_leave_host=external))
             site = Site(source, fetcher, tally, external=external)
 
         async def test(url: str, wants_anchors: bool) -> Verdict:

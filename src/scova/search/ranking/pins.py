@@ -14,6 +14,9 @@ from scova.store.lists.files import Watched
 from scova.store.lists.pins import FILE, list_pins, pin_key
 from scova.store.privacy.addresses import moved
 
+# In `blend`, the n-th pinned page has this key plus n, counted from 0. No other hit's key is as low.
+FIRST_PIN_KEY = -1e12
+
 
 def pinned(snapshot: Snapshot, root: Node) -> list[int]:
     """Snapshot-wide numbers, in the owner's order, of live pages that pass the query's filters.

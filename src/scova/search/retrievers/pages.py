@@ -15,11 +15,11 @@ from scova.columns.types import Floats, Ints, Mask
 from scova.index.larger_model import larger_model
 from scova.query.tree import Node
 from scova.search.copies.choice import choose_copies
-from scova.search.fields.columns import LAST_KEY
 from scova.search.presentation import facets
 from scova.search.presentation.hits import page_hits
 from scova.search.ranking import order, term_scores
 from scova.search.ranking.page_worth import page_worth
+from scova.search.ranking.pins import FIRST_PIN_KEY
 from scova.search.ranking.query_terms import QueryTerms
 from scova.search.results import Facets, Hit
 from scova.search.retrievers.interface import Request
@@ -172,4 +172,4 @@ class TopPages:
         worths = self.worth / np.arange(pins + 1, len(self.pages) + 1)
         if self.boosts is not None:  # Keys must ascend.
             worths = np.minimum.accumulate(worths * self.boosts[pins:])
-        return [-float(LAST_KEY)] * min(pins, len(self.pages)) + list((-worths).tolist())
+        return [FIRST_PIN_KEY + rank for rank in range(min(pins, len(self.pages)))] + list((-worths).tolist())
