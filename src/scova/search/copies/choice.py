@@ -1,6 +1,7 @@
 """Which copy of a page is the hit for one query, and which are listed under it?
 
-The hit is a pinned copy, else the one with most of what was asked for, else the best by form and version.
+The hit is a pinned copy, else the one with most of what was asked for, else the one that the owner boosts
+most, else the best by form and version.
 """
 
 from collections.abc import Iterable, Sequence
@@ -14,6 +15,7 @@ from scova.columns.types import Ints, Mask
 from scova.query.tree import And, Compound, Node, Text
 from scova.search.copies.groups import CopyGroups, copy_groups
 from scova.search.copies.listing import list_copies
+from scova.search.ranking.page_worth import page_worth
 from scova.search.results import Hit
 from scova.search.retrievers.interface import Request
 from scova.search.retrievers.names.matches import pages_named
@@ -22,6 +24,8 @@ from scova.search.retrievers.words.planner import matching
 
 # What counts for a copy, the weightiest first. Each outweighs all that follow, and any number of words.
 _PINNED, _IN_REFINEMENT, _MATCHED, _NAMED, _ORIGINAL = (1 << bit for bit in (20, 19, 18, 17, 16))
+# Below all of those comes the logarithm of a boost, in this many steps for each doubling.
+_BOOST_BITS, _BOOST_STEPS = 10, 32
 
 
 def choose_copies(request: Request, matched: Ints) -> "CopyChoice | None":
@@ -34,7 +38,8 @@ class CopyChoice:
     """`shown` has one of each group among the `matched` pages."""
 
     def __init__(self, request: Request, groups: CopyGroups, matched: Ints) -> None:
-        self._request, self._groups, self._matched = request, groups, matched
+        # A copy, since the request will refer to this, and a cycle would keep the snapshot's files open.
+        self._request, self._groups, self._matched = replace(request), groups, matched
         self._size = request.lookup.index.size
         # Per page, where all were ranked. It is -1 for those that the filters leave out.
         self._merit_of_all: Ints | None = None
@@ -51,7 +56,7 @@ class CopyChoice:
         self._merit_of_all = merit if allowed is None else np.where(allowed, merit, -1)
         pages = np.flatnonzero(self._merit_of_all >= 0)
         contenders = np.zeros(self._size, bool)
-        contenders[pages] = self._groups.are_best(pages, self._with_form(pages, merit.take(pages)))
+        contenders[pages] = self._groups.are_best(pages, self._with_standing(pages, merit.take(pages)))
         return contenders
 
     def beside_pins(self, pages: Ints) -> Ints:
@@ -81,14 +86,22 @@ class CopyChoice:
             list_copies(self._request.lookup.index, hit, others)
 
     def _merit(self, pages: Ints) -> Ints:
-        merit = np.zeros(len(pages), np.int64)
+        merit = np.full(len(pages), _MATCHED, np.int64)
         for having, worth in self._merits:
             merit += worth if having is pages else worth * among(pages, having, self._size)
-        return self._with_form(pages, merit)
+        return self._with_standing(pages, merit)
 
-    def _with_form(self, pages: Ints, merit: Ints) -> Ints:
+    def _with_standing(self, pages: Ints, merit: Ints) -> Ints:
         """A source has the words of its markup too, so an original with any word comes before it."""
-        return merit + _ORIGINAL * (self._groups.is_original.take(pages) & (merit % _ORIGINAL > 0))
+        merit = merit + _ORIGINAL * (self._groups.is_original.take(pages) & (merit % _ORIGINAL > 0))
+        if worth := self._request.snapshot.cached(page_worth):
+            # Finding a boost reads a URL, so it is not done for all that have none of the words.
+            rivals = np.flatnonzero((self._groups.number.take(pages) > 0) & (merit > 0))
+            if (boosts := worth.boosts(pages.take(rivals))) is not None:
+                steps = np.log2(boosts) * _BOOST_STEPS + (1 << _BOOST_BITS - 1)
+                merit <<= _BOOST_BITS
+                merit[rivals] += steps.clip(0, (1 << _BOOST_BITS) - 1).astype(np.int64)
+        return merit
 
     @cached_property
     def _merits(self) -> list[tuple[Ints, int]]:
