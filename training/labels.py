@@ -32,9 +32,9 @@ class Labelled:
 
 
 def read_sets(folder: Path) -> list[Labelled]:
-    """Every `*.jsonl.xz` in the folder: a JSON object a line, with `id`, `url`, `html` and `truth`."""
+    """Every `*.jsonl.xz` but `*-metadata.*`: a JSON object a line, with `id`, `url`, `html` and `truth`."""
     pages = []
-    for path in sorted(folder.glob("*.jsonl.xz")):
+    for path in sorted(set(folder.glob("*.jsonl.xz")) - set(folder.glob("*-metadata.jsonl.xz"))):
         with lzma.open(path, "rt", encoding="utf-8") as lines:
             for row in map(json.loads, lines):
                 host = (urlsplit(row["url"]).hostname or row["id"]).removeprefix("www.")

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from turbohtml import Element, Node, Text
 
+from scova.pages.facts.belonging import is_own
 from scova.pages.facts.statements import Statements, tidy, value_of
 from scova.pages.facts.written_dates import DAY_SECONDS, dates_in, has_year, stated_time
 
@@ -27,16 +28,12 @@ _LAST_CHANGE = re.compile(
 _OTHER_EVENT = re.compile(
     r"\b(?:joined|since|until|deadline|expires?|ends|due|from|born|before|after|effective|starts)\b", re.I
 )
-_FOREIGN = re.compile(r"comment(?!s-open)|related|sidebar|recent|latest|popular|recommend|teaser|menu", re.I)
-_FOREIGN_TAGS = ("nav", "aside", "table")
-_LINKED_HEADINGS = ":is(h1, h2, h3, h4, h5) a[href]:not([href^='#']), a[href] :is(h2, h3, h4, h5)"
 # How far from the heading a byline may be, and how much text may share its element with a date.
 _NODES_AFTER, _CHARS_AFTER, _NODES_BEFORE, _CHARS_BEFORE, _MAX_BYLINE_CHARS = 250, 700, 40, 120, 100
 _NODES_OF_FOOT = 60
 _MAX_CANDIDATES = 30
 # So many dates this close to the heading are those of a list's entries.
 _DATES_OF_A_LIST = 3
-_MAX_ENTRY_CHARS, _MIN_TITLE_CHARS = 1500, 20
 
 # A date, the words that lead up to it, and its element.
 _Shown = tuple[int, str, Element]
@@ -81,7 +78,7 @@ class _Finder:
     def marked(self, name: str) -> int | None:
         """By a property of microdata."""
         return self.first(
-            value_of(it) for it in self._page.microdata.get(name, [])[:_MAX_CANDIDATES] if self._is_own(it)
+            value_of(it) for it in self._page.microdata.get(name, [])[:_MAX_CANDIDATES] if is_own(it, self._heading)
         )
 
     def shown(self) -> tuple[int | None, int | None]:
@@ -110,7 +107,7 @@ class _Finder:
     def _own(self, shown: Iterable[_Shown]) -> Iterator[tuple[int, bool]]:
         """The dates that are the page's, and whether each is of a change."""
         for seconds, label, element in shown:
-            if not _OTHER_EVENT.search(label) and self._is_own(element):
+            if not _OTHER_EVENT.search(label) and is_own(element, self._heading):
                 yield seconds, _CHANGED.search(label) is not None
 
     def _beside_heading(self) -> Iterator[_Shown]:
@@ -137,28 +134,6 @@ class _Finder:
                     yield date.seconds, _label_of(node, text[: date.start]), parent
             if (chars := chars - len(text)) < 0:
                 return
-
-    def _is_own(self, element: Element) -> bool:
-        """Climbs to the first element that also holds the heading, looking for signs of another thing's box."""
-        around_heading = set() if self._heading is None else {self._heading, *self._heading.ancestors}
-        for box in (element, *element.ancestors):
-            if not isinstance(box, Element) or box in around_heading or box.tag == "body":
-                break
-            if box.tag in _FOREIGN_TAGS or _FOREIGN.search(f"{box.attr('class')} {box.attr('id')}"):
-                return False
-            if len(box.text) < _MAX_ENTRY_CHARS and _is_entry(box):
-                return False
-        return True
-
-
-def _is_entry(box: Element) -> bool:
-    """Does it lead to another page by that page's title?"""
-    if box.tag != "li":
-        return box.select_one(_LINKED_HEADINGS) is not None
-    wordings = (tidy(link.text) for link in box.select("a[href]"))
-    return any(len(it) >= _MIN_TITLE_CHARS and not has_year(it) for it in wordings) or bool(
-        box.select_one(_LINKED_HEADINGS)
-    )
 
 
 def _label_of(node: Node, own_words: str) -> str:

@@ -6,12 +6,16 @@ from typing import NamedTuple
 
 from turbohtml import Document, Element
 
+from scova.pages.facts.belonging import is_own
 from scova.pages.facts.dates import find_dates
 from scova.pages.facts.statements import Statements, tidy, value_of
 from scova.pages.facts.titles import find_title
 
 MAX_DESCRIPTION_CHARS, MAX_NAME_CHARS, MAX_CATEGORIES = 500, 100, 20
 
+_NAMED_LINKS = "a:is([rel~=author], [rel~=tag], [rel~=category], [href*='/author/'], [href*='categor' i])"
+_NAMED_ADDRESS = re.compile(r"(?P<author>/author/.)|(?P<category>[/=]categor(?:y|ies|i[ae])[/:].)", re.IGNORECASE)
+_MAX_LINKS = 30
 _BY = re.compile(r"^(?:written |posted )?by:? ", re.IGNORECASE)
 _ADDRESS = re.compile(r"https?://|@\w+$")
 
@@ -50,18 +54,19 @@ def read_facts(document: Document) -> PageFacts:
         _author(page, links.get("author", []), is_dated=date is not None),
         description[:MAX_DESCRIPTION_CHARS],
         keywords[:MAX_DESCRIPTION_CHARS],
-        _categories(page, links.get("category") or links.get("tag", [])),
+        _categories(page, links),
     )
 
 
 def _links_by_relation(page: Statements, heading: Element | None) -> dict[str, list[str]]:
-    """The wording of the links that have a `rel`, within the page's article if it has one."""
-    article = (heading is not None and heading.closest("article")) or page.root
+    """The wording of the page's own links to its author, categories and tags, known by `rel` or by their address."""
+    article = None if heading is None else heading.closest("article, main")
     found: dict[str, list[str]] = {}
-    for link in article.select("a[rel~=author], a[rel~=tag], a[rel~=category]"):
-        if not link.closest("aside, nav"):
-            for relation in (link.attr("rel") or "").split():
-                found.setdefault(relation, []).append(tidy(link.text))
+    for link in (page.root if article is None else article).select(_NAMED_LINKS)[:_MAX_LINKS]:
+        if is_own(link, heading) and (article is not None or not link.closest("footer, header")):
+            address = _NAMED_ADDRESS.search(link.attr("href") or "")
+            for relation in {*(link.attr("rel") or "").split(), address and address.lastgroup} - {None}:
+                found.setdefault(str(relation), []).append(tidy(link.text))
     return found
 
 
@@ -78,9 +83,9 @@ def _author(page: Statements, linked: list[str], is_dated: bool) -> str:
     return ""
 
 
-def _categories(page: Statements, linked: list[str]) -> tuple[str, ...]:
+def _categories(page: Statements, links: dict[str, list[str]]) -> tuple[str, ...]:
     declared = page.linked("articleSection") or [*map(tidy, page.metas.get("article:section", ()))]
-    return tuple(_distinct(declared or linked))
+    return tuple(_distinct(declared or links.get("category") or links.get("tag", [])))
 
 
 def _distinct(names: Iterable[str]) -> list[str]:

@@ -5,6 +5,7 @@ so it wins if it agrees with one of the others.
 """
 
 import re
+from itertools import islice
 from typing import NamedTuple
 
 from turbohtml import Element
@@ -12,6 +13,7 @@ from turbohtml import Element
 from scova.pages.facts.statements import Statements, tidy, types_of
 
 _MAX_HEADINGS, _MAX_HEADING_CHARS, _MAX_TITLE_CHARS = 8, 250, 1000
+_LINKS_AT_THE_TOP = 20
 # A heading and a title agree if they share this much of the words of each.
 _OF_HEADING, _OF_TITLE = 0.2, 0.3
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
@@ -45,32 +47,62 @@ def find_title(page: Statements) -> Title:
     headings = [it for it in headings if _words(it.text) not in site_names]
     if not own_titles:
         return headings[0] if headings else Title(title or shared, None)
-    if best := _best_heading(headings, own_titles) or _lesser_heading(page, own_titles):
+    best = _best_heading(headings, own_titles)
+    if best and _is_slogan(page, best, own_titles):
+        return Title(_without_known_ending(page, _main_part(own_titles[-1])), best.heading)
+    if best := best or _lesser_heading(page, own_titles):
         return Title(_main_part(_without_site(best.text, site_names) or best.text), best.heading)
-    return Title(_main_part(own_titles[-1]), headings[0].heading if headings else None)
+    return Title(_without_known_ending(page, _main_part(own_titles[-1])), headings[0].heading if headings else None)
 
 
 def _best_heading(headings: list[Title], own_titles: list[str]) -> Title | None:
     """The one that agrees best with a title or a part of it, if any agrees."""
-    parts = [set(_words(part)) for text in own_titles for part in dict.fromkeys([text, *_SEPARATOR.split(text)])]
-    best, most_shared = None, 0
+    wordings = [_words(part) for text in own_titles for part in dict.fromkeys([text, *_SEPARATOR.split(text)])]
+    parts = [set(words) for words in wordings]
+    best, best_score = None, (False, 0)
     for heading in headings:
         words = set(_words(heading.text))
         for part in parts:
-            shared = len(words & part)
-            if shared > most_shared and shared >= _OF_HEADING * len(words) and shared >= _OF_TITLE * len(part):
-                best, most_shared = heading, shared
+            score = words == part, (shared := len(words & part))
+            if score > best_score and shared >= _OF_HEADING * len(words) and shared >= _OF_TITLE * len(part):
+                best, best_score = heading, score
+    if best and best.heading is not None and not best_score[0]:
+        # A label, a date or a subtitle may stand in the heading, in an element of its own.
+        for piece in map(tidy, best.heading.strings):
+            if _words(piece) in wordings and 2 * len(piece) > len(best.text):
+                return Title(piece, best.heading)
     return best
+
+
+def _is_slogan(page: Statements, heading: Title, own_titles: list[str]) -> bool:
+    """Outside an article, a heading gives way to two titles that agree with each other and have other words."""
+    if len(own_titles) < 2 or own_titles[0] != own_titles[1] or page.meta("og:type") == "article":
+        return False
+    parts = [set(_words(part)) for part in (own_titles[0], *_SEPARATOR.split(own_titles[0]))]
+    return set(_words(heading.text)) not in parts and not (heading.heading and heading.heading.closest("article"))
 
 
 def _lesser_heading(page: Statements, own_titles: list[str]) -> Title | None:
     """A heading below `h1` with just the words of the title, or of its beginning."""
     wanted = {_words(text[: cut.start()]) for text in own_titles for cut in _SEPARATOR.finditer(text)}
     wanted.update(map(_words, own_titles))
-    for _, element in zip(range(_MAX_HEADINGS), page.root.iter_elements(("h2", "h3")), strict=False):
+    for element in islice(page.root.iter_elements(("h2", "h3")), _MAX_HEADINGS):
         if _words(text := _name_in(element)) in wanted and text:
             return Title(text, element)
     return None
+
+
+def _without_known_ending(page: Statements, title: str) -> str:
+    """Less its last part, if that is what the page's logo or its link home says."""
+    if not (cuts := list(_SEPARATOR.finditer(title))):
+        return title
+    ending = _words(title[cuts[-1].end() :])
+    for link in islice(page.root.iter_elements("a"), _LINKS_AT_THE_TOP):
+        if _leads_home(link):
+            names = [link.text, link.attr("title"), *(image.attr("alt") for image in link.iter_elements("img"))]
+            if any(_words(name or "")[: len(ending)] == ending for name in names):
+                return title[: cuts[-1].start()]
+    return title
 
 
 def _main_part(title: str) -> str:
@@ -109,7 +141,11 @@ def _without_site(title: str, site_names: set[tuple[str, ...]]) -> str:
 
 def _is_logo(heading: Element) -> bool:
     link = heading.select_one("a[href]") or heading.closest("a[href]")
-    return link is not None and (link.attr("rel") == "home" or _HOME.fullmatch(link.attr("href") or "") is not None)
+    return link is not None and _leads_home(link)
+
+
+def _leads_home(link: Element) -> bool:
+    return link.attr("rel") == "home" or _HOME.fullmatch(link.attr("href") or "") is not None
 
 
 def _name_in(heading: Element) -> str:
