@@ -42,7 +42,9 @@ def pager(link: str, page: int, last: int, language: str) -> Html:
 
 def _hit(write: Callable[..., Html], shown: ShownHit, order: str, language: str) -> Html:
     hit, is_text = shown.hit, shown.is_text
-    is_plain = hit.kind == "page" and hit.exact and order == "relevance" and not (hit.pinned or shown.address)
+    is_plain = (
+        hit.kind == "page" and hit.exact and order == "relevance" and not (hit.pinned or shown.address or hit.dated_by)
+    )
     return write(
         lang=hit.language,
         icon=not is_text and _icon(hit.kind),
@@ -64,7 +66,7 @@ def _copies(shown: ShownHit, language: str) -> Html:
 
 
 def _facts(shown: ShownHit, order: str, language: str) -> Html:
-    """What is shown in place of a bare address. A page's size and date matter only when the hits are sorted by them."""
+    """What is shown in place of a bare address. A page's size, and a date that it does not state, show only in that order."""
     hit, is_page = shown.hit, shown.hit.kind == "page"
     return compiled("parts/facts.html", language)(
         is_pinned=hit.pinned,
@@ -73,7 +75,7 @@ def _facts(shown: ShownHit, order: str, language: str) -> Html:
         place=shown.place,
         folder_link=shown.folder_link,
         size=(not is_page or order == "size") and _size(shown, language),
-        day=(not is_page or order == "date") and _day(hit.modified),
+        day=(not is_page or order == "date" or hit.dated_by) and _day(hit.modified),
         address=shown.address,
     )
 
