@@ -19,7 +19,12 @@ def is_own(element: Element, heading: Element | None) -> bool:
     for box in (element, *element.ancestors):
         if not isinstance(box, Element) or box in around_heading or box.tag == "body":
             break
-        if box.tag in _FOREIGN_TAGS or _FOREIGN.search(f"{box.attr('class')} {box.attr('id')}"):
+        names = f"{box.tag} {box.attr('class')} {box.attr('id')}"
+        if (
+            box.tag in _FOREIGN_TAGS
+            or _FOREIGN.search(names)
+            or ("footer" in names and not box.closest("article, main"))
+        ):
             return False
         if len(box.text) < _MAX_ENTRY_CHARS and _is_entry(box):
             return False

@@ -21,16 +21,14 @@ _DATED_META = re.compile(
 _CHANGED = re.compile(
     r"updat|modif|edited|revis|review|changed|aggiorn|aktualis|geändert|bearbeitet|à jour|actualiz", re.I
 )
-_LAST_CHANGE = re.compile(
-    r"last (?:edit|modif|chang)|ultima modifica|zuletzt|dernière modif|última (?:vez|modif)", re.I
-)
+_LAST_CHANGE = re.compile(r"last (?:edit|modif|chang)|ultima modifica|zuletzt|dernière modif|última (?:vez|modif)")
 # A date after one of these is that of something that the page tells of.
 _OTHER_EVENT = re.compile(
     r"\b(?:joined|since|until|deadline|expires?|ends|due|from|born|before|after|effective|starts)\b", re.I
 )
 # How far from the heading a byline may be, and how much text may share its element with a date.
 _NODES_AFTER, _CHARS_AFTER, _NODES_BEFORE, _CHARS_BEFORE, _MAX_BYLINE_CHARS = 250, 700, 40, 120, 100
-_NODES_OF_FOOT = 60
+_MAX_LINE_CHARS, _NODES_OF_FOOT = 150, 40
 _MAX_CANDIDATES = 30
 # So many dates this close to the heading are those of a list's entries.
 _DATES_OF_A_LIST = 3
@@ -96,10 +94,12 @@ class _Finder:
         last: Node = self._page.root
         while children := last.children:
             last = children[-1]
-        for node in (last, *islice(last.preceding, _NODES_OF_FOOT)):
-            if type(node) is Text and has_year(text := node.data[:300]) and _LAST_CHANGE.search(text):
-                return next((date.seconds for date in dates_in(text, self._month_first)), None)
-        return None
+        texts = [node.data for node in (last, *islice(last.preceding, _NODES_OF_FOOT)) if type(node) is Text]
+        foot = " ".join(text for text in reversed(texts) if len(text) < 4 * _MAX_BYLINE_CHARS)
+        if not has_year(foot) or not (cue := _LAST_CHANGE.search(foot.lower())):
+            return None
+        line = tidy(foot[cue.start() : cue.end() + _MAX_BYLINE_CHARS // 2])
+        return next((date.seconds for date in dates_in(line, self._month_first)), None)
 
     def first(self, values: Iterable[str]) -> int | None:
         return next(filter(None, (stated_time(value, self._month_first) for value in values)), None)
@@ -111,9 +111,13 @@ class _Finder:
                 yield seconds, _CHANGED.search(label) is not None
 
     def _beside_heading(self) -> Iterator[_Shown]:
-        if self._heading is not None:
-            yield from self._among(islice(self._heading.following, _NODES_AFTER), _CHARS_AFTER)
-            yield from self._among(islice(self._heading.preceding, _NODES_BEFORE), _CHARS_BEFORE)
+        if (heading := self._heading) is None:
+            return
+        # Most pages have no year there, which is much quicker to tell than what each node is.
+        if self._page.times or has_year(_text_after(heading)):
+            yield from self._among(islice(heading.following, _NODES_AFTER), _CHARS_AFTER)
+        if self._page.times or has_year(_text_of(islice(heading.preceding, _NODES_BEFORE))):
+            yield from self._among(islice(heading.preceding, _NODES_BEFORE), _CHARS_BEFORE)
 
     def _in_time_elements(self) -> Iterator[_Shown]:
         for element in self._page.times[:_MAX_CANDIDATES]:
@@ -129,11 +133,33 @@ class _Finder:
             text = node.data.strip()
             if not text or not isinstance(parent := node.parent, Element) or parent.tag in ("script", "style", "title"):
                 continue
-            if has_year(text) and len(text := tidy(text)) <= _MAX_BYLINE_CHARS and not parent.closest("pre, code"):
+            if has_year(text) and len(text := tidy(text)) <= _MAX_BYLINE_CHARS and _is_short(parent):
                 for date in dates_in(text, self._month_first):
                     yield date.seconds, _label_of(node, text[: date.start]), parent
             if (chars := chars - len(text)) < 0:
                 return
+
+
+def _text_of(nodes: Iterable[Node]) -> str:
+    return " ".join([node.data for node in nodes if type(node) is Text])
+
+
+def _text_after(heading: Element) -> str:
+    """At least as much as a byline may lie in."""
+    pieces, size, box = [], 0, heading
+    while isinstance(parent := box.parent, Element):
+        for sibling in box.next_siblings:
+            pieces.append(text := " ".join(islice(sibling.strings, _NODES_AFTER // 4)))
+            if (size := size + len(text.strip())) > 2 * _CHARS_AFTER:
+                return " ".join(pieces)[: 8 * _CHARS_AFTER]
+        box = parent
+    return " ".join(pieces)
+
+
+def _is_short(line: Element) -> bool:
+    """A date in a paragraph of prose, or in code, is part of what the page tells."""
+    paragraph = line.closest("p, li, dd")
+    return not line.closest("pre, code") and (paragraph is None or len(tidy(paragraph.text)) <= _MAX_LINE_CHARS)
 
 
 def _label_of(node: Node, own_words: str) -> str:

@@ -63,7 +63,7 @@ def _links_by_relation(page: Statements, heading: Element | None) -> dict[str, l
     article = None if heading is None else heading.closest("article, main")
     found: dict[str, list[str]] = {}
     for link in (page.root if article is None else article).select(_NAMED_LINKS)[:_MAX_LINKS]:
-        if is_own(link, heading) and (article is not None or not link.closest("footer, header")):
+        if is_own(link, heading) and (article is not None or not link.closest("header")):
             address = _NAMED_ADDRESS.search(link.attr("href") or "")
             for relation in {*(link.attr("rel") or "").split(), address and address.lastgroup} - {None}:
                 found.setdefault(str(relation), []).append(tidy(link.text))

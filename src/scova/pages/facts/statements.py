@@ -15,6 +15,7 @@ _NOT_THE_PAGE = frozenset({
     "Review", "SiteNavigationElement", "LocalBusiness", "Corporation", "Blog",
 })  # fmt: skip
 _LIST_TYPES = frozenset({"CollectionPage", "SearchResultsPage", "ProfilePage"})
+_WHAT_TELLS_APART = (("headline", None), ("datePublished", len("2021-03-15")))
 
 Item = dict[str, Any]
 
@@ -70,7 +71,9 @@ class Statements:
         items = [item for item in self.items if not types_of(item) & _NOT_THE_PAGE]
         articles = [item for item in items if "headline" in item]
         others = [item for item in items if "headline" not in item]
-        return others if len({str(item["headline"]) for item in articles}) > 2 else articles + others
+        # Two programs may each describe the one article, in their own words.
+        headlines, days = ({str(item.get(key))[:size] for item in articles} for key, size in _WHAT_TELLS_APART)
+        return others if len(headlines) > 1 and len(days) > 1 else articles + others
 
     @property
     def is_list(self) -> bool:

@@ -5,6 +5,7 @@ so it wins if it agrees with one of the others.
 """
 
 import re
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,8 +18,8 @@ _LINKS_AT_THE_TOP = 20
 # A heading and a title agree if they share this much of the words of each.
 _OF_HEADING, _OF_TITLE = 0.2, 0.3
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
-_SEPARATOR = re.compile(r"\s*[|｜]+\s*|\s+(?:[-—–·•»«›~]+|::)\s+|\s+(?=\[[^\[\]]+\]$)")
-_BAR = re.compile(r"(?:^|\s+)\|+\s+|\s*｜\s*")
+_SEPARATOR = re.compile(r" (?:(?:[-—–·•»«›~|｜]+|::) |(?=\[[^\[\]]+\]$|\([^()]+\)$))|[|｜]")
+_BAR = re.compile(r"(?:^|\s+)\|\s+|\s*｜\s*")
 _HOST = re.compile(r"https?://(?:[\w-]+\.)*?([\w-]+)(?:\.com?)?\.[a-z]+(?:/|$)")
 _HOME = re.compile(r"(?:(?:https?:)?//[^/]+/?|[./]*/)(?:index\.\w+)?")
 # What a heading holds that is not its name: the mark that links to it, and what is not shown.
@@ -39,7 +40,7 @@ def find_title(page: Statements) -> Title:
     shared = (page.meta("og:title", "twitter:title") or "".join(page.linked("headline")[:1]))[:_MAX_TITLE_CHARS]
     named = (Title(_name_in(heading), heading) for heading in page.headings[:_MAX_HEADINGS])
     headings = [it for it in named if 0 < len(it.text) <= _MAX_HEADING_CHARS]
-    if headings and headings[0].text == title and not _SEPARATOR.search(title):
+    if not shared and len(headings) == 1 and _is_plainly_named(page, title, headings[0]):
         return headings[0]
 
     site_names = _site_names(page, title, headings)
@@ -55,10 +56,18 @@ def find_title(page: Statements) -> Title:
     return Title(_without_known_ending(page, _main_part(own_titles[-1])), headings[0].heading if headings else None)
 
 
+def _is_plainly_named(page: Statements, title: str, heading: Title) -> bool:
+    """The commonest case, which is quick to tell: the title is the heading, with or without something after it."""
+    size = len(heading.text)
+    if not title.startswith(heading.text) or _BAR.search(heading.text) or "og:site_name" in page.metas:
+        return False
+    return size == len(title) or (_SEPARATOR.match(title, size) is not None and not _is_logo(page.headings[0]))
+
+
 def _best_heading(headings: list[Title], own_titles: list[str]) -> Title | None:
     """The one that agrees best with a title or a part of it, if any agrees."""
-    wordings = [_words(part) for text in own_titles for part in dict.fromkeys([text, *_SEPARATOR.split(text)])]
-    parts = [set(words) for words in wordings]
+    beginnings = _beginnings(own_titles)
+    parts = [set(words) for words in (*beginnings, *map(_words, _SEPARATOR.split(" | ".join(own_titles))[1:]))]
     best, best_score = None, (False, 0)
     for heading in headings:
         words = set(_words(heading.text))
@@ -69,7 +78,7 @@ def _best_heading(headings: list[Title], own_titles: list[str]) -> Title | None:
     if best and best.heading is not None and not best_score[0]:
         # A label, a date or a subtitle may stand in the heading, in an element of its own.
         for piece in map(tidy, best.heading.strings):
-            if _words(piece) in wordings and 2 * len(piece) > len(best.text):
+            if _words(piece) in beginnings and 2 * len(piece) > len(best.text):
                 return Title(piece, best.heading)
     return best
 
@@ -78,18 +87,23 @@ def _is_slogan(page: Statements, heading: Title, own_titles: list[str]) -> bool:
     """Outside an article, a heading gives way to two titles that agree with each other and have other words."""
     if len(own_titles) < 2 or own_titles[0] != own_titles[1] or page.meta("og:type") == "article":
         return False
-    parts = [set(_words(part)) for part in (own_titles[0], *_SEPARATOR.split(own_titles[0]))]
+    parts = [set(words) for words in (*_beginnings(own_titles), *map(_words, _SEPARATOR.split(own_titles[0])))]
     return set(_words(heading.text)) not in parts and not (heading.heading and heading.heading.closest("article"))
 
 
 def _lesser_heading(page: Statements, own_titles: list[str]) -> Title | None:
     """A heading below `h1` with just the words of the title, or of its beginning."""
-    wanted = {_words(text[: cut.start()]) for text in own_titles for cut in _SEPARATOR.finditer(text)}
-    wanted.update(map(_words, own_titles))
+    wanted = _beginnings(own_titles)
     for element in islice(page.root.iter_elements(("h2", "h3")), _MAX_HEADINGS):
         if _words(text := _name_in(element)) in wanted and text:
             return Title(text, element)
     return None
+
+
+def _beginnings(titles: list[str]) -> list[tuple[str, ...]]:
+    """The words of each title, and of what stands before each of its separators."""
+    ends = ((text, end) for text in titles for end in (*(cut.start() for cut in _SEPARATOR.finditer(text)), None))
+    return [_words(text[:end]) for text, end in ends]
 
 
 def _without_known_ending(page: Statements, title: str) -> str:
@@ -120,8 +134,9 @@ def _site_names(page: Statements, title: str, headings: list[Title]) -> set[tupl
         last, shown = _words(others[-1]), {_words(it.text) for it in headings}
         host = _HOST.match(page.meta("og:url"))
         names += [part for part in (first, others[-1]) if host and "".join(_words(part)) == host[1].replace("-", "")]
-        # A title's last part is the site's name if another heading has its first.
-        if last in shown and (_words(first) in shown or _lesser_heading(page, [first])):
+        # A title's last part is the site's name if it is in brackets, or if another heading has its first.
+        is_in_brackets = others[-1].startswith("[")
+        if last in shown and (is_in_brackets or _words(first) in shown or _lesser_heading(page, [first])):
             names.append(others[-1])
     return {_words(name) for name in names if name}
 
@@ -150,7 +165,7 @@ def _leads_home(link: Element) -> bool:
 
 def _name_in(heading: Element) -> str:
     text = heading.text
-    if heading.select_one(f"br, div, p, {_ASIDES}"):
+    if next(heading.iter_elements(), None) is not None and heading.select_one(f"br, div, p, {_ASIDES}"):
         text = "".join(_shown_pieces(heading, 0))
     return tidy(text).rstrip(_ANCHOR_MARKS) if text.rstrip()[-2:] != "C#" else tidy(text)
 
@@ -166,5 +181,6 @@ def _shown_pieces(element: Element, depth: int) -> list[str]:
     return pieces
 
 
+@lru_cache(maxsize=64)
 def _words(text: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(text.lower()))

@@ -46,7 +46,7 @@ class WrittenDate(NamedTuple):
 
 
 def has_year(text: str) -> bool:
-    return _YEAR.search(text) is not None
+    return ("20" in text or "19" in text) and _YEAR.search(text) is not None
 
 
 def dates_in(text: str, month_first: bool = False) -> Iterator[WrittenDate]:

@@ -66,7 +66,7 @@ def _copies(shown: ShownHit, language: str) -> Html:
 
 
 def _facts(shown: ShownHit, order: str, language: str) -> Html:
-    """What is shown in place of a bare address. A page's size, and a date that it does not state, show only in that order."""
+    """What is shown in place of a bare address. A page's size and its file's time show only when sorted by."""
     hit, is_page = shown.hit, shown.hit.kind == "page"
     return compiled("parts/facts.html", language)(
         is_pinned=hit.pinned,
