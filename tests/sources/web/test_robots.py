@@ -46,7 +46,10 @@ def test_missing_file_allows_and_failing_one_bans(status, is_allowed):
         (["index, follow", "NoIndex"], {"noindex"}),
         (["none"], {"noindex", "nofollow"}),
         (["otherbot: noindex, nofollow", "Scova: nosnippet"], {"nosnippet"}),
-        (["unavailable_after: Sunday, 01-Sep-2040 15:00:00 PST, nofollow"], {"nofollow"}),
+        (
+            ["unavailable_after: Sunday, 01-Sep-2040 15:00:00 PST, nofollow"],
+            {"nofollow", "unavailable_after:2230153200"},
+        ),
         (["max-image-preview: none, max-snippet: 0"], {"nosnippet"}),
     ],
 )

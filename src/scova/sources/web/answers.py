@@ -5,7 +5,6 @@ together, since one page that vanishes is news and all of them vanishing is an a
 """
 
 import pickle
-import re
 import time
 from collections.abc import Mapping
 
@@ -17,9 +16,8 @@ from scova.sources.headers import header_links
 from scova.sources.job import Job
 from scova.sources.outcomes import Reason, Response, Skipped
 from scova.sources.policy import decisions, hits
-from scova.sources.policy.error_pages import ErrorPage, asks_for_password, find_error_page
+from scova.sources.policy.error_pages import INDEX_NAME, ErrorPages, asks_for_password
 from scova.sources.policy.notices import Comparison, compare_all, is_worth_comparing, may_be_notice
-from scova.sources.urls import origin_of
 from scova.sources.web.files import file_name, file_size
 from scova.sources.web.http.fetcher import Fetcher, is_web
 from scova.sources.web.http.robots import header_directives
@@ -31,7 +29,6 @@ from scova.store.web.changes import Change, Changes
 from scova.store.web.frontier import Frontier, Visit
 from scova.store.web.known_urls import Known, KnownUrls, Todo, UrlRole
 
-_INDEX_NAME = re.compile(r"(?<=/)(?:index|default)\.(?:s?html?|php|aspx?|jsp)$", re.IGNORECASE)
 _MEANS_GONE = (Reason.NOT_FOUND, *decisions.CLOSED)
 _IGNORED = {
     Reason.NOINDEX: "it asks not to be indexed",
@@ -61,16 +58,14 @@ class AnswerRecorder(Visitor):
         self._started = time.time()
         self.is_settling = False  # the changes have been judged, so what comes now is taken as it is
         self._has_login_box = False  # beside the text of its pages, so that a form alone proves nothing
-        self._error_pages: dict[str, ErrorPage] = {}
+        self._error_pages = ErrorPages(fetcher, scope)
         self._old: dict[str, Known | None] = {}  # of the visits under way
 
     def wants_body(self, url: str, media_type: str) -> bool:
         return wants_body(url, media_type)
 
     async def prepare(self, origin: str) -> None:
-        folder = self.scope.folder if self.scope.folder.startswith(origin + "/") else origin + "/"
-        if error_page := await find_error_page(self.fetcher, self.scope, folder):
-            self._error_pages[origin] = error_page
+        await self._error_pages.probe(origin)
 
     def checkpoint(self) -> None:
         progress, frontier = self.job.progress, self.frontier
@@ -220,7 +215,7 @@ class AnswerRecorder(Visitor):
         was_login = old and old.role == UrlRole.IGNORED and old.title == Reason.LOGIN_PAGE and not self.job.source.force
         if (comparison and comparison.is_login and not self._has_login_box) or (was_login and asks_for_password(body)):
             return self._set_aside(visit, old, known._replace(role=UrlRole.IGNORED, title=Reason.LOGIN_PAGE))
-        if self._is_error_page(url, body):
+        if self._error_pages.matches(url, body):
             # What a site shows at every address may also be its request to sign in, or its notice.
             reason = Reason.LOGIN_PAGE if comparison and comparison.asks_to_sign_in else Reason.ERROR_PAGE
             self._set_aside(visit, old, known._replace(role=UrlRole.IGNORED, title=reason))
@@ -243,7 +238,7 @@ class AnswerRecorder(Visitor):
             return self._set_aside(visit, old, known)
         if left_out:
             return self._set_aside(visit, old, known._replace(role=UrlRole.IGNORED, title=Reason.NOINDEX))
-        claim = canonical or _INDEX_NAME.sub("", url)
+        claim = canonical or INDEX_NAME.sub("", url)
         known = known._replace(same_as=claim if claim != url else None)
         return self._hold(old, known, page, comparison) if old and comparison else self.keep(known, page)
 
@@ -284,13 +279,6 @@ class AnswerRecorder(Visitor):
     def _follow(self, visit: Visit, links: list[str]) -> None:
         if self.follows_links:
             self.links.follow(visit, links)
-
-    def _is_error_page(self, url: str, body: bytes) -> bool:
-        error_page = self._error_pages.get(origin_of(url)) if self._error_pages else None
-        # Some sites show their home page for whatever is missing.
-        if not error_page or _INDEX_NAME.sub("", url) in (self.scope.folder, origin_of(url) + "/"):
-            return False
-        return url != self.scope.landing and error_page.matches(url, body)
 
     def _is_same(self, old: Known, response: Response) -> bool:
         if old.todo == Todo.REFETCH or old.directives != self._directives(response):

@@ -52,8 +52,10 @@ def parse_sitemap(data: bytes, url: str) -> Sitemap:
     data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
     if data.startswith(_XML_STARTS):
         found = _XmlSitemap(url).read(data)
-        if found.damage and b"&" in data and data.startswith(b"<") and b"\0" not in data[:2]:
-            return _XmlSitemap(url).read(_CDATA_OR_RAW_AMPERSAND.sub(lambda match: match[1] or b"&amp;", data))
+        if found.damage and b"&" in data and b"\0" not in data[:4]:
+            found = _XmlSitemap(url).read(_CDATA_OR_RAW_AMPERSAND.sub(lambda match: match[1] or b"&amp;", data))
+        if found.damage and not (found.pages or found.sitemaps):
+            raise ValueError(found.damage)
         return found
     lines = [line for line in text_lines(data) if is_web(line.lower())]
     if data and not lines:
@@ -79,8 +81,6 @@ class _XmlSitemap:
             parser.Parse(data, True)
         except (expat.ExpatError, LookupError) as error:
             self._found.damage = f"it is not valid XML: {error}"
-            if not self._depth:
-                raise ValueError(self._found.damage) from None
         return self._found
 
     def _refuse_entity(self, *declaration: object) -> None:
