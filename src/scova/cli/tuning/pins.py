@@ -1,4 +1,4 @@
-"""`scova pins`: which pages should come first for a query?"""
+"""`scova pins`: what should come first for a query?"""
 
 from pathlib import Path
 
@@ -9,11 +9,12 @@ from scova.cli.common import counted, index_option, safe, warn
 
 @click.group()
 def pins() -> None:
-    """Edit the pages that come first for a query.
+    """Edit what comes first for a query.
 
     \b
     Examples:
       scova pins add 'term dates' https://www.example.edu/calendar.html
+      scova pins add webmail https://mail.example.com/ --title 'Staff mail'
       scova pins remove 'term dates'
     """
 
@@ -21,18 +22,26 @@ def pins() -> None:
 @pins.command()
 @click.argument("query")
 @click.argument("url")
+@click.option("--title", default="", metavar="TEXT", help="What to show for a URL that is not in the index.")
+@click.option("--description", default="", metavar="TEXT", help="A sentence to show under that title.")
 @index_option
-def add(query: str, url: str, index: Path) -> None:
-    """Show a page first for a query, after any pinned before it. It counts from the next query on."""
+def add(query: str, url: str, title: str, description: str, index: Path) -> None:
+    """Show a page, a file or an outside URL first for a query, after any pinned before it."""
+    from dataclasses import astuple
+
     from scova.index.snapshot import open_snapshot
-    from scova.search.page_table import PageTable
+    from scova.search.retrievers.pin_targets import can_show, pin_for
     from scova.store.lists.pins import add_pin
 
-    indexed = PageTable(open_snapshot(index)).by_url
-    pin = add_pin(index, query, url)
+    snapshot = open_snapshot(index)
+    pin = add_pin(index, *astuple(pin_for(snapshot, query, url, title, description)))
     print(safe(f"Pinned {pin.url} for {pin.query}"))
-    if pin.url not in indexed:
-        warn("the index has no page with that URL, so the pin will not show until it does")
+    if title.strip() and not pin.title:
+        warn("the index has that URL, so the pin shows its own title")
+    if not (pin.title or can_show(snapshot, pin)):
+        warn("the index has no page with that URL, so the pin will not show until it does, or has a --title")
+    elif not can_show(snapshot.public(), pin):
+        warn("visitors will not see the pin, since that URL is private, excluded, withheld or gone")
 
 
 @pins.command()
@@ -49,8 +58,8 @@ def remove(query: str, url: str | None, index: Path) -> None:
 @pins.command("list")
 @index_option
 def list_all(index: Path) -> None:
-    """Print each query and its page, with a tab between."""
+    """Print each query, its URL, and any title and description, with tabs between."""
     from scova.store.lists.pins import list_pins
 
     for pin in list_pins(index):
-        print(safe(pin.query), safe(pin.url), sep="\t")
+        print(*map(safe, filter(None, (pin.query, pin.url, pin.title, pin.description))), sep="\t")

@@ -10,6 +10,7 @@ from scova.search.presentation import facets
 from scova.search.results import Facets, Hit
 from scova.search.retrievers.interface import Request
 from scova.search.retrievers.names import FileMatches, find
+from scova.search.retrievers.pin_targets import pinned_targets
 from scova.search.rewriting.relaxing import loosen
 
 # Where nothing has every word of a plain query, so many files that have some of them are hits.
@@ -25,6 +26,8 @@ def retrieve(request: Request) -> "NameMatches | None":
     if files is None:
         return _partial_matches(request) if attempt.plain and not request.has_every_word else None
     request.has_every_word = True
+    if (files := _unpinned(request, files)) is None:
+        return None
     exact = None if attempt.exact is None else files if attempt.exact is root else _narrowed(request, attempt.exact)
     return NameMatches(files, exact, request.query.sort, files.total, exact is not None)
 
@@ -38,7 +41,15 @@ def _partial_matches(request: Request) -> "NameMatches | None":
     files = every if request.narrowing is None and request.query.sort == "relevance" else _narrowed(request, loose)
     if every is None or files is None or (few := files.only(every.top(MAX_PARTIAL_MATCHES))) is None:
         return None
+    if (few := _unpinned(request, few)) is None:
+        return None
     return NameMatches(few, None, request.query.sort, few.total, False)
+
+
+def _unpinned(request: Request, files: FileMatches) -> FileMatches | None:
+    """A pinned file is a hit of `retrievers.pins`."""
+    targets = pinned_targets(request.snapshot, request.query.root) if request.query.root is not None else {}
+    return files.without([(it.names, it.row) for it in targets.values()]) if targets else files
 
 
 def _narrowed(request: Request, root: Node) -> FileMatches | None:

@@ -1,7 +1,7 @@
 """What do the admin's tools find? These functions run in worker processes, and see private sources too."""
 
 import re
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import Any
 
@@ -74,10 +74,38 @@ def larger_model(folder: str) -> dict[str, Any] | None:
     return asdict(status) if status else None
 
 
-def indexed_url(folder: str, typed: str) -> str:
-    """The URL under which a page is stored, given any of its URLs or the address at which this server opens it."""
+def pin(folder: str, query: str, typed: str, title: str, description: str) -> None:
+    from scova.search.retrievers.pin_targets import can_show, pin_for
+    from scova.store.lists.pins import add_pin
+
+    snapshot, url = newest_snapshot(folder), _stored_address(folder, typed)
+    page = open_index(folder).page(url) if snapshot.sources else None
+    chosen = pin_for(snapshot, query, page.url if page else url, title, description)
+    if not (chosen.title or can_show(snapshot, chosen)):
+        raise UsageError(
+            f"{typed} is not a page of this index, nor a file; copy its address from a result, or give a title"
+        )
+    add_pin(Path(folder), *astuple(chosen))
+
+
+def unseen_pins(folder: str) -> list[list[str]]:
+    """The query and URL of each pin that visitors cannot see."""
+    from scova.search.retrievers.pin_targets import can_show
+    from scova.store.lists.pins import list_pins
+
+    public = newest_snapshot(folder).public()
+    return [[it.query, it.url] for it in list_pins(Path(folder)) if not can_show(public, it)]
+
+
+def _stored_address(folder: str, typed: str) -> str:
+    """A local file's own URL, given the address at which this server opens it."""
     own = _OWN_URL.search(typed)
     roots = [local_root(source) for source in newest_snapshot(folder).sources if own and source.id == own[1]]
-    if not (page := open_index(folder).page(roots[0] + own[2] if own and roots else typed)):
+    return roots[0] + own[2] if own and roots else typed
+
+
+def indexed_url(folder: str, typed: str) -> str:
+    """The URL under which a page is stored, given any of its URLs or the address at which this server opens it."""
+    if not (page := open_index(folder).page(_stored_address(folder, typed))):
         raise UsageError(f"{typed} is not a page of this index; copy its address from a search result")
     return page.url

@@ -17,7 +17,8 @@ _MAX_ROWS = 200
 async def list_page(view: View) -> web.Response:
     tab, wanted = view.request.path.rpartition("/")[2], view.form.get("find", "").strip()
     rows = await asyncio.to_thread(_rows, view.service.folder, tab, wanted.casefold())
-    newest = [(orjson.dumps(key).decode(), cells) for key, cells in reversed(rows[-_MAX_ROWS:])]
+    unseen = await view.service.tool("unseen_pins") if tab == "pins" and rows else []
+    newest = [(orjson.dumps(key).decode(), cells, cells[:2] in unseen) for key, cells in reversed(rows[-_MAX_ROWS:])]
     return view.page("tuning", "pins", tab=tab, find=wanted, rows=newest, total=len(rows))
 
 
@@ -28,8 +29,10 @@ async def change(view: View) -> web.Response:
         return view.done(tab, view.translate("Removed."))
     text = view.form.get("text", "")
     if tab == "pins":
-        text = await view.service.tool("indexed_url", text.strip())
-    await asyncio.to_thread(_add, folder, tab, view.form.get("query", ""), text)
+        query, title, description = (view.form.get(name, "") for name in ("query", "title", "description"))
+        await view.service.tool("pin", query, text.strip(), title, description)
+    else:
+        await asyncio.to_thread(_add, folder, tab, text)
     return view.done(tab, view.translate("Saved."))
 
 
@@ -39,7 +42,10 @@ def _rows(folder: Path, tab: str, wanted: str) -> list[tuple[object, list[str]]]
 
     rows: list[tuple[object, list[str]]]
     if tab == "pins":
-        rows = [(pin, [pin.query, pin.url]) for pin in pins.list_pins(folder)]
+        rows = [
+            (pin, [pin.query, pin.url, " — ".join(filter(None, (pin.title, pin.description)))])
+            for pin in pins.list_pins(folder)
+        ]
     elif tab == "synonyms":
         rows = [(group, [str(group)]) for group in synonyms.list_synonyms(folder)]
     else:
@@ -47,12 +53,10 @@ def _rows(folder: Path, tab: str, wanted: str) -> list[tuple[object, list[str]]]
     return [row for row in rows if wanted in " ".join(row[1]).casefold()]
 
 
-def _add(folder: Path, tab: str, query: str, text: str) -> None:
-    from scova.store.lists import pins, synonyms, words
+def _add(folder: Path, tab: str, text: str) -> None:
+    from scova.store.lists import synonyms, words
 
-    if tab == "pins":
-        pins.add_pin(folder, query, text)
-    elif tab == "synonyms":
+    if tab == "synonyms":
         synonyms.add_synonyms(folder, synonyms.synonyms_in(text))
     elif found := words.words_in(text):
         words.add_words(folder, found)

@@ -47,14 +47,14 @@ def places_of(entry: SourceEntry) -> list[bytes]:
     return places
 
 
-def _servers(entry: SourceEntry) -> set[bytes]:
+def servers_of(entry: SourceEntry) -> set[bytes]:
     return {top_of(it) for it in (*places_of(entry), *map(address_of, entry.origins))}
 
 
 def _reach(entry: SourceEntry) -> Iterable[bytes]:
     """Places that between them hold all its URLs."""
     is_unbounded = entry.is_archive or (entry.is_site and (not entry.landing or len(entry.origins) > 1))
-    return _servers(entry) if is_unbounded else places_of(entry)
+    return servers_of(entry) if is_unbounded else places_of(entry)
 
 
 def precedence(entry: SourceEntry) -> tuple[object, ...]:
@@ -80,14 +80,14 @@ def rivals(entries: Sequence[SourceEntry]) -> dict[str, list[SourceEntry]]:
 
 def closures(entries: Sequence[SourceEntry]) -> dict[str, ClosedPlace]:
     """For each public source that a private one bears on."""
-    private = [(entry, _claimed(entry), _servers(entry)) for entry in entries if entry.private]
+    private = [(entry, _claimed(entry), servers_of(entry)) for entry in entries if entry.private]
     published = [entry for entry in entries if private and entry.is_local_folder and len(base_urls(entry)) > 1]
     symlinks = [pair for entry in entries if private for pair in _symlinks(entry)]
     found = {}
     for public in entries if private else ():
         if public.private:
             continue
-        servers, places, holders = _servers(public), set[bytes](), []
+        servers, places, holders = servers_of(public), set[bytes](), []
         for entry, claimed, own_servers in private:
             closed = [place for place in claimed if not _spares(entry, place, public)]
             places.update(it for it in _with_other_names(closed, entry, published, symlinks) if top_of(it) in servers)

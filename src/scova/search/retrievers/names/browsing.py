@@ -12,6 +12,7 @@ from scova.search.results import Hit
 from scova.search.retrievers.names.columns import first_by_name
 from scova.search.retrievers.names.tables import SourceTable, source_tables_of
 from scova.store.catalogs.entry_columns import EntryKind, entry_url, raw_item, readable
+from scova.store.privacy.addresses import address_of
 from scova.text.fold import fold_text
 
 
@@ -54,6 +55,20 @@ def browse(snapshot: Snapshot, folder_url: str, *, limit: int = 200, page: int =
     parent_url = entry_url(base_url, parent + slash) if path else None
     shown = nearest.shown_base + readable(path, nearest.table.codec)
     return Folder(entry_url(base_url, path), shown, parent_url, total, hits)
+
+
+def entry_at(snapshot: Snapshot, url: str) -> tuple[SourceTable, int] | None:
+    """The file or folder that a search would give for this URL, spelt as in a hit or as people read it."""
+    address = address_of(url).removesuffix(b"/")
+    for source_table in snapshot.cached(source_tables_of):
+        base, searched = address_of(source_table.table.base_url), source_table.searched
+        path = address[len(base) :]
+        paths = {path, path.decode(errors="replace").encode(source_table.table.codec, "replace")}
+        for parent, slash, name in (it.rpartition(b"/") for it in paths if address.startswith(base)):
+            for entry in _entries_in(source_table, parent + slash).tolist():
+                if source_table.raw_path(entry)[1] == name and (searched is None or searched[entry]):
+                    return source_table, entry
+    return None
 
 
 def _servers(snapshot: Snapshot) -> list[SourceTable]:

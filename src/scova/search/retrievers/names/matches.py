@@ -90,6 +90,14 @@ class FileMatches:
                 parts.append((source_table, _kept(found, is_wanted)))
         return FileMatches(self._query, self._plan, parts) if parts else None
 
+    def without(self, entries: list[tuple[SourceTable | None, int]]) -> "FileMatches | None":
+        parts = []
+        for source_table, found in self._parts:
+            own = [entry for table, entry in entries if table is source_table]
+            if len((kept := _kept(found, ~np.isin(found.entries, own)) if own else found).entries):
+                parts.append((source_table, kept))
+        return FileMatches(self._query, self._plan, parts) if parts else None
+
     def hit(self, ranked: Ranked) -> Hit:
         hit = ranked.source_table.hit(ranked.entry)
         hit.score = ranked.score
