@@ -20,7 +20,17 @@ _BUILDERS = dict.fromkeys(wordpress.THEMES, wordpress.build) | {
 }
 # No post and no reader's comment has these words, so a post that they find is found through its chrome.
 _FORM_QUERIES = ("leave", '"email address"')
-_LABEL_QUERIES = ("edit", '"from campus wiki"', "posted", "published", "categorized", "tagged", "filed", "mastodon")
+_LABEL_QUERIES = (
+    "edit",
+    "posted",
+    "categorized",
+    "tagged",
+    "mastodon",
+    '"filed under"',
+    '"published march"',
+    '"from campus wiki"',
+    '"retrieved from"',
+)
 _GUTTER_QUERY = '"1 2 3" OR "college 2"'
 # These must stay: a reader's comment, and a warning that recurs.
 _COMMENT_QUERY, _WARNING_QUERY = "splendid", '"never share your password"'

@@ -1,7 +1,7 @@
 """How much chrome does the index keep, and how much content does it lose, on real sites?
 
 The truth is each site's own markup. Words are distinct per page, and summed over pages. A chrome-only word is in a
-page's body but not in its true content.
+page's body but not in its true content. The line numbers of code count as neither.
 """
 
 import random
@@ -19,6 +19,7 @@ from scova.pages.parse import Markup, parse
 # Each site is indexed whole, and scored on this many of its pages.
 SCORED_PAGES = 2000
 _WORD = re.compile(r"\w+")
+_GUTTERS = "span.lineno, td.listing_lines, pre.line-numbers, pre.src-line-numbers"
 _SEMANTIC_TAGS = "main, nav, header, footer, aside, section, article, search"
 
 
@@ -70,6 +71,8 @@ def true_words(html: bytes, truth: str) -> tuple[set[str], set[str]] | None:
     """A page's content words and its chrome-only words; None if it lacks the markup, as a redirection does."""
 
     def mark(document: turbohtml.Document) -> None:
+        for gutter in document.select(_GUTTERS):
+            gutter.decompose()
         for element in document.select(truth.removeprefix("-")):
             element.attrs["data-truth"] = ""
 

@@ -1,6 +1,7 @@
 """Does the chrome inside an article go, and does what only looks like it stay?"""
 
 import json
+import random
 
 import pytest
 from support.portal import indexed, parsed
@@ -88,6 +89,43 @@ def test_one_page_tells_that_this_is_chrome(inside, kept):
 )
 def test_what_only_looks_like_it_stays(inside, kept):
     assert alone(inside) == kept
+
+
+def test_skip_links_under_the_heading_go_and_links_to_sections_stay():
+    skip = '<a class="jump-link" href="#menu">Jump to menu</a> <a class="skip-link" href="#q">Jump to search</a>'
+    html = page("main", "Tea", f'<div>{skip}</div><p><a href="#pots">Pots</a></p><p>{prose(1)}</p>')
+    assert scova.extract(html).text == f"Tea\nPots\n{prose(1)}"
+
+
+def test_a_page_is_judged_alike_whatever_pages_lie_beside_it():
+    pieces = [
+        COMMENT_FORM,
+        "<form></form>",
+        "<h1>Tea</h1>",
+        "<h2>Pots</h2>",
+        "<p>by</p>",
+        "<time>3 May</time>",
+        "<time></time>",
+    ]
+    pieces += [
+        '<a href="?share=x"></a>',
+        '<a rel="tag" href="/t">green</a>',
+        '<a href="?do=edit">edit</a>',
+        "<title>Tea</title>",
+    ]
+    pieces += [
+        '<pre class="lineno">1</pre>',
+        f"<pre>{CODE}</pre>",
+        '<span class="ln">1</span>',
+        f"<p>{prose(1)}</p>",
+        "<div>",
+    ]
+    rng = random.Random(0)
+    htmls = ["".join(rng.choices(pieces, k=rng.randrange(5))) for _ in range(300)]
+    pages = parsed(htmls)
+    verdicts = classify(pages, [None] * len(htmls))
+    for number, html in enumerate(htmls):
+        assert describe(pages, verdicts, number).text == scova.extract(html).text, html
 
 
 def test_the_owner_can_keep_it():

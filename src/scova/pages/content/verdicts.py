@@ -48,7 +48,7 @@ _EXPLANATIONS = {
     BlockReason.OWNER_DROPPED: "marked to be ignored by the owner",
     BlockReason.OUTSIDE_BODY: "outside what the owner marked as the body",
     BlockReason.FORM: "a comment form, or a form that other pages repeat",
-    BlockReason.ACTION: "links to edit, share or answer the page, or to turn to the next",
+    BlockReason.ACTION: "links to edit, share or answer the page, or to skip or leave it",
     BlockReason.LABEL: "a label of the page's date, author, tags or site",
     BlockReason.LINE_NUMBERS: "the line numbers of code",
 }

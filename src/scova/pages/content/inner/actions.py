@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from scova.columns.spans import ranges
 from scova.columns.types import Ints
 from scova.pages.content.blocks import blocks_within
 from scova.pages.content.inner.markup import (
@@ -14,6 +15,7 @@ from scova.pages.content.inner.markup import (
     says,
     text_of_blocks,
     text_of_elements,
+    under_heading,
 )
 from scova.pages.content.templates.evidence import LABEL_BYTES, SEPARATOR_BYTES
 from scova.pages.content.templates.survey import Survey
@@ -28,6 +30,7 @@ _EDIT_WORDS = re.compile(r"\W*edit(?: (?:this page|page|source))?(?: on \w+)?\W*
 _SHARES = re.compile(
     r' href="(?:mailto:\?|[^"]*[?;]share=[a-z]|[^"?]*\b(?:share|intent|submit|send|pin/create)[^"?]*\?[^"]*=http)'
 )
+_SKIPS = re.compile(r'^(?=.* href="#).* class="[^"]*\b(?:skip|jump)-?link')
 _TURNS_PAGE = re.compile(r' rel="(?:prev|previous|next)"')
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _MAX_ROW_BYTES, _MAX_PAGER_BYTES = 200, 400
@@ -90,6 +93,20 @@ def find_share_rows(survey: Survey, links: Ints, values: Ints) -> Ints:
         labels = survey.size.within(first, last) - survey.linked.within(first, last)
         around = around[labels <= SEPARATOR_BYTES * every[is_row]]
     return np.concatenate(found, 1)
+
+
+def find_skip_links(survey: Survey) -> Ints:
+    """Links just under the heading that let a keyboard jump over the menus."""
+    pages, blocks = survey.pages, under_heading(survey)
+    blocks = blocks[survey.link_counts.take(blocks) > 0]
+    if not len(blocks):
+        return NO_TEXT
+    first, counts = survey.link_starts.searchsorted(pages.block_start.take(blocks)), survey.link_counts.take(blocks)
+    links = survey.link_elements.take(ranges(first, counts), mode="clip")
+    found = says(pages, links, _SKIPS)
+    return _with_brackets(
+        pages, text_of_elements(pages, links[found]), text_of_blocks(pages, np.repeat(blocks, counts)[found])
+    )
 
 
 def find_pagers(survey: Survey, links: Ints) -> Ints:

@@ -4,7 +4,7 @@ import numpy as np
 
 from scova.columns.spans import disjoint, ranges
 from scova.columns.types import Bytes, Ints, Mask
-from scova.pages.content.inner.actions import find_edit_links, find_pagers, find_share_rows
+from scova.pages.content.inner.actions import find_edit_links, find_pagers, find_share_rows, find_skip_links
 from scova.pages.content.inner.forms import Forms
 from scova.pages.content.inner.gutters import find_gutters
 from scova.pages.content.inner.labels import Bylines, find_print_lines, find_taglines, find_values, tagline_texts
@@ -48,6 +48,7 @@ def drop_inner_chrome(survey: Survey, reasons: Bytes, recurring: Recurring | Non
         find_edit_links(survey, by_address),
         find_share_rows(survey, by_address, values),
         find_pagers(survey, by_rel),
+        find_skip_links(survey),
     ]
     labels = [
         Bylines(survey, is_content, values).chrome(recurring),

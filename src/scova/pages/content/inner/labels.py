@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from scova.columns.spans import found_in, ranges
+from scova.columns.spans import found_in
 from scova.columns.types import Ints, Mask
 from scova.pages.content.hints import Hint, hints_of
 from scova.pages.content.inner.markup import (
@@ -21,6 +21,7 @@ from scova.pages.content.inner.markup import (
     says,
     text_of_blocks,
     text_of_elements,
+    under_heading,
 )
 from scova.pages.content.inner.recurring import Recurring
 from scova.pages.content.templates.evidence import LABEL_BYTES
@@ -45,7 +46,7 @@ _BETWEEN_LABELS = re.compile(
 )
 _MARKS = b" \n:.-()[]"
 _MAX_BYLINE_BYTES, _MAX_TAGLINE_BYTES, _MAX_PRINT_LINE_BYTES = 200, 60, 400
-_TAGLINE_BLOCKS = 2
+_NEAR = np.array([[-1], [1], [2]])
 _LINES = ("p", "div", "li", "footer", "header", "address", "section", "article")
 
 
@@ -66,7 +67,8 @@ class Bylines:
         if not len(values) or not len(lines := self._lines(block_at(pages, values), is_content)):
             return
         # Some themes give each label and each value a block.
-        near = self._lines(np.concatenate([lines - 1, lines + 1, lines + 2]), is_content)
+        near = (lines + _NEAR).clip(0, len(is_content) - 1)
+        near = self._lines(near[page_of_blocks(pages, near) == page_of_blocks(pages, lines)], is_content)
         near = near[survey.sizes.take(near) <= LABEL_BYTES]
         authors = near[says(pages, pages.block_element.take(near), _AUTHOR)]
         lines = np.union1d(lines, authors)
@@ -98,7 +100,7 @@ class Bylines:
 
     def _lines(self, blocks: Ints, is_content: Mask) -> Ints:
         survey, pages = self._survey, self._survey.pages
-        blocks = np.unique(blocks.clip(0, len(is_content) - 1))
+        blocks = np.unique(blocks)
         is_line = is_content.take(blocks) & is_named(pages, pages.block_element.take(blocks), *_LINES)
         return blocks[is_line & (survey.sizes.take(blocks) - survey.link_bytes.take(blocks) <= _MAX_BYLINE_BYTES)]
 
@@ -130,17 +132,16 @@ def _phrases(gap: bytes, offset: int) -> Iterator[tuple[int, int]]:
         start = resume
 
 
-def _under_heading(survey: Survey, is_content: Mask) -> Ints:
+def _short_lines(survey: Survey, is_content: Mask) -> Ints:
     """The short lines just under an `h1`."""
-    headings = np.flatnonzero(survey.is_h1)
-    blocks = ranges(headings + 1, np.full(len(headings), _TAGLINE_BLOCKS)).clip(0, len(is_content) - 1)
+    blocks = under_heading(survey)
     blocks = blocks[is_content.take(blocks) & (survey.sizes.take(blocks) <= _MAX_TAGLINE_BYTES)]
     return blocks[is_named(survey.pages, survey.pages.block_element.take(blocks), "div", "p")]
 
 
 def tagline_texts(survey: Survey, is_content: Mask) -> Ints:
     """Lines under the heading that end as the page's title does, with the site's name, and are no notice."""
-    pages, blocks = survey.pages, _under_heading(survey, is_content)
+    pages, blocks = survey.pages, _short_lines(survey, is_content)
     blocks = blocks[survey.statements.within(blocks, blocks + 1) == 0]
     titles, found = pages.page_blocks.take(page_of_blocks(pages, blocks)), []
     for block, title in zip(blocks.tolist(), titles.tolist(), strict=True):
@@ -154,7 +155,7 @@ def tagline_texts(survey: Survey, is_content: Mask) -> Ints:
 def find_taglines(survey: Survey, is_content: Mask, recurring: Recurring | None) -> Ints:
     if not recurring:
         return NO_TEXT
-    texts = text_of_blocks(survey.pages, _under_heading(survey, is_content))
+    texts = text_of_blocks(survey.pages, _short_lines(survey, is_content))
     return texts[:, recurring.has(texts)]
 
 

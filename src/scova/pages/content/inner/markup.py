@@ -4,11 +4,14 @@ import re
 
 import numpy as np
 
+from scova.columns.spans import ranges
 from scova.columns.types import Ints, Mask
+from scova.pages.content.templates.survey import Survey
 from scova.pages.model import Pages
 
 # Stretches of text: a row of starts and a row of ends.
 NO_TEXT: Ints = np.empty((2, 0), np.int64)
+_BLOCKS_UNDER_HEADING = 2
 
 
 def as_stretches(pairs: list[tuple[int, int]]) -> Ints:
@@ -30,6 +33,13 @@ def block_at(pages: Pages, elements: Ints) -> Ints:
 
 def page_of_blocks(pages: Pages, blocks: Ints) -> Ints:
     return pages.page_blocks.searchsorted(blocks, "right") - 1
+
+
+def under_heading(survey: Survey) -> Ints:
+    """The blocks just after each `h1`, on its page."""
+    headings = np.flatnonzero(survey.is_h1)
+    room = survey.pages.page_blocks.take(page_of_blocks(survey.pages, headings) + 1) - headings - 1
+    return ranges(headings + 1, np.minimum(room, _BLOCKS_UNDER_HEADING))
 
 
 def is_named(pages: Pages, elements: Ints, *names: str) -> Mask:
