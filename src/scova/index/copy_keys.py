@@ -66,7 +66,7 @@ def build_copy_keys(body: Body, roles: Bytes) -> CopyKeys:
         for url, kind in zip(urls, kinds, strict=True)
     ]
     roots = [it.versions.root for it in marks]
-    names, sketch = _names(body, roles), _sketches(body, roles)
+    names, sketch = _names(body, roles, marks), _sketches(body, roles)
     languages = mix(Strings.of([it.partition("-")[0] for it in body.facts.labels["language"].tolist()]).hashes())
     # Two scans have the same text: none.
     checksums = _text_checksums(body, marks) * (sketch.any(axis=1) | np.array([kind == "page" for kind in kinds]))
@@ -101,7 +101,7 @@ def _preference(url: str, marks: CopyMarks) -> int:
     return marks.form << _FORM_SHIFT | min(marks.versions.age, _MAX_AGE) << _AGE_SHIFT | tie_break
 
 
-def _names(body: Body, roles: Bytes) -> list[str]:
+def _names(body: Body, roles: Bytes, marks: list[CopyMarks]) -> list[str]:
     """A page's first main heading, unless the start of its title says more. The rest of a title names the site."""
     pages, starts = body.pages, body.tokens.block_tokens
     blocks = np.flatnonzero(starts[:-1] < starts[1:])
@@ -116,7 +116,9 @@ def _names(body: Body, roles: Bytes) -> list[str]:
     for page, title in enumerate(body.facts.title.tolist()):
         heading = headings.get(page, "")[:_MAX_NAME_CHARACTERS].strip(" \n¶§#").lower()
         opening = _TITLE_BREAK.split(title[:_MAX_NAME_CHARACTERS], 1)[0].lower()
-        names.append(opening if opening.startswith(heading) else heading)
+        # The first page of a version's folder may be about that release, with its number anywhere in the title.
+        is_front = marks[page].page == marks[page].versions.root
+        names.append(opening if opening.startswith(heading) or (is_front and heading in opening) else heading)
     return names
 
 
