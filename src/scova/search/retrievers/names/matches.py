@@ -14,6 +14,8 @@ from scova.fields.table import SORTED_BY
 from scova.index.reader.all_segments import AllSegments
 from scova.index.snapshot import Snapshot
 from scova.query.tree import Query
+from scova.search.copies.files import FileCopies
+from scova.search.copies.groups import copy_groups
 from scova.search.fields.columns import keys_descend, least
 from scova.search.fields.facets import count_facets
 from scova.search.results import Facets, Hit
@@ -43,7 +45,12 @@ def find(snapshot: Snapshot, query: Query, matched_pages: Callable[[], Ints]) ->
             found = _without_pages(snapshot, source_table, found, pages)
         if len(found.entries):
             parts.append((source_table, found))
-    return FileMatches(query, plan, parts) if parts else None
+    copies = None
+    if parts and (groups := snapshot.cached(copy_groups)):
+        pages_of_files = [_pages_of(snapshot, source_table, found.entries) for source_table, found in parts]
+        copies = FileCopies(snapshot.cached(AllSegments), groups, pages_of_files)
+        parts = [(it, _kept(found, kept)) for (it, found), kept in zip(parts, copies.kept, strict=True) if kept.any()]
+    return FileMatches(snapshot, query, plan, parts, copies) if parts else None
 
 
 def pages_named(snapshot: Snapshot, query: Query) -> Ints:
@@ -70,8 +77,15 @@ def _matching(snapshot: Snapshot, plan: Plan) -> list[tuple[SourceTable, Found]]
 
 
 class FileMatches:
-    def __init__(self, query: Query, plan: Plan, parts: list[tuple[SourceTable, Found]]) -> None:
-        self._query, self._plan, self._parts = query, plan, parts
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        query: Query,
+        plan: Plan,
+        parts: list[tuple[SourceTable, Found]],
+        copies: FileCopies | None,
+    ) -> None:
+        self._snapshot, self._query, self._plan, self._parts, self._copies = snapshot, query, plan, parts, copies
         self._marks = [mark for term in plan.wanted for mark in _marks(term)]
         self.total = sum(len(found.entries) for _, found in parts)
 
@@ -88,7 +102,7 @@ class FileMatches:
             wanted = np.array(sorted(it.entry for it in ranked if it.source_table is source_table), np.int64)
             if len(wanted) and (is_wanted := found_in(wanted, found.entries)).any():
                 parts.append((source_table, _kept(found, is_wanted)))
-        return FileMatches(self._query, self._plan, parts) if parts else None
+        return FileMatches(self._snapshot, self._query, self._plan, parts, self._copies) if parts else None
 
     def without(self, entries: list[tuple[SourceTable | None, int]]) -> "FileMatches | None":
         parts = []
@@ -102,6 +116,10 @@ class FileMatches:
         hit = ranked.source_table.hit(ranked.entry)
         hit.score = ranked.score
         hit.highlights = _highlights(hit.snippet, len(ranked.source_table.shown_path), self._marks)
+        if self._copies:
+            self._copies.list_under(
+                hit, _pages_of(self._snapshot, ranked.source_table, np.array([ranked.entry])).item()
+            )
         return hit
 
     def some_names(self, count: int) -> list[str]:
@@ -179,6 +197,11 @@ def _twins_of(snapshot: Snapshot, source_table: SourceTable, entries: Ints) -> l
     if source_table.has_rivals and (elsewhere := snapshot.cached(_twins_elsewhere)(source_table)) is not None:
         twins.append(elsewhere.take(entries))
     return twins
+
+
+def _pages_of(snapshot: Snapshot, source_table: SourceTable, entries: Ints) -> Ints:
+    """For each entry one page that holds its text, or -1."""
+    return reduce(np.maximum, _twins_of(snapshot, source_table, entries), np.full(len(entries), -1))
 
 
 def _without_pages(snapshot: Snapshot, source_table: SourceTable, found: Found, pages: Ints) -> Found:
