@@ -208,3 +208,14 @@ def test_an_explanation_says_why_a_page_is_no_hit(blog):
     assert (absence("bicycle", "home.html").is_list, absence("bicycle", "home.html").outside) == (True, ["bicycle"])
     assert absence("bicycle path:/t/", "shed.html").lacking == []
     assert not absence("bicycle", "nowhere.html").is_page
+
+
+def test_a_copy_is_explained_by_the_hit_that_it_is_under(site):
+    for version in ("v1", "v2"):
+        for name, (title, _, text) in POSTS.items():
+            site.page(f"{version}/{name}", page(title, f"<p>{text}</p>"))
+    index = site.crawl()
+    hit = index.search("bicycle").hits[0]
+    explanation = explain(index.snapshot(), "bicycle", hit.copies[0])
+    assert (explanation.shown_copy, explanation.ranked.rank) == (hit.url, 1)
+    assert explanation.ranked.parts.total() == pytest.approx(hit.score, abs=1e-3)

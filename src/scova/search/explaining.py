@@ -46,6 +46,8 @@ class Explanation:
     first: Ranked | None
     ranked: Ranked | None = None
     absence: Absence | None = None
+    # The URL that is `ranked` in its place, if it is a copy under that hit.
+    shown_copy: str | None = None
 
 
 def explain(snapshot: Snapshot, text: str, url: str) -> Explanation:
@@ -58,6 +60,8 @@ def explain(snapshot: Snapshot, text: str, url: str) -> Explanation:
     for rank, hit in enumerate(hits, 1):
         if hit.url == url:
             return Explanation(*found, _ranked(hit, rank, matches, page))
+        if url in hit.copies:
+            return Explanation(*found, _ranked(hit, rank, matches, by_url.get(hit.url)), shown_copy=hit.url)
     if page is None:
         return Explanation(*found, absence=Absence(is_page=False))
     if matches and page in matches.pages:
