@@ -134,6 +134,22 @@ def test_sections_are_the_folders_that_divide_a_site(site, base_url, pages, expe
     assert site.crawl(base_url=base_url).search("exam", facets=True).facets["section"] == expected
 
 
+def test_category_is_a_word_where_no_page_has_one(site):
+    site.page("/wiki", "<title>Category:Fees</title><p>Pages in this category")
+    assert paths(site.crawl().search("Category:Fees")) == ["/wiki.html"]
+
+
+def test_a_folder_of_lists_is_no_section(site):
+    titles = {f"/news/n{number}.html": f"Story number {number} of the year" for number in range(8)}
+    for path, title in titles.items():
+        site.page(path, f"<title>{title}</title><h1>{title}</h1><p>What the exam in {path} was about, at some length.")
+    for number in range(4):
+        site.page(f"/shop/s{number}", f"<p>exam paper {number}")
+        teasers = [f"<h2><a href={url}>{title}</a></h2><p>What the exam in {url} was" for url, title in titles.items()]
+        site.page(f"/tag/t{number}", f"<title>Tag {number}</title>" + "".join(teasers[number : number + 5]))
+    assert site.crawl().search("kind:page", facets=True).facets["section"] == {"news": 8, "shop": 4}
+
+
 def test_a_hidden_page_lends_nothing_to_a_facet(site):
     for path, department in {"hr/a": "PHYSICS", "hr/b": "Payroll", "z": "Physics"}.items():
         site.page(path, course(department))
@@ -141,3 +157,16 @@ def test_a_hidden_page_lends_nothing_to_a_facet(site):
     index.save(site.root, exclude="hr/")
     facets = scova.Index(index.folder).search("exam", facets=True).facets
     assert (facets["dept"], facets["section"]) == ({"Physics": 1}, {})
+
+
+def test_a_section_counts_what_a_click_gives_where_versions_are_one_hit(site):
+    words = [f"word{number}" for number in range(400)]
+    for number in range(4):
+        text = " ".join(random.Random(number).sample(words, 80))
+        for version in ("v1", "v2", "v3"):
+            site.page(f"/{version}/p{number}", f"<title>Topic {number}</title><p>exam {text} since {version}")
+    index = site.crawl()
+    results = index.search("exam", facets=True)
+    clicked = {it: index.search("exam", refine=f"under:{it}").total for it in ("v1", "v2", "v3")}
+    assert results.total == 4
+    assert results.facets["section"] == clicked == {"v1": 4, "v2": 4, "v3": 4}

@@ -12,8 +12,8 @@ from scova.errors import QueryError
 from scova.fields.own import NAME
 from scova.fields.table import FILTERS
 
-# All but the names of elements and of the owner's fields.
-PREFIXES = frozenset({"title", "sort", *FILTERS})
+# All but the names of elements, and the filters that only some indexes have: `category` and the owner's fields.
+PREFIXES = frozenset({"title", "sort", *FILTERS}) - {"category"}
 # The elements that can hold text. Names that are far more often pasted than meant, as in `data:`, are still here,
 # because an element query that finds nothing is tried again as text.
 TAGS = frozenset(
@@ -63,14 +63,14 @@ _OPERATOR_BEFORE_BRACKET = re.compile(r"(?:AND|OR|NOT)(?=\()")
 _BRACKET = re.compile(r"[()]")
 
 
-def lex(query: str, own_fields: Collection[str] = ()) -> list[Piece]:
+def lex(query: str, more_filters: Collection[str] = ()) -> list[Piece]:
     """The pieces in order. OPEN and CLOSE are balanced, and something follows each MINUS and PREFIX."""
-    return _Lexer(query, own_fields).run()
+    return _Lexer(query, more_filters).run()
 
 
 class _Lexer:
-    def __init__(self, query: str, own_fields: Collection[str]) -> None:
-        self.query, self.own_fields = query, own_fields
+    def __init__(self, query: str, more_filters: Collection[str]) -> None:
+        self.query, self.more_filters = query, more_filters
         self.text = query if query.isascii() and query.isprintable() else query.translate(_PLAIN)
         self.pieces: list[Piece] = []
         # For each bracket still open, the index of its OPEN piece; None if it was opened inside a term.
@@ -101,7 +101,7 @@ class _Lexer:
             if operator := _OPERATOR_BEFORE_BRACKET.match(text, at, end):
                 return self._add(PieceKind.TERM, at, operator.end())
             prefix = _PREFIX.match(text, at, end)
-            if self.own_fields and not prefix:
+            if self.more_filters and not prefix:
                 prefix = re.compile(_OWN_PREFIX).match(text, at, end)
             if prefix and self._is_syntax(prefix, end):
                 self.pieces.append(Piece(PieceKind.PREFIX, prefix[1].lower(), at))
@@ -120,7 +120,7 @@ class _Lexer:
         return "::" not in f":{value}" and not value.startswith(("//", "\\")) and value.strip(")") != ""
 
     def _is_filter(self, name: str) -> bool:
-        return name in PREFIXES or name in self.own_fields
+        return name in PREFIXES or name in self.more_filters
 
     def _quoted(self, at: int, after_prefix: bool) -> int | None:
         closing = _CLOSING_QUOTE[self.text[at]].search(self.text, at + 1)

@@ -42,12 +42,12 @@ _STAR = terms.symbols("*")
 
 
 def parse(
-    text: str, any_word: bool = False, dictionary: LoadDictionary | None = None, own_fields: Collection[str] = ()
+    text: str, any_word: bool = False, dictionary: LoadDictionary | None = None, more_filters: Collection[str] = ()
 ) -> Query:
     """Raise QueryError for a malformed filter or past a limit; any other text is a query.
 
     With `any_word` only AND and OR in capitals are operators. `dictionary` gives the user's Chinese words.
-    `own_fields` are further names of filters.
+    `more_filters` are the names of those that only some indexes have.
     """
     if len(text) > MAX_QUERY_CHARACTERS:
         message = f"the query has {len(text):,} characters, and the limit is {MAX_QUERY_CHARACTERS:,}; shorten it"
@@ -57,20 +57,20 @@ def parse(
         if _OPERATORS.isdisjoint(words):
             nodes = tuple(map(Word, words, text.split()))
             return Query(nodes[0] if len(nodes) == 1 else And(nodes), "relevance", False, False, any_word)
-    return _Parser(text, any_word, dictionary, own_fields).query()
+    return _Parser(text, any_word, dictionary, more_filters).query()
 
 
 class _Parser:
     """Each rule takes `within`, the prefix whose value is being read, and gives None if it asks for nothing."""
 
     def __init__(
-        self, text: str, any_word: bool, dictionary: LoadDictionary | None, own_fields: Collection[str]
+        self, text: str, any_word: bool, dictionary: LoadDictionary | None, more_filters: Collection[str]
     ) -> None:
         self.text = text
         self.any_word = any_word
         self.dictionary = dictionary
-        self.prefixes = PREFIXES.union(own_fields) if own_fields else PREFIXES
-        self.pieces = [*lex(text, own_fields), _END, _END]
+        self.prefixes = PREFIXES.union(more_filters) if more_filters else PREFIXES
+        self.pieces = [*lex(text, more_filters), _END, _END]
         self.at = 0
         self.depth = 0
         self.wildcards = 0

@@ -18,7 +18,7 @@ from scova.fields.field import Holds
 from scova.fields.filters import SiteFilter
 from scova.fields.table import FIELD_NAMED
 from scova.index.parsed.facts import NO_NUMBER
-from scova.index.reader.all_segments import join_labels
+from scova.index.reader.all_segments import AllSegments, join_labels
 from scova.index.segment import Segment
 from scova.index.snapshot import Snapshot
 from scova.query.addresses import containing, is_on_host
@@ -34,7 +34,7 @@ class PageTable:
     def __init__(self, snapshot: Snapshot) -> None:
         self._segments = snapshot.segments
         self.sources: Sequence[SourceEntry] = [source.entry for source in snapshot.sources]
-        self.columns: Mapping[str, Column] = _Columns(snapshot.segments)
+        self.columns: Mapping[str, Column] = _Columns(snapshot.cached(AllSegments))
 
     def on_host(self, site: SiteFilter, rows: Ints | None) -> Mask:
         origins = self._origins
@@ -72,8 +72,8 @@ class PageTable:
 
 
 class _Columns(dict[str, Column]):
-    def __init__(self, segments: Sequence[Segment]) -> None:
-        self._segments = segments
+    def __init__(self, index: AllSegments) -> None:
+        self._index, self._segments = index, index.segments
 
     def __missing__(self, field: str) -> Column:
         return self.setdefault(field, self._join(field))
@@ -96,7 +96,9 @@ class _Columns(dict[str, Column]):
 
     def _lists(self, field: str) -> list[Labels]:
         if field == "site_section":
-            return [sections_of(list(own)) for _, own in groupby(self._segments, lambda it: it.source.id)]
+            # A blog's /tag/ and /page/ hold only lists of pages that are elsewhere.
+            counted = _live(self._segments) & ~self._index.is_list
+            return [sections_of(list(own), counted) for _, own in groupby(self._segments, lambda it: it.source.id)]
         # Only some sources may have one of the owner's fields.
         return [it.facts.labels.get(field) or Labels(np.zeros(len(it), np.int32), [""]) for it in self._segments]
 

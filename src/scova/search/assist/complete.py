@@ -19,7 +19,7 @@ from scova.search.assist.endings import CONTEXT_WORDS, commonest_first, likelies
 from scova.search.assist.file_names import some_names
 from scova.search.assist.lexicon import Lexicon, as_written
 from scova.search.assist.limits import Limits
-from scova.search.rewriting.parsing import own_fields, parse_in
+from scova.search.rewriting.parsing import more_filters, parse_in
 from scova.store.lists.words import user_dictionary
 from scova.text.dictionary import UNSPACED, split
 from scova.text.fold import fold, fold_all, fold_text
@@ -46,7 +46,7 @@ def completions(snapshot: Snapshot, typed: str, limit: int = 8, refine: str = ""
     if not spans or spans[-1][1] != len(typed) or limit < 1:
         return []
     try:
-        root = parse(typed, own_fields=snapshot.cached(own_fields)).root
+        root = parse(typed, more_filters=snapshot.cached(more_filters)).root
     except QueryError:
         return []
     words, start, limit = _required_words(root), spans[-1][0], min(limit, MAX_COMPLETIONS)

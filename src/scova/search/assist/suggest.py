@@ -14,7 +14,7 @@ from scova.query.tree import Compound, Element, Literal, Node, Phrase, Word, wal
 from scova.search.assist.file_names import is_in_a_name, words_near
 from scova.search.assist.lexicon import Lexicon, as_written, lexicons
 from scova.search.assist.limits import Limits
-from scova.search.rewriting.parsing import own_fields
+from scova.search.rewriting.parsing import more_filters
 from scova.search.rewriting.synonyms import is_in_a_synonym
 from scova.text.fold import fold
 from scova.text.slips import slip_cost
@@ -34,7 +34,7 @@ def suggestion(snapshot: Snapshot, text: str, refine: str = "") -> str | None:
     """
     found = snapshot.cached(lexicons)
     try:
-        query = parse(text, own_fields=snapshot.cached(own_fields))
+        query = parse(text, more_filters=snapshot.cached(more_filters))
     except QueryError:
         return None
     if query.root is None:

@@ -1,7 +1,7 @@
 """Which section of its site is each page in?
 
-A section is a folder that holds at least two pages, at the first depth where folders divide the source. That depends on
-the other pages, and on which of them may be seen, so it is worked out for a snapshot and not stored.
+A section is a folder that holds at least two pages besides lists, at the first depth where folders divide the source.
+That depends on the other pages, and on which may be seen, so it is worked out for a snapshot and not stored.
 """
 
 import re
@@ -12,7 +12,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from scova.columns.strings import Labels, Strings
-from scova.columns.types import Ints
+from scova.columns.types import Ints, Mask
 from scova.fields.values import as_label
 from scova.index.reader.all_segments import join_labels
 from scova.index.segment import Segment
@@ -27,16 +27,19 @@ _SLASHES_BEFORE_PATH = 2
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
-def sections_of(segments: Sequence[Segment]) -> Labels:
-    """For the pages of one source's segments, dead ones included; empty where a page is in none."""
-    live = np.concatenate([np.ones(len(it), bool) if it.live is None else it.live for it in segments])
+def sections_of(segments: Sequence[Segment], counted: Mask) -> Labels:
+    """For the pages of one source's segments, dead ones included; empty where a page is in none.
+
+    `counted` says of every page of the snapshot whether it counts towards its folder's size.
+    """
+    counted = counted[segments[0].base : segments[-1].base + len(segments[-1])]
     paths = [_Paths(segment) for segment in segments]
     for depth in range(_MAX_DEPTH):
         folders = join_labels([it.folders_at(depth) for it in paths])
-        sizes = np.bincount(folders.codes[live], minlength=len(folders.names))
+        sizes = np.bincount(folders.codes[counted], minlength=len(folders.names))
         large = [code for code in np.flatnonzero(sizes >= _MIN_PAGES).tolist() if folders.names[code]]
         sections = [code for code in large if not _YEAR.fullmatch(folders.names[code])]
-        if len(sections) != 1 or sizes[sections[0]] < _WHOLE_SITE_SHARE * live.sum():
+        if len(sections) != 1 or sizes[sections[0]] < _WHOLE_SITE_SHARE * counted.sum():
             break
     renumbered = np.zeros(len(sizes), np.intp)
     renumbered[sections] = np.arange(1, len(sections) + 1)

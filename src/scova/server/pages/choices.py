@@ -48,7 +48,7 @@ class Choices:
             raise UsageError(f"sort must be one of {', '.join(ORDERS)}")
         return order
 
-    def link(self, **changes: str) -> str:
+    def link(self, /, **changes: str) -> str:
         """The first page of this search with some parameters changed; an empty value removes one."""
         values = {"q": self.query, **self.lasting, **({} if "q" in changes else self.matching), **changes}
         return "./?" + "&".join([f"{name}={quoted(value)}" for name, value in values.items() if value])

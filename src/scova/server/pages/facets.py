@@ -32,7 +32,7 @@ def facet_lists(results: Results, choices: Choices, places: Places, language: st
 
 
 def _can_narrow(facet: str, counts: dict[str, int], total: int) -> bool:
-    return len(counts) > 1 or (facet not in _NEEDING_TWO_VALUES and total not in counts.values())
+    return len(counts) > 1 if facet in _NEEDING_TWO_VALUES else min(counts.values()) < total
 
 
 def _items(
