@@ -35,6 +35,10 @@ def meta(name, content):
         ("<title>Traits - The Book</title><h1>The Book</h1><h2>Traits</h2>", "Traits"),
         ("<title>Fees</title><h1>Welcome</h1>", "Fees"),
         ("<title>json — JSON codec — Manual</title><h1>json — JSON codec<a href=#j>¶</a></h1>", "json — JSON codec"),
+        (
+            "<title>xmlrpc — RPC client access — Manual</title><h1><code>xmlrpc</code> — RPC client access",
+            "xmlrpc — RPC client access",
+        ),
         ("<title>Using C# - Manual</title><h1>Using C#</h1>", "Using C#"),
         ("<title>The || operator</title><h1>The || operator</h1>", "The || operator"),
         ("<title>Fenwick College</title>" + meta("og:site_name", "Fenwick College"), "Fenwick College"),
@@ -61,14 +65,17 @@ def test_the_title_is_the_pages_own_name(html, title):
         f"<h1>Fees</h1>{STORY}<span itemprop=datePublished content=2021-03-15></span>",
         "<h1>Fees</h1><p>Updated 1 May 2022</p><p>By the Registry, March 15th, 2021</p>",
         "<p>15. März 2021</p><h1>Gebühren</h1>",
+        "<h1>Fees</h1><p>&copy; 1999, 2020. 15&nbsp;March&nbsp;2021",
         "<h1>Tasas</h1><p>15 de marzo de 2021",
         "<h1>学费</h1><p>发布时间：2021年3月15日",
         "<h1>Fees</h1><div class=comment><time>2021-04-01</time></div>" + STORY + "<time>2021-03-15</time>",
         f"<h1>Fees</h1>{STORY}<footer><p>This page was last edited on 15 March 2021, at 09:00.</footer>",
     ],
 )
-def test_a_stated_date_is_found(html):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gb18030"])
+def test_a_stated_date_is_found(html, encoding):
     assert scova.extract(html).date == "2021-03-15"
+    assert scova.extract(f"<meta charset={encoding}>{html}".encode(encoding)).date == "2021-03-15"
 
 
 def entry(day):
@@ -86,6 +93,8 @@ def entry(day):
         linked({"@type": "CollectionPage"}) + meta("article:published_time", "2021-03-15"),
         "<h1>Fees</h1><aside><time>2021-03-15</time></aside>",
         "<h1>Fees</h1><table><tr><td>15 March 2021<td>200</table>",
+        "<h1>Fees</h1><p>Short.</p><div class=footer>Last updated on March 15, 2021.</div>",
+        f"<h1>Input</h1><p>As in <code>20210315</code> for March 15, 2021 <b>or</b>{STORY[3:]}",
         "<h1>Grants</h1><p>Deadline: 15 March 2021",
         "<h1>Open day</h1><time>2099-03-15</time>",
         f"<h1>History</h1>{STORY}<p>It opened on 15 March 2021.<footer>© 2021</footer>",

@@ -60,8 +60,8 @@ class Selectors:
         facts, own = [], []
 
         def trees() -> Iterator[Document]:
-            for tree in map(tree_of, markups):
-                facts.append(read_facts(tree))
+            for markup in markups:
+                facts.append(read_facts(tree := tree_of(markup), markup.body))
                 if self.fields:
                     own.append(own_values(tree, self.fields))
                 yield tree

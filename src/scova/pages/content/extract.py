@@ -107,7 +107,7 @@ class Extraction:
 
     @cached_property
     def _facts(self) -> PageFacts:
-        return read_facts(self._whole_tree())
+        return read_facts(self._whole_tree(), self._markup.body)
 
     def _whole_tree(self) -> Document:
         return tree_of(self._markup) if self._tree is None else self._tree

@@ -6,6 +6,7 @@ date that belongs to an entry of a list, to a comment or to a sidebar is not the
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from turbohtml import Element, Node, Text
 
 from scova.pages.facts.belonging import is_own
 from scova.pages.facts.statements import Statements, tidy, value_of
-from scova.pages.facts.written_dates import DAY_SECONDS, dates_in, has_year, stated_time
+from scova.pages.facts.written_dates import DAY_SECONDS, dates_in, has_year, may_hold_date, stated_time
 
 _DATED_META = re.compile(
     r"publish|pub.?date|publication.date|date.?pub|creat|issued|(?:^|[.:_])date$|modif|updat|revis"
@@ -44,9 +45,11 @@ class Dates(NamedTuple):
     saved: int | None = None
 
 
-def find_dates(page: Statements, heading: Element | None) -> Dates:
+def find_dates(page: Statements, heading: Element | None, markup: bytes | str) -> Dates:
     """`heading` is the element that shows the page's title."""
     if page.items and page.is_list:
+        return Dates(None)
+    if not (page.items or page.times or any(map(_is_dated, page.metas)) or may_hold_date(markup)):
         return Dates(None)
     finder = _Finder(page, heading)
     published_metas, changed_metas = _dated_metas(page)
@@ -60,10 +63,15 @@ def find_dates(page: Statements, heading: Element | None) -> Dates:
     return Dates(date, None if date else finder.first(changed_metas))
 
 
+@lru_cache(maxsize=1024)
+def _is_dated(meta_name: str) -> bool:
+    return _DATED_META.search(meta_name) is not None
+
+
 def _dated_metas(page: Statements) -> tuple[list[str], list[str]]:
     """The contents that tell of publication, and those that tell of a change. Open Graph's come first."""
     published, changed = list[str](), list[str]()
-    for name in sorted(filter(_DATED_META.search, page.metas), key=lambda name: not name.startswith("article:")):
+    for name in sorted(filter(_is_dated, page.metas), key=lambda name: not name.startswith("article:")):
         (changed if _CHANGED.search(name) else published).append(page.metas[name][0])
     return published, changed
 

@@ -95,12 +95,13 @@ def _keys(pages: Pages) -> Keys:
 def _alternatives(pages: Pages, attributes: AttributeTable) -> Iterator[tuple[int, str, bool]]:
     """Each text alternative that the owner has not ruled out: its element, its text, and whether it may be quoted."""
     texts: dict[int, dict[str, None]] = {}
-    pictures = attributes.having("role") & attributes.having("aria-label")
-    for row in np.flatnonzero(pictures).tolist():
-        pictures[row] = ' role="img"' in pages.openings[row]
     for attribute, tags in _ALTERNATIVES.items():
         values = attributes.named(attribute)
-        rows = np.flatnonzero((pages.openings_named(tags) | pictures).take(values.owner) & (values.end > values.start))
+        shows = pages.openings_named(tags).take(values.owner)
+        if attribute == "aria-label":
+            shows |= np.array([' role="img"' in pages.openings[it] for it in values.owner.tolist()], np.bool_)
+        if not len(rows := np.flatnonzero(shows & (values.end > values.start))):
+            continue
         stored = Strings.from_spans(pages.openings.data, values.start[rows], values.end[rows]).tolist()
         for opening, value in zip(values.owner[rows].tolist(), stored, strict=True):
             if text := tidy(unescape(value))[:MAX_NOTE_CHARS]:

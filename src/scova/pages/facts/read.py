@@ -16,6 +16,8 @@ MAX_DESCRIPTION_CHARS, MAX_NAME_CHARS, MAX_CATEGORIES = 500, 100, 20
 _NAMED_LINKS = "a:is([rel~=author], [rel~=tag], [rel~=category], [href*='/author/'], [href*='categor' i])"
 _NAMED_ADDRESS = re.compile(r"(?P<author>/author/.)|(?P<category>[/=]categor(?:y|ies|i[ae])[/:].)", re.IGNORECASE)
 _MAX_LINKS = 30
+_AUTHOR_METAS = ("author", "dc.creator", "dcterms.creator", "citation_author", "article:author")
+_BYLINE_METAS = frozenset({*_AUTHOR_METAS, "article:section"})
 _BY = re.compile(r"^(?:written |posted )?by:? ", re.IGNORECASE)
 _ADDRESS = re.compile(r"https?://|@\w+$")
 
@@ -37,14 +39,17 @@ class PageFacts(NamedTuple):
         return [(self.description, True), (self.keywords, False)]
 
 
-def read_facts(document: Document) -> PageFacts:
-    """The tree must still have its scripts. It is not changed."""
+def read_facts(document: Document, markup: bytes | str) -> PageFacts:
+    """`markup` is what the tree was built from. The tree must still have its scripts. It is not changed."""
     page = Statements(document)
     title, heading = find_title(page)
-    date, saved = find_dates(page, heading)
+    date, saved = find_dates(page, heading, markup)
     description = page.meta("description", "og:description", "twitter:description", "dc.description")
     description = description or "".join(page.linked("description")[:1])
     keywords = page.meta("keywords", "news_keywords", "dc.subject") or ", ".join(page.linked("keywords"))
+    description, keywords = description[:MAX_DESCRIPTION_CHARS], keywords[:MAX_DESCRIPTION_CHARS]
+    if not (date or page.items or page.metas.keys() & _BYLINE_METAS):
+        return PageFacts(title, None, saved, "", description, keywords)
     # On a list, which has no date, the links to authors and categories are those of its entries.
     links = _links_by_relation(page, heading) if date else {}
     return PageFacts(
@@ -52,8 +57,8 @@ def read_facts(document: Document) -> PageFacts:
         date,
         saved,
         _author(page, links.get("author", []), is_dated=date is not None),
-        description[:MAX_DESCRIPTION_CHARS],
-        keywords[:MAX_DESCRIPTION_CHARS],
+        description,
+        keywords,
         _categories(page, links),
     )
 
@@ -74,7 +79,7 @@ def _author(page: Statements, linked: list[str], is_dated: bool) -> str:
     marked = page.microdata.get("author", [])[:1] if is_dated else []
     for names in (
         page.linked("author"),
-        [page.meta("author", "dc.creator", "dcterms.creator", "citation_author", "article:author")],
+        [page.meta(*_AUTHOR_METAS)],
         [value_of(it.select_one("[itemprop~=name]") or it) for it in marked],
         linked[:1],
     ):

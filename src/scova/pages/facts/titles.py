@@ -9,21 +9,22 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from scova.pages.facts.statements import Statements, tidy, types_of
 
 _MAX_HEADINGS, _MAX_HEADING_CHARS, _MAX_TITLE_CHARS = 8, 250, 1000
-_LINKS_AT_THE_TOP = 20
+_LINKS_AT_THE_TOP, _MAX_DEPTH = 20, 8
 # A heading and a title agree if they share this much of the words of each.
 _OF_HEADING, _OF_TITLE = 0.2, 0.3
+_LESSER_HEADINGS = ("h2", "h3")
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 _SEPARATOR = re.compile(r" (?:(?:[-—–·•»«›~|｜]+|::) |(?=\[[^\[\]]+\]$|\([^()]+\)$))|[|｜]")
 _BAR = re.compile(r"(?:^|\s+)\|\s+|\s*｜\s*")
 _HOST = re.compile(r"https?://(?:[\w-]+\.)*?([\w-]+)(?:\.com?)?\.[a-z]+(?:/|$)")
 _HOME = re.compile(r"(?:(?:https?:)?//[^/]+/?|[./]*/)(?:index\.\w+)?")
-# What a heading holds that is not its name: the mark that links to it, and what is not shown.
-_ASIDES = "script, style, svg, button, rt, rp, [hidden], [aria-hidden=true]"
+# What a heading holds that is not its name: what is not shown as text, and the mark that links to it.
+_UNNAMING_TAGS = frozenset({"script", "style", "svg", "button", "rt", "rp"})
 _ANCHOR_MARKS = " ¶§#\u200b\uf0c1🔗"
 
 
@@ -43,6 +44,9 @@ def find_title(page: Statements) -> Title:
     if not shared and len(headings) == 1 and _is_plainly_named(page, title, headings[0]):
         return headings[0]
 
+    if not (shared or headings or _SEPARATOR.search(title)) and title:
+        return Title(title, _first_named(page, title))
+
     site_names = _site_names(page, title, headings)
     own_titles = [own for text in (title, shared) if (own := _without_site(text, site_names))]
     headings = [it for it in headings if _words(it.text) not in site_names]
@@ -57,11 +61,22 @@ def find_title(page: Statements) -> Title:
 
 
 def _is_plainly_named(page: Statements, title: str, heading: Title) -> bool:
-    """The commonest case, which is quick to tell: the title is the heading, with or without something after it."""
-    size = len(heading.text)
-    if not title.startswith(heading.text) or _BAR.search(heading.text) or "og:site_name" in page.metas:
+    """The commonest cases, which are quick to tell: the title begins with the heading, or with most of it."""
+    text, size = heading.text, len(heading.text)
+    if "|" in text or "｜" in text or "og:site_name" in page.metas:
         return False
-    return size == len(title) or (_SEPARATOR.match(title, size) is not None and not _is_logo(page.headings[0]))
+    if text == title:
+        return True
+    if not (title.startswith(text) and _SEPARATOR.match(title, size)):
+        cut = _SEPARATOR.search(title)
+        if (
+            not cut
+            or cut.start() < _OF_TITLE * size
+            or title[: cut.start()] not in text
+            or len(page.headings[0].children) > 1
+        ):
+            return False
+    return not _is_logo(page.headings[0])
 
 
 def _best_heading(headings: list[Title], own_titles: list[str]) -> Title | None:
@@ -91,10 +106,15 @@ def _is_slogan(page: Statements, heading: Title, own_titles: list[str]) -> bool:
     return set(_words(heading.text)) not in parts and not (heading.heading and heading.heading.closest("article"))
 
 
+def _first_named(page: Statements, title: str) -> Element | None:
+    lesser = islice(page.root.iter_elements(_LESSER_HEADINGS), _MAX_HEADINGS)
+    return next((heading for heading in lesser if tidy(heading.text).startswith(title)), None)
+
+
 def _lesser_heading(page: Statements, own_titles: list[str]) -> Title | None:
     """A heading below `h1` with just the words of the title, or of its beginning."""
     wanted = _beginnings(own_titles)
-    for element in islice(page.root.iter_elements(("h2", "h3")), _MAX_HEADINGS):
+    for element in islice(page.root.iter_elements(_LESSER_HEADINGS), _MAX_HEADINGS):
         if _words(text := _name_in(element)) in wanted and text:
             return Title(text, element)
     return None
@@ -164,20 +184,20 @@ def _leads_home(link: Element) -> bool:
 
 
 def _name_in(heading: Element) -> str:
-    text = heading.text
-    if next(heading.iter_elements(), None) is not None and heading.select_one(f"br, div, p, {_ASIDES}"):
-        text = "".join(_shown_pieces(heading, 0))
-    return tidy(text).rstrip(_ANCHOR_MARKS) if text.rstrip()[-2:] != "C#" else tidy(text)
+    text = tidy("".join(_shown_pieces(heading, 0)))
+    return text if text.endswith(("C#", "F#")) else text.rstrip(_ANCHOR_MARKS)
 
 
 def _shown_pieces(element: Element, depth: int) -> list[str]:
     pieces = []
     for child in element.children:
-        if not isinstance(child, Element) or depth > 8:
-            pieces.append(child.text)
-        elif not child.matches(_ASIDES):
-            gap = " " if child.tag in ("br", "div", "p") else ""
-            pieces += [gap, *_shown_pieces(child, depth + 1), gap]
+        if type(child) is Text:
+            pieces.append(child.data)
+        elif type(child) is not Element or (tag := child.tag) in _UNNAMING_TAGS:
+            continue
+        elif child.attr("hidden") is None and child.attr("aria-hidden") != "true":
+            gap = " " if tag in ("br", "div", "p") else ""
+            pieces += [gap, *(_shown_pieces(child, depth + 1) if depth < _MAX_DEPTH else [child.text]), gap]
     return pieces
 
 

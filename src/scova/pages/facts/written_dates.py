@@ -1,10 +1,14 @@
 """Which dates does a text hold?"""
 
+import html
 import re
 import time
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import NamedTuple
+
+from stringzilla import Str  # type: ignore[import-not-found]
 
 DAY_SECONDS = 24 * 3600
 
@@ -35,6 +39,7 @@ _BEFORE_YEAR = re.compile(
     re.IGNORECASE,
 )
 _MAX_CHARS_BEFORE_YEAR = 26
+_BYTES_OF_A_DATE, _MAX_YEARS_TRIED = 60, 60
 
 
 class WrittenDate(NamedTuple):
@@ -47,6 +52,30 @@ class WrittenDate(NamedTuple):
 
 def has_year(text: str) -> bool:
     return ("20" in text or "19" in text) and _YEAR.search(text) is not None
+
+
+def may_hold_date(markup: bytes | str) -> bool:
+    """False if no whole date is written anywhere in a page, as in most of a manual. Far quicker than any parse."""
+    if isinstance(markup, str) or b"\0" in markup[:_BYTES_OF_A_DATE]:  # The second is UTF-16.
+        return True
+    find, tries = Str(markup).find, _MAX_YEARS_TRIED
+    for century in (b"20", b"19"):
+        at = find(century)
+        while at >= 0:
+            if markup[at + 2 : at + 4].isdigit() and _may_be_date(markup[max(at - _BYTES_OF_A_DATE, 0) : at + 16]):
+                return True
+            if not (tries := tries - 1):
+                return True
+            at = find(century, at + 1)
+    return False
+
+
+# The pages of a site share their notices of copyright.
+@lru_cache(maxsize=256)
+def _may_be_date(piece: bytes) -> bool:
+    text = " ".join(html.unescape(piece.decode(errors="replace")).split())
+    is_other_encoding = "\ufffd" in text[3:-1] or "\x1b" in text
+    return is_other_encoding or any(dates_in(text))
 
 
 def dates_in(text: str, month_first: bool = False) -> Iterator[WrittenDate]:
