@@ -30,11 +30,12 @@ from scova.store.writer import exclusive
 # Upgrades, and dies without cleaning up at the Nth step that changes what is on the disk.
 DIE_AT_STEP = """
 import os, sys, scova
-from scova.store import catalog, migrations, writer
+from scova.store import writer
+from scova.store.catalogs import catalog, migrations
 steps = iter(range(int(sys.argv[1]), -1, -1))
 def fatal(real):
     return lambda *given, **named: real(*given, **named) if next(steps) else os._exit(9)
-for owner, name in [(os, "replace"), (writer.HtmlWriter, "discard_unpublished"), (catalog.Catalog, "flush")]:
+for owner, name in [(os, "replace"), (writer.Writer, "discard_unpublished"), (catalog.Catalog, "flush")]:
     setattr(owner, name, fatal(getattr(owner, name)))
 migrations.STEPS[:] = [(leads_to, fatal(step)) for leads_to, step in migrations.STEPS]
 scova.Index(sys.argv[2]).status()
@@ -194,7 +195,7 @@ def change_layout(source, folder):
 
 
 def add_to_segments(source, folder):
-    source["segments"][0]["vectors"] = "vectors-1.columns"
+    source["segments"][0]["pictures"] = "pictures-1.columns"
 
 
 def change_a_file(source, folder):

@@ -106,6 +106,8 @@ def rank_whole(request: Request, plain: PlainQuery, matched: Ints, allowed: Mask
 
     has_a_word, ranks_well = mentions.take(leaders) > 0, of_leaders >= of_leaders.max() - MARGIN
     is_related = _is_related(chunks, index.live_count, len(plain.telling), alone=not has_a_word.any())
+    # To the default vectors, any two texts in another language are alike.
+    is_related &= meaning.by_larger_model or language == "en"
     if meaning.by_larger_model:
         is_related |= chunks.closeness >= _SURE_CLOSENESS + _SURE_GROWTH * log(index.live_count)
     joins = ranks_well & (has_a_word | is_related)
