@@ -98,6 +98,10 @@ def test_a_list_wins_by_its_name_unless_a_post_is_about_just_that(blog, query, f
     assert paths(blog.search(query))[0] == first
 
 
+def test_a_lists_snippet_has_no_remains_of_what_it_repeats(blog):
+    assert "." not in blog.search("tuition").hits[0].snippet
+
+
 def test_what_only_a_list_says_is_found_there_below_the_post(blog):
     assert paths(blog.search("apiary", exact=True)) == ["/picks.html"]
     assert paths(blog.search("regatta", exact=True)) == ["/sport.html"]

@@ -61,7 +61,8 @@ def _repeated(body: Body, listing: Ints, bodies: Iterable[Body]) -> tuple[Ints, 
     teasers, tokens = body.teasers, body.tokens
     first, last = tokens.start.searchsorted(teasers.start[listing]), tokens.start.searchsorted(teasers.end[listing])
     token, teaser = ranges(first, last - first), np.repeat(np.arange(len(listing)), last - first)
-    piece, firsts = intern_pairs(teaser, tokens.block_tokens.searchsorted(token, "right"))
+    block = tokens.block_tokens.searchsorted(token, "right") - 1
+    piece, firsts = intern_pairs(teaser, block)
     lasts = np.append(firsts, len(token))[1:] - 1
     # The last word of a piece begins no pair, so it is looked for alone.
     words = _words(body, token)
@@ -76,8 +77,9 @@ def _repeated(body: Body, listing: Ints, bodies: Iterable[Body]) -> tuple[Ints, 
         said = _own_words_and_pairs(other, np.unique(page[page >= 0]))
         is_repeated[asked] |= found_in(said, pairs[asked] + mix(page[teaser[asked]].astype(np.uint64)))
     is_gone = np.bincount(piece, is_repeated) >= _MIN_REPEATED_SHARE * np.bincount(piece)
-    firsts, lasts = token[firsts[is_gone]], token[lasts[is_gone]]
-    return tokens.start[firsts], tokens.start[lasts] + tokens.length[lasts]
+    blocks, owners = block[firsts[is_gone]], listing[teaser[firsts[is_gone]]]
+    starts = np.maximum(body.pages.block_start[blocks], teasers.start[owners])
+    return starts, np.minimum(body.pages.block_end[blocks], teasers.end[owners])
 
 
 def _pages_with(page_keys: Keys, wanted: Keys) -> Ints:
