@@ -110,7 +110,7 @@ class FileMatches:
             own = [entry for table, entry in entries if table is source_table]
             if len((kept := _kept(found, ~np.isin(found.entries, own)) if own else found).entries):
                 parts.append((source_table, kept))
-        return FileMatches(self._query, self._plan, parts) if parts else None
+        return FileMatches(self._snapshot, self._query, self._plan, parts, self._copies) if parts else None
 
     def hit(self, ranked: Ranked) -> Hit:
         hit = ranked.source_table.hit(ranked.entry)
