@@ -177,3 +177,9 @@ def test_fillers_are_those_of_the_pages_language(tmp_path):
 def test_a_search_cannot_be_exact_and_for_any_word(shelf):
     with pytest.raises(UsageError, match="choose one"):
         shelf.index.search("student card", exact=True, any_word=True)
+
+
+@pytest.mark.parametrize("query", ["必读", "火山", "3.12"])
+def test_half_a_word_or_number_makes_no_close_match(tmp_path, query):
+    pages = {"zh": page("<p>绿茶必须用温水，读书时喝。</p>", lang="zh"), "en": page("<p>Version 3 has 12 parts.</p>")}
+    assert Shelf(tmp_path).add(pages).ranked(query) == []

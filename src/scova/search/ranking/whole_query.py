@@ -11,6 +11,7 @@ import numpy as np
 
 from scova.columns.spans import found_in
 from scova.columns.types import Floats, Ints, Mask
+from scova.query.tree import Word
 from scova.search.ranking import profiles, term_scores
 from scova.search.ranking.order import best_first
 from scova.search.ranking.page_worth import page_worth
@@ -18,8 +19,11 @@ from scova.search.ranking.profiles import Profile
 from scova.search.ranking.query_terms import QueryTerms
 from scova.search.retrievers.interface import Request
 from scova.search.retrievers.meaning import BestChunks, QueryMeaning
+from scova.search.retrievers.words.page_sets import among
+from scova.search.retrievers.words.planner import matching
 from scova.search.rewriting.fillers import SiteFillers
 from scova.search.rewriting.plain import PlainQuery
+from scova.search.rewriting.relaxing import loosen
 
 LEADERS = 24
 # A page that lacks a word is a hit if its score is within this of the best, or if every page lacks one.
@@ -105,9 +109,14 @@ def rank_whole(request: Request, plain: PlainQuery, matched: Ints, allowed: Mask
     scores[leaders] = of_leaders
 
     has_a_word, ranks_well = mentions.take(leaders) > 0, of_leaders >= of_leaders.max() - MARGIN
+    if any(type(term) is not Word for term in plain.telling):
+        # Half of a number, or one character of a Chinese word, adds to a score but makes no hit.
+        has_a_word = among(
+            leaders, matching(snapshot, request.lookup, loosen(request.attempt.root), request.area), index.size
+        )
     is_related = _is_related(chunks, index.live_count, len(plain.telling), alone=not has_a_word.any())
     # To the default vectors, any two texts in another language are alike.
-    is_related &= meaning.by_larger_model or language == "en"
+    is_related &= meaning.by_larger_model or (language == "en" and all(word.isascii() for word in terms.scored_words()))
     if meaning.by_larger_model:
         is_related |= chunks.closeness >= _SURE_CLOSENESS + _SURE_GROWTH * log(index.live_count)
     joins = ranks_well & (has_a_word | is_related)
