@@ -169,7 +169,7 @@ def test_the_skip_log_and_broken_links_are_exported(console, shop):
     assert shop.url("/gone") not in console.console("log", text="elsewhere").text
     console.submit("links", source=chosen)
     console.wait_for_jobs()
-    assert [(url, referrer) for url, _, referrer, _ in rows(console.console("links.csv", source=chosen))] == [
+    assert [(url, referrer) for url, _, referrer, *_ in rows(console.console("links.csv", source=chosen))] == [
         (shop.url("/gone"), shop.url("/"))
     ]
 

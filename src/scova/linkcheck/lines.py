@@ -6,6 +6,7 @@ The first reading keeps no positions. Nor is a page parsed again here: a text se
 import html
 import pickle
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import zstandard
@@ -20,9 +21,8 @@ STYLE_SHEET = "text/css"
 _MAX_SEARCHES = 24
 _TAG = r"""<(?P<tag>[a-z][^\s/<>]*+)(?P<attributes>(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+)>?"""
 _MARKUP = re.compile(rf"<!--.*?(?:-->|\Z)|{_TAG}", re.IGNORECASE | re.DOTALL)
-_ATTRIBUTE = re.compile(r"""([^\s/=]++)(?:\s*+=\s*+(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
+_ATTRIBUTE = re.compile(r"""([^\s/=]++)(?:\s*+=\s*+(?:"([^"]*)"|'([^']*)'|(\S*)))?""", re.ASCII)
 _RAW_TEXT_ENDS = {tag: re.compile(rf"</{tag}|\Z", re.IGNORECASE) for tag in ("script", "style", "textarea", "title")}
-_PASSED_OVER = (("<!--", "-->"), ("<script", "</script"), ("<style", "</style"))
 _PLAIN_PIECE = re.compile(r"[\w./#%-]+", re.ASCII)
 _REFRESH_URL = re.compile(r"""[\d.\s]*[;,]?\s*(?:url\s*=\s*)?['"]?([^'"]*)""", re.IGNORECASE)
 
@@ -41,8 +41,9 @@ def find_lines(packed: bytes, wanted: Wanted) -> list[tuple[str, str, int]]:
     rows = []
     for number, reported in wanted.items():
         page, encoding = pages[number]
+        is_plain = encoding == "UTF-8" and all(map(str.isascii, reported))  # Then bytes will do, which is quicker.
         try:
-            text = page.read().decode(python_codec(encoding), "replace")
+            text = page.read().decode("latin-1" if is_plain else python_codec(encoding), "replace")
         except (OSError, LookupError):  # The link is reported all the same.
             continue
         if "\n" not in text:
@@ -63,7 +64,19 @@ def _places(page: Fetched, text: str, wanted: Collection[str]) -> list[tuple[str
         return among_wanted(in_style_sheet(text))
     tags = filter(None, (_MARKUP.match(text, start) for start in _likely_tags(text, wanted)))
     found = among_wanted(place for tag in tags for place in _in_tag(page.url, tag))
-    return found if len({it for it, _ in found}) == len(wanted) else among_wanted(_in_page(page.url, text))
+    counts = Counter(it for it, _ in found)
+    # Each is known to be in the page, so one that is found only once is no mere mention.
+    is_sure = len(counts) == len(wanted) and not any(counts[it] > 1 and _is_mention(text, at) for it, at in found)
+    return found if is_sure else among_wanted(_in_page(page.url, text))
+
+
+def _is_mention(text: str, offset: int) -> bool:
+    """Is the tag at this offset in a comment or a script?"""
+    start = text.rfind("<", 0, offset)
+    return any(
+        (opened := text.rfind(opening, 0, start)) >= 0 and text.find(end, opened, start) < 0
+        for opening, end in (("<!--", "-->"), ("<script", "</script"))
+    )
 
 
 def _likely_tags(text: str, wanted: Collection[str]) -> set[int]:
@@ -75,8 +88,7 @@ def _likely_tags(text: str, wanted: Collection[str]) -> set[int]:
             if (at := text.find(piece, at + 1)) < 0:
                 break
             starts.add(start := max(text.rfind("<", 0, at), 0))
-            is_not_markup = any(text.rfind(opening, 0, start) > text.rfind(end, 0, at) for opening, end in _PASSED_OVER)
-            if is_not_markup or text.startswith("<style", start):
+            if text.startswith("<style", start):
                 return set()
         else:
             return set()

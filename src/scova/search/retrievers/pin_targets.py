@@ -1,6 +1,6 @@
 """What does a pin that names no page stand for: a file found by name, a URL outside the index, or nothing?"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from urllib.parse import unquote
@@ -13,7 +13,7 @@ from scova.index.snapshot import Snapshot
 from scova.pages.documents.kinds import HTML, Kind, file_name_of, kind_of, media_type_of_name, type_of
 from scova.query.addresses import containing, is_on_host
 from scova.query.tree import Node
-from scova.search.fields.columns import SameLabel, unknown_columns
+from scova.search.fields.columns import Column, SameLabel, unknown_columns
 from scova.search.fields.filtering import Filtered
 from scova.search.ranking.pins import passes, pinned_page, pins_for
 from scova.search.results import Hit
@@ -101,7 +101,9 @@ class _OutsideUrl:
         self._kind = (Kind.PAGE if is_page else Kind.DOCUMENT).value
         self._type = type_of(HTML if is_page else media_type, pin.address)
         labels = {"kind": self._kind, "type": self._type, "title": fold_text(pin.title)}
-        self.columns = unknown_columns() | {field: SameLabel(label) for field, label in labels.items()}
+        self.columns: Mapping[str, Column] = unknown_columns() | {
+            field: SameLabel(label) for field, label in labels.items()
+        }
 
     def on_host(self, site: SiteFilter, rows: Ints | None) -> bool:
         return is_on_host(self._origin, site)
