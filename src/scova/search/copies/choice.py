@@ -69,6 +69,17 @@ class CopyChoice:
     def with_copies(self, pages: Ints) -> Ints:
         return self._groups.with_copies(pages)
 
+    def other_versions(self, pages: Ints) -> tuple[Ints, Ints]:
+        """The matching originals that these hits stand for, and which group every page of the snapshot is in."""
+        groups, others = self._groups, self._matched
+        others = others[groups.is_original.take(others) & ~among(others, pages, self._size)]
+        if len(others):
+            others = others[np.isin(groups.number.take(others), groups.number.take(pages))]
+            others = others[groups.number.take(others) > 0]
+            if self._refinement is not None:
+                others = others[found_in(self._refinement, others)]
+        return others, groups.number
+
     def list_under(self, hits: Sequence[Hit], pages: Sequence[int]) -> None:
         """Give each hit the copies that would have been hits too."""
         groups, pinned = self._groups, self._request.pinned

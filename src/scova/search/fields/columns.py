@@ -103,7 +103,7 @@ class LabelsColumn(Column):
     """Each label lists a row's values, a line each. Those with one key are one value, as a live row first spells it."""
 
     def __init__(self, labels: Labels, live: Mask) -> None:
-        self._lists = labels.codes
+        self.lists = labels.codes
         self._code_of: dict[str, int] = {}
         self._values: list[str] = []
         is_used = np.bincount(labels.codes[live], minlength=len(labels.names)).tolist()
@@ -130,12 +130,12 @@ class LabelsColumn(Column):
         wanted = [self._code_of[label] for label in labels if label in self._code_of]
         has_wanted = np.zeros(len(self._lengths), np.bool_)
         has_wanted[self._starts.searchsorted(np.flatnonzero(np.isin(self._members, wanted)), "right") - 1] = True
-        return has_wanted.take(at_rows(self._lists, rows))
+        return has_wanted.take(at_rows(self.lists, rows))
 
     def counts(self, rows: Ints) -> dict[str, int]:
         if self._single:
             return self._single.counts(rows)
-        lists = self._lists.take(rows)
+        lists = self.lists.take(rows)
         by_code = np.bincount(self._members.take(ranges(self._starts.take(lists), self._lengths.take(lists))))
         present = np.flatnonzero(by_code)
         return dict(zip(map(self._values.__getitem__, present.tolist()), by_code.take(present).tolist(), strict=True))

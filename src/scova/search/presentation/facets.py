@@ -1,9 +1,14 @@
 """Which facets does a search show, and what does choosing a value ask for?"""
 
+from typing import cast
+
+import numpy as np
+
 from scova.columns.types import Ints
 from scova.fields import table
 from scova.fields.own import facet_named
 from scova.index.snapshot import Snapshot
+from scova.search.fields.columns import LabelsColumn
 from scova.search.fields.facets import count_facets, ordered
 from scova.search.page_table import PageTable
 from scova.search.results import Facets
@@ -15,6 +20,21 @@ FACETS = table.FACETS
 def count(snapshot: Snapshot, pages: Ints) -> Facets:
     """Among these distinct snapshot-wide pages."""
     return count_facets(snapshot.cached(PageTable).columns, pages, snapshot.cached(own_fields))
+
+
+def across_versions(snapshot: Snapshot, pages: Ints, others: Ints, group_of: Ints) -> Facets:
+    """The sections of these pages and of their `others`, with a group of copies counted once in each that has one.
+
+    Versions are often sections, and choosing one finds every page that it has. Empty if there are no others.
+    """
+    if not len(others):
+        return {}
+    column = cast(LabelsColumn, snapshot.cached(PageTable).columns["site_section"])
+    rows = np.concatenate([pages, others])
+    groups = group_of.take(rows).astype(np.int64)
+    hits = np.where(groups > 0, groups + snapshot.page_count, rows)
+    firsts = np.unique(hits << 32 | column.lists.take(rows), return_index=True)[1]
+    return {"section": ordered("section", column.counts(rows.take(firsts)))}
 
 
 def add(first: Facets, second: Facets) -> Facets:

@@ -131,7 +131,13 @@ class PageMatches:
         return TopPages(request, terms, leaders, scores.take(first).tolist(), inexact, best_chunk, worth, boosts)
 
     def facets(self) -> Facets:
-        return facets.count(self.request.snapshot, self.pages)
+        snapshot, copies = self.request.snapshot, self.request.copies
+        counts = facets.count(snapshot, self.pages)
+        return (
+            counts | facets.across_versions(snapshot, self.pages, *copies.other_versions(self.pages))
+            if copies
+            else counts
+        )
 
     def scored(self) -> tuple[QueryTerms, Floats]:
         """Before what pages are worth, pins, and any nearness that `order.by_relevance` adds."""

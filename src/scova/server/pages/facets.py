@@ -32,7 +32,9 @@ def facet_lists(results: Results, choices: Choices, places: Places, language: st
 
 
 def _can_narrow(facet: str, counts: dict[str, int], total: int) -> bool:
-    return len(counts) > 1 if facet in _NEEDING_TWO_VALUES else min(counts.values()) < total
+    if facet in _NEEDING_TWO_VALUES or (facet == "section" and len(counts) > 1):  # Every version may have every hit.
+        return len(counts) > 1
+    return min(counts.values()) < total
 
 
 def _items(
