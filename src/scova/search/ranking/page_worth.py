@@ -20,7 +20,9 @@ from scova.search.ranking.term_scores import Weighted
 
 LIST, LIST_ASKED_FOR = 0.4, 1.5
 # What the oldest pages lose, and the age at which a page has lost half of that.
-MOST_LOST_TO_AGE, HALF_LOSS_YEARS = 0.15, 2.0
+MOST_LOST_TO_AGE, HALF_LOSS_YEARS = 0.05, 1.0
+# Dated hits within this share of the best one's score are its near-equals.
+_NEAR_EQUAL = 0.05
 
 # A title has the query if it has so much of its terms' weight, and is about just that if they fill so much of it.
 _HAS_QUERY, _IS_JUST_THAT = 0.8, 0.6
@@ -49,16 +51,15 @@ class PageWorth:
     def __init__(self, snapshot: Snapshot) -> None:
         index = self._index = snapshot.cached(AllSegments)
         self._is_list = index.is_list if index.is_list.any() else None
-        self.by_date = _date_factors(index)
+        self._ages = _ages_in_years(index)
+        # For choosing among all pages, before a query's near-equals are known.
+        self.by_date = None if self._ages is None else _kept_at(np.nan_to_num(self._ages))
         self._boosts = [(it.base, len(it), segment_boosts(it)) for it in index.segments if boosts_of(it.source)]
         self.varies = self._is_list is not None or self.by_date is not None or bool(self._boosts)
 
     def factors(self, terms: Weighted, pages: Ints, scores: Floats) -> Factors | None:
         """For a query's sorted hits, and their scores so far. None if all would be 1."""
-        by_date = None if self.by_date is None else self.by_date.take(pages)
-        if by_date is not None and by_date.min() == 1:
-            by_date = None
-        factors = Factors(self._for_lists(terms, pages, scores), by_date, self.boosts(pages))
+        factors = Factors(self._for_lists(terms, pages, scores), self._for_dates(pages, scores), self.boosts(pages))
         return factors if any(it is not None for it in factors) else None
 
     def without_stray_lists(self, hits: Ints, matched: Ints) -> Ints:
@@ -83,6 +84,17 @@ class PageWorth:
             best = named[np.lexsort((scores[named], filled[named]))[-1]]
             if filled[~is_list].max(initial=0) < min(filled[best], _IS_JUST_THAT):
                 factors[best] = LIST_ASKED_FOR
+        return factors
+
+    def _for_dates(self, pages: Ints, scores: Floats) -> Floats | None:
+        """Age counts from the newest near-equal of the best dated hit. An old page with no rival loses nothing."""
+        if self._ages is None or len(dated := ((ages := self._ages.take(pages)) >= 0).nonzero()[0]) < 2:
+            return None
+        ages, scores = ages.take(dated), scores.take(dated)
+        best = scores.max()
+        ages -= ages[scores >= best - _NEAR_EQUAL * abs(best)].min()
+        factors = np.ones(len(pages))
+        factors[dated] = _kept_at(np.maximum(ages, 0))
         return factors
 
     def boosts(self, pages: Ints) -> Floats | None:
@@ -114,14 +126,18 @@ def nearness_of(terms: QueryTerms, pages: Ints, scores: Floats) -> Floats:
     return raised - scores
 
 
-def _date_factors(index: AllSegments) -> Floats | None:
-    """Age is counted from the newest page, not from today. Lists, and pages that state no date, lose nothing."""
+def _kept_at(years: Floats) -> Floats:
+    return 1 - MOST_LOST_TO_AGE * years / (years + HALF_LOSS_YEARS)
+
+
+def _ages_in_years(index: AllSegments) -> Floats | None:
+    """From the newest page, not from today; NaN for lists and undated pages. None if no two dates differ."""
     dates = np.concatenate([np.empty(0), *map(_stated_dates, index.segments)])
     dates[index.is_list if index.live is None else index.is_list | ~index.live] = np.nan
     if np.isnan(dates).all():
         return None
-    years = np.nan_to_num(np.nanmax(dates) - dates) / _YEAR_SECONDS
-    return 1 - MOST_LOST_TO_AGE * years / (years + HALF_LOSS_YEARS) if years.any() else None
+    years: Floats = (np.nanmax(dates) - dates) / _YEAR_SECONDS
+    return years if (years > 0).any() else None
 
 
 def _stated_dates(segment: Segment) -> Floats:
