@@ -7,6 +7,7 @@ from email.utils import formatdate
 import pytest
 from support.documents import docx, opendocument, paragraph, pdf, pdf_of, with_parts
 from support.http import Server, links
+from support.served import Served
 from support.site import paths
 
 import scova
@@ -90,3 +91,9 @@ def test_documents_give_their_properties(site):
     site.page("d.pdf", pdf_of([*tree, information, "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]>>"]))
     hits = site.crawl().search("okapi", exact=True).hits
     assert [(day_of(hit), hit.author, hit.description) for hit in hits] == [("2021-03-15", "Registry", "Costs")] * 4
+
+
+def test_the_search_page_shows_only_a_stated_date(web_index):
+    with Served(web_index.folder) as server:
+        assert "<time>2021-03-15</time>" in server.get("/", q="stated path:/stated").text
+        assert "<time>" not in server.get("/", q="served path:/served").text
