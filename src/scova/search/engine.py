@@ -18,7 +18,8 @@ from scova.search.presentation import facets as page_facets
 from scova.search.ranking import pins
 from scova.search.ranking.blend import blend
 from scova.search.results import Results
-from scova.search.retrievers import files, pages
+from scova.search.retrievers import files, pages, pin_targets
+from scova.search.retrievers import pins as other_pins
 from scova.search.retrievers.interface import Matches, Request, Retriever
 from scova.search.retrievers.words.lookup import Area, Lookup
 from scova.search.retrievers.words.planner import matching
@@ -28,7 +29,7 @@ from scova.search.rewriting.plain import PlainQuery, plain_query
 from scova.search.rewriting.relaxing import Attempt, attempts, plain_attempt, side_by_side
 
 # They run in this order, and the first that finds anything gives the scores that are shown.
-RETRIEVERS: tuple[Retriever, ...] = (pages.retrieve, files.retrieve)
+RETRIEVERS: tuple[Retriever, ...] = (pages.retrieve, other_pins.retrieve, files.retrieve)
 
 _NO_PAGES = np.empty(0, np.int64)
 # A query with this many hits was not mistyped.
@@ -63,7 +64,8 @@ def search(
     limits = f"({scope}) {refine}" if scope else refine
     asked, corrected = _Search(snapshot, text, any_word, refine, scope), None
     plain = None if exact or any_word else asked.as_plain()
-    if plain and not asked.knows_every_word(plain) and (corrected := _correction(snapshot, text, limits, typing)):
+    may_be_typo = plain and not asked.knows_every_word(plain) and not asked.has_pins()
+    if may_be_typo and (corrected := _correction(snapshot, text, limits, typing)):
         asked = _Search(snapshot, corrected, any_word, refine, scope)
         plain = asked.as_plain()
     found = _first_found(asked.requests(plain, relax=not exact, typing=typing))
@@ -123,6 +125,10 @@ class _Search:
         return (
             None if self.query.everywhere else plain_query(self._snapshot, self._lookup, self._text, self._typed.root)
         )
+
+    def has_pins(self) -> bool:
+        root, snapshot = self.query.root, self._snapshot
+        return root is not None and bool(pins.pinned(snapshot, root) or pin_targets.pinned_targets(snapshot, root))
 
     def knows_every_word(self, plain: PlainQuery) -> bool:
         return all(len(matching(self._snapshot, self._lookup, term, Area.CONTENT)) for term in plain.telling)
