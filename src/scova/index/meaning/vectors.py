@@ -100,7 +100,7 @@ class _WordSums:
         # Half the bits sort in half the time.
         word_bits = len(self._piece_counts).bit_length()
         kind = np.int32 if word_bits + len(counts).bit_length() < 32 else np.int64
-        groups = np.arange(len(counts) + 1, dtype=kind) << word_bits
+        groups: Ints = (np.arange(len(counts) + 1) << word_bits).astype(kind)
         pairs = groups[:-1].repeat(counts)
         pairs |= self._form_word.take(self._token_form.take(positions))
         pairs.sort()

@@ -68,7 +68,8 @@ class QueryTerms:
         for pair in pairs:
             if len((term := lookup.pair(*pair)).pages):
                 rarities.setdefault(term, term_scores.rarity(self._index, term))
-        terms = self._terms = sorted(rarities, key=rarities.__getitem__, reverse=True)
+        terms = sorted(rarities, key=rarities.__getitem__, reverse=True)
+        self._terms: list[Term] = terms
         for number, term in enumerate(terms[3:], 3):
             if number >= nearness.MAX_TERMS or rarities[term] < _NEGLIGIBLE * rarities[terms[0]]:
                 del rarities[term]
