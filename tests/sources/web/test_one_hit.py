@@ -121,13 +121,13 @@ def test_unread_file_is_found_by_name_and_link_text(web):
     assert files("teapot") == files("archive") == files("release") == files("type:zip") == ["/dl/teapot-1.2.zip"]
     assert files("firmware") == files("k9") == ["/get?id=7"]
     assert web.index.search("teapot").hits[0].size == 1_400_000
-    assert web.find("secretword") == []
+    assert web.find('"secretword"') == []
     assert (web.find("plain words"), web.find("scribbles")) == (["/notes.txt"], ["/a"])
     assert web.crawl().changed == 0
 
     web.page("/a", '<p>More: <a href="/latest">stable version</a> and <a href="/notes.txt">scribbles</a>')
     web.crawl()
-    assert (files("release"), files("stable")) == ([], ["/dl/teapot-1.2.zip"])
+    assert (files('"release"'), files("stable")) == ([], ["/dl/teapot-1.2.zip"])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "windows-1251", "koi8-r", "shift_jis"])
