@@ -73,7 +73,8 @@ async def collect(job: Job, network: Network | None = None) -> None:
         if state.encoding != job.source.encoding:
             known.refetch_all()
             state.encoding = job.source.encoding
-        if state.robot_name != job.robot_name and not job.source.only:
+        is_earlier_pass_unfinished = state.began and not state.robot_name
+        if state.robot_name != job.robot_name and not (job.source.only or is_earlier_pass_unfinished):
             known.refetch_all(even_unread=True)
             state.robot_name = job.robot_name
         for url in job.deadlines.take_passed(time.time()):
