@@ -82,7 +82,7 @@
     let matching = {}; // how the words of the shown query were taken: `typing` and `exact`
 
     function ask(parameters, init) {
-      const { source: sources, filter } = options;
+      const [sources, filter] = [options.source, options.filter];
       const scope = { ...(sources && { sources }), ...(filter && { filter }) };
       const query = new URLSearchParams({ prefix: !parameters.exact, ...scope, ...parameters });
       return fetch(new URL(`api/search?${query}`, script.src), init);
