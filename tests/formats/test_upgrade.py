@@ -102,7 +102,7 @@ def test_a_server_upgrades_and_keeps_private_sources_and_its_records(tmp_path):
     assert [it.broken for it in link_reports.read_reports(folder).values()] == [[{"url": "gone"}]]
 
 
-def test_the_next_crawl_has_its_login_resumes_and_reads_only_documents_again(tmp_path, monkeypatch):
+def test_the_next_crawl_has_its_login_resumes_and_reads_a_site_again_once(tmp_path, monkeypatch):
     # The sample grows old, and its crawl must still count as recent.
     monkeypatch.setattr("scova.sources.web.collect.MAX_RESUME_AGE_SECONDS", time.time() / 2)
     index = unpacked("1-busy", tmp_path)
@@ -110,7 +110,10 @@ def test_the_next_crawl_has_its_login_resumes_and_reads_only_documents_again(tmp
         publish_staff_site(server)
         server.page("/shop/slow", "<title>Cups</title><p>Saucers too.")
         index.crawl(server.url("/staff/"), server.url("/shop/"))
-    assert {("/staff/plan.md", 200), ("/staff/leave", 304)} <= set(server.statuses)
+        first = set(server.statuses)
+        index.crawl(server.url("/staff/"))
+    assert {("/staff/plan.md", 200), ("/staff/leave", 200)} <= first
+    assert ("/staff/leave", 304) in set(server.statuses) - first
     login = next(it.headers["Authorization"] for it in server.requests if it.target == "/staff/leave")
     assert (base64.b64decode(login.split()[1]), "/shop/" in server.paths) == (b"ann:swordfish", False)
     assert [index.search(query).total for query in ("teapots", "saucers", "holidays", "merger")] == [1, 1, 1, 0]
