@@ -103,11 +103,13 @@ def _queries(site: GeneratedSite) -> dict[str, list[str]]:
     """Drawn from the prose of English pages that a site of any size has."""
     chance = random.Random(1)
     hosts = [host for host in range(site.hosts) if LANGUAGES[host % len(LANGUAGES)] == "en"]
-    queries: dict[str, list[str]] = {"words": [], "phrases": [], "substrings": []}
+    queries: dict[str, list[str]] = {"words": [], "questions": [], "phrases": [], "substrings": []}
     for number in range(_QUERIES):
         prose = " ".join(re.findall(r"<p>([a-z ]+)", site.html(chance.choice(hosts), chance.randrange(1, 50)))).split()
         long_words = [word for word in prose if len(word) > 5]
         queries["words"].append(" ".join(chance.sample(long_words, (1, 2, 1, 3, 2)[number % 5])))
+        # So many words are always ranked as a whole, by their vectors too.
+        queries["questions"].append("how do I " + " ".join(random.Random(number).sample(long_words, 5)))
         start = chance.randrange(40)
         queries["phrases"].append(f'"{prose[start]} {prose[start + 1]}"')
         queries["substrings"].append(f"*{chance.choice(long_words)[1:6]}*")

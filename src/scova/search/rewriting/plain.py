@@ -20,6 +20,8 @@ _SMALL_OPERATOR = re.compile(r"\s(?:[Aa]nd|[Oo]r)\s")
 # `tea or coffee` and `green tea or coffee` use an operator. With more words, or a filler, they are a sentence.
 _MAX_OPERANDS = 3
 _MAX_WORDS_OF_A_NAME = 3
+# A question whose one telling word is on fewer pages than this looks for others too.
+_TOO_FEW_ANSWERS = 3
 FEW_WORDS, ENOUGH_MATCHES, LARGE_INDEX_PAGES = 3, 20, 5000
 
 Whole = TypeVar("Whole", bound=Node)
@@ -47,7 +49,7 @@ class PlainQuery:
     def needs_whole_ranking(self, matches: int, pages: int) -> bool:
         """Not for one word that pages have. Nor for a few keywords that many have, where it would cost the most."""
         if len(self.telling) == 1:
-            return not matches
+            return matches < (_TOO_FEW_ANSWERS if " " in self.text else 1)
         return (
             pages < LARGE_INDEX_PAGES or matches < ENOUGH_MATCHES or len(self.telling) > FEW_WORDS or bool(self.fillers)
         )
