@@ -36,7 +36,7 @@ class PinTarget:
     names: SourceTable | None = None
 
     @property
-    def rows(self) -> Ints:
+    def own_row(self) -> Ints:
         return np.array([self.row])
 
 

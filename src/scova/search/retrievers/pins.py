@@ -36,13 +36,13 @@ class PinMatches:
         else:
             field = SORTED_BY[query.sort].name
             keyed = [
-                (it.table.columns[field].merge_keys(it.rows, query.reverse)[0], it) for it in self.targets.values()
+                (it.table.columns[field].merge_keys(it.own_row, query.reverse)[0], it) for it in self.targets.values()
             ]
             keyed.sort(key=lambda pair: pair[0], reverse=keys_descend(query))
         return TopPins(keyed[:count], [1.0] * len(keyed[:count]))
 
     def facets(self) -> Facets:
-        return reduce(facets.add, (count_facets(it.table.columns, it.rows) for it in self.targets.values()))
+        return reduce(facets.add, (count_facets(it.table.columns, it.own_row) for it in self.targets.values()))
 
     def _key_among_pages(self, place: int) -> float:
         """Just behind the pages that were pinned before it."""
