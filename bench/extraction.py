@@ -18,7 +18,7 @@ from statistics import fmean
 
 import scova
 from bench import report, work
-from scova.pages.content.extract import judge_alone
+from scova.pages.extract import judge_alone
 from scova.pages.parse import Markup, parse
 from training.labels import Labelled, read_sets, units
 

@@ -23,10 +23,10 @@ def _url(number: int) -> str:
 
 
 def _walk(size: int, folder: Path) -> None:
+    from scova.sources.scope import MAX_DEPTH, Scope
     from scova.sources.settings.source import resolve
     from scova.sources.urls import Speller
     from scova.sources.web.walking.admission import Admission
-    from scova.sources.web.walking.scope import MAX_DEPTH, Scope
     from scova.store.catalogs.catalog import Catalog
     from scova.store.web.frontier import Frontier, State, Visit
 

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from scova.api import Index
     from scova.crawl.run import CrawlError
     from scova.linkcheck.run import check
-    from scova.pages.content.extract import extract
+    from scova.pages.extract import extract
     from scova.search.results import Hit, Results
 
 __all__ = [
@@ -34,7 +34,7 @@ _HOMES = {
     "Index": "scova.api",
     "Results": "scova.search.results",
     "check": "scova.linkcheck.run",
-    "extract": "scova.pages.content.extract",
+    "extract": "scova.pages.extract",
 }
 
 

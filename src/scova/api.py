@@ -20,7 +20,7 @@ from scova.store.status import SourceStatus, Status
 if TYPE_CHECKING:
     from scova.crawl.refresh import OnProgress
     from scova.index.snapshot import Snapshot
-    from scova.pages.content.extract import Extraction
+    from scova.pages.extract import Extraction
     from scova.scheme.run import Outcome
     from scova.scheme.runtime import Limits
     from scova.search.results import Results

@@ -118,7 +118,7 @@ def test_early_publishing_goes_in_bounded_steps_and_never_hides_a_replaced_page(
         server.route("/last", wait_for_all)
         for word in ("green", "black"):
             for number in range(12):
-                server.page(f"/{number}", f"<title>Lot</title><p>Lot {number} is {word} tea.")
+                server.page(f"/{number}", f"<title>Lot {number}</title><p>Lot {number} is {word} tea.")
             site.index.crawl(server.url(), publish_seconds=0.5)
     assert totals == sorted(totals)
     assert len(set(totals) - {0, 12}) >= 2

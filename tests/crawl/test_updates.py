@@ -9,7 +9,7 @@ from support.site import BASE_URL, paths
 import scova
 from scova.index import snapshot
 from scova.store.catalogs.catalog import Catalog
-from scova.store.manifest import read_manifest
+from scova.store.privacy.pending import read_current
 
 MOTTO = "Our family has imported marvellous leaves from the hills since long before the railway came to this town."
 
@@ -84,10 +84,10 @@ def test_deleted_pages_give_their_place_back(site):
 
 def test_a_reader_that_is_overtaken_by_a_commit_opens_the_new_snapshot(site, monkeypatch):
     site.page("/tea", "<p>green tea")
-    stale = [read_manifest(site.crawl().folder)]
+    stale = [read_current(site.crawl().folder)]
     site.page("/tea", "<p>black tea")
     site.crawl()
-    monkeypatch.setattr(snapshot, "read_manifest", lambda folder: stale.pop() if stale else read_manifest(folder))
+    monkeypatch.setattr(snapshot, "read_current", lambda folder: stale.pop() if stale else read_current(folder))
     assert (site.index.search("black").total, stale) == (1, [])
 
 

@@ -100,7 +100,7 @@ def test_the_commands_turn_it_on_and_off(site, minilm):
 
 
 def test_it_reads_the_title_and_heading_and_no_menu(site):
-    from scova.index.meaning.chunk_texts import ChunkTexts
+    from scova.indexing.chunk_texts import ChunkTexts
 
     site.page("tea", PAGES["tea"].replace("<main>", "<main><h2>Brewing</h2><p>" + "Warm the pot, then wait. " * 40))
     texts = ChunkTexts(site.crawl().snapshot().segments[0])

@@ -42,7 +42,7 @@ def world(tmp_path_factory):
         items = [f"/item{number}" for number in range(25)]
         shop.page("/", "<html lang=en><title>Shop</title><p>Welcome " + links(*items, "/hostile", "/gone"))
         for number, path in enumerate(items):
-            text = f"A copper kettle, model m{number}." + " A kettle for you." * (number == 3)
+            text = f"A copper kettle, model m{number}." + " A kettle for myself." * (number == 3)
             shop.page(path, f"<html lang=en><title>Kettle {number}</title><p>{text}")
         escaped = HOSTILE.replace("<", "&lt;")
         shop.page("/hostile", f"<title>{escaped}</title><h2 id='\"><b>'>{escaped}</h2><p>😀😀 trickster {escaped}")

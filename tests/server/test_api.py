@@ -45,13 +45,13 @@ def test_an_unfinished_word_is_searched_only_on_request(server):
 
 
 def test_exact_leaves_out_corrections_and_close_matches(server, world):
-    answer = server.search("kettel for you")
-    assert answer["corrected"] == "kettle for you" and not answer["relaxed"]
+    answer = server.search("kettel for myself")
+    assert answer["corrected"] == "kettle for myself" and not answer["relaxed"]
     assert [hit["title"] for hit in answer["hits"] if hit["exact"]] == ["Kettle 3"] and answer["total"] > 1
-    assert server.search("kettle for you", exact="true")["total"] == 1
-    as_typed = server.search("kettel for you", exact="true")
+    assert server.search("kettle for myself", exact="true")["total"] == 1
+    as_typed = server.search("kettel for myself", exact="true")
     assert (as_typed["total"], as_typed["corrected"]) == (0, None)
-    assert world.index.search("kettle for you", exact=True).total == 1
+    assert world.index.search("kettle for myself", exact=True).total == 1
     assert world.index.search("m1", typing=True).total > world.index.search("m1").total
 
 

@@ -9,10 +9,10 @@ import pytest
 import turbohtml
 
 from scova.search.results import Hit
-from scova.server.pages import fragments
-from scova.server.pages.addresses import ShownHit
-from scova.server.pages.compiling import compiled
-from scova.server.pages.rendering import Html, highlighted, joined, variables_of
+from scova.server.http.addresses import ShownHit
+from scova.server.pages import facets, fragments
+from scova.server.templating.compiling import compiled
+from scova.server.templating.rendering import Html, highlighted, joined, variables_of
 
 # In capitals, since a file's type is shown so. Each mark also comes alone, as does what the compiler gives a meaning.
 HOSTILE = ['"><IMG SRC=X ONERROR=ALERT(1)>', '" ONCLICK="X', "<IMG ", "&LT;", "'+{X}\\"]
@@ -59,7 +59,7 @@ def test_every_field_of_a_hit(kind, order, is_exact, address):
 
 @pytest.mark.parametrize("is_chosen", [True, False])
 def test_every_field_of_a_facet_or_link(is_chosen):
-    assert_stays_text(lambda text: fragments.facet_lists([(text, [(text, 3, text, is_chosen)])], "en"))
+    assert_stays_text(lambda text: facets._list(text, [facets._item(text, 3, text, is_chosen, "en")], "en"))
     assert_stays_text(lambda text: fragments.order_links([(text, text, is_chosen)], "en"))
     assert_stays_text(lambda text: fragments.pager(text, 4, 9, "en"))
     assert_stays_text(lambda text: fragments.hidden_fields({text: text}))

@@ -13,7 +13,7 @@ from support.served import Served
 import scova
 from scova.cli.app import build_app
 from scova.cli.common import given
-from scova.server.pages.translations import LANGUAGES
+from scova.server.templating.translations import LANGUAGES
 from scova.sources.settings.saving import saved_sources
 from scova.sources.settings.source import resolve_all
 from scova.sources.settings.table import SETTINGS

@@ -13,9 +13,9 @@ import pytest
 from scova.errors import StorageError
 from scova.fields import table
 from scova.server.jobs import schedules
-from scova.server.pages.translations import preferred_language
 from scova.server.records import statistics
 from scova.server.records.statistics import Tallied
+from scova.server.templating.translations import preferred_language
 
 DAY = date(2030, 1, 31)
 WEB = Path(str(files("scova.server")))

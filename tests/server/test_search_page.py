@@ -153,7 +153,7 @@ def test_a_typo_is_corrected_with_a_link_to_the_words_as_typed(server, page):
 
 
 def test_close_matches_are_marked_and_can_be_left_out(server, page):
-    page.goto(server.url + "?q=kettle+for+you")
+    page.goto(server.url + "?q=kettle+for+myself")
     hits = page.locator(".hits > li")
     expect(hits.first).to_contain_text("Kettle 3")
     count = hits.count()
@@ -258,7 +258,7 @@ def test_a_local_page_cannot_run_its_scripts(server, browser):
     ("target", "scheme", "width"),
     [
         ("", "dark", 1200),
-        ("?q=kettel+for+you&ui=it", "dark", 320),
+        ("?q=kettel+for+myself&ui=it", "dark", 320),
         ("?q=kettle&ui=zh", "dark", 320),
         ("?q=size:>lots", "light", 320),
         ("help", "light", 320),

@@ -95,7 +95,7 @@ def test_a_corrected_query_can_be_searched_as_typed(host, page):
 
 def test_close_matches_are_marked_and_can_be_left_out(host, page):
     host(INLINE)
-    page.get_by_role("textbox").fill("kettle for you ")
+    page.get_by_role("textbox").fill("kettle for myself ")
     expect(page.get_by_role("link").nth(1)).to_contain_text("Close match")
     expect(page.get_by_role("link").first).not_to_contain_text("Close match")
     assert serious_findings(page) == []

@@ -4,9 +4,9 @@ import random
 from collections import defaultdict
 
 from scova.pages.content.classify import classify
-from scova.pages.content.extract import describe
 from scova.pages.content.templates.layouts import layout_keys
 from scova.pages.content.templates.template import MIN_PAGES, SAMPLE_PAGES, learn
+from scova.pages.extract import describe
 from scova.pages.parse import Markup, parse
 
 STYLES = {

@@ -51,9 +51,9 @@ def serve(sources: tuple[str, ...], index: Path, config: Path | None, **flags: A
     import asyncio
     import logging
 
-    from scova.server.console.summaries import source_summaries
     from scova.server.http.admins import load_secret
     from scova.server.options import read_options
+    from scova.server.records.summaries import source_summaries
     from scova.server.workers.searchers import Searchers
     from scova.sources.settings.config_file import find_config, read_config
     from scova.sources.settings.saving import apply_config
@@ -83,7 +83,7 @@ def serve(sources: tuple[str, ...], index: Path, config: Path | None, **flags: A
                     print(f"Crawled {safe(source.location)}: {counts}.", file=sys.stderr)
 
     async def run() -> None:
-        warm_up = ("scova.server.workers.warm_up:warm_up", (str(folder), options.query_seconds))
+        warm_up = ("scova.server.pages.warm_up:warm_up", (str(folder), options.query_seconds))
         async with Searchers(options.workers, options.query_seconds, warm_up) as searchers:
             from scova.server import startup
 

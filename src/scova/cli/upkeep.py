@@ -21,7 +21,7 @@ from scova.cli.common import (
     upgrade_index,
     warn,
 )
-from scova.cli.crawling.progress import progress_display
+from scova.cli.progress import progress_display
 from scova.cli.tuning.meaning import print_state, warn_of_failure
 from scova.crawl.outdated import upgrading
 from scova.errors import StorageError

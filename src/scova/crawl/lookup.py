@@ -10,7 +10,7 @@ from turbohtml import Document
 from scova.errors import UsageError
 from scova.indexing.reading import Selectors
 from scova.pages.content.classify import classify
-from scova.pages.content.extract import Content, Extraction, describe
+from scova.pages.extract import Content, Extraction, describe
 from scova.pages.parse import Markup
 from scova.sources.settings.source import Source
 from scova.sources.urls import Speller

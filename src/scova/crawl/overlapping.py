@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from scova.sources.policy.decisions import is_closed
+from scova.sources.scope import Scope
 from scova.sources.settings.saving import saved_sources
 from scova.sources.settings.source import Source
 from scova.sources.urls import origin_of
-from scova.sources.web.walking.scope import Scope
 from scova.store.catalogs.catalog import Catalog
 from scova.store.manifest import source_folder, source_id
 from scova.store.writer import Writer

@@ -11,9 +11,9 @@ import numpy as np
 
 from scova.columns.types import Ints
 from scova.cores import usable_cores
-from scova.index.meaning.chunk_texts import ChunkTexts
 from scova.index.meaning.vectors import Vectors, page_sums
 from scova.index.segment import Segment
+from scova.indexing.chunk_texts import ChunkTexts
 from scova.processes.tasks import all_of
 from scova.processes.workers import Workers
 from scova.store.catalogs.vector_cache import VectorCache, text_key

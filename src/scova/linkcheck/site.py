@@ -12,10 +12,10 @@ from scova.linkcheck.verdicts import Broken, External, Moved, Present, Verdict, 
 from scova.pages.documents.kinds import Kind, kind_of
 from scova.sources.outcomes import Reason, Response, Skipped, refusal
 from scova.sources.policy.error_pages import ErrorPages
+from scova.sources.scope import Scope
 from scova.sources.settings.source import Source
 from scova.sources.web.http.fetcher import Fetcher, is_web, not_web
 from scova.sources.web.landing import land
-from scova.sources.web.walking.scope import Scope
 from scova.sources.web.walking.visitor import Visitor
 from scova.sources.web.walking.walk import Walk
 from scova.store.web.frontier import Frontier, Visit

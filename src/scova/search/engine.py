@@ -62,13 +62,16 @@ def search(
         raise UsageError("a search cannot be both exact and for any word; choose one")
     typing = typing and not text[-1:].isspace()
     limits = f"({scope}) {refine}" if scope else refine
-    asked, corrected = _Search(snapshot, text, any_word, refine, scope), None
-    plain = None if exact or any_word else asked.as_plain()
-    may_be_typo = plain and not asked.knows_every_word(plain) and not asked.has_pins()
-    if may_be_typo and (corrected := _correction(snapshot, text, limits, typing)):
-        asked = _Search(snapshot, corrected, any_word, refine, scope)
-        plain = asked.as_plain()
-    found = _first_found(asked.requests(plain, relax=not exact, typing=typing))
+    typed = _Search(snapshot, text, any_word, refine, scope)
+    typed_plain = None if exact or any_word else typed.as_plain()
+    may_be_typo = typed_plain and not typed.knows_every_word(typed_plain) and not typed.has_pins()
+    # A refinement narrows the list that was shown, so it decides the correction only if that leaves nothing.
+    for filters in (scope, limits) if may_be_typo and refine else (limits,):
+        corrected = _correction(snapshot, text, filters, typing) if may_be_typo else None
+        asked = _Search(snapshot, corrected, any_word, refine, scope) if corrected else typed
+        plain = asked.as_plain() if corrected else typed_plain
+        if found := _first_found(asked.requests(plain, relax=not exact, typing=typing)):
+            break
 
     total = sum([matches.total for matches in found])
     is_relaxed = bool(found) and not any_word and not any(matches.has_exact for matches in found)

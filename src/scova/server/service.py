@@ -12,16 +12,16 @@ from aiohttp import web
 from scova.errors import StorageError
 from scova.processes.by_name import call_by_name
 from scova.processes.workers import WorkerDiedError, Workers
-from scova.server.api.metrics import RequestMetrics
-from scova.server.console.summaries import source_summaries
 from scova.server.http.admins import Admins
 from scova.server.http.guard import RateLimit
 from scova.server.jobs import schedules
 from scova.server.jobs.queue import Jobs, QueuedJob
 from scova.server.options import Options
-from scova.server.pages.appearance import Appearance, logo_type
 from scova.server.records import statistics
+from scova.server.records.appearance import Appearance, logo_type
 from scova.server.records.database import read_settings
+from scova.server.records.metrics import RequestMetrics
+from scova.server.records.summaries import source_summaries
 from scova.server.workers.calls import UnavailableError
 from scova.server.workers.searchers import Searchers
 

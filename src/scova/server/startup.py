@@ -16,12 +16,12 @@ from aiohttp.http import HttpProcessingError
 from scova.errors import SourceError, UsageError
 from scova.server.api import operations
 from scova.server.console import routes as console
-from scova.server.console.summaries import source_summaries
-from scova.server.http.edge import edge
+from scova.server.edge import edge
 from scova.server.jobs.queue import QueuedJob
 from scova.server.options import Options
 from scova.server.pages import assets
 from scova.server.pages import routes as visitors
+from scova.server.records.summaries import source_summaries
 from scova.server.service import SERVICE, Service
 from scova.server.workers.searchers import Searchers
 

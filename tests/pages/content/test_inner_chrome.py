@@ -9,8 +9,8 @@ from support.teahouse import articles, framed, page, prose
 
 import scova
 from scova.pages.content.classify import classify
-from scova.pages.content.extract import describe
 from scova.pages.content.templates.template import Template, learn
+from scova.pages.extract import describe
 
 COMMENT_FORM = """<div id="respond"><h3>Leave a Reply <a href="#respond">Cancel reply</a></h3>
 <form action="/post" id="commentform"><p>Your email address will not be published.</p>

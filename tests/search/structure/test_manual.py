@@ -16,7 +16,7 @@ from scova.scheme.run import PROCEDURES
 from scova.scheme.runtime import Limits
 
 STRUCTURE, SCHEME = ((DOCS / name).read_text("utf-8") for name in ("structure.md", "scheme.md"))
-SOUND = '<meta name="Description" content="Tea">'
+SOUND = '<meta name="Description" content="Our shop">'
 PAGES = {
     "green": f"""<html lang="en"><title>Green tea</title>{SOUND}<nav><a href="prices.html">Prices</a></nav>
         <h1>Green tea</h1><h2>Steaming</h2><p>Run <code>import os</code> first.</p><h2 id="matcha">Matcha</h2>

@@ -202,13 +202,13 @@ def test_any_stretch_of_many_matches_comes_in_order(site):
     assert len(json.loads(site.run("select", "--json", "hr").stdout)["matches"]) == len(expected)
 
 
-def test_two_sources_with_one_url_come_in_the_order_of_their_locations(tmp_path):
+def test_a_url_that_several_sources_hold_is_selected_once_from_the_page_that_is_the_hit(tmp_path):
     with scova.Index(tmp_path / "index") as index:
         for name in "bca":
             (tmp_path / name).mkdir()
-            (tmp_path / name / "page.html").write_text(f"<h1>{name}</h1>")
+            (tmp_path / name / "page.html").write_text(f"<title>{name}</title><h1>{name}</h1>")
             index.crawl(tmp_path / name, base_url=BASE_URL)
-        assert [match.text for match in index.select("h1").matches] == ["a", "b", "c"]
+        assert [match.text for match in index.select("h1").matches] == [index.search("kind:page").hits[0].title]
 
 
 def test_a_removed_page_never_matches(site):

@@ -8,8 +8,7 @@ import pytest
 from support.http import Reply
 
 import scova
-from scova.sources.web.http import body
-from scova.sources.web.walking import backlog
+from scova.sources.web.http import backlog, body
 from scova.store.web import met_urls
 
 BODY_BYTES = 4 << 20

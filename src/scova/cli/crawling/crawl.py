@@ -8,7 +8,7 @@ import click
 
 from scova.api import Index
 from scova.cli.common import counted, given, index_option, json_option, location_argument, print_json, safe, warn
-from scova.cli.crawling.progress import progress_display
+from scova.cli.progress import progress_display
 from scova.cli.setting_flags import setting_flags
 from scova.cli.tuning.meaning import warn_of_failure
 from scova.sources.kinds import KINDS

@@ -11,7 +11,7 @@ from scova.cli.common import index_option, json_option, location_argument, print
 from scova.errors import UsageError
 
 if TYPE_CHECKING:
-    from scova.pages.content.extract import Extraction
+    from scova.pages.extract import Extraction
 
 
 @click.command()

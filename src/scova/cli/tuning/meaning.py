@@ -7,7 +7,7 @@ import click
 
 from scova.api import Index
 from scova.cli.common import counted, index_option, json_option, print_json, safe, warn
-from scova.cli.crawling.progress import progress_display
+from scova.cli.progress import progress_display
 from scova.store.status import MeaningStatus
 
 

@@ -12,7 +12,7 @@ from scova.index.parsed.facts import Facts, join_facts
 from scova.index.parsed.link_text import LinkText, Wordings, build_link_text
 from scova.index.parsed.teasers import Teasers, join_teasers
 from scova.index.parsed.tokens import Tokens, Vocabulary, build_vocabulary, join_tokens
-from scova.index.postings.term_keys import word_keys
+from scova.index.term_keys import word_keys
 from scova.pages.model import Pages, join_pages
 
 # Postings number a segment's pages in 16 bits.

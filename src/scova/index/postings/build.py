@@ -21,7 +21,7 @@ from scova.index.postings import impacts
 from scova.index.postings.impacts import TERM_SHIFT, VARIANT_BITS, VARIANT_MASK
 from scova.index.postings.roles import KIND, ROLE_BITS, Role, token_roles
 from scova.index.postings.term_entries import CHUNK, TermEntries, pair_entries, stem_entries
-from scova.index.postings.term_keys import buckets_of, key_finder
+from scova.index.term_keys import buckets_of, key_finder
 from scova.text.stems import stem_language
 
 # A target is one term on one page, as `term << _PAGE_BITS | page`.

@@ -16,7 +16,7 @@ from scova.index.parsed.body import Body
 from scova.index.parsed.tokens import STARTS_BLOCK
 from scova.index.postings.impacts import OTHER_VARIANT, TERM_SHIFT, VARIANT_BITS, VARIANT_MASK
 from scova.index.postings.roles import PART, ROLE_BITS, Role
-from scova.index.postings.term_keys import pair_key, stem_key, word_keys
+from scova.index.term_keys import pair_key, stem_key, word_keys
 from scova.text.identifiers import parts
 from scova.text.stems import stem_all
 from scova.text.tokens import is_ideograph

@@ -15,8 +15,8 @@ from scova.index.parsed.body import Body
 from scova.index.parsed.tokens import STARTS_BLOCK, TOUCHES_PREVIOUS
 from scova.index.postings.build import Postings
 from scova.index.postings.term_entries import CHUNK, adjoining
-from scova.index.postings.term_keys import word_key
 from scova.index.reader.text import find_bytes
+from scova.index.term_keys import word_key
 
 _FEW_WORDS = 64
 # Beyond this share of all tokens, it is quicker to look at each token than to sort the positions of those wanted.

@@ -5,7 +5,7 @@ import numpy as np
 from scova.columns.types import Ints, Mask
 from scova.index.postings.build import Postings
 from scova.index.postings.impacts import POSTING
-from scova.index.postings.term_keys import stem_key, word_key
+from scova.index.term_keys import stem_key, word_key
 from scova.text.stems import stem
 
 ROW_BYTES = POSTING.itemsize

@@ -10,9 +10,9 @@ import numpy as np
 
 from scova.index.postings.impacts import POSTING, VARIANT_BITS
 from scova.index.postings.neighbours import cut_finder, joined_key
-from scova.index.postings.term_keys import word_key
 from scova.index.segment import Segment
 from scova.index.snapshot import Snapshot
+from scova.index.term_keys import word_key
 
 # A word is common if one segment has it so often. Such words are compared by their first bytes.
 _COMMON_TOKENS, _COMPARED_BYTES = 3, 16

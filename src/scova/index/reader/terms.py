@@ -23,10 +23,10 @@ from scova.index.postings.impacts import (
     summarise,
 )
 from scova.index.postings.roles import ROLE_BITS
-from scova.index.postings.term_keys import pair_key, stem_key, word_key
 from scova.index.reader.all_segments import OFFSET_BITS, AllSegments
 from scova.index.reader.postings import ROW_BYTES
 from scova.index.segment import Segment
+from scova.index.term_keys import pair_key, stem_key, word_key
 from scova.text.stems import stem
 
 _OTHER_VARIANT = np.uint8(OTHER_VARIANT)

@@ -59,8 +59,8 @@ DEFAULT = Profiles(
 _UNREAD_LANGUAGES = frozenset("am ar bn el fa he hi hy ja ka km ko lo my ne ta th ur yi".split())  # noqa: SIM905
 _WORDS_ALONE = Profiles(*[Profile(15, 15, 15, 0, 2, 0)] * 4)
 LARGER = Profiles(
-    own_words=Profile(3, 2, 4, 11, 16, 4),
-    literal=Profile(11, 12.5, 13.5, 2, 7, 2),
+    own_words=Profile(3.5, 1.5, 5.5, 14, 19.5, 4.9),
+    literal=Profile(13, 13.5, 15, 1.7, 9, 2.9),
     sentence=Profile(10, 2, 8, 6, 9, 3),
     foreign_sentence=Profile(27, 6, 23, 3, 6, 2),
 )

@@ -109,16 +109,17 @@ def rank_whole(request: Request, plain: PlainQuery, matched: Ints, allowed: Mask
     scores[leaders] = of_leaders
 
     has_a_word, ranks_well = mentions.take(leaders) > 0, of_leaders >= of_leaders.max() - MARGIN
-    if any(type(term) is not Word for term in plain.telling):
+    if has_parts := any(type(term) is not Word for term in plain.telling):
         # Half of a number, or one character of a Chinese word, adds to a score but makes no hit.
         has_a_word = among(
             leaders, matching(snapshot, request.lookup, loosen(request.attempt.root), request.area), index.size
         )
     is_related = _is_related(chunks, index.live_count, len(plain.telling), alone=not has_a_word.any())
-    # To the default vectors, any two texts in another language are alike.
-    is_related &= meaning.by_larger_model or (language == "en" and all(word.isascii() for word in terms.scored_words()))
     if meaning.by_larger_model:
         is_related |= chunks.closeness >= _SURE_CLOSENESS + _SURE_GROWTH * log(index.live_count)
+    else:
+        # To the default vectors, any two texts in another language are alike, and so are any two formulas or versions.
+        is_related &= language == "en" and not has_parts and all(word.isascii() for word in terms.scored_words())
     joins = ranks_well & (has_a_word | is_related)
     joins = joins & ~found_in(matched, leaders) if len(matched) else joins | has_a_word
     pages = np.sort(np.concatenate([matched, leaders[joins]]), kind="stable")

@@ -15,9 +15,9 @@ from scova.search.presentation.facets import filter_text
 from scova.search.results import Results
 from scova.search.retrievers import names
 from scova.search.rewriting.parsing import own_fields, parse_in
+from scova.server.http.addresses import Places
 from scova.server.http.audience import visible_snapshot
-from scova.server.pages.addresses import Places
-from scova.server.pages.choices import Choices, switch, whole_number
+from scova.server.http.choices import Choices, switch, whole_number
 from scova.server.workers.calls import Answer, NotFoundError, VisitorRequest
 
 FOLDER_PAGE_SIZE = 100

@@ -4,7 +4,7 @@ from typing import Any
 
 from scova.fields.field import Field, Holds
 from scova.fields.table import ORDERS
-from scova.server.pages.choices import FACETS, MAX_DEPTH, MAX_LIMIT, PAGE_SIZE
+from scova.server.http.choices import FACETS, MAX_DEPTH, MAX_LIMIT, PAGE_SIZE
 
 Schema = dict[str, Any]
 

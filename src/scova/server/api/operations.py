@@ -8,10 +8,10 @@ import orjson
 from aiohttp import web
 
 from scova.errors import UsageError
-from scova.server.api import metrics
-from scova.server.console.summaries import SourceSummary, source_summaries
-from scova.server.http.edge import json_response, require_bearer_secret
-from scova.server.pages.choices import MAX_DEPTH, PAGE_SIZE, whole_number
+from scova.server.edge import json_response, require_bearer_secret
+from scova.server.http.choices import MAX_DEPTH, PAGE_SIZE, whole_number
+from scova.server.records import metrics
+from scova.server.records.summaries import SourceSummary, source_summaries
 from scova.server.service import SERVICE
 
 _SOURCE_GAUGES: list[tuple[str, str, Callable[[SourceSummary], float]]] = [

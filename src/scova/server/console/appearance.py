@@ -3,8 +3,8 @@
 from aiohttp import web
 
 from scova.server.console.views import View
-from scova.server.http.edge import base_url
-from scova.server.pages.appearance import MAX_LOGO_BYTES, Appearance, logo_type
+from scova.server.edge import base_url
+from scova.server.records.appearance import MAX_LOGO_BYTES, Appearance, logo_type
 from scova.server.records.database import write_settings
 
 

@@ -11,8 +11,8 @@ from aiohttp import web
 from scova.api import Index
 from scova.server.console.charts import bar_chart
 from scova.server.console.views import View, csv_file
+from scova.server.http.choices import whole_number
 from scova.server.jobs.queue import QueuedJob
-from scova.server.pages.choices import whole_number
 from scova.server.records import statistics
 from scova.server.records.link_reports import read_reports
 from scova.sources.kinds import KINDS

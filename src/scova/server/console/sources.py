@@ -12,9 +12,9 @@ from aiohttp import web
 
 from scova.errors import StorageError, UsageError
 from scova.server.console.views import View
+from scova.server.http.choices import whole_number
 from scova.server.jobs.queue import QueuedJob
 from scova.server.jobs.schedules import read_schedules, set_schedule
-from scova.server.pages.choices import whole_number
 from scova.server.records.link_reports import forget_report
 from scova.sources.settings.removing import kept_closed, remove_source
 from scova.sources.settings.saving import save_source, saved_sources

@@ -7,8 +7,8 @@ from typing import Any
 
 from scova.crawl.meaning import meaning_status
 from scova.errors import UsageError
+from scova.server.http.addresses import local_root
 from scova.server.http.audience import newest_snapshot, open_index
-from scova.server.pages.addresses import local_root
 
 _SCHEME_SECONDS = 30
 _MAX_OUTPUT_CHARACTERS = 1_000_000

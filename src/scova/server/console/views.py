@@ -9,12 +9,12 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from scova.errors import ScovaError
-from scova.server.console.summaries import SourceSummary, source_summaries
+from scova.server.edge import RefusedError, base_url, is_own_origin, is_secret, language_of
 from scova.server.http.admins import SESSION_SECONDS, Session, matches
-from scova.server.http.edge import RefusedError, base_url, is_own_origin, is_secret, language_of
-from scova.server.pages.rendering import marked_query, render
-from scova.server.pages.translations import translate
+from scova.server.records.summaries import SourceSummary, source_summaries
 from scova.server.service import SERVICE, Service
+from scova.server.templating.rendering import marked_query, render
+from scova.server.templating.translations import translate
 from scova.server.workers.calls import NotFoundError
 from scova.text.inert import spreadsheet_cell
 

@@ -7,10 +7,10 @@ import orjson
 from aiohttp import web
 
 from scova.server.http.guard import SANDBOX_POLICY
-from scova.server.pages.appearance import Appearance
-from scova.server.pages.rendering import static_files
-from scova.server.pages.translations import LANGUAGES, translate
+from scova.server.records.appearance import Appearance
 from scova.server.service import SERVICE
+from scova.server.templating.rendering import static_files
+from scova.server.templating.translations import LANGUAGES, translate
 
 _MEDIA_TYPES = {"css": "text/css; charset=utf-8", "js": "text/javascript; charset=utf-8"}
 _WIDGET_WORDS = (

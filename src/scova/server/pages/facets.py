@@ -6,11 +6,11 @@ from itertools import islice
 from scova.fields.own import facet_named
 from scova.fields.values import value_key
 from scova.search.results import Results
-from scova.server.pages.addresses import Places
-from scova.server.pages.choices import FACETS, Choices, open_ended, quoted
-from scova.server.pages.compiling import compiled
-from scova.server.pages.rendering import Html, breakable, joined
-from scova.server.pages.translations import LANGUAGE_NAMES, format_count, translate
+from scova.server.http.addresses import Places
+from scova.server.http.choices import FACETS, Choices, open_ended, quoted
+from scova.server.templating.compiling import compiled
+from scova.server.templating.rendering import Html, breakable, joined
+from scova.server.templating.translations import LANGUAGE_NAMES, format_count, translate
 
 _FIRST_VALUES = 8
 # Where a hit lacks one of these, that says nothing about it, so a single value is not worth choosing.

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import date, timedelta
 from functools import cache
 
-from scova.server.pages.addresses import ShownHit
-from scova.server.pages.compiling import compiled
-from scova.server.pages.rendering import Html, format_size, highlighted, joined, render
+from scova.server.http.addresses import ShownHit
+from scova.server.templating.compiling import compiled
+from scova.server.templating.rendering import Html, format_size, highlighted, joined, render
 
 
 def hit_list(hits: Iterable[ShownHit], order: str, language: str) -> Html:

@@ -6,8 +6,8 @@ from urllib.parse import unquote_to_bytes
 
 from scova.pages.documents.kinds import media_type_of_name
 from scova.pages.markup import Markup, regular_markup
+from scova.server.http.addresses import local_root
 from scova.server.http.audience import open_index, visible_snapshot
-from scova.server.pages.addresses import local_root
 from scova.server.workers.calls import Answer, NotFoundError, Original, VisitorRequest
 from scova.store.catalogs.catalog import StoredPage
 

@@ -6,11 +6,11 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from scova.server.api import openapi
-from scova.server.http.edge import ask_worker, base_url, has_bearer_secret, is_own_origin, json_response, language_of
+from scova.server.edge import ask_worker, base_url, has_bearer_secret, is_own_origin, json_response, language_of
+from scova.server.http.choices import FACETS, switch
 from scova.server.http.guard import SANDBOX_POLICY
-from scova.server.pages.choices import FACETS, switch
-from scova.server.pages.rendering import render
 from scova.server.service import SERVICE
+from scova.server.templating.rendering import render
 from scova.server.workers.calls import Answer, NotFoundError, VisitorRequest
 
 _REFINEMENTS = frozenset([*FACETS.values(), "sort", "exact", "more"])

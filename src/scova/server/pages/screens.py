@@ -8,10 +8,9 @@ from scova.index.snapshot import Snapshot
 from scova.search.results import Facets, Results
 from scova.search.retrievers import names
 from scova.server.api.answers import FOLDER_PAGE_SIZE, choices_in, find, find_folder
+from scova.server.http.addresses import Places, browse_link
 from scova.server.http.audience import visible_snapshot
-from scova.server.pages.addresses import Places, browse_link
-from scova.server.pages.choices import MAX_DEPTH, Choices, open_ended
-from scova.server.pages.compiling import compiled
+from scova.server.http.choices import MAX_DEPTH, Choices, open_ended
 from scova.server.pages.facets import facet_lists
 from scova.server.pages.fragments import (
     folder_rows,
@@ -20,8 +19,9 @@ from scova.server.pages.fragments import (
     order_links,
     pager,
 )
-from scova.server.pages.rendering import Html, marked_query, render
-from scova.server.pages.translations import LANGUAGES, format_count, translate
+from scova.server.templating.compiling import compiled
+from scova.server.templating.rendering import Html, marked_query, render
+from scova.server.templating.translations import LANGUAGES, format_count, translate
 from scova.server.workers.calls import Answer, VisitorRequest
 
 

@@ -9,8 +9,8 @@ from urllib.parse import unquote
 
 from scova.pages.documents.kinds import Kind, kind_of
 from scova.sources.outcomes import Response, Skipped
+from scova.sources.scope import Scope
 from scova.sources.urls import origin_of
-from scova.sources.web.walking.scope import Scope
 
 if TYPE_CHECKING:  # A folder's crawl must not wait for the HTTP client to load.
     from scova.sources.web.http.fetcher import Fetcher

@@ -18,12 +18,12 @@ from scova.sources.outcomes import Reason, Response, Skipped
 from scova.sources.policy import decisions, hits
 from scova.sources.policy.error_pages import INDEX_NAME, ErrorPages, asks_for_password
 from scova.sources.policy.notices import Comparison, compare_all, is_worth_comparing, may_be_notice
+from scova.sources.scope import MAX_URL_CHARS, Scope
 from scova.sources.web.files import file_name, file_size
 from scova.sources.web.http.fetcher import Fetcher, is_web
 from scova.sources.web.http.robots import header_directives
 from scova.sources.web.validators import SpotChecks, is_vouched_for, request_conditions, validators_of
 from scova.sources.web.walking.admission import Admission
-from scova.sources.web.walking.scope import MAX_URL_CHARS, Scope
 from scova.sources.web.walking.visitor import Visitor
 from scova.store.web.changes import Change, Changes
 from scova.store.web.frontier import Frontier, Visit

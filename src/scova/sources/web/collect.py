@@ -10,6 +10,7 @@ from scova.sources.outcomes import FAILURES, Reason, Skipped
 from scova.sources.policy.alarms import FORCE
 from scova.sources.policy.error_pages import asks_for_password
 from scova.sources.policy.notices import MAX_NOTICE_BYTES
+from scova.sources.scope import Scope
 from scova.sources.urls import origin_of
 from scova.sources.web.answers import AnswerRecorder, wants_body, why_no_hit
 from scova.sources.web.closing import close_site
@@ -20,7 +21,6 @@ from scova.sources.web.http.network import Network
 from scova.sources.web.landing import Landing, follow_start_url, unreadable, withheld_login
 from scova.sources.web.settle import Pass, finish_fetching, settle
 from scova.sources.web.validators import request_conditions
-from scova.sources.web.walking.scope import Scope
 from scova.sources.web.walking.walk import Walk
 from scova.store.web.frontier import Frontier, Visit
 from scova.store.web.known_urls import Known, KnownUrls, Todo, UrlRole

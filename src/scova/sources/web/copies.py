@@ -38,7 +38,7 @@ async def merge_copies(recorder: AnswerRecorder) -> None:
 def have_same_content(pairs: Sequence[tuple[StoredPage, StoredPage]], selectors: Selectors) -> list[bool]:
     """Runs in a worker. Menus are left out: they would make any two short pages of a site look alike."""
     from scova.pages.content.classify import classify
-    from scova.pages.content.extract import describe
+    from scova.pages.extract import describe
 
     stored = {page.url: page for pair in pairs for page in pair}
     pages = selectors.parse([Markup(page.body, page.charset) for page in stored.values()])

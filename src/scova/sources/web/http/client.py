@@ -22,11 +22,11 @@ from scova.sources.settings.hosts import host_matcher
 from scova.sources.settings.source import Source
 from scova.sources.settings.values import reveal
 from scova.sources.urls import origin_of, resolve_location
+from scova.sources.web.http.backlog import Backlog
 from scova.sources.web.http.body import BadBody, ResponseBody, too_large
 from scova.sources.web.http.cookies import Cookies
 from scova.sources.web.http.network import Guard, Network, PrivateAddress, proxy_for
 from scova.sources.web.http.pace import Pace, Politeness
-from scova.sources.web.walking.backlog import Backlog
 
 USER_AGENT = "Scova/0.1"
 BACK_OFF_SECONDS = (0.25, 1.0, 3.0)

@@ -9,12 +9,12 @@ from typing import Self
 
 from scova.pages.directives import robot_name_of
 from scova.sources.outcomes import MAX_REDIRECTS, TOO_MANY_REDIRECTS, Reason, Response, Skipped
+from scova.sources.scope import HostScopes
 from scova.sources.settings.source import Source
 from scova.sources.urls import Speller, origin_of, without_login
 from scova.sources.web.http.client import Client, WantsBody, any_body
 from scova.sources.web.http.network import Network
 from scova.sources.web.http.robots import MAX_ROBOTS_BYTES, Robots, robots_policy
-from scova.sources.web.walking.scope import HostScopes
 
 _ROBOTS_LIFE_SECONDS = 24 * 3600
 _MAX_HOPS_FOR_A_COOKIE = 5

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from scova.sources.outcomes import Reason, Skipped
+from scova.sources.scope import MAX_DEPTH, Scope
 from scova.sources.settings.source import Source
 from scova.sources.urls import Speller, origin_of
-from scova.sources.web.walking.scope import MAX_DEPTH, Scope
 from scova.sources.web.walking.series import Series, family_of
 from scova.store.web.frontier import Frontier, Visit
 

@@ -14,12 +14,12 @@ from typing import Any
 from scova.indexing.fetched import BATCH_BYTES, BATCH_PAGES
 from scova.processes.workers import MAX_WORKERS
 from scova.sources.outcomes import MAX_REDIRECTS, TOO_MANY_REDIRECTS, Reason, Response, Skipped, refusal
+from scova.sources.scope import MAX_DEPTH, Scope
 from scova.sources.settings.source import Source
 from scova.sources.urls import origin_of, resolve_location
 from scova.sources.web.http.fetcher import Fetcher, is_web, not_web
 from scova.sources.web.http.pace import Pace
 from scova.sources.web.walking.admission import Admission
-from scova.sources.web.walking.scope import MAX_DEPTH, Scope
 from scova.sources.web.walking.sitemaps import Sitemaps
 from scova.sources.web.walking.visitor import Visitor
 from scova.store.web.frontier import Frontier, State, Visit

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from scova.errors import UsageError
-from scova.server.pages.rendering import render
+from scova.server.templating.rendering import render
 
 MAX_LOGO_BYTES = 512 << 10
 MAX_NAME_CHARACTERS = 80

@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable
 from functools import cache, lru_cache
 from typing import Any
 
-from scova.server.pages.rendering import Html, escaped, render, variables_of
+from scova.server.templating.rendering import Html, escaped, render, variables_of
 
 # Asking here whether there is anything to escape saves a call for each text.
 _SLOT = """(X if X.__class__ is Html or not ("&" in X or "<" in X or ">" in X or '"' in X) else escaped(X))"""

@@ -12,7 +12,7 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined, meta, nodes
 
 from scova.errors import QueryError
-from scova.server.pages.translations import LANGUAGES, format_count, translate
+from scova.server.templating.translations import LANGUAGES, format_count, translate
 
 _TEMPLATES = PackageLoader("scova.server")
 

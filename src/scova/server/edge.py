@@ -12,9 +12,9 @@ from aiohttp.typedefs import Handler
 
 from scova.errors import QueryError, QueryTimeoutError, ScovaError, StorageError
 from scova.server.http.guard import SAFE_HEADERS, RateLimit, client_of, is_own_host, origin_of
-from scova.server.pages.rendering import render
-from scova.server.pages.translations import LANGUAGES, preferred_language
 from scova.server.service import SERVICE, Service, log
+from scova.server.templating.rendering import render
+from scova.server.templating.translations import LANGUAGES, preferred_language
 from scova.server.workers.calls import ForbiddenError, NotFoundError, UnavailableError
 
 # Other sites' pages may read these, and nothing else.

@@ -1,0 +1,1 @@
+"""Templates and translations, as safe HTML."""
