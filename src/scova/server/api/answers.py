@@ -43,6 +43,10 @@ def find(snapshot: Snapshot, choices: Choices, *, facets: bool, prefix: bool) ->
     results = search(choices.query, exact="exact" in choices.matching, typing=typing)
     if not prefix or typing or not choices.query[-1:].isalnum() or _is_answered(choices.query, results):
         return results, False
+    # A facet narrows the list that was shown, even if it leaves only that list's close matches.
+    unnarrowed = partial(search, limit=0, facets=False, refine="", exact="exact" in choices.matching)
+    if terms and results.total and _is_answered(choices.query, unnarrowed(choices.query)):
+        return results, False
     try:
         begun = search(choices.query + "*", exact=not any_word)
     except QueryTimeoutError:
