@@ -15,7 +15,7 @@ import numpy as np
 import torch
 
 from scova.pages.content import network
-from scova.pages.content.network import SHARED, HintVocabulary, Model, forward, slots
+from scova.pages.content.network import SHARED, HintVocabulary, Networks, forward, slots
 from scova.pages.content.outline import Outline, outline
 from scova.pages.parse import Markup, parse
 from training.labels import Labelled, block_labels, read_sets, units
@@ -61,7 +61,7 @@ def examples_of(labelled: Labelled) -> list[Example]:
     ]
 
 
-def train(pages: Sequence[Sequence[Example]]) -> Model:
+def train(pages: Sequence[Sequence[Example]]) -> Networks:
     """Two networks, whose guesses are averaged: one sees whole pages, the other their short versions too."""
     torch.set_num_threads(1)
     whole, both = [one for page in pages for one in page[:1]], [one for page in pages for one in page]
@@ -69,9 +69,9 @@ def train(pages: Sequence[Sequence[Example]]) -> Model:
     return assemble(words, [fit(whole, words, BATCH_PAGES, seed=0), fit(both, words, 2 * BATCH_PAGES, seed=1)])
 
 
-def assemble(words: np.ndarray, members: Sequence[dict[str, np.ndarray]]) -> Model:
+def assemble(words: np.ndarray, members: Sequence[dict[str, np.ndarray]]) -> Networks:
     stacked = {name: np.array([member[name] for member in members], np.float16) for name in members[0]}
-    return Model(HintVocabulary(words), stacked)
+    return Networks(HintVocabulary(words), stacked)
 
 
 def fit(examples: Sequence[Example], words: np.ndarray, batch_size: int, seed: int) -> dict[str, np.ndarray]:
@@ -188,7 +188,7 @@ def _loss(batch: Sequence[Example], guesses: Sequence[torch.Tensor]) -> torch.Te
     return loss / len(batch)
 
 
-def save(model: Model) -> None:
+def save(model: Networks) -> None:
     path = Path(network.__file__).with_name(network.WEIGHTS_FILE)
     np.savez_compressed(path, words=model.vocabulary.words, **model.weights)
 

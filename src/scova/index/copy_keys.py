@@ -13,7 +13,7 @@ from scova.columns.strings import Strings
 from scova.columns.types import Bytes, Floats, Ints, Keys, Mask
 from scova.index.parsed.body import Body
 from scova.index.postings.roles import KIND, Role
-from scova.pages.copy_marks import VERSION_WORDS, CopyMarks, Form, copy_marks
+from scova.pages.copy_marks import VERSION_WORDS, CopyForm, CopyMarks, copy_marks
 
 _SKETCH_BYTES = 64
 _NO_WORD = np.iinfo(np.uint32).max
@@ -85,7 +85,7 @@ def build_copy_keys(body: Body, roles: Bytes) -> CopyKeys:
 
 
 def _unmarked(url: str) -> CopyMarks:
-    return CopyMarks(Form.PAGE, url, url, copy_marks("").versions)
+    return CopyMarks(CopyForm.PAGE, url, url, copy_marks("").versions)
 
 
 def _hashes(texts: list[str]) -> Keys:

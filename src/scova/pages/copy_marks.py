@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 
-class Form(IntEnum):
+class CopyForm(IntEnum):
     """The best to read comes first."""
 
     PAGE = 0
@@ -34,7 +34,7 @@ class Versions(NamedTuple):
 class CopyMarks(NamedTuple):
     """`page` is the URL without what marks its form, and `in_any_version` that without its versions too."""
 
-    form: Form
+    form: CopyForm
     page: str
     in_any_version: str
     versions: Versions
@@ -71,17 +71,17 @@ def copy_marks(url: str) -> CopyMarks:
     if len(name) <= _MAX_NAME_CHARACTERS and (parts := _FILE_NAME.fullmatch(name)):
         name, says_print, text_ending = parts.groups()
         if text_ending:
-            form = max(form, Form.TEXT)
+            form = max(form, CopyForm.TEXT)
         elif says_print:
-            form = Form.PRINT_VIEW
-    leaf = "" if name in ("", "index") or (form >= Form.TEXT and name == "README") else f"/{name}"
+            form = CopyForm.PRINT_VIEW
+    leaf = "" if name in ("", "index") or (form >= CopyForm.TEXT and name == "README") else f"/{name}"
     versions = _versions(folder)
     if not query:
         return CopyMarks(form, folder + leaf, versions.unversioned + leaf, versions)
 
     parameters = [it for it in query.split("&") if not _PRINT_PARAMETER.fullmatch(it)]
     if len(parameters) <= query.count("&"):
-        form = max(form, Form.PRINT_VIEW)
+        form = max(form, CopyForm.PRINT_VIEW)
     others = []
     for parameter in parameters:
         value = parameter.partition("=")[2]
@@ -99,12 +99,12 @@ def version_names(url: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _without_form(folder: str) -> tuple[str, Form]:
+def _without_form(folder: str) -> tuple[str, CopyForm]:
     names = folder.split("/")
-    for form, marks in ((Form.SOURCE, _SOURCE_FOLDERS), (Form.PRINT_VIEW, _PRINT_WORDS)):
+    for form, marks in ((CopyForm.SOURCE, _SOURCE_FOLDERS), (CopyForm.PRINT_VIEW, _PRINT_WORDS)):
         if len(kept := [name for name in names if name not in marks]) < len(names):
             return "/".join(kept), form
-    return folder, Form.PAGE
+    return folder, CopyForm.PAGE
 
 
 @lru_cache(maxsize=1024)

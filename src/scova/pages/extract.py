@@ -10,7 +10,7 @@ from turbohtml import Document
 
 from scova.columns.types import Mask
 from scova.pages.content.classify import classify, settle
-from scova.pages.content.network import Model, shipped_model
+from scova.pages.content.network import Networks, shipped_model
 from scova.pages.content.overrides import mark
 from scova.pages.content.templates.survey import Survey
 from scova.pages.content.verdicts import BlockReason, Verdicts
@@ -157,7 +157,7 @@ def extract(html: str | bytes, *, keep: Sequence[str] = (), drop: Sequence[str] 
     return Extraction(Markup(html), lambda tree: judge_alone(parse([tree], edit), shipped_model()))
 
 
-def judge_alone(page: Pages, model: Model) -> Content:
+def judge_alone(page: Pages, model: Networks) -> Content:
     """A short page loses only what is plainly chrome, as it would in an index; on a long one the network decides."""
     if len(page.block_start) <= SHORT_PAGE_BLOCKS:
         return Content(page, classify(page, [None], model), 0)

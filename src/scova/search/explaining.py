@@ -18,7 +18,7 @@ MAX_RANK = 1000
 
 
 @dataclass(frozen=True)
-class Ranked:
+class RankedHit:
     """`rank` counts from 1, and is None past MAX_RANK. A file that is found by its name has no `parts`."""
 
     title: str
@@ -43,8 +43,8 @@ class Explanation:
 
     total: int
     corrected: str | None
-    first: Ranked | None
-    ranked: Ranked | None = None
+    first: RankedHit | None
+    ranked: RankedHit | None = None
     absence: Absence | None = None
     # The URL that is `ranked` in its place, if it is a copy under that hit.
     shown_copy: str | None = None
@@ -66,17 +66,17 @@ def explain(snapshot: Snapshot, text: str, url: str) -> Explanation:
         return Explanation(*found, absence=Absence(is_page=False))
     if matches and page in matches.pages:
         parts = score_parts(matches, page)
-        return Explanation(*found, Ranked(url, None, parts.total(), parts))
+        return Explanation(*found, RankedHit(url, None, parts.total(), parts))
     return Explanation(*found, absence=_absence(snapshot, text, page))
 
 
-def _ranked(hit: Hit, rank: int, matches: PageMatches | None, page: int | None) -> Ranked:
+def _ranked(hit: Hit, rank: int, matches: PageMatches | None, page: int | None) -> RankedHit:
     if matches is None or page is None or page not in matches.pages:
-        return Ranked(hit.title, rank, hit.score, None)
+        return RankedHit(hit.title, rank, hit.score, None)
     parts = score_parts(matches, page)
     if hit.pinned:
         parts.others["pin"] = hit.score - parts.total()
-    return Ranked(hit.title, rank, hit.score, parts)
+    return RankedHit(hit.title, rank, hit.score, parts)
 
 
 def _absence(snapshot: Snapshot, text: str, page: int) -> Absence:

@@ -64,6 +64,8 @@ def page_language(declared: str | None, sample_text: str) -> str:
 
 def _by_script(sample: str, share: float) -> str:
     """The language, if more than this share of the sample is in a script other than Latin."""
+    if len(sample) - len(sample.encode("latin-1", "ignore")) <= share * len(sample) / 2:
+        return ""  # A few dashes and quotation marks, as on most pages.
     kana, han, hangul = (len("".join(re.findall(script, sample))) for script in (_KANA, _HAN, _HANGUL))
     if kana + han + hangul > share * len(sample):
         return "ko" if hangul > kana + han else "ja" if 10 * kana > han else "zh"

@@ -60,6 +60,12 @@ class Term:
     def in_titles(self) -> "Term":
         return self.take(np.flatnonzero(self.rows["variants"] & IN_TITLE))
 
+    def is_in_title(self, pages: Ints) -> Mask:
+        """For each of some pages. The term must be on at least one page."""
+        at = self.pages.searchsorted(pages)
+        in_title = self.rows.take(at, mode="clip")["variants"] & IN_TITLE
+        return np.logical_and(self.pages.take(at, mode="clip") == pages, in_title)
+
     def impacts(self, numbers: Ints | None = None) -> tuple[Floats, Floats, Ints]:
         """For these of its pages, or all: weighted mentions, prominence, and 0 unless the typed spelling is there."""
         rows, bit = self.rows, self.typed_bit

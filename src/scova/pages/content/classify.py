@@ -10,7 +10,7 @@ from scova.columns.types import Bytes, Ints, Mask
 from scova.pages.content.blocks import ornaments
 from scova.pages.content.inner.finding import drop_inner_chrome
 from scova.pages.content.inner.recurring import Recurring
-from scova.pages.content.network import Model, shipped_model
+from scova.pages.content.network import Networks, shipped_model
 from scova.pages.content.overrides import overrule
 from scova.pages.content.templates.judge import chrome_of_lone_pages
 from scova.pages.content.templates.notices import find_notices, menus_in
@@ -26,7 +26,7 @@ from scova.pages.model import Pages, Zone
 _MENU_LINKS = 2
 
 
-def classify(pages: Pages, templates: Sequence[Template | None], model: Model | None = None) -> Verdicts:
+def classify(pages: Pages, templates: Sequence[Template | None], model: Networks | None = None) -> Verdicts:
     """`templates` has an entry for each page. A page's verdicts do not depend on the rest of the batch."""
     survey = Survey(pages)
     groups: defaultdict[int, list[int]] = defaultdict(list)

@@ -36,7 +36,7 @@ class HintVocabulary:
         return rows * (self.words.take(rows) == words)
 
 
-class Model:
+class Networks:
     """Several networks. The first axis of each array of `weights` says whose they are."""
 
     def __init__(self, vocabulary: HintVocabulary, weights: Mapping[str, Floats]) -> None:
@@ -66,10 +66,10 @@ def _blas_pools() -> Any:
 
 
 @cache
-def shipped_model() -> Model:
+def shipped_model() -> Networks:
     with Path(__file__).with_name(WEIGHTS_FILE).open("rb") as stream, np.load(stream) as stored:
         weights = dict(stored)
-    return Model(HintVocabulary(weights.pop("words")), weights)
+    return Networks(HintVocabulary(weights.pop("words")), weights)
 
 
 def slots(words: Keys) -> Ints:

@@ -28,39 +28,39 @@ _UNNAMING_TAGS = frozenset({"script", "style", "svg", "button", "rt", "rp"})
 _ANCHOR_MARKS = " ¶§#\u200b\uf0c1🔗"
 
 
-class Title(NamedTuple):
+class PageTitle(NamedTuple):
     """`heading` is the element that shows it, or failing that the page's likeliest main heading."""
 
     text: str
     heading: Element | None
 
 
-def find_title(page: Statements) -> Title:
+def find_title(page: Statements) -> PageTitle:
     """The text is "" for a page that has no name."""
     title = page.title[:_MAX_TITLE_CHARS]
     shared = (page.meta("og:title", "twitter:title") or "".join(page.linked("headline")[:1]))[:_MAX_TITLE_CHARS]
-    named = (Title(_name_in(heading), heading) for heading in page.headings[:_MAX_HEADINGS])
+    named = (PageTitle(_name_in(heading), heading) for heading in page.headings[:_MAX_HEADINGS])
     headings = [it for it in named if 0 < len(it.text) <= _MAX_HEADING_CHARS]
     if not shared and len(headings) == 1 and _is_plainly_named(page, title, headings[0]):
         return headings[0]
 
     if not (shared or headings or _SEPARATOR.search(title)) and title:
-        return Title(title, _first_named(page, title))
+        return PageTitle(title, _first_named(page, title))
 
     site_names = _site_names(page, title, headings)
     own_titles = [own for text in (title, shared) if (own := _without_site(text, site_names))]
     headings = [it for it in headings if _words(it.text) not in site_names]
     if not own_titles:
-        return headings[0] if headings else Title(title or shared, None)
+        return headings[0] if headings else PageTitle(title or shared, None)
     best = _best_heading(headings, own_titles)
     if best and _is_slogan(page, best, own_titles):
-        return Title(_without_known_ending(page, _main_part(own_titles[-1])), best.heading)
+        return PageTitle(_without_known_ending(page, _main_part(own_titles[-1])), best.heading)
     if best := best or _lesser_heading(page, own_titles):
-        return Title(_main_part(_without_site(best.text, site_names) or best.text), best.heading)
-    return Title(_without_known_ending(page, _main_part(own_titles[-1])), headings[0].heading if headings else None)
+        return PageTitle(_main_part(_without_site(best.text, site_names) or best.text), best.heading)
+    return PageTitle(_without_known_ending(page, _main_part(own_titles[-1])), headings[0].heading if headings else None)
 
 
-def _is_plainly_named(page: Statements, title: str, heading: Title) -> bool:
+def _is_plainly_named(page: Statements, title: str, heading: PageTitle) -> bool:
     """The commonest cases, which are quick to tell: the title begins with the heading, or with most of it."""
     text, size = heading.text, len(heading.text)
     if "|" in text or "｜" in text or "og:site_name" in page.metas:
@@ -79,7 +79,7 @@ def _is_plainly_named(page: Statements, title: str, heading: Title) -> bool:
     return not _is_logo(page.headings[0])
 
 
-def _best_heading(headings: list[Title], own_titles: list[str]) -> Title | None:
+def _best_heading(headings: list[PageTitle], own_titles: list[str]) -> PageTitle | None:
     """The one that agrees best with a title or a part of it, if any agrees."""
     beginnings = _beginnings(own_titles)
     parts = [set(words) for words in (*beginnings, *map(_words, _SEPARATOR.split(" | ".join(own_titles))[1:]))]
@@ -94,11 +94,11 @@ def _best_heading(headings: list[Title], own_titles: list[str]) -> Title | None:
         # A label, a date or a subtitle may stand in the heading, in an element of its own.
         for piece in map(tidy, best.heading.strings):
             if _words(piece) in beginnings and 2 * len(piece) > len(best.text):
-                return Title(piece, best.heading)
+                return PageTitle(piece, best.heading)
     return best
 
 
-def _is_slogan(page: Statements, heading: Title, own_titles: list[str]) -> bool:
+def _is_slogan(page: Statements, heading: PageTitle, own_titles: list[str]) -> bool:
     """Outside an article, a heading gives way to two titles that agree with each other and have other words."""
     if len(own_titles) < 2 or own_titles[0] != own_titles[1] or page.meta("og:type") == "article":
         return False
@@ -111,12 +111,12 @@ def _first_named(page: Statements, title: str) -> Element | None:
     return next((heading for heading in lesser if tidy(heading.text).startswith(title)), None)
 
 
-def _lesser_heading(page: Statements, own_titles: list[str]) -> Title | None:
+def _lesser_heading(page: Statements, own_titles: list[str]) -> PageTitle | None:
     """A heading below `h1` with just the words of the title, or of its beginning."""
     wanted = _beginnings(own_titles)
     for element in islice(page.root.iter_elements(_LESSER_HEADINGS), _MAX_HEADINGS):
         if _words(text := _name_in(element)) in wanted and text:
-            return Title(text, element)
+            return PageTitle(text, element)
     return None
 
 
@@ -144,7 +144,7 @@ def _main_part(title: str) -> str:
     return next(filter(None, _BAR.split(title)), title)
 
 
-def _site_names(page: Statements, title: str, headings: list[Title]) -> set[tuple[str, ...]]:
+def _site_names(page: Statements, title: str, headings: list[PageTitle]) -> set[tuple[str, ...]]:
     """The words of each name that the page gives to its site."""
     names = [page.meta("og:site_name"), page.meta("application-name")]
     names += [str(item.get("name", "")) for item in page.items if "WebSite" in types_of(item)]

@@ -18,7 +18,7 @@ from scova.query.tree import And, Compound, Element, Literal, Node, Or, Phrase, 
 from scova.search.assist.endings import CONTEXT_WORDS, commonest_first, likeliest_endings, row_ends
 from scova.search.assist.file_names import some_names
 from scova.search.assist.lexicon import Lexicon, as_written
-from scova.search.assist.limits import Limits
+from scova.search.assist.limits import QueryLimits
 from scova.search.rewriting.parsing import more_filters, parse_in
 from scova.store.lists.words import user_dictionary
 from scova.text.dictionary import UNSPACED, split
@@ -57,7 +57,7 @@ def completions(snapshot: Snapshot, typed: str, limit: int = 8, refine: str = ""
         root = And((root, refinement))
     if is_ideograph(last):
         return _distinct([typed + ending for ending in _unspaced_endings(snapshot, typed, root, words, limit)])
-    found = Limits(snapshot, root).lexicons
+    found = QueryLimits(snapshot, root).lexicons
     endings = likeliest_endings(found, words, _words_in_a_row(typed, spans), limit)
     offered = [typed[:start] + as_written(found, word, last) for word in endings]
     if len(offered) < limit:
@@ -109,7 +109,7 @@ def _unspaced_endings(snapshot: Snapshot, typed: str, root: Node, words: list[st
     ending = "".join(split_tokens(run[0][::-1] if run else "")[-_LAST_CHARACTERS:])
     sought = fold_all(split_tokens(ending))
     following: Counter[str] = Counter()
-    for lexicon in Limits(snapshot, root).lexicons if sought else []:
+    for lexicon in QueryLimits(snapshot, root).lexicons if sought else []:
         following.update(_following_text(lexicon, sought, words[-len(sought) - CONTEXT_WORDS :]))
     endings = _next_words(snapshot, ending, following, limit)
     if sought and len(endings) < limit:

@@ -24,7 +24,7 @@ from scova.query.tree import And, Compound, Literal, Node, Phrase, Word
 from scova.search.assist.file_names import is_in_a_name
 from scova.search.assist.languages import has_word_list, is_filler, is_listed_word, is_real_word
 from scova.search.assist.lexicon import as_written, lexicons, stand_in_a_row
-from scova.search.assist.limits import Limits
+from scova.search.assist.limits import QueryLimits
 from scova.search.assist.suggest import MAX_CORRECTIONS, edits_away, named_words, two_words
 from scova.search.retrievers.words.lookup import Lookup
 from scova.search.retrievers.words.occurrences import find
@@ -91,7 +91,7 @@ def correction(snapshot: Snapshot, text: str, refine: str = "", typing: bool = F
     terms = root.children if isinstance(root, And) else (root,) if root else ()
     if root is None or len(terms) > _MAX_TERMS:
         return None
-    corrector = _Corrector(Limits(snapshot, root, refine), text, terms, typing)
+    corrector = _Corrector(QueryLimits(snapshot, root, refine), text, terms, typing)
     corrected = text
     for start, end, written in sorted(corrector.edits(), reverse=True):
         corrected = corrected[:start] + written + corrected[end:]
@@ -99,7 +99,7 @@ def correction(snapshot: Snapshot, text: str, refine: str = "", typing: bool = F
 
 
 class _Corrector:
-    def __init__(self, limits: Limits, text: str, terms: tuple[Node, ...], typing: bool) -> None:
+    def __init__(self, limits: QueryLimits, text: str, terms: tuple[Node, ...], typing: bool) -> None:
         self._limits, self._snapshot, self._text, self._typing = limits, limits.snapshot, text, typing
         self._everywhere = self._snapshot.cached(lexicons)
         self._lookup = Lookup(self._snapshot.cached(AllSegments))

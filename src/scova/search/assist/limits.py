@@ -15,7 +15,7 @@ from scova.search.retrievers.words.planner import matching
 from scova.search.rewriting.parsing import parse_in
 
 
-class Limits:
+class QueryLimits:
     """`refine` holds filters that were chosen apart from the query's text."""
 
     def __init__(self, snapshot: Snapshot, root: Node, refine: str = "") -> None:

@@ -13,7 +13,7 @@ from scova.query.parser import parse
 from scova.query.tree import Compound, Element, Literal, Node, Phrase, Word, walk
 from scova.search.assist.file_names import is_in_a_name, words_near
 from scova.search.assist.lexicon import Lexicon, as_written, lexicons
-from scova.search.assist.limits import Limits
+from scova.search.assist.limits import QueryLimits
 from scova.search.rewriting.parsing import more_filters
 from scova.search.rewriting.synonyms import is_in_a_synonym
 from scova.text.fold import fold
@@ -46,7 +46,7 @@ def suggestion(snapshot: Snapshot, text: str, refine: str = "") -> str | None:
     unknown = [word for word in unknown if not is_in_a_synonym(snapshot, word) and not is_in_a_name(snapshot, word)]
     if len(unknown) > MAX_CORRECTIONS:
         return None
-    limits = Limits(snapshot, query.root, refine)
+    limits = QueryLimits(snapshot, query.root, refine)
     corrections = {word: _in_its_row(limits.lexicons, query.root, word) or _meant(limits, word) for word in unknown}
     corrected = text
     for start, end in reversed(token_spans(text) if corrections else []):
@@ -76,12 +76,12 @@ def _in_its_row(found: list[Lexicon], root: Node, word: str) -> tuple[str, ...]:
     return _likeliest(word, _counts(found, word, 1, count) or _counts(found, word, 2, count))
 
 
-def _meant(limits: Limits, word: str) -> tuple[str, ...]:
+def _meant(limits: QueryLimits, word: str) -> tuple[str, ...]:
     """One slip is likelier than a missing space, and that than two slips."""
     return _nearest(limits, word, 1) or two_words(limits.snapshot, limits.lexicons, word) or _nearest(limits, word, 2)
 
 
-def _nearest(limits: Limits, word: str, edits: int) -> tuple[str, ...]:
+def _nearest(limits: QueryLimits, word: str, edits: int) -> tuple[str, ...]:
     """A word of the content, or else one from the names of files."""
     counts = _counts(limits.lexicons, word, edits, lambda lexicon, other: len(lexicon.places(other)))
     if not counts and _allows(word, edits):
@@ -89,7 +89,7 @@ def _nearest(limits: Limits, word: str, edits: int) -> tuple[str, ...]:
     return _likeliest(word, counts)
 
 
-def named_words(limits: Limits, word: str, edits: int) -> Counter[str]:
+def named_words(limits: QueryLimits, word: str, edits: int) -> Counter[str]:
     """The words of file names that are so many edits away, and how many names hold each."""
     named = words_near(limits.snapshot, word, edits)
     return Counter({other: named[other] for other in edits_away(edits, word, named) if limits.allow_name(other)})

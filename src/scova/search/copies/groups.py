@@ -14,7 +14,7 @@ from scova.columns.types import Floats, Ints, Keys, Mask
 from scova.index.copy_keys import CopyKeys, likeness
 from scova.index.reader.all_segments import AllSegments
 from scova.index.snapshot import Snapshot
-from scova.pages.copy_marks import Form
+from scova.pages.copy_marks import CopyForm
 
 # The least likeness of copies: where URL and name agree in a manual, where they agree, and where one leaves a doubt.
 REWRITTEN, ALIKE, NEARLY_SAME = 0.3, 0.5, 0.75
@@ -75,7 +75,7 @@ def copy_groups(snapshot: Snapshot) -> CopyGroups | None:
     pages = pages.take(keys.preference.take(pages).argsort())
     leaders = _Grouping(keys, pages).leaders()
     has_copy = np.bincount(leaders).take(leaders) > 1
-    return CopyGroups(keys.form == Form.PAGE, pages[has_copy], leaders[has_copy]) if has_copy.any() else None
+    return CopyGroups(keys.form == CopyForm.PAGE, pages[has_copy], leaders[has_copy]) if has_copy.any() else None
 
 
 def _is_shared(keys: Keys) -> Mask:
@@ -132,8 +132,8 @@ class _Grouping:
     def _is_other_form(self, pages: Ints, leaders: Ints) -> Mask:
         form, name = self._form.take(pages), self._keys.name
         needed = np.array([np.inf, NEARLY_SAME, TEXT_ALIKE, SOURCE_ALIKE]).take(form)
-        needed[(form == Form.PRINT_VIEW) & (name.take(pages) == name.take(leaders))] = ALIKE
-        return (self._form.take(leaders) < Form.TEXT) & (self._likeness(pages, leaders) >= needed)
+        needed[(form == CopyForm.PRINT_VIEW) & (name.take(pages) == name.take(leaders))] = ALIKE
+        return (self._form.take(leaders) < CopyForm.TEXT) & (self._likeness(pages, leaders) >= needed)
 
     def _is_version(self, pages: Ints, leaders: Ints) -> Mask:
         is_doubtful = self._keys.is_doubtful.take(pages) | self._keys.is_doubtful.take(leaders)

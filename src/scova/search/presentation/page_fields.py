@@ -22,8 +22,18 @@ class HitMaker:
         self._blank: list[Any] = [None if it.default is MISSING else it.default for it in fields(Hit)]
         for name, value in {"source": segment.source.id, "snippet": "", "score": 0.0}.items():
             self._blank[_PLACES[name]] = value
-        self._labels = [(place, column.names, column.codes.data) for place, column in _shown(facts.labels)]
-        self._texts = [(place, column.data.data, column.offsets.data) for place, column in _shown(facts.texts)]
+        # A field that all of the segment's pages share is filled in once.
+        self._labels, self._texts = [], []
+        for place, labels in _shown(facts.labels):
+            if len(labels.names) == 1:
+                self._blank[place] = labels.names[0]
+            else:
+                self._labels.append((place, labels.names, labels.codes.data))
+        for place, texts in _shown(facts.texts):
+            if texts.offsets[-1] - texts.offsets[0] == len(texts):  # Nothing but their terminators.
+                self._blank[place] = ""
+            else:
+                self._texts.append((place, texts.data.data, texts.offsets.data))
         self._numbers = [(place, column.data) for place, column in _shown(facts.numbers)]
 
     def hit(self, page: int) -> Hit:

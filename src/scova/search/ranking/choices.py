@@ -20,19 +20,19 @@ _FAR_COMMONER = 5
 
 
 @dataclass(slots=True)
-class Choices:
+class WordChoices:
     """`main` has one choice for each word. The `others` score the pages that lack it."""
 
     main: Node
     others: Weighted
 
 
-def main_choices(request: Request, root: Node) -> Choices:
+def main_choices(request: Request, root: Node) -> WordChoices:
     nodes = root.children if type(root) is And else (root,)
     if not any(type(node) is Or for node in nodes):
-        return Choices(root, [])
+        return WordChoices(root, [])
     others: Weighted = []
-    return Choices(And(tuple(_main(request, node, others) if type(node) is Or else node for node in nodes)), others)
+    return WordChoices(And(tuple(_main(request, node, others) if type(node) is Or else node for node in nodes)), others)
 
 
 def _main(request: Request, choice: Or, others: Weighted) -> Node:

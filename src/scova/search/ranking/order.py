@@ -19,14 +19,15 @@ RERANKED, RERANKED_PER_TERM, MAX_RERANKED = 6, 3, nearness.MAX_PAGES
 _SAMPLE_STEP = 24
 
 
-def by_relevance(terms: QueryTerms, pages: Ints, scores: Floats, count: int) -> Ints:
-    """Raises the `scores` of the leading pages by nearness."""
+def by_relevance(terms: QueryTerms, pages: Ints, scores: Floats, count: int, factors: Floats | None = None) -> Ints:
+    """Raises the `scores` of the leading pages by nearness, times the `factors` that the scores have had."""
     if len(terms.near) < 2:
         return best_first(scores, count)
     reranked = min(RERANKED + RERANKED_PER_TERM * len(terms.near), MAX_RERANKED)
     order = best_first(scores, max(count, reranked))
     leading = order[:reranked]
-    raised = scores.take(leading) + terms.look_at(pages.take(leading))
+    near = terms.look_at(pages.take(leading))
+    raised = scores.take(leading) + (near if factors is None else near * factors.take(leading))
     scores[leading] = raised
     order[:reranked] = leading.take(raised.argsort()[::-1])
     return order[:count]

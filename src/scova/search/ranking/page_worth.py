@@ -39,11 +39,6 @@ class Factors(NamedTuple):
     def product(self) -> Floats:
         return reduce(np.multiply, [factors for factors in self if factors is not None])
 
-    def applied(self, scores: Floats, near: QueryTerms | None, pages: Ints) -> Floats:
-        """With `near`, the pages that then lead also get their nearness, which the factors multiply too."""
-        scores = weighed(scores, product := self.product())
-        return scores + nearness_of(near, pages, scores) * product if near and near.near[1:] else scores
-
 
 class PageWorth:
     """Get it with `snapshot.cached(page_worth)`."""
@@ -60,7 +55,7 @@ class PageWorth:
     def factors(self, terms: Weighted, pages: Ints, scores: Floats) -> Factors | None:
         """For a query's sorted hits, and their scores so far. None if all would be 1."""
         factors = Factors(self._for_lists(terms, pages, scores), self._for_dates(pages, scores), self.boosts(pages))
-        return factors if any(it is not None for it in factors) else None
+        return None if factors.list is factors.date is factors.boost is None else factors
 
     def without_stray_lists(self, hits: Ints, matched: Ints) -> Ints:
         """A list that lacks a word of the query, and so is not `matched`, is a hit only where nothing else is."""
@@ -70,16 +65,21 @@ class PageWorth:
 
     def _for_lists(self, terms: Weighted, pages: Ints, scores: Floats) -> Floats | None:
         """One list is asked for if its title has the query, and no other page's title is about just that."""
-        if self._is_list is None or not (is_list := self._is_list.take(pages)).any():
+        if self._is_list is None or not len(lists := (is_list := self._is_list.take(pages)).nonzero()[0]):
             return None
-        factors = np.where(is_list, LIST, 1.0)
+        factors = np.ones(len(pages))
+        factors[lists] = LIST
+        needed = _HAS_QUERY * (total := sum([weight for _, weight in terms]))
+        for term, weight in terms:
+            if total - weight < needed and not np.count_nonzero(term.is_in_title(pages.take(lists))):
+                return factors
         weight_in_title, filled = np.zeros((2, len(pages)))
         for term, weight in terms:
             in_title = found_in(term.in_titles().pages, pages)
             weight_in_title += weight * in_title
             filled += term.width * in_title
         filled *= self._index.title_share.take(pages)
-        filled *= weight_in_title >= _HAS_QUERY * sum([weight for _, weight in terms])
+        filled *= weight_in_title >= needed
         if len(named := np.flatnonzero(is_list & (filled > 0))):
             best = named[np.lexsort((scores[named], filled[named]))[-1]]
             if filled[~is_list].max(initial=0) < min(filled[best], _IS_JUST_THAT):

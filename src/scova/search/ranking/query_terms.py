@@ -8,7 +8,7 @@ from scova.index.reader.terms import Sighting, Term
 from scova.index.segment import Segment
 from scova.query.tree import Compound, Text
 from scova.search.ranking import nearness, term_scores
-from scova.search.ranking.choices import Choices, main_choices, terms_of
+from scova.search.ranking.choices import WordChoices, main_choices, terms_of
 from scova.search.ranking.nearness import NO_PASSAGE, Passage
 from scova.search.retrievers.interface import Request
 from scova.search.retrievers.words.lookup import Area, Lookup, Scope
@@ -32,9 +32,10 @@ class QueryTerms:
         self._index = lookup.index
         self.seen: dict[int, tuple[Segment, Passage, Sequence[Sighting | None]]] = {}
         site, area = request.snapshot.cached(SiteFillers), request.area
-        choices = main_choices(request, attempt.typed) if attempt.plain else Choices(attempt.typed, [])
+        choices = main_choices(request, attempt.typed) if attempt.plain else WordChoices(attempt.typed, [])
         typed = list(sought(choices.main, area))
         self._typed = typed
+        self._terms: list[Term] = []
         matched = typed if attempt.root is choices.main else list(sought(attempt.root, area))
         main = matched
         if attempt.plain and attempt.root is not choices.main:
@@ -69,7 +70,7 @@ class QueryTerms:
             if len((term := lookup.pair(*pair)).pages):
                 rarities.setdefault(term, term_scores.rarity(self._index, term))
         terms = sorted(rarities, key=rarities.__getitem__, reverse=True)
-        self._terms: list[Term] = terms
+        self._terms = terms
         for number, term in enumerate(terms[3:], 3):
             if number >= nearness.MAX_TERMS or rarities[term] < _NEGLIGIBLE * rarities[terms[0]]:
                 del rarities[term]

@@ -18,7 +18,7 @@ from scova.search.copies.choice import choose_copies
 from scova.search.presentation import facets
 from scova.search.presentation.hits import page_hits
 from scova.search.ranking import order, term_scores
-from scova.search.ranking.page_worth import page_worth
+from scova.search.ranking.page_worth import page_worth, weighed
 from scova.search.ranking.pins import FIRST_PIN_KEY
 from scova.search.ranking.query_terms import QueryTerms
 from scova.search.results import Facets, Hit
@@ -115,12 +115,12 @@ class PageMatches:
         if request.query.sort != "relevance":
             first = order.by_field(request.snapshot, request.query, pages, scores, count)
         else:
-            if factors:
-                first = order.best_first(scores := factors.applied(scores, None if self.whole else terms, pages), count)
-            elif self.whole:
+            if (product := factors.product() if factors else None) is not None:
+                scores = weighed(scores, product)
+            if self.whole:
                 first = order.best_first(scores, count)
             else:
-                first = order.by_relevance(terms, pages, scores, count)
+                first = order.by_relevance(terms, pages, scores, count, product)
             if request.pinned:
                 first = order.pinned_first(request.pinned, pages, scores, count)
         inexact = [] if self.is_exact is None else np.flatnonzero(~self.is_exact.take(first)).tolist()

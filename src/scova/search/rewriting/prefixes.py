@@ -14,7 +14,7 @@ from scova.query.tree import And, Compound, Node, Or, Phrase, Word
 from scova.search.assist.endings import likeliest_endings
 from scova.search.assist.languages import is_filler, is_listed_word
 from scova.search.assist.lexicon import stand_in_a_row
-from scova.search.assist.limits import Limits, is_limit
+from scova.search.assist.limits import QueryLimits, is_limit
 from scova.search.rewriting.synonyms import is_in_a_synonym
 from scova.text.tokens import is_ideograph
 
@@ -39,7 +39,7 @@ def with_completions(snapshot: Snapshot, terms: tuple[Node, ...], typing: bool, 
         return terms
     if is_ideograph(typed.words[-1]) or not (typing or (typed is last and _may_be_unfinished(snapshot, typed.words))):
         return terms
-    limits = Limits(snapshot, And(terms), refine)
+    limits = QueryLimits(snapshot, And(terms), refine)
     before = [term.word for term in terms[:at] if isinstance(term, Word)]
     endings = completions(limits, before, typed.words) if typing else finishings(limits, before, typed.words)
     if not endings:
@@ -47,7 +47,7 @@ def with_completions(snapshot: Snapshot, terms: tuple[Node, ...], typing: bool, 
     return (*terms[:at], Or((*choices, *(_completed(typed, ending) for ending in endings))), *terms[at + 1 :])
 
 
-def completions(limits: Limits, before: Sequence[str], row: Sequence[str]) -> list[str]:
+def completions(limits: QueryLimits, before: Sequence[str], row: Sequence[str]) -> list[str]:
     """The likeliest words that go on from the last of a `row`, which was typed with no space, after other words."""
     snapshot, prefix = limits.snapshot, row[-1]
     telling = [word for word in before if not is_filler(snapshot, word)]
@@ -60,7 +60,7 @@ def completions(limits: Limits, before: Sequence[str], row: Sequence[str]) -> li
     return []
 
 
-def finishings(limits: Limits, before: Sequence[str], row: Sequence[str]) -> list[str]:
+def finishings(limits: QueryLimits, before: Sequence[str], row: Sequence[str]) -> list[str]:
     """The same, but only if the word is plainly unfinished."""
     snapshot, prefix = limits.snapshot, row[-1]
     if len(prefix) < _MIN_UNFINISHED_LETTERS or not (endings := completions(limits, before, row)):

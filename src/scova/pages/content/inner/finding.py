@@ -5,7 +5,7 @@ import numpy as np
 from scova.columns.spans import disjoint, ranges
 from scova.columns.types import Bytes, Ints, Mask
 from scova.pages.content.inner.actions import find_edit_links, find_pagers, find_share_rows, find_skip_links
-from scova.pages.content.inner.forms import Forms
+from scova.pages.content.inner.forms import ChromeForms
 from scova.pages.content.inner.gutters import find_gutters
 from scova.pages.content.inner.labels import Bylines, find_print_lines, find_taglines, find_values, tagline_texts
 from scova.pages.content.inner.markup import NO_TEXT, block_at, openings_at
@@ -31,7 +31,7 @@ def learn_recurring(survey: Survey, chrome: Mask) -> tuple[int, ...]:
     labels = np.concatenate([bylines.texts(), tagline_texts(survey, is_content)], 1)
     keys = [
         recurring_keys(survey, chrome, texts, share)
-        for texts, share in ((Forms(survey, is_content).texts(), _SHARE_WITH_FORM), (labels, _SHARE_WITH_LABEL))
+        for texts, share in ((ChromeForms(survey, is_content).texts(), _SHARE_WITH_FORM), (labels, _SHARE_WITH_LABEL))
         if texts.size
     ]
     return tuple(sorted({key for found in keys for key in found.tolist()}))
@@ -57,7 +57,7 @@ def drop_inner_chrome(survey: Survey, reasons: Bytes, recurring: Recurring | Non
     ]
     muted = [NO_TEXT]
     for reason, found in (
-        (BlockReason.FORM, [Forms(survey, is_content).chrome(recurring)]),
+        (BlockReason.FORM, [ChromeForms(survey, is_content).chrome(recurring)]),
         (BlockReason.ACTION, actions),
         (BlockReason.LABEL, labels),
         (BlockReason.LINE_NUMBERS, [find_gutters(pages)]),

@@ -21,7 +21,7 @@ _LEAD_BLOCKS = 3
 _RECURRING_SHARE = 2 / 3
 
 
-class Forms:
+class ChromeForms:
     """The forms that may be chrome. Some frameworks put a whole page in a form; that one is not among them."""
 
     def __init__(self, survey: Survey, is_content: Mask) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from scova.columns.spans import owners_of
 from scova.columns.types import Floats, Ints, Mask
 from scova.pages.content.blocks import ends_sentence, one_page
-from scova.pages.content.network import Model
+from scova.pages.content.network import Networks
 from scova.pages.content.templates.core import Cores, find_cores
 from scova.pages.content.templates.survey import Survey, Tally
 from scova.pages.model import Zone
@@ -27,7 +27,7 @@ class Evidence:
     """
 
     def __init__(
-        self, survey: Survey, page_numbers: Ints, model: Model | None, repeated: Mask, everywhere: Mask
+        self, survey: Survey, page_numbers: Ints, model: Networks | None, repeated: Mask, everywhere: Mask
     ) -> None:
         pages, sizes, links = survey.pages, survey.sizes, survey.link_bytes
         self.survey = survey

@@ -10,7 +10,7 @@ import numpy as np
 
 from scova.columns.types import Floats, Ints, Mask
 from scova.pages.content.hints import Hint, hints_of
-from scova.pages.content.network import Model
+from scova.pages.content.network import Networks
 from scova.pages.content.templates.evidence import LABEL_BYTES, SEPARATOR_BYTES, SMALL_PRINT_BYTES, Evidence
 from scova.pages.content.templates.parts import Parts, walk
 from scova.pages.content.templates.survey import Survey
@@ -179,7 +179,7 @@ class Judge:
         return np.where(parts.element >= 0, hints.take(which), int(Hint.FLOW))
 
 
-def chrome_of_lone_pages(survey: Survey, page_numbers: Ints, model: Model, known: Mask) -> Mask:
+def chrome_of_lone_pages(survey: Survey, page_numbers: Ints, model: Networks, known: Mask) -> Mask:
     """Per block of the batch: is it chrome, judging each of these pages by itself? `known` are chrome already."""
     found = np.zeros(len(survey.sizes), np.bool_)
     judge = Judge(Evidence(survey, page_numbers, model, known, known))

@@ -11,7 +11,7 @@ from scova.columns.types import Ints, Mask
 from scova.index.reader.elements import ElementReader
 from scova.pages.attributes import AttributeTable
 from scova.query.selectors import Attribute
-from scova.search.retrievers.structure.attribute_values import AttributeValues
+from scova.search.retrievers.structure.attribute_values import SpanValues
 from scova.search.retrievers.structure.joins import union
 
 
@@ -73,8 +73,8 @@ class AttributeColumn:
         return self._elements.compress(self.has(self._elements, None))
 
     @cached_property
-    def _values(self) -> AttributeValues:
-        return AttributeValues(self._data, self._starts, self._ends)
+    def _values(self) -> SpanValues:
+        return SpanValues(self._data, self._starts, self._ends)
 
     @cached_property
     def _value(self) -> Ints:

@@ -17,7 +17,7 @@ _EDGE = rb"[^ \t\n\r\f\0]"
 _SAMPLE_VALUES = 1_000
 
 
-class AttributeValues:
+class SpanValues:
     """The values in ascending spans of stored start tags. `numbers` has the number of each span's value.
 
     Where most values repeat, as classes do, equal ones share a number and are tested once.
