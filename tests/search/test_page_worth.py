@@ -223,3 +223,10 @@ def test_a_copy_is_explained_by_the_hit_that_it_is_under(site):
     explanation = explain(index.snapshot(), "bicycle", hit.copies[0])
     assert (explanation.shown_copy, explanation.ranked.rank) == (hit.url, 1)
     assert explanation.ranked.parts.total() == pytest.approx(hit.score, abs=1e-3)
+
+
+def test_a_list_is_ranked_where_another_spelling_adds_no_page(site):
+    write_blog(site)
+    site.page("wifi", page("Wifi", "<p>The wifi, also written Wi-Fi, reaches every room."))
+    site.page("t/4", page("Wifi", listing(LAYOUTS["whole posts"], POSTS)))
+    assert paths(site.crawl().search("wifi")) == ["/wifi.html", "/t/4.html"]

@@ -61,7 +61,9 @@ class Term:
         return self.take(np.flatnonzero(self.rows["variants"] & IN_TITLE))
 
     def is_in_title(self, pages: Ints) -> Mask:
-        """For each of some pages. The term must be on at least one page."""
+        """For each of some pages."""
+        if not len(self.pages):
+            return np.zeros(len(pages), np.bool_)
         at = self.pages.searchsorted(pages)
         in_title = self.rows.take(at, mode="clip")["variants"] & IN_TITLE
         return np.logical_and(self.pages.take(at, mode="clip") == pages, in_title)
