@@ -15,6 +15,7 @@ from scova.store.catalogs.catalog import Catalog, LogEntry, StoredPage, storage_
 from scova.store.manifest import MANIFEST_NAME, source_folder
 from scova.store.privacy.overlaps import with_closure_notes
 from scova.store.privacy.pending import PENDING_NAME, read_current, remnants_in, stored_sources
+from scova.store.replacing import file_stamp
 from scova.store.status import SourceStatus, Status
 
 if TYPE_CHECKING:
@@ -252,15 +253,7 @@ class Index:
         return opened[1] if sources is None else opened[1].only(sources)
 
     def _stamp(self) -> object:
-        return _file_stamp(self._pending_path), _file_stamp(self._manifest_path)
+        return file_stamp(self._pending_path), file_stamp(self._manifest_path)
 
     def _upgrading(self, call: Callable[[], Result]) -> Result:
         return upgrading(self.folder, call)
-
-
-def _file_stamp(path: str) -> object:
-    try:
-        found = os.stat(path)
-    except OSError:
-        return None
-    return found.st_ino, found.st_mtime_ns, found.st_size

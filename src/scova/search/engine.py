@@ -61,12 +61,11 @@ def search(
     if exact and any_word:
         raise UsageError("a search cannot be both exact and for any word; choose one")
     typing = typing and not text[-1:].isspace()
-    limits = f"({scope}) {refine}" if scope else refine
     typed = _Search(snapshot, text, any_word, refine, scope)
     typed_plain = None if exact or any_word else typed.as_plain()
     may_be_typo = typed_plain and not typed.knows_every_word(typed_plain) and not typed.has_pins()
     # A refinement narrows the list that was shown, so it decides the correction only if that leaves nothing.
-    for filters in (scope, limits) if may_be_typo and refine else (limits,):
+    for filters in (scope, typed.filters) if may_be_typo and refine else (typed.filters,):
         corrected = _correction(snapshot, text, filters, typing) if may_be_typo else None
         asked = _Search(snapshot, corrected, any_word, refine, scope) if corrected else typed
         plain = asked.as_plain() if corrected else typed_plain
@@ -83,7 +82,7 @@ def search(
         counts = [matches.facets() for matches in found]
         results.facets = reduce(page_facets.add, counts) if found else {facet: {} for facet in page_facets.FACETS}
     if (is_relaxed or total < _ENOUGH_HITS or any_word) and not (plain and asked.knows_every_word(plain)):
-        results.suggestion = suggestion(snapshot, corrected or text, limits)
+        results.suggestion = suggestion(snapshot, corrected or text, typed.filters)
     results.took_ms = 1000 * (time.perf_counter() - began)
     return results
 
@@ -113,7 +112,7 @@ class _Search:
     """One text in one snapshot. `query` is the text's with the refinement, and all its requests share a time limit."""
 
     def __init__(self, snapshot: Snapshot, text: str, any_word: bool, refine: str, scope: str = "") -> None:
-        self._snapshot, self._text, self._refine = snapshot, text, f"({scope}) {refine}" if scope else refine
+        self._snapshot, self._text, self.filters = snapshot, text, f"({scope}) {refine}" if scope else refine
         self._typed = self.query = parse_in(snapshot, text, any_word)
         self._narrowing = self._scope = None
         if refine:
@@ -152,7 +151,7 @@ class _Search:
         if plain is not None and self._typed.root is not None:
             exact = self._expanded(self._typed.root)
             words = exact if plain.root is self._typed.root else self._expanded(plain.root)
-            words = spellings.expand(snapshot, words, typing, self._refine)
+            words = spellings.expand(snapshot, words, typing, self.filters)
             attempt = plain_attempt(plain, words, exact)
             if self._scope is not None:
                 attempt = attempt.filtered(self._scope)

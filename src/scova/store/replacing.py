@@ -10,6 +10,18 @@ _TRIES = 40
 _PAUSE_SECONDS = 0.05
 
 
+def file_stamp(path: str) -> tuple[int, ...]:
+    """Changes whenever the file is replaced or edited. Empty if there is no file."""
+    # Every search asks about files that most indexes lack, and this is cheaper than an exception.
+    if not os.access(path, os.F_OK):
+        return ()
+    try:
+        found = os.stat(path)
+    except OSError:
+        return ()
+    return found.st_ino, found.st_mtime_ns, found.st_size
+
+
 def replace_file(path: Path, content: bytes) -> None:
     """Write a file at the top of an index, durably. Only one process at a time may call it for a path."""
     previous = path.stat().st_mtime_ns if path.exists() else 0

@@ -54,11 +54,6 @@ class AllSegments:
         return self._bounds([segment.body.pages.page_text for segment in self.segments])
 
     @cached_property
-    def stem_languages(self) -> Labels:
-        """Whose stemmer serves each page."""
-        return join_labels([Labels(s.postings.page_language, s.postings.languages) for s in self.segments])
-
-    @cached_property
     def is_list(self) -> Mask:
         """Whether each page is mostly a list of other pages."""
         return _join(segment.weights.is_list for segment in self.segments).astype(np.bool_, copy=False)

@@ -14,8 +14,6 @@ from scova.index.reader.all_segments import AllSegments
 from scova.index.segment import Segment
 from scova.index.snapshot import Snapshot
 from scova.search.boosts import boosts_of, segment_boosts
-from scova.search.ranking.order import by_relevance
-from scova.search.ranking.query_terms import QueryTerms
 from scova.search.ranking.term_scores import Weighted
 
 LIST, LIST_ASKED_FOR = 0.4, 1.5
@@ -117,13 +115,6 @@ def page_worth(snapshot: Snapshot) -> PageWorth | None:
 def weighed(scores: Floats, factors: Floats) -> Floats:
     """A factor above 1 raises a score, even one below 0."""
     return scores * factors if scores.min() >= 0 else np.where(scores > 0, scores * factors, scores / factors)
-
-
-def nearness_of(terms: QueryTerms, pages: Ints, scores: Floats) -> Floats:
-    """What `by_relevance` adds to each of these scores."""
-    raised = scores.copy()
-    by_relevance(terms, pages, raised, 1)
-    return raised - scores
 
 
 def _kept_at(years: Floats) -> Floats:

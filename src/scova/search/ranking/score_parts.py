@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from scova.columns.types import Floats, Ints
 from scova.search.ranking import term_scores
-from scova.search.ranking.page_worth import nearness_of, page_worth, weighed
+from scova.search.ranking.order import by_relevance
+from scova.search.ranking.page_worth import page_worth, weighed
 from scova.search.ranking.query_terms import QueryTerms
 
 if TYPE_CHECKING:
@@ -39,12 +41,19 @@ def score_parts(matches: "PageMatches", page: int) -> ScoreParts:
         parts.others.update(zip(("nearness", "meaning", "behind"), matches.whole.beyond_words(page), strict=True))
     elif is_by_relevance:
         leading = weighed(scores, factors.product()) if factors else scores
-        parts.others["nearness"] = nearness_of(terms, pages, leading).item(at)
+        parts.others["nearness"] = _nearness_of(terms, pages, leading).item(at)
     for name, column in factors._asdict().items() if factors else ():
         if column is not None and (factor := column.item(at)) != 1:
             before = parts.total()
             parts.others[name], parts.factors[name] = weighed(np.array(before), factor).item() - before, factor
     return parts
+
+
+def _nearness_of(terms: QueryTerms, pages: Ints, scores: Floats) -> Floats:
+    """What `by_relevance` adds to each of these scores."""
+    raised = scores.copy()
+    by_relevance(terms, pages, raised, 1)
+    return raised - scores
 
 
 def _of_words(matches: "PageMatches", terms: QueryTerms, page: int) -> dict[str, tuple[float, float]]:

@@ -110,11 +110,12 @@ class PageMatches:
     def top(self, count: int) -> "TopPages":
         request, pages = self.request, self.pages
         terms, scores = self.scored()
-        own_worth = request.snapshot.cached(page_worth)
-        factors = own_worth.factors(terms.weighted, pages, scores) if own_worth else None
+        factors = None
         if request.query.sort != "relevance":
             first = order.by_field(request.snapshot, request.query, pages, scores, count)
         else:
+            if own_worth := request.snapshot.cached(page_worth):
+                factors = own_worth.factors(terms.weighted, pages, scores)
             if (product := factors.product() if factors else None) is not None:
                 scores = weighed(scores, product)
             if self.whole:

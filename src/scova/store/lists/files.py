@@ -5,7 +5,6 @@ lock of its own, so it never waits for a crawl. A reader pays one `stat` to lear
 """
 
 import errno
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,7 +15,7 @@ import orjson
 from scova.errors import IndexBusyError, StorageError, UsageError
 from scova.store.access import file_lock, make_index_folder
 from scova.store.catalogs.catalog import DiskFullError
-from scova.store.replacing import replace_file
+from scova.store.replacing import file_stamp, replace_file
 
 FORMAT = 1
 _LOCK_SECONDS = 30
@@ -75,9 +74,7 @@ class Watched(Generic[Prepared]):
     def __call__(self, folder: Path) -> Prepared:
         known = self._known.get(folder)
         path = known[0] if known else str(folder / self._name)
-        # Most indexes have no list, and asking this way is cheaper than an exception.
-        status = os.stat(path) if os.access(path, os.F_OK) else None
-        stamp = (status.st_mtime_ns, status.st_size, status.st_ino) if status else ()
+        stamp = file_stamp(path)
         if known is None or known[1] != stamp:
             if len(self._known) >= _MAX_FOLDERS:
                 self._known.clear()
