@@ -24,6 +24,7 @@ from scova.index.reader.passages import PassageReader
 from scova.index.reader.positions import PositionReader
 from scova.index.reader.postings import PostingsReader
 from scova.index.reader.text import TextReader
+from scova.index.translations import Translations
 from scova.store.manifest import SegmentEntry, SourceEntry
 
 Derived = TypeVar("Derived")
@@ -44,6 +45,7 @@ class Weights:
     # Per page: is it mostly a list of other pages?
     is_list: Mask
     copy_keys: CopyKeys
+    translations: Translations
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,10 @@ class Segment:
     @property
     def copy_keys(self) -> CopyKeys:
         return self.weights.copy_keys
+
+    @property
+    def translations(self) -> Translations:
+        return self.weights.translations
 
     def derived(self, factory: Callable[[ElementReader], Derived]) -> Derived:
         """`factory(self.elements)`, made once for all the snapshots that share these pages."""

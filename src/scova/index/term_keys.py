@@ -37,6 +37,11 @@ def stem_key(key: Key, language: str) -> Key:
     return stem
 
 
+def marked_stems(language: str) -> str:
+    """What stands for the language in `stem_key`, for a passage that is marked with it."""
+    return f"marked {language}"
+
+
 @cache
 def _salt(language: str) -> int:
     return word_key(language) * _ODD & _ALL_BITS

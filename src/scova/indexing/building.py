@@ -22,6 +22,7 @@ from scova.index.parsed.link_text import incoming_words
 from scova.index.postings.build import build_postings
 from scova.index.postings.neighbours import find_neighbours
 from scova.index.segment import Liveness, Weights
+from scova.index.translations import find_translations
 from scova.indexing.reading import SPOOL_NAME, Selectors, page_bulks, read_stored
 from scova.pages.attributes import AttributeTable
 from scova.pages.content.classify import classify
@@ -118,9 +119,8 @@ def write_weights(folder: Path, entry: SegmentEntry, linking_bodies: Sequence[st
         copy_keys = build_copy_keys(body, postings.roles)
     neighbours = find_neighbours(body, postings.roles)
     name = new_file_name("weights")
-    weights = Weights(
-        verdicts.zones, verdicts.muted_start, verdicts.muted_end, postings, neighbours, meaning, is_list, copy_keys
-    )
+    zones = verdicts.zones, verdicts.muted_start, verdicts.muted_end
+    weights = Weights(*zones, postings, neighbours, meaning, is_list, copy_keys, find_translations(body))
     write_columns(folder / name, weights)
     return name
 

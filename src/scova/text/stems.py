@@ -40,6 +40,8 @@ ALGORITHMS = {
     "tr": "turkish",
     "yi": "yiddish",
 }
+# These join words into one without a space or a hyphen.
+COMPOUNDING = frozenset({"da", "de", "nl", "no", "sv"})
 # The Latin words on a page in one of these are nearly always English, and so are those of a page too short to tell.
 _BORROWS_ENGLISH = frozenset({"", "zh", "ja", "ko", "th"})
 # Words arrive without their accents, and these endings are not known without them. Each pattern sees a word a line.

@@ -46,6 +46,8 @@ class Postings:
     key_word: Ints
     languages: list[str]
     spellings: Ints
+    # Those that have terms from `marked_passages`.
+    marked_languages: list[str]
 
     # Per token: its Role.
     roles: Bytes
@@ -80,6 +82,8 @@ class _Links:
 
 def build_postings(body: Body, zones: Ints, link_words: LinkWords, muted: tuple[Ints, Ints]) -> Postings:
     """Index a segment's content. `muted` has the starts and ends of text that is chrome whatever its block's zone."""
+    from scova.index.postings.marked_passages import marked_entries  # A search needs only `Postings`.
+
     passages, anchored = find_passages(body.pages, zones, muted)
     roles = token_roles(body, zones, muted, anchored)
     page_tokens, keys, words = body.tokens.page_tokens, body.word_keys, body.vocabulary.words.tolist()
@@ -96,6 +100,9 @@ def build_postings(body: Body, zones: Ints, link_words: LinkWords, muted: tuple[
         writer.add(entries, _links_by_term(link_words, spelling, spoken_here))
         del entries
     writer.add(pair_entries(body, words, keys, roles), None)
+    marked = marked_entries(body, languages, page_language, roles)
+    for entries in marked.values():
+        writer.add(entries, None)
 
     term_keys, term_first, term_end = writer.terms()
     by_key, key_word = term_keys.argsort(), keys.argsort()
@@ -111,6 +118,7 @@ def build_postings(body: Body, zones: Ints, link_words: LinkWords, muted: tuple[
         key_word=key_word.astype(np.uint32),
         languages=languages,
         spellings=_renumbered(spellings[:, key_word].ravel(), by_key.argsort()),
+        marked_languages=list(marked),
         roles=roles,
         page_language=page_language,
         page_length=_count_by_page(roles != Role.CHROME.value, page_tokens),

@@ -40,6 +40,10 @@ class AllSegments:
         return [self.segments[number] for number in self._later_bases.searchsorted(pages, "right").tolist()]
 
     @cached_property
+    def may_hide_forms(self) -> bool:
+        return any(segment.postings.may_hide_forms for segment in self.segments)
+
+    @cached_property
     def all_pages(self) -> Ints:
         return np.arange(self.size) if self.live is None else self.live.nonzero()[0]
 

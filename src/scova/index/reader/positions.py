@@ -4,6 +4,7 @@ A position is a token's number. Chrome and dead pages have theirs too.
 """
 
 from bisect import bisect_left
+from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
@@ -121,6 +122,16 @@ class PositionReader:
         forms = self._tokens.form.take(positions).tolist()
         written = {form: self._vocabulary.forms[form] for form in set(forms)}
         return [written[form] for form in forms]
+
+    def written_forms(self, number: int) -> list[str]:
+        """Every way in which a word is written, whatever its case and accents."""
+        forms = self._vocabulary.forms
+        return [forms[form] for form in np.flatnonzero(self._vocabulary.form_word == number).tolist()]
+
+    def are_written(self, positions: Ints, is_wanted: Callable[[str], bool]) -> Mask:
+        """`is_wanted` of each token as written. It is asked once for each distinct one."""
+        forms, form_of_token = np.unique(self._tokens.form.take(positions), return_inverse=True)
+        return np.array([is_wanted(self._vocabulary.forms[it]) for it in forms.tolist()], np.bool_).take(form_of_token)
 
     def roles_at(self, positions: Ints, further: int = 0) -> Ints:
         """Those of the tokens so much `further` on."""

@@ -5,8 +5,8 @@ import numpy as np
 from scova.columns.types import Ints, Mask
 from scova.index.postings.build import Postings
 from scova.index.postings.impacts import POSTING
-from scova.index.term_keys import stem_key, word_key
-from scova.text.stems import stem
+from scova.index.term_keys import marked_stems, stem_key, word_key
+from scova.text.stems import COMPOUNDING, stem
 
 ROW_BYTES = POSTING.itemsize
 
@@ -16,7 +16,9 @@ class PostingsReader:
 
     def __init__(self, postings: Postings) -> None:
         self.languages, self.page_language = postings.languages, postings.page_language
-        self._places = postings.places
+        self._places, self._marked_languages = postings.places, postings.marked_languages
+        # Whether a word may stand where its stored term does not tell: in a compound, or in a marked passage.
+        self.may_hide_forms = bool(postings.marked_languages) or not COMPOUNDING.isdisjoint(postings.languages)
         # These are for `terms`, which visits every segment for every word and so cannot afford a call for each.
         spellings = postings.spellings.reshape(len(postings.languages), len(postings.word_keys))
         self.spellings = [(language, own.data) for language, own in zip(postings.languages, spellings, strict=True)]
@@ -36,6 +38,11 @@ class PostingsReader:
             if rows and (live is None or live[np.frombuffer(rows, POSTING)["page"]].any()):
                 return True
         return False
+
+    def marked_places(self, word: str) -> list[Ints]:
+        """Those of the word's stem in passages marked with a language, for each language that has any."""
+        found = (self.places_of_stem(stem(word, it), marked_stems(it)) for it in self._marked_languages)
+        return [places for places in found if len(places)]
 
     def places_of_stem(self, root: str, language: str) -> Ints:
         """Sorted, and on dead pages too."""

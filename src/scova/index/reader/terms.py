@@ -57,6 +57,11 @@ class Term:
         rows = self.rows.take(numbers)
         return Term(self.pages.take(numbers), rows, bit, self.own_places, self.width, self.spans, self.quoted_anywhere)
 
+    def keep_links_of(self, stored: "Term") -> None:
+        """For a term that was summed up from a stored one's places and more: places tell nothing of incoming links."""
+        at, prominence = self.pages.searchsorted(stored.pages), self.rows["prominence"]
+        prominence[at] = np.maximum(prominence[at], stored.rows["prominence"])
+
     def in_titles(self) -> "Term":
         return self.take(np.flatnonzero(self.rows["variants"] & IN_TITLE))
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from scova.columns.types import Ints, Mask
 from scova.errors import QueryError, QueryTimeoutError
-from scova.index.postings.roles import KIND, PART, ROLE_BITS, ROLES, Role
+from scova.index.postings.roles import KIND, PART, ROLES, Role
 from scova.index.reader.all_segments import AllSegments
 from scova.index.reader.terms import SegmentMatches, Term, stored_pair, stored_word
 from scova.index.segment import Segment
@@ -19,7 +19,6 @@ from scova.search.retrievers.words.terms import term_of
 from scova.search.threads import spread
 from scova.search.time_limit import query_seconds
 from scova.text.fold import fold_text
-from scova.text.stems import stem, stem_all
 from scova.text.tokens import is_ideograph
 
 # Pairs of term and page that one search may hold, at some 24 bytes each.
@@ -56,7 +55,12 @@ class Lookup:
     def word(self, word: str) -> Term:
         term = self._stored.get(word)
         if term is None:
-            term = self._stored[word] = self._within_limits(stored_word(self.index, word))
+            term = stored_word(self.index, word)
+            if self.index.may_hide_forms:
+                from scova.search.retrievers.words.word_places import with_hidden_forms
+
+                term = with_hidden_forms(self.index, word, term, _COUNTS[Area.CONTENT])
+            self._stored[word] = self._within_limits(term)
         return term
 
     def pair(self, first: str, second: str) -> Term:
@@ -106,7 +110,10 @@ class Lookup:
     def _work_out(self, node: Text, scope: Scope) -> Term:
         counts = _COUNTS[Area.WHOLE_PAGE if isinstance(scope, Element) else scope]
         if scope is Area.WHOLE_PAGE and isinstance(node, Word):
-            return term_of(self.index, lambda segment: _word_anywhere(self._in_time(segment), node.word), counts)
+            from scova.search.retrievers.words.word_places import finder_anywhere
+
+            find = finder_anywhere(self.index, node.word)
+            return term_of(self.index, lambda segment: find(self._in_time(segment)), counts)
         if scope is Area.CONTENT or scope is Area.TITLE:
             stored = (
                 self.word(node.word) if isinstance(node, Word) else self.pair(*node.words) if _is_pair(node) else None
@@ -173,23 +180,3 @@ def _inside(segment: Segment, elements: Ints, found: Occurrences) -> np.ndarray:
     starts = segment.elements.text_start[elements]
     reach = np.append([0], np.maximum.accumulate(segment.elements.text_end[elements]))
     return reach[starts.searchsorted(found.start.astype(starts.dtype), "right")] >= found.end
-
-
-def _word_anywhere(segment: Segment, word: str) -> SegmentMatches:
-    """The places that the postings hold for a word, and those of its other forms and itself in the chrome."""
-    places: list[Ints] = [np.empty(0, np.int64)]
-    postings, positions = segment.postings, segment.positions
-    for number, language in enumerate(postings.languages):
-        root = stem(word, language)
-        places.append(postings.places_of_stem(root, language))
-        # A stemmer may rewrite the last letters that it keeps, as in `happy` and `happi`.
-        prefix = root[: max(len(root) - 2, 1)]
-        near = positions.words_starting(prefix if word.startswith(prefix) else word)
-        stems = stem_all(positions.words.take(np.arange(near.start, near.stop)).tolist(), language)
-        kin = np.array([at for at, other in zip(near, stems, strict=True) if other == root], np.int64)
-        chrome = positions.of_words(kin)
-        chrome = chrome[positions.roles_at(chrome) == Role.CHROME]
-        places.append(chrome[postings.page_language[positions.pages_of(chrome)] == number] << ROLE_BITS)
-    joined = np.sort(np.concatenate(places), kind="stable")
-    tokens, roles = joined >> ROLE_BITS, (joined & (ROLES - 1)).astype(np.uint8)
-    return SegmentMatches(segment, tokens, 1, None, roles, positions.words_at(tokens) != positions.word_number(word))
