@@ -4,6 +4,30 @@ Each message names the thing, the problem and the next step. Only the CLI and th
 """
 
 
+class Message(str):
+    """An error's English text, for one that a visitor can meet. The server translates it from `phrase` and `values`.
+
+    Write the phrase as a literal with `{name}` placeholders, so that it is found for the catalogues.
+    """
+
+    phrase: str
+    values: dict[str, object]
+
+    def __new__(cls, phrase: str, /, **values: object) -> "Message":
+        shown = {name: f"{value:,}" if isinstance(value, int) else value for name, value in values.items()}
+        message = super().__new__(cls, phrase.format_map(shown))
+        message.phrase, message.values = phrase, values
+        return message
+
+    def __getnewargs_ex__(self) -> tuple[tuple[str], dict[str, object]]:
+        return (self.phrase,), self.values
+
+
+def message_of(error: Exception) -> str:
+    """Its text, which is still a `Message` if it was given one."""
+    return error.args[0] if error.args and isinstance(error.args[0], Message) else str(error)
+
+
 class ScovaError(Exception):
     """The base of every error that is not a bug."""
 

@@ -26,6 +26,13 @@ class RangeFilter:
 
 
 @dataclass(frozen=True, slots=True)
+class UnknownFilter:
+    """The field has no value, so its facet does not count the row."""
+
+    field: str
+
+
+@dataclass(frozen=True, slots=True)
 class AddressFilter:
     """`pattern` occurs in the percent-decoded URL, or in its path alone. Both are folded. It may hold wildcards."""
 
@@ -49,6 +56,6 @@ class SourceFilter:
     source: str
 
 
-Filter: TypeAlias = LabelFilter | RangeFilter | AddressFilter | SiteFilter | SourceFilter
+Filter: TypeAlias = LabelFilter | RangeFilter | UnknownFilter | AddressFilter | SiteFilter | SourceFilter
 # From a field's name and the value typed to a filter, or to several of which any may pass.
 FilterReader: TypeAlias = Callable[[str, str], Filter | list[Filter]]

@@ -10,6 +10,7 @@ from datetime import UTC, datetime, timedelta
 from typing import cast
 from urllib.parse import unquote
 
+from scova.errors import Message
 from scova.fields.filters import (
     UNBOUNDED,
     AddressFilter,
@@ -19,12 +20,15 @@ from scova.fields.filters import (
     RangeFilter,
     SiteFilter,
     SourceFilter,
+    UnknownFilter,
 )
 from scova.fields.values import value_key
 from scova.text.fold import fold_text
 from scova.text.languages import language_code
 from scova.text.sizes import read_size
 
+# As a value of `type:`, `lang:` or `year:`, this finds what has none.
+UNKNOWN = "?"
 KINDS = ("page", "document", "file", "folder", "link")
 TYPE_GROUPS = {
     group: frozenset(types.split())
@@ -58,6 +62,10 @@ def any_of(read: Callable[[str, str], Filter]) -> FilterReader:
     return read_list
 
 
+def or_unknown(read: Callable[[str, str], Filter]) -> Callable[[str, str], Filter]:
+    return lambda field, value: UnknownFilter(field) if value == UNKNOWN else read(field, value)
+
+
 def label(field: str, value: str) -> Filter:
     return LabelFilter(field, frozenset({fold_text(value)}))
 
@@ -70,21 +78,21 @@ def one_of_labels(field: str, value: str) -> Filter:
 def kind(field: str, value: str) -> Filter:
     singular = value.lower().removesuffix("s")
     if singular not in KINDS:
-        raise ValueError(f"use one of {', '.join(KINDS)}")
+        raise ValueError(Message("use one of {choices}", choices=", ".join(KINDS)))
     return label(field, singular)
 
 
 def language(field: str, value: str) -> Filter:
     if code := language_code(value):
         return label(field, code)
-    raise ValueError("write a language code such as en, it or zh")
+    raise ValueError(Message("write a language code such as en, it or zh"))
 
 
 def file_type(field: str, value: str) -> Filter:
     """A group or an extension, perhaps `tar.gz`. A leading dot asks for the extension even if a group has its name."""
     name = fold_text(value).lstrip("*")
     if not name.strip("."):
-        raise ValueError("write an extension such as pdf, or a group such as video")
+        raise ValueError(Message("write an extension such as pdf, or a group such as video"))
     return LabelFilter(field, TYPE_GROUPS.get(name) or frozenset({name.lstrip(".")}))
 
 
@@ -131,18 +139,18 @@ def path(field: str, value: str) -> Filter:
 def site(field: str, value: str) -> Filter:
     has_encoded_path = "/" in value and "%" in value
     match = re.fullmatch(_SITE, fold_text(unquote(value)) if has_encoded_path else value.lower())
-    if not match:
-        raise ValueError("write a host such as docs.example.org, with a port or a path if you like")
-    host, port, folder = match[1].rstrip("."), match[2], match[3] or ""
-    if not host.isascii():
-        host = host.encode("idna").decode()
-    return SiteFilter(host, int(port) if port else None, fold_text(folder))
+    if match:
+        host, port, folder = match[1].rstrip("."), match[2], match[3] or ""
+        with suppress(UnicodeError):
+            host = host if host.isascii() else host.encode("idna").decode()
+            return SiteFilter(host, int(port) if port else None, fold_text(folder))
+    raise ValueError(Message("write a host such as docs.example.org, with a port or a path if you like"))
 
 
 def _bytes(amount: str) -> tuple[int, int]:
     """The number of bytes, and that of the amount's last digit: `1.5mb` stands for all from 1.5 up to 1.6 MB."""
     if not (written := read_size(amount)):
-        raise ValueError("write a size such as >10mb, <=500kb or 1gb..4gb")
+        raise ValueError(Message("write a size such as >10mb, <=500kb or 1gb..4gb"))
     return min(written.size_bytes, UNBOUNDED), written.step_bytes
 
 
@@ -158,4 +166,4 @@ def _period(value: str) -> tuple[int, int]:
             else:
                 end = start.replace(month=12, day=31) + timedelta(days=1)
             return int(start.timestamp()), int(end.timestamp())
-    raise ValueError("write a date such as 2024-01-31, 2024-01 or 2024")
+    raise ValueError(Message("write a date such as 2024-01-31, 2024-01 or 2024"))

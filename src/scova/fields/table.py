@@ -6,7 +6,7 @@ add a row and raise `LAYOUT`. To show it in hits, give `search.results.Hit` an a
 
 from scova.fields import readers
 from scova.fields.field import Facet, Field, Holds
-from scova.fields.readers import any_of
+from scova.fields.readers import any_of, or_unknown
 from scova.fields.values import as_label, value_as_typed
 
 # Facets and orders are listed to users in this order.
@@ -37,21 +37,21 @@ FIELDS = (
         "type",
         Holds.LABEL,
         lambda page: page.file_type,
-        filters={"type": any_of(readers.file_type)},
+        filters={"type": any_of(or_unknown(readers.file_type))},
         facet=Facet("type", "type", "File type", readers.extension_as_typed),
     ),
     Field(
         "language",
         Holds.LABEL,
         lambda page: page.head.language,
-        filters={"lang": any_of(readers.language)},
+        filters={"lang": any_of(or_unknown(readers.language))},
         facet=Facet("language", "lang", "Language"),
     ),
     Field(
         "modified",
         Holds.TIME,
         lambda page: page.modified,
-        filters={"after": readers.after, "before": readers.before, "year": any_of(readers.during)},
+        filters={"after": readers.after, "before": readers.before, "year": any_of(or_unknown(readers.during))},
         facet=Facet("year", "year", "Year"),
         order="date",
     ),

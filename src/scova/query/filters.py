@@ -3,6 +3,7 @@
 Each function raises ValueError with advice, and the parser adds the column.
 """
 
+from scova.errors import Message
 from scova.fields.own import own_column
 from scova.fields.readers import one_of_labels
 from scova.fields.table import ALPHABETICAL_ORDERS, FILTERS, ORDERS, SORTED_BY
@@ -21,6 +22,7 @@ def read_order(value: str) -> tuple[str, bool]:
     """The order, and whether it is the reverse of its usual direction."""
     order, dash, direction = value.lower().partition("-")
     if order not in ORDERS or (dash and direction not in ("asc", "desc")):
-        raise ValueError(f"use {', '.join(SORTED_BY)} or relevance; add -asc or -desc for the direction")
+        orders = ", ".join(SORTED_BY)
+        raise ValueError(Message("use {orders} or relevance; add -asc or -desc for the direction", orders=orders))
     unusual_direction = "desc" if order in ALPHABETICAL_ORDERS else "asc"
     return order, order != "relevance" and direction == unusual_direction

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from enum import Enum, auto
 from typing import NamedTuple
 
-from scova.errors import QueryError
+from scova.errors import Message, QueryError
 from scova.fields.own import NAME
 from scova.fields.table import FILTERS
 
@@ -128,7 +128,8 @@ class _Lexer:
             self.pieces.append(Piece(PieceKind.QUOTED, _INVISIBLE.sub("", self.text[at + 1 : closing.start()]), at))
             return closing.end()
         if after_prefix and self._is_filter(self.pieces[-1].text):
-            raise QueryError(f"the quote opened at column {at + 1} is never closed", self.query, at + 1)
+            message = Message("the quote opened at column {column} is never closed", column=at + 1)
+            raise QueryError(message, self.query, at + 1)
         return None
 
     def _term(self, at: int, end: int) -> int:

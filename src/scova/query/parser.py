@@ -9,7 +9,7 @@ operand     = (NOT | -) operand | prefix: operand | ( sequence ) | "phrase" | te
 from collections.abc import Collection, Iterable
 from typing import NoReturn
 
-from scova.errors import QueryError
+from scova.errors import Message, QueryError, message_of
 from scova.query import terms
 from scova.query.filters import read_filter, read_order
 from scova.query.lexer import PREFIXES, Piece, PieceKind, lex
@@ -50,8 +50,8 @@ def parse(
     `more_filters` are the names of those that only some indexes have.
     """
     if len(text) > MAX_QUERY_CHARACTERS:
-        message = f"the query has {len(text):,} characters, and the limit is {MAX_QUERY_CHARACTERS:,}; shorten it"
-        raise QueryError(message)
+        lengths = {"length": len(text), "limit": MAX_QUERY_CHARACTERS}
+        raise QueryError(Message("the query has {length} characters, and the limit is {limit}; shorten it", **lengths))
     if len(text) <= MAX_TOKEN_BYTES and text.isascii() and text.replace(" ", "").isalnum():
         words = text.lower().split()
         if _OPERATORS.isdisjoint(words):
@@ -139,7 +139,9 @@ class _Parser:
             return self._leaf(piece, within)
         self.depth += 1
         if self.depth > MAX_NESTING:
-            self._refuse(f"the query nests more than {MAX_NESTING} deep at column {piece.start + 1}; flatten it", piece)
+            self._refuse(
+                "the query nests more than {limit} deep at column {column}; flatten it", piece, limit=MAX_NESTING
+            )
         node = self._nested(piece, within)
         self.depth -= 1
         return node
@@ -161,7 +163,12 @@ class _Parser:
         name = piece.text
         is_tag = name not in self.prefixes or (name == "title" and bool(within))
         if within and (within in self.prefixes or not is_tag):
-            self._refuse(f"{name}: at column {piece.start + 1} cannot stand inside {within}:(...); move it out", piece)
+            self._refuse(
+                "{name}: at column {column} cannot stand inside {outer}:(...); move it out",
+                piece,
+                name=name,
+                outer=within,
+            )
         child = self._operand(f"{name}/" if is_tag and name == "title" else name, is_value=True)
         if child is None:
             return None if name in self.prefixes else terms.term(name)
@@ -184,7 +191,7 @@ class _Parser:
         node = terms.term(piece.text[is_required:], self.dictionary)
         self.wildcards += isinstance(node, Wildcard)
         if self.wildcards > MAX_WILDCARDS:
-            self._refuse(f"the query has more than {MAX_WILDCARDS} wildcards at column {piece.start + 1}", piece)
+            self._refuse("the query has more than {limit} wildcards at column {column}", piece, limit=MAX_WILDCARDS)
         return terms.symbols(piece.text) if node is None and within and piece.text else node
 
     def _value(self, piece: Piece, name: str) -> Node | None:
@@ -193,11 +200,13 @@ class _Parser:
                 return read_filter(name, piece.text.strip())
             self.sort = read_order(piece.text)
         except ValueError as error:
-            self._refuse(f'{name}: cannot take "{piece.text[:40]}" at column {piece.start + 1}; {error}', piece)
+            values = {"name": name, "value": piece.text[:40], "advice": message_of(error)}
+            self._refuse('{name}: cannot take "{value}" at column {column}; {advice}', piece, **values)
         return None
 
-    def _refuse(self, message: str, piece: Piece) -> NoReturn:
-        raise QueryError(message, self.text, piece.start + 1) from None
+    def _refuse(self, phrase: str, piece: Piece, **values: object) -> NoReturn:
+        column = piece.start + 1
+        raise QueryError(Message(phrase, column=column, **values), self.text, column) from None
 
 
 def _joined(kind: type[And] | type[Or], nodes: Iterable[Node | None]) -> Node | None:

@@ -8,7 +8,7 @@ from functools import reduce
 import numpy as np
 
 from scova.columns.types import Ints
-from scova.errors import UsageError
+from scova.errors import Message, UsageError
 from scova.index.reader.all_segments import AllSegments
 from scova.index.snapshot import Snapshot
 from scova.query import formulas
@@ -59,7 +59,7 @@ def search(
     if limit < 0 or page < 1:
         raise UsageError(f"the limit must be 0 or more and the page 1 or more, not {limit} and {page}")
     if exact and any_word:
-        raise UsageError("a search cannot be both exact and for any word; choose one")
+        raise UsageError(Message("a search cannot be both exact and for any word; choose one"))
     typing = typing and not text[-1:].isspace()
     typed = _Search(snapshot, text, any_word, refine, scope)
     typed_plain = None if exact or any_word else typed.as_plain()

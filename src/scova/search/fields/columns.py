@@ -33,6 +33,9 @@ class Column:
     def between(self, low: int, high: int, rows: Ints | None) -> Passes:
         raise NotImplementedError
 
+    def lacks_value(self, rows: Ints | None) -> Passes:
+        raise NotImplementedError
+
     def counts(self, rows: Ints) -> dict[str, int]:
         """How many of the rows have each known value, leaving out those that none has."""
         raise NotImplementedError
@@ -66,6 +69,9 @@ class LabelColumn(Column):
         is_wanted = np.zeros(len(self._names), np.bool_)
         is_wanted[wanted] = True
         return is_wanted.take(codes)
+
+    def lacks_value(self, rows: Ints | None) -> Passes:
+        return "" in self._names and np.array([not name for name in self._names]).take(at_rows(self._codes, rows))
 
     def counts(self, rows: Ints) -> dict[str, int]:
         names = self._names
@@ -151,6 +157,9 @@ class NumberColumn(Column):
         values = at_rows(self.values, rows)
         return (values >= max(low, self._known[0])) & (values < min(high, self._known[1]))
 
+    def lacks_value(self, rows: Ints | None) -> Passes:
+        return at_rows(self.values, rows) == self._unknown
+
     def counts(self, rows: Ints) -> dict[str, int]:
         values, counts = np.unique(self.values.take(rows), return_counts=True)
         pairs = zip(values.tolist(), counts.tolist(), strict=True)
@@ -169,6 +178,9 @@ class SameLabel(Column):
 
     def among(self, labels: frozenset[str], rows: Ints | None) -> Passes:
         return bool(self._label) and self._label in labels
+
+    def lacks_value(self, rows: Ints | None) -> Passes:
+        return not self._label
 
     def counts(self, rows: Ints) -> dict[str, int]:
         return {self._label: len(rows)} if self._label and len(rows) else {}

@@ -6,7 +6,15 @@ from typing import Protocol, assert_never
 import numpy as np
 
 from scova.columns.types import Ints
-from scova.fields.filters import AddressFilter, Filter, LabelFilter, RangeFilter, SiteFilter, SourceFilter
+from scova.fields.filters import (
+    AddressFilter,
+    Filter,
+    LabelFilter,
+    RangeFilter,
+    SiteFilter,
+    SourceFilter,
+    UnknownFilter,
+)
 from scova.fields.values import value_key
 from scova.search.fields.columns import Column, Passes
 from scova.store.manifest import SourceEntry
@@ -32,6 +40,8 @@ def passing(table: Filtered, node: Filter, rows: Ints | None) -> Passes:
             return table.columns[field].among(labels, rows)
         case RangeFilter(field, low, high):
             return table.columns[field].between(low, high, rows)
+        case UnknownFilter(field):
+            return table.columns[field].lacks_value(rows)
         case SourceFilter(name):
             ids = [it.id for it in table.sources if _answers_to(it, name)]
             return table.columns["source"].among(frozenset(ids), rows)

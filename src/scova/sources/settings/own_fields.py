@@ -11,9 +11,7 @@ from scova.query.lexer import PREFIXES, TAGS
 _OPEN_TO_OWNERS = frozenset({"author", "category"})
 _BUILT_IN = frozenset({*FIELD_NAMED, *FACETS, *PREFIXES, "in"}) - _OPEN_TO_OWNERS
 # A field is a parameter of a search URL too.
-_PARAMETERS = frozenset(
-    {"any", "count", "exact", "facets", "filter", "limit", "more", "page", "part", "prefix", "sources", "typing", "ui"}
-)
+_PARAMETERS = frozenset("any count exact facets filter limit more page part prefix sources typing ui widget".split())  # noqa: SIM905
 
 
 def checked_field(line: str) -> str:

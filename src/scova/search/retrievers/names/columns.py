@@ -49,6 +49,11 @@ class _Extensions(Column):
         is_file = at_rows(table.kind, rows) != EntryKind.FOLDER.value
         return wanted_names.take(at_rows(table.name, rows)) & is_file
 
+    def lacks_value(self, rows: Ints | None) -> Mask:
+        table = self._table
+        keys = table.type_keys.take(table.type.take(at_rows(table.name, rows)))
+        return (keys == 0) | (at_rows(table.kind, rows) == EntryKind.FOLDER.value)
+
     def counts(self, rows: Ints) -> dict[str, int]:
         table = self._table
         files = rows[table.kind.take(rows) != EntryKind.FOLDER.value]

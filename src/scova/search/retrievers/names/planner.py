@@ -11,14 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from scova.columns.types import Floats, Ints
-from scova.errors import QueryTimeoutError
 from scova.query.tree import And, Compound, Element, Node, Not, Or, Text, Title
 from scova.search.fields.columns import at_rows
 from scova.search.fields.filtering import passing
 from scova.search.retrievers.names.filters import FilteredNames
 from scova.search.retrievers.names.tables import SourceTable
 from scova.search.retrievers.names.terms import IN_FOLDER, WHOLE_WORD, Glob, Named, Needle, named, terms_of
-from scova.search.time_limit import query_seconds
+from scova.search.time_limit import out_of_time, query_seconds
 from scova.store.catalogs.entry_columns import EntryKind
 from scova.text.fold import fold_text
 
@@ -61,9 +60,7 @@ class Plan:
 
     def check_time(self) -> None:
         if time.monotonic() > self._deadline:
-            raise QueryTimeoutError(
-                f"searching file names took more than {query_seconds():g} seconds; use fewer or longer words"
-            )
+            raise out_of_time()
 
     def run(self, source_table: SourceTable) -> Found | None:
         return _Search(self, source_table).run()

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from scova.columns.types import Ints, Mask
-from scova.errors import QueryTimeoutError
+from scova.errors import Message, QueryTimeoutError
 from scova.index.segment import Segment
 from scova.query.selectors import AnyOf, Attribute, Contains, Has, NoneOf, Nth, Relation, Selector, Test
 from scova.search.retrievers.structure import joins
@@ -243,7 +243,7 @@ class Matcher:
 
     def _check_time(self) -> None:
         if time.monotonic() > self._deadline:
-            raise QueryTimeoutError("the structure search passed its time limit; use fewer or narrower tests")
+            raise QueryTimeoutError(Message("the structure search passed its time limit; use fewer or narrower tests"))
 
 
 def _assuming(tag: str | None, selector: Selector) -> Selector:
