@@ -30,7 +30,7 @@ http {{
     sendfile on;
     client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp;
     uwsgi_temp_path temp; scgi_temp_path temp;
-    server {{ listen 127.0.0.1:{port}; root "{root}"; absolute_redirect off; }}
+    server {{ listen 127.0.0.1:{port}; root "{root}"; absolute_redirect off; {rules} }}
 }}
 """
 
@@ -77,12 +77,13 @@ def _accepts(port: int) -> bool:
 
 
 @contextmanager
-def nginx(root: Path) -> Iterator[Nginx]:
+def nginx(root: Path, rules: str = "") -> Iterator[Nginx]:
+    """`rules` are further directives for the server."""
     port = free_port()
     with work.scratch() as prefix:
         # Started by root, nginx would otherwise read the site as `nobody`.
         user = "user root;" if os.geteuid() == 0 else ""
-        (prefix / "nginx.conf").write_text(_NGINX_CONF.format(user=user, port=port, root=root))
+        (prefix / "nginx.conf").write_text(_NGINX_CONF.format(user=user, port=port, root=root, rules=rules))
         with listening([work.program("nginx", "nginx"), "-p", prefix, "-c", "nginx.conf", "-e", "error.log"], port):
             yield Nginx(port, prefix / "access.log")
 

@@ -73,6 +73,18 @@ def python_peer(requirement: str, command: str = "python") -> Path:
     return environment / "bin" / command
 
 
+def npm_packages(*requirements: str) -> Path:
+    """A node_modules folder that holds these packages, each given as NAME@VERSION."""
+    project = folder("npm")
+    if missing := [it for it in requirements if not (project / f"installed {it}").exists()]:
+        print(f"installing {', '.join(missing)}", file=sys.stderr)
+        quiet = ["--silent", "--no-audit", "--no-fund", "--ignore-scripts"]
+        subprocess.run([program("npm", "npm"), "install", *quiet, "--prefix", project, *missing], check=True)
+        for requirement in missing:
+            (project / f"installed {requirement}").touch()
+    return project / "node_modules"
+
+
 def program(name: str, package: str) -> str:
     """The path of a system program; the run ends if it is missing."""
     path = shutil.which(name) or shutil.which(name, path="/usr/sbin")
