@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from scova.columns.files import map_columns, verify_columns, write_columns
 from scova.columns.layout import OutdatedIndexError
-from scova.columns.spans import group
+from scova.columns.spans import gathered, group
 from scova.columns.strings import Strings
 from scova.errors import DamagedFileError
 from scova.text.tokens import split_tokens, tokenize
@@ -41,6 +41,17 @@ def test_distinct_strings_are_numbered_in_order_of_appearance(strings):
     distinct, numbers = Strings.of(strings).distinct()
     assert distinct.tolist() == list(dict.fromkeys(strings))
     assert [distinct[number] for number in numbers] == strings
+
+
+@pytest.mark.parametrize("longest", [3, 40, 400])
+def test_gathered_spans_are_their_slices_end_to_end(longest):
+    random = np.random.default_rng(longest)
+    data = random.integers(0, 256, 10_000, np.uint8)
+    starts = np.append(random.integers(0, len(data), 9000), np.arange(len(data) - 70, len(data)))
+    random.shuffle(starts)
+    lengths = np.minimum(random.integers(0, longest + 1, len(starts)), len(data) - starts)
+    expected = b"".join(data[start : start + length].tobytes() for start, length in zip(starts, lengths, strict=True))
+    assert gathered(data, starts, lengths).tobytes() == expected
 
 
 def test_the_hash_that_stored_files_hold_does_not_change():

@@ -1,11 +1,13 @@
 """Are links and a page's own declarations read as a browser reads them?"""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import scova
 from scova.pages.attributes import AttributeTable
 from scova.pages.head import read_heads
-from scova.pages.links import find_links
+from scova.pages.links import find_links, resolve
 from scova.pages.parse import Markup, parse
 
 
@@ -31,6 +33,16 @@ def read(bodies, urls):
 )
 def test_targets(html, targets):
     assert read([html], ["http://h/d/test.php?old"])[1] == targets
+
+
+@given(
+    st.sampled_from(["http://h", "http://h/a/b/c?d/e", "https://h/a%20b/", "file:///C:/a/b", "file:///a", "data:a/b"]),
+    st.lists(st.sampled_from(["../", "./", "/", ".", "..", "a", "B-1_", "x.html", "%2e", "c:", "|", "é"]), min_size=1),
+)
+def test_any_path_leads_where_the_url_standard_says(base, pieces):
+    target = resolve(resolve(base, "") or base, reference := "".join(pieces))
+    expected = [target] if target and target.startswith(("http://", "https://", "file://")) else []
+    assert read([f'<base href="{base}"><a href="{reference}">'], ["http://h/"])[1] == expected
 
 
 def test_the_same_reference_on_two_pages_of_a_folder_may_differ():

@@ -40,14 +40,14 @@ Columns = TypeVar("Columns")
 def write_columns(path: Path, columns: object, *, durable: bool = True) -> None:
     """Write a dataclass whose fields are arrays, JSON values, such dataclasses, or dictionaries of any of these.
 
-    `durable` flushes it to the disk.
+    Unless it is `durable`, it is neither flushed nor given a checksum, and opens only while its seal holds.
     """
     checksum = 0
     with path.open("wb") as file:
 
         def append(data: bytes | memoryview) -> None:
             nonlocal checksum
-            checksum = zlib.crc32(data, checksum)
+            checksum = zlib.crc32(data, checksum) if durable else 0
             file.write(data)
 
         def append_array(array: np.ndarray[Any, Any]) -> list[Any]:

@@ -10,6 +10,7 @@ _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 _LOW_BITS = np.array([(1 << count) - 1 for count in range(64)], np.uint64)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _OTHER_ODD = np.uint64(0xD6E8FEB86659FD93)
+_CELL_BYTES, _MIN_BYTES_FOR_CELLS = 32, 8192
 
 
 def offsets_of(lengths: Ints) -> Ints:
@@ -30,6 +31,30 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
     joined = np.repeat(starts - offsets[:-1], lengths)
     joined += np.arange(len(joined))
     return joined
+
+
+def gathered(data: Bytes, starts: Ints, lengths: Ints) -> Bytes:
+    """The bytes of these spans, end to end. A span may run past the end of `data`, with any bytes there."""
+    offsets = offsets_of(lengths)
+    if min(offsets[-1], len(data)) < _MIN_BYTES_FOR_CELLS:
+        return data.take(ranges(starts, lengths), mode="clip")
+    # NumPy copies a cell as quickly as a byte. The next span overwrites what a span's last cell has too much.
+    counts = (lengths + _CELL_BYTES - 1) // _CELL_BYTES
+    cell_offsets, last_cell = offsets_of(counts) * _CELL_BYTES, len(data) - _CELL_BYTES
+    targets = np.repeat(offsets[:-1] - cell_offsets[:-1], counts)
+    targets += np.arange(0, cell_offsets[-1], _CELL_BYTES)
+    sources = np.repeat(starts - offsets[:-1], counts)
+    sources += targets
+    joined = np.empty(offsets[-1] + _CELL_BYTES, np.uint8)
+    _cells(joined)[targets] = _cells(data)[np.minimum(sources, last_cell)]
+    if len(late := np.flatnonzero(starts + lengths > last_cell)):
+        joined[ranges(offsets[late], lengths[late])] = data.take(ranges(starts[late], lengths[late]), mode="clip")
+    return joined[:-_CELL_BYTES]
+
+
+def _cells(data: Bytes) -> Bytes:
+    """A view with a cell at every byte."""
+    return np.ndarray(len(data) - _CELL_BYTES + 1, f"V{_CELL_BYTES}", data, strides=(1,))
 
 
 def join_shifted(columns: Sequence[Ints], sizes: Sequence[int]) -> Ints:
@@ -144,6 +169,15 @@ def intern_spans(data: Bytes, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
 def intern_pairs(left: Ints, right: Ints) -> tuple[Ints, Ints]:
     """`intern_keys` for pairs of numbers, each below 2**32."""
     return intern_keys(mix(left.astype(np.uint64) << np.uint64(32) | right.astype(np.uint64)))
+
+
+def renumbered(values: Ints, count: int) -> tuple[Ints, Ints]:
+    """Of values below `count`: each one's rank among the distinct ones, and those. `np.unique` would sort them all."""
+    is_used = np.zeros(count, np.bool_)
+    is_used[values] = True
+    used, ranks = np.flatnonzero(is_used), np.empty(count, np.intp)
+    ranks[used] = np.arange(len(used))
+    return ranks.take(values), used
 
 
 def group(values: Ints, count: int) -> tuple[Ints, Ints]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scova.columns.spans import hash_spans, intern_keys, offsets_of, ranges
+from scova.columns.spans import gathered, hash_spans, intern_keys, offsets_of
 from scova.columns.types import Bytes, Ints, Keys
 
 
@@ -31,9 +31,9 @@ class Strings:
     def from_spans(data: Bytes, starts: Ints, ends: Ints) -> "Strings":
         lengths = ends.astype(np.int64) - starts + 1
         offsets = offsets_of(lengths)
-        gathered = data.take(ranges(starts, lengths), mode="clip") if len(data) else np.zeros(len(starts), np.uint8)
-        gathered[offsets[1:] - 1] = 0
-        return Strings(gathered, offsets.astype(np.int32))
+        joined = gathered(data, starts, lengths) if len(data) else np.zeros(len(starts), np.uint8)
+        joined[offsets[1:] - 1] = 0
+        return Strings(joined, offsets.astype(np.int32))
 
     @staticmethod
     def join(tables: Sequence["Strings"]) -> "Strings":
@@ -57,10 +57,7 @@ class Strings:
     def distinct(self) -> tuple["Strings", Ints]:
         """Each string once, and where every string of this table went."""
         numbers, firsts = intern_keys(self.hashes())
-        kept = np.zeros(len(self), np.bool_)
-        kept[firsts] = True
-        lengths = np.diff(self.offsets)
-        return Strings(self.data[np.repeat(kept, lengths)], offsets_of(lengths[firsts]).astype(np.int32)), numbers
+        return self.take(firsts), numbers
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scova.columns.spans import hash_spans
 from scova.columns.strings import Strings
 from scova.columns.types import Ints, Mask
 
@@ -52,12 +51,11 @@ class AttributeTable:
         self._last_letters = openings.data.take(self._opens - 2)
 
     def named(self, name: str) -> AttributeValues:
-        wanted = Strings.of([f" {name}"])
-        size, data = len(wanted.data) - 1, self._openings.data
-        rows = np.flatnonzero(self._last_letters == wanted.data[-2])
-        rows = rows[self._opens[rows] > size]
-        name_ends = self._opens[rows] - 1
-        rows = rows[hash_spans(data, name_ends - size, name_ends) == wanted.hashes()[0]]
+        wanted, data = f" {name}".encode(errors="replace"), self._openings.data
+        rows = np.flatnonzero(self._last_letters == wanted[-1])
+        for back, byte in enumerate(wanted[-2::-1], 3):
+            if len(rows):
+                rows = rows[data.take(self._opens.take(rows) - back, mode="clip") == byte]
         starts = self._opens[rows] + 1
         return AttributeValues(self._openings.offsets.searchsorted(starts, "right") - 1, starts, self._closes[rows])
 

@@ -19,6 +19,8 @@ MAX_LINKS_PER_PAGE = 50_000
 _LINK_ATTRIBUTES = {"href": ("a", "area"), "src": ("frame", "iframe")}
 _FOLLOWED_SCHEMES = ("http://", "https://", "file://")
 _INDEX_NAMES = ("/index.html", "/index.htm")
+# Most links. Only the folder that one starts from needs resolving: the rest is no dot segment and takes no escapes.
+_PLAIN_PATH = re.compile(r"(?P<folder>/|(?:\.\./)*)(?P<rest>(?:[\w-][\w.-]*+/?)++)", re.ASCII)
 _BEYOND_ASCII = re.compile("[^\0-\x7f]+")
 # Where the Encoding Standard's name means more than Python's codec of that name, or nothing to Python.
 _CODECS = {"shift_jis": "cp932", "euc-kr": "cp949", "big5": "big5hkscs", "windows-874": "cp874"}
@@ -122,6 +124,9 @@ def _url_joiner() -> Callable[[str, str], str]:
 
 @functools.lru_cache(maxsize=1 << 14)
 def _target(context: str, stored_reference: str) -> str:
+    if plain := _PLAIN_PATH.fullmatch(stored_reference):
+        folder = _target(context, plain["folder"] or "./")
+        return folder and folder + plain["rest"]
     encoding, _, base = context.partition(" ")
     url = resolve(base, unescape(stored_reference), encoding)
     return url.partition("#")[0] if url and url.startswith(_FOLLOWED_SCHEMES) else ""

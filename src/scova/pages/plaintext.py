@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scova.columns.spans import count_before, covered, ranges
+from scova.columns.spans import count_before, gathered, ranges
 from scova.columns.types import Bytes, Ints, Mask
 from scova.pages.tags import Tags
 
@@ -28,7 +28,7 @@ def text_between_tags(data: Bytes, tags: Tags, separates: Mask, ends_line: Ints,
     starts, ends = tags.last + 1 - separates, np.append(tags.first[1:], tags.last[-1] + 1)
     lengths = ends - starts
     filled = np.flatnonzero(lengths)
-    raw = data[covered(starts.take(filled), ends.take(filled), len(data))]
+    raw = gathered(data, starts.take(filled), lengths.take(filled))
     raw_places = np.cumsum(lengths) - lengths + separates
 
     kept = np.ones(len(raw), np.bool_)

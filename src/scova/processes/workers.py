@@ -70,6 +70,7 @@ class Workers:
                 self._discard(worker)
                 raise
             self._idle.append(worker)
+        await asyncio.sleep(0)  # The worker gets its next call before our caller spends time on this result.
         if kind == RETURNED:
             return value
         try:

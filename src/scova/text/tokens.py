@@ -89,8 +89,8 @@ def _classify_beyond_ascii(text: Bytes, leads: Ints, kinds: Bytes) -> None:
     for step in (1, 2, 3):
         points = np.where(sizes > step, points << 6 | text.take(leads + step, mode="clip") & 0x3F, points)
     table = _kinds_by_code_point()
-    new = np.unique(points[table[points] == _UNKNOWN])
-    table[new] = [_kind(chr(point)) for point in new.tolist()]
+    new = list(set(points[table[points] == _UNKNOWN].tolist()))
+    table[new] = [_kind(chr(point)) for point in new]
     found = table[points]
 
     def spread(chosen: Ints, values: Bytes) -> None:

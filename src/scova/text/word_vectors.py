@@ -13,7 +13,6 @@ from typing import Any
 
 import numpy as np
 
-from scova.columns.spans import offsets_of
 from scova.columns.types import Floats, Ints
 from scova.errors import ScovaError
 
@@ -61,11 +60,21 @@ class WordVectors:
         pieces = [(self.pieces_of(word) + (0,) * _MAX_PIECES)[:_MAX_PIECES] for word in words]
         return self.table.take(np.array(pieces, np.intp).reshape(-1, _MAX_PIECES), 0).sum(1)
 
-    def pieces_of_all(self, words: Sequence[str]) -> tuple[Ints, Ints]:
-        """The pieces of the words, end to end, and where those of each begin."""
+    def pieces_of_all(self, words: Sequence[str]) -> Ints:
+        """A row of pieces for each word, padded with 0."""
         pieces = list(map(self.pieces_of, words))
-        offsets = offsets_of(np.fromiter(map(len, pieces), np.int64, len(pieces)))
-        return np.fromiter(chain.from_iterable(pieces), np.uint16, offsets[-1]), offsets
+        counts = np.fromiter(map(len, pieces), np.uint8, len(pieces))
+        rows = np.zeros((len(pieces), _MAX_PIECES), np.uint16)
+        rows[np.arange(_MAX_PIECES) < counts[:, None]] = np.fromiter(chain.from_iterable(pieces), np.uint16)
+        return rows
+
+    def sums_of(self, pieces: Ints) -> Floats:
+        """The vector of each of many such rows. Most are nearly all padding."""
+        sums = self.table.take(pieces[:, 0], 0)
+        for column in pieces.T[1:]:
+            rows = np.flatnonzero(column)
+            sums[rows] += self.table.take(column.take(rows), 0)
+        return sums
 
 
 @cache

@@ -18,7 +18,6 @@ CHUNK_WORDS = 100
 MIN_SECTION_WORDS = 20
 
 _KINDS = np.arange(ROLES) & KIND
-_IS_SAID = ~np.isin(_KINDS, (Role.CHROME, Role.LINK_LIST, Role.TITLE))
 _IS_HEADING = np.isin(_KINDS, (Role.HEADING, Role.MINOR_HEADING, Role.ANCHORED_TERM))
 
 
@@ -38,7 +37,8 @@ class Chunks:
 
 def said(roles: Bytes) -> Mask:
     """Per token: is it in a chunk?"""
-    return _IS_SAID.take(roles)
+    kinds = roles & KIND
+    return (kinds != Role.CHROME.value) & (kinds != Role.LINK_LIST.value) & (kinds != Role.TITLE.value)
 
 
 def find_chunks(tokens: Tokens, roles: Bytes) -> Chunks:

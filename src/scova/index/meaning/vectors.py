@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from scova.columns.runs import run_starts
-from scova.columns.spans import count_before, offsets_of, owners_of, ranges
+from scova.columns.spans import count_before, offsets_of, owners_of, ranges, renumbered
 from scova.columns.types import Bytes, Floats, Ints
 from scova.index.meaning.chunks import Chunks, said
 from scova.index.parsed.body import Body
@@ -24,7 +24,7 @@ TITLE_SHARE = 0.15
 _MAX_HEADING_WORDS = 40
 # These bound the temporary arrays: the chunks that are summed at once, and the vectors that are gathered at once.
 _CHUNKS_AT_ONCE = 2000
-_PIECES_AT_ONCE = 2048
+_WORDS_AT_ONCE = 2048
 
 
 @dataclass(frozen=True)
@@ -87,51 +87,46 @@ class _WordSums:
     def __init__(self, body: Body) -> None:
         self._model = word_vectors()
         self._token_form, self._form_word = body.tokens.form, body.vocabulary.form_word
-        self._pieces, self._word_pieces = self._model.pieces_of_all(body.vocabulary.words.tolist())
-        self._piece_counts = np.diff(self._word_pieces)
-        # How much each of a word's pieces says if it is the one that says most, and 0 for the others.
-        lengths, word = self._model.lengths.take(self._pieces), owners_of(self._word_pieces)
-        longest = np.zeros(len(self._piece_counts), np.float32)
-        np.maximum.at(longest, word, lengths)
-        self._telling = lengths * (lengths == longest.take(word))
+        self._pieces = self._model.pieces_of_all(body.vocabulary.words.tolist())
+        # Per word: the piece that says most, and how much that is.
+        lengths = self._model.lengths.take(self._pieces)
+        self._main_piece = np.take_along_axis(self._pieces, lengths.argmax(1)[:, None], 1)[:, 0]
+        self._telling = self._model.lengths.take(self._main_piece)
 
     def of(self, positions: Ints, counts: Ints, keywords: Ints | None = None) -> Floats:
         """A unit vector for each group of `counts` positions. Also fills in their rows of `keywords`."""
         # Half the bits sort in half the time.
-        word_bits = len(self._piece_counts).bit_length()
+        word_bits = len(self._pieces).bit_length()
         kind = np.int32 if word_bits + len(counts).bit_length() < 32 else np.int64
         groups: Ints = (np.arange(len(counts) + 1) << word_bits).astype(kind)
         pairs = groups[:-1].repeat(counts)
         pairs |= self._form_word.take(self._token_form.take(positions))
         pairs.sort()
         firsts = run_starts(pairs)
-        pairs, repeats = pairs.take(firsts), np.diff(firsts, append=len(pairs))
-        words = pairs & (1 << word_bits) - 1
-        piece_counts = self._piece_counts.take(words)
-        at = ranges(self._word_pieces.take(words), piece_counts)
-        weights = np.sqrt(repeats, dtype=np.float32).repeat(piece_counts)
-        bounds = offsets_of(piece_counts)[pairs.searchsorted(groups)]
-        return unit(self._summed(at, weights, bounds, keywords))
+        pairs, weights = pairs.take(firsts), np.sqrt(np.diff(firsts, append=len(pairs)), dtype=np.float32)
+        words = (pairs & (1 << word_bits) - 1).astype(np.intp)
+        return unit(self._summed(words, weights, pairs.searchsorted(groups), keywords))
 
-    def _summed(self, at: Ints, weights: Floats, bounds: Ints, keywords: Ints | None) -> Floats:
+    def _summed(self, words: Ints, weights: Floats, bounds: Ints, keywords: Ints | None) -> Floats:
         """Groups of about one size are padded into a matrix, so that BLAS does the sums."""
+        # A table of just these words stays in the processor's cache.
+        rows, used = renumbered(words, len(self._pieces))
+        table = self._model.sums_of(self._pieces.take(used, 0))
+        ranks = None if keywords is None else self._ranks(words, weights)
         sizes = np.diff(bounds)
         sums = np.zeros((len(sizes), DIMENSIONS), np.float32)
         by_size = sizes.argsort()[np.count_nonzero(sizes == 0) :]
-        for groups in np.split(by_size, run_starts(sizes[by_size].cumsum() // _PIECES_AT_ONCE))[1:]:
+        for groups in np.split(by_size, run_starts(sizes[by_size].cumsum() // _WORDS_AT_ONCE))[1:]:
             columns = np.arange(sizes[groups[-1]])
-            cells = bounds[groups, None] + columns
-            weight = weights.take(cells, mode="clip") * (columns < sizes[groups, None])
-            cells = at.take(cells, mode="clip")
-            pieces = self._pieces.take(cells)
-            sums[groups] = (weight[:, None] @ self._model.table.take(pieces, 0))[:, 0]
-            if keywords is not None:
-                keywords[groups, : len(columns)] = _most_telling(pieces, weight * self._telling.take(cells))
+            cells, is_own = bounds[groups, None] + columns, columns < sizes[groups, None]
+            weight = weights.take(cells, mode="clip") * is_own
+            sums[groups] = np.vecmat(weight, table.take(rows.take(cells, mode="clip"), 0))
+            if keywords is not None and ranks is not None:
+                ranked = ranks.take(cells, mode="clip") * is_own
+                ranked.sort()
+                keywords[groups, : len(columns)] = ranked[:, : -KEYWORDS - 1 : -1]
         return sums
 
-
-def _most_telling(pieces: Ints, worth: Floats) -> Ints:
-    """Up to KEYWORDS of each row's pieces, the best first. Those of no worth become 0."""
-    ranked = (worth * 64).astype(np.uint32) << 16 | pieces * (worth > 0)
-    ranked.sort()
-    return ranked[:, : -KEYWORDS - 1 : -1].astype(np.uint16)
+    def _ranks(self, words: Ints, weights: Floats) -> Ints:
+        """How telling each word is, above its main piece, which is all that is left of it in 16 bits."""
+        return (weights * self._telling.take(words) * 64).astype(np.uint32) << 16 | self._main_piece.take(words)
