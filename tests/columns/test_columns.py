@@ -9,6 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scova.columns.checked import Checked, Later
+from scova.columns.compressed import CompressedInts
 from scova.columns.files import map_columns, verify_columns, write_columns
 from scova.columns.layout import OutdatedIndexError
 from scova.columns.spans import gathered, group
@@ -87,12 +89,65 @@ def test_a_changed_file_is_refused(file, harm):
         map_columns(file, Sample)
 
 
-def test_silent_decay_is_found_by_verifying(file):
-    before = file.stat()
-    flip(file, 900)
-    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+def decay(path, place):
+    before = path.stat()
+    flip(path, place)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+@pytest.mark.parametrize("read", [verify_columns, lambda path: map_columns(path, Sample)])
+@pytest.mark.parametrize("place", [900, 24, 31, -5])
+def test_silent_decay_is_found(file, read, place):
+    decay(file, place)
     with pytest.raises(DamagedFileError):
-        verify_columns(file)
+        read(file)
+
+
+@dataclass(frozen=True)
+class Large:
+    numbers: Checked
+    rest: Later[Sample]
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        lambda numbers: numbers.item(50_000),
+        lambda numbers: numbers.between(40_000, 50_001),
+        lambda numbers: numbers.take(np.array([3, 50_000])),
+        lambda numbers: numbers.take(np.arange(1000, 60_000, 100)),
+        lambda numbers: numbers.whole(),
+    ],
+)
+def test_a_damaged_block_is_named_when_it_is_read_and_not_before(tmp_path, read):
+    path = tmp_path / "large"
+    write_columns(path, Large(Checked(np.arange(100_000)), Later.of(Sample(np.arange(5), Strings.of(["tè"]), ""))))
+    decay(path, 64 + 8 * 50_000)
+    large = map_columns(path, Large)
+    assert (large.numbers.item(7), large.rest.value.names[0]) == (7, "tè")
+    verify_columns(path, thorough=False)
+    with pytest.raises(DamagedFileError, match="large"):
+        read(large.numbers)
+    with pytest.raises(DamagedFileError):
+        verify_columns(path, thorough=False)
+
+
+@pytest.mark.skipif(not os.path.isdir("/proc/self/fd"), reason="needs Linux")
+def test_a_mapped_file_is_not_kept_open_and_goes_with_its_last_array(file):
+    def is_mapped():
+        with open("/proc/self/maps") as maps:
+            return str(file) in maps.read()
+
+    numbers = map_columns(file, Sample).numbers
+    assert str(file) not in [os.path.realpath(f"/proc/self/fd/{it}") for it in os.listdir("/proc/self/fd")]
+    assert is_mapped() and numbers[499] == 499
+    del numbers
+    assert not is_mapped()
+
+
+@given(st.lists(st.integers(-3, 300) | st.integers(-(2**31), 2**31 - 1)), st.booleans())
+def test_compressed_numbers_come_back(numbers, as_steps):
+    assert CompressedInts.of(np.array(numbers, np.int64), as_steps=as_steps).decode().tolist() == numbers
 
 
 def test_a_file_of_another_layout_is_not_called_damaged(file):

@@ -1,21 +1,19 @@
 """How does a dataclass of arrays become one immutable file, and come back memory-mapped?
 
-    magic (8) | layout (u32) | CRC-32 of the rest (u32) | seal (u64) | table offset (u64) | arrays ... | table
+    magic (8) | layout (u32) | CRC-32 of the table (u32) | seal (u64) | table offset (u64) | padding to 64 bytes
+    arrays ... | a checksum (u64) for each block of the arrays | table
 
 Arrays are aligned to 64 bytes. The table is JSON in the shape of the dataclass; an array is `[dtype, shape, offset]`.
-The seal is the file's modification time as it was written. While the two agree nothing has touched the file, so it
-opens without being read; otherwise its checksum is verified first.
+The seal is the file's modification time as it was written. While the two agree nothing has touched the file, so its
+blocks are verified only as they are read. Otherwise all are verified first.
 """
 
 import contextlib
 import dataclasses
 import functools
-import json
 import math
-import mmap
 import os
 import struct
-import sys
 import time
 import typing
 import zlib
@@ -24,46 +22,47 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+import orjson
 
+from scova.columns.checked import Blocks, Checked, Later, checksums_of
 from scova.columns.layout import LAYOUT, OutdatedIndexError
+from scova.columns.mapping import map_file
 from scova.errors import DamagedFileError
 
 _MAGIC = b"scovacol"
-_HEADER = struct.Struct("<8sIIQQ")
+_HEADER = struct.Struct("<8sIIQQ32x")
 _ALIGNMENT = 64
-# Where it can, a mapping does not count against the limit on open files.
-_WITHOUT_DESCRIPTOR: dict[str, Any] = {"trackfd": False} if sys.version_info >= (3, 13) and os.name == "posix" else {}
 
 Columns = TypeVar("Columns")
 
 
 def write_columns(path: Path, columns: object, *, durable: bool = True) -> None:
-    """Write a dataclass whose fields are arrays, JSON values, such dataclasses, or dictionaries of any of these.
+    """Write a dataclass. Its fields are arrays, JSON values, such dataclasses, or dictionaries of any of these.
 
-    Unless it is `durable`, it is neither flushed nor given a checksum, and opens only while its seal holds.
+    A field may be `Checked` or `Later`. `durable` flushes the file to the disk.
     """
-    checksum = 0
-    with path.open("wb") as file:
+    with path.open("w+b") as file:
 
-        def append(data: bytes | memoryview) -> None:
-            nonlocal checksum
-            checksum = zlib.crc32(data, checksum) if durable else 0
-            file.write(data)
+        def pad() -> int:
+            file.write(bytes(-file.tell() % _ALIGNMENT))
+            return file.tell() - _HEADER.size
 
         def append_array(array: np.ndarray[Any, Any]) -> list[Any]:
-            append(bytes(-file.tell() % _ALIGNMENT))
-            entry = [array.dtype.str, array.shape, file.tell()]
-            append(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+            entry = [array.dtype.str, array.shape, pad()]
+            file.write(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
             return entry
 
         file.write(bytes(_HEADER.size))
-        table = _describe(columns, append_array)
+        description = _describe(columns, append_array)
+        table = orjson.dumps({"bytes": pad(), "columns": description})
+        file.flush()
+        file.write(np.array(checksums_of(map_file(file)[_HEADER.size :]), "<u8").data)
         table_offset = file.tell()
-        append(json.dumps(table).encode())
+        file.write(table)
         # In the past, so that any later write shows; even, since some file systems count in twos.
         seal = int(time.time()) // 2 * 2 - 4
         file.seek(0)
-        file.write(_HEADER.pack(_MAGIC, LAYOUT, checksum, seal, table_offset))
+        file.write(_HEADER.pack(_MAGIC, LAYOUT, zlib.crc32(table), seal, table_offset))
         file.flush()
         if durable:
             os.fsync(file.fileno())
@@ -75,12 +74,7 @@ def map_columns(path: Path, kind: type[Columns], *, any_layout: bool = False) ->
 
     `any_layout` is for a file that an upgrade does not make again.
     """
-    buffer, table_offset = _open(path, verify=False, any_layout=any_layout)
-    try:
-        return _restore(kind, json.loads(buffer[table_offset:]), buffer)
-    except (ValueError, KeyError, TypeError) as error:
-        verify_columns(path)
-        raise OutdatedIndexError(path) from error  # It is sound, so the dataclass has changed.
+    return _read(kind, *_open(path, verify=False, any_layout=any_layout))
 
 
 def verify_columns(path: Path, *, thorough: bool = True) -> None:
@@ -88,29 +82,37 @@ def verify_columns(path: Path, *, thorough: bool = True) -> None:
     _open(path, verify=thorough)
 
 
-def _open(path: Path, *, verify: bool, any_layout: bool = False) -> tuple[mmap.mmap, int]:
+def _open(path: Path, *, verify: bool, any_layout: bool = False) -> tuple[dict[str, Any], Blocks]:
     try:
         with path.open("rb") as file:
-            modified = os.fstat(file.fileno()).st_mtime
-            buffer = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ, **_WITHOUT_DESCRIPTOR)
-        magic, layout, checksum, seal, table_offset = _HEADER.unpack_from(buffer)
+            modified, data = os.fstat(file.fileno()).st_mtime, map_file(file)
+        magic, layout, table_checksum, seal, table_offset = _HEADER.unpack_from(data)
     except (FileNotFoundError, ValueError, struct.error) as error:
         raise DamagedFileError(path) from error
     if magic != _MAGIC:
         raise DamagedFileError(path)
     if layout != LAYOUT and not any_layout:
         raise OutdatedIndexError(path)
-    if (verify or modified != seal) and zlib.crc32(memoryview(buffer)[_HEADER.size :]) != checksum:
+    if table_offset >= len(data) or zlib.crc32(data[table_offset:]) != table_checksum:
         raise DamagedFileError(path)
+    table = orjson.loads(data[table_offset:])
+    end = _HEADER.size + table["bytes"]
+    blocks = Blocks(path, data[_HEADER.size : end], data[end:table_offset].cast("Q"))
+    if verify or modified != seal:
+        blocks.check(0, table["bytes"])
     if modified != seal:  # A sound copy: spare the next reader, if we may.
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError, OverflowError):
             os.utime(path, (seal, seal))
-    return buffer, table_offset
+    return table["columns"], blocks
 
 
 def _describe(value: Any, append_array: Callable[[Any], list[Any]]) -> dict[str, Any]:
     if isinstance(value, np.ndarray):
         return {"array": append_array(value)}
+    if isinstance(value, Checked):
+        return {"checked": append_array(value.whole())}
+    if isinstance(value, Later):
+        return {"later": _describe(value.value, append_array)}
     if dataclasses.is_dataclass(value):
         names = [field.name for field in dataclasses.fields(value) if field.init]
         return {"fields": {name: _describe(getattr(value, name), append_array) for name in names}}
@@ -119,19 +121,33 @@ def _describe(value: Any, append_array: Callable[[Any], list[Any]]) -> dict[str,
     return {"value": value}
 
 
-def _restore(kind: Any, entry: dict[str, Any], buffer: mmap.mmap) -> Any:
-    if "array" in entry:
-        dtype, shape, offset = entry["array"]
-        return np.frombuffer(buffer, dtype, math.prod(shape), offset).reshape(shape)
-    if "fields" in entry:
+def _read(kind: Any, entry: dict[str, Any], blocks: Blocks) -> Any:
+    try:
+        return _restore(kind, entry, blocks)
+    except (ValueError, KeyError, TypeError) as error:
+        raise OutdatedIndexError(blocks.path) from error  # The table is sound, so the dataclass has changed.
+
+
+def _restore(kind: Any, entry: dict[str, Any], blocks: Blocks) -> Any:
+    ((form, content),) = entry.items()
+    if form in ("array", "checked"):
+        dtype, shape, offset = content
+        array = np.frombuffer(blocks.data, dtype, math.prod(shape), offset).reshape(shape)
+        if form == "checked":
+            return Checked(array, blocks, offset)
+        blocks.check(offset, offset + array.nbytes)
+        return array
+    if form == "later":
+        return Later(functools.partial(_read, typing.get_args(kind)[0], content, blocks))
+    if form == "fields":
         kind, hints = _field_types(kind)
-        if hints.keys() != entry["fields"].keys():
+        if hints.keys() != content.keys():
             raise TypeError(f"{kind.__name__} has other fields")
-        return kind(**{name: _restore(hints[name], field, buffer) for name, field in entry["fields"].items()})
-    if "items" in entry:
+        return kind(**{name: _restore(hints[name], field, blocks) for name, field in content.items()})
+    if form == "items":
         item_kind = typing.get_args(kind)[-1]
-        return {name: _restore(item_kind, item, buffer) for name, item in entry["items"].items()}
-    return entry["value"]
+        return {name: _restore(item_kind, item, blocks) for name, item in content.items()}
+    return content
 
 
 @functools.cache
