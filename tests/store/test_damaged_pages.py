@@ -15,8 +15,8 @@ TEXT = "<title>Sencha</title><p>green tea " + " ".join(f"leaf{number}" for numbe
 
 
 def flip(index, url, column="zstd", bit=400):
-    table = "bodies" if column == "zstd" else "pages"
-    row = "id = (SELECT id FROM pages WHERE url = ?)"
+    table, key = {"zstd": ("packs", "pack"), "start": ("bodies", "id")}.get(column, ("pages", "id"))
+    row = f"id = (SELECT {key} FROM pages JOIN bodies USING (id) WHERE url = ?)"
     with closing(sqlite3.connect(next(index.folder.rglob("catalog.sqlite")))) as db, db:
         (stored,) = db.execute(f"SELECT CAST({column} AS BLOB) FROM {table} WHERE {row}", (url,)).fetchone()
         data = bytearray(stored)
@@ -40,7 +40,7 @@ def test_it_is_named_and_left_out_until_a_crawl_reads_it_again(site):
     for name in "abcdefgh":
         site.page(f"/{name}", f"<p>black tea of lot {name}")
     index, url = site.crawl(), BASE_URL + "green.html"
-    flip(index, url)
+    flip(index, url, "start", 0)
     done = site.run("status", "--verify")
     assert (done.returncode, f"{url} is damaged" in done.stderr) == (2, True)
     done = site.run("reindex")
@@ -48,6 +48,16 @@ def test_it_is_named_and_left_out_until_a_crawl_reads_it_again(site):
     assert (index.search("tea").total, index.search("sencha").total) == (8, 0)
     assert url in site.crawl().status().sources[0].notes[0]
     assert (paths(index.search("leaf39")), index.verify()) == (["/green.html"], [])
+
+
+def test_a_damaged_pack_costs_its_own_pages_until_the_next_crawl(site):
+    for number in range(30):
+        site.page(f"/{number}", f"<p>tea of lot {number}<!--{'padding ' * 12_000}-->")
+    index = site.crawl()
+    flip(index, BASE_URL + "7.html")
+    lost = [number for number in range(30) if index.page(f"{BASE_URL}{number}.html") is None]
+    assert (7 in lost, 1 < len(lost) < 15, len(index.verify())) == (True, True, len(lost))
+    assert (site.crawl().verify(), b"lot 7<" in index.page(BASE_URL + "7.html").body) == ([], True)
 
 
 def test_it_is_not_opened(site):

@@ -121,7 +121,9 @@ async def _refresh(job: Job, entry: SourceEntry, early: EarlyPublishing | None) 
         job.progress.phase = "collecting"
         await all_of([collect(), publish_along_the_way()])
         job.progress.phase = "indexing"
-        entry = await update(job, entry, final=True, publish=publish if early else None)
+        entry = await update(
+            job, entry, final=True, is_thorough=not job.source.only, publish=publish if early else None
+        )
     except asyncio.CancelledError:
         job.catalog.commit()  # The next crawl goes on from here.
         raise

@@ -137,7 +137,9 @@ def update_sources(writer: Writer, entries: Sequence[SourceEntry], *, rebuild: b
                 with Catalog(source_folder(writer.index, entry.id)) as catalog:
                     job = Job(Source.from_json(catalog.get("source")), catalog, workers)
                     shutil.rmtree(job.spool, ignore_errors=True)
-                    updated.append(with_counts(job, await update(job, entry, final=True, rebuild=rebuild)))
+                    updated.append(
+                        with_counts(job, await update(job, entry, final=True, rebuild=rebuild, is_thorough=rebuild))
+                    )
         return updated
 
     writer.publish(run_to_end(update_all))

@@ -2,8 +2,9 @@
 
 import contextlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -39,12 +40,18 @@ from scova.store.manifest import SegmentEntry, new_file_name
 # About 1.5 MB of HTML.
 _BATCH_BULK = 120_000
 _BATCH_PAGES = 500
+_SAMPLES_BULK = 3_000_000
 # A part with fewer of its pages kept than this is parsed again without the others.
 _MIN_KEPT_SHARE = 0.85
 
 
-def write_body(folder: Path, ids: Sequence[int], selectors: Selectors, keep_parts: bool) -> SegmentEntry | None:
-    """Make a body of these catalog rows, from their parts where those are still there. None if all were dropped."""
+def write_body(
+    folder: Path, ids: Sequence[int], selectors: Selectors, keep_parts: bool, is_erasing: bool
+) -> SegmentEntry | None:
+    """Make a body of these catalog rows, from their parts where those are still there. None if all were dropped.
+
+    `is_erasing` lets in no other page, not even as a dead one.
+    """
     with Catalog(folder) as catalog:
         chosen = "SELECT part, slot, id FROM pages WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
         rows_by_part: dict[str, dict[int, int]] = {}
@@ -54,11 +61,11 @@ def write_body(folder: Path, ids: Sequence[int], selectors: Selectors, keep_part
         parts, to_parse = list[Part](), list[int]()
         for name, rows in rows_by_part.items():
             part = _spooled(spool / name)
-            if part and len(rows) >= _MIN_KEPT_SHARE * len(part.facts):
+            if part and len(rows) >= (1 if is_erasing else _MIN_KEPT_SHARE) * len(part.facts):
                 parts.append(_with_ids(part, rows))
             else:
                 to_parse += rows.values()
-        for batch in _batches(catalog, to_parse):
+        for batch in _batches(catalog.page_by_id, to_parse):
             parts.append(_with_ids(read_stored(list(batch.values()), selectors), dict(enumerate(batch))))
     if not parts:
         return None
@@ -87,11 +94,26 @@ def learn_templates(folder: Path, samples: Sequence[Sequence[int]], selectors: S
     """The JSON form of each sample's template; None for a sample that has been dropped."""
     templates = []
     with Catalog(folder) as catalog:
-        for sample in samples:
-            markups = ([Markup(page.body, page.charset) for page in it.values()] for it in _batches(catalog, sample))
+        for sample, pages in _with_pages(catalog, samples):
+            markups = ([Markup(page.body, page.charset) for page in it.values()] for it in _batches(pages.get, sample))
             parsed = [_with_own_notes(*selectors.parse_with_facts(batch)[:2]) for batch in markups]
             templates.append(_learnt(join_pages(parsed)).to_json() if parsed else None)
     return templates
+
+
+def _with_pages(
+    catalog: Catalog, samples: Sequence[Sequence[int]]
+) -> Iterator[tuple[Sequence[int], dict[int, StoredPage | None]]]:
+    """Samples lie scattered over the packs. So the pages of several are read together, in the order of their ids."""
+    total_bulk = "SELECT total(bulk) FROM pages WHERE id IN (SELECT value FROM json_each(?))"
+    waiting, bulk = list[Sequence[int]](), 0
+    for count, sample in enumerate(samples, 1):
+        waiting.append(sample)
+        bulk += catalog.db.execute(total_bulk, (json.dumps(list(sample)),)).fetchone()[0]
+        if bulk >= _SAMPLES_BULK or count == len(samples):
+            pages = {page_id: catalog.page_by_id(page_id) for page_id in sorted(chain(*waiting))}
+            yield from ((it, pages) for it in waiting)
+            waiting, bulk = [], 0
 
 
 def _with_own_notes(pages: Pages, facts: Sequence[PageFacts]) -> Pages:
@@ -146,11 +168,11 @@ def _classify(folder: Path, entry: SegmentEntry, body: Body) -> Verdicts:
     return replace(verdicts, muted_start=starts, muted_end=ends)
 
 
-def _batches(catalog: Catalog, ids: Sequence[int]) -> Iterator[dict[int, StoredPage]]:
+def _batches(page_of: Callable[[int], StoredPage | None], ids: Sequence[int]) -> Iterator[dict[int, StoredPage]]:
     batch: dict[int, StoredPage] = {}
     bulk = 0
     for page_id in ids:
-        if page := catalog.page_by_id(page_id):
+        if page := page_of(page_id):
             batch[page_id], bulk = page, bulk + page.bulk
         if bulk >= _BATCH_BULK or len(batch) >= _BATCH_PAGES:
             yield batch

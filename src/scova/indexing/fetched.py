@@ -102,6 +102,9 @@ class ReadPage:
     def title(self) -> str:
         return self.stored.title
 
+    def unpacked(self) -> "ReadPage":
+        return replace(self, stored=self.stored.unpacked())
+
 
 @dataclass(frozen=True)
 class Unreadable:

@@ -14,7 +14,7 @@ from scova.columns.types import Ints, Mask
 from scova.index.names.build import update_names
 from scova.index.parsed.body import Body
 from scova.index.segment import open_live
-from scova.indexing import plan
+from scova.indexing import erasing, plan
 from scova.indexing.building import learn_templates, with_live, write_body, write_weights
 from scova.indexing.workspace import Workspace
 from scova.processes.tasks import all_of
@@ -39,12 +39,14 @@ async def update(
     *,
     final: bool,
     rebuild: bool = False,
+    is_thorough: bool = False,
     early_end: int | None = None,
     publish: Publish | None = None,
 ) -> SourceEntry:
     """Write the files for what the catalog holds now, and give the entry that would publish them.
 
     A collector may go on changing the catalog meanwhile, unless this is `final`. `rebuild` uses no old file.
+    `is_thorough` is for a final update that may take the time to clear away what is gone; see `erasing`.
     `early_end` is the last page id to take, if the rest can wait for a later update.
     `publish` is given steps of a long update, so that the disk need not hold all weights twice.
     """
@@ -63,14 +65,16 @@ async def update(
     # What goes may be an old version, so then its successor cannot wait for a later update.
     if early_end and sum(segment.live_pages for segment in segments) == shown_pages:
         last_id = early_end
-    adding = _add_segments(work, segments, range(entry.last_id + 1, last_id + 1), final)
+    is_erasing = is_thorough and erasing.is_due(work.catalog, segments, entry.last_id)
+    has_remains = is_erasing and erasing.has_remains(work.catalog)
+    adding = _add_segments(work, segments, range(entry.last_id + 1, last_id + 1), final, is_erasing)
+    steps: list[Awaitable[Any]] = [adding, erasing.repack(work.catalog)] if is_thorough else [adding]
     if reparse:
-        segments = await adding
+        segments, *_ = await all_of(steps)
         _refile(work, segments)
         await _learn(work, final)
     else:
-        steps: list[Awaitable[Any]] = [_learn(work, final), adding]
-        _, segments = await all_of(steps)
+        _, segments, *_ = await all_of([_learn(work, final), *steps])
     origins = sorted({origin for segment in segments for origin in segment.origins})
     entry = replace(entry, last_id=last_id, origins=origins)
     async for weighed in _weigh(work, segments, final):
@@ -79,6 +83,8 @@ async def update(
             publish(entry)
     if final:
         entry = replace(entry, names=await _names(work, entry.names, rebuild))
+    if has_remains:
+        await erasing.rewrite_catalog(work.catalog)
     return entry
 
 
@@ -95,8 +101,7 @@ def note_published(index: Path, entry: SourceEntry) -> None:
     with Catalog(source_folder(index, entry.id)) as catalog:
         # A source set to be public stays private until a crawl has succeeded, even if the manifest is lost.
         catalog.set("private", entry.private)
-        catalog.db.execute("DELETE FROM dropped")
-        catalog.commit()
+        erasing.note_published(catalog, entry)
 
 
 async def _names(work: Workspace, current: list[str], rebuild: bool) -> list[str]:
@@ -137,13 +142,13 @@ def _without(work: Workspace, segment: SegmentEntry, dropped: Ints) -> SegmentEn
 
 
 async def _add_segments(
-    work: Workspace, segments: list[SegmentEntry], new_ids: range, final: bool
+    work: Workspace, segments: list[SegmentEntry], new_ids: range, final: bool, is_erasing: bool
 ) -> list[SegmentEntry]:
     db = work.catalog.db
     is_new, bounds = "id >= ? AND id < ?", (new_ids.start, new_ids.stop)
     new_bulk = db.execute(f"SELECT coalesce(sum(bulk), 0) FROM pages WHERE {is_new}", bounds).fetchone()[0]
     cap = plan.bulk_cap(new_bulk + sum(map(plan.live_bulk, segments)))
-    rewritten = plan.to_rewrite(segments, new_bulk, cap, final=final)
+    rewritten = plan.to_rewrite(segments, new_bulk, cap, final=final, is_erasing=is_erasing)
     bulk = new_bulk + sum(map(plan.live_bulk, rewritten))
     bulk_each = bulk / plan.segment_count(bulk, cap, work.workers.count if final else 1)
 
@@ -159,7 +164,7 @@ async def _add_segments(
     keep_parts = not final and bulk_each < plan.MAX_CAP / 2
     hands = plan.deal(rows(), bulk_each)
     built = await all_of(
-        _runner(work, final)(write_body, work.folder, ids, work.selectors, keep_parts) for ids in hands
+        _runner(work, final)(write_body, work.folder, ids, work.selectors, keep_parts, is_erasing) for ids in hands
     )
     return [segment for segment in segments if segment not in rewritten] + [segment for segment in built if segment]
 

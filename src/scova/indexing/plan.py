@@ -30,8 +30,10 @@ def live_bulk(segment: SegmentEntry) -> int:
     return segment.bulk * segment.live_pages // segment.pages
 
 
-def to_rewrite(segments: Sequence[SegmentEntry], new_bulk: int, cap: int, *, final: bool) -> list[SegmentEntry]:
-    """The segments to fold into the new ones.
+def to_rewrite(
+    segments: Sequence[SegmentEntry], new_bulk: int, cap: int, *, final: bool, is_erasing: bool = False
+) -> list[SegmentEntry]:
+    """The segments to fold into the new ones. `is_erasing` takes every one that has a dead page.
 
     A small one joins when the new ones have reached half its size, so a page is rewritten a logarithmic number of
     times. At the end of a crawl, so do the small ones that it published along the way.
@@ -40,7 +42,7 @@ def to_rewrite(segments: Sequence[SegmentEntry], new_bulk: int, cap: int, *, fin
     for segment in sorted(segments, key=live_bulk):
         is_small = live_bulk(segment) < cap / 2 and segment.live_pages < MAX_SEGMENT_PAGES / 2
         is_due = live_bulk(segment) <= 2 * new_bulk or (final and not segment.settled)
-        if (is_small and is_due) or segment.live_pages < segment.pages * (1 - MAX_DEAD_SHARE):
+        if (is_small and is_due) or segment.live_pages < segment.pages * (1 if is_erasing else 1 - MAX_DEAD_SHARE):
             chosen.append(segment)
             new_bulk += live_bulk(segment)
     return chosen

@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import zstandard
 from turbohtml import Document
 
 from scova.columns.files import write_columns
@@ -37,6 +36,7 @@ from scova.pages.model import Pages
 from scova.pages.own_values import own_values
 from scova.pages.parse import Markup, parse
 from scova.store.catalogs.catalog import StoredPage
+from scova.store.catalogs.packs import Packed, pack_bodies
 from scova.store.manifest import new_file_name
 
 SPOOL_NAME = "spool"
@@ -105,7 +105,7 @@ def read_batch(
 
     outlinks = _outlinks(reading) if with_links else [("", "")] * len(batch)
     bulks = page_bulks(pages, reading.part.tokens)
-    keys, compressor = facts.url_key.view(np.int64), zstandard.ZstdCompressor(level=1)
+    keys, htmls = facts.url_key.view(np.int64), _packed(bodies, reading.heads)
     results = []
     for slot, (fetched, body, head) in enumerate(zip(batch, bodies, reading.heads, strict=True)):
         stored = StoredPage(
@@ -123,7 +123,7 @@ def read_batch(
             size=facts.numbers["size"].item(slot),
             modified=int(fetched.modified or 0),
             nosnippet=facts.nosnippet.item(slot),
-            zstd=compressor.compress(body),
+            html=htmls[slot],
         )
         text = pages.text.data[pages.page_text.item(slot) : pages.text_end.item(pages.page_elements.item(slot))]
         noindex, nofollow = "noindex" in head.robots, "nofollow" in head.robots
@@ -141,6 +141,13 @@ def read_batch(
             )
         )
     return results
+
+
+def _packed(bodies: Sequence[bytes], heads: Sequence[Head]) -> list[bytes | Packed]:
+    """A page that is unlikely to be kept stays apart, or its pack would have to be made again without it."""
+    are_apart = ["noindex" in head.robots or head.refresh is not None for head in heads]
+    packed = iter(pack_bodies([body for body, is_apart in zip(bodies, are_apart, strict=True) if not is_apart]))
+    return [body if is_apart else next(packed) for body, is_apart in zip(bodies, are_apart, strict=True)]
 
 
 def read_stored(stored: Sequence[StoredPage], selectors: Selectors) -> Part:

@@ -46,7 +46,8 @@ class Replacements:
             elif comparison and comparison.is_replaced:
                 self._held[item.url] = comparison
                 self._homes.update([item.url] if self._holder.is_home(item) else [])
-                self._job.catalog.db.execute("INSERT INTO replacements VALUES (?)", (pickle.dumps((item, page)),))
+                pickled = pickle.dumps((item, page.unpacked()))
+                self._job.catalog.db.execute("INSERT INTO replacements VALUES (?)", (pickled,))
             else:
                 settled.append((item, page))
         return settled

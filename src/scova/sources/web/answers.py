@@ -255,7 +255,8 @@ class AnswerRecorder(Visitor):
             title_and_words=comparison.title_and_words,
         )
         self.changes.add(change)
-        self.job.catalog.db.execute("REPLACE INTO temp.held VALUES (?, ?)", (old.url, pickle.dumps((known, page))))
+        pickled = pickle.dumps((known, page.unpacked()))
+        self.job.catalog.db.execute("REPLACE INTO temp.held VALUES (?, ?)", (old.url, pickled))
 
     def _count_own_links(self, known: Known) -> int:
         links = self.known.unpack_links(known.links)[0]

@@ -35,6 +35,7 @@ async def describe_files(job: Job, known: KnownUrls, spell: Speller, *, links_ch
         # Link text is gathered from the whole site, which a refresh of a few URLs must not pay for.
         files = [it for url in known.to_do(Todo.DESCRIBE) if (it := known.get(url)) and not it.digest]
         return await _store(job, known, files, {})
+    links_changed |= job.catalog.has_lost_pages()  # As by `scova remove`.
     last = ""
     while (links_changed or known.to_do(Todo.DESCRIBE)) and (urls := known.files_after(last, _FILES_PER_SCAN)):
         texts, last = _link_texts(known, spell, urls), urls[-1]

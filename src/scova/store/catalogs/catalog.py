@@ -11,19 +11,20 @@ import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass, fields
+from dataclasses import astuple, dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
-import zstandard
-
 from scova.errors import StorageError
 from scova.store.access import make_file, make_folder, make_index_folder
-from scova.store.catalogs.checksums import CHECKED_ROWS, checksum_of, facts_sql
+from scova.store.catalogs.checksums import checksum_of, facts_sql
+from scova.store.catalogs.packs import PACK_SCHEMA, Bodies, Packed, pack_bodies
 from scova.store.databases import check_sqlite, connect, error_code, stored_format
 from scova.store.manifest import FORMAT
 
 CATALOG_NAME = "catalog.sqlite"
+# Names in `meta`: the last page id of the last finished update, and a time in seconds since 1970.
+PUBLISHED_ID, ERASE_AFTER = "published id", "erase after"
 
 _LOCK_SECONDS = 30
 # With less, SQLite cannot even open a catalog for writing.
@@ -51,7 +52,7 @@ CREATE TABLE pages (
     checksum INTEGER
 );
 CREATE INDEX pages_by_family ON pages (family, url_key);
-CREATE TABLE bodies (id INTEGER PRIMARY KEY, zstd BLOB NOT NULL);
+{"; ".join(PACK_SCHEMA)};
 CREATE TABLE dropped (id INTEGER PRIMARY KEY);  -- may still be live in a published segment
 CREATE TABLE templates (
     family INTEGER PRIMARY KEY,
@@ -75,7 +76,7 @@ COMMIT;
 
 @dataclass(frozen=True)
 class StoredPage:
-    """`zstd` is its HTML, compressed: for a document, the HTML that it was converted to. `size` is the original's."""
+    """`body` is its HTML: for a document, the HTML that it was converted to. `size` is the original's."""
 
     url: str
     url_key: int
@@ -91,11 +92,15 @@ class StoredPage:
     size: int
     modified: int
     nosnippet: bool
-    zstd: bytes
+    html: bytes | Packed
 
     @property
     def body(self) -> bytes:
-        return zstandard.decompress(self.zstd)
+        return self.html if isinstance(self.html, bytes) else self.html.read()
+
+    def unpacked(self) -> "StoredPage":
+        """The same page without the others of its pack, to be kept or sent alone."""
+        return replace(self, html=self.body)
 
 
 @dataclass(frozen=True)
@@ -162,6 +167,7 @@ class Catalog:
         elif not self.path.exists():
             raise StorageError(f"the catalog {self.path} is missing; remove its source and crawl it again")
         self.db = connect(self.path, seconds=_LOCK_SECONDS, write=write)
+        self.bodies = Bodies(self.db)
         try:
             self._prepare(write)
         except BaseException:
@@ -176,7 +182,7 @@ class Catalog:
             raise StorageError(f"the catalog {self.path} is empty; remove its source and crawl it again")
         if not version:
             self.db.executescript(
-                "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL"
+                "PRAGMA page_size = 4096; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL"
             )
         elif version < FORMAT:
             from scova.store.catalogs.migrations import migrate
@@ -215,14 +221,28 @@ class Catalog:
 
     def put(self, page: StoredPage) -> None:
         """Store a page in place of any other at its URL."""
-        self.drop(page.url)
+        self.db.execute("DELETE FROM pages WHERE url = ?", (page.url,))
         (facts,) = self.db.execute(_SELECT_FACTS, vars(page)).fetchone()
-        row = self.db.execute(_INSERT, vars(page) | {"checksum": checksum_of(facts, page.zstd)}).lastrowid
-        self.db.execute("INSERT INTO bodies VALUES (?, ?)", (row, page.zstd))
+        row = self.db.execute(_INSERT, vars(page) | {"checksum": checksum_of(facts)}).lastrowid
+        self.bodies.put(row or 0, pack_bodies([page.html])[0] if isinstance(page.html, bytes) else page.html)
 
     def drop(self, url: str) -> bool:
         """Was there such a page?"""
-        return self.db.execute("DELETE FROM pages WHERE url = ?", (url,)).rowcount > 0
+        if not (row := self.db.execute("SELECT id FROM pages WHERE url = ?", (url,)).fetchone()):
+            return False
+        self.db.execute("DELETE FROM pages WHERE id = ?", row)
+        # One that this crawl stored only to find it a copy must not have its segment built twice.
+        if row[0] <= self.get(PUBLISHED_ID, 0):
+            self.erase_soon()
+        return True
+
+    def erase_soon(self) -> None:
+        """Have the next whole crawl leave nothing on the disk of the pages that are gone; see `indexing.erasing`."""
+        self.set(ERASE_AFTER, 0)
+
+    def has_lost_pages(self) -> bool:
+        """Since the last whole crawl."""
+        return bool(self.get(ERASE_AFTER) == 0)
 
     def page(self, url: str) -> StoredPage | None:
         """None for a page that is damaged, too."""
@@ -232,9 +252,15 @@ class Catalog:
         return self._sound_page("id", page_id)
 
     def _sound_page(self, key: str, value: str | int) -> StoredPage | None:
-        for page_id, checksum, facts, zstd in self.db.execute(f"{CHECKED_ROWS} WHERE {key} = ?", (value,)).fetchall():
-            if checksum == checksum_of(facts, zstd) and (row := self.db.execute(_SELECT, (page_id,)).fetchone()):
-                row += (zstd,)
+        query = f"SELECT id, checksum, {facts_sql()} FROM pages WHERE {key} = ?"
+        for page_id, checksum, facts in self.db.execute(query, (value,)).fetchall():
+            is_sound = checksum == checksum_of(facts)
+            if (
+                is_sound
+                and (body := self.bodies.get(page_id))
+                and (row := self.db.execute(_SELECT, (page_id,)).fetchone())
+            ):
+                row += (body.read(),)
                 return StoredPage(*row)
         return None
 

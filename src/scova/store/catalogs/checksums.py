@@ -1,9 +1,10 @@
-"""Is a stored page still as it was written? Its checksum covers its body and every fact that never changes."""
+"""Is a stored page still as it was written? One checksum covers every fact that never changes, and one its body."""
 
 import sqlite3
 import zlib
 from collections.abc import Iterator
 
+from scova.store.catalogs.packs import Bodies
 from scova.store.databases import table_names
 
 # A change to this needs a migration.
@@ -15,19 +16,16 @@ def facts_sql(prefix: str = "") -> str:
     return "CAST({} AS BLOB)".format(" || char(10) || ".join(f"coalesce({prefix}{fact}, '')" for fact in _FACTS))
 
 
-# The id, checksum, facts and compressed body.
-CHECKED_ROWS = f"""SELECT id, checksum, {facts_sql()}, CAST(coalesce(zstd, '') AS BLOB)
-                   FROM pages LEFT JOIN bodies USING (id)"""
-
-
-def checksum_of(facts: bytes, zstd: bytes) -> int:
+def checksum_of(facts: bytes, zstd: bytes = b"") -> int:
     return zlib.crc32(zstd, zlib.crc32(facts))
 
 
 def damaged_urls(db: sqlite3.Connection) -> Iterator[str]:
     """Reads every stored page."""
-    for page_id, checksum, facts, zstd in db.execute(CHECKED_ROWS):
-        if checksum != checksum_of(facts, zstd):
+    in_damaged_packs = set(Bodies(db).damaged())
+    query = f"SELECT id, pages.checksum, {facts_sql()}, bodies.id FROM pages LEFT JOIN bodies USING (id)"
+    for page_id, checksum, facts, body_id in db.execute(query):
+        if checksum != checksum_of(facts) or body_id is None or page_id in in_damaged_packs:
             (url,) = db.execute("SELECT CAST(url AS BLOB) FROM pages WHERE id = ?", (page_id,)).fetchone()
             yield url.decode(errors="replace")
 

@@ -5,17 +5,19 @@ To change a catalog, change the schema that new ones get, and add a step to `STE
 
 import hashlib
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
 
 import zstandard
 
-from scova.store.catalogs.checksums import CHECKED_ROWS, checksum_of
+from scova.store.catalogs.catalog import ERASE_AFTER
+from scova.store.catalogs.checksums import checksum_of, facts_sql
+from scova.store.catalogs.packs import PACK_SCHEMA, Bodies, pack_bodies
 from scova.store.catalogs.rereading import mark_to_reread
 from scova.store.databases import connect, stored_format, table_names
 
-_ROWS_AT_ONCE = 2000
+_BYTES_AT_ONCE = 16 << 20
 _LOCK_SECONDS = 3600  # Another process may be migrating the same catalog.
 
 
@@ -33,9 +35,27 @@ END"""
     )
 
 
-def _add_checksums(db: sqlite3.Connection) -> None:
-    """A page that is damaged already gets none, so it counts as damaged."""
+def _pack_bodies(db: sqlite3.Connection) -> None:
+    """Each page had a frame of its own, and no checksum. One that is damaged already gets none, and so stays so."""
     db.execute("ALTER TABLE pages ADD COLUMN checksum INTEGER")
+    db.execute("PRAGMA legacy_alter_table = ON")  # So that the trigger goes on naming `bodies`.
+    db.execute("ALTER TABLE bodies RENAME TO frames")
+    for statement in PACK_SCHEMA:
+        db.execute(statement)
+    bodies, last_id = Bodies(db), 0
+    while batch := list(_next_pages(db, last_id)):
+        sound = [(page_id, facts, html) for page_id, facts, html in batch if html is not None]
+        for (page_id, facts, _), packed in zip(sound, pack_bodies([html for _, _, html in sound]), strict=True):
+            db.execute("UPDATE pages SET checksum = ? WHERE id = ?", (checksum_of(facts), page_id))
+            bodies.put(page_id, packed)
+        last_id = batch[-1][0]
+        db.execute("DELETE FROM frames WHERE id <= ?", (last_id,))  # The next packs take their room.
+    db.execute("DROP TABLE frames")
+    db.execute("REPLACE INTO meta VALUES (?, 0)", (ERASE_AFTER,))  # The upgrade then closes the gaps.
+
+
+def _next_pages(db: sqlite3.Connection, after_id: int) -> Iterator[tuple[int, bytes, bytes | None]]:
+    """The id, facts and HTML of the next few packs' worth. The HTML of a damaged page is None."""
     # A folder or archive has the digest of each stored body; a site has those of its HTML pages.
     digest_queries = {
         "ledger": "SELECT substr(body, 1, 16) FROM ledger JOIN pages USING (url) WHERE id = ? AND state = 'kept'",
@@ -43,27 +63,25 @@ def _add_checksums(db: sqlite3.Connection) -> None:
     }
     queries = [digest_queries[table] for table in table_names(db) & digest_queries.keys()]
 
-    def is_sound(page_id: int, facts: bytes, zstd: bytes) -> bool:
-        digest = hashlib.sha256()
+    def sound_html(page_id: int, facts: bytes, zstd: bytes) -> bytes | None:
         try:
             facts.decode()
             with zstandard.ZstdDecompressor().stream_reader(zstd) as reader:
-                digest.update(body := reader.readall())
-            is_whole = len(body) == zstandard.frame_content_size(zstd)
+                html = reader.readall()
+            is_whole = len(html) == zstandard.frame_content_size(zstd)
         except (zstandard.ZstdError, UnicodeDecodeError):
-            return False
+            return None
         known = (row[0] for query in queries for row in db.execute(query, (page_id,)))
-        return is_whole and all(it in (None, digest.digest()[:16]) for it in known)
+        return html if is_whole and all(it in (None, hashlib.sha256(html).digest()[:16]) for it in known) else None
 
-    last_id = 0
-    while checksums := [
-        (checksum_of(facts, zstd) if is_sound(page_id, facts, zstd) else None, page_id)
-        for page_id, _, facts, zstd in db.execute(
-            f"{CHECKED_ROWS} WHERE id > ? ORDER BY id LIMIT ?", (last_id, _ROWS_AT_ONCE)
-        )
-    ]:
-        db.executemany("UPDATE pages SET checksum = ? WHERE id = ?", checksums)
-        last_id = checksums[-1][1]
+    rows = f"""SELECT id, {facts_sql()}, CAST(coalesce(zstd, '') AS BLOB) FROM pages LEFT JOIN frames USING (id)
+               WHERE id > ? ORDER BY id"""
+    total = 0
+    with closing(db.execute(rows, (after_id,))) as cursor:
+        for page_id, facts, zstd in cursor:
+            yield page_id, facts, (html := sound_html(page_id, facts, zstd))
+            if (total := total + len(html or b"")) >= _BYTES_AT_ONCE:
+                break
 
 
 def _reread_documents(db: sqlite3.Connection) -> None:
@@ -82,7 +100,7 @@ def _drop_doubts(db: sqlite3.Connection) -> None:
 # In order, each with the format that it leads to.
 STEPS: list[tuple[int, Callable[[sqlite3.Connection], None]]] = [
     (2, _name_the_upsert_target),
-    (2, _add_checksums),
+    (2, _pack_bodies),
     (2, _reread_documents),
     (2, _drop_doubts),
 ]

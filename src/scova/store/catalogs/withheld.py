@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterator
 from dataclasses import asdict
 
+import zstandard
+
 from scova.store.catalogs.catalog import Catalog, StoredPage
 from scova.store.catalogs.checksums import checksum_of
 
@@ -22,7 +24,7 @@ class Withheld:
         """Move the page at this URL here, if there is one."""
         if page := self._catalog.page(url):
             facts = asdict(page)
-            zstd = facts.pop("zstd")
+            zstd = zstandard.compress(facts.pop("html"))
             written = json.dumps(facts).encode()
             row = (url, written, zstd, checksum_of(written, zstd))
             self._db.execute("INSERT OR REPLACE INTO withheld VALUES (?, ?, ?, ?)", row)
@@ -33,7 +35,7 @@ class Withheld:
         row = self._db.execute("SELECT facts, zstd, checksum FROM withheld WHERE url = ?", (url,)).fetchone()
         if not row or checksum_of(row[0], row[1]) != row[2]:
             return None
-        return StoredPage(**json.loads(row[0]), zstd=row[1])
+        return StoredPage(**json.loads(row[0]), html=zstandard.decompress(row[1]))
 
     def restore(self, url: str) -> bool:
         """Make it searchable again, as it was. Was it here?"""
@@ -43,10 +45,12 @@ class Withheld:
         return page is not None
 
     def discard(self, url: str) -> None:
-        self._db.execute("DELETE FROM withheld WHERE url = ?", (url,))
+        if self._db.execute("DELETE FROM withheld WHERE url = ?", (url,)).rowcount:
+            self._catalog.erase_soon()
 
     def clear(self) -> None:
         self._db.execute("DELETE FROM withheld")
+        self._catalog.erase_soon()
 
     def __len__(self) -> int:
         return self._db.execute("SELECT count(*) FROM withheld").fetchone()[0]
