@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import scova
 from scova.search.results import Hit
@@ -39,7 +40,8 @@ class Shelf:
         (self.folder / source).mkdir(parents=True, exist_ok=True)
         for name, markup in pages.items():
             self.path(name, source).write_bytes(markup.encode() if isinstance(markup, str) else markup)
-        self.index.crawl(self.folder / source, base_url=BASE_URL)
+        with patch("scova.indexing.erasing.CHEAP_BULK", 0):  # Replaced pages stay dead, as on a large site.
+            self.index.crawl(self.folder / source, base_url=BASE_URL)
         return self
 
     def name(self, hit: Hit) -> str:
