@@ -49,9 +49,10 @@ class UrlRows:
     @staticmethod
     def of_names(table: NameTable) -> "UrlRows":
         base = unquote_to_bytes(table.base_url)
-        folders = [base + folder for folder in raw_list(table.raw_folders)]
-        is_folder = table.kind == EntryKind.FOLDER.value
-        return UrlRows(folders, table.raw_names, table.codec, table.folder, table.name, is_folder)
+        folders = [base + folder for folder in raw_list(table.spelt_folders.all_raw())]
+        is_folder = table.kind.whole() == EntryKind.FOLDER.value
+        names = table.spelt_names.all_raw()
+        return UrlRows(folders, names, table.codec, table.folder.whole(), table.name.whole(), is_folder)
 
     def under(self, places: Iterable[bytes]) -> Mask:
         """The rows in these places, and those that are one. A place may be in UTF-8 or in the table's encoding."""

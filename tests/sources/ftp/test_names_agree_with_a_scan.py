@@ -30,7 +30,7 @@ def test_substrings_are_found_wherever_they_lie_in_a_block(count):
     chance = random.Random(count)
     strings = ["".join(chance.choices("abcdefghijklmnopqrstuvwxyz.é", k=chance.randint(0, 40))) for _ in range(count)]
     table, text = Substrings.of(Strings.of(strings)), "\0".join(["", *strings, ""]).encode()
-    assert bool(table.bitmaps.size) == (count > 300)
+    assert bool(table.bitmaps.unverified.size) == (count > 300)
     for _ in range(300):
         start = chance.choice(
             [chance.randrange(len(text)), (512 * chance.randrange(999) - chance.randrange(30)) % len(text)]

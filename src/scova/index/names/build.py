@@ -9,7 +9,8 @@ import secrets
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from scova.columns.files import write_columns
+from scova.columns.files import verify_columns, write_columns
+from scova.errors import DamagedFileError
 from scova.index.names.table import build_table
 from scova.store.catalogs.catalog import Catalog
 from scova.store.catalogs.entries import Chunk, EntryState, current_chunks, read_chunk
@@ -26,9 +27,19 @@ def update_names(catalog: Catalog, folder: Path, current: Sequence[str], rebuild
     for run in _runs(chunks):
         ingredients = " ".join([state.base_url, state.codec, *(chunk.digest for chunk in run)])
         stem = f"names-{hashlib.sha256(ingredients.encode()).hexdigest()[:20]}-"
-        built = [] if rebuild else [name for name in current if name.startswith(stem) and (folder / name).exists()]
-        files += built or _write_tables(Entries.join([read_chunk(catalog, it) for it in run]), state, folder, stem)
+        built = [name for name in current if name.startswith(stem)]
+        if rebuild or not built or not all(_is_sound(folder / name) for name in built):
+            built = _write_tables(Entries.join([read_chunk(catalog, it) for it in run]), state, folder, stem)
+        files += built
     return files
+
+
+def _is_sound(path: Path) -> bool:
+    try:
+        verify_columns(path)
+    except DamagedFileError:
+        return False
+    return True
 
 
 def _runs(chunks: Sequence[Chunk]) -> Iterator[list[Chunk]]:

@@ -60,12 +60,15 @@ def fitting(strings: Substrings, glob: bytes, among: Ints | None = None) -> Ints
 
 def _occurrences(strings: Substrings, head: bytes, rest: bytes, among: Ints | None) -> tuple[Ints, Ints]:
     """Where a run starts and ends, at least in these strings."""
-    starts = strings.starts[:-1] - np.int32(1) if head == b"\0" else strings.find(head, among)
+    if head == b"\0":
+        starts, text = strings.starts[:-1] - np.int32(1), strings.text
+    else:
+        starts, text = strings.find(head, among), strings.found_text
     ends = starts + np.int32(len(head))
     for wanted in rest:
         if not len(starts):
             break
-        found = strings.text.take(ends)
+        found = text.take(ends)
         widths = _WIDTHS.take(found) if wanted == ONE[0] else found == wanted
         ends += widths
         if not widths.all():

@@ -27,7 +27,7 @@ def near_words(names: Substrings, word: str, edits: int, among: Mask | None = No
     counts: Counter[str] = Counter()
     for piece, step in ((word[:half], 1), (swapped, 1), (word[half:], -1)):
         runs = _runs(
-            names.text,
+            names.found_text,
             places_in(names, piece.encode(), among),
             len(piece.encode()),
             step,

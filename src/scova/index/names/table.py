@@ -1,21 +1,24 @@
 """How are up to a few million entries laid out for search by name?
 
-Each distinct name and folder is stored once, as the server has it and folded. Entries are rows that point to them,
-in the order of their names, so that a name's entries are one range.
+Each distinct name and folder is stored once. Entries are rows that point to them, in the order of their names, so that
+a name's entries are one range. All but the bitmaps and the strings' starts are compressed.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
+from scova.columns.blocked import Blocked
 from scova.columns.files import map_columns
 from scova.columns.spans import group, intern_keys, intern_pairs, mix, offsets_of, ranges
 from scova.columns.strings import Strings
 from scova.columns.types import Ints, Keys
+from scova.index.names.spellings import SpeltStrings
 from scova.index.names.substrings import Substrings
-from scova.store.catalogs.entry_columns import UNKNOWN, Entries, EntryKind, readable
+from scova.store.catalogs.entry_columns import DAY_SECONDS, UNKNOWN, Entries, EntryKind, readable
 from scova.text.fold import fold_text
 
 NO_TIME = 2**32 - 1
@@ -32,20 +35,26 @@ class NameTable:
     codec: str
     holds_pages: bool  # a crawled folder's HTML files, which have a table of their own
     holds_documents: bool
-    raw_names: Strings
-    raw_folders: Strings
-    names: Substrings
-    folders: Substrings
+    spelt_names: SpeltStrings
+    spelt_folders: SpeltStrings
     # For each name:
-    first_entry: Ints  # and one past the last
-    type: Ints  # a place in type_keys
+    first_entry: Blocked  # and one past the last
+    type: Blocked  # a place in type_keys
     type_keys: Keys  # an extension's bytes as a little-endian number; 0 for none
     # For each entry:
-    name: Ints
-    folder: Ints
-    size: Ints
-    modified: Ints  # NO_TIME if unknown
-    kind: Ints
+    name: Blocked
+    folder: Blocked
+    size: Blocked
+    modified: Blocked  # NO_TIME if unknown
+    kind: Blocked
+
+    @cached_property
+    def names(self) -> Substrings:
+        return self.spelt_names.folded
+
+    @cached_property
+    def folders(self) -> Substrings:
+        return self.spelt_folders.folded
 
     def __len__(self) -> int:
         return len(self.kind)
@@ -83,23 +92,23 @@ def build_table(entries: Entries, base_url: str, codec: str) -> NameTable:
     type_keys = np.concatenate([_extensions(slab) for slab in _slabs(folded)])
     types, first_types = intern_keys(mix(type_keys.copy()))
     size, modified, kind = entries.size.take(order), entries.modified.take(order), entries.kind.take(order)
+    modified = np.where((modified == UNKNOWN) | (modified > NO_TIME), NO_TIME, modified).astype(np.uint32)
+    first_entry = offsets_of(np.bincount(name, minlength=len(raw_names))).astype(np.int32)
     return NameTable(
         base_url=base_url,
         codec=codec,
         holds_pages=bool((kind == EntryKind.PAGE).any()),
         holds_documents=bool((kind == EntryKind.DOCUMENT).any()),
-        raw_names=raw_names,
-        raw_folders=raw_folders,
-        names=Substrings.of(folded),
-        folders=Substrings.of(_folded(raw_folders, codec)),
-        first_entry=offsets_of(np.bincount(name, minlength=len(raw_names))).astype(np.int32),
-        type=types.astype(np.min_scalar_type(len(first_types))),
+        spelt_names=SpeltStrings.of(raw_names, folded),
+        spelt_folders=SpeltStrings.of(raw_folders, _folded(raw_folders, codec)),
+        first_entry=Blocked.of(first_entry, as_steps=True),
+        type=Blocked.of(types.astype(np.min_scalar_type(len(first_types)))),
         type_keys=type_keys[first_types],
-        name=name,
-        folder=folder,
-        size=size.astype(np.int32) if size.max() < 2**31 else size,
-        modified=np.where((modified == UNKNOWN) | (modified > NO_TIME), NO_TIME, modified).astype(np.uint32),
-        kind=kind,
+        name=Blocked.of(name, as_steps=True),
+        folder=Blocked.of(folder, as_steps=True),
+        size=Blocked.of(size.astype(np.int32) if size.max() < 2**31 else size),
+        modified=Blocked.of(modified, unit=DAY_SECONDS),
+        kind=Blocked.of(kind),
     )
 
 

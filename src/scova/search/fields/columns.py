@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from scova.columns.blocked import Blocked
 from scova.columns.spans import offsets_of, ranges
 from scova.columns.strings import Labels
 from scova.columns.types import Ints, Mask
@@ -57,7 +58,7 @@ class Column:
 class LabelColumn(Column):
     """Row `i` is `names[codes[i]]`, and unknown if that is empty."""
 
-    def __init__(self, codes: Ints, names: list[str]) -> None:
+    def __init__(self, codes: Ints | Blocked, names: list[str]) -> None:
         self._codes, self._names = codes, names
 
     def among(self, labels: frozenset[str], rows: Ints | None) -> Passes:
@@ -148,7 +149,7 @@ class LabelsColumn(Column):
 
 
 class NumberColumn(Column):
-    def __init__(self, values: Ints, unknown: int) -> None:
+    def __init__(self, values: Ints | Blocked, unknown: int) -> None:
         self.values, self._unknown = values, unknown
         # `unknown` lies above or below every known value, so leaving it out of a range costs no pass over the rows.
         self._known = (unknown + 1, UNBOUNDED + 1) if unknown < 0 else (-UNBOUNDED, unknown)
@@ -209,8 +210,10 @@ def unknown_columns() -> dict[str, Column]:
     return defaultdict[str, Column](lambda: SameLabel(""), numbers)
 
 
-def at_rows(column: Ints, rows: Ints | None) -> Ints:
-    return column if rows is None else column.take(rows)
+def at_rows(column: Ints | Blocked, rows: Ints | None) -> Ints:
+    if rows is None:
+        return column.whole() if isinstance(column, Blocked) else column
+    return column.take(rows)
 
 
 def keys_descend(query: Query) -> bool:

@@ -1,6 +1,7 @@
 """What is known of a file, folder or link, and how are many of them packed into one chunk?
 
 A chunk is one zstd frame: the entry count and the bytes of the two string tables (3 x u64), then each column in turn.
+Numbers lie in planes, and folder numbers are stored as steps.
 """
 
 import struct
@@ -13,9 +14,10 @@ from urllib.parse import quote
 import numpy as np
 import zstandard
 
+from scova.columns.blocked import from_planes, to_planes
 from scova.columns.spans import join_shifted
 from scova.columns.strings import Strings
-from scova.columns.types import Ints, Mask
+from scova.columns.types import Bytes, Ints, Mask
 
 
 class EntryKind(IntEnum):
@@ -28,6 +30,7 @@ class EntryKind(IntEnum):
 
 
 UNKNOWN = -1
+DAY_SECONDS = 86400
 # A name as the server has it, a kind, a size, and a time in seconds since 1970 UTC. The last two may be UNKNOWN.
 Entry: TypeAlias = tuple[bytes, int, int, int]
 
@@ -88,19 +91,33 @@ class Entries:
 
     def pack(self) -> bytes:
         header = _HEADER.pack(len(self), len(self.folders.data), len(self.names.data))
-        numbers = [np.asarray(self.size, "<i8"), np.asarray(self.modified, "<i8"), np.asarray(self.folder, "<i4")]
-        columns = [*numbers, self.kind, self.folders.data, self.names.data]
-        compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
-        return compressor.compress(b"".join([header, *(column.data for column in columns)]))
+        numbers = [
+            to_planes(np.asarray(self.size, "<i8")),
+            to_planes(np.asarray(self.modified, "<i8"), DAY_SECONDS),
+            to_planes(np.diff(self.folder, prepend=0).astype("<i4")),
+        ]
+        texts = [self.kind.data, self.folders.data.data, self.names.data.data]
+        return zstandard.ZstdCompressor(level=3, write_checksum=True).compress(b"".join([header, *numbers, *texts]))
 
     @staticmethod
     def unpack(chunk: bytes) -> "Entries":
-        data = zstandard.decompress(chunk)
-        count, folder_bytes, name_bytes = _HEADER.unpack_from(data)
-        ends = np.cumsum([8 * count, 8 * count, 4 * count, count, folder_bytes, name_bytes])
-        size, modified, folder, kind, folders, names, _ = np.split(np.frombuffer(data, np.uint8)[_HEADER.size :], ends)
-        numbers = folder.view("<i4"), size.view("<i8"), modified.view("<i8")
-        return Entries(Strings.split(folders), Strings.split(names), *numbers, kind)
+        size, modified, steps, kind, folders, names = chunk_columns(chunk, (8, 16, 4, 1))
+        return Entries(
+            Strings.split(folders),
+            Strings.split(names),
+            from_planes(steps.data, np.dtype("<i4")).cumsum(dtype=np.int32),
+            from_planes(size.data, np.dtype("<i8")),
+            from_planes(modified.data, np.dtype("<i8"), DAY_SECONDS),
+            kind,
+        )
+
+
+def chunk_columns(chunk: bytes, entry_bytes: Sequence[int]) -> list[Bytes]:
+    """The columns that take so many bytes for each entry, and then the two string tables."""
+    data = zstandard.decompress(chunk)
+    count, *text_bytes = _HEADER.unpack_from(data)
+    ends = np.cumsum([*(count * width for width in entry_bytes), *text_bytes])
+    return np.split(np.frombuffer(data, np.uint8)[_HEADER.size :], ends)[:-1]
 
 
 def raw_strings(strings: Iterable[bytes]) -> Strings:
@@ -109,10 +126,6 @@ def raw_strings(strings: Iterable[bytes]) -> Strings:
 
 def raw_list(strings: Strings) -> list[bytes]:
     return strings.data.tobytes().split(b"\0")[:-1]
-
-
-def raw_item(strings: Strings, number: int) -> bytes:
-    return strings.data.data[strings.offsets.item(number) : strings.offsets.item(number + 1) - 1].tobytes()
 
 
 def entry_url(base_url: str, path: bytes) -> str:

@@ -6,13 +6,15 @@ To change a catalog, change the schema that new ones get, and add a step to `STE
 import hashlib
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import zstandard
 
+from scova.columns.strings import Strings
 from scova.store.catalogs.catalog import ERASE_AFTER
 from scova.store.catalogs.checksums import checksum_of, facts_sql
+from scova.store.catalogs.entry_columns import Entries, chunk_columns
 from scova.store.catalogs.packs import PACK_SCHEMA, Bodies, pack_bodies
 from scova.store.catalogs.rereading import mark_to_reread
 from scova.store.databases import connect, stored_format, table_names
@@ -84,6 +86,20 @@ def _next_pages(db: sqlite3.Connection, after_id: int) -> Iterator[tuple[int, by
                 break
 
 
+def _pack_entries(db: sqlite3.Connection) -> None:
+    """A chunk's numbers lay one after another. One that is damaged stays as it is, to be named."""
+    if "entry_chunks" not in table_names(db):
+        return
+    for (chunk_id,) in db.execute("SELECT id FROM entry_chunks").fetchall():
+        (old,) = db.execute("SELECT CAST(data AS BLOB) FROM entry_chunks WHERE id = ?", (chunk_id,)).fetchone()
+        with suppress(zstandard.ZstdError):
+            size, modified, folder, kind, *texts = chunk_columns(old, (8, 8, 4, 1))
+            folders, names = map(Strings.split, texts)
+            data = Entries(folders, names, folder.view("<i4"), size.view("<i8"), modified.view("<i8"), kind).pack()
+            row = data, hashlib.sha256(data).hexdigest(), chunk_id
+            db.execute("UPDATE entry_chunks SET data = ?, digest = ? WHERE id = ?", row)
+
+
 def _reread_documents(db: sqlite3.Connection) -> None:
     """Their stored text may include what they hide, such as speaker's notes, hidden rows and Markdown drafts."""
     documents = "SELECT url FROM pages WHERE kind = 'document' AND checksum NOT NULL"
@@ -101,6 +117,7 @@ def _drop_doubts(db: sqlite3.Connection) -> None:
 STEPS: list[tuple[int, Callable[[sqlite3.Connection], None]]] = [
     (2, _name_the_upsert_target),
     (2, _pack_bodies),
+    (2, _pack_entries),
     (2, _reread_documents),
     (2, _drop_doubts),
 ]

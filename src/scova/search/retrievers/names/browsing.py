@@ -11,7 +11,7 @@ from scova.index.snapshot import Snapshot
 from scova.search.results import Hit
 from scova.search.retrievers.names.columns import first_by_name
 from scova.search.retrievers.names.tables import SourceTable, source_tables_of
-from scova.store.catalogs.entry_columns import EntryKind, entry_url, raw_item, readable
+from scova.store.catalogs.entry_columns import EntryKind, entry_url, readable
 from scova.store.privacy.addresses import address_of
 from scova.text.fold import fold_text
 
@@ -79,23 +79,23 @@ def _entries_in(source_table: SourceTable, path: bytes) -> Ints:
     table = source_table.table
     needle = f"\0{fold_text(readable(path, table.codec))}\0".encode(errors="replace")
     for number in table.folders.owners(table.folders.find(needle) + np.int32(1)).tolist():
-        if raw_item(table.raw_folders, number) == path:
-            entries = np.flatnonzero(table.folder == number)
+        if table.spelt_folders.raw(number) == path:
+            entries = np.flatnonzero(table.folder.whole() == number)
             return entries if source_table.shown is None else entries[source_table.shown[entries]]
     return np.empty(0, np.int64)
 
 
 def _has_folder(source_table: SourceTable, parent: bytes, name: bytes) -> bool:
     entries = _entries_in(source_table, parent)
-    folders = entries[source_table.table.kind[entries] == EntryKind.FOLDER.value]
+    folders = entries[source_table.table.kind.take(entries) == EntryKind.FOLDER.value]
     return any(source_table.raw_path(entry)[1] == name for entry in folders.tolist())
 
 
 def _first_rows(source_table: SourceTable, entries: Ints, count: int) -> list[tuple[bool, str, SourceTable, int]]:
     table, rows = source_table.table, []
     for is_file in (False, True):
-        some = entries[(table.kind[entries] != EntryKind.FOLDER.value) == is_file]
-        some = some[first_by_name(table.names, table.name[some], count)]
-        names = table.names.take(table.name[some])
+        some = entries[(table.kind.take(entries) != EntryKind.FOLDER.value) == is_file]
+        some = some[first_by_name(table.names, table.name.take(some), count)]
+        names = table.names.take(table.name.take(some))
         rows += [(is_file, name, source_table, entry) for name, entry in zip(names, some.tolist(), strict=True)]
     return rows

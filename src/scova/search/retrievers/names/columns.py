@@ -9,11 +9,10 @@ from scova.columns.types import Ints, Mask
 from scova.index.names.substrings import Substrings
 from scova.index.names.table import MAX_TYPE_BYTES, NO_TIME, NameTable, type_key, type_name
 from scova.search.fields.columns import Column, LabelColumn, NumberColumn, SameLabel, at_rows, unknown_columns
-from scova.store.catalogs.entry_columns import UNKNOWN, EntryKind
+from scova.store.catalogs.entry_columns import DAY_SECONDS, UNKNOWN, EntryKind
 
 KIND_NAMES = [kind.name.lower() for kind in EntryKind]
 
-_DAY_SECONDS = np.uint32(86400)
 _FIRST_YEAR = 1970
 # In days since 1970, for every year that 32 bits of seconds reach.
 _YEAR_STARTS = np.arange("1970", "2108", dtype="datetime64[Y]").astype("datetime64[D]").astype(np.int64)
@@ -43,7 +42,7 @@ class _Extensions(Column):
         # Only short and plain extensions have a key; `tar.gz` is sought in the names themselves.
         keyed = {it for it in labels if it.isascii() and it.isalnum() and len(it) <= MAX_TYPE_BYTES}
         wanted_types = np.isin(table.type_keys, np.array([type_key(it.encode()) for it in keyed], np.uint64))
-        wanted_names = wanted_types.take(table.type)
+        wanted_names = wanted_types.take(table.type.whole())
         for extension in labels - keyed:
             wanted_names |= table.names.hold(f".{extension}\0".encode(errors="replace"), np.arange(len(wanted_names)))
         is_file = at_rows(table.kind, rows) != EntryKind.FOLDER.value
@@ -67,7 +66,7 @@ class _Times(NumberColumn):
     def counts(self, rows: Ints) -> dict[str, int]:
         """By year. Summing days is much quicker than working out the year of each of a million files."""
         times = self.values.take(rows)
-        by_day = np.bincount(times[times != NO_TIME] // _DAY_SECONDS, minlength=_YEAR_STARTS[-1] + 1)
+        by_day = np.bincount(times[times != NO_TIME] // DAY_SECONDS, minlength=_YEAR_STARTS[-1] + 1)
         by_year = np.add.reduceat(by_day, _YEAR_STARTS).tolist()
         return {str(year): count for year, count in enumerate(by_year, _FIRST_YEAR) if count}
 
@@ -87,7 +86,8 @@ class _Names(Column):
 
 def first_by_name(strings: Substrings, numbers: Ints, count: int, reverse: bool = False) -> Ints:
     """As `least`, for these strings. They are compared eight bytes at a time, and only while they tie."""
-    words = np.ndarray(len(strings.text) - 7, ">u8", strings.text, strides=(1,))
+    strings.read(numbers)
+    words = np.ndarray(len(strings.found_text) - 7, ">u8", strings.found_text, strides=(1,))
     places, chosen = np.arange(len(numbers)), []
     starts, ends = strings.starts.take(numbers).astype(np.int64), strings.starts.take(numbers + 1)
     while len(places) > count and (starts < ends).any():

@@ -169,8 +169,8 @@ def _twins(snapshot: Snapshot) -> Callable[[SourceTable], Ints]:
     @cache
     def of_table(source_table: SourceTable) -> Ints:
         table, base = source_table.table, unquote_to_bytes(source_table.table.base_url)
-        folders, names = raw_list(table.raw_folders), raw_list(table.raw_names)
-        rows = zip(table.folder.tolist(), table.name.tolist(), strict=True)
+        folders, names = raw_list(table.spelt_folders.all_raw()), raw_list(table.spelt_names.all_raw())
+        rows = zip(table.folder.whole().tolist(), table.name.whole().tolist(), strict=True)
         return np.array(
             [pages.get((source_table.source_id, base + folders[folder] + names[name]), -1) for folder, name in rows]
         )

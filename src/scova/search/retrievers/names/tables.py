@@ -1,7 +1,7 @@
 """Which name tables does a snapshot hold, and how is one of their entries shown?"""
 
 from collections.abc import Mapping
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from urllib.parse import unquote, unquote_to_bytes
 
 import numpy as np
@@ -16,7 +16,7 @@ from scova.search.boosts import Boosts, boosts_of
 from scova.search.fields.columns import Column
 from scova.search.results import Hit
 from scova.search.retrievers.names.columns import KIND_NAMES, columns_of
-from scova.store.catalogs.entry_columns import UNKNOWN, EntryKind, entry_url, raw_item, raw_list, readable
+from scova.store.catalogs.entry_columns import UNKNOWN, EntryKind, entry_url, readable
 from scova.text.fold import fold_text
 
 
@@ -52,7 +52,7 @@ class SourceTable:
         if self.searched is None:
             return None
         marked = np.zeros(len(self.table.names), np.bool_)
-        marked[self.table.name[self.searched]] = True
+        marked[self.table.name.whole()[self.searched]] = True
         return marked
 
     @cached_property
@@ -82,7 +82,7 @@ class SourceTable:
     def raw_path(self, entry: int) -> tuple[bytes, bytes]:
         """Its folder and its name."""
         table = self.table
-        return raw_item(table.raw_folders, table.folder.item(entry)), raw_item(table.raw_names, table.name.item(entry))
+        return table.spelt_folders.raw(table.folder.item(entry)), table.spelt_names.raw(table.name.item(entry))
 
     def hit(self, entry: int) -> Hit:
         """Its title is its name, and its snippet its path."""
@@ -113,10 +113,9 @@ class SourceTable:
 def _urls(table: NameTable, entries: Ints) -> list[str]:
     """Unquoted. That of a folder ends in a slash."""
     base = unquote_to_bytes(table.base_url)
-    folders, names = table.raw_folders.take(table.folder[entries]), table.raw_names.take(table.name[entries])
-    rows = zip(
-        raw_list(folders), raw_list(names), (table.kind[entries] == EntryKind.FOLDER.value).tolist(), strict=True
-    )
+    folders = map(cache(table.spelt_folders.raw), table.folder.take(entries).tolist())
+    names = map(table.spelt_names.raw, table.name.take(entries).tolist())
+    rows = zip(folders, names, (table.kind.take(entries) == EntryKind.FOLDER.value).tolist(), strict=True)
     return [readable(base + folder + name, table.codec) + "/" * is_folder for folder, name, is_folder in rows]
 
 

@@ -102,7 +102,8 @@ def _by_needle(names: Substrings, needle: bytes, is_chinese: bool) -> Named:
     places = names.find(needle)
     if not len(places):
         return _NONE
-    before, after = _CLASSES.take(names.text.take(places - 1)), _CLASSES.take(names.text[len(needle) :].take(places))
+    text = names.found_text
+    before, after = _CLASSES.take(text.take(places - 1)), _CLASSES.take(text[len(needle) :].take(places))
     quality = _QUALITIES[is_chinese][_CLASSES[needle[0]], _CLASSES[needle[-1]]].take(before * np.uint8(6) + after)
     numbers, quality = _best_of_each(names.owners(places), quality)
     return Named(numbers, quality + _share(names, numbers, len(needle)))
