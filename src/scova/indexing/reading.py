@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -214,16 +215,17 @@ def _outlinks(reading: _Reading) -> list[tuple[str, str]]:
     pages, links = reading.part.pages, reading.links
     is_web = np.array([target.startswith("http") for target in links.targets], np.bool_)
     is_worded = np.array([not target.endswith((".html", ".htm", "/")) for target in links.targets], np.bool_)
+    followed = links_to_follow(pages, reading.attributes, links)
+    followed = followed[is_web.take(links.target.take(followed))]
+    targets = links.target.take(followed)
+    urls, texts = np.array(links.targets, object).take(targets).tolist(), [""] * len(followed)
+    worded = np.flatnonzero(is_worded.take(targets))
+    for place, element in zip(worded.tolist(), links.element[followed[worded]].tolist(), strict=True):
+        text = pages.text.data[pages.text_start.item(element) : pages.text_end.item(element)]
+        texts[place] = str(text[:_MAX_LINK_TEXT_BYTES], "utf-8", "ignore").replace("\n", " ").strip()
     outlinks = []
-    further = further_links(pages, [head.base for head in reading.heads])
-    for own, more in zip(links_to_follow(pages, reading.attributes, links), further, strict=True):
-        own = own[is_web[links.target[own]]]
-        targets, texts = links.target[own], [""] * len(own)
-        for place in np.flatnonzero(is_worded[targets]).tolist():
-            element = links.element.item(own[place])
-            text = pages.text.data[pages.text_start.item(element) : pages.text_end.item(element)]
-            texts[place] = str(text[:_MAX_LINK_TEXT_BYTES], "utf-8", "ignore").replace("\n", " ").strip()
-        urls = list(map(links.targets.__getitem__, targets.tolist()))
-        urls = list(dict.fromkeys(urls + more)) if more else urls
-        outlinks.append(("\n".join(urls), "\n".join(texts + [""] * (len(urls) - len(texts)))))
+    bounds = pairwise(links.page.take(followed).searchsorted(np.arange(len(pages) + 1)).tolist())
+    for (start, end), more in zip(bounds, further_links(pages, [head.base for head in reading.heads]), strict=True):
+        own = list(dict.fromkeys(urls[start:end] + more)) if more else urls[start:end]
+        outlinks.append(("\n".join(own), "\n".join(texts[start:end] + [""] * (len(own) - (end - start)))))
     return outlinks

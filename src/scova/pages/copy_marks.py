@@ -64,6 +64,7 @@ _FILE_NAME = re.compile(
 _MAX_NAME_CHARACTERS = 255
 
 
+@lru_cache(maxsize=1)  # A page that is being stored is asked about twice.
 def copy_marks(url: str) -> CopyMarks:
     path, _, query = url.partition("://")[2].partition("?")
     folder, _, name = path.rpartition("/")

@@ -84,16 +84,17 @@ def resolve_references(
     return targets.codes[1:].take(pair) - 1, targets.names[1:]
 
 
-def links_to_follow(pages: Pages, attributes: AttributeTable, links: Links) -> list[Ints]:
-    """Per page: its first link to each target, leaving out `rel=nofollow`."""
+def links_to_follow(pages: Pages, attributes: AttributeTable, links: Links) -> Ints:
+    """Each page's first link to each target, in order, leaving out `rel=nofollow`."""
     relations = attributes.named("rel")
     values = Strings.from_spans(pages.openings.data, relations.start, relations.end).tolist()
     refused = np.zeros(len(pages.openings), np.bool_)
     refused[relations.owner] = ["nofollow" in value.lower().split() for value in values]
     allowed = np.flatnonzero(~refused[pages.opening[links.element]])
     firsts = allowed[intern_pairs(links.page[allowed], links.target[allowed])[1]]
-    by_page = np.split(firsts, links.page[firsts].searchsorted(np.arange(1, len(pages))))
-    return [own[:MAX_LINKS_PER_PAGE] for own in by_page]
+    page = links.page.take(firsts)
+    rank_in_page = np.arange(len(firsts)) - page.searchsorted(np.arange(len(pages))).take(page)
+    return firsts[rank_in_page < MAX_LINKS_PER_PAGE]
 
 
 def _references(pages: Pages, attributes: AttributeTable) -> tuple[list[str], Ints]:

@@ -80,7 +80,7 @@ class BlockingWorker(_WorkerProcess):
             self.process.stdin.write(packed_call)
             self.process.stdin.flush()
             return read_reply(self.process.stdout)
-        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+        except (OSError, EOFError, ValueError, MemoryError, pickle.UnpicklingError):
             return RAISED, WorkerDiedError(f"{self._describe_end()}; if memory ran out, free some and try again")
 
     def close(self) -> None:

@@ -1,12 +1,15 @@
 """How is a function run in one of a pool of processes, which can be killed?"""
 
 import asyncio
+import threading
+import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from queue import LifoQueue
 from typing import Self, TypeVar
 
 from scova.cores import usable_cores
-from scova.processes.messages import RETURNED, pack_call
+from scova.processes.messages import RAISED, RETURNED, Call, Reply, pack_call
 from scova.processes.parent import BlockingWorker
 from scova.processes.parent import WorkerDiedError as WorkerDiedError
 
@@ -22,20 +25,38 @@ class WorkerTimeoutError(WorkerDiedError):
     """It was stopped, so another try would take as long."""
 
 
-class Workers:
-    """A pool for one event loop. Processes start when first needed, and a dead one is replaced.
+class _Turn:
+    """What the thread that makes a call shares with those that may stop it. `worker` is set while the call is in it."""
 
-    `yielding` ones give way to other processes, so that the one that feeds them answers the network promptly.
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.worker: BlockingWorker | None = None
+        self.is_stopped = False
+
+    def stop(self) -> None:
+        with self.lock:
+            self.is_stopped = True
+            if self.worker:
+                self.worker.close()
+
+
+class Workers:
+    """A pool whose processes start when first needed. A dead one is replaced.
+
+    Threads hand out the calls, in order, so a worker never waits for a busy event loop. `yielding` workers give way to
+    other processes, so that the one that feeds them answers the network promptly.
     """
 
     def __init__(self, count: int | None = None, *, yielding: bool = False) -> None:
         self._niceness = _NICENESS if yielding else 0
         self.count = count or min(usable_cores(), MAX_WORKERS)
-        self._turns = asyncio.Semaphore(self.count)
-        self._spare_turns = asyncio.Semaphore(max(1, self.count - 1))
-        self._idle: list[BlockingWorker] = []
-        self._all: set[BlockingWorker] = set()
         self._threads = ThreadPoolExecutor(self.count, "scova-worker")
+        self._spare_turns = asyncio.Semaphore(max(1, self.count - 1))
+        # A worker is idle only once it has done its imports, since a busy one is often free sooner than that.
+        self._idle: LifoQueue[BlockingWorker] = LifoQueue()
+        # One that has died keeps its place, among the idle too, until a call replaces it.
+        self._all: set[BlockingWorker] = set()
+        self._awaited_calls = 0
 
     def __enter__(self) -> Self:
         return self
@@ -46,31 +67,25 @@ class Workers:
     def prepare(self, count: int, module: str = "scova.indexing.building") -> None:
         """Have this many processes import `module` now, while the caller gets their first tasks ready."""
         while len(self._all) < min(count, self.count):
-            self._idle.insert(0, BlockingWorker(module, niceness=self._niceness))  # The older is ready sooner.
-            self._all.add(self._idle[0])
+            threading.Thread(target=self._await_imports, args=[self._start(module)], daemon=True).start()
 
     def close(self) -> None:
-        for worker in list(self._all):
-            self._discard(worker)
-        self._idle.clear()
+        """Call this when no `run` is being awaited."""
+        for worker in self._all:
+            worker.close()
         self._threads.shutdown()
 
     async def run(self, function: Callable[..., Result], *arguments: object, seconds: float | None = None) -> Result:
         """Call a module-level function, and raise what it raises. Cancelling the call, or `seconds`, kills it."""
-        async with self._turns:
-            task = pack_call((function, arguments))  # Only now, as it is a second copy.
-            worker = self._take()
-            try:
-                async with asyncio.timeout(seconds):
-                    kind, value = await asyncio.wrap_future(self._threads.submit(worker.call, task))
-            except TimeoutError:
-                self._discard(worker)
-                raise WorkerTimeoutError(f"it was stopped after {seconds:g} seconds") from None
-            except BaseException:
-                self._discard(worker)
-                raise
-            self._idle.append(worker)
-        await asyncio.sleep(0)  # The worker gets its next call before our caller spends time on this result.
+        turn = _Turn()
+        self._awaited_calls += 1
+        try:
+            self.prepare(self._awaited_calls, function.__module__)
+            reply = self._threads.submit(self._call, turn, (function, arguments), seconds)
+            kind, value = await asyncio.wrap_future(reply)
+        finally:
+            self._awaited_calls -= 1
+            turn.stop()
         if kind == RETURNED:
             return value
         try:
@@ -83,16 +98,38 @@ class Workers:
         async with self._spare_turns:
             return await self.run(function, *arguments)
 
-    def _take(self) -> BlockingWorker:
-        while self._idle:
-            worker = self._idle.pop()
-            if worker.process.poll() is None:
-                return worker
-            self._discard(worker)
-        worker = BlockingWorker(niceness=self._niceness)
+    def _call(self, turn: _Turn, call: Call, seconds: float | None) -> Reply:
+        packed = pack_call(call)  # Only now, as it is a second copy.
+        worker, timer = self._idle.get(), threading.Timer(seconds or 0, turn.stop)
+        try:
+            with turn.lock:
+                if turn.is_stopped:
+                    raise CancelledError
+                turn.worker = worker = worker if worker.process.poll() is None else self._replace(worker)
+            began = time.monotonic()
+            if seconds is not None:
+                timer.start()
+            reply = worker.call(packed)
+        finally:
+            timer.cancel()
+            with turn.lock:
+                turn.worker = None
+            self._idle.put(worker)
+        if seconds is not None and (turn.is_stopped or time.monotonic() - began > seconds):
+            return RAISED, WorkerTimeoutError(f"it was stopped after {seconds:g} seconds")
+        return reply
+
+    def _start(self, *modules: str) -> BlockingWorker:
+        worker = BlockingWorker(*modules, niceness=self._niceness)
         self._all.add(worker)
         return worker
 
-    def _discard(self, worker: BlockingWorker) -> None:
-        self._all.discard(worker)
-        worker.close()
+    def _await_imports(self, worker: BlockingWorker) -> None:
+        worker.call(pack_call((int, ())))  # Any call is answered only after them.
+        self._idle.put(worker)
+
+    def _replace(self, dead: BlockingWorker) -> BlockingWorker:
+        dead.close()
+        worker = self._start()
+        self._all.remove(dead)
+        return worker

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scova.columns.runs import run_starts
-from scova.columns.spans import offsets_of, owners_of
+from scova.columns.spans import count_before, offsets_of, owners_of
 from scova.columns.types import Bytes, Ints, Mask
 from scova.index.parsed.tokens import Tokens
 from scova.index.postings.roles import KIND, ROLES, Role
@@ -42,10 +42,11 @@ def said(roles: Bytes) -> Mask:
 
 
 def find_chunks(tokens: Tokens, roles: Bytes) -> Chunks:
-    positions = np.flatnonzero(said(roles)).astype(np.int32)
+    is_said = said(roles)
+    positions = np.flatnonzero(is_said).astype(np.int32)
     # From here on, a start or an end counts those positions alone.
-    page_bounds = positions.searchsorted(tokens.page_tokens)
-    starts, heading_ends = _sections(tokens, roles, positions, page_bounds)
+    page_bounds = count_before(is_said, tokens.page_tokens)
+    starts, heading_ends = _sections(roles, positions, count_before(is_said, tokens.block_tokens), page_bounds)
     lengths = np.diff(starts, append=len(positions))
     shares = np.maximum(np.rint(lengths / CHUNK_WORDS), 1).astype(np.int64)
     section = owners_of(first_shares := offsets_of(shares))
@@ -63,10 +64,9 @@ def find_chunks(tokens: Tokens, roles: Bytes) -> Chunks:
     )
 
 
-def _sections(tokens: Tokens, roles: Bytes, positions: Ints, page_bounds: Ints) -> tuple[Ints, Ints]:
+def _sections(roles: Bytes, positions: Ints, block_bounds: Ints, page_bounds: Ints) -> tuple[Ints, Ints]:
     """Where each section starts, and where the headings that open it end."""
-    block_starts = positions.searchsorted(tokens.block_tokens)
-    block_starts = block_starts[:-1][np.diff(block_starts) > 0]
+    block_starts = block_bounds[:-1][np.diff(block_bounds) > 0]
     page = page_bounds.searchsorted(block_starts, "right") - 1
     words_before = block_starts - page_bounds[page]
     is_heading = _IS_HEADING.take(roles[positions[block_starts]])
