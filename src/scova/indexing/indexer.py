@@ -88,6 +88,12 @@ async def update(
     return entry
 
 
+async def with_current_names(work: Workspace, entry: SourceEntry) -> SourceEntry:
+    """Leaves its pages as they are."""
+    work.catalog.flush()
+    return replace(entry, names=await _names(work, entry.names, rebuild=False))
+
+
 def end_of_early_update(work: Workspace, entry: SourceEntry) -> int | None:
     """The last page id that one update should take while the crawl goes on; None if it can take all that wait."""
     query = """SELECT id FROM (SELECT id, sum(bulk) OVER (ORDER BY id) AS total FROM pages WHERE id > ?)

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from fnmatch import translate
 
 from scova.fields.filters import SiteFilter
+from scova.fields.ports import DEFAULT_PORTS
 
-_DEFAULT_PORTS = {"http": 80, "https": 443, "ftp": 21, "ftps": 21}
-_ORIGIN = re.compile(r"([a-z]+)://(.*?)(?::(\d+))?")
+_ORIGIN = re.compile(r"([a-z0-9]+)://(.*?)(?::(\d+))?")
 
 
 def containing(pattern: str) -> Callable[[str], object]:
@@ -24,6 +24,6 @@ def is_on_host(origin: str, site: SiteFilter) -> bool:
     if not match:
         return False
     scheme, host, port = match.groups()
-    if site.port is not None and site.port != (int(port) if port else _DEFAULT_PORTS.get(scheme)):
+    if site.port is not None and site.port != (int(port) if port else DEFAULT_PORTS.get(scheme)):
         return False
     return not site.host or f".{host}".endswith(f".{site.host}")

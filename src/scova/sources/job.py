@@ -1,7 +1,7 @@
 """What does a collector work with while it refreshes one source?"""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -49,6 +49,8 @@ class Job(Workspace):
         self.progress = progress or Progress(source.location)
         self.notes: list[str] = []
         self.alarms = Alarms(source, catalog, self.notes)
+        # A collector may call it before it keeps any page, to have the stored names of its files searchable at once.
+        self.publish_names: Callable[[], Awaitable[None]] | None = None
         self._committed = time.monotonic()
 
     @cached_property

@@ -14,8 +14,11 @@ from scova.sources.policy import decisions
 from scova.sources.trees.file_tree import FileTree, TopError
 from scova.sources.trees.holder import Holder
 from scova.sources.trees.refresh import TreeRefresh
-from scova.store.catalogs.entries import store_folder_files
+from scova.store.catalogs.entries import EntryState, store_folder_files
 from scova.store.catalogs.ledger import KEPT, NAME_ONLY, Item, Ledger
+
+# Its path from the top, size, time, and kind of entry.
+NamedFile = tuple[str, int, float, str]
 
 # Their text is not known, but they are documents that anybody may see to be there.
 _NAMED = (Reason.UNREADABLE, Reason.TOO_LARGE, Reason.DUPLICATE, Reason.PASSWORD)
@@ -23,7 +26,7 @@ _NAMED = (Reason.UNREADABLE, Reason.TOO_LARGE, Reason.DUPLICATE, Reason.PASSWORD
 
 async def collect_contents(job: Job, tree: FileTree) -> None:
     ledger = Ledger(job.catalog.db)
-    holder = _TreeHolder(tree, has_items=bool(ledger.count_stored(KEPT, NAME_ONLY) or ledger.count_withheld()[1]))
+    holder = TreeHolder(tree, has_items=ledger.has_items())
     refresh = TreeRefresh(job, holder, ledger)
     try:
         await refresh.list_items()
@@ -37,7 +40,7 @@ async def collect_contents(job: Job, tree: FileTree) -> None:
         raise
     finally:
         tree.close()
-    store_folder_files(job.catalog, tree.base_url, _names(job, ledger))
+    store_folder_files(job.catalog, EntryState(base_url=tree.base_url), named_files(job, ledger))
     if earlier:
         job.catalog.set("symlinks", sorted(listed | _still_in_use(earlier, ledger)))
     if holder.trouble:
@@ -45,7 +48,7 @@ async def collect_contents(job: Job, tree: FileTree) -> None:
     job.catalog.commit()
 
 
-class _TreeHolder(Holder):
+class TreeHolder(Holder):
     def __init__(self, tree: FileTree, *, has_items: bool) -> None:
         self._tree, self._has_items = tree, has_items
         self._closed: tuple[bytes, ...] = ()
@@ -80,9 +83,10 @@ class _TreeHolder(Holder):
         try:
             body = self._tree.open(item.place)
         except OSError as error:
-            reason = Reason.FORBIDDEN if isinstance(error, PermissionError) else Reason.UNREADABLE
-            return Skipped(reason, error.strerror or str(error))
-        return Fetched(item.url, body, _media_type(item), self._tree.source.encoding, item.modified, size=item.size)
+            return why_unopened(error)
+        return Fetched(
+            item.url, body, media_type_of_item(item), self._tree.source.encoding, item.modified, size=item.size
+        )
 
     def is_excluded(self, item: Item) -> bool:
         return self._tree.is_excluded(item.place) or self._tree.is_too_deep(item.place)
@@ -119,14 +123,19 @@ def _still_in_use(symlinks: set[tuple[str, str]], ledger: Ledger) -> set[tuple[s
     return {(link, target) for link, target in symlinks if link in places}
 
 
-def _media_type(item: Item) -> str:
+def why_unopened(error: OSError) -> Skipped:
+    reason = Reason.FORBIDDEN if isinstance(error, PermissionError) else Reason.UNREADABLE
+    return Skipped(reason, error.strerror or str(error))
+
+
+def media_type_of_item(item: Item) -> str:
     return media_type_of_name(os.fsdecode(item.place))
 
 
-def _names(job: Job, ledger: Ledger) -> Iterator[tuple[str, int, float, str]]:
+def named_files(job: Job, ledger: Ledger) -> Iterator[NamedFile]:
     """Every file that may be found by name. A page that was not read may be asking not to be found."""
     for item in ledger.stored():
-        kind = kind_of(_media_type(item))
+        kind = kind_of(media_type_of_item(item))
         if item.state == KEPT or (item.state == Reason.UNREADABLE and job.catalog.page(item.url)):
             yield os.fsdecode(item.place), item.size, item.modified, kind.value
         elif item.state == NAME_ONLY or (kind is Kind.DOCUMENT and item.state in _NAMED):

@@ -1,5 +1,6 @@
 """What must a folder or an archive be able to tell, to be refreshed?"""
 
+import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
@@ -14,6 +15,7 @@ class Holder(ABC):
     # Why a part could not be listed, and whether that is because the listing stops early.
     trouble = ""
     is_cut = False
+    batches_at_once = 1  # that may be in `fetch`
 
     @abstractmethod
     def items(self) -> Iterator[Item]:
@@ -22,6 +24,10 @@ class Holder(ABC):
     @abstractmethod
     def load(self, items: list[Item]) -> list[Fetched | Skipped]:
         """Items are asked for in the order listed, though a second round may start over."""
+
+    async def fetch(self, items: list[Item]) -> list[Fetched | Skipped]:
+        """A holder that can wait for many at once needs no thread."""
+        return await asyncio.to_thread(self.load, items)
 
     @abstractmethod
     def is_excluded(self, item: Item) -> bool:

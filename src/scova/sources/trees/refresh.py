@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from itertools import islice
 
 from scova.indexing.fetched import BATCH_BYTES, BATCH_PAGES, Fetched, ReadPage, Unreadable
@@ -62,7 +63,8 @@ class TreeRefresh:
             self._ledger.add_listed(chunk)
             job.progress.found += sum(item.state == TO_READ for item in chunk)
 
-    async def read_changes(self) -> None:
+    async def read_changes(self, before_reading: Callable[[], Awaitable[None]] | None = None) -> None:
+        """`before_reading` is called once the ledger holds all that the listing alone decides."""
         job = self._job
         held_pages, held_items = self._ledger.count_withheld()
         pages_before = self._ledger.count_stored(KEPT) + held_pages
@@ -77,6 +79,9 @@ class TreeRefresh:
             job.catalog.set("robot name", job.robot_name)
         job.progress.done = job.progress.found - sum(item.state == TO_READ for item in self._ledger.changed())
         replacements = Replacements(job, self._holder, self._ledger)
+        if before_reading:
+            deque(self._settle_unread(self._ledger.changed()), maxlen=0)
+            await before_reading()
         await self._read(self._ledger.changed(), replacements)
         for item, outcome in replacements.judge(pages_before):
             self._settle(item, outcome)
@@ -108,15 +113,15 @@ class TreeRefresh:
                 job.withheld.discard(url)
 
     async def _read(self, items: Iterator[Item], replacements: Replacements | None = None) -> None:
-        """One batch more than there are workers is under way, so that none of them waits."""
-        waiting, turn = batches(self._settle_unread(items)), asyncio.Lock()
+        """More batches than there are workers are under way, so that none of them waits."""
+        waiting, turn = batches(self._settle_unread(items)), asyncio.Semaphore(self._holder.batches_at_once)
 
         async def lane() -> None:
             while True:
                 async with turn:
                     if not (batch := next(waiting, None)):
                         return
-                    loaded = await asyncio.to_thread(self._holder.load, batch)
+                    loaded = await self._holder.fetch(batch)
                 pages = iter(await self._job.read([it for it in loaded if isinstance(it, Fetched)]))
                 outcomes = [
                     (item, next(pages) if isinstance(it, Fetched) else it)
@@ -130,7 +135,7 @@ class TreeRefresh:
                     self._settle(item, outcome)
                 self._count_and_commit(len(batch))
 
-        await all_of(lane() for _ in range(self._job.workers.count + 1))
+        await all_of(lane() for _ in range(self._job.workers.count + self._holder.batches_at_once))
 
     def _settle_unread(self, items: Iterator[Item]) -> Iterator[Item]:
         for item in items:

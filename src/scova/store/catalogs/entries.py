@@ -164,8 +164,8 @@ def _text_bytes(entries: Entries) -> int:
     return len(entries.names.data) + len(entries.folders.data)
 
 
-def store_folder_files(catalog: Catalog, base_url: str, files: Iterable[tuple[str, int, float, str]]) -> None:
-    """Replace a crawled folder's files: (path with slashes, size, time, "page" | "document" | "file") for each."""
+def store_folder_files(catalog: Catalog, state: EntryState, files: Iterable[tuple[str, int, float, str]]) -> None:
+    """Replace a crawled folder's files: (path with slashes, size, time, an EntryKind's name) for each."""
     writer = EntryWriter(catalog)
     listings: defaultdict[bytes, list[Entry]] = defaultdict(list)
     kinds = {kind.name.lower(): int(kind) for kind in EntryKind}
@@ -176,7 +176,7 @@ def store_folder_files(catalog: Catalog, base_url: str, files: Iterable[tuple[st
             writer.add(Entries.of(list(listings.items())))
             listings.clear()
     writer.add(Entries.of(list(listings.items())))
-    writer.switch(EntryState(base_url=base_url))
+    writer.switch(state)
 
 
 def remove_under(catalog: Catalog, url: str) -> int:

@@ -67,6 +67,14 @@ class Ledger:
     def count_stored(self, *states: str) -> int:
         return self._db.execute(f"SELECT count(*) FROM ledger WHERE state IN ({_marks(states)})", states).fetchone()[0]
 
+    def has_items(self) -> bool:
+        """Any that visitors find, or found until they were closed."""
+        return bool(self.count_stored(KEPT, NAME_ONLY) or self.count_withheld()[1])
+
+    def clear(self) -> None:
+        self._db.execute("DELETE FROM ledger")
+        self._db.execute("DELETE FROM withheld_items")
+
     def stored_as(self, *states: str) -> Iterator[Item]:
         return self._rows("ledger", f"state IN ({_marks(states)})", *states)
 

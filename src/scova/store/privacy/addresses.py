@@ -1,17 +1,24 @@
 """Do two URLs name the same place?
 
-An *address* is a URL made fit for comparing: its bytes unquoted, with http for https and ftp for ftps.
+An *address* is a URL made fit for comparing: its bytes unquoted, with http for https and WebDAV, and ftp for ftps.
 """
 
 import re
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
+SHARE_SCHEMES = ("smb://", "sftp://", "s3://", "dav://", "davs://")
+
 _WEB_ORIGIN = re.compile(r"https?://(?:www\.)?([^/]*?)(:\d+)?(?=/|$)")
 
 
 def address_of(url: str) -> bytes:
-    return without_tls(unquote_to_bytes(url))
+    return without_tls(unquote_to_bytes(share_url(url)))
+
+
+def share_url(location: str) -> str:
+    """What a share's files are under, if it has no base URL. A browser opens those of WebDAV."""
+    return "http" + location[3:] if location.startswith(("dav://", "davs://")) else location
 
 
 def place_named(url: str) -> bytes:

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from urllib.parse import unquote
 
 from scova.store.manifest import SourceEntry
-from scova.store.privacy.addresses import place_named
+from scova.store.privacy.addresses import SHARE_SCHEMES, place_named, share_url
 from scova.store.privacy.overlaps import base_urls, settings_of
-from scova.store.privacy.patterns import FolderPatterns, Patterns
+from scova.store.privacy.patterns import FolderPatterns, Patterns, ServerPatterns
 from scova.store.privacy.pending import Pending
 
 
@@ -25,9 +25,10 @@ def left_out_by(entry: SourceEntry, include: tuple[str, ...], exclude: tuple[str
 
 def allowed_by(entry: SourceEntry, include: tuple[str, ...], exclude: tuple[str, ...]) -> Callable[[str], bool]:
     """A test of the patterns alone, on an unquoted URL of this source."""
-    if entry.is_local_folder:
-        in_folder = FolderPatterns(entry.location, settings_of(entry).get("base_url"), include, exclude)
-        bases = sorted(map(unquote, base_urls(entry)), key=len, reverse=True)
+    if entry.is_local_folder or entry.location.startswith(SHARE_SCHEMES):
+        for_paths = FolderPatterns if entry.is_local_folder else ServerPatterns
+        in_folder = for_paths(entry.location, settings_of(entry).get("base_url"), include, exclude)
+        bases = sorted(map(unquote, [*base_urls(entry), share_url(entry.location)]), key=len, reverse=True)
 
         def is_allowed(url: str) -> bool:
             base = next((base for base in bases if url.startswith(base)), None)

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
-from scova.store.privacy.addresses import folder_url, moved
+from scova.store.privacy.addresses import SHARE_SCHEMES, folder_url, moved, share_url
 
-_ORIGIN = re.compile(r"[a-z]+://[^/]*")
+_ORIGIN = re.compile(r"[a-z][a-z0-9]*://[^/]*")
 
 
 class Patterns:
@@ -42,23 +42,45 @@ class Patterns:
         return self.includes(url) and not self.excludes(url)
 
 
-class FolderPatterns:
-    """The same for paths under a folder, which start with "/" and are quoted as in a URL.
+class PathPatterns:
+    """The same for paths under a source's top, which start with "/" and are quoted as in a URL.
 
-    The folder's own path is no part of what a pattern is held against, but a pattern may start with it.
+    A path is tried after each of the `tops`: the URLs that the source is known by, without their last slash.
     """
 
-    def __init__(self, folder: str, base_url: str | None, include: Sequence[str], exclude: Sequence[str]) -> None:
-        prefixes = (folder_url(folder), Path(folder).as_posix() + "/")
-        groups = ([_from_root(pattern, prefixes) for pattern in group] for group in (include, exclude))
-        self._patterns = Patterns(*groups, start=base_url or "", landing=base_url or "")
-        self._tops = ["", base_url[:-1]] if base_url else [""]
+    def __init__(self, patterns: Patterns, tops: Sequence[str]) -> None:
+        self._patterns, self._tops = patterns, tops
 
     def excludes(self, path: str) -> bool:
         return any(self._patterns.excludes(top + path) for top in self._tops)
 
     def allows(self, path: str) -> bool:
         return any(self._patterns.includes(top + path) for top in self._tops) and not self.excludes(path)
+
+
+class FolderPatterns(PathPatterns):
+    """The folder's own path is no part of what a pattern is held against, but a pattern may start with it."""
+
+    def __init__(self, folder: str, base_url: str | None, include: Sequence[str], exclude: Sequence[str]) -> None:
+        prefixes = (folder_url(folder), Path(folder).as_posix() + "/")
+        groups = ([_from_root(pattern, prefixes) for pattern in group] for group in (include, exclude))
+        patterns = Patterns(*groups, start=base_url or "", landing=base_url or "")
+        super().__init__(patterns, ["", base_url[:-1]] if base_url else [""])
+
+
+class ServerPatterns(PathPatterns):
+    """On a share, a pattern may also start at the source's own folder, or be written as a Windows path."""
+
+    def __init__(self, location: str, base_url: str | None, include: Sequence[str], exclude: Sequence[str]) -> None:
+        urls = (
+            [location, share_url(location), base_url or "/", "/"] if location.startswith(SHARE_SCHEMES) else [location]
+        )
+        if location.startswith("smb:"):
+            urls.append(re.sub(r":\d+/", "/", location, count=1))  # A Windows path has no port.
+            include, exclude = (
+                [re.sub(r"^\\\\", "smb://", it).replace("\\", "/") for it in group] for group in (include, exclude)
+            )
+        super().__init__(Patterns(include, exclude), [url[:-1] for url in dict.fromkeys(urls)])
 
 
 def _from_root(pattern: str, prefixes: tuple[str, ...]) -> str:

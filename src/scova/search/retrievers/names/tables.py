@@ -32,7 +32,7 @@ class SourceTable:
         self.shown, self.searched = visibility.shown(part), visibility.hits(part)
         self.has_rivals = visibility.has_rivals(source)
         self.table, self.source_id = table, source.id
-        self.is_crawled_folder = source.names_its_pages
+        self.is_crawled_folder = source.is_local_folder
         self.has_text = table.holds_pages or table.holds_documents
         self._is_local = table.base_url.startswith("file:")
         self._path_start = table.base_url.index("/", table.base_url.index("//") + 2)

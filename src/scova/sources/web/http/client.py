@@ -69,7 +69,7 @@ class Client:
 
     def __init__(self, source: Source, network: Network | None = None) -> None:
         self._source, self._network = source, network or Network()
-        self._secrets = _secret_headers(source)
+        self._secrets = secret_headers(source)
         self._cookies = Cookies()
         # What a site sets in answer to a login is as secret as that login, whatever Domain it is given.
         self._own_cookies = Cookies(self._secrets.pop("Cookie", "")) if source.has_login else self._cookies
@@ -262,7 +262,7 @@ def is_own(origin: str, source: Source) -> bool:
     return origin == own or (origin == own.replace("http://", "https://") and not URL(own).explicit_port)
 
 
-def _secret_headers(source: Source) -> dict[str, str]:
+def secret_headers(source: Source) -> dict[str, str]:
     headers = {name.title(): reveal(value) for name, _, value in (line.partition(": ") for line in source.headers)}
     if credentials := source.credentials():
         headers["Authorization"] = "Basic " + b64encode(":".join(credentials).encode()).decode()
