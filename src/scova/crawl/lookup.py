@@ -12,6 +12,7 @@ from scova.indexing.reading import Selectors
 from scova.pages.content.classify import classify
 from scova.pages.extract import Content, Extraction, describe
 from scova.pages.parse import Markup
+from scova.pages.routes import page_address
 from scova.sources.settings.source import Source
 from scova.sources.urls import Speller
 from scova.store.catalogs.catalog import Catalog, StoredPage
@@ -25,11 +26,11 @@ from scova.store.web.known_urls import final_url
 
 def indexed_url(catalog: Catalog, typed: str) -> str | None:
     """The URL that a page is stored under, given any of its URLs."""
-    url = typed.strip().partition("#")[0]
+    url = page_address(typed.strip())
     with contextlib.suppress(ValueError):
         url = normalize_url(url)
     folder = url.removesuffix("/") + "/"
-    spellings = [url, Speller()(url), folder, f"{folder}index.html", f"{folder}index.htm"]
+    spellings = [url, Speller().page(url), folder, f"{folder}index.html", f"{folder}index.htm"]
     if url.endswith(("/index.html", "/index.htm")):
         spellings.append(url[: url.rindex("/") + 1])
     for spelling in spellings:

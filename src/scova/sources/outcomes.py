@@ -45,6 +45,7 @@ class Reason(StrEnum):
     UNREADABLE = "unreadable"
     SITEMAP = "sitemap"
     NAME_ONLY = "name-only"
+    NOT_RENDERED = "not-rendered"
 
 
 # These say nothing of whether a page is still there.
@@ -92,6 +93,13 @@ class Response:
     @property
     def modified(self) -> int | None:
         return changed_at(self.headers.get("Last-Modified"), self.headers.get("Date"))
+
+
+@dataclass(frozen=True, slots=True)
+class RenderedPage(Response):
+    """Its body is what a browser made of it. `routes` are the pages with a hash route that it links to."""
+
+    routes: tuple[str, ...] = ()
 
 
 def changed_at(last_modified: str | None, date: str | None) -> int | None:

@@ -7,6 +7,8 @@ from urllib.parse import quote, urlsplit
 
 from ada_url import join_url
 
+from scova.pages.routes import split_route
+
 # Only names that never choose content. `sid` and its like often do, so they go only with a value like a session's.
 _TRACKING = (
     "utm_*", "pk_campaign", "pk_kwd", "mtm_*", "fbclid", "gclid", "gclsrc", "gbraid", "wbraid", "dclid", "msclkid",
@@ -52,6 +54,10 @@ class Speller:
         pairs = query.split("&")
         kept = [pair for pair in pairs if not (self._is_ignored(pair.partition("=")[0]) or self._is_session(pair))]
         return f"{address}?{'&'.join(kept)}" if kept else address
+
+    def page(self, url: str) -> str:
+        """The same, but a hash route stays."""
+        return self(url) + split_route(url)[1] if "#" in url else self(url)
 
 
 def without_login(url: str) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from scova.index.reader.all_segments import AllSegments
 from scova.index.snapshot import Snapshot
 from scova.pages.attributes import unescape
+from scova.pages.routes import ROUTE_STARTS
 from scova.search.presentation import spots
 from scova.search.presentation.page_fields import HitMakers
 from scova.search.presentation.snippets import snippet
@@ -53,8 +54,11 @@ def page_hits(snapshot: Snapshot, terms: QueryTerms, pages: list[int], best_chun
 def _link(url: str, fragment: str, heading: str) -> tuple[str, str]:
     """A section's URL, and its heading as it is shown."""
     if _NEEDS_ESCAPING(fragment):
-        fragment = quote(unescape(fragment), f"{_FRAGMENT_PUNCTUATION}&")
+        kept = "&%#" if fragment.startswith(ROUTE_STARTS) else "&"
+        fragment = quote(unescape(fragment), _FRAGMENT_PUNCTUATION + kept)
     heading = heading.replace("\n", " ").strip(" ¶§#")
     if heading[_MAX_HEADING_CHARACTERS:]:
         heading = f"{heading[:_MAX_HEADING_CHARACTERS]}…"
+    if "#" in url:  # A page with a hash route names its headings by whole fragments; any other would break the route.
+        return f"{url.partition('#')[0]}#{fragment}" if fragment.startswith(ROUTE_STARTS) else url, heading
     return f"{url}#{fragment}", heading

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from scova.index.snapshot import Snapshot
+from scova.pages.routes import page_address
 from scova.query.spelling import Spelling, spelling
 from scova.query.tree import And, Filter, Node, Not, Or, walk
 from scova.search.fields.filtering import Filtered, passing
@@ -50,7 +51,7 @@ def pins_for(snapshot: Snapshot, root: Node) -> tuple[Sequence[Pin], Sequence[No
 
 def pinned_page(snapshot: Snapshot, url: str) -> int | None:
     """The live page, even if its site has since moved to another scheme, or to or from www."""
-    by_url, url = snapshot.cached(PageTable).by_url, url.partition("#")[0]
+    by_url, url = snapshot.cached(PageTable).by_url, page_address(url)
     elsewhere = (moved(url, source.location, origin) for source in snapshot.sources for origin in source.origins)
     return by_url[url] if url in by_url else next((by_url[it] for it in elsewhere if it and it in by_url), None)
 

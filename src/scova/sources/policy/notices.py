@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from scova.indexing.reading import digest
 from scova.pages.documents.kinds import Kind
+from scova.pages.routes import split_route
 from scova.sources.policy.error_pages import address_words, asks_for_password, plain_words, text_of, words_of
 from scova.store.catalogs.catalog import StoredPage
 
@@ -92,7 +93,7 @@ def compare(old: bytes, new: bytes, url: str, title: str = "") -> Comparison:
 def is_login_address(url: str) -> bool:
     """A single sign-on page often shows no password field at first, or bans robots."""
     parts = urlsplit(url.lower())
-    return _LOGIN_ADDRESS.search(parts.netloc + parts.path) is not None
+    return _LOGIN_ADDRESS.search(parts.netloc + parts.path + split_route(url.lower())[1].partition("?")[0]) is not None
 
 
 def _says_anew(wording: re.Pattern[str], old_text: str, new_text: str) -> bool:

@@ -21,12 +21,16 @@ def request_conditions(known: Known | None) -> dict[str, str]:
     # A 304 need not repeat X-Robots-Tag, so it could not tell that the header has gone.
     if not known or known.todo == Todo.REFETCH or known.directives:
         return {}
+    return conditions_of(known.etag, known.last_modified)
+
+
+def conditions_of(etag: str | None, last_modified: str | None) -> dict[str, str]:
     conditions = {}
-    if etag := known.etag:
+    if etag:
         # Apache adds this ending when it compresses, and then does not know the tag as its own.
         conditions["If-None-Match"] = f'{etag[:-6]}", {etag}' if etag.endswith('-gzip"') else etag
-    if known.last_modified:
-        conditions["If-Modified-Since"] = known.last_modified
+    if last_modified:
+        conditions["If-Modified-Since"] = last_modified
     return conditions
 
 

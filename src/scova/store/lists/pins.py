@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from scova.errors import UsageError
+from scova.pages.routes import page_address
 from scova.query.parser import parse
 from scova.query.spelling import Spelling, spelling
 from scova.store.lists.files import clean_text, editing, read_entries
@@ -28,7 +29,7 @@ class Pin:
 
     @property
     def address(self) -> str:
-        return self.url.partition("#")[0]
+        return page_address(self.url)
 
     @property
     def may_be_outside(self) -> bool:
@@ -42,7 +43,7 @@ def list_pins(folder: Path) -> list[Pin]:
 
 
 def checked_pin(query: str, url: str, title: str = "", description: str = "") -> Pin:
-    """As it would be stored. Only a pin with a title keeps its URL's fragment."""
+    """As it would be stored. Only a pin with a title keeps a fragment that is no hash route."""
     title = title.strip() and clean_text(title, "title", MAX_TITLE_CHARACTERS)
     description = description.strip() and clean_text(description, "description", MAX_DESCRIPTION_CHARACTERS)
     pin = Pin(clean_text(query, "query", MAX_QUERY_CHARACTERS), _normal(url), title, description)
@@ -76,7 +77,7 @@ def remove_pins(folder: Path, query: str, url: str | None = None) -> int:
 
 
 def _is_for(entry: Any, key: Spelling, url: str | None) -> bool:
-    is_same_url = url is None or entry["url"].partition("#")[0] == url.partition("#")[0]
+    is_same_url = url is None or page_address(entry["url"]) == page_address(url)
     return is_same_url and pin_key(entry["query"]) == key
 
 
