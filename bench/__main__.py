@@ -38,7 +38,11 @@ def main() -> None:
     ranking.add_argument("--meaning", action="store_true", help="run `scova meaning on` before searching")
     ranking.add_argument("--model", help="as --meaning, with this model")
     ranking.add_argument("--keep", type=Path, metavar="FOLDER", help="keep Scova's indexes here, and use them again")
+    parser.add_argument_group("options of scale").add_argument(
+        "--released-pages", type=int, metavar="N", help="also compare the slowest queries with the released version's"
+    )
     arguments = parser.parse_args()
+    work.OPTIONS.released_pages = arguments.released_pages
     work.OPTIONS.sites = arguments.site or []
     work.OPTIONS.skipped_peers = [peer.lower() for peer in arguments.skip or []]
     work.OPTIONS.repeat = arguments.repeat

@@ -36,10 +36,11 @@ def build_tantivy_index(index: Path, documents: Iterable[dict[str, str]], stemme
 
 
 def tantivy_passes(
-    index: Path, texts: Sequence[str], passes: int, stemmer: str = "english", *, snippets: bool
+    index: Path, texts: Sequence[str], passes: int, stemmer: str = "english", *, snippets: bool, keywords: bool = False
 ) -> list[list[dict[str, Any]]]:
     """For each pass over the queries, the hits and the seconds of each."""
     command = [*_tantivy(index, stemmer), f"--passes={passes}", *(["--snippets"] if snippets else [])]
+    command += ["--keywords"] if keywords else []
     return json.loads(measure(command, stdin=json.dumps(texts), repeat=1).stdout)
 
 

@@ -1,4 +1,4 @@
-"""How fast are the top ten with their total and snippets, beside Pagefind, Xapian and, for questions, tantivy?"""
+"""How fast are the top ten with their total and snippets, beside Pagefind, Xapian and tantivy?"""
 
 import json
 import sys
@@ -13,7 +13,7 @@ from bench.report import duration, percentile, ratio, table
 from bench.sites import Site
 
 _QUERIES = 200
-_TARGETS = {("openjdk", "Pagefind"): 10, ("openjdk", "Xapian"): 2}
+_TARGETS = {("openjdk", "Pagefind"): 10, ("openjdk", "Xapian"): 2, ("openjdk", "tantivy"): 5}
 _ONE_SHOT_RUNS = 9
 
 # For each pass over the queries, the total and the seconds of each.
@@ -23,7 +23,8 @@ Passes = list[list[dict[str, float]]]
 def run() -> None:
     for site in sites.chosen("openjdk", "postgresql", "python", "rust"):
         shapes, queries = zip(*varied_queries(site, _QUERIES), strict=True)
-        runs = {program: _passes(program, site, queries) for program in ("Scova", *filter(work.wanted, PEERS))}
+        peers = list(filter(work.wanted, (*PEERS, "tantivy")))
+        runs = {program: _passes(program, site, queries) for program in ("Scova", *peers)}
         warm = {program: [answer["seconds"] for answer in passes[-1]] for program, passes in runs.items()}
         table(
             f"Top ten on the {site.name} site: {len(queries)} queries",
@@ -39,14 +40,12 @@ def run() -> None:
                 for program, passes in runs.items()
             ),
         )
-        table(
-            "Medians by shape of query",
-            ["Shape", *warm],
-            (
-                [shape, *(_median_of(shape, shapes, seconds) for seconds in warm.values())]
-                for shape in sorted(set(SHAPES))
-            ),
-        )
+        rows = []
+        for shape in sorted(set(SHAPES)):
+            times = {program: _median_of(shape, shapes, seconds) for program, seconds in warm.items()}
+            ratios = [ratio(times[peer], times["Scova"], _TARGETS.get((site.name, peer))) for peer in peers]
+            rows.append([shape, *map(duration, times.values()), *ratios])
+        table("Medians by shape of query", ["Shape", *warm, *(f"{peer} / Scova" for peer in peers)], rows)
         one_shot = [work.SCOVA, "search", "--index", index_folder("Scova", site), queries[0]]
         seconds = measure(one_shot, repeat=_ONE_SHOT_RUNS).seconds
         print(f"\nOne-shot `scova search`, start-up included: {duration(seconds)}")
@@ -55,11 +54,9 @@ def run() -> None:
 
 
 def _questions(site: Site) -> None:
-    """Whole questions, on the index that Scova has just built. tantivy matches any word and counts no total."""
+    """Whole questions, on the indexes just searched. tantivy matches any word and counts no total."""
     questions = tuple((OWN_WORDS / f"{site.name}.questions.txt").read_text("utf-8").splitlines())
-    with work.scratch() as index:
-        build_tantivy_index(index, map(site.document, site.pages()))
-        theirs = tantivy_passes(index, questions, 2, snippets=True)[-1]
+    theirs = tantivy_passes(index_folder("tantivy", site), questions, 2, snippets=True)[-1]
     warm = {"Scova": _search("Scova", site, questions)[-1], "tantivy": theirs}
     seconds = {program: [answer["seconds"] for answer in answers] for program, answers in warm.items()}
     table(
@@ -77,13 +74,21 @@ def _questions(site: Site) -> None:
     )
 
 
-def _median_of(wanted: str, shapes: tuple[str, ...], seconds: list[float]) -> str:
-    return duration(median(time for shape, time in zip(shapes, seconds, strict=True) if shape == wanted))
+def _median_of(wanted: str, shapes: tuple[str, ...], seconds: list[float]) -> float:
+    return median(time for shape, time in zip(shapes, seconds, strict=True) if shape == wanted)
 
 
 def _passes(program: str, site: Site, queries: tuple[str, ...]) -> Passes:
     """Scova's index is built afresh. A peer's is kept from run to run."""
-    if program == "Scova" or not index_folder(program, site).exists():
+    index = index_folder(program, site)
+    if program == "tantivy":
+        if not index.exists():
+            with work.scratch() as scratch:
+                (scratch / "index").mkdir()
+                build_tantivy_index(scratch / "index", map(site.document, site.pages()))
+                (scratch / "index").rename(index)
+        return tantivy_passes(index, queries, 2, snippets=True, keywords=True)
+    if program == "Scova" or not index.exists():
         build_index(program, site, repeat=1)
     return _search(program, site, queries)
 

@@ -1,6 +1,7 @@
 """How do time, memory and disk grow from 10,000 pages to a million?
 
-$SCOVA_BENCH_PAGES may give other sizes, with commas between.
+$SCOVA_BENCH_PAGES may give other sizes, with commas between. `--released-pages N` adds that size, and there runs the
+same queries on the released version too.
 """
 
 import json
@@ -20,10 +21,14 @@ from bench import work
 from bench.generated_site import LANGUAGES, GeneratedSite, served
 from bench.indexers import DRIVERS
 from bench.measure import Measured, measure
+from bench.released import COMMIT, released
 from bench.report import duration, mebibytes, percentile, ratio, table
 
 _HOSTS = 200
-_DISK_BYTES_PER_PAGE = 60_000
+# With room for the spool, and for weights that are being replaced.
+_DISK_BYTES_PER_PAGE = 25_000
+_RELEASED_DISK_BYTES_PER_PAGE = 60_000
+_TAIL_TARGET = 3
 _XAPIAN_PAGES = 100_000
 _EDITIONS = 5
 _QUERIES = 100
@@ -44,11 +49,14 @@ class _Figures:
     disk_bytes: int
     queries: dict[str, list[float]]
     publish_seconds: float
+    released_queries: dict[str, list[float]]
 
 
 def run() -> None:
     sizes = [int(size) for size in os.environ.get("SCOVA_BENCH_PAGES", "10000,100000,1000000").split(",")]
-    needed = max(sizes) * _DISK_BYTES_PER_PAGE
+    compared = work.OPTIONS.released_pages or 0
+    sizes = sorted({*sizes, compared} - {0})
+    needed = max(max(sizes) * _DISK_BYTES_PER_PAGE, compared * _RELEASED_DISK_BYTES_PER_PAGE)
     if shutil.disk_usage(work.folder()).free < needed:
         raise SystemExit(f"{max(sizes):,} pages need {mebibytes(needed)} free in {work.folder()}")
     figures = {pages: _measure(pages) for pages in sizes}
@@ -72,6 +80,21 @@ def run() -> None:
         ["Query", *(f"{pages:,} pages" for pages in sizes)],
         ([kind, *(_spread(it.queries[kind]) for it in figures.values())] for kind in figures[sizes[0]].queries),
     )
+    if compared:
+        ours, theirs = figures[compared].queries, figures[compared].released_queries
+        table(
+            f"Median / 99th percentile at {compared:,} pages",
+            ["Query", "Scova", f"Commit {COMMIT}", "Its 99th percentile / Scova's"],
+            (
+                [
+                    kind,
+                    _spread(ours[kind]),
+                    _spread(it),
+                    ratio(percentile(it, 99), percentile(ours[kind], 99), _TAIL_TARGET),
+                ]
+                for kind, it in theirs.items()
+            ),
+        )
 
 
 def _spread(seconds: list[float]) -> str:
@@ -96,7 +119,22 @@ def _measure(pages: int) -> _Figures:
                 f"Words at {pages:,} pages: Xapian {duration(theirs)}, Scova {duration(ours)}, {ratio(theirs, ours, 2)}"
             )
         publish_seconds = median(_publish_seconds(site, folder, edition) for edition in range(1, _EDITIONS + 1))
-    return _Figures(crawl, disk_bytes, seconds, publish_seconds)
+        shutil.rmtree(folder)
+        theirs_by_kind = _released_seconds(site, folder, queries) if pages == work.OPTIONS.released_pages else {}
+    return _Figures(crawl, disk_bytes, seconds, publish_seconds, theirs_by_kind)
+
+
+def _released_seconds(site: GeneratedSite, folder: Path, queries: dict[str, list[str]]) -> dict[str, list[float]]:
+    """It does not rank whole questions, so those are left out."""
+    version = released()
+    crawl = version.run("crawl", "--index", folder, "--hosts", "127.0.1.*", site.url(0, 0))
+    facts = duration(crawl.seconds), mebibytes(crawl.peak_bytes), f"an index of {mebibytes(work.size_bytes(folder))}"
+    print(f"{version.name}: {', '.join(facts)}", flush=True)
+    return {
+        kind: [answer["seconds"] for answer in version.passes(folder, texts, 2)[-1]]
+        for kind, texts in queries.items()
+        if kind != "questions"
+    }
 
 
 def _queries(site: GeneratedSite) -> dict[str, list[str]]:

@@ -24,6 +24,7 @@ class Options:
     meaning: bool = False
     model: str | None = None
     keep: Path | None = None
+    released_pages: int | None = None
 
 
 OPTIONS = Options()

@@ -1,9 +1,10 @@
 """Which ten documents does tantivy give for each query, and how fast?
 
 Usage: tantivy_search.py INDEX STEMMER --build < documents.jsonl
-       tantivy_search.py INDEX STEMMER [--passes N] [--snippets] < queries.json
+       tantivy_search.py INDEX STEMMER [--passes N] [--snippets] [--keywords] < queries.json
 
 Any word may match, and a title has half the weight of the text. No total is counted, which lets tantivy skip work.
+With --keywords every word or phrase must match, and the total is counted.
 """
 
 import argparse
@@ -20,6 +21,7 @@ parser.add_argument("stemmer")
 parser.add_argument("--build", action="store_true")
 parser.add_argument("--passes", type=int, default=1)
 parser.add_argument("--snippets", action="store_true")
+parser.add_argument("--keywords", action="store_true")
 arguments = parser.parse_args()
 
 WEIGHTS = {"title": 0.5, "text": 1.0}
@@ -45,22 +47,29 @@ def build():
     writer.wait_merging_threads()
 
 
-def search(searcher, text):
-    started = time.perf_counter()
-    query = Query.boolean_query(
+def query_of(text):
+    if arguments.keywords:
+        return index.parse_query(text, list(WEIGHTS), field_boosts=WEIGHTS, conjunction_by_default=True)
+    return Query.boolean_query(
         [
             (Occur.Should, Query.boost_query(Query.term_query(schema, name, term, index_option="freq"), weight))
             for term in analyzer.analyze(text)
             for name, weight in WEIGHTS.items()
         ]
     )
-    documents = [searcher.doc(address) for _, address in searcher.search(query, 10, count=False).hits]
+
+
+def search(searcher, text):
+    started = time.perf_counter()
+    query = query_of(text)
+    found = searcher.search(query, 10, count=arguments.keywords)
+    documents = [searcher.doc(address) for _, address in found.hits]
     hits = [{"id": document.get_first("id"), "title": document.get_first("title")} for document in documents]
     if arguments.snippets:
         snippets = tantivy.SnippetGenerator.create(searcher, query, schema, "text")
         for hit, document in zip(hits, documents, strict=True):
             hit["snippet"] = snippets.snippet_from_doc(document).to_html()
-    return {"hits": hits, "shown": len(hits), "seconds": time.perf_counter() - started}
+    return {"hits": hits, "total": found.count, "shown": len(hits), "seconds": time.perf_counter() - started}
 
 
 if arguments.build:
