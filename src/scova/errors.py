@@ -53,6 +53,14 @@ class SourceError(ScovaError):
     """A source could not be read at all; what the index held of it is kept."""
 
 
+class LoginError(SourceError):
+    """A source's login cannot be used. With `is_refusal`, the site refused its password, which is not tried again."""
+
+    def __init__(self, message: str, is_refusal: bool = False) -> None:
+        super().__init__(message)
+        self.is_refusal = is_refusal
+
+
 class StorageError(ScovaError):
     """The index is missing, damaged, too new or cannot be written."""
 

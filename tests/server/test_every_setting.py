@@ -78,7 +78,8 @@ def test_a_keyword_sets_it_and_only_a_secret_is_not_shown(place, name):
     index.save(place, **{name: example(name)})
     (source,) = saved_sources(index.folder)
     assert_holds_example(source, name)
-    assert (source.shown_settings()[name] == "(hidden)") == SETTINGS[name].is_secret == (f"{name}=" not in repr(source))
+    is_in_repr = re.search(rf"\b{name}=", repr(source))
+    assert (source.shown_settings()[name] == "(hidden)") == SETTINGS[name].is_secret == (not is_in_repr)
     assert source.private == (SETTINGS[name].is_login or name == "private")
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
-from scova.errors import SourceError
+from scova.errors import LoginError, SourceError
 from scova.indexing.indexer import Publish, end_of_early_update, update
 from scova.processes.tasks import all_of
 from scova.processes.workers import Workers
@@ -84,7 +84,7 @@ async def _refresh(job: Job, entry: SourceEntry, early: EarlyPublishing | None) 
 
     The cause is its status's `error`, and so are the alarms that stand.
     """
-    started, errors, alarms = time.time(), list[str](), list[str]()
+    started, errors, alarms = time.time(), list[SourceError](), list[str]()
     collected = asyncio.Event()
     shutil.rmtree(job.spool, ignore_errors=True)
 
@@ -94,7 +94,7 @@ async def _refresh(job: Job, entry: SourceEntry, early: EarlyPublishing | None) 
         try:
             await KINDS[job.source.kind].load_collector()(job)
         except SourceError as cause:
-            errors.append(str(cause))
+            errors.append(cause)
         alarms.extend(job.alarms.finish(is_whole=not (errors or job.source.only)))
         collected.set()
 
@@ -130,11 +130,12 @@ async def _refresh(job: Job, entry: SourceEntry, early: EarlyPublishing | None) 
     finally:
         shutil.rmtree(job.spool, ignore_errors=True)
     outcome: dict[str, object] = {"crawled": started, "error": None, "failing_since": None}
-    if error := "\n".join(errors + alarms):
+    if error := "\n".join([*map(str, errors), *alarms]):
         outcome = {"error": error, "failing_since": entry.status.get("failing_since") or started}
     # Some of the pages read may since have proved to be copies.
     changed = min(job.progress.pages, sum(segment.live_pages for segment in entry.segments))
     run = {"seconds": time.time() - started, "changed": changed, "notes": job.notes, "has_alarm": bool(alarms)}
+    run["has_refused_login"] = any(isinstance(it, LoginError) and it.is_refusal for it in errors)
     return with_counts(job, replace(entry, status=entry.status | outcome | run))
 
 

@@ -28,11 +28,13 @@ def check(
     external: bool = False,
     progress: OnProgress | None = None,
     network: "Network | None" = None,
+    index: str | Path | None = None,
     **settings: Any,
 ) -> Report:
     """Check a site or a folder, writing no index. `settings` are those of a crawl.
 
-    Other hosts are asked only with `external`. Raises SourceError if the start cannot be read.
+    Other hosts are asked only with `external`. Raises SourceError if the start cannot be read. If there is an `index`,
+    the check shares its record of refused passwords.
     """
     resolved = resolve_all([source], settings)[0]
     if not KINDS[resolved.kind].can_check_links:
@@ -46,7 +48,7 @@ def check(
             from scova.linkcheck.targets import survey
 
             tally = ReferrerTally(workers, spool)
-            task = asyncio.create_task(survey(resolved, tally, external, network))
+            task = asyncio.create_task(survey(resolved, tally, external, network, Path(index) if index else None))
 
             async def tell() -> None:
                 while progress and not (await asyncio.wait([task], timeout=_PROGRESS_SECONDS))[0]:

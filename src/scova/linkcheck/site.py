@@ -41,6 +41,7 @@ class Site(Visitor):
             self._walk = Walk(self._source, self._fetcher, self._scope, Frontier(db), self, sitemaps=True)
             self._walk.begin(first.url, first)
             await self._walk.run()
+            self._fetcher.client.raise_if_refused()
             self._walk.give_up_the_rest()
 
     async def test(self, url: str, wants_anchors: bool) -> Verdict:
@@ -86,6 +87,8 @@ class Site(Visitor):
                 self._record(visit, _ERROR_PAGE)
             else:
                 pages.append(_fetched(visit.url, response))
+                if self._fetcher.signed_in:
+                    self._fetcher.signed_in.note_links(response)
         for found in await self._tally.read(pages) if pages else ():
             rows, offsets = group(found.page, len(found.pages))
             for url, start, end in zip(found.pages, offsets, offsets[1:], strict=False):

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import AsyncExitStack
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scova.linkcheck.disk import Disk
@@ -24,7 +25,9 @@ _TESTS_AT_ONCE = 64
 Test = Callable[[str, bool], Awaitable[Verdict]]
 
 
-async def survey(source: Source, tally: ReferrerTally, external: bool, network: "Network | None") -> Report:
+async def survey(
+    source: Source, tally: ReferrerTally, external: bool, network: "Network | None", index: Path | None
+) -> Report:
     """Read the source's pages, then test whatever they refer to."""
     disk = Disk(source, tally) if KINDS[source.kind].is_local_folder else None
     async with AsyncExitStack() as stack:
@@ -36,7 +39,8 @@ async def survey(source: Source, tally: ReferrerTally, external: bool, network: 
             # A folder that stands for a public site is held to the same guard as that site.
             as_site = replace(source, kind=WEB.name, location=source.base_url or "")
             asking = as_site if disk and disk.is_served else source
-            fetcher = await stack.enter_async_context(ChallengeAwareFetcher(asking, network, may_leave_host=external))
+            fetcher = ChallengeAwareFetcher(asking, network, may_leave_host=external, index=index)
+            await stack.enter_async_context(fetcher)
             site = Site(source, fetcher, tally, external=external)
 
         async def test(url: str, wants_anchors: bool) -> Verdict:

@@ -19,7 +19,6 @@ MAX_REPEATS_OF_A_PART = 4
 _OUTSIDE = Skipped(Reason.OUTSIDE, "on another host")
 _ABOVE = Skipped(Reason.OUTSIDE, "outside the start folder")
 _PAGE_NAME = re.compile(r"(?<=/)[^/]*\.(?:s?html?|php|aspx?|jsp|cgi|pl|cfm|do)$", re.IGNORECASE)
-_LOGOUT = re.compile(r"\b(?:log|sign)[-_]?(?:out|off)(?:\.(?:php|aspx?|jsp|do|cgi))?(?:$|[/?&])", re.IGNORECASE)
 
 
 class Scope:
@@ -41,7 +40,11 @@ class Scope:
         self._is_further_host = host_matcher(source.hosts)
         self._further_hosts: dict[str, bool] = {}
         self._patterns = Patterns(source.include, source.exclude, start=source.location, landing=landing)
-        self._has_login = source.has_login
+        self._unsafe_urls = None
+        if source.has_login:
+            from scova.sources.unsafe_urls import UnsafeUrls  # Its many patterns take time to compile.
+
+            self._unsafe_urls = UnsafeUrls(source)
 
     def covers_host(self, url: str) -> bool:
         host = url.split("/", 3)[2]
@@ -63,8 +66,8 @@ class Scope:
             return Skipped(Reason.EXCLUDED, "matches an exclude pattern")
         if not self._patterns.includes(url):
             return Skipped(Reason.EXCLUDED, "matches no include pattern")
-        if self._has_login and _LOGOUT.search(url):
-            return Skipped(Reason.EXCLUDED, "it would end the login")
+        if self._unsafe_urls and (refusal := self._unsafe_urls.refusal(url)):
+            return refusal
         if url.count("/") > MAX_REPEATS_OF_A_PART + 2 and _spirals(url):
             return Skipped(Reason.ENDLESS, "its path repeats itself, as a faulty relative link makes it")
         return None
@@ -81,7 +84,7 @@ class Scope:
 
 
 class HostScopes:
-    """Outside the start folder too, what is excluded or would end the login is never asked for."""
+    """Outside the start folder too, what is excluded or unsafe with a login is never asked for."""
 
     def __init__(self, source: Source) -> None:
         self._source = source

@@ -3,7 +3,7 @@
 import fnmatch
 import re
 from collections.abc import Sequence
-from urllib.parse import quote, urlsplit
+from urllib.parse import parse_qsl, quote, urlsplit
 
 from ada_url import join_url
 
@@ -64,6 +64,18 @@ def without_login(url: str) -> str:
     if "@" not in url or "@" not in (origin := origin_of(url)):
         return url
     return url[: url.find("://") + 3] + url[origin.rfind("@") + 1 :]
+
+
+def is_login_form(url: str, login_url: str) -> bool:
+    """Is it the form's address, perhaps with a page to return to?"""
+    address, _, query = url.partition("?")
+    login_address, _, login_query = login_url.partition("?")
+    if address != login_address:
+        return False
+    if login_query:
+        return set(parse_qsl(login_query)) <= set(parse_qsl(query))
+    # A form on the home page shares its address with all that the same script serves.
+    return not query or not re.search(r"/(?:index\.\w+)?$", address)
 
 
 def site_of(url: str) -> str:

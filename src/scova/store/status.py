@@ -31,6 +31,8 @@ class SourceStatus:
     failing_since: float | None = None
     # The error tells of a large change, which a crawl with `force` would accept.
     has_alarm: bool = False
+    # The site refused its password, which only a crawl with `retry_login` tries again.
+    has_refused_login: bool = False
     # Those that differ from their defaults, with secrets hidden.
     settings: dict[str, Any] = field(default_factory=dict)
 

@@ -28,6 +28,8 @@ from scova.store.manifest import (
 from scova.store.model_choice import CHOICE_NAME, MODEL_PREFIX, VECTORS_LOCK_NAME
 from scova.store.replacing import flush_folder
 
+REFUSALS_NAME = "refused-logins"
+
 _LOCK_NAME = "writer.lock"
 _HOLDER_NAME = "writer.txt"
 _SOURCE_WAIT_SECONDS = 30

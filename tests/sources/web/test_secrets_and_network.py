@@ -40,9 +40,10 @@ def test_secrets_go_to_their_own_origin_alone_and_are_never_shown(web, monkeypat
 
     assert {"/linked", "/landed"} <= set(other.paths)
     assert not any(name in request.headers for request in other.requests for name in SECRET_HEADERS)
-    sent = {tuple(request.headers[name] for name in SECRET_HEADERS) for request in web.requests}
+    with_password = [request for request in web.requests if "Authorization" in request.headers]
+    sent = {tuple(request.headers[name] for name in SECRET_HEADERS) for request in with_password}
     assert sent == {(basic("anna:hunter:2è"), "t0ken", "id=c00kie")}
-    assert web.fetched == ["/", "/away", "/back", "/logout-explained.html"]
+    assert set(web.fetched) == {"/", "/away", "/back", "/logout-explained.html"} <= {it.target for it in with_password}
     assert status.private
     shown = repr(status) + repr(list(web.index.log())) + (web.index.folder / "manifest.json").read_text()
     assert not any(secret in shown for secret in ("hunter", "t0ken", "c00kie"))

@@ -18,6 +18,7 @@ from scova.cli.common import (
     given,
     json_option,
     location_argument,
+    plain_index_option,
     print_csv,
     print_json,
     safe,
@@ -39,9 +40,16 @@ _LINE_SECONDS = 10
 @csv_option
 @click.option("--html", type=PATH, metavar="FILE", help="Also write a report to this file; - prints it.")
 @setting_flags("check")
-@click.option("--index", metavar="DIR", expose_value=False, help="Accepted as by every command, and not used.")
+@plain_index_option(help="An index that remembers refused passwords; none is needed.")
 def check(
-    source: str, external: bool, as_json: bool, as_csv: bool, html: Path | None, config: Path | None, **settings: Any
+    source: str,
+    external: bool,
+    as_json: bool,
+    as_csv: bool,
+    html: Path | None,
+    config: Path | None,
+    index: Path,
+    **settings: Any,
 ) -> None:
     """Find broken links, images, scripts, styles and fragments. Exits with 1 if there are any.
 
@@ -60,7 +68,9 @@ def check(
     if html and not html.parent.is_dir():
         raise UsageError(f"cannot write {html}: there is no folder {html.parent}")
     with _progress() as show:
-        report = run.check(source, external=external, progress=show, config=find_config(config), **given(settings))
+        report = run.check(
+            source, external=external, progress=show, index=index, config=find_config(config), **given(settings)
+        )
     if as_json:
         print_json(report.to_json())
     elif as_csv:

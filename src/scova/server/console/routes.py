@@ -25,6 +25,7 @@ def routes() -> list[web.RouteDef]:
         "appearance": (appearance.appearance_page, appearance.save),
     }
     buttons = {"refresh": sources.refresh, "accept": sources.accept_change, "stop": sources.stop, "logout": logout}
+    buttons["retry-login"] = sources.retry_login
     return [
         web.get("/console", _into_folder),
         web.get("/console/login", login),

@@ -82,6 +82,11 @@ async def accept_change(view: View) -> web.Response:
     return view.done("sources")
 
 
+async def retry_login(view: View) -> web.Response:
+    view.service.jobs.add(QueuedJob("crawl", (view.chosen_source().location,), retry_login=True))
+    return view.done("sources")
+
+
 async def remove(view: View) -> web.Response:
     folder, location = view.service.folder, view.chosen_source().location
     await asyncio.to_thread(remove_source, folder, location)

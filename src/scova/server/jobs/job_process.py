@@ -65,7 +65,7 @@ def _check_links(folder: Path, location: str, stop: threading.Event) -> None:
     for source in saved_sources(folder):
         if source.location == location:
             settings = {name: getattr(source, name) for name in SETTINGS}
-            found = check(location, progress=report, **settings).to_json()
+            found = check(location, progress=report, index=folder, **settings).to_json()
             findings = found["broken"], found["unchecked"], found["moved"]
             store_report(folder, location, LinkReport(datetime.now(), *findings))
 

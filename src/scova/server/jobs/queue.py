@@ -21,7 +21,7 @@ from scova.server.records.database import read_settings, write_settings
 
 _STOP_SECONDS = 10
 _FIRST_PUBLISH_SECONDS = 2.0  # so that a new source has hits to show early
-_STORED = ("action", "locations", "adds_source", "force")
+_STORED = ("action", "locations", "adds_source", "force", "retry_login")
 _NICENESS = 10  # visitors come first
 _RUN_JOB = "scova.server.jobs.job_process:run_job"
 
@@ -37,6 +37,7 @@ class QueuedJob:
     typed: tuple[str, ...] = field(default=(), repr=False)  # the locations as the admin gave them, with any login
     adds_source: bool = False
     force: bool = False  # accepts a change that was held back
+    retry_login: bool = False
     done: int = field(default=0, compare=False)
     waiting: int = field(default=0, compare=False)
     error: str = field(default="", compare=False)
@@ -157,7 +158,7 @@ class Jobs:
         process = StreamingWorker(take_replies, niceness=_NICENESS)
         await process.connect()
         # Without `only_saved`, a source removed while its job waited would come back with no settings, and so public.
-        settings = job.settings or {"only_saved": True, "force": job.force}
+        settings = job.settings or {"only_saved": True, "force": job.force, "retry_login": job.retry_login}
         if job.adds_source:
             settings = settings | {"publish_seconds": _FIRST_PUBLISH_SECONDS}
         process.send([(call_by_name, (_RUN_JOB, self._folder, job.action, job.typed or job.locations, settings))])

@@ -37,6 +37,7 @@ class SourceSummary:
     crawled_at: datetime | None
     error: str | None
     has_alarm: bool  # the error is a change that was held back, which the admin may accept
+    has_refused_login: bool
     notes: list[str]
 
 
@@ -57,5 +58,6 @@ def _summary(status: SourceStatus) -> SourceSummary:
         crawled_at=datetime.fromtimestamp(status.crawled) if status.crawled else None,
         error=status.error,
         has_alarm=status.has_alarm,
+        has_refused_login=status.has_refused_login,
         notes=status.notes,
     )

@@ -249,20 +249,108 @@ class SourceSettings:
     login: str | None = setting(
         None,
         values.login,
-        Flag("--login", "USER:PASSWORD", "An HTTP basic or FTP login.", _FETCHING),
+        Flag("--login", "USER:PASSWORD", "A login for a site or a file server.", _FETCHING),
         FormField("access", words("Login", it="Credenziali", zh="账号和密码", ja="ログイン情報")),
         example="user:password",
         is_secret=True,
         is_login=True,
     )
+    login_url: str | None = setting(
+        None,
+        values.web_address,
+        Flag("--login-url", "URL", "The page with the form at which --login signs in.", _FETCHING),
+        FormField(
+            "access",
+            words("Page with the sign-in form", it="Pagina di accesso", zh="登录页面", ja="ログインページ"),
+        ),
+        example="https://wiki.example.org/login",
+        is_login=True,
+    )
     cookie: str | None = setting(
         None,
-        values.line,
+        values.cookie,
         Flag("--cookie", "NAME=VALUE", "Send this cookie.", _FETCHING),
         FormField("access", words("Cookie", it="Cookie", zh="Cookie", ja="Cookie")),
         example="name=value",
         is_secret=True,
         is_login=True,
+    )
+    cookie_file: str | None = setting(
+        None,
+        values.existing_file,
+        Flag("--cookie-file", "FILE", "Send the cookies that a browser exported.", _FETCHING),
+        FormField("access", words("Cookie file", it="File dei cookie", zh="Cookie 文件", ja="Cookie ファイル")),
+        example="cookies.txt",
+        is_login=True,
+        is_path=True,
+    )
+    client_cert: str | None = setting(
+        None,
+        values.existing_file,
+        Flag("--client-cert", "FILE", "Show this certificate (PEM, .p12 or .pfx).", _FETCHING),
+        FormField(
+            "access",
+            words(
+                "Client certificate file",
+                it="File del certificato client",
+                zh="客户端证书文件",
+                ja="クライアント証明書ファイル",
+            ),
+        ),
+        example="search.p12",
+        is_login=True,
+        is_path=True,
+    )
+    client_key: str | None = setting(
+        None,
+        values.existing_file,
+        Flag("--client-key", "FILE", "Its private key, if that is in another file.", _FETCHING),
+        FormField(
+            "access",
+            words(
+                "Client key file", it="File della chiave client", zh="客户端私钥文件", ja="クライアント秘密鍵ファイル"
+            ),
+        ),
+        example="search.key",
+        is_login=True,
+        is_path=True,
+    )
+    client_key_password: str | None = setting(
+        None,
+        values.line,
+        Flag("--client-key-password", "TEXT", "The password of that key or .p12 file.", _FETCHING),
+        FormField(
+            "access",
+            words(
+                "Password of the client key",
+                it="Password della chiave client",
+                zh="客户端私钥密码",
+                ja="秘密鍵のパスワード",
+            ),
+        ),
+        example="${KEY_PASSWORD}",
+        is_secret=True,
+    )
+    safe_urls: tuple[str, ...] = setting(
+        (),
+        values.lines,
+        Flag("--safe-url", "PATTERN", "With a login, follow these though they seem to act.", _FETCHING),
+        FormField(
+            "access",
+            words(
+                "URLs that change nothing",
+                it="URL che non modificano nulla",
+                zh="不会更改内容的网址",
+                ja="何も変更しない URL",
+            ),
+            hint=words(
+                "With a login, links that seem to delete or change something are not followed, except these.",
+                it="Dopo l’accesso, i link che sembrano eliminare o modificare qualcosa sono ignorati, tranne questi.",
+                zh="登录后，看似会删除或更改内容的链接不会被抓取，此处列出的除外。",
+                ja="ログイン中は、削除や変更を行うように見えるリンクをたどりません。ここに書いたものは例外です。",
+            ),
+        ),
+        example="/manual/commands/",
     )
     headers: tuple[str, ...] = setting(
         (),
@@ -303,6 +391,13 @@ class SourceSettings:
         Flag("--user-agent", "TEXT", "How to introduce the crawler.", _FETCHING),
         FormField("access", words("User-Agent", it="User-Agent", zh="User-Agent", ja="User-Agent")),
         example="ExampleBot/1.0",
+    )
+    retry_login: bool = setting(
+        False,
+        values.switch,
+        Flag("--retry-login", None, "Try a refused password once more.", _FETCHING),
+        form=None,
+        is_for_one_run=True,
     )
     force: bool = setting(
         False,

@@ -173,6 +173,24 @@ def login(value: object) -> str | None:
     return text
 
 
+def web_address(value: object) -> str | None:
+    from ada_url import URL
+
+    if not (text := line(value)):
+        return None
+    if not re.match(r"https?://", text, re.IGNORECASE) or not URL.can_parse(text):
+        raise ValueError("a whole URL such as https://wiki.example.org/login")
+    url = URL(text)
+    url.username = url.password = url.hash = ""
+    return url.href
+
+
+def cookie(value: object) -> str | None:
+    if (text := line(value)) and "=" not in text and os.path.isfile(text):
+        raise ValueError("NAME=VALUE; a file of cookies goes in cookie_file (--cookie-file)")
+    return text
+
+
 def headers(value: object) -> tuple[str, ...]:
     texts = lines([f"{name}: {text}" for name, text in value.items()] if isinstance(value, Mapping) else value)
     matches = [_HEADER.fullmatch(text) for text in texts]

@@ -17,6 +17,7 @@ from scova.sources.job import Job
 from scova.sources.outcomes import Reason, Response, Skipped
 from scova.sources.policy import decisions, hits
 from scova.sources.policy.error_pages import INDEX_NAME, ErrorPages, asks_for_password
+from scova.sources.policy.locks import is_lock
 from scova.sources.policy.notices import Comparison, compare_all, is_worth_comparing, may_be_notice
 from scova.sources.scope import MAX_URL_CHARS, Scope
 from scova.sources.web.files import file_name, file_size
@@ -34,7 +35,7 @@ _IGNORED = {
     Reason.NOINDEX: "it asks not to be indexed",
     Reason.ERROR_PAGE: "it is what this site shows for a missing page",
     Reason.UNREADABLE: "it hung or killed its reader; it is read again when it changes, or with --force",
-    Reason.LOGIN_PAGE: "it has turned into a login page",
+    Reason.LOGIN_PAGE: "it is a login page",
 }
 
 
@@ -217,7 +218,8 @@ class AnswerRecorder(Visitor):
             return self._set_aside(visit, old, known._replace(role=UrlRole.IGNORED, title=Reason.LOGIN_PAGE))
         if self._error_pages.matches(url, body):
             # What a site shows at every address may also be its request to sign in, or its notice.
-            reason = Reason.LOGIN_PAGE if comparison and comparison.asks_to_sign_in else Reason.ERROR_PAGE
+            is_login = (comparison and comparison.asks_to_sign_in) or is_lock(body)
+            reason = Reason.LOGIN_PAGE if is_login else Reason.ERROR_PAGE
             self._set_aside(visit, old, known._replace(role=UrlRole.IGNORED, title=reason))
             if comparison and comparison.is_notice:
                 self.changes.add(Change(url, Reason.ERROR_PAGE, is_notice=True))
@@ -228,6 +230,9 @@ class AnswerRecorder(Visitor):
         left_out = hits.why_left_out(page, refresh, header_says_noindex="noindex" in known.directives)
         may_follow = not page.nofollow and "nofollow" not in known.directives
         links, texts = _with_more(page, {canonical or url, refresh or url} - {url}) if may_follow else ("", "")
+        if signed_in := self.fetcher.signed_in:
+            signed_in.note_links(response)
+            links, texts = signed_in.unsafe_links.without_unsafe(links, texts)
         known = known._replace(links=self.known.pack_links(links, texts))
         if refresh and left_out and left_out.reason is Reason.REDIRECT:
             known = known._replace(role=UrlRole.REDIRECT, same_as=refresh)
@@ -236,6 +241,8 @@ class AnswerRecorder(Visitor):
 
         if known.role == UrlRole.REDIRECT:
             return self._set_aside(visit, old, known)
+        if (left_out or signed_in) and url != self.scope.landing and is_lock(body):
+            return self._set_aside(visit, old, known._replace(role=UrlRole.IGNORED, title=Reason.LOGIN_PAGE))
         if left_out:
             return self._set_aside(visit, old, known._replace(role=UrlRole.IGNORED, title=Reason.NOINDEX))
         claim = canonical or INDEX_NAME.sub("", url)

@@ -24,7 +24,7 @@ _WAYS = {
     Reason.NOINDEX: "noindex",
     Reason.PASSWORD: "a password",
 }
-_NEW_LOGIN = "give a login that works with --login, --header or --cookie, or in the source's settings in the console"
+_NEW_LOGIN = "give a login that works with --login, --header or --cookie-file, or in the console"
 
 
 async def find_logins(recorder: AnswerRecorder) -> None:

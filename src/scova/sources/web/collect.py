@@ -3,12 +3,14 @@
 import time
 from dataclasses import asdict, dataclass, field, replace
 
-from scova.errors import SourceError
+from scova.errors import LoginError, SourceError
 from scova.indexing.reading import digest
 from scova.sources.job import Job
 from scova.sources.outcomes import FAILURES, Reason, Skipped
 from scova.sources.policy.alarms import FORCE
+from scova.sources.policy.decisions import MIN_MUCH
 from scova.sources.policy.error_pages import asks_for_password
+from scova.sources.policy.locks import is_lock
 from scova.sources.policy.notices import MAX_NOTICE_BYTES
 from scova.sources.scope import Scope
 from scova.sources.urls import origin_of
@@ -19,6 +21,7 @@ from scova.sources.web.files import describe_files
 from scova.sources.web.http.fetcher import Fetcher
 from scova.sources.web.http.network import Network
 from scova.sources.web.landing import Landing, follow_start_url, unreadable, withheld_login
+from scova.sources.web.locked import login_advice
 from scova.sources.web.settle import Pass, finish_fetching, settle
 from scova.sources.web.validators import request_conditions
 from scova.sources.web.walking.walk import Walk
@@ -56,14 +59,14 @@ class _State:
 
 async def collect(job: Job, network: Network | None = None) -> None:
     state, known = _State(**job.catalog.get("web", {})), KnownUrls(job.catalog.db)
-    async with Fetcher(job.source, network) as fetcher:
+    async with Fetcher(job.source, network, index=job.index_folder) as fetcher:
         if state.had_login and not job.source.private:
             # What was read with a login must not linger in a source that is now public. Until it can be read without
             # one, it stays whole, and private.
             if job.source.only:
                 raise SourceError(f"{job.source.location} was read with a login; crawl it whole to make it public")
             landing = await follow_start_url(job.source, fetcher, wants_body)
-            closed = why_closed(landing, state.landing, _stored_body(job, state.landing))
+            closed = why_closed(landing, state.landing, _stored_body(job, state.landing)) or landing.why_locked()
             if isinstance(refused := closed or landing.answer, Skipped):
                 raise unreadable(job.source, landing.url, refused)
             known.forget_all()
@@ -98,7 +101,7 @@ async def _whole_pass(job: Job, fetcher: Fetcher, known: KnownUrls, state: _Stat
         is_resumed = not refused
     if not is_resumed:
         landing = await _follow_start_url(job, fetcher, known)
-        if state.landing and _stops_at(job, known, state, landing):
+        if _stops_at(job, known, state, landing):
             return None
         if isinstance(landing.answer, Skipped):
             raise unreadable(source, landing.url, landing.answer)
@@ -106,7 +109,7 @@ async def _whole_pass(job: Job, fetcher: Fetcher, known: KnownUrls, state: _Stat
         if landing.passed and landing.url != state.landing and asks_for_password(first.body or b""):
             if not state.landing:
                 job.notes.append(
-                    f"the start URL leads to {landing.url}, which asks for a password; give a login with --cookie"
+                    f"the start URL leads to {landing.url}, which asks for a password; {login_advice(source)}"
                 )
         elif note := withheld_login(source, landing.url):
             job.notes.append(note)
@@ -123,6 +126,12 @@ async def _whole_pass(job: Job, fetcher: Fetcher, known: KnownUrls, state: _Stat
         walk.resume()
     job.catalog.set("web", asdict(state))
     await finish_fetching(recorder, walk)
+    try:
+        fetcher.client.raise_if_refused()
+    except LoginError:
+        state.began = 0  # The pages that were refused must not be judged when the login has been corrected.
+        job.catalog.set("web", asdict(state))
+        raise
     walk.give_up_the_rest()
     is_cut = source.max_pages and Reason.PAGE_LIMIT in job.catalog.log_counts()  # perhaps before a kill
 
@@ -166,6 +175,7 @@ async def _refresh_named(job: Job, fetcher: Fetcher, known: KnownUrls, state: _S
         walk.links.add(Visit(url))
     job.catalog.set("web", asdict(state))
     await finish_fetching(recorder, walk)
+    fetcher.client.raise_if_refused()
     if closed := await settle(recorder, walk, this):
         return _close(job, known, state, state.landing, closed)
     await describe_files(job, known, fetcher.spell, links_changed=False)
@@ -198,8 +208,14 @@ async def _follow_start_url(job: Job, fetcher: Fetcher, known: KnownUrls) -> Lan
 
 
 def _stops_at(job: Job, known: KnownUrls, state: _State, landing: Landing) -> bool:
-    """Is a site that was crawled before now closed, or away for a while? Then an alarm says so."""
-    if landing.url == state.landing and not isinstance(landing.answer, Skipped):
+    """Is the site locked, or after earlier crawls closed or away for a while? Then an alarm or an error says so."""
+    # A start page that looked so before, and led to many pages all the same, is no lock.
+    if (locked := landing.why_locked()) and not (
+        known.count_stored() >= MIN_MUCH and is_lock(_stored_body(job, landing.url))
+    ):
+        _close(job, known, state, landing.url, locked)
+        return True
+    if not state.landing or (landing.url == state.landing and not isinstance(landing.answer, Skipped)):
         return False
     old_body = _stored_body(job, state.landing)
     if closed := why_closed(landing, state.landing, old_body):
@@ -242,6 +258,8 @@ def _warn(job: Job, known: KnownUrls) -> None:
     for reasons, warning in _WARNINGS.items():
         if count := sum(counts.get(reason, 0) for reason in reasons):
             job.notes.append(f"{count:,} {'URL was' if count == 1 else 'URLs were'} {warning}")
+    if job.source.has_login and (count := counts.get(Reason.LOGIN_PAGE, 0)):
+        job.notes.append(f"{count:,} of its URLs asked for a login; {login_advice(job.source)}")
     if not known.count_stored():
         job.notes.append("no page could be indexed; `scova log` says why")
 

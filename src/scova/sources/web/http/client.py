@@ -1,4 +1,4 @@
-"""What does this URL answer, asked politely, with retries, and with secrets only for their own origin?"""
+"""What does this URL answer, asked politely and with retries?"""
 
 import asyncio
 import re
@@ -6,9 +6,9 @@ import ssl
 import time
 from base64 import b64encode
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 import aiohttp
 from yarl import URL
@@ -25,7 +25,8 @@ from scova.sources.urls import origin_of, resolve_location
 from scova.sources.web.http.backlog import Backlog
 from scova.sources.web.http.body import BadBody, ResponseBody, too_large
 from scova.sources.web.http.cookies import Cookies
-from scova.sources.web.http.network import Guard, Network, PrivateAddress, proxy_for
+from scova.sources.web.http.failures import PassingFailure, explained
+from scova.sources.web.http.network import Guard, Network, proxy_for
 from scova.sources.web.http.pace import Pace, Politeness
 
 USER_AGENT = "Scova/0.1"
@@ -48,47 +49,63 @@ def any_body(url: str, media_type: str) -> bool:
     return True
 
 
+class Request(NamedTuple):
+    """`url` is in the URL standard's form and has no fragment; it is sent byte for byte."""
+
+    url: str
+    wants_body: WantsBody = any_body
+    headers: Mapping[str, str] = _NO_HEADERS
+    cut_at_bytes: int | None = None
+    # The rest is for signing in.
+    cookies: Cookies | None = None  # in place of the origin's
+    session: aiohttp.ClientSession | None = None  # in place of the client's
+    form: bytes | None = None  # posted, and only once
+    reads_any_body: bool = False  # and not only that of a success
+
+
 @dataclass
-class _Origin:
+class Origin:
     pace: Pace
     proxy: URL | None
-    headers: dict[str, str]
     cookies: Cookies
+    headers: dict[str, str] = field(default_factory=dict)
+    tls: ssl.SSLContext | None = None  # in place of the client's
     given_up: Skipped | None = None
 
 
-class _Passing(Exception):
-    """A failure that another try may cure."""
-
-    def __init__(self, reason: Reason, detail: str) -> None:
-        self.skipped = Skipped(reason, detail)
-
-
 class Client:
-    """One source's connections. It follows no redirect and reads no robots.txt: `Fetcher` does."""
+    """One source's connections. It follows no redirect and reads no robots.txt: `Fetcher` does.
+
+    It knows no secret either: `logins.client` adds those.
+    """
 
     def __init__(self, source: Source, network: Network | None = None) -> None:
         self._source, self._network = source, network or Network()
-        self._secrets = secret_headers(source)
         self._cookies = Cookies()
-        # What a site sets in answer to a login is as secret as that login, whatever Domain it is given.
-        self._own_cookies = Cookies(self._secrets.pop("Cookie", "")) if source.has_login else self._cookies
-        self._origins: dict[str, _Origin] = {}
+        self._origins: dict[str, Origin] = {}
         self.backlog = Backlog()
 
     async def __aenter__(self) -> Self:
         source = self._source
         start_host = URL(source.location, encoded=True).raw_host if KINDS[source.kind].is_remote else None
         named = [re.sub(r":[\d*]+$", "", host).strip("[]") for host in source.hosts]
-        named += [URL(url).raw_host or "" for url in source.sitemaps]
+        named += [URL(url).raw_host or "" for url in (*source.sitemaps, source.login_url) if url]
         self._guard = Guard(self._network.resolver(), start_host, host_matcher(named))
         self._politeness = Politeness.shared()
-        tls = self._tls if source.ca_file else True  # a bad file is refused before any request
-        connector = self._network.connector(resolver=self._guard, ssl=tls, limit=0, keepalive_timeout=5)
-        self._session = aiohttp.ClientSession(
-            connector=connector,
+        self._session = self.new_session()
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await self._session.close()
+        await self._guard.close()
+
+    def new_session(self, *, limit: int = 0, **options: Any) -> aiohttp.ClientSession:
+        """With at most `limit` connections of its own. `options` are ClientSession's."""
+        tls = self._tls if self._source.ca_file else True  # a bad file is refused before any request
+        return aiohttp.ClientSession(
+            connector=self._network.connector(resolver=self._guard, ssl=tls, limit=limit, keepalive_timeout=5),
             headers={
-                "User-Agent": source.user_agent or USER_AGENT,
+                "User-Agent": self._source.user_agent or USER_AGENT,
                 "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
                 "Accept-Encoding": "gzip",
             },
@@ -96,18 +113,17 @@ class Client:
             auto_decompress=False,
             timeout=aiohttp.ClientTimeout(total=None, sock_connect=_MAX_CONNECT_SECONDS),
             max_field_size=_MAX_HEADER_BYTES,
+            **options,
         )
-        return self
-
-    async def __aexit__(self, *error: object) -> None:
-        await self._session.close()
-        await self._guard.close()
 
     def pace(self, origin: str) -> Pace:
         return self._origin(origin).pace
 
     def cookies_for(self, url: str) -> str:
         return self._origin(origin_of(url)).cookies.header(url)
+
+    def raise_if_refused(self) -> None:
+        """Raises LoginError if a password was refused somewhere, and has opened nothing."""
 
     async def get(
         self,
@@ -117,13 +133,15 @@ class Client:
         *,
         cut_at_bytes: int | None = None,
     ) -> Response | Skipped:
-        """`url` is in the URL standard's form and has no fragment; it is sent byte for byte."""
-        origin = self._origin(origin_of(url))
+        return await self.send(Request(url, wants_body, headers, cut_at_bytes))
+
+    async def send(self, request: Request) -> Response | Skipped:
+        origin = self._origin(origin_of(request.url))
         pace, tries = origin.pace, 0
         while True:
             try:
-                outcome = await self._try(origin, url, wants_body, headers, cut_at_bytes)
-            except _Passing as failure:
+                outcome = await self._try(origin, request)
+            except PassingFailure as failure:
                 outcome = failure.skipped
             else:
                 if isinstance(outcome, Skipped):
@@ -133,12 +151,12 @@ class Client:
                     return outcome
             pace.window.failed()
             seconds = self._retry_seconds(origin, outcome, tries)
-            if seconds is None:
+            if seconds is None or request.form is not None:
                 return outcome
             await asyncio.sleep(seconds)
             tries += 1
 
-    def _retry_seconds(self, origin: _Origin, outcome: Response | Skipped, tries: int) -> float | None:
+    def _retry_seconds(self, origin: Origin, outcome: Response | Skipped, tries: int) -> float | None:
         """How long to wait before another try, or None to give up. Pauses the whole host if it asks for that."""
         pace = origin.pace
         seconds = BACK_OFF_SECONDS[min(tries, len(BACK_OFF_SECONDS) - 1)]
@@ -159,49 +177,52 @@ class Client:
             origin.given_up = Skipped(Reason.NO_CONNECTION, "not tried, since the host has stopped answering")
         return None
 
-    async def _try(
-        self, origin: _Origin, url: str, wants_body: WantsBody, headers: Mapping[str, str], cut_at_bytes: int | None
-    ) -> Response | Skipped:
+    async def _try(self, origin: Origin, request: Request) -> Response | Skipped:
         if origin.given_up:
             return origin.given_up
         # The clock starts only once it is this request's turn.
         await origin.pace.enter()
         try:
-            return origin.given_up or await self._exchange(origin, url, wants_body, headers, cut_at_bytes)
+            return origin.given_up or await self._exchange(origin, request)
         except BadBody as problem:
             if problem.skipped.reason is Reason.CUT_SHORT:
-                raise _Passing(Reason.CUT_SHORT, problem.skipped.detail) from None
+                raise PassingFailure(Reason.CUT_SHORT, problem.skipped.detail) from None
             return problem.skipped
         except TimeoutError:
-            raise _Passing(Reason.TIMEOUT, "the server took too long to answer") from None
+            raise PassingFailure(Reason.TIMEOUT, "the server took too long to answer") from None
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError, UnicodeError) as error:
-            return _explained(error, by_proxy=origin.proxy is not None)
+            return explained(error, by_proxy=origin.proxy is not None)
         finally:
             origin.pace.leave()
 
-    async def _exchange(
-        self, origin: _Origin, url: str, wants_body: WantsBody, headers: Mapping[str, str], cut_at_bytes: int | None
-    ) -> Response:
-        target, headers = URL(url, encoded=True), {**origin.headers, **headers}
-        if cookies := origin.cookies.header(url):
+    async def _exchange(self, origin: Origin, request: Request) -> Response:
+        url, wants_body, headers, cut_at_bytes, jar, session, form, reads_any_body = request
+        target, headers, jar = URL(url, encoded=True), {**origin.headers, **headers}, jar or origin.cookies
+        if cookies := jar.header(url):
             headers["Cookie"] = cookies
-        if origin.pace.should_hang_up():
+        if not session and origin.pace.should_hang_up():
             headers["Connection"] = "close"
         body = None
         try:
             async with asyncio.timeout(self._source.timeout_seconds) as clock:
                 await self._guard.check(target.raw_host or "", by_proxy=origin.proxy is not None)
                 started = time.monotonic()
-                tls = self._tls if url.startswith("https:") else True
-                request = self._session.get(target, headers=headers, proxy=origin.proxy, allow_redirects=False, ssl=tls)
-                async with request as answer:
+                async with (session or self._session).request(
+                    "GET" if form is None else "POST",
+                    target,
+                    data=form,
+                    headers=headers,
+                    proxy=origin.proxy,
+                    allow_redirects=False,
+                    ssl=origin.tls or self._tls if url.startswith("https:") else True,
+                ) as answer:
                     if (status := answer.status) not in _PASSING:
                         origin.pace.window.answered(time.monotonic() - started)
                     if "Set-Cookie" in answer.headers:
-                        origin.cookies.accept(target, answer.headers.getall("Set-Cookie"))
+                        jar.accept(target, answer.headers.getall("Set-Cookie"))
                     name = download_name(answer.headers.get("Content-Disposition"))
                     media_type = "" if status == 304 else media_type_of(answer.headers.get("Content-Type"), url, name)
-                    if 200 <= status < 300 and wants_body(url, media_type):
+                    if (200 <= status < 300 or reads_any_body) and wants_body(url, media_type):
                         body = self._empty_body(answer, cut_at_bytes)
                         await self._fill(body, answer.content, clock)
                     elif not answer.content.is_eof() and 0 < (answer.content_length or 0) <= _MAX_DRAINED_BYTES:
@@ -232,15 +253,17 @@ class Client:
                 latest = asyncio.get_running_loop().time() + self._source.timeout_seconds
                 clock.reschedule(min((clock.when() or 0) + len(data) / MIN_BYTES_A_SECOND, latest))
 
-    def _origin(self, name: str) -> _Origin:
+    def _origin(self, name: str) -> Origin:
         if name not in self._origins:
-            source = self._source
-            proxy = proxy_for(URL(name, encoded=True), source.proxy)
-            self._guard.proxies.update([proxy.raw_host or ""] if proxy else [])
-            pace = self._politeness.pace(name.partition("://")[2], source.connections, source.rate)
-            secrets, cookies = (self._secrets, self._own_cookies) if is_own(name, source) else ({}, self._cookies)
-            self._origins[name] = _Origin(pace, proxy, secrets, cookies)
+            self._origins[name] = self._new_origin(name)
         return self._origins[name]
+
+    def _new_origin(self, name: str) -> Origin:
+        source = self._source
+        proxy = proxy_for(URL(name, encoded=True), source.proxy)
+        self._guard.proxies.update([proxy.raw_host or ""] if proxy else [])
+        pace = self._politeness.pace(name.partition("://")[2], source.connections, source.rate)
+        return Origin(pace, proxy, self._cookies)
 
     @cached_property
     def _tls(self) -> ssl.SSLContext:
@@ -263,32 +286,10 @@ def is_own(origin: str, source: Source) -> bool:
 
 
 def secret_headers(source: Source) -> dict[str, str]:
+    """With the login as Basic."""
     headers = {name.title(): reveal(value) for name, _, value in (line.partition(": ") for line in source.headers)}
     if credentials := source.credentials():
         headers["Authorization"] = "Basic " + b64encode(":".join(credentials).encode()).decode()
     if source.cookie:
         headers["Cookie"] = reveal(source.cookie)
     return headers
-
-
-def _explained(error: Exception, *, by_proxy: bool) -> Skipped:
-    """Raises _Passing for what may pass. The library's own messages are left out: they can quote a proxy's password."""
-    cause = error.os_error if isinstance(error, aiohttp.ClientConnectorError) else error
-    if isinstance(cause, PrivateAddress):
-        return Skipped(Reason.PRIVATE_ADDRESS, str(cause))
-    if isinstance(error, aiohttp.ClientConnectorCertificateError):
-        why = getattr(error.certificate_error, "verify_message", "") or "it does not verify"
-        return Skipped(Reason.CERTIFICATE, f"its certificate is not trusted ({why})")
-    if isinstance(error, aiohttp.ClientSSLError):
-        return Skipped(Reason.NO_CONNECTION, "the TLS handshake failed")
-    if isinstance(error, aiohttp.ClientHttpProxyError):
-        return Skipped(Reason.NO_CONNECTION, f"the proxy answered HTTP {error.status}")
-    whose = "the proxy" if by_proxy else "the host"
-    if isinstance(error, aiohttp.ClientConnectorDNSError | aiohttp.InvalidURL | UnicodeError):
-        raise _Passing(Reason.NO_CONNECTION, f"the name of {whose} is not known")
-    if isinstance(error, aiohttp.ClientConnectorError):
-        why = "refused the connection" if isinstance(cause, ConnectionRefusedError) else "cannot be reached"
-        raise _Passing(Reason.NO_CONNECTION, f"{whose} {why}")
-    if isinstance(error, aiohttp.ClientResponseError):
-        return Skipped(Reason.UNREADABLE, "the answer is not valid HTTP")
-    raise _Passing(Reason.CUT_SHORT, "the connection closed before the answer was complete")

@@ -4,8 +4,9 @@ import asyncio
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from time import monotonic
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from scova.pages.directives import robot_name_of
 from scova.sources.outcomes import MAX_REDIRECTS, TOO_MANY_REDIRECTS, Reason, Response, Skipped
@@ -15,6 +16,9 @@ from scova.sources.urls import Speller, origin_of, without_login
 from scova.sources.web.http.client import Client, WantsBody, any_body
 from scova.sources.web.http.network import Network
 from scova.sources.web.http.robots import MAX_ROBOTS_BYTES, Robots, robots_policy
+
+if TYPE_CHECKING:
+    from scova.sources.web.logins.client import SignedInClient
 
 _ROBOTS_LIFE_SECONDS = 24 * 3600
 _MAX_HOPS_FOR_A_COOKIE = 5
@@ -27,12 +31,20 @@ class Fetcher:
     """A Client that obeys robots.txt. Use it as an async context manager.
 
     With `may_leave_host`, it fetches a cookie from a host that is no part of the source, if a page redirects there.
+    A password that the site refuses is noted in `index`. With a login, any request may raise LoginError.
     """
 
-    def __init__(self, source: Source, network: Network | None = None, *, may_leave_host: bool = False) -> None:
+    def __init__(
+        self, source: Source, network: Network | None = None, *, may_leave_host: bool = False, index: Path | None = None
+    ) -> None:
         self.host_scopes, self._may_leave_host = HostScopes(source), may_leave_host
         self._dead_ends: set[str] = set()  # targets that redirected no further, without their queries' values
-        self.client = Client(source, network)
+        self.signed_in: SignedInClient | None = None
+        if source.has_login:
+            from scova.sources.web.logins import client
+
+            self.signed_in = client.SignedInClient(source, network, index)
+        self.client = self.signed_in or Client(source, network)
         self.spell = Speller(source.ignore_parameters)
         self.token = robot_name_of(source.user_agent)
         self._robots: dict[str, tuple[float, asyncio.Task[Robots]]] = {}

@@ -1,0 +1,1 @@
+"""How does a crawl get into a site that is not open to all?"""
