@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import json
 import os
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -194,4 +194,4 @@ def _source(stored: dict[str, Any], stored_format: int) -> SourceEntry:
 
 def write_manifest(index: Path, manifest: Manifest) -> None:
     """Publish. The files that it names, and their folders, must be flushed already."""
-    replace_file(index / MANIFEST_NAME, json.dumps({"format": FORMAT, **asdict(manifest)}).encode())
+    replace_file(index / MANIFEST_NAME, json.dumps({"format": FORMAT, **vars(manifest)}, default=vars).encode())

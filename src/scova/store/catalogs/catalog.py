@@ -68,7 +68,9 @@ CREATE TRIGGER page_dropped AFTER DELETE ON pages BEGIN
     INSERT INTO dropped VALUES (old.id);
     UPDATE templates SET changed = 1 WHERE family = old.family;
 END;
-CREATE TABLE log (url TEXT PRIMARY KEY, reason TEXT NOT NULL, detail TEXT NOT NULL, referrer TEXT, time REAL NOT NULL);
+CREATE TABLE log (
+    url TEXT PRIMARY KEY, reason TEXT NOT NULL, detail TEXT NOT NULL, referrer TEXT, time REAL NOT NULL
+) WITHOUT ROWID;
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
@@ -132,7 +134,7 @@ def storage_errors(index: Path) -> Iterator[None]:
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise DiskFullError(full) from error
-        if error.errno == errno.EMFILE:  # Each mapped file holds a descriptor, and macOS starts with only 256.
+        if error.errno == errno.EMFILE:
             raise StorageError(f"the index in {index} needs more open files; raise `ulimit -n`") from error
         raise StorageError(f"cannot use the index in {index}: {error}; check its path and permissions") from error
     except sqlite3.DatabaseError as error:
