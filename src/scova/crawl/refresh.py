@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from scova.errors import LoginError, SourceError
-from scova.indexing.indexer import Publish, end_of_early_update, update
+from scova.indexing.indexer import Publish, end_of_early_update, update, with_current_names
 from scova.processes.tasks import all_of
 from scova.processes.workers import Workers
 from scova.sources.job import Job, Progress
@@ -102,6 +102,11 @@ async def _refresh(job: Job, entry: SourceEntry, early: EarlyPublishing | None) 
         if early:
             early.publish(_with_symlinks(job, partial))
 
+    async def publish_names() -> None:
+        nonlocal entry
+        entry = await with_current_names(job, entry)
+        publish(with_counts(job, entry))
+
     async def publish_along_the_way() -> None:
         nonlocal entry
         # A listing replaces its files all at once, so it has nothing to show along the way.
@@ -118,7 +123,7 @@ async def _refresh(job: Job, entry: SourceEntry, early: EarlyPublishing | None) 
                 pause = 0 if early_end else max(early.seconds, rest)
 
     try:
-        job.progress.phase = "collecting"
+        job.progress.phase, job.publish_names = "collecting", publish_names if early else None
         await all_of([collect(), publish_along_the_way()])
         job.progress.phase = "indexing"
         entry = await update(

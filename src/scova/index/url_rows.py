@@ -54,17 +54,19 @@ class UrlRows:
         names = table.spelt_names.all_raw()
         return UrlRows(folders, names, table.codec, table.folder.whole(), table.name.whole(), is_folder)
 
-    def under(self, places: Iterable[bytes]) -> Mask:
+    def under(self, places: Iterable[bytes], *, ignores_case: bool = False) -> Mask:
         """The rows in these places, and those that are one. A place may be in UTF-8 or in the table's encoding."""
-        wanted = tuple({readable(place, codec) for place in places for codec in ("utf-8", self.codec)})
-        folders = [readable(without_tls(folder), self.codec) for folder in self.folders]
+        fold = str.lower if ignores_case else str
+        wanted = tuple({fold(readable(place, codec)) for place in places for codec in ("utf-8", self.codec)})
+        folders = [fold(readable(without_tls(folder), self.codec)) for folder in self.folders]
         found = self._by_folder([folder.startswith(wanted) for folder in folders])
         splits = [place[:-1].rpartition("/") for place in wanted]
         parents = {parent + "/" for parent, _, _ in splits}
         beside = self._by_folder([folder in parents for folder in folders])
         if beside.any():
-            for row, folder, name in self._rows(beside & self._may_hold([name for _, _, name in splits])):
-                found[row] |= f"{folders[folder]}{name.removesuffix('/')}/" in wanted
+            beside = beside if ignores_case else beside & self._may_hold([name for _, _, name in splits])
+            for row, folder, name in self._rows(beside):
+                found[row] |= f"{folders[folder]}{fold(name).removesuffix('/')}/" in wanted
         return found
 
     def passing(self, test: Callable[[str], bool], literals: Sequence[str]) -> Mask:

@@ -131,7 +131,7 @@ class Visibility:
             removed = np.sort(Strings.of(change.removed_urls).hashes())
             hidden.append(found_in(removed, self._file(source, part.name).facts.url.hashes()))
         if places := closure.places + (removed_places(change) if part.is_names else ()):
-            hidden.append(rows().under(places))
+            hidden.append(rows().under(places, ignores_case=closure.ignores_case))
         if closure.places and source.is_local_folder:
             hidden.append(~rows().under(places_of(source)))  # Under an earlier base URL, so it might be any file.
         for holder in closure.holders:

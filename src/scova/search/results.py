@@ -1,9 +1,11 @@
 """What does a search give back?"""
 
+import re
 from dataclasses import dataclass, field, fields
 from datetime import datetime, timedelta
 from operator import attrgetter
 from typing import Any
+from urllib.parse import unquote
 
 from scova.fields.field import Holds
 from scova.fields.table import FIELDS
@@ -47,6 +49,14 @@ class Hit:
     copies: list[str] = field(default_factory=list)
     copy_sources: list[str] = field(default_factory=list)
 
+    @property
+    def address(self) -> str:
+        """What its user types to open it: a Windows path on a share, the plain key in a bucket, or else the URL."""
+        if self.url.startswith("smb://"):
+            host, _, path = self.url.removeprefix("smb://").partition("/")
+            return "\\\\" + f"{re.sub(r':[0-9]+$', '', host)}/{unquote(path)}".rstrip("/").replace("/", "\\")
+        return unquote(self.url) if self.url.startswith("s3://") else self.url
+
     def to_json(self) -> dict[str, Any]:
         answer = dict(zip(_ALWAYS_IN_JSON, _json_values(self), strict=True))
         answer["highlights"] = [list(span) for span in self.highlights]
@@ -59,6 +69,8 @@ class Hit:
             answer["folder_url"] = self.folder_url
         if self.display_url is not None:
             answer["display_url"] = self.display_url
+        if self.url.startswith(("smb:", "sftp:", "s3:")):
+            answer["address"] = self.address
         return answer
 
 

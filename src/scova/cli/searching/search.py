@@ -119,6 +119,8 @@ def _readable(results: "Results", skipped: int, colour: bool) -> str:
 
 def _hit(hit: "Hit", number: int, colour: bool) -> str:
     title, address, text = safe(hit.title or hit.url), safe(hit.section_url), safe(hit.snippet)
+    if hit.address != hit.url:
+        address = safe(hit.address)
     if colour:
         title, address = f"{_BOLD}{title}{_PLAIN}", f"{_DIM}{address}{_PLAIN}"
         for start, end in reversed(hit.highlights):

@@ -10,7 +10,14 @@ from typing import Any
 from urllib.parse import quote
 
 from scova.store.manifest import SourceEntry
-from scova.store.privacy.addresses import address_of, folder_url, place_named, top_of, with_and_without_www
+from scova.store.privacy.addresses import (
+    SHARE_SCHEMES,
+    address_of,
+    folder_url,
+    place_named,
+    top_of,
+    with_and_without_www,
+)
 from scova.store.privacy.patterns import FolderPatterns, Patterns
 
 _LOGINS = ("login", "headers", "cookie")
@@ -22,6 +29,7 @@ class ClosedPlace:
 
     places: tuple[bytes, ...] = ()
     holders: tuple[SourceEntry, ...] = ()
+    ignores_case: bool = False  # as a Windows share does
 
 
 def settings_of(entry: SourceEntry) -> dict[str, Any]:
@@ -81,7 +89,7 @@ def rivals(entries: Sequence[SourceEntry]) -> dict[str, list[SourceEntry]]:
 def closures(entries: Sequence[SourceEntry]) -> dict[str, ClosedPlace]:
     """For each public source that a private one bears on."""
     private = [(entry, _claimed(entry), servers_of(entry)) for entry in entries if entry.private]
-    published = [entry for entry in entries if private and entry.is_local_folder and len(base_urls(entry)) > 1]
+    published = [entry for entry in entries if private and _is_published(entry)]
     symlinks = [pair for entry in entries if private for pair in _symlinks(entry)]
     found = {}
     for public in entries if private else ():
@@ -96,16 +104,27 @@ def closures(entries: Sequence[SourceEntry]) -> dict[str, ClosedPlace]:
         if public.is_local_folder:
             places = {it for it in places if any(it.startswith(own) or own.startswith(it) for own in places_of(public))}
         if places or holders:
-            found[public.id] = ClosedPlace(tuple(sorted(places)), tuple(holders))
+            found[public.id] = ClosedPlace(tuple(sorted(places)), tuple(holders), public.location.startswith("smb:"))
     return found
 
 
 def is_in_private_place(url: str, entries: Sequence[SourceEntry]) -> bool:
     """Under any of its names, and whatever public source may spare it."""
-    published = [entry for entry in entries if entry.is_local_folder and len(base_urls(entry)) > 1]
+    published = [entry for entry in entries if _is_published(entry)]
     symlinks = [pair for entry in entries for pair in _symlinks(entry)]
     places = (_with_other_names(_claimed(it), it, published, symlinks) for it in entries if it.private)
     return any(place_named(url.partition("?")[0]).startswith(tuple(own)) for own in places)
+
+
+def _is_published(entry: SourceEntry) -> bool:
+    """Is it a folder or share whose files are also under a base URL?"""
+    if entry.is_local_folder:
+        return len(base_urls(entry)) > 1
+    return entry.location.startswith(SHARE_SCHEMES) and bool(base_urls(entry))
+
+
+def _is_in(place: bytes, outer: bytes) -> bool:
+    return place.lower().startswith(outer.lower()) if outer.startswith(b"smb:") else place.startswith(outer)
 
 
 def _claimed(private: SourceEntry) -> list[bytes]:
@@ -165,14 +184,15 @@ def _with_other_names(
     def renamed(place: bytes) -> Iterator[bytes]:
         for folder in published:
             for old, new in permutations(places_of(folder), 2):
-                if place.startswith(old):
+                if _is_in(place, old):
                     yield new + place[len(old) :]
-                elif old.startswith(place) and not _spares(private, place, folder):
+                elif _is_in(old, place) and not _spares(private, place, folder):
                     yield new
 
-    # From a server to the disk, and from there to wherever that is published.
-    known = {*places, *(it for place in places for it in renamed(place) if it.startswith(b"file:"))}
-    on_disk = {place for place in known if place.startswith(b"file:")}
+    # From a server to the disk or share, and from there to wherever that is published.
+    disks = (b"file:", *(top_of(address_of(it.location)) for it in published if it.is_remote))
+    known = {*places, *(it for place in places for it in renamed(place) if it.startswith(disks))}
+    on_disk = {place for place in known if place.startswith(disks)}
     on_disk |= {it for place in on_disk for it in _linked_to(place, symlinks) if not it.startswith(place)}
     return known | on_disk | {it for place in on_disk for new in renamed(place) for it in with_and_without_www(new)}
 
