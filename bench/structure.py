@@ -3,6 +3,7 @@
 import statistics
 import time
 from collections.abc import Callable
+from dataclasses import is_dataclass
 from functools import partial
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import scova
 from bench import report, sites, work
 from bench.basex import Database
 from bench.selector_counts import indexed_files
+from scova.columns.checked import Checked
 
 _RUNS = 15
 
@@ -129,20 +131,21 @@ def _report_scheme(index: scova.Index) -> None:
     report.table(f"Scheme beside the Python API, summed over {len(QUERIES)} searches", header, rows)
 
 
+def _frames(column: object) -> list[Checked]:
+    if isinstance(column, Checked):
+        return [column]
+    return [frame for part in vars(column).values() for frame in _frames(part)] if is_dataclass(column) else []
+
+
 def _report_size(index: scova.Index, pages: list[Path]) -> None:
-    tree = tags = elements = 0
+    stored = elements = decoded = 0
     for segment in index.snapshot().segments:
-        own, by_tag = segment.body.pages, segment.body.elements_by_tag
-        columns = (own.opening, own.parent, own.end, own.text_start, own.text_end, by_tag.elements)
-        tree += sum(column.nbytes for column in columns)
-        tags += own.openings.data.nbytes + own.openings.offsets.nbytes + own.opening_tag.nbytes
-        elements += len(own.opening)
-    html = sum(page.stat().st_size for page in pages)
-    row = [
-        f"{len(pages):,}",
-        f"{elements:,}",
-        *map(report.mebibytes, (html, tree, tags)),
-        f"{(tree + tags) / html:.0%}",
-    ]
-    header = ["Pages", "Elements", "HTML", "Tree columns", "Tags and attributes", "Share of the HTML"]
+        own = segment.elements
+        parts = [part for column in vars(own.columns.value).values() for part in _frames(column)]
+        stored, elements = stored + sum(map(len, parts)), elements + own.count
+        columns = (own.opening, own.parent, own.end, own.text_start, own.text_end, own.tags, own.openings.data)
+        decoded += sum(column.nbytes for column in columns)
+    sizes = (sum(page.stat().st_size for page in pages), stored, decoded)
+    row = [f"{len(pages):,}", f"{elements:,}", *map(report.mebibytes, sizes)]
+    header = ["Pages", "Elements", "HTML", "On disk", "In memory, all decoded"]
     report.table("The element store", header, [row])

@@ -34,7 +34,9 @@ def closest(index, query):
     scores = {
         url: score
         for segment, vectors in zip(snapshot.segments, model.vectors, strict=True)
-        for page, (url, score) in enumerate(zip(segment.facts.url.tolist(), vectors.pages @ wanted, strict=True))
+        for page, (url, score) in enumerate(
+            zip(segment.facts.url.tolist(), vectors.pages.whole() @ wanted, strict=True)
+        )
         if segment.live is None or segment.live[page]
     }
     return max(scores, key=scores.get).removeprefix(BASE_URL).removesuffix(".html")
@@ -57,7 +59,7 @@ def mark_cached(site):
 
 def marked(site):
     vectors = site.index.snapshot().cached(larger_model).vectors
-    return sum(int((it.chunks == 1).all(axis=1).sum()) for it in vectors)
+    return sum(int((it.chunks.whole() == 1).all(axis=1).sum()) for it in vectors)
 
 
 def filled(site):

@@ -59,13 +59,14 @@ class Blocks:
 class Checked:
     """A large column, read in small parts. One that was made in memory has no `blocks`.
 
-    Loops that cannot afford a call may read `unverified` themselves, after `if column.in_doubt: column.check(...)`.
+    Loops that cannot afford a call may read `unverified` or its `view`, after `if column.in_doubt: column.check(...)`.
     """
 
-    __slots__ = ("_blocks", "_offset", "_row_bytes", "in_doubt", "unverified")
+    __slots__ = ("_blocks", "_offset", "_row_bytes", "in_doubt", "unverified", "view")
 
     def __init__(self, array: np.ndarray[Any, Any], blocks: Blocks | None = None, offset: int = 0) -> None:
         self.unverified, self._blocks, self._offset = array, blocks, offset
+        self.view = array.data
         self._row_bytes = array.nbytes // max(len(array), 1)
         # How many more parts to check alone. By then, checking them has cost as much as checking it all.
         self.in_doubt = (array.nbytes >> BLOCK_BITS) + 1 if blocks else 0
@@ -95,7 +96,13 @@ class Checked:
     def item(self, row: int) -> Any:
         if self.in_doubt:
             self.check(row, row + 1)
-        return self.unverified.item(row)
+        return self.view[row]
+
+    def pair(self, row: int) -> tuple[Any, Any]:
+        """This row and the next."""
+        if self.in_doubt:
+            self.check(row, row + 2)
+        return self.view[row], self.view[row + 1]
 
     def take(self, rows: Ints) -> np.ndarray[Any, Any]:
         """No row is negative, and a row's size is a power of two up to 64, so that none lies in two blocks."""

@@ -3,7 +3,7 @@
 from scova.errors import StorageError
 
 # Add one whenever a derived column, its meaning, or a segment's entry in the manifest changes.
-LAYOUT = 11
+LAYOUT = 12
 
 
 class OutdatedIndexError(StorageError):

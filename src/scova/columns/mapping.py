@@ -23,7 +23,7 @@ def map_file(file: BinaryIO) -> memoryview:
         raise OSError(code := ctypes.get_errno(), os.strerror(code), file.name)
     memory = (ctypes.c_ubyte * size).from_address(address)
     # Not at exit, when other threads may still be reading.
-    weakref.finalize(memory, library.munmap, address, size).atexit = False  # type: ignore[misc]
+    weakref.finalize(memory, library.munmap, address, size).atexit = False
     return memoryview(memory).cast("B").toreadonly()
 
 

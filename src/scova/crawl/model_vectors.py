@@ -22,8 +22,8 @@ from scova.columns.types import Ints
 from scova.crawl.refresh import OnProgress, reporting
 from scova.errors import DamagedFileError, IndexBusyError, ScovaError
 from scova.index.meaning.vectors import Vectors
-from scova.index.parsed.body import Body
 from scova.index.segment import Segment, Weights, open_live
+from scova.index.stored.body import StoredBody
 from scova.indexing.model_vectors import build_vectors, live_chunk_count, page_keys
 from scova.meaning.model import open_model
 from scova.processes.tasks import run_to_end
@@ -194,7 +194,7 @@ def _has_sound_vectors(folder: Path, stored: SegmentEntry) -> bool:
 
 
 def _open(folder: Path, entry: SourceEntry, stored: SegmentEntry) -> Segment:
-    body, weights = map_columns(folder / stored.body, Body), map_columns(folder / stored.weights, Weights)
+    body, weights = map_columns(folder / stored.body, StoredBody), map_columns(folder / stored.weights, Weights)
     return Segment(body, weights, open_live(folder, stored), entry)
 
 

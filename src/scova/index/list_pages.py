@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scova.columns.spans import covered, found_in, intern_pairs, mix, offsets_of, ranges
+from scova.columns.spans import covered, found_in, intern_pairs, mix, offsets_of, ranges, renumbered
 from scova.columns.types import Bytes, Ints, Keys, Mask
 from scova.index.parsed.body import Body
+from scova.index.stored.body import StoredBody
+from scova.index.term_keys import word_keys
 from scova.pages.model import Pages, Zone
 
 _MIN_TEASER_SHARE = 0.5
@@ -29,7 +31,7 @@ class ListPages(NamedTuple):
     repeated_end: Ints
 
 
-def find_lists(body: Body, zones: Bytes, bodies: Iterable[Body]) -> ListPages:
+def find_lists(body: Body, zones: Bytes, bodies: Iterable[StoredBody]) -> ListPages:
     """The listed pages are looked for in `bodies`, which are read only if there is a list."""
     pages, teasers = body.pages, body.teasers
     is_list, nothing = np.zeros(len(pages), np.bool_), np.empty(0, np.int32)
@@ -56,7 +58,7 @@ def _content_before(pages: Pages, zones: Bytes, columns: Iterable[Ints]) -> list
     return counts
 
 
-def _repeated(body: Body, listing: Ints, bodies: Iterable[Body]) -> tuple[Ints, Ints]:
+def _repeated(body: Body, listing: Ints, bodies: Iterable[StoredBody]) -> tuple[Ints, Ints]:
     """The starts and ends of the blocks of these teasers that their pages repeat."""
     teasers, tokens = body.teasers, body.tokens
     first, last = tokens.start.searchsorted(teasers.start[listing]), tokens.start.searchsorted(teasers.end[listing])
@@ -65,7 +67,7 @@ def _repeated(body: Body, listing: Ints, bodies: Iterable[Body]) -> tuple[Ints, 
     piece, firsts = intern_pairs(teaser, block)
     lasts = np.append(firsts, len(token))[1:] - 1
     # The last word of a piece begins no pair, so it is looked for alone.
-    words = _words(body, token)
+    words = body.word_keys[body.vocabulary.form_word[tokens.form[token]]]
     pairs = _pairs(words)
     pairs[lasts] = words[lasts]
 
@@ -73,7 +75,8 @@ def _repeated(body: Body, listing: Ints, bodies: Iterable[Body]) -> tuple[Ints, 
     for other in bodies:
         page = _pages_with(other.facts.url_key, teasers.target[listing])
         page = np.where(page < 0, _pages_with(other.facts.title.hashes(), teasers.name[listing]), page)
-        asked = np.flatnonzero(page[teaser] >= 0)
+        if not len(asked := np.flatnonzero(page[teaser] >= 0)):
+            continue
         said = _own_words_and_pairs(other, np.unique(page[page >= 0]))
         is_repeated[asked] |= found_in(said, pairs[asked] + mix(page[teaser[asked]].astype(np.uint64)))
     is_gone = np.bincount(piece, is_repeated) >= _MIN_REPEATED_SHARE * np.bincount(piece)
@@ -89,18 +92,15 @@ def _pages_with(page_keys: Keys, wanted: Keys) -> Ints:
     return np.where(page_keys[page] == wanted, page, -1)
 
 
-def _own_words_and_pairs(body: Body, pages: Ints) -> Keys:
+def _own_words_and_pairs(body: StoredBody, pages: Ints) -> Keys:
     """Sorted, each mixed with its page's number. Teasers are left out, or two lists could each yield to the other."""
-    first, counts = body.tokens.page_tokens[pages], np.diff(body.tokens.page_tokens)[pages]
+    first, counts = body.page_tokens[pages], np.diff(body.page_tokens)[pages]
     token, owner = ranges(first, counts), np.repeat(mix(pages.astype(np.uint64)), counts)
-    starts, teasers = body.tokens.start[token], body.teasers
+    starts, teasers = body.text.ends(token) - body.text.lengths(token), body.teasers.value
     is_own = teasers.start.searchsorted(starts, "right") == teasers.end.searchsorted(starts, "right")
-    words = _words(body, token)
+    numbers, used = renumbered(body.words_at(token), len(body.vocabulary))
+    words = word_keys(body.vocabulary.words.take(used).tolist()).take(numbers)
     return np.sort(np.concatenate([(words + owner)[is_own], (_pairs(words) + owner)[is_own]]))
-
-
-def _words(body: Body, tokens: Ints) -> Keys:
-    return body.word_keys[body.vocabulary.form_word[body.tokens.form[tokens]]]
 
 
 def _pairs(words: Keys) -> Keys:

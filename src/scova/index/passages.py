@@ -32,6 +32,9 @@ class Runs:
 class Passages:
     runs: Runs
     sections: Sections
+    # The sorted ranges of text that are marked `data-nosnippet`.
+    unquotable_start: Ints
+    unquotable_end: Ints
 
 
 def find_passages(pages: Pages, zones: Ints, muted: tuple[Ints, Ints]) -> tuple[Passages, Mask]:
@@ -39,13 +42,13 @@ def find_passages(pages: Pages, zones: Ints, muted: tuple[Ints, Ints]) -> tuple[
     block_page = owners_of(pages.page_blocks)
     level = heading_levels(pages, zones)
     attributes = AttributeTable(pages.openings)
-    unshown = disjoint(*np.concatenate([muted, unquotable(pages, attributes)], 1))
+    unquotable = _unquotable(pages, attributes)
+    unshown = disjoint(*np.concatenate([muted, unquotable], 1))
     sections, anchored = find_sections(pages, attributes, level, block_page, unshown)
-    return Passages(_runs(pages, zones, level, block_page, unshown, sections), sections), anchored
+    return Passages(_runs(pages, zones, level, block_page, unshown, sections), sections, *unquotable), anchored
 
 
-def unquotable(pages: Pages, attributes: AttributeTable) -> tuple[Ints, Ints]:
-    """The sorted ranges of text that are marked `data-nosnippet`."""
+def _unquotable(pages: Pages, attributes: AttributeTable) -> tuple[Ints, Ints]:
     marked = attributes.having("data-nosnippet")
     elements = np.flatnonzero(marked.take(pages.opening)) if marked.any() else np.empty(0, np.int64)
     return disjoint(pages.text_start[elements], pages.text_end[elements])

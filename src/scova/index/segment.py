@@ -11,19 +11,21 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+from scova.columns.checked import Later
 from scova.columns.files import map_columns
-from scova.columns.types import Bytes, Ints, Mask
+from scova.columns.types import Mask
 from scova.index.copy_keys import CopyKeys
 from scova.index.meaning.vectors import Meaning
-from scova.index.parsed.body import Body
+from scova.index.parsed.facts import Facts
 from scova.index.postings.build import Postings
 from scova.index.postings.neighbours import Neighbours
-from scova.index.reader.elements import ElementReader
 from scova.index.reader.meaning import MeaningReader
 from scova.index.reader.passages import PassageReader
 from scova.index.reader.positions import PositionReader
 from scova.index.reader.postings import PostingsReader
-from scova.index.reader.text import TextReader
+from scova.index.reader.text import TextReader, Zones
+from scova.index.stored.body import StoredBody
+from scova.index.stored.elements import Elements
 from scova.index.translations import Translations
 from scova.store.manifest import SegmentEntry, SourceEntry
 
@@ -34,17 +36,13 @@ _derived: dict[tuple[int, object], Any] = {}
 
 @dataclass(frozen=True)
 class Weights:
-    # Per block: its Zone.
-    zones: Bytes
-    # Sorted ranges of text that are chrome whatever their block's zone.
-    muted_start: Ints
-    muted_end: Ints
+    zones: Later[Zones]
     postings: Postings
     neighbours: Neighbours
     meaning: Meaning
     # Per page: is it mostly a list of other pages?
     is_list: Mask
-    copy_keys: CopyKeys
+    copy_keys: Later[CopyKeys]
     translations: Translations
 
 
@@ -59,25 +57,30 @@ class Segment:
     `base` is the snapshot-wide number of its first page. `live` is None while every page is.
     """
 
-    def __init__(self, body: Body, weights: Weights, live: Mask | None, source: SourceEntry, base: int = 0) -> None:
+    def __init__(
+        self, body: StoredBody, weights: Weights, live: Mask | None, source: SourceEntry, base: int = 0
+    ) -> None:
         self.body, self.weights, self.live, self.source, self.base = body, weights, live, source, base
-        self.facts, self.page_count = body.facts, len(body.facts)
+        self.page_count, self.elements = len(body), body.elements
 
     def __len__(self) -> int:
         return self.page_count
 
     @cached_property
+    def facts(self) -> Facts:
+        return self.body.facts
+
+    @cached_property
     def postings(self) -> PostingsReader:
-        return PostingsReader(self.weights.postings)
+        return PostingsReader(self.weights.postings, self.body.page_tokens)
 
     @cached_property
     def positions(self) -> PositionReader:
-        return PositionReader(self.body, self.weights.postings)
+        return PositionReader(self.body, self.weights.postings, self.postings)
 
     @cached_property
     def text(self) -> TextReader:
-        weights = self.weights
-        return TextReader(self.body.pages, weights.zones, weights.muted_start, weights.muted_end)
+        return TextReader(self.body, self.weights.zones)
 
     @cached_property
     def passages(self) -> PassageReader:
@@ -87,19 +90,15 @@ class Segment:
     def meaning(self) -> MeaningReader:
         return MeaningReader(self.weights.meaning)
 
-    @cached_property
-    def elements(self) -> ElementReader:
-        return ElementReader(self.body)
-
     @property
     def copy_keys(self) -> CopyKeys:
-        return self.weights.copy_keys
+        return self.weights.copy_keys.value
 
     @property
     def translations(self) -> Translations:
         return self.weights.translations
 
-    def derived(self, factory: Callable[[ElementReader], Derived]) -> Derived:
+    def derived(self, factory: Callable[[Elements], Derived]) -> Derived:
         """`factory(self.elements)`, made once for all the snapshots that share these pages."""
         key = id(self.body), factory
         if (made := _derived.get(key)) is None:

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 from scova.columns.files import map_columns
 from scova.errors import DamagedFileError
 from scova.index.names.table import open_names
-from scova.index.parsed.body import Body
 from scova.index.segment import Segment, Weights, open_live
+from scova.index.stored.body import StoredBody
 from scova.index.visibility import Published, Visibility, parts_of
 from scova.store.manifest import Manifest, SourceEntry, source_folder
 from scova.store.privacy.overlaps import ClosedPlace, closures, is_wholly_closed
@@ -53,7 +53,7 @@ class Snapshot:
         for stored, part in zip(entry.segments, parts_of(entry, names=False), strict=True):
             body, weights = self.files[folder / stored.body], self.files[folder / stored.weights]
             segments.append(Segment(body, weights, self.visibility.hits(part), entry, self.page_count))
-            self.page_count += len(body.facts)
+            self.page_count += len(body)
         return SourceView(entry, folder, segments)
 
     def only(self, source_ids: Collection[str]) -> "Snapshot":
@@ -129,7 +129,7 @@ def _open_files(folder: Path, manifest: Manifest, known: Mapping[Path, Any]) -> 
     for source in manifest.sources:
         own = source_folder(folder, source.id)
         for segment in source.segments:
-            add(own / segment.body, map_columns, own / segment.body, Body)
+            add(own / segment.body, map_columns, own / segment.body, StoredBody)
             add(own / segment.weights, map_columns, own / segment.weights, Weights)
             if segment.live:
                 add(own / segment.live, open_live, own, segment)

@@ -3,15 +3,19 @@
 A key is a 64-bit hash, the same in every segment, so that a query works it out once.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import Any, TypeVar
 from zlib import crc32
 
 import numpy as np
 
+from scova.columns.checked import Checked
+from scova.columns.compressed import narrowed
 from scova.columns.spans import offsets_of
-from scova.columns.types import Ints, Keys
+from scova.columns.types import Keys
 
 Key = TypeVar("Key", int, Keys)
 
@@ -52,24 +56,37 @@ def pair_key(first: Key, second: Key) -> Key:
     return pair
 
 
-def buckets_of(keys: Keys) -> Ints:
-    """For sorted keys: where those with each value of the top bits begin. There are one or two keys to a bucket."""
-    bits = max(len(keys).bit_length() - 1, 1)
-    sizes = np.bincount((keys >> (64 - bits)).view(np.int64), minlength=1 << bits)
-    return offsets_of(sizes).astype(np.uint32)
+@dataclass(frozen=True)
+class KeyTable:
+    """From keys to their numbers. `buckets` say where the sorted keys with each value of the top bits begin."""
 
+    keys: Checked
+    numbers: Checked
+    buckets: Checked
 
-def key_finder(keys: Keys, buckets: Ints) -> Callable[[int], int]:
-    """A function that gives a key's index among sorted keys, or -1. A query calls it for each word in each segment."""
-    known, starts, shift = keys.data, buckets.data, 65 - len(buckets).bit_length()
+    @staticmethod
+    def of(keys: Keys) -> "KeyTable":
+        """A key's number is its index here."""
+        order, bits = keys.argsort(), max(len(keys).bit_length() - 2, 1)  # Two to four keys to a bucket.
+        sizes = np.bincount((keys >> (64 - bits)).view(np.int64), minlength=1 << bits)
+        return KeyTable(Checked(keys.take(order)), Checked(narrowed(order)), Checked(narrowed(offsets_of(sizes))))
 
-    def find(key: int) -> int:
-        bucket = key >> shift
-        at, end = starts[bucket], starts[bucket + 1]
-        while at < end:
-            if known[at] == key:
-                return at
-            at += 1
-        return -1
+    @cached_property
+    def find(self) -> Callable[[int], int]:
+        """A function that gives a key's number, or -1. A query calls it for each word in each segment."""
+        keys, number, bucket, shift = (
+            self.keys,
+            self.numbers.item,
+            self.buckets.pair,
+            65 - len(self.buckets).bit_length(),
+        )
+        known = keys.view
 
-    return find
+        def find(key: int) -> int:
+            at, end = bucket(key >> shift)
+            if keys.in_doubt:
+                keys.check(at, end)
+            at = bisect_left(known, key, at, end)
+            return number(at) if at < end and known[at] == key else -1
+
+        return find

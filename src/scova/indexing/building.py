@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from scova.columns.checked import Later
+from scova.columns.compressed import CompressedBytes
 from scova.columns.files import map_columns, write_columns
 from scova.columns.spans import disjoint
 from scova.columns.types import Mask
@@ -18,17 +20,18 @@ from scova.index.copy_keys import build_copy_keys
 from scova.index.list_pages import find_lists, without_teasers
 from scova.index.meaning.chunks import find_chunks
 from scova.index.meaning.vectors import build_meaning
-from scova.index.parsed.body import Body, Part, build_body
+from scova.index.parsed.body import Body, Part
 from scova.index.parsed.link_text import incoming_words
 from scova.index.postings.build import build_postings
 from scova.index.postings.neighbours import find_neighbours
+from scova.index.reader.text import Zones
 from scova.index.segment import Liveness, Weights
+from scova.index.stored.body import StoredBody, pack_parts
 from scova.index.translations import find_translations
 from scova.indexing.reading import SPOOL_NAME, Selectors, page_bulks, read_stored
 from scova.pages.attributes import AttributeTable
 from scova.pages.content.classify import classify
 from scova.pages.content.templates.template import Template, learn
-from scova.pages.content.verdicts import Verdicts
 from scova.pages.facts.notes import chrome_notes, stock_notes, with_notes
 from scova.pages.facts.read import PageFacts
 from scova.pages.model import Pages, join_pages
@@ -69,7 +72,7 @@ def write_body(
             parts.append(_with_ids(read_stored(list(batch.values()), selectors), dict(enumerate(batch))))
     if not parts:
         return None
-    body = build_body(parts)
+    body = pack_parts(parts)
     parts.clear()
     part = None
     entry = _entry(body)
@@ -81,12 +84,12 @@ def write_body(
     return with_live(folder, entry, body, body.facts.id >= 0)
 
 
-def with_live(folder: Path, entry: SegmentEntry, body: Body, live: Mask) -> SegmentEntry:
+def with_live(folder: Path, entry: SegmentEntry, body: StoredBody, live: Mask) -> SegmentEntry:
     """The same segment with just these pages live."""
     name = None if live.all() else new_file_name("live")
     if name:
         write_columns(folder / name, Liveness(live))
-    words, links = np.diff(body.tokens.page_tokens)[live].sum(), body.facts.links[live].sum()
+    words, links = np.diff(body.page_tokens)[live].sum(), body.facts.links[live].sum()
     return replace(entry, live=name, live_pages=int(live.sum()), words=int(words), links=int(links))
 
 
@@ -126,23 +129,25 @@ def _learnt(sample: Pages) -> Template:
 
 def write_weights(folder: Path, entry: SegmentEntry, linking_bodies: Sequence[str], keep_zones: bool) -> str:
     """Tell content from chrome, and weigh each word of each page. Gives the new file's name."""
-    body = map_columns(folder / entry.body, Body)
-    verdicts = map_columns(folder / entry.weights, Weights) if keep_zones else _classify(folder, entry, body)
-    others = (map_columns(folder / name, Body) for name in linking_bodies)
-    link_words = incoming_words(body.facts.url_key, body.word_keys, ((it.link_text, it.word_keys) for it in others))
-    is_list, *repeated = find_lists(body, verdicts.zones, (map_columns(folder / it, Body) for it in linking_bodies))
-    muted = disjoint(*np.concatenate([[verdicts.muted_start, verdicts.muted_end], repeated], 1))
-    postings = build_postings(body, verdicts.zones, link_words, muted)
-    if isinstance(verdicts, Weights):
-        meaning, copy_keys = verdicts.meaning, verdicts.copy_keys
+    body = map_columns(folder / entry.body, StoredBody).unpack()
+    earlier = map_columns(folder / entry.weights, Weights) if keep_zones else None
+    zones = earlier.zones.value if earlier else _classify(folder, entry, body)
+
+    def bodies() -> Iterator[StoredBody]:
+        return (map_columns(folder / name, StoredBody) for name in linking_bodies)
+
+    link_words = incoming_words(body.facts.url_key, body.word_keys, (it.link_text.value for it in bodies()))
+    is_list, *repeated = find_lists(body, zones.zones, bodies())
+    muted = disjoint(*np.concatenate([[zones.muted_start, zones.muted_end], repeated], 1))
+    postings, roles = build_postings(body, zones.zones, link_words, muted)
+    if earlier:
+        meaning, copy_keys = earlier.meaning, earlier.copy_keys
     else:
-        roles = without_teasers(body, is_list, postings.roles)
-        meaning = build_meaning(body, roles, find_chunks(body.tokens, roles))
-        copy_keys = build_copy_keys(body, postings.roles)
-    neighbours = find_neighbours(body, postings.roles)
-    name = new_file_name("weights")
-    zones = verdicts.zones, verdicts.muted_start, verdicts.muted_end
-    weights = Weights(*zones, postings, neighbours, meaning, is_list, copy_keys, find_translations(body))
+        own_roles = without_teasers(body, is_list, roles)
+        meaning = build_meaning(body, own_roles, find_chunks(body.tokens, own_roles))
+        copy_keys = Later.of(build_copy_keys(body, roles))
+    neighbours, name = find_neighbours(body, roles), new_file_name("weights")
+    weights = Weights(Later.of(zones), postings, neighbours, meaning, is_list, copy_keys, find_translations(body))
     write_columns(folder / name, weights)
     return name
 
@@ -155,7 +160,7 @@ def _spooled(path: Path) -> Part | None:
         return None
 
 
-def _classify(folder: Path, entry: SegmentEntry, body: Body) -> Verdicts:
+def _classify(folder: Path, entry: SegmentEntry, body: Body) -> Zones:
     with Catalog(folder) as catalog:
         templates = load_templates(catalog, entry.families)
     stock = {family: template.stock_notes for family, template in templates.items()}
@@ -165,7 +170,7 @@ def _classify(folder: Path, entry: SegmentEntry, body: Body) -> Verdicts:
     starts, ends = disjoint(
         np.append(verdicts.muted_start, pages.note_start[chrome]), np.append(verdicts.muted_end, pages.note_end[chrome])
     )
-    return replace(verdicts, muted_start=starts, muted_end=ends)
+    return Zones(CompressedBytes.of(verdicts.zones.astype(np.uint8)), starts, ends)
 
 
 def _batches(page_of: Callable[[int], StoredPage | None], ids: Sequence[int]) -> Iterator[dict[int, StoredPage]]:
@@ -187,7 +192,7 @@ def _with_ids(part: Part, ids_by_slot: dict[int, int]) -> Part:
     return replace(part, facts=replace(part.facts, id=ids))
 
 
-def _entry(body: Body) -> SegmentEntry:
+def _entry(body: StoredBody) -> SegmentEntry:
     ids = body.facts.id[body.facts.id >= 0]
     origins = {"/".join(url.split("/", 3)[:3]) for url in body.facts.url.tolist() if url.startswith("http")}
     return SegmentEntry(
@@ -200,7 +205,7 @@ def _entry(body: Body) -> SegmentEntry:
         live_pages=0,
         words=0,
         links=0,
-        bulk=int(page_bulks(body.pages, body.tokens).sum()),
+        bulk=int(page_bulks(body.page_tokens, body.elements.page_elements, body.page_text).sum()),
         families=np.unique(body.facts.family).tolist(),
         origins=sorted(origins),
     )

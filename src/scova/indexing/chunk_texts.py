@@ -12,7 +12,7 @@ _MAX_HEADING_WORDS = 20
 class ChunkTexts:
     def __init__(self, segment: Segment) -> None:
         self._chunks, self._passages = segment.meaning.chunks, segment.passages
-        self._roles = segment.weights.postings.roles
+        self._roles_at = segment.positions.roles_at
         self.page_chunks = self._chunks.page_chunks
 
     def __len__(self) -> int:
@@ -29,7 +29,10 @@ class ChunkTexts:
 
     def _said(self, start: int, end: int) -> str:
         """The text of these tokens, with its punctuation, and without any chrome among them."""
-        edges = np.flatnonzero(np.diff(said(self._roles[start:end]), prepend=False, append=False)) + start
-        text, starts, lengths = self._passages.text, self._passages.token_start, self._passages.token_length
-        runs = (text[starts[first] : starts[last - 1] + lengths[last - 1]] for first, last in edges.reshape(-1, 2))
+        is_said = said(self._roles_at(np.arange(start, end)))
+        edges = np.flatnonzero(np.diff(is_said.view(np.int8), prepend=0, append=0)) + start
+        text = self._passages.text
+        runs = (
+            text.between(text.span(first)[0], text.span(last - 1)[1]) for first, last in edges.reshape(-1, 2).tolist()
+        )
         return " ".join(str(b" ".join(runs), "utf-8", "ignore").split())

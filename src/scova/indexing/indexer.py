@@ -12,8 +12,8 @@ import numpy as np
 from scova.columns.files import map_columns
 from scova.columns.types import Ints, Mask
 from scova.index.names.build import update_names
-from scova.index.parsed.body import Body
 from scova.index.segment import open_live
+from scova.index.stored.body import StoredBody
 from scova.indexing import erasing, plan
 from scova.indexing.building import learn_templates, with_live, write_body, write_weights
 from scova.indexing.workspace import Workspace
@@ -128,9 +128,11 @@ def _runner(work: Workspace, final: bool) -> Callable[..., Awaitable[Any]]:
     return work.workers.run if final else work.workers.run_aside
 
 
-def _live(work: Workspace, segment: SegmentEntry) -> tuple[Body, Mask]:
+def _live(work: Workspace, segment: SegmentEntry) -> tuple[StoredBody, Mask]:
     live = open_live(work.folder, segment)
-    return map_columns(work.folder / segment.body, Body), np.ones(segment.pages, np.bool_) if live is None else live
+    return map_columns(work.folder / segment.body, StoredBody), np.ones(
+        segment.pages, np.bool_
+    ) if live is None else live
 
 
 def _live_ids(work: Workspace, segment: SegmentEntry) -> Ints:
@@ -178,7 +180,7 @@ async def _add_segments(
 def _refile(work: Workspace, segments: Sequence[SegmentEntry]) -> None:
     """A new parse may put a page in another family."""
     for segment in segments:
-        facts = map_columns(work.folder / segment.body, Body).facts
+        facts = map_columns(work.folder / segment.body, StoredBody).facts
         rows = zip(facts.family.tolist(), facts.id.tolist(), strict=True)
         work.catalog.db.executemany("UPDATE pages SET family = ?1 WHERE id = ?2 AND family != ?1", rows)
     forget_templates(work.catalog)

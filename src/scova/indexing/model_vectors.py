@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scova.columns.checked import Checked
 from scova.columns.types import Ints
 from scova.cores import usable_cores
 from scova.index.meaning.vectors import Vectors, page_sums
@@ -84,7 +85,7 @@ async def build_vectors(
 
     await all_of([work(), work()])  # One finds the next texts while the worker reads the other's.
     cache.commit()
-    return Vectors(rows, packed(page_sums(rows.astype(np.float16), texts.page_chunks)))
+    return Vectors(Checked(rows), Checked(packed(page_sums(rows.astype(np.float16), texts.page_chunks))))
 
 
 def live_chunk_count(segment: Segment) -> int:

@@ -18,7 +18,7 @@ from scova.index.parsed.body import Part
 from scova.index.parsed.facts import Facts, field_columns, own_columns
 from scova.index.parsed.link_text import find_wordings
 from scova.index.parsed.teasers import find_teasers
-from scova.index.parsed.tokens import Tokens, find_tokens
+from scova.index.parsed.tokens import find_tokens
 from scova.indexing.fetched import Fetched, ReadPage
 from scova.indexing.parsed_page import MetaTags, ParsedPage
 from scova.pages.attributes import AttributeTable
@@ -105,7 +105,7 @@ def read_batch(
     write_columns(spool / name, reading.part, durable=False)
 
     outlinks = _outlinks(reading) if with_links else [("", "")] * len(batch)
-    bulks = page_bulks(pages, reading.part.tokens)
+    bulks = page_bulks(reading.part.tokens.page_tokens, pages.page_elements, pages.page_text)
     keys, htmls = facts.url_key.view(np.int64), _packed(bodies, reading.heads)
     results = []
     for slot, (fetched, body, head) in enumerate(zip(batch, bodies, reading.heads, strict=True)):
@@ -171,9 +171,9 @@ def read_stored(stored: Sequence[StoredPage], selectors: Selectors) -> Part:
     return _read(batch, bodies, selectors).part
 
 
-def page_bulks(pages: Pages, tokens: Tokens) -> Ints:
-    """See `indexing.plan`."""
-    return np.diff(tokens.page_tokens) + np.diff(pages.page_elements) + np.diff(pages.page_text) // 8
+def page_bulks(page_tokens: Ints, page_elements: Ints, page_text: Ints) -> Ints:
+    """From the offsets of each page's tokens, elements and text. See `indexing.plan`."""
+    return np.diff(page_tokens) + np.diff(page_elements) + np.diff(page_text) // 8
 
 
 def digest(data: bytes | memoryview) -> bytes:

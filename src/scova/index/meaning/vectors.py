@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from scova.columns.checked import Checked, Later
 from scova.columns.runs import run_starts
 from scova.columns.spans import count_before, offsets_of, owners_of, ranges, renumbered
 from scova.columns.types import Bytes, Floats, Ints
@@ -31,23 +32,23 @@ _WORDS_AT_ONCE = 2048
 class Vectors:
     """A `packed` row for each chunk and each page, all by one model. A page with no chunk may have only zeros."""
 
-    chunks: Ints
-    pages: Ints
+    chunks: Checked
+    pages: Checked
 
 
 @dataclass(frozen=True)
 class Meaning:
-    chunks: Chunks
+    chunks: Later[Chunks]
     vectors: Vectors
     # Per chunk: the main pieces of its KEYWORDS most telling words, padded with 0.
-    keywords: Ints
+    keywords: Checked
 
 
 def build_meaning(body: Body, roles: Bytes, chunks: Chunks) -> Meaning:
     sums, page_count, chunk_count = _WordSums(body), len(body.facts), len(chunks.start)
     titles = np.flatnonzero(roles & KIND == Role.TITLE.value)
     title_counts = np.diff(titles.searchsorted(body.tokens.page_tokens))
-    vectors = Vectors(np.empty((chunk_count, DIMENSIONS), np.int8), np.empty((page_count, DIMENSIONS), np.int8))
+    chunk_vectors, page_vectors = (np.empty((count, DIMENSIONS), np.int8) for count in (chunk_count, page_count))
     keywords = np.zeros((chunk_count, KEYWORDS), np.uint16)
     title_offsets, page_chunks = offsets_of(title_counts), chunks.page_chunks
     cuts = run_starts((page_chunks[:-1] + np.arange(page_count)) // _CHUNKS_AT_ONCE).tolist()
@@ -58,9 +59,9 @@ def build_meaning(body: Body, roles: Bytes, chunks: Chunks) -> Meaning:
         heading_end = np.minimum(chunks.heading_end[own], chunks.heading_start[own] + _MAX_HEADING_WORDS)
         of_chunks += HEADING_SHARE * sums.of(*_said_between(roles, chunks.heading_start[own], heading_end))
         of_chunks += TITLE_SHARE * of_titles[owners_of(offsets)]
-        vectors.chunks[own] = packed(of_chunks)
-        vectors.pages[first:last] = packed(page_sums(unit(of_chunks), offsets) + TITLE_SHARE * of_titles)
-    return Meaning(chunks, vectors, keywords)
+        chunk_vectors[own] = packed(of_chunks)
+        page_vectors[first:last] = packed(page_sums(unit(of_chunks), offsets) + TITLE_SHARE * of_titles)
+    return Meaning(Later.of(chunks), Vectors(Checked(chunk_vectors), Checked(page_vectors)), Checked(keywords))
 
 
 def page_sums(of_chunks: Floats, page_chunks: Ints) -> Floats:

@@ -9,9 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scova.columns.spans import group, hash_spans, intern_keys, intern_pairs, join_shifted, mix, ranges
+from scova.columns.compressed import narrowed
+from scova.columns.spans import group, hash_spans, intern_keys, intern_pairs, join_shifted, mix, ranges, renumbered
+from scova.columns.strings import Strings
 from scova.columns.types import Ints, Keys, Mask
 from scova.index.parsed.tokens import Tokens
+from scova.index.term_keys import word_keys
 from scova.pages.links import Links, url_keys
 from scova.pages.model import Pages
 
@@ -20,12 +23,13 @@ MAX_TOKENS_PER_LINK = 12
 
 @dataclass(frozen=True)
 class LinkText:
-    """Target `t`, a URL key, owns the rows `range(offsets[t], offsets[t + 1])`: a word's number and its count."""
+    """Target `t`, a URL key, owns the rows `range(offsets[t], offsets[t + 1])`: one of `word_keys`, and a count."""
 
     targets: Keys
     offsets: Ints
     word: Ints
     count: Ints
+    word_keys: Keys
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,7 @@ def find_wordings(pages: Pages, tokens: Tokens, links: Links, page_keys: Keys) -
 
 
 def build_link_text(
-    batches: Sequence[tuple[Wordings, Mask]], token_bases: Ints, token_form: Ints, form_word: Ints
+    batches: Sequence[tuple[Wordings, Mask]], token_bases: Ints, token_form: Ints, form_word: Ints, vocabulary: Strings
 ) -> LinkText:
     """Each batch comes with its kept pages. `token_bases` say where in `token_form` each one's tokens start."""
     wordings = [batch for batch, _ in batches]
@@ -83,23 +87,25 @@ def build_link_text(
     pair, rows = intern_pairs(targets, words)
     order, offsets = group(targets[rows], len(keys))
     sums = np.bincount(pair, np.repeat(counts, lengths), len(rows)).astype(np.int32)
-    return LinkText(keys, offsets.astype(np.int32), words[rows[order]], sums[order])
+    word, used = renumbered(words[rows[order]], len(vocabulary))
+    used_keys = word_keys(vocabulary.take(used).tolist())
+    return LinkText(keys, offsets.astype(np.int32), narrowed(word), narrowed(sums[order]), used_keys)
 
 
-def incoming_words(page_keys: Keys, word_keys: Keys, tables: Iterable[tuple[LinkText, Keys]]) -> LinkWords:
-    """Link words for pages with these keys, of those in their own vocabulary. Each table comes with its words' keys."""
-    by_key, pages_by_key = np.argsort(word_keys), np.argsort(page_keys)
-    sorted_words, sorted_pages = word_keys[by_key], page_keys[pages_by_key]
+def incoming_words(page_keys: Keys, own_words: Keys, tables: Iterable[LinkText]) -> LinkWords:
+    """Link words for pages with these keys, of those in their own vocabulary, which has the keys `own_words`."""
+    by_key, pages_by_key = np.argsort(own_words), np.argsort(page_keys)
+    sorted_words, sorted_pages = own_words[by_key], page_keys[pages_by_key]
     found = [np.empty((3, 0), np.int32)]
-    for table, table_word_keys in tables:
-        if not len(table.targets) or not len(word_keys):
+    for table in tables:
+        if not len(table.targets) or not len(own_words):
             continue
         targets = table.targets.searchsorted(sorted_pages)
         linked = np.flatnonzero(table.targets.take(targets, mode="clip") == sorted_pages)
         starts = table.offsets[targets[linked]]
         lengths = table.offsets[targets[linked] + 1] - starts
         rows = ranges(starts, lengths)
-        keys = table_word_keys[table.word[rows]]
+        keys = table.word_keys[table.word[rows]]
         words = sorted_words.searchsorted(keys).clip(max=len(by_key) - 1)
         columns = [np.repeat(pages_by_key[linked], lengths), by_key[words], table.count[rows]]
         found.append(np.array(columns, np.int32)[:, sorted_words[words] == keys])

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scova.columns.spans import group, intern_spans, join_shifted
+from scova.columns.spans import intern_spans, join_shifted
 from scova.columns.strings import Strings, join_offsets, merge_tables
 from scova.columns.types import Bytes, Ints
 from scova.pages.model import Pages
-from scova.text.fold import fold_all
 from scova.text.tokens import tokenize
 
 STARTS_BLOCK = 1
 # Nothing stands between this token and the one before, as within a run of Chinese.
 TOUCHES_PREVIOUS = 2
+# One byte of white space does. Only the tokens of a whole segment are marked so.
+AFTER_SPACE = 4
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,6 @@ class Vocabulary:
     # The positions of word `w` are `positions[word_positions[w]:word_positions[w + 1]]`, ascending.
     positions: Ints
     word_positions: Ints
-
-    def positions_of(self, word: int) -> Ints:
-        return self.positions[self.word_positions.item(word) : self.word_positions.item(word + 1)]
 
 
 def find_tokens(pages: Pages) -> tuple[Tokens, Strings]:
@@ -80,12 +78,3 @@ def join_tokens(
         block_tokens=join_offsets(batch.block_tokens for batch in batches),
     )
     return tokens, all_forms
-
-
-def build_vocabulary(tokens: Tokens, forms: Strings) -> Vocabulary:
-    folded = fold_all(forms.tolist())
-    words = sorted(set(folded))
-    numbers = dict(zip(words, range(len(words)), strict=True))
-    form_word = np.fromiter(map(numbers.__getitem__, folded), np.int32, len(folded))
-    positions, offsets = group(form_word.take(tokens.form), len(words))
-    return Vocabulary(forms, form_word, Strings.of(words), positions, offsets.astype(np.int32))

@@ -1,27 +1,33 @@
 """Which pages of a segment hold a term in their content, and where?
 
 A term is a stem in one language, which also stands for the identifiers that it is a part of, or a pair of Chinese or
-Japanese characters. Chrome has no postings: it is found through the vocabulary's positions.
+Japanese characters. Chrome has no postings.
+
+A posting is stored in four bytes: its page, and its row in a table of the distinct things that postings say.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from zlib import crc32
 
 import numpy as np
 
+from scova.columns.checked import Checked, Later
+from scova.columns.compressed import narrowed
 from scova.columns.runs import run_starts
+from scova.columns.spans import intern_keys, join_shifted, mix
 from scova.columns.types import Bytes, Floats, Ints, Keys, Mask
 from scova.index.parsed.body import Body
 from scova.index.parsed.link_text import LinkWords
 from scova.index.passages import Passages, find_passages
 from scova.index.postings import impacts
+from scova.index.postings.chrome import ChromePositions, part_chrome
 from scova.index.postings.impacts import TERM_SHIFT, VARIANT_BITS, VARIANT_MASK
+from scova.index.postings.places import as_steps
 from scova.index.postings.roles import KIND, ROLE_BITS, Role, token_roles
 from scova.index.postings.term_entries import CHUNK, TermEntries, pair_entries, stem_entries
-from scova.index.term_keys import buckets_of, key_finder
+from scova.index.postings.token_roles import TokenRoles
+from scova.index.term_keys import KeyTable
 from scova.text.stems import stem_language
 
 # A target is one term on one page, as `term << _PAGE_BITS | page`.
@@ -31,26 +37,28 @@ _PAGE_MASK = (1 << _PAGE_BITS) - 1
 
 @dataclass(frozen=True)
 class Postings:
-    # The term with `term_keys[i]`, which are sorted, has the POSTINGs `term_first[i]:term_end[i]`, in page order.
-    term_keys: Keys
-    term_buckets: Ints
-    term_first: Ints
-    term_end: Ints
-    rows: Bytes
-    places: Ints
+    # Term `t` has the postings `term_rows[t]:term_rows[t + 1]`, in page order, and likewise its `steps`.
+    term_keys: KeyTable
+    term_rows: Checked
+    term_steps: Checked
+    pages: Checked
+    # Per posting: which POSTING in the table says what it does. Those have no `first`.
+    impacts: Checked
+    impact_table: Checked
+    steps: Checked
 
-    # The vocabulary's word `key_word[i]` has `word_keys[i]`, which are sorted. For content in `languages[n]`,
-    # `spellings[n * len(word_keys) + i]` is `term << VARIANT_BITS | variant`, or -1 if none holds the word.
-    word_keys: Keys
-    word_buckets: Ints
-    key_word: Ints
+    # For the content in each language, and each word of the vocabulary: `term << VARIANT_BITS | variant`, or -1 if
+    # none holds the word.
+    word_keys: KeyTable
     languages: list[str]
-    spellings: Ints
+    spellings: dict[str, Checked]
     # Those that have terms from `marked_passages`.
     marked_languages: list[str]
 
-    # Per token: its Role.
-    roles: Bytes
+    roles: TokenRoles
+    chrome: ChromePositions
+    # Per word: its tokens of content.
+    content_counts: Checked
 
     # Per page: an index into `languages`, its tokens of content and of title, and what decides between equal scores.
     page_language: Bytes
@@ -58,17 +66,7 @@ class Postings:
     title_length: Ints
     tie_break: Floats
 
-    passages: Passages
-
-    @cached_property
-    def find_term(self) -> Callable[[int], int]:
-        """A key's index in `term_keys`, or -1."""
-        return key_finder(self.term_keys, self.term_buckets)
-
-    @cached_property
-    def find_word(self) -> Callable[[int], int]:
-        """A key's index in `word_keys`, or -1."""
-        return key_finder(self.word_keys, self.word_buckets)
+    passages: Later[Passages]
 
 
 @dataclass(frozen=True)
@@ -80,8 +78,8 @@ class _Links:
     counts: Ints
 
 
-def build_postings(body: Body, zones: Ints, link_words: LinkWords, muted: tuple[Ints, Ints]) -> Postings:
-    """Index a segment's content. `muted` has the starts and ends of text that is chrome whatever its block's zone."""
+def build_postings(body: Body, zones: Ints, link_words: LinkWords, muted: tuple[Ints, Ints]) -> tuple[Postings, Bytes]:
+    """Index a segment's content, and give each token's role too. `muted` has the starts and ends of further chrome."""
     from scova.index.postings.marked_passages import marked_entries  # A search needs only `Postings`.
 
     passages, anchored = find_passages(body.pages, zones, muted)
@@ -104,28 +102,31 @@ def build_postings(body: Body, zones: Ints, link_words: LinkWords, muted: tuple[
     for entries in marked.values():
         writer.add(entries, None)
 
-    term_keys, term_first, term_end = writer.terms()
-    by_key, key_word = term_keys.argsort(), keys.argsort()
-    return Postings(
-        term_keys=term_keys[by_key],
-        term_buckets=buckets_of(term_keys),
-        term_first=term_first[by_key],
-        term_end=term_end[by_key],
-        rows=np.concatenate(writer.rows),
-        places=np.concatenate(writer.places),
-        word_keys=keys[key_word],
-        word_buckets=buckets_of(keys),
-        key_word=key_word.astype(np.uint32),
+    term_keys, term_rows, term_steps = writer.terms()
+    impact_table, impact_numbers = writer.impacts()
+    chrome, content_counts = part_chrome(body.vocabulary, roles)
+    postings = Postings(
+        term_keys=KeyTable.of(term_keys),
+        term_rows=Checked(term_rows),
+        term_steps=Checked(term_steps),
+        pages=Checked(np.concatenate(writer.pages)),
+        impacts=Checked(impact_numbers),
+        impact_table=Checked(impact_table.view(np.uint8)),
+        steps=Checked(np.concatenate(writer.steps)),
+        word_keys=KeyTable.of(keys),
         languages=languages,
-        spellings=_renumbered(spellings[:, key_word].ravel(), by_key.argsort()),
+        spellings=dict(zip(languages, map(Checked, spellings), strict=True)),
         marked_languages=list(marked),
-        roles=roles,
+        roles=TokenRoles.of(roles),
+        chrome=chrome,
+        content_counts=Checked(narrowed(content_counts)),
         page_language=page_language,
         page_length=_count_by_page(roles != Role.CHROME.value, page_tokens),
         title_length=title_length,
         tie_break=np.array([_tie_break(url) for url in body.facts.url.tolist()], np.float64),
-        passages=passages,
+        passages=Later.of(passages),
     )
+    return postings, roles
 
 
 def _stem_languages(body: Body) -> tuple[list[str], Bytes]:
@@ -133,14 +134,6 @@ def _stem_languages(body: Body) -> tuple[list[str], Bytes]:
     spoken = [stem_language(language) for language in body.facts.labels["language"].tolist()]
     languages = sorted(set(spoken))
     return languages, np.array([languages.index(language) for language in spoken], np.uint8)
-
-
-def _renumbered(spellings: Ints, new_number: Ints) -> Ints:
-    """Give each spelling's term its new number, in place."""
-    held = spellings >= 0
-    terms, variants = spellings[held] >> VARIANT_BITS, spellings[held] & VARIANT_MASK
-    spellings[held] = new_number[terms] << VARIANT_BITS | variants
-    return spellings
 
 
 def _links_by_term(links: LinkWords, spelling: Ints, wanted_pages: Mask) -> _Links:
@@ -158,11 +151,14 @@ class _Writer:
         self._token_page = np.repeat(np.arange(len(title_length), dtype=np.uint16), np.diff(page_tokens))
         self._title_share = 1 / np.maximum(title_length, 1)
         self.term_count = 0
-        self._places_written = 0
+        self._page_tokens = page_tokens
         self._keys: list[Keys] = []
-        self._sizes: list[Ints] = [np.empty(0, np.int64)]
-        self.rows: list[Bytes] = [np.empty(0, np.uint8)]
-        self.places: list[Ints] = [np.empty(0, np.uint32)]
+        # Per term: its postings and its steps.
+        self._sizes: list[Ints] = [np.zeros((2, 1), np.int64)]
+        # For each few terms: the distinct POSTINGs, and which of them each posting has.
+        self._tables, self._numbers = [np.empty(0, impacts.POSTING)], list[Ints]([np.empty(0, np.int32)])
+        self.pages: list[Ints] = [np.empty(0, np.uint16)]
+        self.steps: list[Ints] = [np.empty(0, np.uint16)]
 
     def add(self, terms: TermEntries, links: _Links | None) -> None:
         entries = terms.entries
@@ -174,10 +170,14 @@ class _Writer:
             self._add_whole_terms(entries[start:end], links)
 
     def terms(self) -> tuple[Keys, Ints, Ints]:
-        """In the order written: each term's key, its first row and the row after its last."""
-        sizes = np.concatenate(self._sizes)
-        ends = sizes.cumsum()
-        return np.concatenate(self._keys), (ends - sizes).astype(np.uint32), ends.astype(np.uint32)
+        """In the order written: each term's key, and where its postings and its steps begin."""
+        rows, steps = np.concatenate(self._sizes, 1).cumsum(1).astype(np.uint32)
+        return np.concatenate(self._keys), rows, steps
+
+    def impacts(self) -> tuple[np.ndarray, Ints]:
+        """The distinct POSTINGs, and which of them each posting has."""
+        table, numbers = _distinct(np.concatenate(self._tables))
+        return table, narrowed(numbers).take(join_shifted(self._numbers, list(map(len, self._tables))))
 
     def _add_whole_terms(self, entries: Ints, links: _Links | None) -> None:
         places = (entries >> VARIANT_BITS).astype(np.uint32)
@@ -189,12 +189,22 @@ class _Writer:
         rows = impacts.summarise(places, variants, firsts, self._title_share.take(pages))
         if links is not None:
             _add_links(rows, targets, links)
-        rows["page"] = pages
-        rows["first"] += self._places_written
-        self._places_written += len(places)
-        self._sizes.append(np.diff(run_starts(targets >> _PAGE_BITS), append=len(targets)))
-        self.rows.append(rows.view(np.uint8))
-        self.places.append(places)
+        steps, rows["count"] = as_steps(places, firsts, self._page_tokens.take(pages))
+        rows["first"] = 0
+        term_firsts = run_starts(targets >> _PAGE_BITS)
+        sizes = np.diff(term_firsts, append=len(targets)), np.add.reduceat(rows["count"], term_firsts, dtype=np.int64)
+        table, numbers = _distinct(rows)
+        self._sizes.append(np.array(sizes))
+        self._tables.append(table)
+        self._numbers.append(numbers)
+        self.pages.append(pages.astype(np.uint16))
+        self.steps.append(steps)
+
+
+def _distinct(rows: np.ndarray) -> tuple[np.ndarray, Ints]:
+    halves = rows.view(np.uint64).reshape(-1, 2)
+    numbers, firsts = intern_keys(mix(mix(halves[:, 0].copy()) + halves[:, 1]))
+    return rows.take(firsts), numbers
 
 
 def _add_links(rows: np.ndarray, targets: Ints, links: _Links) -> None:

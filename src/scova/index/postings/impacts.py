@@ -18,25 +18,19 @@ from scova.index.postings.ranking_weights import (
     WHOLE_TITLE_WORTH,
     WORTH,
 )
-from scova.index.postings.roles import PART, ROLE_BITS, ROLES, Role, by_role
+from scova.index.postings.roles import PART, ROLES, Role, by_role
 
-# One term on one page. Its places are `places[first:first + count]`, and `first + best` is the one to show.
+# One term on one page. Its places, or the steps that they are stored as, are `count` from `first` on.
 # `frequency` and `prominence` index FREQUENCIES and PROMINENCES. `variants` has a bit for each spelling of the term
-# that the page holds, and IN_TITLE.
+# that the page holds, and IN_TITLE. NumPy moves 16 bytes more quickly than 14.
 POSTING = np.dtype(
-    [
-        ("first", "<u4"),
-        ("variants", "<u4"),
-        ("page", "<u2"),
-        ("count", "<u2"),
-        ("best", "<u2"),
-        ("frequency", "u1"),
-        ("prominence", "u1"),
-    ]
+    {
+        "names": ["first", "count", "variants", "frequency", "prominence", "padding"],
+        "formats": ["<u4", "<u4", "<u4", "u1", "u1", "<u2"],
+    }
 )
-MAX_COUNT = 0xFFFF
-# The `first`, `count` and `best` of each POSTING in some bytes.
-places_in = Struct("<I6xHH2x").iter_unpack
+# The `first` and `count` of each POSTING in some bytes.
+places_in = Struct("<II8x").iter_unpack
 
 # An entry is one place of one term: from the top, the term's number, the place and the variant.
 VARIANT_BITS = 5
@@ -63,7 +57,8 @@ class _Tables:
         kinds = np.arange(ROLES) % PART
         tier = np.select([kinds == Role.CHROME, kinds == Role.TITLE, kinds == Role.LINK_LIST], [0, 1, 2], 3)
         order = np.lexsort((mentions, peaks, tier))
-        self.choice = order.argsort().astype(np.uint32) << (32 - ROLE_BITS)
+        self.choice = order.argsort().astype(np.uint8)
+        self.shifted_choice = self.choice.astype(np.int64) << 32
         self.peak_by_choice = peaks[order]
 
         title = np.where(kinds == Role.TITLE, IN_TITLE, 0)
@@ -75,7 +70,7 @@ _TABLES = _Tables()
 
 
 def summarise(places: Ints, variants: Ints | int, firsts: Ints, title_share: Floats) -> np.ndarray:
-    """One POSTING, but for its `page`, for each run of `places` that begins at `firsts`.
+    """One POSTING for each run of `places` that begins at `firsts`.
 
     For each run, `title_share` is how much of its page's title the term would fill.
     """
@@ -83,9 +78,9 @@ def summarise(places: Ints, variants: Ints | int, firsts: Ints, title_share: Flo
     roles = (places & (ROLES - 1)).astype(np.intp)
     counts = np.concatenate((firsts[1:], [len(places)]))
     counts -= firsts
-    rows = np.empty(len(firsts), POSTING)
+    rows = np.zeros(len(firsts), POSTING)
     rows["first"] = firsts
-    rows["count"] = np.minimum(counts, MAX_COUNT)
+    rows["count"] = counts
     rows["frequency"] = _FREQUENCY_CODES.take(np.add.reduceat(tables.mentions.take(roles), firsts), mode="clip")
     spelt = (
         tables.bits[variants].take(roles)
@@ -94,20 +89,21 @@ def summarise(places: Ints, variants: Ints | int, firsts: Ints, title_share: Flo
     )
     rows["variants"] = bits = np.bitwise_or.reduceat(spelt, firsts)
 
-    # The index counts down, so that the greatest key is the earliest of the choicest places.
-    last = (1 << (32 - ROLE_BITS)) - 1
-    keys = tables.choice.take(roles)
-    keys |= np.arange(last, last - len(places), -1, dtype=np.uint32)
-    best = np.maximum.reduceat(keys, firsts)
-    rows["best"] = np.minimum(last - (best & last) - firsts, MAX_COUNT - 1)
-
-    prominence = tables.peak_by_choice.take(best >> (32 - ROLE_BITS))
+    prominence = tables.peak_by_choice.take(np.maximum.reduceat(tables.choice.take(roles), firsts))
     titled = (bits >= IN_TITLE).nonzero()[0]
     if len(titled):
         whole = np.where(bits[titled] & _WHOLE_IN_TITLE, 1.0, PART_WORTH)
         prominence[titled] += whole * (TITLE_WORTH + WHOLE_TITLE_WORTH * np.minimum(title_share[titled], 1))
     rows["prominence"] = _prominence_codes(prominence)
     return rows
+
+
+def best_places(places: Ints, firsts: Ints) -> Ints:
+    """For each run of `places` that begins at `firsts`: which of all places is its earliest of the best to show."""
+    # The index counts down, so that the greatest key is that one.
+    keys = _TABLES.shifted_choice.take(places & (ROLES - 1))
+    keys -= np.arange(len(keys))
+    return -np.maximum.reduceat(keys, firsts) & 0xFFFFFFFF
 
 
 def add_links(rows: np.ndarray, linked: Ints, counts: Ints) -> None:

@@ -1,8 +1,8 @@
 """Which two words stand side by side in a segment's content, and what do they spell when joined?
 
-It lets `wifi` find `Wi-Fi` in one look-up. An entry is 32 bits: the top of a hash of the joined bytes, the first
-word's length in bytes, and whether a hyphen makes one word of just these two. Entries may collide, and dead pages
-have theirs, so an answer is only a candidate.
+It lets `wifi` find `Wi-Fi` in one look-up. A hash of the joined bytes picks a bucket by its top bits. An entry there
+is 16 bits: the next of the hash, the first word's length in bytes, and whether a hyphen makes one word of just these
+two. Entries may collide, and dead pages have theirs, so an answer is only a candidate.
 """
 
 from bisect import bisect_left
@@ -11,6 +11,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scova.columns.checked import Checked
+from scova.columns.compressed import narrowed
 from scova.columns.runs import run_starts
 from scova.columns.strings import Strings
 from scova.columns.types import Bytes, Ints
@@ -23,7 +25,9 @@ _LOW_BITS = 5
 _LOW_MASK = (1 << _LOW_BITS) - 1
 _HASH_MASK = 0xFFFFFFFF ^ _LOW_MASK
 _MAX_FIRST_BYTES = _LOW_MASK >> 1
-_BUCKET_BITS = 10
+_ENTRY_HASH_BITS = 16 - _LOW_BITS
+# A bucket has 8 to 16 entries, or more in a large segment, so that few look-ups give a false candidate.
+_BUCKET_SIZE_BITS = 4
 _MULTIPLIER = 0x9E3779B1
 
 # What a byte beside a word is. The last byte of a curly apostrophe is 0x99.
@@ -40,10 +44,10 @@ _WIDE_GAPS = [
 
 @dataclass(frozen=True)
 class Neighbours:
-    """Sorted `entries`, and where those with each value of the top bits begin."""
+    """The `entries` of each bucket, sorted, and where each bucket begins."""
 
-    entries: Ints
-    buckets: Ints
+    entries: Checked
+    buckets: Checked
 
 
 def joined_key(word: bytes) -> int:
@@ -55,13 +59,16 @@ def joined_key(word: bytes) -> int:
 
 def cut_finder(neighbours: Neighbours) -> Callable[[int], list[tuple[int, bool]]]:
     """A function from a `joined_key` to each cut: the first word's length in bytes, and whether it is hyphenated."""
-    entries, buckets = neighbours.entries.data, neighbours.buckets.data
+    checked, entries, bucket = neighbours.entries, neighbours.entries.view, neighbours.buckets.pair
+    shift = 32 - (len(neighbours.buckets) - 1).bit_length() + 1
 
     def find(key: int) -> list[tuple[int, bool]]:
-        bucket = key >> (32 - _BUCKET_BITS)
-        end = buckets[bucket + 1]
-        at, cuts = bisect_left(entries, key, buckets[bucket], end), []
-        while at < end and (low := entries[at] - key) <= _LOW_MASK:
+        at, end = bucket(key >> shift)
+        if checked.in_doubt:
+            checked.check(at, end)
+        least = key >> (shift - 16) & (0xFFFF ^ _LOW_MASK)
+        at, cuts = bisect_left(entries, least, at, end), []
+        while at < end and (low := entries[at] - least) <= _LOW_MASK:
             cuts.append((low >> 1, bool(low & 1)))
             at += 1
         return cuts
@@ -94,8 +101,10 @@ def find_neighbours(body: Body, roles: Bytes) -> Neighbours:
         chunks.append(entries[(cuts <= _MAX_FIRST_BYTES) & ~is_ending])
     entries = np.sort(np.concatenate(chunks))
     entries = entries.take(run_starts(entries))
-    buckets = (entries >> (32 - _BUCKET_BITS)).searchsorted(np.arange((1 << _BUCKET_BITS) + 1, dtype=np.uint32))
-    return Neighbours(entries, buckets.astype(np.uint32))
+    bits = min(max(len(entries).bit_length() - _BUCKET_SIZE_BITS, 1), 16)
+    entries = np.sort((entries >> (32 - bits - _ENTRY_HASH_BITS)) << _LOW_BITS | entries & _LOW_MASK)
+    buckets = (entries >> 16).searchsorted(np.arange((1 << bits) + 1, dtype=np.uint32))
+    return Neighbours(Checked(entries.astype(np.uint16)), Checked(narrowed(buckets)))
 
 
 def _gap_kinds(text: Bytes, starts: Ints, ends: Ints) -> Bytes:

@@ -90,9 +90,9 @@ def token_roles(body: Body, zones: Ints, muted: tuple[Ints, Ints], anchored: Mas
     return roles
 
 
-def inside_identifier(text: Bytes, starts: Ints, ends: Ints) -> Mask:
-    """Whether an underscore touches each range of the text."""
-    return (text.take(starts - 1, mode="clip") == _UNDERSCORE) | (text.take(ends, mode="clip") == _UNDERSCORE)
+def inside_identifier(before: Bytes, after: Bytes) -> Mask:
+    """From the bytes on either side of some text: does an underscore touch it?"""
+    return (before == _UNDERSCORE) | (after == _UNDERSCORE)
 
 
 def elements_named(pages: Pages, *tags: str) -> Mask:
@@ -113,8 +113,7 @@ def _anchors_are_rare(pages: Pages, prose: Ints, anchored: Mask) -> Mask:
 
 def _stressed_tokens(body: Body) -> Ints:
     pages, token_starts = body.pages, body.tokens.start
-    tags = [number for number, name in enumerate(pages.tag_names.tolist()) if name in _STRESS_TAGS]
-    elements = np.concatenate([np.empty(0, np.int32), *(body.elements_by_tag[tag] for tag in tags)])
+    elements = pages.elements_named(_STRESS_TAGS)
     elements = elements[pages.text_end[elements] - pages.text_start[elements] <= _MAX_STRESSED_BYTES]
     first = _first_token_from(token_starts, pages.text_start[elements])
     return ranges(first, _first_token_from(token_starts, pages.text_end[elements]) - first)
@@ -132,4 +131,6 @@ def _beside_underscores(body: Body) -> Ints:
     near = np.concatenate([after - 1, after])
     near = near[(near >= 0) & (near < len(tokens.start))]
     starts = tokens.start[near].astype(np.int64)
-    return near[inside_identifier(text, starts, starts + tokens.length[near])]
+    return near[
+        inside_identifier(text.take(starts - 1, mode="clip"), text.take(starts + tokens.length[near], mode="clip"))
+    ]

@@ -11,9 +11,9 @@ import numpy as np
 
 from scova.columns.runs import run_starts
 from scova.columns.spans import intern_keys, mix, offsets_of, ranges
-from scova.columns.types import Bytes, Ints, Keys, Mask
+from scova.columns.types import Bytes, Ints, Keys
 from scova.index.parsed.body import Body
-from scova.index.parsed.tokens import STARTS_BLOCK
+from scova.index.parsed.tokens import AFTER_SPACE, TOUCHES_PREVIOUS
 from scova.index.postings.impacts import OTHER_VARIANT, TERM_SHIFT, VARIANT_BITS, VARIANT_MASK
 from scova.index.postings.roles import PART, ROLE_BITS, Role
 from scova.index.term_keys import pair_key, stem_key, word_keys
@@ -80,22 +80,13 @@ def pair_entries(body: Body, words: list[str], keys: Keys, roles: Bytes) -> Term
     if alone.any():
         character = alone[token_form] & (roles != _CHROME)
         positions = np.flatnonzero(character[:-1] & character[1:])
-        positions = positions[adjoining(body, positions)]
+        positions = positions[body.tokens.flags[1:].take(positions) & (TOUCHES_PREVIOUS | AFTER_SPACE) != 0]
     form_key = keys[form_word]
     pairs = pair_key(form_key[token_form[positions]], form_key[token_form[positions + 1]])
     term, firsts = intern_keys(mix(pairs.copy()))
     entries = term.astype(np.int64) << TERM_SHIFT | _places(positions, roles.take(positions))
     entries.sort()
     return TermEntries(pairs[firsts], entries)
-
-
-def adjoining(body: Body, positions: Ints) -> Mask:
-    """Whether nothing but a line break or a space lies between each of these tokens and the next, in one block."""
-    tokens = body.tokens
-    ends = tokens.start[positions] + tokens.length[positions]
-    gaps = tokens.start[positions + 1] - ends
-    close = (gaps == 0) | ((gaps == 1) & (body.pages.text[ends] <= ord(" ")))
-    return close & (tokens.flags[positions + 1] & STARTS_BLOCK == 0)
 
 
 def _word_entries(body: Body, words: Ints, spelling: Ints, roles: Bytes) -> list[Ints]:

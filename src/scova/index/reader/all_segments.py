@@ -50,12 +50,12 @@ class AllSegments:
     @cached_property
     def page_tokens(self) -> Ints:
         """Each page's first token plus its segment's offset, and then a number above them all."""
-        return self._bounds([segment.positions.page_tokens for segment in self.segments])
+        return self._bounds([segment.body.page_tokens for segment in self.segments])
 
     @cached_property
     def page_text(self) -> Ints:
         """The same for its first byte."""
-        return self._bounds([segment.body.pages.page_text for segment in self.segments])
+        return self._bounds([segment.body.page_text for segment in self.segments])
 
     @cached_property
     def is_list(self) -> Mask:

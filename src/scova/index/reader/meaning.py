@@ -1,14 +1,16 @@
 """How close in meaning are a segment's pages and chunks to a query?"""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numkong
 import numpy as np
 
 from scova.columns.types import Floats, Ints
+from scova.index.meaning.chunks import Chunks
 from scova.index.meaning.vectors import KEYWORDS, Meaning, Vectors
 
-_NO_KEYWORDS = np.zeros(KEYWORDS, np.uint16)
+_NO_KEYWORDS = np.zeros((1, KEYWORDS), np.uint16)
 
 
 class MeaningReader:
@@ -18,26 +20,33 @@ class MeaningReader:
     """
 
     def __init__(self, meaning: Meaning) -> None:
-        self.chunks, self.vectors, self._keywords = meaning.chunks, meaning.vectors, meaning.keywords
-        self._page_chunks: Sequence[int] = meaning.chunks.page_chunks.data
-        self._start: Sequence[int] = meaning.chunks.start.data
-        self._end: Sequence[int] = meaning.chunks.end.data
+        self.vectors, self._keywords, self._chunks = meaning.vectors, meaning.keywords, meaning.chunks
+
+    @property
+    def chunks(self) -> Chunks:
+        return self._chunks.value
 
     def chunks_of(self, page: int) -> range:
-        return range(self._page_chunks[page], self._page_chunks[page + 1])
+        page_chunks = self._views[0]
+        return range(page_chunks[page], page_chunks[page + 1])
 
     def compare_pages(self, vectors: Vectors, query: Ints, out: Floats) -> None:
-        _multiply(vectors.pages, query, out)
+        _multiply(vectors.pages.whole(), query, out)
 
     def compare_chunks(self, vectors: Vectors, chunks: range, query: Ints, out: Floats) -> None:
-        _multiply(vectors.chunks[chunks.start : chunks.stop], query, out)
+        _multiply(vectors.chunks.between(chunks.start, chunks.stop), query, out)
 
     def keywords_of(self, chunks: range, number: int) -> Ints:
-        """Of one of these chunks. Past the last there are none."""
-        return self._keywords[chunks[number]] if number < len(chunks) else _NO_KEYWORDS
+        """One row, for one of these chunks. Past the last there are none."""
+        return self._keywords.between(at := chunks[number], at + 1) if number < len(chunks) else _NO_KEYWORDS
 
     def tokens_of(self, chunks: range, number: int) -> range:
-        return range(self._start[chunks[number]], self._end[chunks[number]]) if number < len(chunks) else range(0)
+        _, start, end = self._views
+        return range(start[chunks[number]], end[chunks[number]]) if number < len(chunks) else range(0)
+
+    @cached_property
+    def _views(self) -> tuple[Sequence[int], Sequence[int], Sequence[int]]:
+        return self.chunks.page_chunks.data, self.chunks.start.data, self.chunks.end.data
 
 
 def _multiply(rows: Ints, query: Ints, out: Floats) -> None:

@@ -1,53 +1,106 @@
-"""Which postings does one segment have for a term?"""
+"""Which postings does one segment have for a term, and at which places?
+
+A term is named by its number in the segment.
+"""
+
+from functools import cached_property
 
 import numpy as np
 
+from scova.columns.spans import ranges
 from scova.columns.types import Ints, Mask
 from scova.index.postings.build import Postings
-from scova.index.postings.impacts import POSTING
+from scova.index.postings.impacts import POSTING, VARIANT_BITS
+from scova.index.postings.places import as_places
 from scova.index.term_keys import marked_stems, stem_key, word_key
 from scova.text.stems import COMPOUNDING, stem
 
-ROW_BYTES = POSTING.itemsize
+_NO_PLACES = np.empty(0, np.uint32)
 
 
 class PostingsReader:
     """`languages` are those whose stemmers serve its pages, and `page_language` has each page's index there."""
 
-    def __init__(self, postings: Postings) -> None:
+    def __init__(self, postings: Postings, page_tokens: Ints) -> None:
         self.languages, self.page_language = postings.languages, postings.page_language
-        self._places, self._marked_languages = postings.places, postings.marked_languages
+        self._postings, self._page_tokens = postings, page_tokens
         # Whether a word may stand where its stored term does not tell: in a compound, or in a marked passage.
         self.may_hide_forms = bool(postings.marked_languages) or not COMPOUNDING.isdisjoint(postings.languages)
-        # These are for `terms`, which visits every segment for every word and so cannot afford a call for each.
-        spellings = postings.spellings.reshape(len(postings.languages), len(postings.word_keys))
-        self.spellings = [(language, own.data) for language, own in zip(postings.languages, spellings, strict=True)]
-        self.find_term, self.find_word = postings.find_term, postings.find_word
-        self.term_first, self.term_end = postings.term_first.data, postings.term_end.data
-        self.rows, self.stored_places = postings.rows.data, postings.places.data
+        # From a key to the number of its term, or of its word in the vocabulary, or to -1.
+        self.find_term, self.find_word = postings.term_keys.find, postings.word_keys.find
+        self._spellings = [postings.spellings[language] for language in postings.languages]
+        self._term_rows, self._term_steps, self._steps = postings.term_rows, postings.term_steps, postings.steps
 
-    def rows_of(self, key: int) -> memoryview | None:
-        """The bytes of a term's POSTINGs."""
-        at = self.find_term(key)
-        return None if at < 0 else self.rows[self.term_first[at] * ROW_BYTES : self.term_end[at] * ROW_BYTES]
+    def spellings_of(self, word: int) -> list[int]:
+        """For each language, `term << VARIANT_BITS | variant`, or -1 if no content in it holds the word."""
+        return [spellings.item(word) for spellings in self._spellings]
+
+    def terms_of(self, words: Ints) -> Ints:
+        """Ascending, and each once."""
+        spellings = np.concatenate([spellings.take(words) for spellings in self._spellings])
+        return np.unique(spellings[spellings >= 0] >> VARIANT_BITS)
+
+    def pages_of(self, term: int) -> Ints:
+        """Ascending, and dead ones too."""
+        return self._postings.pages.between(*self._term_rows.pair(term))
+
+    def postings_of(self, term: int) -> tuple[Ints, np.ndarray, int]:
+        """Its pages, a POSTING for each that lacks `first`, and where its steps begin."""
+        postings, (start, stop) = self._postings, self._term_rows.pair(term)
+        rows = self._impacts.take(postings.impacts.between(start, stop))
+        return postings.pages.between(start, stop), rows, self._term_steps.item(term)
+
+    def steps(self, first: int, count: int) -> memoryview:
+        if self._steps.in_doubt:
+            self._steps.check(first, first + count)
+        return self._steps.view[first : first + count]
+
+    def count_steps(self, terms: list[int] | Ints) -> int:
+        """About how many places they have."""
+        if isinstance(terms, list):
+            return sum([stop - start for start, stop in map(self._term_steps.pair, terms)])
+        return int((self._term_steps.take(terms + 1) - self._term_steps.take(terms)).sum())
+
+    def places_of(self, term: int) -> Ints:
+        """Sorted, and on dead pages too."""
+        postings, rows = self._postings, self._term_rows.pair(term)
+        steps = self._steps.between(*self._term_steps.pair(term))
+        return self._places(steps, postings.impacts.between(*rows), postings.pages.between(*rows))
+
+    def places_of_all(self, terms: Ints) -> Ints:
+        """One term's after another's."""
+        if not len(terms):
+            return _NO_PLACES
+        rows, steps = (
+            ranges(first := bounds.take(terms).astype(np.int64), bounds.take(terms + 1) - first)
+            for bounds in (self._term_rows, self._term_steps)
+        )
+        return self._places(self._steps.take(steps), self._postings.impacts.take(rows), self._postings.pages.take(rows))
 
     def has_stem_of(self, word: str, live: Mask | None) -> bool:
         """Whether the content of a live page has the word's stem, if only as a part of an identifier."""
         for language in self.languages:
-            rows = self.rows_of(stem_key(word_key(stem(word, language)), language))
-            if rows and (live is None or live[np.frombuffer(rows, POSTING)["page"]].any()):
+            term = self.find_term(stem_key(word_key(stem(word, language)), language))
+            if term >= 0 and (live is None or live.take(self.pages_of(term)).any()):
                 return True
         return False
 
     def marked_places(self, word: str) -> list[Ints]:
         """Those of the word's stem in passages marked with a language, for each language that has any."""
-        found = (self.places_of_stem(stem(word, it), marked_stems(it)) for it in self._marked_languages)
+        found = (self.places_of_stem(stem(word, it), marked_stems(it)) for it in self._postings.marked_languages)
         return [places for places in found if len(places)]
 
     def places_of_stem(self, root: str, language: str) -> Ints:
-        """Sorted, and on dead pages too."""
-        chunk = self.rows_of(stem_key(word_key(root), language))
-        if not chunk:
-            return self._places[:0]
-        rows = np.frombuffer(chunk, POSTING)
-        return self._places[rows["first"].item(0) : rows["first"].item(-1) + rows["count"].item(-1)]
+        term = self.find_term(stem_key(word_key(root), language))
+        return self.places_of(term) if term >= 0 else _NO_PLACES
+
+    def _places(self, steps: Ints, impacts: Ints, pages: Ints) -> Ints:
+        return as_places(steps, self._step_counts.take(impacts), self._page_tokens.take(pages))[0]
+
+    @cached_property
+    def _impacts(self) -> np.ndarray:
+        return self._postings.impact_table.whole().view(POSTING)
+
+    @cached_property
+    def _step_counts(self) -> Ints:
+        return self._impacts["count"].copy()

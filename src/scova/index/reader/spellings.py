@@ -8,13 +8,13 @@ from functools import cached_property
 
 import numpy as np
 
-from scova.index.postings.impacts import POSTING, VARIANT_BITS
+from scova.index.postings.impacts import VARIANT_BITS
 from scova.index.postings.neighbours import cut_finder, joined_key
 from scova.index.segment import Segment
 from scova.index.snapshot import Snapshot
 from scova.index.term_keys import word_key
 
-# A word is common if one segment has it so often. Such words are compared by their first bytes.
+# A word is common if one segment's content has it so often. Such words are compared by their first bytes.
 _COMMON_TOKENS, _COMPARED_BYTES = 3, 16
 
 
@@ -58,22 +58,18 @@ class Spellings:
     def _common_words(self) -> np.ndarray:
         tables = [np.empty((0, _COMPARED_BYTES), np.uint8)]
         for segment in self._segments:
-            vocabulary, columns = segment.body.vocabulary, np.arange(_COMPARED_BYTES, dtype=np.int32)
-            common = np.flatnonzero(np.diff(vocabulary.word_positions) >= _COMMON_TOKENS)
-            starts, terminators = vocabulary.words.offsets[common], vocabulary.words.offsets[common + 1] - 1
-            tables.append(vocabulary.words.data.take(np.minimum(starts[:, None] + columns, terminators[:, None])))
+            words, columns = segment.positions.words, np.arange(_COMPARED_BYTES, dtype=np.int32)
+            common = np.flatnonzero(segment.weights.postings.content_counts.whole() >= _COMMON_TOKENS)
+            starts, terminators = words.offsets[common], words.offsets[common + 1] - 1
+            tables.append(words.data.take(np.minimum(starts[:, None] + columns, terminators[:, None])))
         # Each segment's are sorted, and this kind of sort only has to merge them.
         return np.sort(np.concatenate(tables).view(f"S{_COMPARED_BYTES}").ravel(), kind="stable")
 
 
 def _pages(segment: Segment, known: int) -> int:
     reader, count = segment.postings, 0
-    for _, spellings in reader.spellings:
-        if (spelling := spellings[known]) >= 0:
-            first, end = reader.term_first[spelling >> VARIANT_BITS], reader.term_end[spelling >> VARIANT_BITS]
-            if segment.live is None:
-                count += end - first
-            else:
-                pages = np.frombuffer(reader.rows, POSTING)["page"][first:end]
-                count += int(np.count_nonzero(segment.live.take(pages)))
+    for spelling in reader.spellings_of(known):
+        if spelling >= 0:
+            pages = reader.pages_of(spelling >> VARIANT_BITS)
+            count += len(pages) if segment.live is None else int(np.count_nonzero(segment.live.take(pages)))
     return count

@@ -5,7 +5,7 @@ however many segments there are.
 """
 
 from dataclasses import dataclass
-from typing import TypeAlias
+from itertools import accumulate, repeat
 
 import numpy as np
 
@@ -19,20 +19,17 @@ from scova.index.postings.impacts import (
     PROMINENCES,
     VARIANT_BITS,
     VARIANT_MASK,
-    places_in,
     summarise,
 )
 from scova.index.postings.roles import ROLE_BITS
 from scova.index.reader.all_segments import OFFSET_BITS, AllSegments
-from scova.index.reader.postings import ROW_BYTES
 from scova.index.segment import Segment
 from scova.index.term_keys import pair_key, stem_key, word_key
 from scova.text.stems import stem
 
 _OTHER_VARIANT = np.uint8(OTHER_VARIANT)
-
-# A term on one page: the term, its places there, the index of the first in its `spans`, and which is the best.
-Sighting: TypeAlias = tuple["Term", memoryview, int, int]
+# NumPy joins these many times more quickly than rows with fields.
+_OPAQUE_POSTING = np.dtype(np.complex128)
 
 
 @dataclass(slots=True, eq=False)
@@ -43,8 +40,8 @@ class Term:
     """
 
     pages: Ints
-    # Only this module reads these: each page's POSTING; the bit of the spelling that was typed; and the places that
-    # the rows point into, or None for those of each page's own segment.
+    # Only the reader reads these: each page's POSTING; the bit of the spelling that was typed; and the places that
+    # the rows point into, or None for the steps of each page's own segment.
     rows: np.ndarray
     typed_bit: Ints | int
     own_places: memoryview | None
@@ -80,16 +77,6 @@ class Term:
             rows, bit = rows.take(numbers), bit if isinstance(bit, int) else bit.take(numbers)
         return FREQUENCIES.take(rows["frequency"]), PROMINENCES.take(rows["prominence"]), rows["variants"] & bit
 
-    def sightings(self, pages: Ints, segments: list[Segment]) -> list[Sighting | None]:
-        """The term on each of the pages, which lie in these segments."""
-        at, own = self.pages.searchsorted(pages), self.own_places
-        held = (self.pages.take(at, mode="clip") == pages).tolist()
-        postings = places_in(self.rows.take(at, mode="clip").tobytes())
-        return [
-            (self, (own or segment.postings.stored_places)[first : first + count], first, best) if holds else None
-            for segment, holds, (first, count, best) in zip(segments, held, postings, strict=False)
-        ]
-
 
 NO_TERM = Term(np.empty(0, np.int64), np.empty(0, POSTING), 0, None)
 
@@ -113,12 +100,13 @@ def stored_word(index: AllSegments, word: str) -> Term:
     """The pages whose content holds the word, another with its stem, or an identifier with such a part."""
     own_key = word_key(word)
     keys: dict[str, int] = {}
-    chunks, bases, bits = [], [], []
+    found = []
     for segment in index.segments:
         reader = segment.postings
         known = reader.find_word(own_key)
-        for language, spellings in reader.spellings:
-            if known >= 0 and (spelling := spellings[known]) >= 0:
+        spellings = reader.spellings_of(known) if known >= 0 else repeat(-1)
+        for language, spelling in zip(reader.languages, spellings, strict=False):
+            if spelling >= 0:
                 number, bit = spelling >> VARIANT_BITS, 1 << (spelling & VARIANT_MASK)
             else:
                 if language not in keys:
@@ -126,23 +114,17 @@ def stored_word(index: AllSegments, word: str) -> Term:
                 number, bit = reader.find_term(keys[language]), 0
                 if number < 0:
                     continue
-            chunks.append(reader.rows[reader.term_first[number] * ROW_BYTES : reader.term_end[number] * ROW_BYTES])
-            bases.append(segment.base)
-            bits.append(bit)
-    term = _gather(index, chunks, bases, bits, 1)
+            found.append((segment.base, bit, *reader.postings_of(number)))
+    term = _gather(index, found, 1)
     # A segment has the pages of each of its languages apart.
-    return term if len(set(bases)) == len(bases) else term.take(term.pages.argsort(kind="stable"))
+    return term if len({it[0] for it in found}) == len(found) else term.take(term.pages.argsort(kind="stable"))
 
 
 def stored_pair(index: AllSegments, first: str, second: str) -> Term:
     """The pages whose content holds two Chinese or Japanese characters side by side."""
     key = pair_key(word_key(first), word_key(second))
-    chunks, bases = [], []
-    for segment in index.segments:
-        if rows := segment.postings.rows_of(key):
-            chunks.append(rows)
-            bases.append(segment.base)
-    return _gather(index, chunks, bases, [1] * len(chunks), 2)
+    numbers = [(segment, segment.postings.find_term(key)) for segment in index.segments]
+    return _gather(index, [(it.base, 1, *it.postings.postings_of(number)) for it, number in numbers if number >= 0], 2)
 
 
 def summed_term(index: AllSegments, batch: list[SegmentMatches], counted: Mask) -> Term | None:
@@ -209,22 +191,23 @@ def _runs(at: Ints, bounds: Ints, start: int, stop: int) -> tuple[Ints, Ints]:
     return pages + start, cuts.take(pages)
 
 
-def _gather(index: AllSegments, chunks: list[memoryview], bases: list[int], bits: list[int], width: int) -> Term:
-    if not chunks:
+def _gather(index: AllSegments, found: list[tuple[int, int, Ints, np.ndarray, int]], width: int) -> Term:
+    """From each list's segment's base, the bit of the spelling that was typed, and what `postings_of` gave."""
+    if not found:
         return NO_TERM
-    exact: Ints | int = bits[0]
-    if len(chunks) == 1:
-        rows = np.frombuffer(chunks[0], POSTING)
-        pages = rows["page"].astype(np.int64)
-        if bases[0]:
-            pages += bases[0]
-    else:
-        rows = np.frombuffer(b"".join(chunks), POSTING)
-        counts = [len(chunk) // ROW_BYTES for chunk in chunks]
-        pages = np.array(bases).repeat(counts)
-        pages += rows["page"]
-        if bits.count(bits[0]) < len(bits):
-            exact = np.array(bits, np.uint32).repeat(counts)
+    bases, bits, own_pages, own_rows, first_steps = zip(*found, strict=True)
+    counts, exact = list(map(len, own_pages)), bits[0]
+    pages = np.concatenate(own_pages, dtype=np.int64)
+    pages += np.array(bases).repeat(counts) if len(found) > 1 else bases[0]
+    if bits.count(exact) < len(bits):
+        exact = np.array(bits, np.uint32).repeat(counts)
+    rows = np.concatenate([it.view(_OPAQUE_POSTING) for it in own_rows]).view(POSTING) if own_rows[1:] else own_rows[0]
+    # A page's steps begin where those of the page before end, but for the first page of each list. Sums wrap around.
+    steps, firsts = rows["count"], list(accumulate(counts[:-1], initial=0))
+    first = steps.cumsum(dtype=np.uint32)
+    first -= steps
+    first += (np.array(first_steps, np.uint32) - first.take(firsts)).repeat(counts)
+    rows["first"] = first
     return _alive(index, Term(pages, rows, exact, None, width))
 
 

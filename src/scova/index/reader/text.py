@@ -1,64 +1,99 @@
-"""What does a segment's text hold at some bytes, and where does some punctuation stand in it?
+"""What does a segment's text say between two bytes, and where does some punctuation stand in it?
 
-A mark is found at its ordinary width, and at the full width of Chinese and Japanese.
+Punctuation lies in the gaps between tokens. An *edge* is a byte among the segment's distinct gaps, where a NUL stands
+for the token on either side. A mark is found at its ordinary width, and at the full width of Chinese and Japanese.
 """
 
 from array import array
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from scova.columns.checked import Later
+from scova.columns.compressed import CompressedBytes
+from scova.columns.spans import ranges
 from scova.columns.types import Bytes, Ints, Mask
-from scova.index.postings.roles import BY_ZONE, inside_identifier
-from scova.pages.model import Pages
+from scova.index.postings.roles import BY_ZONE
+from scova.index.stored.body import StoredBody
 
 _SPACE = ord(" ")
 _WIDE = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
-# How the full-width forms begin in UTF-8.
-_WIDE_LEADS = (b"\xef\xbc", b"\xef\xbd")
 # Far enough below 0 to stay there, however long the mark.
 _NOWHERE = -(1 << 40)
 
 
+@dataclass(frozen=True)
+class Zones:
+    # Per block: its Zone.
+    of_blocks: CompressedBytes
+    # Sorted ranges of text that are chrome whatever their block's zone.
+    muted_start: Ints
+    muted_end: Ints
+
+    @cached_property
+    def zones(self) -> Bytes:
+        return self.of_blocks.decode()
+
+
 class TextReader:
-    def __init__(self, pages: Pages, zones: Bytes, muted_start: Ints, muted_end: Ints) -> None:
-        self._text, self._block_end, self._zones = pages.text, pages.block_end, zones
-        self._muted_start, self._muted_end = muted_start, muted_end
-        self.between = pages.text_between
+    def __init__(self, body: StoredBody, zones: Later[Zones]) -> None:
+        self._body, self._text, self._zones, self._settings = body, body.text, zones, body.text.settings.value
+        self._gaps = self._settings.gaps.data
 
-    def bytes_at(self, offsets: Ints) -> Bytes:
-        """An offset outside the text gives the nearest byte."""
-        return self._text.take(offsets, mode="clip")
+    def between(self, start: int, end: int) -> str:
+        return str(self._body.excerpts.between(start, end), "utf-8", "ignore")
 
-    def inside_identifier(self, starts: Ints, ends: Ints) -> Mask:
-        return inside_identifier(self._text, starts, ends)
+    def are_white_space(self, offsets: Ints) -> Mask:
+        """For each of these bytes of the text."""
+        text = self._text
+        if not len(offsets):
+            return np.empty(0, np.bool_)
+        pieces = (ends := text.all_ends()).searchsorted(offsets.astype(ends.dtype), "right")
+        settings = text.settings_at(pieces)
+        edges = (
+            self._settings.gap_start.take(settings) + self._settings.size.take(settings) - ends.take(pieces) + offsets
+        )
+        return (edges < self._settings.gap_end.take(settings)) & (self._gaps.take(edges, mode="clip") <= _SPACE)
+
+    def gap_starts(self, positions: Ints) -> Ints:
+        """The edge at which the gap before each token starts. One more gap follows the last token."""
+        return self._settings.gap_start.take(self._text.settings_at(positions))
+
+    def gap_ends(self, positions: Ints) -> Ints:
+        return self._settings.gap_end.take(self._text.settings_at(positions))
+
+    def beside(self, starts: Ints, ends: Ints) -> tuple[Bytes, Bytes]:
+        """The byte before each first edge, and that at each second. It is 0 for a token's."""
+        return self._gaps.take(starts - 1), self._gaps.take(ends)
 
     def blocks_at(self, offsets: Ints) -> Ints:
         """The block that holds each byte, or else the next."""
-        return self._block_end.searchsorted(offsets, "right")
+        return self._body.blocks.value.end.searchsorted(offsets, "right")
 
     def block_roles(self, blocks: Ints) -> Bytes:
-        return BY_ZONE.take(self._zones.take(blocks, mode="clip"))
+        return BY_ZONE.take(self._zones.value.zones.take(blocks, mode="clip"))
 
     def next_muted(self, offsets: Ints) -> Ints:
         """Where the first muted text that ends after each offset starts, or else where all text ends."""
-        return np.append(self._muted_start, [len(self._text)])[self._muted_end.searchsorted(offsets, "right")]
+        zones = self._zones.value
+        return np.append(zones.muted_start, self._body.page_text[-1:])[zones.muted_end.searchsorted(offsets, "right")]
 
     def past_mark(self, starts: Ints, mark: str, *, spaced: bool = False) -> Ints:
-        """Where the mark ends from each start, or a negative number if it is not there. `spaced` skips white space."""
-        text = self._text
+        """The edge where the mark ends from each edge, or a negative number. `spaced` skips white space."""
+        text = self._gaps
         for character in mark:
             if spaced:
-                starts = starts + (text.take(starts, mode="clip") <= _SPACE)
+                starts = starts + _is_space(text, starts)
             ends = np.full(len(starts), _NOWHERE)
             for form in _forms(character):
                 np.add(starts, len(form), out=ends, where=_holds(text, starts, form))
             starts = ends
-        return starts + (text.take(starts, mode="clip") <= _SPACE) if spaced else starts
+        return starts + _is_space(text, starts) if spaced else starts
 
     def before_mark(self, ends: Ints, mark: str) -> Ints:
-        """Where the mark begins if it stops at each end, or else a negative number."""
-        text = self._text
+        """The edge where the mark begins if it stops at each edge, or else a negative number."""
+        text = self._gaps
         for character in reversed(mark):
             starts = np.full(len(ends), _NOWHERE)
             for form in _forms(character):
@@ -66,27 +101,24 @@ class TextReader:
             ends = starts
         return ends
 
-    def find_mark(self, mark: str) -> tuple[Ints, Ints]:
-        """The starts, in order, and the ends of the mark."""
-        plain, *wide = _forms(mark)
-        starts = find_bytes(self._text, plain)
-        if not wide or not self._has_wide_forms:
-            return starts, starts + len(plain)
-        starts = np.sort(np.concatenate([starts, find_bytes(self._text, wide[0])]), kind="stable")
-        return starts, self.past_mark(starts, mark)
-
-    @cached_property
-    def _has_wide_forms(self) -> bool:
-        from stringzilla import Str  # type: ignore[import-not-found]
-
-        return any(lead in Str(self._text.data) for lead in _WIDE_LEADS)
+    def find_mark(self, mark: str) -> tuple[Ints, Ints, Ints]:
+        """For each time that it stands in the text, in order: the token after its gap, and its two edges."""
+        edges = np.sort(np.concatenate([find_bytes(self._gaps, form) for form in _forms(mark)]))
+        first = edges.searchsorted(self._settings.gap_start)
+        counts = edges.searchsorted(self._settings.gap_end) - first
+        if not len(edges):
+            return edges, edges, edges
+        positions = self._text.positions_of((counts > 0).take(self._text.row_setting.whole()))
+        settings = self._text.settings_at(positions)
+        found = ranges(first.take(settings), counts := counts.take(settings))
+        return positions.repeat(counts), edges.take(found), self.past_mark(edges, mark).take(found)
 
 
 def find_bytes(data: Bytes, wanted: bytes) -> Ints:
     """Every start of these very bytes."""
     if len(wanted) == 1:
         return (data == wanted[0]).nonzero()[0]
-    from stringzilla import Str
+    from stringzilla import Str  # type: ignore[import-not-found]
 
     find, starts = Str(data.data).find, array("q")
     at = find(wanted)
@@ -94,6 +126,10 @@ def find_bytes(data: Bytes, wanted: bytes) -> Ints:
         starts.append(at)
         at = find(wanted, at + 1)
     return np.frombuffer(starts, np.int64)
+
+
+def _is_space(gaps: Bytes, edges: Ints) -> Mask:
+    return gaps.take(edges, mode="clip") - np.uint8(1) < _SPACE
 
 
 def _forms(mark: str) -> list[bytes]:

@@ -155,7 +155,7 @@ class _Corrector:
         """Whether the content has these words with the very marks that were typed between those of the row."""
         marks = ("", *(self._text[left.end : right.start] for left, right in pairwise(row)), "")
         name = Literal(tuple(words), marks, "")
-        return any(it.in_content(find(it.segment, name).token).any() for it in self._limits.lexicons)
+        return any(it.in_content(find(it.segment, name, with_chrome=False).token).any() for it in self._limits.lexicons)
 
     def _doubted_pieces(self, row: list[_Token], typed: str, unknown: list[_Token]) -> list[tuple[int, float]]:
         """Which pieces of a name may be the slip, and at what cost. `well-paid` is prose, with real words."""

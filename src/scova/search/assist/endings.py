@@ -29,11 +29,7 @@ def _commonest(lexicon: Lexicon, prefix: str, before: list[str], limit: int) -> 
     words = lexicon.starting_with(prefix)
     if not words:
         return {}
-    positions, firsts = lexicon.positions.word_by_word(words)
-    wanted = lexicon.in_content(positions)
-    if before:
-        wanted &= np.repeat(_pages_with(lexicon, before), np.diff(lexicon.positions.page_tokens))[positions]
-    return _top(lexicon, words, np.add.reduceat(wanted, firsts, dtype=np.int64), limit)
+    return _top(lexicon, words, lexicon.counts(words, _pages_with(lexicon, before) if before else None), limit)
 
 
 def _commonest_after(lexicon: Lexicon, prefix: str, before: list[str], in_a_row: int, limit: int) -> dict[str, int]:
@@ -43,7 +39,7 @@ def _commonest_after(lexicon: Lexicon, prefix: str, before: list[str], in_a_row:
     positions = positions[tokens.continue_block(positions) & lexicon.in_content(positions)]
     following = tokens.words_at(positions)
     following = following[(following >= words.start) & (following < words.stop)]
-    return _top(lexicon, words, np.bincount(following - words.start), limit)
+    return _top(lexicon, words, np.bincount(following.astype(np.intp) - words.start), limit)
 
 
 def _top(lexicon: Lexicon, words: range, counts: Ints, limit: int) -> dict[str, int]:
@@ -71,7 +67,7 @@ def _pages_with(lexicon: Lexicon, words: list[str]) -> Mask:
 
 def _follows(lexicon: Lexicon, positions: Ints, word: str) -> Mask:
     """Whether the token before each position, in the same block, is this word."""
-    number, previous = lexicon.number(word), lexicon.positions.words_at(positions - 1)
+    number, previous = lexicon.number(word), lexicon.positions.words_at(np.maximum(positions - 1, 0))
     return (previous == (-1 if number is None else number)) & lexicon.positions.continue_block(positions)
 
 

@@ -10,6 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
+from scova.columns.strings import Strings
 from scova.columns.types import Ints, Keys, Mask
 from scova.index.postings.roles import Role
 from scova.index.segment import Segment
@@ -28,10 +29,14 @@ class Lexicon:
     """Only the pages marked in `counted` lend words, or with None all."""
 
     def __init__(self, segment: Segment, counted: Mask | None, outlines: "_Outlines") -> None:
-        self.segment, self.positions, self.words = segment, segment.positions, segment.positions.words
+        self.segment, self.positions = segment, segment.positions
         self.number, self.starting_with = self.positions.word_number, self.positions.words_starting
         self._counted, self._outlines = counted, outlines
         self.maybe_within = outlines.maybe_within
+
+    @property
+    def words(self) -> Strings:
+        return self.positions.words
 
     def only(self, pages: Mask) -> "Lexicon":
         """The words of some of the live pages, which are marked among those of the whole snapshot."""
@@ -43,8 +48,13 @@ class Lexicon:
 
     def places(self, word: str) -> Ints:
         """The positions of a folded word in the content of the pages that count."""
-        positions = self.positions.of_word(self.number(word))
-        return positions[self.in_content(positions)] if len(positions) else positions
+        return self.row_places((word,))
+
+    def counts(self, words: range, pages: Mask | None) -> Ints:
+        """How often each word stands in the content of the pages that count, among those marked if any are."""
+        if self._counted is not None:
+            pages = self._counted if pages is None else pages & self._counted
+        return self.positions.content_counts(words, pages)
 
     def row_places(self, words: Sequence[str]) -> Ints:
         """The same for words that stand in a row: the positions of the first."""
@@ -86,7 +96,7 @@ class _Outlines:
     """The length and the set of letters of each word, which rule out most words as too far from another."""
 
     def __init__(self, segment: Segment) -> None:
-        self._words = segment.positions.words
+        self._positions = segment.positions
 
     def maybe_within(self, word: str, edits: int) -> list[str]:
         """Every word within so many edits, among others. An edit changes the length by one, and one letter each way."""
@@ -96,12 +106,12 @@ class _Outlines:
         near = np.flatnonzero(np.bitwise_count(letters[start:end] ^ own) <= 2 * edits) + start
         theirs = letters.take(near)
         near = near[np.maximum(np.bitwise_count(theirs & ~own), np.bitwise_count(own & ~theirs)) <= edits]
-        return self._words.take(numbers.take(near)).tolist() if len(near) else []
+        return self._positions.words.take(numbers.take(near)).tolist() if len(near) else []
 
     @cached_property
     def _by_length(self) -> tuple[Ints, Keys, Ints]:
         """From the shortest word on: its number, a bit for each letter that it holds, and its length."""
-        points = np.frombuffer(str(self._words.data.data, "utf-8").encode("utf-32-le"), np.uint32)
+        points = np.frombuffer(str(self._positions.words.data.data, "utf-8").encode("utf-32-le"), np.uint32)
         ends = np.flatnonzero(points == 0)
         lengths = (np.diff(ends, prepend=-1) - 1).astype(np.int16)
         bits = np.uint64(1) << (points % 64).astype(np.uint8)

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 
 from scova.index.postings.roles import KIND, ROLE_BITS, Role
 from scova.index.reader.passages import PassageReader
-from scova.index.reader.terms import Sighting
+from scova.index.reader.sightings import Sighting
+from scova.index.stored.excerpts import Excerpt
 from scova.search.presentation.spots import LEAD_BYTES, Spot
 
 SNIPPET_BYTES = 240
@@ -25,7 +26,7 @@ Highlights = list[tuple[int, int]]
 
 def snippet(reader: PassageReader, page: int, seen: Sequence[Sighting], spot: Spot) -> tuple[str, Highlights, int]:
     """The text, its highlights, and the byte of its main match, or -1 if it quotes none."""
-    token, first, match = spot
+    first, match = spot
     run = bisect_right(reader.run_start, match, reader.page_runs[page], reader.page_runs[page + 1]) - 1
     if run >= 0 and match >= 0 and match < (end := reader.run_end[run]):
         start, body, sequel = reader.run_start[run], reader.run_body[run], reader.run_sequel[run]
@@ -40,34 +41,33 @@ def snippet(reader: PassageReader, page: int, seen: Sequence[Sighting], spot: Sp
         (start, end), body, sequel = block, 0, -1
     elif (run := reader.page_opening[page]) >= 0:
         start, body, end, sequel = reader.run_start[run], 0, reader.run_end[run], reader.run_sequel[run]
-        token, first, match = reader.page_tokens[page], start, -1
+        first, match = start, -1
     else:
         return "", [], -1
 
     text, shown, room = reader.text, "", SNIPPET_BYTES
     if first < start:
         first = match
+    excerpt = text.around(max(start, first - _LINE_BYTES), min(end, max(first + room, match + _MIN_PIECE_BYTES)))
     if first - start > _LINE_BYTES:
-        before = text[first - _LINE_BYTES : first].tobytes()
+        before = excerpt.between(first - _LINE_BYTES, first)
         lead = before.rfind(b"\n") + 1
         if not lead:
             lead, shown = before.find(b" ", -LEAD_BYTES) + 1 or _character_at(before, -LEAD_BYTES), "… "
         start = first - _LINE_BYTES + lead
     elif first > start:
-        start += text[start:first].tobytes().rfind(b"\n") + 1
+        start += excerpt.between(start, first).rfind(b"\n") + 1
     if match - start > SNIPPET_BYTES - _MIN_PIECE_BYTES:
         room = min(match - start + _MIN_PIECE_BYTES, 2 * SNIPPET_BYTES)
 
     highlights: Highlights = []
-    # A token and its gap take two bytes or more.
-    token -= _LINE_BYTES // 2 + 1
     while True:
         if cut := end - start > room:
-            piece = text[start : start + room].tobytes()
+            piece = excerpt.between(start, start + room)
             piece = piece[: piece.rfind(b" ", -_MAX_WORD_BYTES) + 1 or _character_at(piece, -4)]
         else:
-            piece = text[start:end].tobytes()
-        marks, repeated = _marks(reader, seen, token, start, len(piece))
+            piece = excerpt.between(start, end)
+        marks, repeated = _marks(excerpt, seen, start, len(piece))
         # The hit shows its heading anyway, so leave that out if the text under it holds every term again.
         if 0 < (skip := body - start) <= repeated:
             piece, marks = piece[skip:], [(left - skip, right - skip) for left, right in marks if left >= skip]
@@ -82,25 +82,21 @@ def snippet(reader: PassageReader, page: int, seen: Sequence[Sighting], spot: Sp
             return shown, highlights, match
         start, body, end, sequel = reader.run_start[sequel], 0, reader.run_end[sequel], reader.run_sequel[sequel]
         shown += " " if shown else ""
+        excerpt = text.around(start, min(end, start + room))
 
 
 def _next_prose(reader: PassageReader, page: int, run: int) -> int:
     for later in range(run + 1, reader.page_runs[page + 1]):
-        token = bisect_left(reader.token_start, reader.run_start[later], hi=reader.page_tokens[page + 1])
-        if token < reader.page_tokens[page + 1] and reader.token_role[token] & KIND > _LINK_LIST:
+        token = reader.text.token_from(reader.run_start[later])
+        if token < reader.page_tokens[page + 1] and reader.token_role(token) & KIND > _LINK_LIST:
             return later
     return -1
 
 
-def _marks(
-    reader: PassageReader, seen: Sequence[Sighting], token: int, start: int, size: int
-) -> tuple[Highlights, int]:
-    """The matches in `size` bytes from `start`, in order, and the last offset from which every term still comes.
-
-    None comes before `token`.
-    """
+def _marks(excerpt: Excerpt, seen: Sequence[Sighting], start: int, size: int) -> tuple[Highlights, int]:
+    """The matches in `size` bytes from `start`, in order, and the last offset from which every term still comes."""
     marks, repeated, end = [], size, start + size
-    tokens, lengths = reader.token_start, reader.token_length
+    least, stop, span = excerpt.first << ROLE_BITS, excerpt.stop, excerpt.span
     for term, places, first, _ in seen:
         left = -1
         if term.spans:
@@ -109,13 +105,14 @@ def _marks(
                 marks.append((left := starts[number] - start, min(ends[number] - start, size)))
         else:
             further = term.width - 1
-            for place in places[bisect_left(places, token << ROLE_BITS) :] if len(places) > 4 else places:
-                at = tokens[place := place >> ROLE_BITS]
-                if at >= end:
+            for place in places[bisect_left(places, least) :]:
+                if (token := place >> ROLE_BITS) >= stop:
                     break
-                if at >= start:
-                    right = (tokens[place + further] if further else at) + lengths[place + further] - start
-                    marks.append((left := at - start, right if right < size else size))
+                at, right = span(token)
+                if start <= at < end:
+                    if further:
+                        right = span(token + further)[1] if token + further < stop else end
+                    marks.append((left := at - start, right - start if right < end else size))
         if left < repeated:
             repeated = left
     if len(seen) > 1:

@@ -6,38 +6,39 @@ from typing import TypeAlias
 
 from scova.index.postings.roles import KIND, ROLE_BITS, Role
 from scova.index.reader.passages import PassageReader
-from scova.index.reader.terms import Sighting
+from scova.index.reader.sightings import Sighting
 from scova.search.ranking.nearness import NO_PASSAGE, Passage
 
 # How much of a long line is shown before a match.
 LEAD_BYTES = 50
 _CHROME, _LINK_LIST, _TITLE = Role.CHROME.value, Role.LINK_LIST.value, Role.TITLE.value
 
-# The first token and byte to show, and the byte of the main match, which is -1 if there is none to show.
-Spot: TypeAlias = tuple[int, int, int]
+# The first byte to show, and the byte of the main match, which is -1 if there is none to show.
+Spot: TypeAlias = tuple[int, int]
 
 
 def best(reader: PassageReader, seen: Sequence[Sighting], passage: Passage) -> Spot:
     """The best passage wins unless it is in the title or a link list. Then the rarest term in prose does."""
-    tokens = reader.token_start
+    span = reader.text.span
     token, match, listed = -1, -1, True
     for term, places, number, choicest in seen:
         kind = (place := places[choicest]) & KIND
         if term.quoted_anywhere or (listed and _CHROME != kind != _TITLE and (token < 0 or kind != _LINK_LIST)):
             token, listed = place >> ROLE_BITS, kind == _LINK_LIST
             match = term.spans[0][number + choicest] if term.spans else -1
-            if term.quoted_anywhere or (term.spans and match + LEAD_BYTES < tokens[token]):
+            if term.quoted_anywhere or (term.spans and match + LEAD_BYTES < span(token)[0]):
                 break
     else:
         if token < 0:
-            return 0, -1, -1
+            return -1, -1
         place, length = passage
         if _CHROME != (kind := place & KIND) != _TITLE and (listed or kind != _LINK_LIST):
             last = place >> ROLE_BITS
-            return last - length, tokens[last - length], tokens[last]
+            match = span(last)[0]
+            return span(last - length)[0] if length else match, match
     if match < 0:
-        match = tokens[token]
-    return token, match, match
+        match = span(token)[0]
+    return match, match
 
 
 def in_chunk(reader: PassageReader, seen: Sequence[Sighting], passage: Passage, chunk: range) -> Spot:
@@ -49,8 +50,8 @@ def in_chunk(reader: PassageReader, seen: Sequence[Sighting], passage: Passage, 
     together = len(_narrowed(seen, range(last - length, last + 1))) if length else 0
     if together > len(within) or 1 < together == len(seen):
         return best(reader, seen, passage)
-    start = reader.token_start[chunk.start]
-    return best(reader, within, NO_PASSAGE) if within else (chunk.start, start, start)
+    start = reader.text.span(chunk.start)[0]
+    return best(reader, within, NO_PASSAGE) if within else (start, start)
 
 
 def is_the_title(title_share: float, seen: Sequence[Sighting]) -> bool:
@@ -65,7 +66,7 @@ def is_the_title(title_share: float, seen: Sequence[Sighting]) -> bool:
 
 def earliest(reader: PassageReader, seen: Sequence[Sighting]) -> Spot:
     """At the first place of the rarest term in prose."""
-    return best(reader, _narrowed(seen, range(len(reader.token_start))) or seen, NO_PASSAGE)
+    return best(reader, _narrowed(seen, range(reader.page_tokens[-1])) or seen, NO_PASSAGE)
 
 
 def _narrowed(seen: Sequence[Sighting], tokens: range) -> list[Sighting]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from scova.columns.types import Floats, Ints
 from scova.index.postings.roles import ROLE_BITS, ROLES, Role, by_role
-from scova.index.reader.terms import Sighting
+from scova.index.reader.sightings import Sighting
 
 # For each role: what a term there gives a passage, and how much of that lasts over the text that it heads.
 WORTH = {

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise, repeat
 
 from scova.columns.types import Floats, Ints
-from scova.index.reader.terms import Sighting, Term
+from scova.index.reader.sightings import Sighting, sightings
+from scova.index.reader.terms import Term
 from scova.index.segment import Segment
 from scova.query.tree import Compound, Text
 from scova.search.ranking import nearness, term_scores
@@ -79,7 +80,7 @@ class QueryTerms:
     def look_at(self, pages: Ints) -> Floats | float:
         """Note where the terms are on these pages, and give what their nearness is worth."""
         segments = self._index.segments_of(pages)
-        found = {term: term.sightings(pages, segments) for term in self._terms}
+        found = sightings(self._index, self._terms, pages, segments)
         bonus: Floats | float = 0.0
         passages: Iterable[Passage] = repeat(NO_PASSAGE)
         if len(self.near) > 1:

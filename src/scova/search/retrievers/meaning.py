@@ -123,7 +123,7 @@ class QueryMeaning:
         ]
         scales, shifts = np.array([(by.scale, by.shift) for by in comparisons], np.float32).T
         closeness = np.maximum(products.take(closest) * scales + shifts, 0)
-        likeness = self._likeness(np.array(keywords)).reshape(closest.shape)
+        likeness = self._likeness(np.concatenate(keywords)).reshape(closest.shape)
         best = (closeness + WORD_BY_WORD * likeness).argmax(0), np.arange(len(pages))
         tokens = [
             segment.meaning.tokens_of(chunks, number)

@@ -115,7 +115,7 @@ def _in_content(
         return _spaced(pair) if len(lexicon.row_places(pair)) else None
     if hyphenated and _is_one_word(snapshot, pair, hyphenated=True):
         node = _hyphenated(pair)
-        return node if lexicon.in_content(find(lexicon.segment, node).token).any() else None
+        return node if lexicon.in_content(find(lexicon.segment, node, with_chrome=False).token).any() else None
     return None
 
 

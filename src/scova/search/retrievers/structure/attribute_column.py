@@ -8,7 +8,7 @@ import numpy as np
 from scova.columns.spans import group
 from scova.columns.strings import Strings
 from scova.columns.types import Ints, Mask
-from scova.index.reader.elements import ElementReader
+from scova.index.stored.elements import Elements
 from scova.pages.attributes import AttributeTable
 from scova.query.selectors import Attribute
 from scova.search.retrievers.structure.attribute_values import SpanValues
@@ -17,7 +17,7 @@ from scova.search.retrievers.structure.joins import union
 
 @dataclass(frozen=True)
 class StartTags:
-    """Some of a segment's distinct start tags, and where each is in `ElementReader.openings`."""
+    """Some of a segment's distinct start tags, and where each is in `Elements.openings`."""
 
     numbers: Ints
     openings: Strings
@@ -33,7 +33,7 @@ class AttributeColumn:
     `values` are what `values_passing` gave. Each part is made when first needed, so `[alt]` reads no value.
     """
 
-    def __init__(self, tree: ElementReader, elements: Ints | None, start_tags: StartTags, name: str) -> None:
+    def __init__(self, tree: Elements, elements: Ints | None, start_tags: StartTags, name: str) -> None:
         self._tree, self._elements, self._data = tree, elements, start_tags.openings.data
         # HTML's names are stored in lower case, and SVG's as its standard spells them.
         found = [start_tags.attributes.named(spelling) for spelling in dict.fromkeys((name.lower(), name))]

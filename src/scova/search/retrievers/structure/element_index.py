@@ -10,7 +10,7 @@ from functools import cache, cached_property, lru_cache
 import numpy as np
 
 from scova.columns.types import Ints, Mask
-from scova.index.reader.elements import ElementReader
+from scova.index.stored.elements import Elements
 from scova.search.retrievers.structure import joins
 from scova.search.retrievers.structure.attribute_column import AttributeColumn, StartTags
 from scova.search.retrievers.structure.family import Family
@@ -32,7 +32,7 @@ class ElementIndex:
     Its caches do not refer back to it, so that it lets go of the segment's files as soon as it is dropped.
     """
 
-    def __init__(self, tree: ElementReader) -> None:
+    def __init__(self, tree: Elements) -> None:
         self._tree = tree
         tag_numbers: dict[str, list[int]] = {}
         for number, name in enumerate(tree.tag_names.tolist()):
@@ -52,7 +52,7 @@ class ElementIndex:
             lambda tag, name: AttributeColumn(tree, None if tag is None else tagged(tag), start_tags(tag), name)
         )
         # For `from_end`: each element's place among its siblings, or 0 until it is asked for.
-        self._places = lru_cache(2)(lambda from_end: np.zeros(len(tree.parent), np.int32))
+        self._places = lru_cache(2)(lambda from_end: np.zeros(tree.count, np.int32))
         # For a tag's number and `from_end`: the place of each of its elements among its siblings with that tag.
         self.places_of_type: Callable[[int, bool], Ints] = lru_cache(_KEPT_PLACES)(
             lambda tag, from_end: joins.places_among(tree, tree.with_tag(tag), from_end=from_end)
@@ -76,7 +76,7 @@ class ElementIndex:
         return self._tagged(tag) if tag in self._tag_numbers else joins.NONE
 
     def count_tagged(self, tag: str | None) -> int:
-        return len(self._tree.opening) if tag is None else len(self.tagged(tag))
+        return self._tree.count if tag is None else len(self.tagged(tag))
 
     def has_tag(self, elements: Ints, tag: str) -> Mask:
         wanted = np.zeros(len(self._tree.tag_names), np.bool_)
@@ -96,10 +96,10 @@ class ElementIndex:
 
     @cached_property
     def _everything(self) -> Ints:
-        return np.arange(len(self._tree.opening), dtype=np.int32)
+        return np.arange(self._tree.count, dtype=np.int32)
 
 
-def _own_start_tags(tree: ElementReader, tags: list[int] | None) -> StartTags | None:
+def _own_start_tags(tree: Elements, tags: list[int] | None) -> StartTags | None:
     """None if it is quicker to read the start tags of all elements."""
     if tags is None:
         return None

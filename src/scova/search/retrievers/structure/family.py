@@ -8,14 +8,14 @@ from functools import cached_property
 import numpy as np
 
 from scova.columns.types import Ints
-from scova.index.reader.elements import ElementReader
+from scova.index.stored.elements import Elements
 from scova.search.retrievers.structure.joins import NONE, as_set
 
 
 class Family:
     """A row is an index into `elements`, which ascend. None stands for all elements, whose rows are their numbers."""
 
-    def __init__(self, tree: ElementReader, elements: Ints | None) -> None:
+    def __init__(self, tree: Elements, elements: Ints | None) -> None:
         self._tree = tree
         self.elements = elements
 

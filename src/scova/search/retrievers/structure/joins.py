@@ -10,7 +10,7 @@ import numpy as np
 
 from scova.columns.spans import found_in, ranges
 from scova.columns.types import Ints, Mask
-from scova.index.reader.elements import ElementReader
+from scova.index.stored.elements import Elements
 
 NONE: Ints = np.empty(0, np.int32)
 
@@ -48,7 +48,7 @@ def difference(candidates: Ints, unwanted: Ints) -> Ints:
     return np.delete(candidates, candidates.searchsorted(intersection(candidates, unwanted)))
 
 
-def on_pages(tree: ElementReader, candidates: Ints, wanted: Mask | None) -> Ints:
+def on_pages(tree: Elements, candidates: Ints, wanted: Mask | None) -> Ints:
     """None wants every page."""
     if wanted is None or not len(candidates):
         return candidates
@@ -56,7 +56,7 @@ def on_pages(tree: ElementReader, candidates: Ints, wanted: Mask | None) -> Ints
     return candidates[wanted.repeat(bounds[1:] - bounds[:-1])]
 
 
-def with_ancestor(tree: ElementReader, candidates: Ints, ancestors: Ints) -> Ints:
+def with_ancestor(tree: Elements, candidates: Ints, ancestors: Ints) -> Ints:
     if not len(ancestors):
         return NONE
     if len(candidates) < len(ancestors):
@@ -68,14 +68,14 @@ def with_ancestor(tree: ElementReader, candidates: Ints, ancestors: Ints) -> Int
     return candidates.take(ranges(first, candidates.searchsorted(ends) - first))
 
 
-def with_descendant(tree: ElementReader, candidates: Ints, descendants: Ints) -> Ints:
+def with_descendant(tree: Elements, candidates: Ints, descendants: Ints) -> Ints:
     if not len(descendants):
         return NONE
     following = descendants.take(descendants.searchsorted(candidates, "right"), mode="clip")
     return candidates[(following > candidates) & (following < tree.end.take(candidates))]
 
 
-def with_text(tree: ElementReader, candidates: Ints, starts: Ints, ends_of: Callable[[Ints], Ints]) -> Ints:
+def with_text(tree: Elements, candidates: Ints, starts: Ints, ends_of: Callable[[Ints], Ints]) -> Ints:
     """The candidates that hold a whole range of text. The ranges' starts ascend, and so do their ends.
 
     `ends_of` gives the ends of some ranges by their index; most are never needed.
@@ -88,9 +88,9 @@ def with_text(tree: ElementReader, candidates: Ints, starts: Ints, ends_of: Call
     return candidates.take(rows[ends_of(first.take(rows)) <= reach.take(rows)])
 
 
-def with_sibling(tree: ElementReader, candidates: Ints, siblings: Ints, *, later: bool) -> Ints:
+def with_sibling(tree: Elements, candidates: Ints, siblings: Ints, *, later: bool) -> Ints:
     """The candidates with one of `siblings` somewhere after them, or somewhere before."""
-    size = len(tree.parent)
+    size = tree.count
     # Roots, whose parent is -1, share the spare last place and are no siblings of each other.
     furthest = np.zeros(size + 1, np.int32)
     np.maximum.at(furthest, tree.parent.take(siblings), siblings if later else size - siblings)
@@ -98,13 +98,13 @@ def with_sibling(tree: ElementReader, candidates: Ints, siblings: Ints, *, later
     return candidates[furthest.take(tree.parent.take(candidates)) > (candidates if later else size - candidates)]
 
 
-def next_siblings(tree: ElementReader, elements: Ints) -> Ints:
+def next_siblings(tree: Elements, elements: Ints) -> Ints:
     """Each element's next sibling, or -1."""
     after, parents = tree.end.take(elements), tree.parent.take(elements)
     return np.where((after < tree.end.take(parents)) & (parents >= 0), after, np.int32(-1))
 
 
-def previous_siblings(tree: ElementReader, elements: Ints) -> Ints:
+def previous_siblings(tree: Elements, elements: Ints) -> Ints:
     """Each element's previous sibling, or -1. It is the element just before, or lies above that one."""
     previous, parents = elements - 1, tree.parent.take(elements)
     previous[(previous == parents) | (parents < 0)] = -1
@@ -117,7 +117,7 @@ def previous_siblings(tree: ElementReader, elements: Ints) -> Ints:
     return previous
 
 
-def and_siblings(tree: ElementReader, elements: Ints) -> Ints:
+def and_siblings(tree: Elements, elements: Ints) -> Ints:
     """The elements and all their siblings."""
     parents = tree.parent.take(elements)
     roots, parents = elements[parents < 0], as_set(parents[parents >= 0])
@@ -126,7 +126,7 @@ def and_siblings(tree: ElementReader, elements: Ints) -> Ints:
     return union([roots, below[is_member(tree.parent.take(below), parents)]])
 
 
-def places_among(tree: ElementReader, elements: Ints, *, from_end: bool) -> Ints:
+def places_among(tree: Elements, elements: Ints, *, from_end: bool) -> Ints:
     """Each element's place, from 1, among those of `elements` that share its parent."""
     parents = tree.parent.take(elements)
     order = np.argsort(parents, kind="stable")
@@ -141,7 +141,7 @@ def places_among(tree: ElementReader, elements: Ints, *, from_end: bool) -> Ints
     return places
 
 
-def _outermost(tree: ElementReader, elements: Ints) -> tuple[Ints, Ints]:
+def _outermost(tree: Elements, elements: Ints) -> tuple[Ints, Ints]:
     """Those that are inside none of the others, and their ends."""
     reach = np.maximum.accumulate(tree.end.take(elements))
     outermost = np.ones(len(elements), np.bool_)

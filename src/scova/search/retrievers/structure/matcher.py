@@ -33,7 +33,6 @@ _LOPSIDED = 4
 # Climbing from one element costs about as much as this many binary searches, in one tag's tree and in the whole.
 _CLIMB_COST = 2
 _WHOLE_CLIMB_COST = 12
-_SPACE = ord(" ")
 
 
 class Matcher:
@@ -73,7 +72,7 @@ class Matcher:
 
     def _within(self, family: Family, candidates: Ints, members: Ints) -> Ints:
         """The intersection of two subsets of a family."""
-        size = len(self._tree.parent if family.elements is None else family.elements)
+        size = self._tree.count if family.elements is None else len(family.elements)
         return members if len(candidates) == size else joins.intersection(candidates, members)
 
     def _find(self, selector: Selector) -> Ints:
@@ -146,7 +145,7 @@ class Matcher:
                 found = self._found(text)
                 if family := self._family_to_climb(tag, len(found), len(candidates)):
                     return self._within(family, candidates, family.around_text(found.start, found.end))
-                return joins.with_text(tree, candidates, found.start, lambda rows: found.where(rows).end)
+                return joins.with_text(tree, candidates, found.start, found.end.take)
             case Has():
                 return self._having(candidates, tag, test)
             case AnyOf(options):
@@ -161,7 +160,7 @@ class Matcher:
         starts = tree.text_start.take(childless)
         lengths = tree.text_end.take(childless) - starts
         short = np.flatnonzero(lengths == 1)
-        lengths[short] = self._segment.text.bytes_at(starts[short]) > _SPACE
+        lengths[short] = ~self._segment.text.are_white_space(starts[short])
         return childless[lengths == 0]
 
     def _having(self, candidates: Ints, tag: str | None, test: Has) -> Ints:
@@ -230,7 +229,7 @@ class Matcher:
             import scova.search.retrievers.words.occurrences as occurrences
 
             self._check_time()
-            self._occurrences[text] = occurrences.find(self._segment, text)
+            self._occurrences[text] = occurrences.find(self._segment, text, with_chrome=True)
         return self._occurrences[text]
 
     def _attribute(self, tag: str | None, test: Attribute) -> tuple[AttributeColumn, Ints | None]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from scova.columns.spans import group, intern_pairs, ranges
 from scova.columns.types import Ints, Mask
-from scova.index.reader.elements import ElementReader
+from scova.index.stored.elements import Elements
 from scova.query.selectors import AnyOf, Has, NoneOf, Relation, Selector, Test
 
 
@@ -24,7 +24,7 @@ def is_about_paths(test: Test) -> bool:
 class PathOutline:
     """Paths are numbered as elements are, in the order of a walk down their tree."""
 
-    def __init__(self, tree: ElementReader, tag_numbers: dict[str, list[int]]) -> None:
+    def __init__(self, tree: Elements, tag_numbers: dict[str, list[int]]) -> None:
         self._page_elements, self._tag_numbers = tree.page_elements, tag_numbers
         path, parent, tag, levels = _paths_by_depth(tree)
         number, size = _walk_order(parent, levels)
@@ -72,9 +72,9 @@ class PathOutline:
         return passing
 
 
-def _paths_by_depth(tree: ElementReader) -> tuple[Ints, Ints, Ints, list[int]]:
+def _paths_by_depth(tree: Elements) -> tuple[Ints, Ints, Ints, list[int]]:
     """Each element's path, each path's parent and tag, and where each depth's paths start."""
-    size = len(tree.parent)
+    size = tree.count
     depths = np.arange(size) - np.bincount(tree.end, minlength=size + 1).cumsum()[:size]
     by_depth, offsets = group(depths, int(depths.max()) + 1)
     # The spare last place is the path of a root's parent.

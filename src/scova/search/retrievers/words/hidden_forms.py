@@ -27,11 +27,11 @@ class HiddenForms:
         self.is_word: IsWord = lru_cache(16 * _REMEMBERED_WORDS)(partial(_is_word, segments))
         self._compounds = lru_cache(_REMEMBERED_WORDS)(partial(_compounds, segments, self.is_word))
 
-    def places(self, word: str) -> dict[Segment, Ints]:
+    def places(self, word: str, *, with_chrome: bool) -> dict[Segment, Ints]:
         """For the segments that have any. They are in no order, and may be in the chrome or on dead pages."""
         found: dict[Segment, list[Ints]] = {}
         for segment, language, words in self._compounds(word):
-            tokens = segment.positions.of_words(words)
+            tokens = segment.positions.of_words(words, with_chrome=with_chrome)
             if len(segment.postings.languages) > 1:
                 tokens = tokens[segment.postings.page_language.take(segment.positions.pages_of(tokens)) == language]
             roles = segment.positions.roles_at(tokens)

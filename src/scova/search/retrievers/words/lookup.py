@@ -8,7 +8,7 @@ import numpy as np
 
 from scova.columns.types import Ints, Mask
 from scova.errors import QueryError, QueryTimeoutError
-from scova.index.postings.roles import KIND, PART, ROLES, Role
+from scova.index.postings.roles import KIND, PART, ROLES, Role, inside_identifier
 from scova.index.reader.all_segments import AllSegments
 from scova.index.reader.terms import SegmentMatches, Term, stored_pair, stored_word
 from scova.index.segment import Segment
@@ -126,7 +126,7 @@ class Lookup:
         return term
 
     def _found(self, segment: Segment, node: Text, scope: Scope) -> SegmentMatches | None:
-        found = occurrences.find(segment, node)
+        found = occurrences.find(segment, node, with_chrome=scope is not Area.CONTENT and scope is not Area.TITLE)
         if not len(found.token):
             return None
         if isinstance(scope, Element):
@@ -152,9 +152,9 @@ def _roles(segment: Segment, found: Occurrences, node: Text) -> Ints:
     if found.width > 1 or found.spans:
         roles &= KIND
         for offset in range(1, found.width):
-            roles *= segment.positions.roles_at(found.token, offset) != _CHROME
+            roles *= segment.positions.roles_at(found.token + offset) != _CHROME
         if found.spans or "_" in node.text:
-            roles |= segment.text.inside_identifier(found.start, found.end) * np.uint8(PART)
+            roles |= inside_identifier(*found.beside()) * np.uint8(PART)
     return roles
 
 
@@ -162,17 +162,16 @@ def _roles_of_symbols(segment: Segment, found: Occurrences, of_next_token: Ints)
     """Punctuation stands as the next word of its block does, and is a part within a longer operator, as in `::=`."""
     text, positions, starts = segment.text, segment.positions, found.start.astype(np.int32)
     blocks = text.blocks_at(starts)
-    before_word = (found.token < positions.block_ends(blocks)) & (positions.starts(found.token) > starts)
+    before_word = (found.token < positions.block_ends(blocks)) & (Occurrences(segment, found.token).start > starts)
     roles = np.where(before_word & (of_next_token != Role.CHROME), of_next_token, text.block_roles(blocks))
     roles *= text.next_muted(starts) >= found.end
-    neighbours = text.bytes_at(np.stack([found.start - 1, found.end]))
-    return roles | np.isin(neighbours, _OPERATOR_BYTES).any(axis=0) * np.uint8(PART)
+    return roles | np.isin(found.beside(), _OPERATOR_BYTES).any(axis=0) * np.uint8(PART)
 
 
 def _other_form(found: Occurrences, roles: Ints, node: Text) -> Mask | None:
     """`pg_dump` was meant, rather than `pg, dump` or `pg_dump_all`."""
     if isinstance(node, Phrase) and not node.quoted and node.text.isascii():
-        return (roles >= PART) | (found.end - found.start != len(node.text))
+        return (roles >= PART) | (found.sizes != len(node.text))
     return None if found.width > 1 and not found.spans and "_" not in node.text else roles >= PART
 
 

@@ -1,21 +1,24 @@
 """Where in a segment does a word, phrase, literal or wildcard stand?
 
-Nothing is stemmed here, and every page counts in whole: chrome and dead pages too.
+Nothing is stemmed here, and dead pages count too. Chrome may be left out, unless it is asked for.
 """
 
 import fnmatch
 import re
 from functools import cached_property, lru_cache
 from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 
-from scova.columns.types import Ints, Mask
+from scova.columns.types import Bytes, Ints, Mask
 from scova.index.reader.positions import Words
 from scova.index.segment import Segment
 from scova.query.tree import Literal, Phrase, Text, Wildcard
 from scova.text.fold import fold_text
 from scova.text.tokens import is_ideograph
+
+_Pair: TypeAlias = tuple[Ints, Ints]
 
 _NONE = np.empty(0, np.int64)
 _WILDCARD = re.compile("[*?]")
@@ -25,30 +28,42 @@ _VERSION = re.compile(r"[vV]?[0-9]+\.[0-9]")
 class Occurrences:
     """In order: each match's first `token`, and from `start` to `end` its bytes in the text.
 
-    A match is `width` tokens. If it takes in punctuation too, `spans` has its bytes, and bare punctuation gives the
-    token after it. Otherwise they are worked out only if asked for, as most queries never need them.
+    A match is `width` tokens. If it takes in punctuation too, `spans` has its bytes and `edges` its ends among the
+    gaps, and bare punctuation gives the token after it. Otherwise they are worked out only if asked for, as most
+    queries never need them.
     """
 
-    def __init__(self, segment: Segment, token: Ints, width: int = 1, spans: tuple[Ints, Ints] | None = None) -> None:
-        self._segment, self.token, self.width, self.spans = segment, token, width, spans
+    def __init__(
+        self, segment: Segment, token: Ints, width: int = 1, spans: _Pair | None = None, edges: _Pair | None = None
+    ) -> None:
+        self._segment, self.token, self.width, self.spans, self._edges = segment, token, width, spans, edges
 
     def __len__(self) -> int:
         return len(self.token)
 
     @cached_property
     def start(self) -> Ints:
-        return self.spans[0] if self.spans else self._segment.positions.starts(self.token)
+        return self.spans[0] if self.spans else self.end - self.sizes
 
     @cached_property
     def end(self) -> Ints:
         return self.spans[1] if self.spans else self._segment.positions.ends(self.token + (self.width - 1))
 
+    @cached_property
+    def sizes(self) -> Ints:
+        return self.spans[1] - self.spans[0] if self.spans else self._segment.positions.sizes(self.token, self.width)
+
+    def beside(self) -> tuple[Bytes, Bytes]:
+        """The byte before each match and that after it, or 0 where that is a token's."""
+        text = self._segment.text
+        return text.beside(*self._edges or (text.gap_ends(self.token), text.gap_starts(self.token + self.width)))
+
     def where(self, kept: Mask | Ints) -> "Occurrences":
-        spans = (self.spans[0][kept], self.spans[1][kept]) if self.spans else None
-        return Occurrences(self._segment, self.token[kept], self.width, spans)
+        spans, edges = (pair and (pair[0][kept], pair[1][kept]) for pair in (self.spans, self._edges))
+        return Occurrences(self._segment, self.token[kept], self.width, spans, edges)
 
 
-def find(segment: Segment, node: Text) -> Occurrences:
+def find(segment: Segment, node: Text, *, with_chrome: bool) -> Occurrences:
     """Every match of the node; a Compound counts as the phrase of its words."""
     if isinstance(node, Literal) and not node.words:
         return _symbols(segment, node.marks[0])
@@ -61,7 +76,7 @@ def find(segment: Segment, node: Text) -> Occurrences:
         choices.append(words)
         if not len(words):
             return Occurrences(segment, _NONE)
-    first = segment.positions.in_a_row(choices)
+    first = segment.positions.in_a_row(choices, with_chrome=with_chrome)
     for offset in _unbroken(node.words, node.text):
         first = first[segment.positions.adjoin_next(first + offset)]
     if isinstance(node, (Literal, Wildcard)) and any(node.marks):
@@ -89,7 +104,6 @@ def _words_like(segment: Segment, pattern: str) -> Words:
     pieces = _WILDCARD.split(pattern)
     if len(pieces) == 1:
         return _word(segment, pattern)
-    words = segment.positions.words
     if pieces[0]:
         starting = segment.positions.words_starting(pieces[0])
         if pattern == f"{pieces[0]}*":
@@ -101,7 +115,7 @@ def _words_like(segment: Segment, pattern: str) -> Words:
         if pattern == f"*{longest}*":
             return numbers
     fits = _glob(pattern).match
-    return numbers[np.array([fits(word) is not None for word in words.take(numbers).tolist()], bool)]
+    return numbers[np.array([fits(word) is not None for word in segment.positions.words.take(numbers).tolist()], bool)]
 
 
 @lru_cache(maxsize=64)
@@ -124,20 +138,23 @@ def _unbroken(words: tuple[str, ...], typed: str) -> tuple[int, ...]:
 
 
 def _with_marks(segment: Segment, first: Ints, marks: tuple[str, ...]) -> Occurrences:
-    text, positions = segment.text, segment.positions
+    text, width = segment.text, len(marks) - 1
     before, *between, after = marks
-    for offset, mark in enumerate(between):
+    for offset, mark in enumerate(between, 1):
         if mark:
-            at = text.past_mark(positions.ends(first + offset), mark, spaced=True)
-            first = first[at == positions.starts(first + (offset + 1))]
-    found = Occurrences(segment, first, len(marks) - 1)
-    start, end = text.before_mark(found.start, before), text.past_mark(found.end, after)
-    return Occurrences(segment, first, found.width, (start, end)).where((start >= 0) & (end >= 0))
+            at = text.past_mark(text.gap_starts(first + offset), mark, spaced=True)
+            first = first[at == text.gap_ends(first + offset)]
+    left, right = text.gap_ends(first), text.gap_starts(first + width)
+    start, end = text.before_mark(left, before), text.past_mark(right, after)
+    kept = np.flatnonzero((start >= 0) & (end >= 0))
+    words = Occurrences(segment, first.take(kept), width)
+    spans = words.start + (start - left).take(kept), words.end + (end - right).take(kept)
+    return Occurrences(segment, words.token, width, spans, (start.take(kept), end.take(kept)))
 
 
 def _symbols(segment: Segment, mark: str) -> Occurrences:
-    if not segment.positions.token_count:
+    if not (token_count := segment.positions.token_count):
         return Occurrences(segment, _NONE)
-    start, end = segment.text.find_mark(mark)
-    following = segment.positions.following(start)
-    return Occurrences(segment, following, 1, (start, end))
+    following, start, end = segment.text.find_mark(mark)
+    shift = Occurrences(segment, following).start - segment.text.gap_ends(following)
+    return Occurrences(segment, np.minimum(following, token_count - 1), 1, (start + shift, end + shift), (start, end))

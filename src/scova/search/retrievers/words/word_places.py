@@ -6,7 +6,7 @@ import numpy as np
 
 from scova.columns.spans import found_in
 from scova.columns.types import Ints, Mask
-from scova.index.postings.roles import ROLE_BITS, ROLES, Role
+from scova.index.postings.roles import ROLE_BITS, ROLES
 from scova.index.reader.all_segments import AllSegments
 from scova.index.reader.terms import SegmentMatches, Term
 from scova.index.segment import Segment
@@ -17,7 +17,7 @@ from scova.text.stems import stem, stem_all
 
 def with_hidden_forms(index: AllSegments, word: str, stored: Term, content: Mask) -> Term:
     """The word's `stored` term, and its places in compounds and marked passages. `content` marks the roles there."""
-    if not (hidden := hidden_forms(index).places(word)):
+    if not (hidden := hidden_forms(index).places(word, with_chrome=False)):
         return stored
     term = term_of(index, lambda it: _word_at(it, word, _stored_places(it, word), hidden.get(it)), content)
     term.keep_links_of(stored)
@@ -26,7 +26,7 @@ def with_hidden_forms(index: AllSegments, word: str, stored: Term, content: Mask
 
 def finder_anywhere(index: AllSegments, word: str) -> Callable[[Segment], SegmentMatches]:
     """A function that gives the word's matches in a segment, in the chrome too."""
-    hidden = hidden_forms(index).places(word)
+    hidden = hidden_forms(index).places(word, with_chrome=True)
     return lambda it: _word_at(it, word, _stored_places(it, word) + _chrome_places(it, word), hidden.get(it))
 
 
@@ -45,8 +45,7 @@ def _chrome_places(segment: Segment, word: str) -> list[Ints]:
         near = positions.words_starting(prefix if word.startswith(prefix) else word)
         stems = stem_all(positions.words.take(np.arange(near.start, near.stop)).tolist(), language)
         kin = np.array([at for at, other in zip(near, stems, strict=True) if other == root], np.int64)
-        chrome = positions.of_words(kin)
-        chrome = chrome[positions.roles_at(chrome) == Role.CHROME]
+        chrome = positions.in_chrome(kin).astype(np.int64)
         places.append(chrome[postings.page_language[positions.pages_of(chrome)] == number] << ROLE_BITS)
     return places
 
