@@ -125,8 +125,10 @@ class Workers:
         return worker
 
     def _await_imports(self, worker: BlockingWorker) -> None:
-        worker.call(pack_call((int, ())))  # Any call is answered only after them.
-        self._idle.put(worker)
+        try:
+            worker.call(pack_call((int, ())))  # Any call is answered only after them.
+        finally:
+            self._idle.put(worker)
 
     def _replace(self, dead: BlockingWorker) -> BlockingWorker:
         dead.close()
