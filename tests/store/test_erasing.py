@@ -64,12 +64,11 @@ def test_an_open_connection_keeps_nothing_in_the_log(crawled):
         assert_erased(crawled.crawl(), 40)
 
 
-def test_an_old_version_leaves_the_catalog_at_once_and_its_segment_a_little_later(crawled, monkeypatch):
+def test_an_old_version_is_erased_by_a_later_crawl(crawled, monkeypatch):
     crawled.page("/20-plan", lot(99))
     (old,) = segments(crawled.index)
-    assert old.body in holders(crawled.crawl(), WORD)
-    assert [name for name in holders(crawled.crawl(), WORD) if not name.endswith(".columns")] == []
-    assert old.body in [segment.body for segment in segments(crawled.index)]
+    crawled.crawl()
+    assert old.body in [segment.body for segment in segments(crawled.crawl())]
     now = time.time
     monkeypatch.setattr(time, "time", lambda: now() + erasing.OLD_VERSION_SECONDS + 1)
     assert_erased(crawled.crawl(), 41)
@@ -92,6 +91,18 @@ def test_crawls_that_find_nothing_new_rewrite_nothing(crawled):
     crawled.secret.unlink()
     before = segments(crawled.crawl())
     assert segments(crawled.crawl()) == before
+
+
+def test_the_refresh_of_a_site_does_not_build_a_segment_again_for_an_edit(site):
+    with Server() as server:
+        server.page("/", "<p>Our teas" + links(*(f"/{number}" for number in range(20))))
+        for number in range(20):
+            server.page(f"/{number}", lot(number))
+        site.index.crawl(server.url())
+        (old,) = segments(site.index)
+        server.page("/3", lot(3) + "<p>Revised.")
+        site.index.crawl()
+    assert [(it.body == old.body, it.live_pages) for it in segments(site.index)] == [(True, 20), (False, 1)]
 
 
 @pytest.mark.parametrize("way", ["withheld first", "only", "by hand"])

@@ -43,7 +43,8 @@ from scova.store.manifest import SegmentEntry, new_file_name
 # About 1.5 MB of HTML.
 _BATCH_BULK = 120_000
 _BATCH_PAGES = 500
-_SAMPLES_BULK = 3_000_000
+# Their HTML takes less memory than building a segment does.
+_SAMPLES_BULK = 10_000_000
 # A part with fewer of its pages kept than this is parsed again without the others.
 _MIN_KEPT_SHARE = 0.85
 

@@ -1,8 +1,8 @@
 """When and how does the text of a page that is gone leave the disk?
 
-A commit only marks such a page as dead, which costs little. A whole crawl or a rebuild then makes the catalog's packs
-again without it. Making its segment again costs seconds, and a few changed pages may lie in every segment. So that is
-done at once only for a page that was removed, or where it is cheap; the old version of an edited page waits a while.
+A commit only marks such a page as dead, which costs little. To erase it, a whole crawl or a rebuild makes its pack and
+its segment again. A segment takes seconds, and a few changed pages may lie in every one. So that is done at once only
+for a page that was removed, or where it is cheap; the old version of an edited page waits for a later crawl.
 """
 
 import asyncio
@@ -23,8 +23,10 @@ OLD_VERSION_SECONDS = 1800
 # About 3 MB of HTML, or a fifth of a second.
 CHEAP_BULK = 250_000
 
+_CHEAP_CATALOG_BYTES = 16 << 20
 _REWRITTEN = "rewritten"
 _SMALL_PACK_BYTES = PACK_BYTES // 4
+_MIN_USED_SHARE = 0.75
 _REPACKED_AT_ONCE = 4 * PACK_BYTES
 # The catalog's copy, that copy's log, and as much to spare.
 _ROOM_TO_REWRITE = 3
@@ -37,7 +39,8 @@ def is_due(catalog: Catalog, segments: Sequence[SegmentEntry], last_id: int) -> 
         return True
     bulk = sum(live_bulk(segment) for segment in segments if segment.live_pages < segment.pages)
     new = "SELECT total(bulk) FROM pages WHERE id > ?"
-    return bool(bulk + catalog.db.execute(new, (last_id,)).fetchone()[0] <= CHEAP_BULK)
+    is_cheap = bulk + catalog.db.execute(new, (last_id,)).fetchone()[0] <= CHEAP_BULK
+    return is_cheap and catalog.path.stat().st_size <= _CHEAP_CATALOG_BYTES
 
 
 def has_remains(catalog: Catalog) -> bool:
@@ -45,9 +48,9 @@ def has_remains(catalog: Catalog) -> bool:
     return catalog.get(ERASE_AFTER) is not None or bool(catalog.db.execute("SELECT 1 FROM dropped").fetchone())
 
 
-async def repack(catalog: Catalog) -> None:
-    """Make again the packs that hold a page that is gone, and join small ones."""
-    groups = list(_loose_packs(catalog))
+async def repack(catalog: Catalog, *, is_erasing: bool) -> None:
+    """Join small packs, and make again those that hold much that is gone; or anything, if `is_erasing`."""
+    groups = list(_loose_packs(catalog, 1 if is_erasing else _MIN_USED_SHARE))
     for pack_ids in groups:
         members = f"SELECT id FROM bodies WHERE pack IN ({', '.join(map(str, pack_ids))}) ORDER BY id"
         ids = [page_id for (page_id,) in catalog.db.execute(members).fetchall()]
@@ -60,17 +63,17 @@ async def repack(catalog: Catalog) -> None:
         catalog.flush()
 
 
-def _loose_packs(catalog: Catalog) -> Iterator[list[int]]:
+def _loose_packs(catalog: Catalog, min_used_share: float) -> Iterator[list[int]]:
     """In groups, each to be packed together."""
-    query = """SELECT id, size, (SELECT sum(length) FROM bodies WHERE pack = packs.id) AS used FROM packs
-               WHERE size < ? OR size IS NOT used ORDER BY id"""
-    loose = catalog.db.execute(query, (_SMALL_PACK_BYTES,)).fetchall()
+    query = """SELECT id, size, (SELECT total(length) FROM bodies WHERE pack = packs.id) AS used FROM packs
+               WHERE size < ? OR used < size * ? ORDER BY id"""
+    loose = catalog.db.execute(query, (_SMALL_PACK_BYTES, min_used_share)).fetchall()
     if len(loose) == 1 and loose[0][1] == loose[0][2]:
         return
     group, total = list[int](), 0
     for count, (pack_id, _, used) in enumerate(loose, 1):
         group.append(pack_id)
-        total += used or 0
+        total += used
         if total >= _REPACKED_AT_ONCE or count == len(loose):
             yield group
             group, total = [], 0
@@ -97,10 +100,10 @@ async def rewrite_catalog(catalog: Catalog) -> None:
 def note_published(catalog: Catalog, entry: SourceEntry) -> None:
     """Commits. Call it once a final update is published, and its old files are deleted."""
     has_dead = any(segment.live_pages < segment.pages for segment in entry.segments)
-    if has_dead and catalog.get(ERASE_AFTER) is None:
-        catalog.set(ERASE_AFTER, time.time() + OLD_VERSION_SECONDS)
-    elif catalog.get(_REWRITTEN) and not has_dead:
+    if catalog.get(_REWRITTEN) and not has_dead:
         catalog.set(ERASE_AFTER, None)
+    elif catalog.get(ERASE_AFTER) is None and (has_dead or has_remains(catalog)):
+        catalog.set(ERASE_AFTER, time.time() + OLD_VERSION_SECONDS)
     catalog.set(_REWRITTEN, False)
     catalog.set(PUBLISHED_ID, entry.last_id)
     catalog.db.execute("DELETE FROM dropped")

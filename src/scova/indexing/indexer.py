@@ -31,6 +31,7 @@ _MAX_NAMES_WITHOUT_WORKER = 100_000
 # Old pages take in the link text of new ones when at least this share of the source is new.
 _RELINK_SHARE = 0.1
 _LEARNING_TASKS_PER_WORKER = 4
+_MANY_SAMPLES_PER_WORKER = 12
 
 
 async def update(
@@ -65,10 +66,12 @@ async def update(
     # What goes may be an old version, so then its successor cannot wait for a later update.
     if early_end and sum(segment.live_pages for segment in segments) == shown_pages:
         last_id = early_end
-    is_erasing = is_thorough and erasing.is_due(work.catalog, segments, entry.last_id)
+    is_erasing = rebuild or (is_thorough and erasing.is_due(work.catalog, segments, entry.last_id))
     has_remains = is_erasing and erasing.has_remains(work.catalog)
     adding = _add_segments(work, segments, range(entry.last_id + 1, last_id + 1), final, is_erasing)
-    steps: list[Awaitable[Any]] = [adding, erasing.repack(work.catalog)] if is_thorough else [adding]
+    steps: list[Awaitable[Any]] = [adding]
+    if is_thorough:
+        steps.append(erasing.repack(work.catalog, is_erasing=is_erasing))
     if reparse:
         segments, *_ = await all_of(steps)
         _refile(work, segments)
@@ -130,9 +133,8 @@ def _runner(work: Workspace, final: bool) -> Callable[..., Awaitable[Any]]:
 
 def _live(work: Workspace, segment: SegmentEntry) -> tuple[StoredBody, Mask]:
     live = open_live(work.folder, segment)
-    return map_columns(work.folder / segment.body, StoredBody), np.ones(
-        segment.pages, np.bool_
-    ) if live is None else live
+    body = map_columns(work.folder / segment.body, StoredBody)
+    return body, np.ones(segment.pages, np.bool_) if live is None else live
 
 
 def _live_ids(work: Workspace, segment: SegmentEntry) -> Ints:
@@ -189,7 +191,9 @@ def _refile(work: Workspace, segments: Sequence[SegmentEntry]) -> None:
 async def _learn(work: Workspace, final: bool) -> None:
     samples = samples_to_learn(work.catalog, only_new=not final)
     work.catalog.commit()
-    families, tasks = list(samples), work.workers.count * _LEARNING_TASKS_PER_WORKER
+    families, count = list(samples), work.workers.count
+    # Many samples even out by themselves, and each further task would decode the same packs again.
+    tasks = count if len(families) >= _MANY_SAMPLES_PER_WORKER * count else count * _LEARNING_TASKS_PER_WORKER
     shares = [families[start::tasks] for start in range(min(tasks, len(families)))]
     learned = await all_of(
         _runner(work, final)(learn_templates, work.folder, [samples[family] for family in share], work.selectors)

@@ -49,8 +49,8 @@ class Withheld:
             self._catalog.erase_soon()
 
     def clear(self) -> None:
-        self._db.execute("DELETE FROM withheld")
-        self._catalog.erase_soon()
+        if self._db.execute("DELETE FROM withheld").rowcount:
+            self._catalog.erase_soon()
 
     def __len__(self) -> int:
         return self._db.execute("SELECT count(*) FROM withheld").fetchone()[0]
