@@ -38,15 +38,15 @@ def gathered(data: Bytes, starts: Ints, lengths: Ints) -> Bytes:
     offsets = offsets_of(lengths)
     if min(offsets[-1], len(data)) < _MIN_BYTES_FOR_CELLS:
         return data.take(ranges(starts, lengths), mode="clip")
-    # NumPy copies a cell as quickly as a byte. The next span overwrites what a span's last cell has too much.
-    counts = (lengths + _CELL_BYTES - 1) // _CELL_BYTES
-    cell_offsets, last_cell = offsets_of(counts) * _CELL_BYTES, len(data) - _CELL_BYTES
-    targets = np.repeat(offsets[:-1] - cell_offsets[:-1], counts)
-    targets += np.arange(0, cell_offsets[-1], _CELL_BYTES)
-    sources = np.repeat(starts - offsets[:-1], counts)
-    sources += targets
-    joined = np.empty(offsets[-1] + _CELL_BYTES, np.uint8)
-    _cells(joined)[targets] = _cells(data)[np.minimum(sources, last_cell)]
+    # NumPy copies a cell as quickly as a byte. The next span overwrites what a short one's cell has too much.
+    joined, last_cell = np.empty(offsets[-1] + _CELL_BYTES, np.uint8), len(data) - _CELL_BYTES
+    sources, targets = _cells(data), _cells(joined)
+    targets[offsets[:-1]] = sources[np.minimum(starts, last_cell, dtype=np.intp)]
+    if len(long := np.flatnonzero(lengths > _CELL_BYTES)):
+        counts = (lengths.take(long) - 1) // _CELL_BYTES
+        owners = long.repeat(counts)
+        steps = np.minimum(ranges(np.ones_like(counts), counts) * _CELL_BYTES, lengths.take(owners) - _CELL_BYTES)
+        targets[offsets.take(owners) + steps] = sources[np.minimum(starts.take(owners) + steps, last_cell)]
     if len(late := np.flatnonzero(starts + lengths > last_cell)):
         joined[ranges(offsets[late], lengths[late])] = data.take(ranges(starts[late], lengths[late]), mode="clip")
     return joined[:-_CELL_BYTES]
@@ -151,11 +151,11 @@ def intern_keys(keys: Keys) -> tuple[Ints, Ints]:
         table[slots[::-1]] = waiting[::-1]
         winners = table.take(slots)
         if waiting is places:
-            first = winners
+            first, own_keys = winners, keys
         else:
-            first[waiting] = winners
-        lost = np.flatnonzero(keys.take(winners) != keys.take(waiting))
-        waiting, remaining = waiting[lost], mix(remaining[lost] + _ODD)
+            first[waiting], own_keys = winners, keys.take(waiting)
+        lost = np.flatnonzero(keys.take(winners) != own_keys)
+        waiting, remaining = waiting.take(lost), mix(remaining.take(lost) + _ODD)
     firsts = np.flatnonzero(first == places)
     places[firsts] = np.arange(len(firsts), dtype=np.int32)
     return places.take(first), firsts

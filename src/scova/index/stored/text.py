@@ -202,10 +202,15 @@ def _piece_keys(text: Bytes, tokens: Tokens, piece_starts: Ints) -> np.ndarray:
     keys = np.zeros(len(piece_starts), np.uint64)
     for start in range(0, len(tokens.start), _CHUNK):
         own = slice(start, min(start + _CHUNK, len(tokens.start)))
-        first, end = piece_starts.item(own.start), piece_starts.item(own.stop) + 8
-        of_gaps = hash_spans(text[first:end], piece_starts[own] - first, tokens.start[own] - first)
-        of_gaps += (tokens.form[own].astype(np.int64) << 8 | tokens.flags[own] | 128).view(np.uint64)
-        keys[own] = mix(of_gaps)
+        gap_starts, gap_ends = piece_starts[own].astype(np.intp), tokens.start[own]
+        # Most gaps are one byte, which needs no hashing.
+        sizes = gap_ends - gap_starts
+        of_gaps = (text.take(gap_starts) * (sizes == 1)).astype(np.uint64)
+        if len(long := np.flatnonzero(sizes > 1)):
+            first, end = gap_starts.item(0), gap_ends.item(-1) + 8
+            of_gaps[long] = hash_spans(text[first:end], gap_starts.take(long) - first, gap_ends.take(long) - first)
+        of_gaps += (tokens.form[own].astype(np.int64) << 16 | tokens.flags[own].astype(np.uint16) << 8).view(np.uint64)
+        keys[own] = mix(of_gaps + np.uint64(1 << 63))
     return keys
 
 
