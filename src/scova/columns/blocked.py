@@ -51,7 +51,7 @@ class Blocked:
     as_steps: bool
     unit: int
     # Holds zeros where no block has been decoded. Read it only where `fill` has been.
-    filled: Ints = field(init=False)
+    filled: np.ndarray[Any, Any] = field(init=False)
     row_bits: int = field(init=False)
     is_whole: bool = field(init=False)
 
@@ -80,7 +80,7 @@ class Blocked:
     def __len__(self) -> int:
         return self.length
 
-    def whole(self) -> Ints:
+    def whole(self) -> np.ndarray[Any, Any]:
         if not self.is_whole:
             self._decode([block for block, is_filled in enumerate(self._is_filled) if not is_filled])
         return self.filled

@@ -109,8 +109,9 @@ class _Times(NumberColumn):
 
     @cached_property
     def _years(self) -> LabelColumn:
-        years = self.values.astype("datetime64[s]").astype("datetime64[Y]").astype(np.int64) + 1970
-        distinct, codes = np.unique(np.where(self.values == NO_NUMBER, 0, years), return_inverse=True)
+        seconds = at_rows(self.values, None)
+        years = seconds.astype("datetime64[s]").astype("datetime64[Y]").astype(np.int64) + 1970
+        distinct, codes = np.unique(np.where(seconds == NO_NUMBER, 0, years), return_inverse=True)
         return LabelColumn(codes, [str(year) if year else "" for year in distinct.tolist()])
 
 
