@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -39,6 +40,7 @@ from scova.pages.parse import Markup
 from scova.store.catalogs.catalog import Catalog, StoredPage
 from scova.store.catalogs.families import load_templates
 from scova.store.manifest import SegmentEntry, new_file_name
+from scova.text.word_vectors import word_vectors
 
 # About 1.5 MB of HTML.
 _BATCH_BULK = 120_000
@@ -130,6 +132,8 @@ def _learnt(sample: Pages) -> Template:
 
 def write_weights(folder: Path, entry: SegmentEntry, linking_bodies: Sequence[str], keep_zones: bool) -> str:
     """Tell content from chrome, and weigh each word of each page. Gives the new file's name."""
+    if not keep_zones:  # A small site has too few segments for the cores, and loading takes a tenth of a second.
+        (loading := threading.Thread(target=word_vectors)).start()
     body = map_columns(folder / entry.body, StoredBody).unpack()
     earlier = map_columns(folder / entry.weights, Weights) if keep_zones else None
     zones = earlier.zones.value if earlier else _classify(folder, entry, body)
@@ -144,6 +148,7 @@ def write_weights(folder: Path, entry: SegmentEntry, linking_bodies: Sequence[st
     if earlier:
         meaning, copy_keys = earlier.meaning, earlier.copy_keys
     else:
+        loading.join()
         own_roles = without_teasers(body, is_list, roles)
         meaning = build_meaning(body, own_roles, find_chunks(body.tokens, own_roles))
         copy_keys = Later.of(build_copy_keys(body, roles))

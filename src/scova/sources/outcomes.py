@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from enum import StrEnum
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from scova.sources.given_dates import served_time
@@ -107,6 +108,7 @@ def changed_at(last_modified: str | None, date: str | None) -> int | None:
     return served_time(http_date(last_modified), http_date(date) or time.time())
 
 
+@lru_cache(maxsize=32)  # The answers of one second have one date.
 def http_date(text: str | None) -> int | None:
     """Seconds since 1970, or None for anything that is not a date."""
     try:
