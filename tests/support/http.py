@@ -31,6 +31,7 @@ class Request:
     headers: Message
     connection: int  # the client's port
     socket: socket.socket
+    body: bytes = b""
 
 
 @dataclass(frozen=True)
@@ -159,7 +160,8 @@ class _Exchange(BaseHTTPRequestHandler):
     def answer(self) -> None:
         owner = self.server.owner
         target = self.requestline.split()[1]
-        request = Request(self.command, target, self.headers, self.client_address[1], self.connection)
+        sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        request = Request(self.command, target, self.headers, self.client_address[1], self.connection, sent)
         owner.requests.append(request)
         reply = (owner.routes.get(target) or owner.routes.get(target.partition("?")[0]) or owner.fallback)(request)
         owner.statuses.append((target, reply.status))
@@ -175,7 +177,7 @@ class _Exchange(BaseHTTPRequestHandler):
         status = f"HTTP/1.1 {reply.status} {self.responses.get(reply.status, ('Unknown',))[0]}\r\n"
         self.wfile.write(f"{status}{head}\r\n".encode() + (b"" if self.command == "HEAD" else body))
 
-    do_GET = do_HEAD = do_CONNECT = answer
+    do_GET = do_POST = do_HEAD = do_CONNECT = answer
 
     def log_message(self, *arguments: object) -> None:
         pass
