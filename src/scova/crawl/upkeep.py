@@ -27,7 +27,7 @@ from scova.store.manifest import (
     read_manifest,
     source_folder,
 )
-from scova.store.privacy.addresses import place_named
+from scova.store.privacy.addresses import place_named, share_url
 from scova.store.privacy.pending import Pending, editing_pending, stored_sources
 from scova.store.writer import Writer, exclusive
 
@@ -36,6 +36,7 @@ _REMOVING = "removing"
 
 def remove_url(index: Path, typed: str) -> None:
     """Remove a page or file. If another process is writing, it is hidden at once and a writer drops it later."""
+    typed = share_url(typed)
     try:
         with exclusive(index, "remove"):
             writer = Writer(index, read_manifest(index))
@@ -81,7 +82,7 @@ def _drop_from(writer: Writer, urls: Mapping[str, list[str]]) -> bool:
     holders = [
         entry
         for key, entry in writer.entries.items()
-        if sum(_drop(source_folder(writer.index, key), url) for url in urls.get(key, ()))
+        if sum(_drop(source_folder(writer.index, key), entry, url) for url in urls.get(key, ()))
     ]
     if holders:
         update_sources(writer, holders, rebuild=False)
@@ -103,12 +104,17 @@ def reindex(index: Path) -> None:
         update_sources(Writer(index, manifest), manifest.sources, rebuild=True)
 
 
-def _drop(folder: Path, typed_url: str) -> bool:
+def _drop(folder: Path, entry: SourceEntry, typed_url: str) -> bool:
     """Does the source hold it, or was its removal begun and never published?"""
     with Catalog(folder) as catalog:
         url = indexed_url(catalog, typed_url)
         if url:
             catalog.drop(url)
+        if entry.names_its_pages and entry.is_remote:  # On a file server, a folder's documents go with its names.
+            place = place_named(typed_url)
+            for (stored,) in catalog.db.execute("SELECT url FROM pages").fetchall():
+                if place_named(stored).startswith(place):
+                    catalog.drop(stored)
         if remove_under(catalog, url or typed_url) or url:
             catalog.set(_REMOVING, typed_url)
         catalog.commit()

@@ -130,7 +130,8 @@ class Visibility:
         if change and change.removed_urls and not part.is_names:
             removed = np.sort(Strings.of(change.removed_urls).hashes())
             hidden.append(found_in(removed, self._file(source, part.name).facts.url.hashes()))
-        if places := closure.places + (removed_places(change) if part.is_names else ()):
+        is_file_server = source.names_its_pages and source.is_remote
+        if places := closure.places + (removed_places(change) if part.is_names or is_file_server else ()):
             hidden.append(rows().under(places, ignores_case=closure.ignores_case))
         if closure.places and source.is_local_folder:
             hidden.append(~rows().under(places_of(source)))  # Under an earlier base URL, so it might be any file.
