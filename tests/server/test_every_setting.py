@@ -13,7 +13,7 @@ from support.served import Served
 import scova
 from scova.cli.app import build_app
 from scova.cli.common import given
-from scova.server.templating.translations import LANGUAGES
+from scova.server.languages.phrases import CONSOLE_LANGUAGES
 from scova.sources.settings.saving import saved_sources
 from scova.sources.settings.source import resolve_all
 from scova.sources.settings.table import SETTINGS
@@ -100,7 +100,7 @@ def test_the_reference_has_its_row_and_its_default(name):
 
 @pytest.mark.parametrize("name", REMEMBERED)
 def test_its_label_is_in_every_language(name):
-    assert SETTINGS[name].form.label.keys() == LANGUAGES.keys()
+    assert SETTINGS[name].form.label.keys() == set(CONSOLE_LANGUAGES)
 
 
 def test_every_value_goes_through_the_form_and_back_and_can_be_cleared(place, page):

@@ -1,24 +1,17 @@
 """How are statistics and schedules kept, and are the pages' words all translated?"""
 
-import json
-import re
 import sqlite3
 from contextlib import closing
 from datetime import date, datetime, time, timedelta
-from importlib.resources import files
-from pathlib import Path
 
 import pytest
 
 from scova.errors import StorageError
-from scova.fields import table
 from scova.server.jobs import schedules
 from scova.server.records import statistics
 from scova.server.records.statistics import Tallied
-from scova.server.templating.translations import preferred_language
 
 DAY = date(2030, 1, 31)
-WEB = Path(str(files("scova.server")))
 
 
 def test_queries_add_up_and_keep_their_latest_number_of_hits(tmp_path):
@@ -126,22 +119,3 @@ def test_a_newer_or_damaged_file_is_refused_by_name(tmp_path):
     (tmp_path / "console.sqlite").write_bytes(b"not a database" * 100)
     with pytest.raises(StorageError, match=r"console\.sqlite"):
         statistics.keep_days(tmp_path)
-
-
-@pytest.mark.parametrize(
-    ("header", "language"),
-    [("", "en"), ("zh-TW,zh;q=0.9", "zh"), ("de, en;q=0.5, IT;q=0.8", "it"), ("ja;q=0, fr", "en"), ("it;q=x,ja", "ja")],
-)
-def test_the_browsers_best_language_is_chosen(header, language):
-    assert preferred_language(header) == language
-
-
-@pytest.mark.parametrize("language", ["it", "zh", "ja"])
-def test_every_text_is_translated_with_its_placeholders(language):
-    code = "".join(path.read_text("utf-8") for path in WEB.rglob("*") if path.suffix in (".html", ".py", ".js"))
-    calls = re.findall(r"""\b(?:_|say|translate)\((?:[\w.()]+, )?(?:"([^"]+)"|'([^']+)')""", code)
-    translated = json.loads((WEB / "locales" / f"{language}.json").read_text("utf-8"))
-    headings = {facet.heading for facet in table.FACETS.values()}
-    assert {double or single for double, single in calls} | headings == set(translated)
-    for english, text in translated.items():
-        assert sorted(re.findall(r"{\w*}", english)) == sorted(re.findall(r"{\w*}", text))

@@ -52,7 +52,7 @@ def test_a_crawled_origin_reads_only_its_own_source(server, world):
 @pytest.mark.parametrize("origin", ["https://stranger.test", "null", "https://intranet.test", "http://friend.test"])
 def test_other_origins_are_refused(server, origin):
     reply = server.get("/api/search", {"Origin": origin}, q="kettle")
-    assert reply.status == 403 and "Access-Control-Allow-Origin" not in reply.headers
+    assert reply.status == 403 and list(reply.json) == ["error"] and f"--allow-origin {origin}" in reply.json["error"]
 
 
 def test_a_listed_origin_reads_all_public_sources(server):

@@ -244,7 +244,7 @@ def test_a_failed_request_says_so(server, page):
     page.goto(server.url)
     page.route(re.compile("part=results"), lambda route: route.fulfill(status=502, body="<h1>Bad gateway</h1>"))
     page.keyboard.type("tea")
-    expect(page.locator("#results")).to_have_text("The search did not answer. Try again in a moment.")
+    expect(page.locator("#results")).to_have_text("The search server answered with error 502. Try again in a moment.")
 
 
 def test_a_local_page_cannot_run_its_scripts(server, browser):

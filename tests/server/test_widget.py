@@ -189,7 +189,9 @@ def test_an_unlisted_site_gets_no_hits(host, page):
     with Server() as stranger:
         host(INLINE, site=stranger)
         page.get_by_role("textbox").fill("kettle")
-        expect(page.get_by_role("status")).to_contain_text("did not answer")
+        expect(page.get_by_role("status")).to_contain_text(
+            f"not set up for this site; its admin can crawl it, or add --allow-origin {stranger.origin}"
+        )
 
 
 def test_every_attribute_is_in_the_guide(server):

@@ -41,6 +41,7 @@ _COMMANDS = {
     "synonyms": "tuning.synonyms",
     "pins": "tuning.pins",
     "meaning": "tuning.meaning",
+    "phrases": "phrases",
 }
 
 _HELP = """Search an organisation's own web sites and file servers.

@@ -12,6 +12,7 @@ from scova.sources.settings.table import SETTINGS
 
 if TYPE_CHECKING:
     from scova.server.jobs.queue import QueuedJob
+    from scova.server.languages.phrases import Translation
 
 
 @click.command()
@@ -39,6 +40,14 @@ if TYPE_CHECKING:
 @click.option("--rate-limit", type=float, metavar="N", help="Requests a second from one visitor. [default: 30]")
 @click.option("--query-seconds", type=float, metavar="N", help="A slower query is stopped. [default: 10]")
 @click.option("--workers", type=int, metavar="N", help="Processes for queries. [default: cores + 1]")
+@click.option(
+    "--translation",
+    "translations",
+    multiple=True,
+    type=click.Path(),
+    metavar="FILE",
+    help="A .po file that adds a language or changes phrases.",
+)
 def serve(sources: tuple[str, ...], index: Path, config: Path | None, **flags: Any) -> None:
     """Serve the search page, the JSON API, the widget and the console.
 
@@ -52,6 +61,7 @@ def serve(sources: tuple[str, ...], index: Path, config: Path | None, **flags: A
     import logging
 
     from scova.server.http.admins import load_secret
+    from scova.server.languages.phrases import add_translations
     from scova.server.options import read_options
     from scova.server.records.summaries import source_summaries
     from scova.server.workers.searchers import Searchers
@@ -61,6 +71,10 @@ def serve(sources: tuple[str, ...], index: Path, config: Path | None, **flags: A
     folder, config = index.expanduser().absolute(), find_config(config)
     settings = given({name: flags.pop(name) for name in SETTINGS if name in flags})
     options = read_options(read_config(config).serve if config else {}, given(flags))
+    translations = _translations(
+        options.translations, config.parent if config and not flags["translations"] else Path()
+    )
+    add_translations(translations)
     first_crawl = _first_crawl(folder, list(sources), settings | {"config": config})
     if config:
         apply_config(folder, config)
@@ -83,7 +97,7 @@ def serve(sources: tuple[str, ...], index: Path, config: Path | None, **flags: A
                     print(f"Crawled {safe(source.location)}: {counts}.", file=sys.stderr)
 
     async def run() -> None:
-        warm_up = ("scova.server.pages.warm_up:warm_up", (str(folder), options.query_seconds))
+        warm_up = ("scova.server.pages.warm_up:warm_up", (str(folder), options.query_seconds, translations))
         async with Searchers(options.workers, options.query_seconds, warm_up) as searchers:
             from scova.server import startup
 
@@ -91,6 +105,15 @@ def serve(sources: tuple[str, ...], index: Path, config: Path | None, **flags: A
 
     logging.basicConfig(format="%(asctime)s %(message)s")
     asyncio.run(run())
+
+
+def _translations(files: tuple[Path, ...], folder: Path) -> "list[Translation]":
+    """They are read once, so that a file that is being edited cannot stop a worker from starting."""
+    if not files:
+        return []
+    from scova.server.languages.po_files import read_translation
+
+    return [read_translation(folder / file.expanduser()) for file in files]
 
 
 def _first_crawl(folder: Path, typed: list[str], settings: dict[str, Any]) -> "QueuedJob | None":

@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from ada_url import URL
@@ -25,6 +26,7 @@ class Options:
     trusted_proxies: tuple[Network, ...] = ()
     rate_limit: float = 30.0  # requests a second from one client, on average
     query_seconds: float = 10.0
+    translations: tuple[Path, ...] = ()  # the owner's gettext files
     workers: int = field(default_factory=lambda: min(usable_cores(), 8) + 1)
 
     @cached_property
@@ -94,5 +96,6 @@ _READERS: dict[str, tuple[Callable[[Any], Any], str]] = {
     "trusted_proxies": (_each(ipaddress.ip_network), "addresses or networks such as 10.0.0.0/8"),
     "rate_limit": (_positive, "a number above 0"),
     "query_seconds": (_positive, "a number above 0"),
+    "translations": (_each(Path), "the names of .po files"),
     "workers": (_whole(2, 256), "a number from 2 to 256"),
 }

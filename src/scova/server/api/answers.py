@@ -6,7 +6,7 @@ from functools import partial
 
 import orjson
 
-from scova.errors import QueryError, QueryTimeoutError, UsageError
+from scova.errors import Message, QueryError, QueryTimeoutError, UsageError, message_of
 from scova.index.snapshot import Snapshot
 from scova.search import engine
 from scova.search.assist.complete import completions
@@ -28,6 +28,21 @@ _MAX_KEYWORDS = 3
 
 def choices_in(snapshot: Snapshot, parameters: Mapping[str, str]) -> Choices:
     return Choices(parameters, snapshot.cached(own_fields))
+
+
+def faulty_parameters(snapshot: Snapshot, parameters: Mapping[str, str]) -> dict[str, str]:
+    """The parameters that no query can be searched with, each with the reason."""
+    kept: dict[str, str] = {}
+    faults = {}
+    for name in [*choices_in(snapshot, parameters).lasting, *(it for it in ("page", "any") if it in parameters)]:
+        choices = choices_in(snapshot, kept | {name: parameters[name]})
+        try:
+            _ = choices.page, choices.order, switch(choices.parameters, "any"), _checked_scope(snapshot, choices.scope)
+            parse_in(snapshot, " ".join(_chosen_filters(choices)))
+            kept[name] = parameters[name]
+        except UsageError as error:
+            faults[name] = message_of(error)
+    return faults
 
 
 def find(snapshot: Snapshot, choices: Choices, *, facets: bool, prefix: bool) -> tuple[Results, bool]:
@@ -96,7 +111,7 @@ def find_folder(snapshot: Snapshot, visit: VisitorRequest) -> tuple[names.Folder
     url, page = visit.parameters.get("url", ""), whole_number(visit.parameters, "page", 1, 1, MAX_FOLDER_PAGES)
     is_ftp = url.startswith(("ftp://", "ftps://"))
     if not is_ftp or not (folder := names.browse(snapshot, url, limit=FOLDER_PAGE_SIZE, page=page)):
-        raise NotFoundError("the index has no FTP folder at this address")
+        raise NotFoundError(Message("the index has no folder at this address"))
     return folder, page
 
 
@@ -112,9 +127,11 @@ def _checked_scope(snapshot: Snapshot, scope: str) -> str:
     try:
         root = parse_in(snapshot, scope).root
     except QueryError as error:
-        raise UsageError(f"in the filter, {error}") from None
+        raise UsageError(Message("in the filter, {problem}", problem=message_of(error))) from None
     if root is not None and not is_limit(root):
-        raise UsageError(f"filter must hold only filters, such as path:/v2/ lang:it, not {scope[:80]!r}")
+        raise UsageError(
+            Message("filter must hold only filters, such as path:/v2/ lang:it, not {text}", text=repr(scope[:80]))
+        )
     return scope
 
 

@@ -9,12 +9,13 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from scova.errors import ScovaError
-from scova.server.edge import RefusedError, base_url, is_own_origin, is_secret, language_of
+from scova.server.edge import base_url, is_own_origin, is_secret
 from scova.server.http.admins import SESSION_SECONDS, Session, matches
+from scova.server.languages.phrases import translate
 from scova.server.records.summaries import SourceSummary, source_summaries
+from scova.server.refusals import RefusedError, languages_of
 from scova.server.service import SERVICE, Service
 from scova.server.templating.rendering import marked_query, render
-from scova.server.templating.translations import translate
 from scova.server.workers.calls import NotFoundError
 from scova.text.inert import spreadsheet_cell
 
@@ -33,7 +34,7 @@ class View:
     problem: ScovaError | None = None
 
     def translate(self, english: str) -> str:
-        return translate(language_of(self.request), english)
+        return translate(languages_of(self.request)[0], english)
 
     def page(self, template: str, section: str, **values: object) -> web.Response:
         message, self.session.message = self.session.message, ""
@@ -95,7 +96,7 @@ async def login(request: web.Request) -> web.Response:
         return _html(request, "login", 200, problem="")
     form = await _posted(request.clone(client_max_size=_MAX_LOGIN_BYTES))
     if not is_secret(request, form.get("secret", "")):
-        return _html(request, "login", 403, problem=translate(language_of(request), "That is not the secret."))
+        return _html(request, "login", 403, problem=translate(languages_of(request)[0], "That is not the secret."))
     return _with_cookie(request, redirect("./"), request.app[SERVICE].admins.open_session(), SESSION_SECONDS)
 
 
@@ -130,7 +131,8 @@ async def _posted(request: web.Request) -> dict[str, str]:
 
 
 def _html(request: web.Request, template: str, status: int, /, **values: object) -> web.Response:
-    html = render(f"console/{template}.html", language_of(request), name=request.app[SERVICE].appearance.name, **values)
+    language, _ = languages_of(request)
+    html = render(f"console/{template}.html", language, name=request.app[SERVICE].appearance.name, **values)
     body = html.encode(errors="replace")
     return web.Response(body=body, status=status, content_type="text/html", charset="utf-8", headers=_NO_STORE)
 

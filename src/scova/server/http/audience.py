@@ -4,8 +4,9 @@ from functools import cache
 from pathlib import Path
 
 from scova.api import Index
+from scova.errors import Message, UsageError
 from scova.index.snapshot import Snapshot, empty_snapshot
-from scova.server.workers.calls import ForbiddenError, VisitorRequest
+from scova.server.workers.calls import ForbiddenError, UnavailableError, VisitorRequest
 from scova.store.manifest import NoIndexError
 
 
@@ -31,7 +32,9 @@ def visible_snapshot(visit: VisitorRequest) -> Snapshot:
     snapshot = _permitted(visit)
     if wanted := visit.parameters.get("sources"):
         ids = wanted.replace(",", " ").split()
-        return snapshot.only([it.id for it in snapshot.sources if it.id in ids])
+        snapshot = snapshot.only([it.id for it in snapshot.sources if it.id in ids])
+        if not snapshot.sources and "widget" in visit.parameters:
+            raise UsageError(Message("data-source names no source that this site may search: {ids}", ids=wanted[:80]))
     return snapshot
 
 
@@ -40,14 +43,20 @@ def _permitted(visit: VisitorRequest) -> Snapshot:
     if visit.is_admin:
         return snapshot
     snapshot = snapshot.public()
+    if not (origin := visit.foreign_origin or visit.widget_origin):
+        return snapshot
+    if ids := [it.id for it in snapshot.sources if origin in it.origins]:
+        return snapshot.only(ids)
     if visit.foreign_origin is None:
         return snapshot
-    ids = [it.id for it in snapshot.sources if visit.foreign_origin in it.origins]
-    if not ids:
-        raise ForbiddenError(
-            "this origin is not a public source of the index; the admin can add it with --allow-origin"
+    if visit.is_crawling or not snapshot.sources:
+        raise UnavailableError(Message("this site has not been indexed yet; try again later"))
+    raise ForbiddenError(
+        Message(
+            "search is not set up for this site; its admin can crawl it, or add --allow-origin {origin}",
+            origin=origin[:200],
         )
-    return snapshot.only(ids)
+    )
 
 
 def check_health(folder: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from urllib.parse import quote_plus
 
-from scova.errors import UsageError
+from scova.errors import Message, UsageError
 from scova.fields import table
 
 # The URL's name for each facet.
@@ -45,7 +45,7 @@ class Choices:
     def order(self) -> str:
         order = self.parameters.get("sort") or ORDERS[0]
         if order not in ORDERS:
-            raise UsageError(f"sort must be one of {', '.join(ORDERS)}")
+            raise UsageError(Message("sort must be one of {choices}", choices=", ".join(ORDERS)))
         return order
 
     def link(self, /, **changes: str) -> str:
@@ -67,14 +67,18 @@ def whole_number(parameters: Mapping[str, str], name: str, default: int, least: 
     if not text:
         return default
     if not (text.isdecimal() and len(text) < 20 and least <= int(text) <= most):
-        raise UsageError(f"{name} must be a whole number from {least} to {most}")
+        raise UsageError(
+            Message("{name} must be a whole number from {least} to {most}", name=name, least=least, most=most)
+        )
     return int(text)
 
 
 def switch(parameters: Mapping[str, str], name: str, *, default: bool = False) -> bool:
-    text = parameters.get(name, str(default)).lower()
+    if name not in parameters:
+        return default
+    text = parameters[name].lower()
     if text not in ("1", "true", "0", "false"):
-        raise UsageError(f"{name} must be true or false")
+        raise UsageError(Message("{name} must be true or false", name=name))
     return text in ("1", "true")
 
 

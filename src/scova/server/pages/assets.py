@@ -1,36 +1,17 @@
 """How are the style sheets, scripts, logo and widget served?"""
 
+import asyncio
 import zlib
-from functools import lru_cache
 
-import orjson
 from aiohttp import web
 
 from scova.server.http.guard import SANDBOX_POLICY
-from scova.server.records.appearance import Appearance
+from scova.server.pages.widget import widget_script
 from scova.server.service import SERVICE
-from scova.server.templating.rendering import static_files
-from scova.server.templating.translations import LANGUAGES, translate
+from scova.server.templating.assets import static_file
 
 _MEDIA_TYPES = {"css": "text/css; charset=utf-8", "js": "text/javascript; charset=utf-8"}
-_WIDGET_WORDS = (
-    "Search",
-    "Close",
-    "No results",
-    "1 result",
-    "{count} results",
-    "More results",
-    "Did you mean:",
-    "Showing results for",
-    "Search instead for",
-    "These results are the closest to your words.",
-    "Close match",
-    "Exact matches only",
-    "Include close matches",
-    "Copy address",
-    "Copied",
-    "The search did not answer. Try again in a moment.",
-)
+_SERVED = frozenset({"base.css", "search.css", "search.js", "console.css", "console.js"})
 
 
 def routes() -> list[web.RouteDef]:
@@ -45,10 +26,11 @@ def routes() -> list[web.RouteDef]:
 async def _static(request: web.Request) -> web.Response:
     """Pages ask for these with their checksum in the URL."""
     name = request.match_info["name"]
-    media_type = _MEDIA_TYPES.get(name.rpartition(".")[2])
-    if name not in static_files() or not media_type:
+    if name not in _SERVED:
         raise web.HTTPNotFound
-    return _asset(request, static_files()[name], media_type, {"Cache-Control": "max-age=31536000"})
+    return _asset(
+        request, static_file(name), _MEDIA_TYPES[name.rpartition(".")[2]], {"Cache-Control": "max-age=31536000"}
+    )
 
 
 async def _theme(request: web.Request) -> web.Response:
@@ -67,14 +49,10 @@ async def _widget(request: web.Request) -> web.Response:
         "Cross-Origin-Resource-Policy": "cross-origin",
         "Access-Control-Allow-Origin": "*",
     }
-    return _asset(request, _widget_script(request.app[SERVICE].appearance), _MEDIA_TYPES["js"], headers)
-
-
-@lru_cache(maxsize=1)
-def _widget_script(appearance: Appearance) -> bytes:
-    css = f"{static_files()['widget.css'].decode()}.widget{{{appearance.css_variables()}}}"
-    words = {language: {text: translate(language, text) for text in _WIDGET_WORDS} for language in LANGUAGES}
-    return b"%s(%s);\n" % (static_files()["widget.js"].rstrip(), orjson.dumps({"css": css, "languages": words}))
+    service = request.app[SERVICE]
+    # In a thread, since the first request reads every catalogue.
+    script = await asyncio.to_thread(widget_script, service.appearance, service.options.query_seconds)
+    return _asset(request, script, _MEDIA_TYPES["js"], headers)
 
 
 def _asset(request: web.Request, body: bytes, media_type: str, headers: dict[str, str]) -> web.Response:

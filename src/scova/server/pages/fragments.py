@@ -4,12 +4,12 @@ They are most of a page's values, so their templates are compiled. Those are in 
 """
 
 from collections.abc import Callable, Iterable, Mapping
-from datetime import date, timedelta
 from functools import cache
 
 from scova.server.http.addresses import ShownHit
+from scova.server.languages.formats import direction_of, format_day, format_size
 from scova.server.templating.compiling import compiled
-from scova.server.templating.rendering import Html, format_size, highlighted, joined, render
+from scova.server.templating.rendering import Html, highlighted, joined, render
 
 
 def hit_list(hits: Iterable[ShownHit], order: str, language: str) -> Html:
@@ -45,18 +45,31 @@ def _hit(write: Callable[..., Html], shown: ShownHit, order: str, language: str)
     is_plain = (
         hit.kind == "page" and hit.exact and order == "relevance" and not (hit.pinned or shown.address or hit.dated_by)
     )
+    section, snippet = _section_and_snippet(shown) if is_text else ("", "")
+    title_direction = direction_of(hit.title, hit.language)
     return write(
         lang=hit.language,
+        direction=direction_of(hit.snippet, hit.language) if is_text and hit.snippet else title_direction,
+        title_direction=title_direction,
         icon=not is_text and _icon(hit.kind),
         title=hit.title if is_text else highlighted(hit.title, shown.name_highlights),
         link=shown.link,
         place=shown.place,
         facts=not is_plain and _facts(shown, order, language),
-        section=shown.section,
+        section=section,
         section_link=shown.section_link,
-        snippet=is_text and highlighted(hit.snippet, hit.highlights),
+        snippet=snippet,
         copies=bool(shown.copies) and _copies(shown, language),
     )
+
+
+def _section_and_snippet(shown: ShownHit) -> tuple[str, Html]:
+    """Where the snippet starts with its section's heading, that is shown once, with the snippet's marks."""
+    text, spans, cut = shown.hit.snippet, shown.hit.highlights, len(shown.section)
+    if not cut or not text.startswith(shown.section) or text[cut : cut + 1].strip():
+        return shown.section, highlighted(text, spans)
+    heading = highlighted(text[:cut], [(start, min(end, cut)) for start, end in spans if start < cut])
+    return heading, highlighted(text[cut:], [(max(start - cut, 0), end - cut) for start, end in spans if end > cut])
 
 
 def _copies(shown: ShownHit, language: str) -> Html:
@@ -71,11 +84,12 @@ def _facts(shown: ShownHit, order: str, language: str) -> Html:
     return compiled("parts/facts.html", language)(
         is_pinned=hit.pinned,
         is_related=not (hit.exact or hit.pinned),
+        is_unpublished=not (shown.link or shown.address),
         type=not is_page and hit.type.upper(),
         place=shown.place,
         folder_link=shown.folder_link,
         size=(not is_page or order == "size") and _size(shown, language),
-        day=(not is_page or order == "date" or hit.dated_by) and _day(hit.modified),
+        day=(not is_page or order == "date" or hit.dated_by) and _day(hit.modified, language),
         address=shown.address,
     )
 
@@ -87,7 +101,7 @@ def _folder_row(shown: ShownHit, language: str) -> Html:
         name=hit.title,
         link=shown.link,
         size=_size(shown, language),
-        day=_day(hit.modified),
+        day=_day(hit.modified, language),
         address=shown.address,
     )
 
@@ -97,8 +111,8 @@ def _size(shown: ShownHit, language: str) -> str:
     return "" if hit.size is None or hit.kind == "folder" else format_size(language, hit.size)
 
 
-def _day(seconds: int | None) -> str:
-    return "" if seconds is None else (date(1970, 1, 1) + timedelta(days=seconds // 86400)).isoformat()
+def _day(seconds: int | None, language: str) -> str:
+    return "" if seconds is None else format_day(language, seconds // 86400)
 
 
 @cache

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
+from scova.errors import Message
 from scova.pages.documents.kinds import media_type_of_name
 from scova.pages.markup import Markup, regular_markup
 from scova.server.http.addresses import local_root
@@ -24,7 +25,7 @@ def local_page(visit: VisitorRequest) -> Answer | Original:
             if page.kind in ("page", "document"):
                 path = Path(source.location, os.fsdecode(unquote_to_bytes(page.url.removeprefix(root))))
                 return _original(page, path, Path(source.location)) or _stored(page)
-    raise NotFoundError("this page is not in the index")
+    raise NotFoundError(Message("this page is not in the index"))
 
 
 def _original(page: StoredPage, path: Path, root: Path) -> Original | None:

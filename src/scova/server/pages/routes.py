@@ -5,10 +5,12 @@ import asyncio
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from scova.errors import Message
 from scova.server.api import openapi
-from scova.server.edge import ask_worker, base_url, has_bearer_secret, is_own_origin, json_response, language_of
+from scova.server.edge import ask_worker, base_url, has_bearer_secret, is_own_origin, json_response
 from scova.server.http.choices import FACETS, switch
 from scova.server.http.guard import SANDBOX_POLICY
+from scova.server.refusals import PART_HEADER, languages_of
 from scova.server.service import SERVICE
 from scova.server.templating.rendering import render
 from scova.server.workers.calls import Answer, NotFoundError, VisitorRequest
@@ -33,11 +35,12 @@ def routes() -> list[web.RouteDef]:
 
 def _page(function: str) -> Handler:
     async def handle(request: web.Request) -> web.Response:
-        service = request.app[SERVICE]
+        service, (language, wished_language) = request.app[SERVICE], languages_of(request)
         visit = VisitorRequest(
             service.folder_name,
             dict(request.query),
-            language=language_of(request),
+            language=language,
+            wished_language=wished_language,
             site_name=service.appearance.name,
             is_crawling=service.jobs.is_filling_index,
         )
@@ -46,8 +49,8 @@ def _page(function: str) -> Handler:
         is_refined = not _REFINEMENTS.isdisjoint(visit.parameters)
         response = await _answer(request, function, visit, is_counted=not (is_part or is_refined))
         response.headers["Vary"] = "Accept-Language"
-        if is_part:  # tells the script that this is no error page of a proxy
-            response.headers["Scova-Part"] = "results"
+        if is_part:
+            response.headers.update(PART_HEADER)
         return response
 
     return handle
@@ -57,7 +60,14 @@ def _api(function: str) -> Handler:
     async def handle(request: web.Request) -> web.Response:
         service, is_admin = request.app[SERVICE], has_bearer_secret(request)
         visit = VisitorRequest(
-            service.folder_name, dict(request.query), base_url(request), _foreign_origin(request), is_admin
+            service.folder_name,
+            dict(request.query),
+            base_url(request),
+            _foreign_origin(request),
+            is_admin,
+            is_crawling=service.jobs.is_filling_index,
+            wished_language=languages_of(request)[1] if "ui" in request.query else "",
+            widget_origin=_widget_origin(request),
         )
         response = await _answer(request, function, visit, is_counted=not is_admin)
         if is_admin:
@@ -85,6 +95,12 @@ def _foreign_origin(request: web.Request) -> str | None:
     return origin
 
 
+def _widget_origin(request: web.Request) -> str | None:
+    """A browser sends no Origin to a page's own server, as under a sub-path, so the widget names it."""
+    origin, listed = request.query.get("widget"), request.app[SERVICE].options.allow_origins
+    return None if origin in listed or "*" in listed or "sources" in request.query else origin
+
+
 async def _local_page(request: web.Request) -> web.Response:
     service = request.app[SERVICE]
     visit = VisitorRequest(service.folder_name, {"source": request.match_info["source"], "path": _raw_tail(request)})
@@ -96,7 +112,7 @@ async def _local_page(request: web.Request) -> web.Response:
     try:
         file = await asyncio.to_thread(answer.path.open, "rb")
     except OSError:
-        raise NotFoundError("this document can no longer be read") from None
+        raise NotFoundError(Message("this document can no longer be read")) from None
     return web.Response(body=file, headers=headers | {"Content-Disposition": "inline"})
 
 

@@ -3,14 +3,16 @@
 from functools import partial
 from math import ceil
 
-from scova.errors import QueryTimeoutError, UsageError
+from scova.errors import QueryTimeoutError, UsageError, message_of
 from scova.index.snapshot import Snapshot
-from scova.search.results import Facets, Results
+from scova.search.results import Results
 from scova.search.retrievers import names
-from scova.server.api.answers import FOLDER_PAGE_SIZE, choices_in, find, find_folder
+from scova.search.time_limit import query_seconds
+from scova.server.api.answers import FOLDER_PAGE_SIZE, choices_in, faulty_parameters, find, find_folder
 from scova.server.http.addresses import Places, browse_link
 from scova.server.http.audience import visible_snapshot
 from scova.server.http.choices import MAX_DEPTH, Choices, open_ended
+from scova.server.languages.phrases import plural, translate, translate_message
 from scova.server.pages.facets import facet_lists
 from scova.server.pages.fragments import (
     folder_rows,
@@ -19,38 +21,48 @@ from scova.server.pages.fragments import (
     order_links,
     pager,
 )
+from scova.server.pages.orders import offered_orders, true_order
 from scova.server.templating.compiling import compiled
-from scova.server.templating.rendering import Html, marked_query, render
-from scova.server.templating.translations import LANGUAGES, format_count, translate
+from scova.server.templating.rendering import Html, joined, marked_query, problem_values, render
 from scova.server.workers.calls import Answer, VisitorRequest
 
 
 def search_page(visit: VisitorRequest) -> Answer:
     """With `part=results`, only what the page's script puts in place."""
     snapshot = visible_snapshot(visit)
-    choices = choices_in(snapshot, visit.parameters)
-    title = f"{choices.query} · {visit.site_name}" if choices.query.strip() else visit.site_name
-    status, results = 200, None
-    try:
-        if choices.query.strip() or choices.facets:
-            html, results = _results(snapshot, visit, choices, title)
-        else:
-            html = _welcome(snapshot, visit, title)
-    except UsageError as error:
-        values = {
-            "message": str(error),
-            "marked": marked_query(error),
-            "title": title,
-            "ui": _language_link(visit, "?"),
-        }
-        html = render("problem.html", visit.language, **values)
-        status = 503 if isinstance(error, QueryTimeoutError) else 400
+    query = visit.parameters.get("q", "")
+    title = f"{query} · {visit.site_name}" if query.strip() else visit.site_name
+    html, choices, results, status = _contents(snapshot, visit, title)
     if visit.parameters.get("part") != "results":
         frame = _frame(visit, choices, title, open_ended(choices.link(ui="")))
-        html = compiled("search.html", visit.language)(**frame, results=html)
+        html = compiled("search.html", visit.language)(**frame, results=html, query_seconds=f"{query_seconds():g}")
     if results is None or choices.own:  # With no total, a narrowed search is not counted again.
         return Answer(html.encode(), "text/html", status)
     return Answer(html.encode(), "text/html", status, results.total, results.relaxed, results.corrected)
+
+
+def _contents(snapshot: Snapshot, visit: VisitorRequest, title: str) -> tuple[Html, Choices, Results | None, int]:
+    """What is under the search box, the choices that it follows, and the status."""
+    choices = choices_in(snapshot, visit.parameters)
+    try:
+        if choices.query.strip() or choices.facets:
+            html, results = _results(snapshot, visit, choices, title)
+            return html, choices, results, 200
+        return _welcome(snapshot, visit, title), choices, None, 200
+    except UsageError as error:
+        if faults := faulty_parameters(snapshot, visit.parameters):
+            # They would come back with every new query, and nothing on the page could remove them.
+            kept = {name: value for name, value in visit.parameters.items() if name not in faults}
+            html, choices, _, _ = _contents(snapshot, visit._replace(parameters=kept), title)
+            return joined([*(_ignored(visit, *fault) for fault in faults.items()), html]), choices, None, 400
+        values = problem_values(visit.language, message_of(error)) | {"title": title, "ui": _language_link(visit, "?")}
+        html = render("problem.html", visit.language, **values, marked=marked_query(error))
+        return html, choices, None, 503 if isinstance(error, QueryTimeoutError) else 400
+
+
+def _ignored(visit: VisitorRequest, name: str, reason: str) -> Html:
+    message = translate_message(visit.language, reason)
+    return render("parts/ignored.html", visit.language, name=name, value=visit.parameters[name][:80], message=message)
 
 
 def help_page(visit: VisitorRequest) -> Answer:
@@ -62,6 +74,8 @@ def help_page(visit: VisitorRequest) -> Answer:
 def folder_page(visit: VisitorRequest) -> Answer:
     snapshot, suffix = visible_snapshot(visit), _language_link(visit, "&")
     folder, page = find_folder(snapshot, visit)
+    if page > (last_page := ceil(folder.total / FOLDER_PAGE_SIZE)) > 0:  # a bookmark from when there were more
+        return folder_page(visit._replace(parameters=visit.parameters | {"page": str(last_page)}))
     above = {url: source for source, url, _ in names.roots(snapshot) if folder.url.startswith(url)}
     root, places = max(above, key=len, default=folder.url), snapshot.cached(Places)
     steps, labels = (url.rstrip("/").split("/") for url in (folder.url, folder.display_url))
@@ -78,7 +92,7 @@ def folder_page(visit: VisitorRequest) -> Answer:
         **_frame(visit, Choices(visit.parameters), f"{folder.display_url} · {visit.site_name}", f"{here}&"),
         crumbs=[*crumbs[:-1], (crumbs[-1][0], "")],
         rows=folder_rows([places.shown(hit, suffix) for hit in folder.entries], visit.language),
-        pager=pager(f"{here}{suffix}&", page, ceil(folder.total / FOLDER_PAGE_SIZE), visit.language),
+        pager=pager(f"{here}{suffix}&", page, last_page, visit.language),
     )
     return Answer(html.encode(), "text/html")
 
@@ -88,7 +102,7 @@ def _frame(visit: VisitorRequest, choices: Choices, title: str, here: str) -> di
     return {
         "name": visit.site_name,
         "title": title,
-        "here": here,
+        "here": joined([here]),  # escaped once, and not for each language
         "query": choices.query,
         "hidden_fields": hidden_fields(choices.lasting),
         "ui": _language_link(visit, "?"),
@@ -113,15 +127,13 @@ def _results(snapshot: Snapshot, visit: VisitorRequest, choices: Choices, title:
     if page > last_page > 0:  # a bookmark from when there were more
         return _results(snapshot, visit, choices_in(snapshot, {**choices.parameters, "page": str(last_page)}), title)
     places, suffix = snapshot.cached(Places), _language_link(visit, "&")
-    total, counts, order = results.total, results.facets or {}, choices.order
-    if total > 1:
-        summary = _("{count} results", count=format_count(language, total))
-    else:
-        summary = _("1 result") if total else _("No results")
+    total, counts, order = results.total, results.facets or {}, true_order(snapshot, choices)
+    summary = plural(language, "{count} result", "{count} results", total) if total else _("No results")
+    chosen_facets, facets = facet_lists(results, choices, places, language)
     html = compiled("results.html", language)(
         title=title,
         summary=summary,
-        orders=order_links(_orders(counts, choices, language), language) if total > 1 else "",
+        orders=order_links(offered_orders(snapshot, choices, order, counts, language), language) if total > 1 else "",
         is_crawling=visit.is_crawling,
         is_prefix=is_prefix,
         query=choices.query,
@@ -133,11 +145,12 @@ def _results(snapshot: Snapshot, visit: VisitorRequest, choices: Choices, title:
         is_relaxed=results.relaxed and "typing" not in choices.matching,
         suggestion=results.suggestion or "",
         suggestion_link=choices.link(q=results.suggestion) if results.suggestion else "",
-        nothing="" if total else _("Nothing matches “{query}”", query=choices.query),
+        nothing="" if total else _nothing(choices.query, language),
         unfiltered_link=choices.unfiltered_link() if choices.facets or choices.scope else "",
-        hits=hit_list([places.shown(hit, suffix) for hit in results.hits], order, language),
+        hits=hit_list([places.shown(hit, suffix) for hit in results.hits], order[0], language),
         pager=pager(open_ended(choices.link()), page, last_page, language),
-        facets=facet_lists(results, choices, places, language),
+        chosen_facets=chosen_facets,
+        facets=facets,
     )
     return html, results
 
@@ -149,16 +162,11 @@ def _exact_link(results: Results, choices: Choices) -> str:
     return choices.link(q=results.corrected or choices.query, **choices.matching, exact="true")
 
 
-def _orders(counts: Facets, choices: Choices, language: str) -> list[tuple[str, str, bool]]:
-    """Each order's label and link, and whether it is chosen. Size is offered where there are files."""
-    labels = {"": translate(language, "Best match"), "date": translate(language, "Newest")}
-    if choices.order == "size" or counts.get("kind", {}).keys() - {"page"}:
-        labels["size"] = translate(language, "Largest")
-    return [
-        (label, choices.link(sort=order), (order or "relevance") == choices.order) for order, label in labels.items()
-    ]
+def _nothing(query: str, language: str) -> str:
+    _ = partial(translate, language)
+    return _("Nothing matches “{query}”", query=query) if query.strip() else _("Nothing matches these filters")
 
 
 def _language_link(visit: VisitorRequest, separator: str) -> str:
     """What keeps the language that the visitor picked, if any, in a link."""
-    return f"{separator}ui={visit.language}" if visit.parameters.get("ui") in LANGUAGES else ""
+    return f"{separator}ui={visit.language}" if visit.parameters.get("ui") else ""

@@ -1,14 +1,16 @@
 """How does a new worker process get ready for visitors?"""
 
 from scova.search.time_limit import set_query_seconds
+from scova.server.languages.phrases import Translation, add_translations
 from scova.server.pages import screens
 from scova.server.workers.calls import VisitorRequest
 from scova.text.word_vectors import word_vectors
 
 
-def warm_up(folder_and_seconds: tuple[str, float]) -> None:
+def warm_up(settings: tuple[str, float, list[Translation]]) -> None:
     """A search's own time limit becomes the server's, and a first one loads all that the next will need."""
-    folder, seconds = folder_and_seconds
+    folder, seconds, translations = settings
+    add_translations(translations)
     set_query_seconds(seconds)
     _ = word_vectors().directions  # even if the index is empty as yet
     for query in ("search", "how do I warm up a search"):

@@ -1,41 +1,55 @@
 // How does the search page answer as you type? The server draws the results; this fetches them and keeps the URL true.
-const TYPING_PAUSE_MS = 70;
+import { copyText } from "./shared/clipboard.js";
+import { arrowStep, hasUnfinishedWord, isComposing, isShortcut } from "./shared/keys.js";
+import { keepingFocus, onTypingPause, stopAfter } from "./shared/keys.js";
+import { answerWith, countSearch, Requests, SETTLE_MS } from "./shared/requests.js";
+
 const PROBLEM_PAUSE_MS = 700; // a half-typed filter is no mistake yet
-const SETTLE_MS = 1500;
-// Android's keyboards compose every word, in any language, and keep pinyin out of the box.
-const COMPOSES_ALL_WORDS = /Android/.test(navigator.userAgent);
 
 const form = document.querySelector("form[role=search]");
 const input = form.elements.q;
 const results = document.getElementById("results");
 const announcer = document.getElementById("announcer");
 const completions = document.getElementById("completions");
+const waiting = document.getElementById("waiting");
+const querySeconds = Number(results?.dataset.querySeconds);
+const searches = new Requests(querySeconds, showWaiting);
+const completing = new Requests(querySeconds);
+const hitLinks = () => [...results.querySelectorAll(".hits h3 a")];
 
-let request, completing, typingTimer, settleTimer;
+let forgetTyping, settleTimer, crawlTimer;
 let isEditing = false; // the newest history entry belongs to a query that is still being typed
 let typed = ""; // what was in the box before a completion was picked
 let counted = input.defaultValue.trim();
 
+function showWaiting() {
+  waiting.hidden = false;
+  announcer.textContent = waiting.textContent;
+}
+
+function showFailure({ cause, status }) {
+  const notice = document.getElementById("failures").content.querySelector(`[data-cause=${cause}]`).cloneNode(true);
+  notice.textContent = notice.textContent.replace("{status}", status);
+  results.replaceChildren(notice);
+}
+
 /** Show the results of a search URL, unless a newer request cancels this one; the answer says whether they were. */
 async function show(url, problemPauseMs = 0) {
-  request?.abort();
-  const { signal } = (request = new AbortController());
+  clearTimeout(crawlTimer);
   const address = new URL(url);
   address.searchParams.set("part", "results");
   results.ariaBusy = "true";
-  try {
-    const reply = await fetch(address, { signal });
-    if (!reply.headers.has("Scova-Part")) throw new Error(reply.statusText);
-    const html = await reply.text();
-    if (!reply.ok) await new Promise((resume) => setTimeout(resume, problemPauseMs));
-    signal.throwIfAborted();
-    results.innerHTML = html;
-    document.title = results.firstElementChild.dataset.title;
-  } catch {
-    if (signal.aborted) return false;
-    results.replaceChildren(document.getElementById("failure").content.cloneNode(true));
-  }
+  const outcome = await searches.send(address, async (reply) => {
+    const html = reply.headers.has("Scova-Part") && (await reply.text());
+    if (html && !reply.ok) await new Promise((resume) => setTimeout(resume, problemPauseMs));
+    return html;
+  });
+  if (!outcome) return false;
+  const change = () => (outcome.answer ? (results.innerHTML = outcome.answer) : showFailure(outcome));
+  keepingFocus(input, () => hitLinks()[0], change);
+  document.title = results.querySelector("[data-title]")?.dataset.title ?? document.title;
   results.ariaBusy = null;
+  waiting.hidden = true;
   announcer.textContent = [...results.querySelectorAll("[data-announce]")].map((it) => it.textContent).join(" ");
   watchCrawl();
   return true;
@@ -44,9 +58,7 @@ async function show(url, problemPauseMs = 0) {
 /** While a first crawl fills the index, ask again now and then, but never under the visitor's keyboard focus. */
 function watchCrawl() {
   if (!results.querySelector("[data-crawling]")) return;
-  const shown = request;
-  setTimeout(() => {
-    if (request !== shown) return;
+  crawlTimer = setTimeout(() => {
     if (results.contains(document.activeElement) || document.hidden) watchCrawl();
     else show(location.href);
   }, 2000);
@@ -58,16 +70,17 @@ function typedUrl(isTyping) {
   const { searchParams } = url;
   if (searchParams.get("q") !== input.value) searchParams.delete("exact"); // it was chosen for other words
   searchParams.delete("page");
+  for (const notice of results.querySelectorAll("[data-ignored]")) searchParams.delete(notice.dataset.ignored);
   searchParams.set("q", input.value);
   if (!input.value.trim()) searchParams.delete("q");
-  if (isTyping && /\S$/.test(input.value)) searchParams.set("typing", "true");
+  if (isTyping && hasUnfinishedWord(input)) searchParams.set("typing", "true");
   else searchParams.delete("typing");
   url.hash = "";
   return url;
 }
 
 function searchTyped(isTyping = false) {
-  clearTimeout(typingTimer);
+  forgetTyping();
   const url = typedUrl(isTyping);
   const before = new URLSearchParams(location.search);
   // Compared as parameters, since a link may have spelt a space as %20.
@@ -88,18 +101,18 @@ function settle() {
   const shown = new URLSearchParams(location.search);
   const q = (shown.get("q") ?? "").trim();
   if (q && q !== counted) {
-    const asked = new URLSearchParams({ q, limit: 1, prefix: 1, count: 1 });
+    const asked = new URLSearchParams({ q, prefix: 1 });
     for (const name of ["typing", "sources"]) if (shown.has(name)) asked.set(name, shown.get(name));
-    fetch(`api/search?${asked}`, { keepalive: true }).catch(() => {});
+    countSearch(new URL(`api/search?${asked}`, location.href));
   }
   counted = q;
 }
 
 function offer(texts) {
-  completing?.abort();
+  completing.cancel();
   completions.replaceChildren(
     ...texts.map((textContent, number) =>
-      Object.assign(document.createElement("li"), { id: `completion-${number}`, role: "option", textContent }),
+      Object.assign(document.createElement("li"), { id: `completion-${number}`, role: "option", dir: "auto", textContent }),
     ),
   );
   completions.hidden = false;
@@ -112,16 +125,11 @@ function offer(texts) {
 }
 
 async function complete() {
-  completing?.abort();
-  const { signal } = (completing = new AbortController());
   const q = input.value;
-  try {
-    const chosen = Object.fromEntries(new URLSearchParams(location.search)); // completions obey the facets
-    const reply = await fetch(`api/complete?${new URLSearchParams({ ...chosen, q, limit: 7 })}`, { signal });
-    offer((await reply.json()).completions.filter((text) => text !== q));
-  } catch {
-    if (!signal.aborted) offer([]);
-  }
+  const chosen = Object.fromEntries(new URLSearchParams(location.search)); // completions obey the facets
+  const url = `api/complete?${new URLSearchParams({ ...chosen, q, limit: 7 })}`;
+  const outcome = await completing.send(url, answerWith("completions"));
+  if (outcome) offer(outcome.answer?.completions?.filter((text) => text !== q) ?? []);
 }
 
 function submit() {
@@ -131,46 +139,41 @@ function submit() {
   if (matchMedia("(pointer: coarse)").matches) input.blur(); // the keyboard would cover the results
 }
 
-function onTyping(event) {
-  clearTimeout(typingTimer);
-  if (event.isComposing && !COMPOSES_ALL_WORDS) return; // an input method's letters are not the query yet
-  typingTimer = setTimeout(() => {
-    searchTyped(true);
-    complete();
-  }, TYPING_PAUSE_MS);
+function onTyping() {
+  searchTyped(true);
+  complete();
 }
 
 function onKey(event) {
-  if (event.isComposing || event.keyCode === 229) return; // Safari ends the composition before it sends the key
+  if (isComposing(event)) return;
   const options = [...completions.children];
-  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const step = arrowStep(event);
   if (step && options.length) {
     // The typed text is a stop of its own, before the first completion and after the last.
-    const stops = [undefined, ...options];
     const current = options.find((option) => option.ariaSelected === "true");
-    const next = stops.at((stops.indexOf(current) + step) % stops.length);
+    const next = stopAfter([undefined, ...options], current, step);
     if (!current) typed = input.value;
     for (const option of options) option.ariaSelected = String(option === next);
     input.setAttribute("aria-activedescendant", next?.id ?? "");
     input.value = next?.textContent ?? typed;
     searchTyped(!next);
-  } else if (event.key === "ArrowDown") results.querySelector(".hits h3 a")?.focus();
+  } else if (step === 1) hitLinks()[0]?.focus();
   else if (event.key === "Escape" && options.length) offer([]);
   else return;
   event.preventDefault();
 }
 
 function onHitKey(event) {
-  const stops = [input, ...results.querySelectorAll(".hits h3 a")];
-  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  const next = stops.includes(event.target) && stops[stops.indexOf(event.target) + step];
-  if (!next || event.altKey || event.metaKey) return;
+  const stops = [input, ...hitLinks()];
+  const step = arrowStep(event);
+  const next = step && stops.includes(event.target) && stops[stops.indexOf(event.target) + step];
+  if (!next) return;
   event.preventDefault();
   next.focus();
 }
 
 function visit(url) {
-  clearTimeout(typingTimer);
+  forgetTyping();
   offer([]);
   input.value = new URL(url).searchParams.get("q") ?? "";
   return show(url);
@@ -179,6 +182,10 @@ function visit(url) {
 async function onResultsClick(event) {
   const link = event.target.closest("a");
   if (!link) return;
+  if (link.matches(".skip")) {
+    event.preventDefault(); // a fragment would be a step for Back, and fetch the results again
+    return results.querySelector(".facets a").focus();
+  }
   settle();
   const isPlainClick = !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
   if (!isPlainClick || !link.getAttribute("href").startsWith("./?")) return;
@@ -191,34 +198,29 @@ async function onResultsClick(event) {
 }
 
 async function copyAddress(button) {
-  if (navigator.clipboard) await navigator.clipboard.writeText(button.dataset.copy);
-  else {
-    // A page on plain HTTP has no clipboard API.
-    const field = Object.assign(document.createElement("textarea"), { value: button.dataset.copy });
-    button.after(field);
-    field.select();
-    document.execCommand("copy");
-    field.remove();
-    button.focus();
-  }
+  await copyText(button.dataset.copy, button);
   const label = button.querySelector("span");
   label.dataset.before ??= label.textContent;
   label.textContent = announcer.textContent = announcer.dataset.copied;
-  setTimeout(() => (label.textContent = label.dataset.before), 1500);
+  button.classList.add("copied");
+  setTimeout(() => {
+    label.textContent = label.dataset.before;
+    button.classList.remove("copied");
+  }, 1500);
 }
 
 document.addEventListener("click", (event) => {
   const button = event.target.closest("[data-copy]");
   if (button) copyAddress(button);
   const language = event.target.closest("footer a[hreflang]");
-  if (language) {
+  if (language && results) {
     const url = new URL(location.href);
     url.searchParams.set("ui", language.hreflang);
     language.href = url;
   }
 });
 document.addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.target === input || event.ctrlKey || event.metaKey) return;
+  if (!isShortcut(event, "/")) return;
   event.preventDefault();
   input.focus();
   input.select();
@@ -227,8 +229,7 @@ document.addEventListener("keydown", (event) => {
 if (results) {
   Object.assign(input, { role: "combobox", ariaExpanded: "false", ariaAutoComplete: "list" });
   input.setAttribute("aria-controls", completions.id);
-  input.addEventListener("input", onTyping);
-  input.addEventListener("compositionend", onTyping);
+  forgetTyping = onTypingPause(input, onTyping);
   input.addEventListener("keydown", onKey);
   form.addEventListener("submit", (event) => {
     event.preventDefault();
@@ -254,5 +255,5 @@ if (results) {
   watchCrawl();
   // A browser acts on autofocus only when it next paints, and keys pressed before that would be lost.
   if (input.autofocus && document.activeElement === document.body) input.focus();
-  if (input.value !== input.defaultValue) onTyping({}); // typed before this script arrived
+  if (input.value !== input.defaultValue) onTyping(); // typed before this script arrived
 }

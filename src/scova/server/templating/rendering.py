@@ -7,12 +7,15 @@ work under any path.
 import zlib
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache, partial
-from importlib.resources import files
+from types import CodeType
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, meta, nodes
+from jinja2 import BytecodeCache, Environment, PackageLoader, StrictUndefined, meta, nodes
+from jinja2.bccache import Bucket
 
-from scova.errors import QueryError
-from scova.server.templating.translations import LANGUAGES, format_count, translate
+from scova.errors import Message, QueryError
+from scova.server.languages.formats import format_count, is_right_to_left
+from scova.server.languages.phrases import LANGUAGES, plural, translate, translate_message
+from scova.server.templating.assets import static_file
 
 _TEMPLATES = PackageLoader("scova.server")
 
@@ -35,10 +38,6 @@ def render(template: str, language: str, /, **values: object) -> Html:
 
 
 @cache
-def static_files() -> dict[str, bytes]:
-    return {file.name: file.read_bytes() for file in (files("scova.server") / "static").iterdir()}
-
-
 def variables_of(template: str) -> set[str]:
     """The values that a template asks for, with those of the one that it extends."""
     environment = _environment("en")
@@ -47,7 +46,7 @@ def variables_of(template: str) -> set[str]:
     return meta.find_undeclared_variables(tree) | (variables_of(parent.template.as_const()) if parent else set())
 
 
-def joined(parts: list[Html]) -> Html:
+def joined(parts: Iterable[str]) -> Html:
     return Html("\n".join([part if type(part) is Html else escaped(part) for part in parts]))
 
 
@@ -77,11 +76,11 @@ def marked_query(error: Exception) -> Html | None:
     return highlighted(error.query + " ", [(error.column - 1, error.column)])
 
 
-def format_size(language: str, size_bytes: int) -> str:
-    power = min(max(size_bytes.bit_length() - 1, 0) // 10, 5)
-    amount = size_bytes / 1024**power
-    text = f"{amount:.{1 if power and amount < 100 else 0}f} {('B', 'KB', 'MB', 'GB', 'TB', 'PB')[power]}"
-    return text.replace(".", ",") if language == "it" else text
+def problem_values(language: str, message: str) -> dict[str, str]:
+    """What a template needs to show an error's text, which is English if it is meant for admins."""
+    spoken = language if isinstance(message, Message) else "en"
+    direction = "rtl" if is_right_to_left(spoken) else "ltr"
+    return {"message": translate_message(language, message), "message_language": spoken, "message_direction": direction}
 
 
 def escaped(text: str) -> str:
@@ -91,10 +90,27 @@ def escaped(text: str) -> str:
     return text
 
 
+class _SharedCode(BytecodeCache):
+    """A template is compiled once for all languages, so that a language's first visitor does not wait for it."""
+
+    def __init__(self) -> None:
+        self._code: dict[str, CodeType | None] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.code = self._code.get(bucket.key)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._code[bucket.key] = bucket.code
+
+
+_SHARED_CODE = _SharedCode()
+
+
 @cache
 def _environment(language: str) -> Environment:
     environment = Environment(
         loader=_TEMPLATES,
+        bytecode_cache=_SHARED_CODE,
         autoescape=True,
         undefined=StrictUndefined,
         auto_reload=False,
@@ -102,9 +118,16 @@ def _environment(language: str) -> Environment:
         lstrip_blocks=True,
     )
     # Jinja copies the globals for each page, and we use none of its own.
-    environment.globals = {"_": partial(translate, language), "language": language, "languages": LANGUAGES}
+    environment.globals = {
+        "_": partial(translate, language),
+        "plural": partial(plural, language),
+        "language": language,
+        "languages": LANGUAGES,
+        "page_direction": "rtl" if is_right_to_left(language) else "ltr",
+        "root": "",  # the way up to the search page, for a page that is not beside it
+    }
     environment.filters |= {
-        "asset": lambda name: f"static/{name}?v={zlib.crc32(static_files()[name]):x}",
+        "asset": lambda name: f"static/{name}?v={zlib.crc32(static_file(name)):x}",
         "grouped": partial(format_count, language),
         "highlighted": highlighted,
     }

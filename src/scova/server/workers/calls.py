@@ -34,6 +34,10 @@ class VisitorRequest(NamedTuple):
     language: str = "en"
     site_name: str = ""
     is_crawling: bool = False
+    wished_language: str = ""  # its pages come first, whether or not the server speaks it
+    widget_origin: str | None = (
+        None  # set when a widget asks from the server's own origin, which may be a crawled site's
+    )
 
 
 class Answer(NamedTuple):

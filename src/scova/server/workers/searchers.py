@@ -13,6 +13,7 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from scova.cores import usable_cores
+from scova.errors import Message
 from scova.processes.messages import RAISED, Call, Reply
 from scova.processes.parent import StreamingWorker
 from scova.server.workers.calls import UnavailableError, call_before
@@ -24,7 +25,7 @@ _START_SECONDS = 60
 _REPLACE_SECONDS = 0.5  # about what it costs to replace a process, so no younger query is worth a kill
 _RESTRAINT_SECONDS = 1.0  # bridges the gap between one slow query of a client and its next
 _UNWANTED = "nobody was waiting for it any more"
-_HELD_UP = "other queries from your address are taking too long; try again in a moment"
+_HELD_UP = Message("other queries from your address are taking too long; try again in a moment")
 
 
 class _Worker:
@@ -71,7 +72,7 @@ class _Worker:
         if self._process:
             self._process.kill()
         if cause and self.line and (running := self.line.popleft()):
-            running.fail(UnavailableError(f"the query did not finish: {cause}"))
+            running.fail(UnavailableError(Message("the query did not finish: {cause}", cause=cause)))
         unbegun = [query for query in self.line if query]
         self.line.clear()
         self._on_change(unbegun)
@@ -115,7 +116,7 @@ class _Worker:
             return
         taken, limit = time.monotonic() - self.began_at, self._seconds if self.is_warm else _START_SECONDS
         if taken >= limit:
-            self.end(f"it was stopped after {limit:g} seconds")
+            self.end(Message("it was stopped after {seconds} seconds", seconds=f"{limit:g}"))
         elif taken < PATIENCE_SECONDS:
             self._timer = self._loop.call_later(PATIENCE_SECONDS - taken, self._watch)
         else:
@@ -153,7 +154,7 @@ class Searchers:
             query.answer.cancel()
         for worker in workers:
             worker.line.clear()
-            worker.end("the server is stopping")
+            worker.end(Message("the server is stopping"))
         await asyncio.gather(*(worker.exited() for worker in workers))
 
     async def ready(self) -> None:
@@ -251,7 +252,7 @@ class Searchers:
             if not ended[0].is_warm:  # another would fare no better
                 while not self._workers and (waiting := self._waiting.next()):
                     self._waiting.take(waiting).fail(
-                        UnavailableError("the server cannot start a worker process just now")
+                        UnavailableError(Message("the server cannot start a worker process just now"))
                     )
                 return
             self._grow()

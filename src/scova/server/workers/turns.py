@@ -7,10 +7,11 @@ from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 from typing import Any
 
+from scova.errors import Message
 from scova.server.workers.calls import UnavailableError
 
 MAX_WAITING = 1000
-_TOO_MANY = "the server has too many queries waiting; try again in a moment"
+_TOO_MANY = Message("the server has too many queries waiting; try again in a moment")
 
 
 @dataclass(slots=True)

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from scova.columns.types import Ints, Mask
-from scova.errors import QueryError, QueryTimeoutError
+from scova.errors import Message, QueryError
 from scova.index.postings.roles import KIND, PART, ROLES, Role, inside_identifier
 from scova.index.reader.all_segments import AllSegments
 from scova.index.reader.terms import SegmentMatches, Term, stored_pair, stored_word
@@ -17,7 +17,7 @@ from scova.search.retrievers.words import occurrences
 from scova.search.retrievers.words.occurrences import Occurrences
 from scova.search.retrievers.words.terms import term_of
 from scova.search.threads import spread
-from scova.search.time_limit import query_seconds
+from scova.search.time_limit import out_of_time, query_seconds
 from scova.text.fold import fold_text
 from scova.text.tokens import is_ideograph
 
@@ -94,13 +94,13 @@ class Lookup:
 
     def check_time(self) -> None:
         if time.monotonic() > self._deadline:
-            raise QueryTimeoutError(f"the search took more than {query_seconds():g} seconds; use fewer or longer terms")
+            raise out_of_time()
 
     def _within_limits(self, term: Term) -> Term:
         self.check_time()
         self._postings += len(term.pages)
         if self._postings > MAX_POSTINGS:
-            raise QueryError("the query has too many common words for an index of this size; use fewer")
+            raise QueryError(Message("the query has too many common words for an index of this size; use fewer"))
         return term
 
     def _in_time(self, segment: Segment) -> Segment:

@@ -1,0 +1,58 @@
+// How do the search page and the widget ask the server, and what do they make of a request that fails?
+export const SETTLE_MS = 1500; // a query that has stood this long is finished
+const PATIENCE_MS = 1000;
+const MARGIN_SECONDS = 5; // past the server's own limit, so that its explanation comes first
+
+/** Only the newest request counts, so a slow reply never replaces a later one. */
+export class Requests {
+  #newest;
+
+  /** `onWait` is called when a reply is slow to come. */
+  constructor(querySeconds, onWait = () => {}) {
+    Object.assign(this, { limitMs: (querySeconds + MARGIN_SECONDS) * 1000, onWait });
+  }
+
+  cancel() {
+    this.#newest?.abort();
+    this.#newest = null;
+  }
+
+  /**
+   * `read` takes the reply, and gives nothing if that is not from Scova. The outcome is null if it was cancelled,
+   * `{ answer }`, or a failure: `{ cause: "silent" | "slow" }` or `{ cause: "status", status }`.
+   */
+  async send(url, read) {
+    this.cancel();
+    const request = (this.#newest = new AbortController());
+    const { signal } = request;
+    const timers = [
+      setTimeout(() => signal.aborted || this.onWait(), PATIENCE_MS),
+      setTimeout(() => request.abort(), this.limitMs),
+    ];
+    let outcome;
+    try {
+      const reply = await fetch(url, { signal });
+      const answer = await read(reply);
+      outcome = answer ? { answer } : reply.ok ? { cause: "silent" } : { cause: "status", status: reply.status };
+    } catch {
+      outcome = { cause: signal.aborted ? "slow" : "silent" };
+    }
+    timers.forEach(clearTimeout);
+    return request === this.#newest ? outcome : null;
+  }
+}
+
+/** For `send`: the API's answer with this key, or its error. A gateway's own JSON is neither. */
+export function answerWith(key) {
+  return async (reply) => {
+    const answer = reply.headers.get("Content-Type")?.includes("json") && (await reply.json());
+    return (answer[key] || (reply.status !== 502 && reply.status !== 504 && answer.error?.trim)) && answer;
+  };
+}
+
+/** A finished query counts once in the statistics, unlike each keystroke. `url` is its search in the API. */
+export function countSearch(url) {
+  url.searchParams.set("limit", 1);
+  url.searchParams.set("count", 1);
+  fetch(url, { keepalive: true }).catch(() => {});
+}
