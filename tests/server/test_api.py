@@ -85,7 +85,7 @@ def test_completions_and_folders(server):
         ("/api/search?q=a&typing=perhaps", 400, "typing must be"),
         ("/api/search?q=a&exact=1&any=1", 400, "choose one"),
         ("/api/search?q=" + "tea+" * 10_000, 400, "characters"),
-        ("/api/browse?url=ftp://files.test/nowhere/", 404, "no FTP folder"),
+        ("/api/browse?url=ftp://files.test/nowhere/", 404, "no folder"),
         ("/api/nothing", 404, "nothing at this address"),
         ("/api/select", 405, "method not allowed"),
     ],
