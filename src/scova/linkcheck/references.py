@@ -20,6 +20,7 @@ from scova.pages.head import Head, read_declarations
 from scova.pages.links import resolve, resolve_references
 from scova.pages.model import Pages
 from scova.pages.parse import Markup, parse
+from scova.pages.routes import split_route
 
 _LINKING_TAGS = ("a", "area")
 _KEPT_IN_FRAGMENT = bytes(code for code in range(0x21, 0x7F) if chr(code) not in '"<>`')
@@ -33,7 +34,7 @@ class References:
 
     A fragment names a place as it is spelled or, failing that, unescaped, so each has two `fragment_names`.
     `malformed` pairs a page with a reference that is no URL, and `forwarding` are the pages with a meta refresh.
-    `packed` lets `lines.find_lines` read the pages again.
+    `packed` lets `lines.find_lines` read the pages again; it is empty for rendered pages, whose lines are in no file.
     """
 
     pages: list[str]
@@ -56,14 +57,15 @@ def anchor_keys(pages: Keys, names: Keys) -> Keys:
     return mix(mix(pages.copy()) + names)
 
 
-def find_references(batch: Sequence[Fetched]) -> References:
+def find_references(batch: Sequence[Fetched], is_rendered: bool = False) -> References:
+    """On pages that a browser has rendered, a hash route is part of a link's target."""
     pages = parse([_markup(fetched) for fetched in batch], _style_into_attribute)
     attributes = AttributeTable(pages.openings)
     urls = [fetched.url for fetched in batch]
     heads = read_declarations(pages, attributes, urls)
     page, written, texts = _written(pages, attributes, heads)
 
-    parts = [text.partition("#") for text in texts]
+    parts = list(map(split_route, texts)) if is_rendered else [text.partition("#") for text in texts]
     addresses = Labels.of(address for address, _, _ in parts)
     fragments = Labels.of(["", *(_spelled(fragment) for _, _, fragment in parts)])
     address, fragment = addresses.codes[written], fragments.codes[1:][written]
@@ -74,6 +76,10 @@ def find_references(batch: Sequence[Fetched]) -> References:
     unresolved = set(zip(page[target < 0].tolist(), written[target < 0].tolist(), strict=True))
     malformed = [(p, texts[w]) for p, w in unresolved if not resolve(bases[p], parts[w][0])]
     page, target, fragment, written = (column[target >= 0] for column in (page, target, fragment, written))
+    if is_rendered:
+        pairs = zip(target.tolist(), written.tolist(), strict=True)
+        routed = Labels.of(targets[number] + _routed(parts[text][1]) for number, text in pairs)
+        target, targets = routed.codes, routed.names
     rows = intern_pairs(page, written)[1]
     # Anchors are hashed as they are stored.
     spelled = [escape(name) if "&" in name else name for name in fragments.names]
@@ -93,7 +99,7 @@ def find_references(batch: Sequence[Fetched]) -> References:
         anchors=_anchors(pages, attributes, Strings.of(urls).hashes()),
         malformed=malformed,
         forwarding=[url for url, head in zip(urls, heads, strict=True) if head.refresh and head.refresh[1] != url],
-        packed=pack(batch, pages.encodings.tolist()),
+        packed=b"" if is_rendered else pack(batch, pages.encodings.tolist()),
     )
 
 
@@ -144,6 +150,11 @@ def _other_references(pages: Pages, attributes: AttributeTable) -> Iterator[tupl
         for opening, text in zip(values.owner.tolist(), texts, strict=True):
             if name != "style" or "(" in text or "@" in text:
                 yield from ((opening, it) for it in in_attribute(name, unescape(text)))
+
+
+def _routed(route: str) -> str:
+    """As a browser's address bar has it."""
+    return quote(route, _KEPT_IN_FRAGMENT)
 
 
 def _spelled(fragment: str) -> str:

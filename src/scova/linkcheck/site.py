@@ -8,14 +8,16 @@ from scova.errors import SourceError
 from scova.indexing.fetched import Fetched
 from scova.linkcheck.lines import STYLE_SHEET
 from scova.linkcheck.tally import ReferrerTally
-from scova.linkcheck.verdicts import Broken, External, Moved, Present, Verdict, verdict_of
+from scova.linkcheck.verdicts import Broken, External, Moved, Present, Unchecked, Verdict, verdict_of
 from scova.pages.documents.kinds import Kind, kind_of
-from scova.sources.outcomes import Reason, Response, Skipped, refusal
+from scova.sources.outcomes import Reason, RenderedPage, Response, Skipped, refusal
 from scova.sources.policy.error_pages import ErrorPages
 from scova.sources.scope import Scope
 from scova.sources.settings.source import Source
 from scova.sources.web.http.fetcher import Fetcher, is_web, not_web
 from scova.sources.web.landing import land
+from scova.sources.web.rendering.pages import ShownPages
+from scova.sources.web.rendering.shells import is_shell
 from scova.sources.web.walking.visitor import Visitor
 from scova.sources.web.walking.walk import Walk
 from scova.store.web.frontier import Frontier, Visit
@@ -37,12 +39,16 @@ class Site(Visitor):
             raise SourceError(f"{first.url} is {first.media_type}, not a page with links; start from an HTML page")
         self._scope = Scope(self._source, first.url)
         self._error_pages = ErrorPages(self._fetcher, self._scope)
-        with closing(sqlite3.connect("")) as db:
-            self._walk = Walk(self._source, self._fetcher, self._scope, Frontier(db), self, sitemaps=True)
-            self._walk.begin(first.url, first)
-            await self._walk.run()
-            self._fetcher.client.raise_if_refused()
-            self._walk.give_up_the_rest()
+        async with ShownPages(self._source, self._fetcher, self.wants_body, self._scope.top) as pages:
+            with closing(sqlite3.connect("")) as db:
+                self._walk = Walk(self._source, pages, self._scope, Frontier(db), self, sitemaps=True)
+                self._walk.begin(first.url, first)
+                await self._walk.run()
+                self._fetcher.client.raise_if_refused()
+                self._walk.give_up_the_rest()
+        for url in pages.unrendered.urls:
+            self._tally.verdicts[url] = Unchecked(f"its links are made by JavaScript; {pages.unrendered.advice}")
+            self._tally.mention(url)
 
     async def test(self, url: str, wants_anchors: bool) -> Verdict:
         url = self._fetcher.spell(url)
@@ -61,6 +67,8 @@ class Site(Visitor):
             return moved if is_web(answer.location) else verdict_of(not_web(answer.location))
         if not answer.is_success:
             return verdict_of(refusal(answer.status))
+        if answer.body and is_shell(answer.body, answer.charset):
+            return Present()  # Only a browser could tell its anchors, or whether its app knows this address.
         if self._is_error_page(url, answer):
             return _ERROR_PAGE
         if answer.body is not None and wants_anchors:
@@ -81,15 +89,16 @@ class Site(Visitor):
         return media_type == STYLE_SHEET or kind_of(media_type) is Kind.PAGE
 
     async def read(self, batch: list[tuple[Visit, Response]]) -> None:
-        visits, pages = {visit.url: visit for visit, _ in batch}, []
+        visits = {visit.url: visit for visit, _ in batch}
+        sent, rendered = list[Fetched](), list[Fetched]()
         for visit, response in batch:
             if self._is_error_page(visit.url, response):
                 self._record(visit, _ERROR_PAGE)
             else:
-                pages.append(_fetched(visit.url, response))
+                (rendered if isinstance(response, RenderedPage) else sent).append(_fetched(visit.url, response))
                 if self._fetcher.signed_in:
                     self._fetcher.signed_in.note_links(response)
-        for found in await self._tally.read(pages) if pages else ():
+        for found in await self._tally.read(sent) + await self._tally.read(rendered, is_rendered=True):
             rows, offsets = group(found.page, len(found.pages))
             for url, start, end in zip(found.pages, offsets, offsets[1:], strict=False):
                 targets = map(found.targets.__getitem__, dict.fromkeys(found.target[rows[start:end]].tolist()))

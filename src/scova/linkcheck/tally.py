@@ -44,10 +44,14 @@ class ReferrerTally:
         self.targets.setdefault(url, False)
         self._mentions[url].update([referrer] if referrer else [])
 
-    async def read(self, batch: Sequence[Fetched], *, with_links: bool = True) -> list[References]:
+    async def read(
+        self, batch: Sequence[Fetched], *, with_links: bool = True, is_rendered: bool = False
+    ) -> list[References]:
         """Take in the anchors of pages and style sheets, and their links unless they are only being tested."""
         taken = []
-        for piece, found in await read_around_failures(self.workers, find_references, batch):
+        for piece, found in (
+            await read_around_failures(self.workers, find_references, batch, is_rendered) if batch else ()
+        ):
             if isinstance(found, Unreadable):
                 self.verdicts[found.url] = Unchecked(f"cannot be read: {found.detail}")
                 self.mention(found.url)
@@ -110,7 +114,8 @@ class ReferrerTally:
                 wanted: dict[int, dict[str, set[str]]] = {}
                 for url, page, text in _to_report(found, reported, _lacks_anchor(found, page_keys, anchors)):
                     lines.setdefault(url, {}).setdefault(found.pages[page], set())
-                    wanted.setdefault(page, {}).setdefault(text, set()).add(url)
+                    if found.packed:
+                        wanted.setdefault(page, {}).setdefault(text, set()).add(url)
                 for url, referrer, line in await self.workers.run(find_lines, found.packed, wanted) if wanted else ():
                     lines[url][referrer].add(line)
 

@@ -12,6 +12,7 @@ from scova.linkcheck.disk import Disk
 from scova.linkcheck.report import Report
 from scova.linkcheck.tally import ReferrerTally
 from scova.linkcheck.verdicts import Broken, External, Moved, Present, Verdict
+from scova.pages.routes import split_route
 from scova.processes.tasks import all_of
 from scova.sources.kinds import KINDS, WEB
 from scova.sources.outcomes import MAX_REDIRECTS, TOO_MANY_REDIRECTS
@@ -88,8 +89,9 @@ async def _final_verdicts(tally: ReferrerTally, test: Test) -> dict[str, Verdict
         for _ in range(MAX_REDIRECTS + 1):
             verdict = await hop(url, wants_anchors)
             if isinstance(verdict, Moved):
-                url, has_own_fragment, _ = verdict.location.partition("#")
-                keeps_fragment = keeps_fragment and not has_own_fragment
+                url, route, _ = split_route(verdict.location)
+                url += route if url + route in tally.verdicts else ""
+                keeps_fragment = keeps_fragment and "#" not in verdict.location
             elif isinstance(verdict, Broken) and url != target:
                 return Broken(f"redirects to {url}: {verdict.reason}")
             else:

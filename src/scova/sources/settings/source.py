@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from ada_url import URL
 
 from scova.errors import SourceError, UsageError
+from scova.pages.routes import split_route
 from scova.sources.kinds import KINDS, kind_of_path, kind_of_scheme, known_schemes
 from scova.sources.settings.checking import checked
 from scova.sources.settings.config_file import Config, read_config
@@ -225,7 +226,7 @@ def _owners(urls: list[str], known: list[Source]) -> list[Source]:
         nearness, owner = max(owners, key=lambda pair: pair[0], default=(0, page))
         if not nearness:
             raise UsageError(f"{page.location} is on no web site of this index; crawl its site first, without --only")
-        shares.setdefault(owner, []).append(page.location)
+        shares.setdefault(owner, []).append(page.location + split_route(text.strip())[1])
     return [replace(source, only=tuple(pages)) for source, pages in shares.items()]
 
 

@@ -161,6 +161,22 @@ class SourceSettings:
         ),
         example="gbk",
     )
+    render: str = setting(
+        "auto",
+        values.render_mode,
+        Flag("--render", "auto|always|never", "Which pages a browser renders (auto: empty shells).", _FETCHING),
+        FormField(
+            "reading",
+            words("Run JavaScript", it="Esegui JavaScript", zh="运行 JavaScript", ja="JavaScript の実行"),
+            hint=words(
+                "auto, always or never. With auto, only pages that are empty without it.",
+                it="auto, always o never. Con auto, solo le pagine che altrimenti sono vuote.",
+                zh="auto、always 或 never。auto 只处理不运行脚本就没有内容的页面。",
+                ja="auto、always、never のいずれかです。auto では、実行しないと空になるページだけが対象です。",
+            ),
+        ),
+        example="never",
+    )
     depth: int | None = setting(
         None,
         values.optional(values.whole(0)),

@@ -89,6 +89,12 @@ def source_name(value: object) -> str | None:
     return text or None
 
 
+def render_mode(value: object) -> str:
+    if (mode := str(value).strip().lower()) not in ("auto", "always", "never"):
+        raise ValueError("auto, always or never")
+    return mode
+
+
 def switch(value: object) -> bool:
     if not isinstance(value, bool):
         raise ValueError("true or false")

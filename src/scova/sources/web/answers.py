@@ -7,6 +7,7 @@ together, since one page that vanishes is news and all of them vanishing is an a
 import pickle
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 
 from scova.indexing.fetched import Fetched, HeaderLinks, ReadPage, Unreadable
 from scova.indexing.reading import digest
@@ -14,7 +15,7 @@ from scova.pages.documents.kinds import Kind, kind_of
 from scova.sources.given_dates import listed_time
 from scova.sources.headers import header_links
 from scova.sources.job import Job
-from scova.sources.outcomes import Reason, Response, Skipped
+from scova.sources.outcomes import Reason, RenderedPage, Response, Skipped
 from scova.sources.policy import decisions, hits
 from scova.sources.policy.error_pages import INDEX_NAME, ErrorPages, asks_for_password
 from scova.sources.policy.locks import is_lock
@@ -62,8 +63,10 @@ class AnswerRecorder(Visitor):
         self._error_pages = ErrorPages(fetcher, scope)
         self._old: dict[str, Known | None] = {}  # of the visits under way
 
-    def wants_body(self, url: str, media_type: str) -> bool:
-        return wants_body(url, media_type)
+    def holds(self, url: str, page_digest: bytes) -> bool:
+        """Would a page with this digest be no news?"""
+        old = self.known.get(url)
+        return bool(old and old.digest == page_digest and old.todo != Todo.REFETCH and not self.is_settling)
 
     async def prepare(self, origin: str) -> None:
         await self._error_pages.probe(origin)
@@ -96,7 +99,7 @@ class AnswerRecorder(Visitor):
             self.remove(visit.url)
 
     def redirected(self, visit: Visit, target: str, *, is_temporary: bool = False) -> None:
-        known = Known(visit.url, UrlRole.REDIRECT, same_as=self.fetcher.spell(target))
+        known = Known(visit.url, UrlRole.REDIRECT, same_as=self.fetcher.spell.page(target))
         self._set_aside(visit, self._recall(visit), known, is_temporary=is_temporary)
 
     def redirected_for_now(self, visit: Visit, target: str) -> None:
@@ -339,7 +342,12 @@ def why_no_hit(known: Known) -> Skipped:
 
 
 def _header_links(response: Response) -> HeaderLinks | None:
-    return header_links(response.url, response.headers.getall("Link", ()), response.headers.get("Refresh"))
+    links = header_links(response.url, response.headers.getall("Link", ()), response.headers.get("Refresh"))
+    if not isinstance(response, RenderedPage) or not response.routes:
+        return links
+    # The parse takes every fragment for a place in a page, so hash routes join the links here.
+    links = links or HeaderLinks(None, None, [])
+    return replace(links, pages=[*links.pages, *response.routes])
 
 
 def _with_more(page: ReadPage, more: set[str]) -> tuple[str, str]:

@@ -22,11 +22,13 @@ from scova.sources.web.http.fetcher import Fetcher
 from scova.sources.web.http.network import Network
 from scova.sources.web.landing import Landing, follow_start_url, unreadable, withheld_login
 from scova.sources.web.locked import login_advice
+from scova.sources.web.rendering.pages import Memory, ShownPages, Unrendered
 from scova.sources.web.settle import Pass, finish_fetching, settle
 from scova.sources.web.validators import request_conditions
 from scova.sources.web.walking.walk import Walk
 from scova.store.web.frontier import Frontier, Visit
 from scova.store.web.known_urls import Known, KnownUrls, Todo, UrlRole
+from scova.store.web.renderings import Renderings
 
 MAX_RESUME_AGE_SECONDS = 7 * 24 * 3600
 
@@ -36,6 +38,7 @@ _WARNINGS = {
     (Reason.ENDLESS,): "cut from a calendar or another endless series; exclude it, or raise max_variants",
     (Reason.PAGE_LIMIT,): "left at the page limit; raise max_pages to include them",
     (Reason.ROBOTS_UNAVAILABLE,): "not fetched, since their host's robots.txt could not be read; old copies are kept",
+    (Reason.NOT_RENDERED,): "not rendered; old copies are kept, and `scova log` says why",
     FAILURES: "not fetched because of errors or timeouts; old copies are kept, and `scova log` lists them",
 }
 
@@ -54,12 +57,16 @@ class _State:
     sitemaps: list[str] = field(default_factory=list)
     had_login: bool = False
     encoding: str | None = None
+    render: str = "never"
     robot_name: str = ""  # that the pages were read under; empty if a release read them that followed fewer links
 
 
 async def collect(job: Job, network: Network | None = None) -> None:
     state, known = _State(**job.catalog.get("web", {})), KnownUrls(job.catalog.db)
-    async with Fetcher(job.source, network, index=job.index_folder) as fetcher:
+    async with (
+        Fetcher(job.source, network, index=job.index_folder) as fetcher,
+        ShownPages(job.source, fetcher, wants_body) as pages,
+    ):
         if state.had_login and not job.source.private:
             # What was read with a login must not linger in a source that is now public. Until it can be read without
             # one, it stays whole, and private.
@@ -71,6 +78,7 @@ async def collect(job: Job, network: Network | None = None) -> None:
                 raise unreadable(job.source, landing.url, refused)
             known.forget_all()
             job.withheld.clear()
+            Renderings(job.catalog.db).forget_all()
             state = _State()
         state.had_login |= job.source.has_login
         if state.encoding != job.source.encoding:
@@ -80,15 +88,21 @@ async def collect(job: Job, network: Network | None = None) -> None:
         if state.robot_name != job.robot_name and not (job.source.only or is_earlier_pass_unfinished):
             known.refetch_all(even_unread=True)
             state.robot_name = job.robot_name
+        if state.render != job.source.render and not (job.source.only or is_earlier_pass_unfinished):
+            known.refetch_all()
+            known.forget_ignored(Reason.ERROR_PAGE)  # An app's one shell looks like that at every address.
+            Renderings(job.catalog.db).forget_all()
+            state.render = job.source.render
         for url in job.deadlines.take_passed(time.time()):
             known.set_todo(url, Todo.REFETCH)
         if job.source.force:
             known.forget_ignored(Reason.UNREADABLE)
-        await (_refresh_named if job.source.only else _whole_pass)(job, fetcher, known, state)
+        await (_refresh_named if job.source.only else _whole_pass)(job, pages, known, state)
+        _ask_for_a_browser(job, pages.unrendered, known)
 
 
-async def _whole_pass(job: Job, fetcher: Fetcher, known: KnownUrls, state: _State) -> None:
-    source, frontier = job.source, Frontier(job.catalog.db)
+async def _whole_pass(job: Job, pages: ShownPages, known: KnownUrls, state: _State) -> None:
+    source, fetcher, frontier = job.source, pages.fetcher, Frontier(job.catalog.db)
     scope = _fingerprint(source.include, source.exclude, source.hosts, source.depth, source.ignore_parameters)
     reach = _fingerprint(scope, source.max_pages, source.max_variants, source.has_login, source.user_agent)
     is_recent = 0 <= time.time() - state.began < MAX_RESUME_AGE_SECONDS
@@ -116,7 +130,7 @@ async def _whole_pass(job: Job, fetcher: Fetcher, known: KnownUrls, state: _Stat
         state.landing, state.passed, state.began, state.reach = landing.url, landing.passed, time.time(), reach
         state.pages_before, state.last_page_id = known.count_stored(), _last_page_id(job)
 
-    recorder, walk = _walk(job, fetcher, known, frontier, state.landing)
+    recorder, walk = _walk(job, pages, known, frontier, state.landing)
     if first:
         frontier.clear()
         recorder.changes.clear()
@@ -150,18 +164,20 @@ async def _whole_pass(job: Job, fetcher: Fetcher, known: KnownUrls, state: _Stat
         return _close(job, known, state, state.landing, closed)
     await describe_files(job, known, fetcher.spell, links_changed=recorder.has_changes or was_interrupted)
     _remember_the_way_in(recorder, state)
+    Renderings(job.catalog.db).forget_unmet(frontier.table)
     frontier.clear()
     state.began, state.scope, state.sitemaps = 0, scope, sorted({*walk.sitemaps.read, *missed})
     job.catalog.set("web", asdict(state))
     return _warn(job, known)
 
 
-async def _refresh_named(job: Job, fetcher: Fetcher, known: KnownUrls, state: _State) -> None:
+async def _refresh_named(job: Job, pages: ShownPages, known: KnownUrls, state: _State) -> None:
+    fetcher = pages.fetcher
     if not state.landing:
         raise SourceError(f"{job.source.location} has not been crawled yet; crawl it whole first")
-    recorder, walk = _walk(job, fetcher, known, Frontier(job.catalog.db, temporary=True), state.landing)
+    recorder, walk = _walk(job, pages, known, Frontier(job.catalog.db, temporary=True), state.landing)
     recorder.frontier.clear()
-    urls = list(dict.fromkeys(map(fetcher.spell, job.source.only)))
+    urls = list(dict.fromkeys(map(fetcher.spell.page, job.source.only)))
     for url in urls:
         if (skipped := recorder.scope.judge(url)) and url not in state.passed:
             raise SourceError(f"{url} is no part of {job.source.location}: {skipped.detail}")
@@ -187,13 +203,14 @@ async def _refresh_named(job: Job, fetcher: Fetcher, known: KnownUrls, state: _S
 
 
 def _walk(
-    job: Job, fetcher: Fetcher, known: KnownUrls, frontier: Frontier, landing: str
+    job: Job, pages: ShownPages, known: KnownUrls, frontier: Frontier, landing: str
 ) -> tuple[AnswerRecorder, Walk]:
     source, scope = job.source, Scope(job.source, landing)
-    recorder = AnswerRecorder(job, fetcher, scope, frontier, known)
+    recorder = AnswerRecorder(job, pages.fetcher, scope, frontier, known)
+    pages.folder, pages.memory = scope.top, Memory(Renderings(job.catalog.db), recorder.holds)
     walk = Walk(
         replace(source, max_pages=None) if source.only else source,
-        fetcher,
+        pages,
         scope,
         frontier,
         recorder,
@@ -262,6 +279,16 @@ def _warn(job: Job, known: KnownUrls) -> None:
         job.notes.append(f"{count:,} of its URLs asked for a login; {login_advice(job.source)}")
     if not known.count_stored():
         job.notes.append("no page could be indexed; `scova log` says why")
+
+
+def _ask_for_a_browser(job: Job, unrendered: Unrendered, known: KnownUrls) -> None:
+    """Where most of a site needs one, the source is failing."""
+    if count := len(unrendered.urls):
+        which = unrendered.urls[0] + (f" and {count - 1:,} more pages are" if count > 1 else " is")
+        message = f"{which} made by JavaScript, and cannot be read without a browser; {unrendered.advice}"
+        if count * 2 > known.count_stored():
+            raise SourceError(f"{message}; or crawl with --render never to do without")
+        job.notes.append(message)
 
 
 def _fingerprint(*settings: object) -> str:

@@ -22,7 +22,7 @@ class Admission:
         refuse: Callable[[str, Skipped, str], None],
         wake: Callable[[str], None],
     ) -> None:
-        self._source, self._scope, self._spell, self._frontier = source, scope, spell, frontier
+        self._source, self._scope, self._spell, self._frontier = source, scope, spell.page, frontier
         self._refuse, self._wake = refuse, wake
         self._series = Series(source.max_variants, frontier.variants)
 
@@ -34,7 +34,7 @@ class Admission:
         self._wake(origin)
 
     def follow(self, page: Visit, links: list[str]) -> None:
-        """`links` are absolute http(s) URLs in the standard's form, without fragments."""
+        """`links` are absolute http(s) URLs in the standard's form, with no fragment but a hash route."""
         if unmet := self._frontier.met.unmet(links):
             self._admit(unmet, page, page.depth + 1, 0)
 

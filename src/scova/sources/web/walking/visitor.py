@@ -15,10 +15,6 @@ class Visitor(ABC):
     """
 
     @abstractmethod
-    def wants_body(self, url: str, media_type: str) -> bool:
-        """Asked once the headers of a success are in."""
-
-    @abstractmethod
     async def read(self, batch: list[tuple[Visit, Response]]) -> None:
         """Successes with their bodies. Several batches may be out at once; fetching waits if too many are."""
 

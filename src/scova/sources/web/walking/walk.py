@@ -7,7 +7,7 @@ business: the indexer and the link checker walk the same way.
 import asyncio
 import os
 from collections import deque
-from collections.abc import Coroutine, Iterable, Mapping
+from collections.abc import Coroutine, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,8 +17,9 @@ from scova.sources.outcomes import MAX_REDIRECTS, TOO_MANY_REDIRECTS, Reason, Re
 from scova.sources.scope import MAX_DEPTH, Scope
 from scova.sources.settings.source import Source
 from scova.sources.urls import origin_of, resolve_location
-from scova.sources.web.http.fetcher import Fetcher, is_web, not_web
+from scova.sources.web.http.fetcher import is_web, not_web
 from scova.sources.web.http.pace import Pace
+from scova.sources.web.rendering.pages import ShownPages
 from scova.sources.web.walking.admission import Admission
 from scova.sources.web.walking.sitemaps import Sitemaps
 from scova.sources.web.walking.visitor import Visitor
@@ -47,8 +48,9 @@ class Walk:
     """Give it a first visit with `begin` or `resume`, then await `run`; more can be added and run after that."""
 
     def __init__(
-        self, source: Source, fetcher: Fetcher, scope: Scope, frontier: Frontier, visitor: Visitor, *, sitemaps: bool
+        self, source: Source, pages: ShownPages, scope: Scope, frontier: Frontier, visitor: Visitor, *, sitemaps: bool
     ) -> None:
+        self._pages, fetcher = pages, pages.fetcher
         self._source, self._fetcher, self._scope, self._frontier = source, fetcher, scope, frontier
         self._visitor, self._reads_sitemaps = visitor, sitemaps
         self.links = Admission(source, scope, fetcher.spell, frontier, visitor.refused, self._wake)
@@ -211,7 +213,7 @@ class Walk:
 
     async def _visit(self, visit: Visit) -> None:
         visitor = self._visitor
-        answer = self._answers.pop(visit.url, None) or await self._fetch(visit, visitor.conditions(visit))
+        answer = await self._fetch(visit, self._answers.pop(visit.url, None))
         if isinstance(answer, Skipped):
             visitor.failed(visit, answer)
         elif answer is None or answer.status == 304:
@@ -235,14 +237,15 @@ class Walk:
             (visitor.redirected_for_now if answer.is_temporary else visitor.redirected)(visit, answer.location)
         return self._finish(visit, State.MISSED)
 
-    async def _fetch(self, visit: Visit, conditions: Mapping[str, str] | None) -> Response | Skipped | None:
+    async def _fetch(self, visit: Visit, at_hand: Response | None) -> Response | Skipped | None:
+        conditions = {} if at_hand else self._visitor.conditions(visit)
+        answer: Response | Skipped | None
         if conditions is None:
             answer = (await self._fetcher.robots(origin_of(visit.url))).refusal(visit.url)
         else:
-            reply = await self._fetcher.get(visit.url, self._visitor.wants_body, conditions)
-            if isinstance(reply, Response):
-                return reply
-            answer = reply
+            answer = await self._pages.get(visit.url, conditions, at_hand)
+            if isinstance(answer, Response) and "#" not in visit.url:
+                return answer
         await asyncio.sleep(0)  # nothing may have waited for the network, and others need their turn
         return answer
 
