@@ -164,7 +164,7 @@ class SourceSettings:
     render: str = setting(
         "auto",
         values.render_mode,
-        Flag("--render", "auto|always|never", "Which pages a browser renders (auto: empty shells).", _FETCHING),
+        Flag("--render", "auto|always|never", "Run JavaScript for empty pages (auto), all, or none.", _FETCHING),
         FormField(
             "reading",
             words("Run JavaScript", it="Esegui JavaScript", zh="运行 JavaScript", ja="JavaScript の実行"),
