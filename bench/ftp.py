@@ -25,7 +25,7 @@ def run() -> None:
     rows = []
     for folders in (_FEW_FOLDERS, _TARGET_FOLDERS):
         with public_folder() as root:
-            entries = _grow_tree(root, folders)
+            entries = grow_tree(root, folders)
             for name in sorted(SERVERS, key=lambda name: name != "vsftpd"):
                 if why := why_unavailable(name):
                     print(f"left out: {why}")
@@ -37,7 +37,7 @@ def run() -> None:
     _refresh_beside_a_large_source()
 
 
-def _grow_tree(root: Path, folders: int) -> int:
+def grow_tree(root: Path, folders: int) -> int:
     """A seeded tree, uneven in depth and in the size of its folders. Gives its number of entries."""
     chance, made, files = random.Random(1), [root], 0
     while len(made) <= folders:
@@ -83,7 +83,7 @@ def _check(who: str, listed: int, entries: int) -> None:
 def _refresh_beside_a_large_source() -> None:
     rows = []
     with public_folder() as root, work.scratch() as scratch:
-        _grow_tree(root, _FEW_FOLDERS)
+        grow_tree(root, _FEW_FOLDERS)
         subprocess.run(import_command(listings.debian().listing, scratch / "large"), check=True, capture_output=True)
         with ftp_server("pyftpdlib", root) as server, FtpRelay(server.port, _ROUND_TRIP_SECONDS) as relay:
             for index in (scratch / "alone", scratch / "large"):

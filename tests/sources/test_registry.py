@@ -3,19 +3,18 @@
 import re
 import subprocess
 import sys
+from concurrent.futures import Future
 from pathlib import Path
 
 import pytest
-from support.ftp_servers import ftp_server, public_folder
-from support.visitor import urls, visitors_view, write_files
+from support.visitor import urls, visitors_view
 
 import scova
 from scova.sources.kinds import KINDS, SourceKind
-from scova.sources.trees.contents import collect_contents
 from scova.sources.trees.file_tree import Gap
-from scova.sources.trees.ftp.live.tree import FtpTree
 from scova.sources.trees.names.collect import collect_names
-from scova.sources.trees.server_tree import ServerTree
+from scova.sources.trees.servers.documents import collect_documents
+from scova.sources.trees.servers.tree import ListedFolder, ServerTree
 from scova.store.catalogs.entry_columns import EntryKind
 
 PACKAGE = Path(scova.__file__).parent
@@ -24,29 +23,27 @@ MEMOS = {}
 
 
 class MemoTree(ServerTree):
-    def walk(self, found, enters):
-        found(b"", [(folder[:-1], EntryKind.FOLDER, -1, -1) for folder in MEMOS])
-        for folder in filter(enters, MEMOS):
+    def walk(self, walker):
+        walker.found(ListedFolder(b"", [(folder[:-1], EntryKind.FOLDER, -1, -1) for folder in MEMOS]))
+        for folder in filter(walker.enters, MEMOS):
             if MEMOS[folder] is None:
                 self.gaps[folder] = Gap("forbidden", "access denied")
             else:
-                found(folder, [(name, EntryKind.FILE, len(text), 1) for name, text in MEMOS[folder].items()])
+                files = [(name, EntryKind.FILE, len(text), 1) for name, text in MEMOS[folder].items()]
+                walker.found(ListedFolder(folder, files))
 
-    def open(self, place):
-        folder, name = place.split(b"/")
-        return MEMOS[folder + b"/"][name]
+    def fetch(self, place, size_bytes):
+        (folder, name), body = place.split(b"/"), Future()
+        body.set_result(MEMOS[folder + b"/"][name])
+        return body
 
 
 async def read_memos(job):
-    await collect_contents(job, MemoTree(job.source))
+    await collect_documents(job, MemoTree(job.source))
 
 
 async def name_memos(job):
     await collect_names(job, MemoTree(job.source))
-
-
-async def read_ftp(job):
-    await collect_contents(job, FtpTree(job.source))
 
 
 @pytest.fixture
@@ -74,18 +71,6 @@ def test_a_new_kind_is_crawled_searched_and_refreshed_under_the_policy(index, mo
 
     index.crawl("memo://office/news/", private=True)
     assert urls(visitors_view(index), "tea") == []
-
-
-def test_documents_on_an_ftp_server_are_read_as_a_folders_are(index, monkeypatch):
-    monkeypatch.setitem(KINDS, "ftp", SourceKind("ftp", f"{__name__}:read_ftp", schemes=("ftp",), names_its_pages=True))
-    with public_folder() as root, ftp_server("pyftpdlib", root) as server:
-        write_files(root, {"a b/uji.md": "# Uji\nsencha", "index.html": "<p>sencha", "sencha.zip": "PK", ".sencha": ""})
-        index.crawl(server.source)
-        found = [url.removeprefix(server.url) for url in urls(index.snapshot(), "sencha")]
-        assert found == ["a b/uji.md", "index.html", "sencha.zip"]
-        write_files(root, {"a b/uji.md": "# Uji\nmatcha powder"})
-        assert index.crawl().sources[0].changed == 1
-        assert urls(index.snapshot(), "matcha") == [server.url + "a b/uji.md"]
 
 
 def test_the_table_loads_no_collector_and_no_numpy():

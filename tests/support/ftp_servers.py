@@ -107,13 +107,13 @@ def ftp_server(
         command = _COMMANDS[name](port, root, state, options, certificate, environment)
         with subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as process:
             try:
-                _wait_for(port, process)
+                wait_for(port, process)
                 yield FtpServer(port, "" if name in ("pyftpdlib", "vsftpd") else f"{USER}:{PASSWORD}@")
             finally:
                 process.terminate()
 
 
-def _wait_for(port: int, process: subprocess.Popen[bytes]) -> None:
+def wait_for(port: int, process: subprocess.Popen[bytes]) -> None:
     deadline = time.monotonic() + 30
     while process.poll() is None and time.monotonic() < deadline:
         with socket.socket() as probe:

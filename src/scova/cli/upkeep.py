@@ -117,7 +117,7 @@ def reindex(index: Path) -> None:
 
 def _lines(source: SourceStatus) -> Iterator[str]:
     yield f"{source.location} ({source.kind}{', private' if source.private else ''})"
-    if KINDS[source.kind].has_pages:
+    if KINDS[source.kind].reads(source.settings.get("contents")):
         yield f"{counted(source.pages, 'page')}, {counted(source.words, 'word')}, {counted(source.links, 'link')}"
     if source.entries:
         yield counted(source.entries, "file or folder", "files and folders")

@@ -7,7 +7,9 @@ import pkgutil
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
+
+from scova.errors import SourceError
 
 if TYPE_CHECKING:
     from scova.sources.job import Job
@@ -25,20 +27,49 @@ class SourceKind:
     is_local_folder: bool = False
     endings: tuple[str, ...] = ()
 
-    has_pages: bool = True  # Otherwise its files are found by name alone.
+    has_pages: bool = True  # Otherwise its files are found by name alone, unless it is a server read with `contents`.
+    has_contents: bool = False  # A new source starts with that setting on.
     names_its_pages: bool = False  # Its pages are among the files that it lists by name.
     is_archive: bool = False  # Its pages may have any URLs.
     follows_links: bool = False
     base_url: Literal["refused", "optional", "required"] = "optional"
     can_check_links: bool = False
     anonymous_users: tuple[str, ...] = ()  # A login as one of these does not make it private.
+    needs_login: bool = False
+    # The `module:function` that says if this account holds a login of its own for such servers. It is used only for a
+    # private source, and a new source starts private if there is one.
+    standard_login: str = ""
+    extra: str = ""  # of the package, which brings its libraries
 
     @property
     def is_remote(self) -> bool:
         return bool(self.schemes)
 
+    def reads(self, contents: bool | None) -> bool:
+        """Is the text of its files read, with this setting or else with the default?"""
+        return self.has_pages or (self.is_remote and (self.has_contents if contents is None else contents))
+
+    def finds_standard_login(self) -> bool:
+        try:
+            return bool(self.standard_login and pkgutil.resolve_name(self.standard_login)())
+        except ImportError:
+            return False  # Its crawl says what is missing.
+
     def load_collector(self) -> "Callable[[Job], Awaitable[None]]":
-        return pkgutil.resolve_name(self.collector)
+        try:
+            return pkgutil.resolve_name(self.collector)
+        except ModuleNotFoundError as error:
+            if not self.extra:
+                raise
+            raise SourceError(
+                f"{self.schemes[0]}:// sources need {error.name}, from the extra `{self.extra}`; in a clone of Scova, "
+                f'run: pip install ".[{self.extra}]"'
+            ) from None
+
+
+def _share(name: str, **traits: Any) -> SourceKind:
+    usual: dict[str, Any] = {"schemes": (name,), "has_pages": False, "has_contents": True, "names_its_pages": True}
+    return SourceKind(name, f"scova.sources.trees.shares.{name}:collect", **usual | traits)
 
 
 WEB = SourceKind(
@@ -64,9 +95,19 @@ _ROWS = (
         "scova.sources.trees.ftp.collect:collect_server",
         schemes=("ftp", "ftps"),
         has_pages=False,
+        names_its_pages=True,
         base_url="refused",
         anonymous_users=("anonymous", "ftp"),
     ),
+    _share("smb", anonymous_users=("guest",), extra="shares"),
+    _share("sftp", needs_login=True, extra="shares"),
+    _share(
+        "s3",
+        anonymous_users=("anonymous",),
+        standard_login="scova.sources.trees.shares.s3_keys:has_standard_keys",
+        extra="shares",
+    ),
+    _share("dav", schemes=("dav", "davs")),
     SourceKind(
         "listing",
         "scova.sources.trees.ftp.collect:collect_listing",

@@ -17,7 +17,10 @@ from scova.store.status import SourceStatus, Status
 
 @click.command()
 @location_argument(
-    "sources", nargs=-1, metavar="[SOURCE]...", help="A URL, a folder, a WARC file or a saved FTP listing."
+    "sources",
+    nargs=-1,
+    metavar="[SOURCE]...",
+    help="The URL of a site or file server, a folder, a WARC file or a saved FTP listing.",
 )
 @index_option
 @click.option("--only", is_flag=True, help="Refresh just these pages of sites in the index.")
@@ -75,11 +78,13 @@ def _report(status: Status, *, quiet: bool, json: bool) -> None:
 
 
 def summary(source: SourceStatus) -> str:
-    if not KINDS[source.kind].has_pages:
-        counts = [counted(source.entries, "file or folder", "files and folders")]
-    else:
-        pages = f"{counted(source.pages, 'page')} ({source.changed:,} new or changed)"
-        counts = [pages, counted(source.words, "word"), counted(source.links, "link")]
+    kind = KINDS[source.kind]
+    counts = [] if kind.has_pages else [counted(source.entries, "file or folder", "files and folders")]
+    if kind.reads(source.settings.get("contents")):
+        pages = f"{counted(source.pages, 'page' if kind.has_pages else 'document')} ({source.changed:,} new or changed)"
+        counts += [pages, counted(source.words, "word"), counted(source.links, "link")]
+    elif kind.is_remote:
+        counts[0] += " (names only; --contents reads their text)"
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in source.skipped.items())
     counts.append(f"{sum(source.skipped.values()):,} skipped" + (f" ({reasons})" if reasons else ""))
     return f"{source.location}: {', '.join(counts)}, in {source.seconds:.1f} s"

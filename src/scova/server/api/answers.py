@@ -107,10 +107,9 @@ def browse(visit: VisitorRequest) -> Answer:
 
 
 def find_folder(snapshot: Snapshot, visit: VisitorRequest) -> tuple[names.Folder, int]:
-    """A page of an FTP folder, and its number."""
+    """A page of a file server's folder, and its number."""
     url, page = visit.parameters.get("url", ""), whole_number(visit.parameters, "page", 1, 1, MAX_FOLDER_PAGES)
-    is_ftp = url.startswith(("ftp://", "ftps://"))
-    if not is_ftp or not (folder := names.browse(snapshot, url, limit=FOLDER_PAGE_SIZE, page=page)):
+    if url.startswith("file:") or not (folder := names.browse(snapshot, url, limit=FOLDER_PAGE_SIZE, page=page)):
         raise NotFoundError(Message("the index has no folder at this address"))
     return folder, page
 

@@ -75,7 +75,7 @@ def _paths() -> Schema:
     return {
         "/api/search": _get("search", "Search; with the secret, private sources too.", search, "Results", 400, 401),
         "/api/complete": _get("complete", "Finish a query from the index's words.", complete, "Completions", 400),
-        "/api/browse": _get("browse", "List a folder of an FTP source.", browse, "Folder", 400, 404),
+        "/api/browse": _get("browse", "List a folder of a file server.", browse, "Folder", 400, 404),
         "/api/select": _admin_post("select", "Find the elements that match a CSS selector.", select, "Selection"),
         "/api/scheme": _admin_post("scheme", "Run a Scheme search program.", _object(program=_TEXT), "Output"),
         "/health": _get("health", "Say whether the index can be searched.", [], "Health"),
@@ -101,6 +101,7 @@ def _schemas() -> Schema:
     hit["properties"] |= {
         "source_name": _described(_TEXT, "What the owner calls its source, if the owner has named it."),
         "folder_url": _described(_TEXT, "For a file: the folder that holds it."),
+        "address": _described(_TEXT, "On an SMB, SFTP or S3 server: what opens it, such as a Windows path."),
         "display_url": _described(_TEXT, "For a file: its URL, decoded as its server spells names."),
     }
     results = _object(

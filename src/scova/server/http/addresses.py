@@ -8,15 +8,16 @@ from urllib.parse import quote, unquote
 
 from scova.index.snapshot import Snapshot, SourceView
 from scova.search.results import Hit
+from scova.store.privacy.addresses import SHARE_SCHEMES
 
 _WEB = ("http://", "https://")
-_FTP = ("ftp://", "ftps://")
+_FILE_SERVERS = ("ftp://", "ftps://", "smb://", "sftp://", "s3://")
 _TEXT_KINDS = ("page", "document")
 
 
 @dataclass(slots=True)
 class ShownHit:
-    """A hit for a page of ours. Each link is safe to follow or empty; `address` is an FTP URL to copy."""
+    """A hit for a page of ours. Each link is safe to follow or empty; `address` is for copying, on a file server."""
 
     hit: Hit
     is_text: bool
@@ -42,6 +43,7 @@ class Places:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._roots = {source.id: local_root(source) for source in snapshot.sources}
+        self._shares = {source.id for source in snapshot.sources if source.location.startswith(SHARE_SCHEMES)}
         self.given_names = {source.id: source.entry.name for source in snapshot.sources if source.entry.name}
         # Empty for a source that has no name and is published nowhere.
         self.source_names = {source.id: source.entry.name or _source_name(source) for source in snapshot.sources}
@@ -89,18 +91,21 @@ class Places:
     def _linked(self, hit: Hit, link_suffix: str) -> ShownHit:
         url, place = self._address(hit.url, hit.source, "", hit.display_url)
         is_text = hit.kind in _TEXT_KINDS
-        if url.startswith(_WEB) or (is_text and url != hit.url):
+        if hit.source not in self._shares and (url.startswith(_WEB) or (is_text and url != hit.url)):
             section_link = url + hit.section_url[len(hit.url) :]
             if hit.section and hit.section not in hit.title:
                 return ShownHit(hit, is_text, place, url, hit.section, section_link)
             return ShownHit(hit, is_text, place, section_link)
         shown = ShownHit(hit, is_text, place)
-        if url.startswith(_FTP):
-            shown.address = url
-            shown.link = browse_link(url) + link_suffix if hit.kind == "folder" else url
-            if hit.folder_url:
+        if url.startswith(_WEB + _FILE_SERVERS):
+            shown.address = hit.address
+            # No program opens an s3:// link.
+            shown.link = "" if url.startswith("s3:") else hit.section_url if url.startswith(_WEB) else url
+            if hit.kind == "folder":
+                shown.link = browse_link(url) + link_suffix
+            if hit.folder_url or hit.source in self._shares:
                 shown.place = place.rstrip("/").rpartition("/")[0] + "/"
-                shown.folder_link = browse_link(hit.folder_url) + link_suffix
+                shown.folder_link = browse_link(hit.folder_url or url.rpartition("/")[0] + "/") + link_suffix
         return shown
 
 
@@ -117,7 +122,7 @@ def browse_link(folder_url: str) -> str:
 
 def _source_name(source: SourceView) -> str:
     for url in (source.base_url or "", source.location, *source.origins):
-        if url.startswith(_WEB + _FTP):
+        if url.startswith(_WEB + _FILE_SERVERS):
             return _without_web_scheme(unquote(url.partition("?")[0].rpartition("/")[0] if url.count("/") > 2 else url))
     return ""
 

@@ -112,7 +112,7 @@ def _frame(visit: VisitorRequest, choices: Choices, title: str, here: str) -> di
 def _welcome(snapshot: Snapshot, visit: VisitorRequest, title: str) -> Html:
     suffix = _language_link(visit, "&")
     named = snapshot.cached(Places).given_names
-    roots = [root for root in names.roots(snapshot) if root[1].startswith("ftp")]
+    roots = [root for root in names.roots(snapshot) if not root[1].startswith("file:")]
     servers = [(browse_link(url) + suffix, named.get(source, shown)) for source, url, shown in roots]
     state = {"is_crawling": visit.is_crawling, "is_empty": not snapshot.sources}
     return render("welcome.html", visit.language, title=title, servers=servers, **state)

@@ -1,5 +1,6 @@
 """What does the user mean by this source, and with which settings is it read?"""
 
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -10,17 +11,19 @@ from urllib.parse import unquote
 from ada_url import URL
 
 from scova.errors import SourceError, UsageError
+from scova.fields.ports import DEFAULT_PORTS
 from scova.pages.routes import split_route
 from scova.sources.kinds import KINDS, kind_of_path, kind_of_scheme, known_schemes
 from scova.sources.settings.checking import checked
 from scova.sources.settings.config_file import Config, read_config
 from scova.sources.settings.hosts import host_matcher
 from scova.sources.settings.table import LOGIN_SETTINGS, SETTINGS, SourceSettings
-from scova.sources.settings.values import reveal
+from scova.sources.settings.values import reveal, smb_url
 
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
 _BARE_HOST = re.compile(r"(localhost|\[[0-9a-f:]+\]|[\w-]+(?:\.[\w-]+)+|[\w-]+(?=:\d))(:\d+)?([/?].*)?", re.IGNORECASE)
 _BARE_LOGIN = re.compile(r"[^:/\\]+:(?![/\\]).*@")
+_PATH = re.compile(r"[/\\].*")
 _FILE_ENDING = re.compile(r"\.(txt|gz|warc|html?|lst|log|toml|xz|bz2|pdf|listing)$", re.IGNORECASE)
 _FOR_ONE_RUN = ("only", *(name for name, setting in SETTINGS.items() if setting.is_for_one_run))
 
@@ -42,11 +45,14 @@ class Source(SourceSettings):
 
     @property
     def has_pages(self) -> bool:
-        return KINDS[self.kind].has_pages
+        return KINDS[self.kind].reads(self.contents)
 
     @property
     def has_login(self) -> bool:
-        anonymous = (self.login or "").partition(":")[0].lower() in KINDS[self.kind].anonymous_users
+        kind = KINDS[self.kind]
+        anonymous = (self.login or "").partition(":")[0].lower() in kind.anonymous_users
+        if kind.needs_login or (kind.standard_login and self.private and not anonymous):
+            return True
         return any(getattr(self, name) for name in LOGIN_SETTINGS if not (anonymous and name == "login"))
 
     def credentials(self) -> tuple[str, str] | None:
@@ -69,7 +75,8 @@ class Source(SourceSettings):
     def shown_settings(self) -> dict[str, Any]:
         """The settings that differ from their defaults, safe to print."""
         stored = self.to_json()
-        changed = [name for name, row in SETTINGS.items() if name in stored and getattr(self, name) != row.default]
+        defaults = {name: row.default for name, row in SETTINGS.items()} | {"contents": KINDS[self.kind].has_contents}
+        changed = [name for name, default in defaults.items() if name in stored and getattr(self, name) != default]
         shown = {name: "(hidden)" if SETTINGS[name].is_secret else stored[name] for name in changed}
         return shown | {"login": "anonymous"} if self.login and not self.has_login else shown
 
@@ -151,9 +158,13 @@ def _with_settings(source: Source, settings: Mapping[str, Any]) -> Source:
             f"{source.location} is taken for a saved FTP listing; say which server it lists with --base-url ftp://HOST/"
         )
     if KINDS[source.kind].base_url == "refused" and source.base_url:
-        raise UsageError(f"base_url is for folders and listings, but {source.location} is a URL; crawl it separately")
+        raise UsageError(
+            f"base_url is for folders, shares and listings, and {source.location} is none; crawl it separately"
+        )
     if not source.has_login:
         return source
+    if settings.get("private") is False and KINDS[source.kind].needs_login:
+        raise UsageError(f"{source.location} is always read with a login, so it cannot be public")
     if settings.get("private") is False:
         raise UsageError(f"{source.location} is read with a login, so it cannot be public; clear the login first")
     return replace(source, private=True)
@@ -164,6 +175,8 @@ def _identify(typed: str | Path, known: list[Source], folder: Path | None = None
     text = str(typed).strip()
     if not text:
         raise UsageError("a source is empty; give a URL, a folder, a WARC file or a saved FTP listing")
+    if os.name != "nt":  # Windows reads such a path as a folder.
+        text = smb_url(text) or text
     if scheme := _SCHEME.match(text):
         if scheme[1].lower() != "file":
             return _remote(text, scheme[1].lower())
@@ -200,6 +213,8 @@ def _remote(text: str, scheme: str) -> Source:
             f"Scova cannot read {scheme}:// sources; give an {', '.join(others)} or {last} URL, or a folder"
         )
     is_http = scheme.startswith("http")
+    if kind.has_contents and (path := _PATH.search(text, len(scheme) + 3)):
+        text = text[: path.start()] + path[0].replace("#", "%23").replace("?", "%3F")  # They are part of a name.
     try:
         # The URL standard knows few schemes, and would leave the host and path of any other as typed.
         url = URL(text if is_http else "ftp" + text[len(scheme) :])
@@ -211,7 +226,12 @@ def _remote(text: str, scheme: str) -> Source:
     url.username = url.password = url.hash = ""
     if is_http:
         return Source(url.href, kind.name, login=login)
-    return Source(scheme + url.href[3:].removesuffix("/") + "/", kind.name, login=login)
+    location = scheme + url.href[3:].removesuffix("/") + "/"
+    if kind.has_contents:
+        port = int(url.port or URL("ws" + text[len(scheme) :]).port or 0)  # As an FTP URL, it has lost a port of 21.
+        host = url.hostname + f":{port}" * (port not in (0, DEFAULT_PORTS.get(scheme)))
+        location = f"{scheme}://{host}{url.pathname.removesuffix('/')}/"
+    return Source(location, kind.name, login=login, contents=kind.has_contents, private=kind.finds_standard_login())
 
 
 def _owners(urls: list[str], known: list[Source]) -> list[Source]:

@@ -30,18 +30,38 @@ class SourceSettings:
     base_url: str | None = setting(
         None,
         values.base_url,
-        Flag("--base-url", "URL", "Where a folder or listing is published.", (*_FETCHING, "serve")),
+        Flag("--base-url", "URL", "Where a folder, share or listing is published.", (*_FETCHING, "serve")),
         FormField(
             "reading",
             words("Published at", it="Pubblicata su", zh="发布地址", ja="公開先"),
             hint=words(
-                "For a folder or a saved listing: the URL that its results should have.",
-                it="Per una cartella o un elenco salvato: l’URL che devono avere i risultati.",
-                zh="用于文件夹或已保存的列表：搜索结果应使用的网址。",
-                ja="フォルダーや保存した一覧の場合に、検索結果に使う URL です。",
+                "For a folder, a share or a saved listing: the URL that its results should have.",
+                it="Per una cartella, una condivisione o un elenco salvato: l’URL che devono avere i risultati.",
+                zh="用于文件夹、共享或已保存的列表：搜索结果应使用的网址。",
+                ja="フォルダー、共有、保存した一覧の場合に、検索結果に使う URL です。",
             ),
         ),
         example="https://docs.example.org/manual/",
+    )
+    contents: bool = setting(
+        False,
+        values.switch,
+        Flag("--contents/--no-contents", None, "Read a file server's documents; on by itself except for FTP."),
+        FormField(
+            "reading",
+            words(
+                "Read the documents on a file server",
+                it="Leggi i documenti di un file server",
+                zh="读取文件服务器上的文档",
+                ja="ファイルサーバーの文書を読み取る",
+            ),
+            hint=words(
+                "Otherwise files are found by name. A new SMB, SFTP, S3 or WebDAV source starts with this on.",
+                it="Altrimenti i file si trovano per nome. È già attivo per una nuova fonte SMB, SFTP, S3 o WebDAV.",
+                zh="否则只能按名称查找文件。新的 SMB、SFTP、S3 或 WebDAV 来源默认开启此项。",
+                ja="オフの場合は名前でのみ検索できます。新しい SMB、SFTP、S3、WebDAV のソースでは最初からオンです。",
+            ),
+        ),
     )
     # See patterns.Patterns.
     include: tuple[str, ...] = setting(
@@ -375,6 +395,67 @@ class SourceSettings:
         FormField("access", words("Headers", it="Intestazioni", zh="请求头", ja="ヘッダー")),
         example="Authorization: Bearer ${TOKEN}",
         is_secret=True,
+        is_login=True,
+    )
+    ssh_key: str | None = setting(
+        None,
+        values.existing_file,
+        Flag("--ssh-key", "FILE", "Log in to an SFTP server with this private key."),
+        FormField(
+            "access",
+            words(
+                "SFTP: private key file",
+                it="SFTP: file della chiave privata",
+                zh="SFTP：私钥文件",
+                ja="SFTP：秘密鍵ファイル",
+            ),
+        ),
+        example="id_ed25519",
+        is_path=True,
+    )
+    host_key: str | None = setting(
+        None,
+        values.fingerprint,
+        Flag("--host-key", "FINGERPRINT", "Trust the SFTP server that has this key."),
+        FormField(
+            "access",
+            words(
+                "SFTP: fingerprint of the host key",
+                it="SFTP: impronta della chiave dell’host",
+                zh="SFTP：主机密钥指纹",
+                ja="SFTP：ホスト鍵のフィンガープリント",
+            ),
+        ),
+        example="SHA256:47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU",
+    )
+    endpoint: str | None = setting(
+        None,
+        values.endpoint,
+        Flag("--endpoint", "URL", "The S3 server, if it is not Amazon's."),
+        FormField(
+            "access",
+            words(
+                "S3: server, if not Amazon’s",
+                it="S3: server, se non è di Amazon",
+                zh="S3：服务器（非 Amazon 时）",
+                ja="S3：サーバー（Amazon 以外の場合）",
+            ),
+        ),
+        example="https://s3.example.org/",
+    )
+    instance_role: bool = setting(
+        False,
+        values.switch,
+        Flag("--instance-role/--no-instance-role", None, "Ask the cloud for this machine's S3 keys."),
+        FormField(
+            "access",
+            words(
+                "S3: use this cloud machine’s role",
+                it="S3: usa il ruolo di questa macchina cloud",
+                zh="S3：使用此云主机的角色",
+                ja="S3：このクラウドマシンのロールを使う",
+            ),
+        ),
         is_login=True,
     )
     proxy: str | None = setting(

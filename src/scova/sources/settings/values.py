@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TypeVar
+from urllib.parse import quote
 
 from scova.errors import SourceError
 from scova.text.sizes import read_size
@@ -137,13 +138,40 @@ def base_url(value: object) -> str | None:
 
     if not (text := line(value)):
         return None
-    if not re.match(r"(https?|ftps?|file)://", text, re.IGNORECASE) or not URL.can_parse(text):
+    text = smb_url(text) or text
+    if not re.match(r"(https?|ftps?|file|smb|sftp|s3)://", text, re.IGNORECASE) or not URL.can_parse(text):
         raise ValueError("a URL such as https://docs.example.org/manual/")
     url = URL(text)
     url.hash = url.search = ""
     if url.username or url.password:
         url.username = url.password = ""
     return url.href if url.href.endswith("/") else url.href + "/"
+
+
+def smb_url(text: str) -> str | None:
+    """For a Windows path to a share, which Explorer copies with quotes around it."""
+    path = re.fullmatch(r'"?\\\\([^\\/?"]+)((?:[\\/][^"]*)?)"?', text)
+    return path and f"smb://{path[1]}" + quote(path[2].replace("\\", "/"), "/$")
+
+
+def endpoint(value: object) -> str | None:
+    if not (text := line(value)):
+        return None
+    try:
+        if not re.fullmatch(r"(?i)https?://[^@]*", url := text if "://" in text else f"https://{text}"):
+            raise ValueError
+        return base_url(url)
+    except ValueError:
+        raise ValueError("a URL with no login in it, such as https://s3.example.org") from None
+
+
+def fingerprint(value: object) -> str | None:
+    """It may be pasted with the rest of the line that `ssh-keygen -l` prints."""
+    if not (text := line(value)):
+        return None
+    if not (found := re.search(r"(?:^|(?i:SHA256:))([A-Za-z0-9+/]{43})(?![A-Za-z0-9+/])", text)):
+        raise ValueError("a fingerprint as `ssh-keygen -l` prints it: SHA256: and 43 characters")
+    return f"SHA256:{found[1]}"
 
 
 def encoding(value: object) -> str | None:

@@ -19,7 +19,13 @@ async def collect_server(job: Job) -> None:
     from scova.sources.trees.ftp.live.tree import FtpTree
 
     tree = FtpTree(job.source)
-    await collect_names(job, tree)
+    if job.source.contents or job.catalog.get("has read contents"):
+        from scova.sources.trees.servers.documents import collect_documents, forget_documents
+
+        if not job.source.contents:
+            forget_documents(job)
+        job.catalog.set("has read contents", job.source.contents)
+    await (collect_documents if job.source.contents else collect_names)(job, tree)
     unread = tree.lines_not_understood(entry_state(job.catalog).codec)
     for url, detail in unread:
         job.catalog.log(url, "unreadable line", detail)

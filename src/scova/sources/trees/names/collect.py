@@ -13,13 +13,14 @@ from scova.sources.policy import decisions
 from scova.sources.trees.file_tree import TopError
 from scova.sources.trees.names.intake import Intake
 from scova.sources.trees.names.settle import Settling
-from scova.sources.trees.server_tree import ServerTree
+from scova.sources.trees.servers.journal import Journal
+from scova.sources.trees.servers.tree import ListedFolder, ServerTree
 from scova.store.catalogs.entries import CHUNK_ENTRIES, entry_state, timestamp
-from scova.store.catalogs.entry_columns import Entries, Entry, EntryKind, entry_url, readable
+from scova.store.catalogs.entry_columns import Entries, Entry, entry_url, readable
 
 
 async def collect_names(job: Job, tree: ServerTree) -> None:
-    """If it is cancelled, the old entries stay as they were."""
+    """If it is cancelled, the old entries stay as they were, and the next walk goes on where this one was."""
     try:
         await run_in_own_thread(job, _NamesRefresh(job, tree).run, tree.stop)
     finally:
@@ -52,7 +53,7 @@ class _NamesRefresh:
     def run(self) -> None:
         job, tree = self._job, self._tree
         try:
-            tree.connect()
+            tree.connect(lambda count: setattr(job.progress, "entries", count))
         except TopError as error:
             self._intake = intake = Intake(job.catalog, job.source, tree.base_url)
             if not (intake.old.count or intake.old.withheld):
@@ -60,7 +61,10 @@ class _NamesRefresh:
             tree.gaps, tree.method = {b"": error.gap}, intake.old.method
         else:
             self._intake = intake = Intake(job.catalog, job.source, tree.base_url)
-            tree.walk(self._found, intake.enters)
+            journal = Journal(job, tree, intake.enters, self._found)
+            journal.run()
+            if not tree.stopped.is_set():
+                journal.clear()
         if tree.stopped.is_set():
             intake.discard()
             return
@@ -71,13 +75,9 @@ class _NamesRefresh:
         job.progress.entries = intake.finish(tree.method, since)
         self._report(since)
 
-    def _found(self, folder: bytes, entries: list[Entry]) -> None:
-        progress = self._job.progress
-        progress.done += 1
-        progress.found = max(progress.found, 1) + sum(entry[1] == EntryKind.FOLDER for entry in entries)
-        progress.entries += len(entries)
-        self._waiting.append((folder, sorted(entries)))
-        self._waiting_entries += len(entries) + 1
+    def _found(self, folder: ListedFolder) -> None:
+        self._waiting.append((folder.place, sorted(folder.entries)))
+        self._waiting_entries += len(folder.entries) + 1
         if self._waiting_entries >= CHUNK_ENTRIES:
             self._flush()
 

@@ -3,30 +3,23 @@
 Their encoding is chosen, the owner's patterns are applied, and the old entries that must stay are added.
 """
 
-import re
 from collections.abc import Iterator, Mapping, Set
-from urllib.parse import urlsplit
 
 import numpy as np
-from turbohtml.detect import Detection, EncodingDetector
 
 from scova.columns.strings import Strings
 from scova.columns.types import Mask
-from scova.errors import UsageError
 from scova.sources.settings.source import Source
+from scova.sources.trees.names.encoding import NameEncoding
 from scova.store.catalogs.catalog import Catalog
 from scova.store.catalogs.entries import EntryState, EntryWriter, stored_entries
 from scova.store.catalogs.entry_columns import Entries, raw_list, readable
 from scova.store.privacy.patterns import Patterns
 
-# The detector takes a byte-order mark or a <meta> tag in its first 1,024 bytes at its word, and a name may be either.
-_LEAD_IN = b"\n" * 1024
-
 
 class Intake:
     def __init__(self, catalog: Catalog, source: Source, base_url: str) -> None:
-        if source.encoding and b"a/b\0".decode(source.encoding, "replace") != "a/b\0":
-            raise UsageError(f"file names cannot be in {source.encoding}; give an encoding such as utf-8 or gbk")
+        self._encoding = NameEncoding(source.encoding, base_url)
         self._catalog, self._source, self.base_url = catalog, source, base_url
         self.writer = EntryWriter(catalog)
         # What a login showed must not live on in a source that has become public.
@@ -34,27 +27,16 @@ class Intake:
         self.old = EntryState() if was_secret else self.writer.old
         self._patterns = Patterns(source.include, source.exclude)
         self._is_narrowed = bool(source.include or source.exclude or source.depth is not None)
-        top_domain = (urlsplit(base_url).hostname or "").rpartition(".")[2]
-        self._detector = EncodingDetector(Detection(tld=top_domain if re.fullmatch(r"[a-z]{2}", top_domain) else None))
-        self._detector.feed(_LEAD_IN)
-        self._is_ascii = True
-        self._encoding = (source.encoding, source.encoding) if source.encoding else None
 
     def add(self, entries: Entries) -> None:
         self.writer.add(entries)
-        if self._encoding is None:
+        if not self._encoding.is_settled:
             for strings in (entries.folders, entries.names):
                 if strings.data.max(initial=0) >= 0x80:
-                    self._is_ascii = False
-                    self._detector.feed(_not_ascii(strings))
+                    self._encoding.feed(_not_ascii(strings).removesuffix(b"\n"))
 
     def encoding(self) -> tuple[str, str]:
-        """Its name and its codec. The first call settles it, from all the names so far."""
-        if self._encoding is None:
-            match = self._detector.close()
-            is_utf8 = self._is_ascii or match.encoding in (None, "UTF-8")
-            self._encoding = ("UTF-8", "utf-8") if is_utf8 else (str(match.encoding), str(match.codec))
-        return self._encoding
+        return self._encoding.settled()
 
     def enters(self, folder: bytes) -> bool:
         """Whether a walk should list this folder. The encoding is not settled yet, so `narrow` has the last word."""
@@ -82,8 +64,8 @@ class Intake:
     def keep_old(self, entries: Entries) -> None:
         self.writer.add(entries)
         # The old encoding was chosen with these names in view, and a new one would not be.
-        if not self._source.encoding and max(it.data.max(initial=0) for it in (entries.folders, entries.names)) >= 0x80:
-            self._encoding = (self.old.encoding, self.old.codec)
+        if max(it.data.max(initial=0) for it in (entries.folders, entries.names)) >= 0x80:
+            self._encoding.settle_on(self.old.encoding, self.old.codec)
 
     def go_back(self, outside: Set[bytes]) -> None:
         """Put the old entries in place of the new ones, except for those under these folders."""

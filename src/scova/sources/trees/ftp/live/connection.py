@@ -1,20 +1,22 @@
 """How do bytes get to and from an FTP server?
 
 ftplib cannot send several commands ahead of their replies, decodes what it reads, and bounds no reply, so this speaks
-the few commands that a crawl needs. `OPTS UTF8` is never sent: curl does not send it, and the names must be the ones
-that curl will be given.
+the few commands that a crawl needs.
 """
 
 import re
 import socket
 import ssl
+import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 MAX_REPLY_BYTES = 1 << 20
 MAX_LISTING_BYTES = 128 << 20
+# The wait for a port to answer, if there is another to try.
+FIRST_TRY_SECONDS = 5.0
 # A listing may take this many times as long as any other reply.
 _LISTING_PATIENCE = 20
 
@@ -50,6 +52,8 @@ class Server:
     tls_from_start: bool = False  # "implicit" TLS, as against AUTH TLS
     timeout_seconds: float = 30.0
     codec: str = "utf-8"  # of the user and password
+    asks_for_utf8: bool = True
+    epsv_failed: threading.Event = field(default_factory=threading.Event)  # so no other connection waits for that
 
     def without_secrets(self, text: str) -> str:
         secrets = () if self.user == "anonymous" else filter(None, (self.password, self.user))
@@ -87,19 +91,19 @@ class Connection:
         self.server = server
         self.timeout_seconds = server.timeout_seconds
         self._buffer = bytearray()
-        self._passive = b"EPSV"
+        self._passive = b"PASV" if server.epsv_failed.is_set() else b"EPSV"
         self._data: socket.socket | None = None
         self._socket = socket.socket()
         self._is_interrupted = False
 
-    def open(self) -> None:
+    def open(self, connect_seconds: float | None = None) -> None:
         """Connect and log in. `socket.create_connection` would hide its socket from `interrupt`."""
         addresses = socket.getaddrinfo(self.server.host, self.server.port, type=socket.SOCK_STREAM)
         for family, kind, protocol, _, address in addresses:
             try:
                 self._socket.close()
                 self._socket = socket.socket(family, kind, protocol)
-                self._socket.settimeout(self.timeout_seconds)
+                self._socket.settimeout(connect_seconds or self.timeout_seconds)
                 if self._is_interrupted:
                     raise FtpError("the crawl was stopped")
                 self._socket.connect(address)
@@ -107,6 +111,7 @@ class Connection:
             except OSError:
                 if address == addresses[-1][4]:
                     raise
+        self._socket.settimeout(self.timeout_seconds)
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._log_in()
 
@@ -151,11 +156,11 @@ class Connection:
             raise FtpError(f"the server hung up: {self.shown(reply.text)}")
         return reply
 
-    def transfer(self, command: bytes, max_bytes: int | None = None) -> tuple[bytes, Reply]:
+    def transfer(
+        self, command: bytes, max_bytes: int | None = None, on_data: Callable[[bytes], None] | None = None
+    ) -> tuple[bytes, Reply]:
         """What the command sends over a data connection, and its final reply."""
-        port = self._data_port()
-        # Whatever address the server names, data comes only from the host that we are already talking to.
-        self._data = socket.create_connection((self._socket.getpeername()[0], port), self.timeout_seconds)
+        self._data = self._connect_data()
         try:
             reply = self.ask(command)
             if reply.code >= 300:
@@ -164,7 +169,7 @@ class Connection:
                 # Servers commonly insist on the control connection's session.
                 session = self._socket.session
                 self._data = self.server.tls.wrap_socket(self._data, server_hostname=self.server.host, session=session)
-            data = self._receive_all(self._data, max_bytes or MAX_LISTING_BYTES)
+            data = self._receive_all(self._data, max_bytes or MAX_LISTING_BYTES, on_data)
         finally:
             self._data.close()
         while reply.code < 200:
@@ -197,6 +202,8 @@ class Connection:
         if server.tls:
             self.ask(b"PBSZ 0")
             self._require(self.ask(b"PROT P"), "the server will not protect its listings")
+        if server.asks_for_utf8:
+            self.ask(b"OPTS UTF8 ON")  # Until then, IIS writes `?` for whatever its code page lacks.
 
     def _secure(self) -> None:
         assert self.server.tls
@@ -208,12 +215,31 @@ class Connection:
         if not reply.is_good:
             raise FtpError(f"{problem}: {self.shown(reply.text)}")
 
+    def _connect_data(self) -> socket.socket:
+        """Whatever address the server names, data comes only from the host that we are already talking to."""
+        port = self._data_port()
+        if self._passive == b"EPSV":
+            try:
+                return socket.create_connection((self._host(), port), min(self.timeout_seconds, FIRST_TRY_SECONDS))
+            except OSError:  # Many firewalls open a data port only when they see it in the reply to PASV.
+                reply = self.ask(b"PASV")
+                if reply.is_good:
+                    self._passive, port = b"PASV", self._port_in(reply)
+                    self.server.epsv_failed.set()
+        return socket.create_connection((self._host(), port), self.timeout_seconds)
+
+    def _host(self) -> str:
+        return self._socket.getpeername()[0]
+
     def _data_port(self) -> int:
         reply = self.ask(self._passive)
         if reply.code >= 500 and self._passive == b"EPSV":
             self._passive = b"PASV"
             reply = self.ask(self._passive)
         self._require(reply, "the server offers no passive data connection")
+        return self._port_in(reply)
+
+    def _port_in(self, reply: Reply) -> int:
         extended, classic = _EXTENDED_PORT.search(reply.text), _CLASSIC_PORT.search(reply.text)
         port = int(extended[2]) if extended else int(classic[1]) * 256 + int(classic[2]) if classic else 0
         if not 1024 <= port < 65536:
@@ -230,11 +256,13 @@ class Connection:
             self._buffer += received
         return place
 
-    def _receive_all(self, channel: socket.socket, max_bytes: int) -> bytes:
+    def _receive_all(self, channel: socket.socket, max_bytes: int, on_data: Callable[[bytes], None] | None) -> bytes:
         deadline = time.monotonic() + self.timeout_seconds * _LISTING_PATIENCE
         data = bytearray()
         while received := channel.recv(1 << 16):
             data += received
+            if on_data:
+                on_data(received)
             _check_bounds(len(data), max_bytes, deadline)
         if isinstance(channel, ssl.SSLSocket):
             with suppress(OSError):  # Some servers report a failure unless TLS is shut down in form.

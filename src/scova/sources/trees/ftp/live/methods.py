@@ -11,7 +11,7 @@ brackets or a leading dash in a name as anything else.
 import re
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from scova.sources.trees.ftp.listings.listing import ListingReader
@@ -123,10 +123,16 @@ class Methods:
         connection.timeout_seconds = connection.server.timeout_seconds
         return top
 
-    def try_recursion(self, connection: Connection, top: Listing) -> None:
+    def try_recursion(self, connection: Connection, top: Listing, on_lines: Callable[[int], None]) -> None:
         """Keep the answer to LIST -R, if it goes below the top. Folders that it lacks or leaves empty are not in it."""
         connection.ask(b"CWD " + self.top)
-        data, reply = connection.transfer(b"LIST -aR" if self.careful != b"LIST" else b"LIST -R")
+        lines = 0
+
+        def count(data: bytes) -> None:
+            nonlocal lines
+            on_lines(lines := lines + data.count(b"\n"))
+
+        data, reply = connection.transfer(b"LIST -aR" if self.careful != b"LIST" else b"LIST -R", on_data=count)
         tree = dict(ListingReader(int(time.time()), self.top).sections(split_lines(data)))
         if tree and (not reply.is_good or _CUT_SHORT.search(reply.text)):
             tree.popitem()

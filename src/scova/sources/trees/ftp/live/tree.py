@@ -1,11 +1,14 @@
 """How is a live FTP server listed, and a file of it fetched?"""
 
+import codecs
 import re
 import ssl
 import time
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import replace
-from urllib.parse import unquote_to_bytes, urlsplit
+from functools import partial
+from urllib.parse import unquote, unquote_to_bytes, urlsplit
 
 from scova.errors import SourceError
 from scova.sources.authorities import tls_context
@@ -14,16 +17,26 @@ from scova.sources.policy import decisions
 from scova.sources.settings.source import Source
 from scova.sources.trees.file_tree import TopError
 from scova.sources.trees.ftp.listings.listing import ListingReader
-from scova.sources.trees.ftp.live.connection import Connection, EndlessError, FtpError, GarbledError, LoginError, Server
+from scova.sources.trees.ftp.live.connection import (
+    FIRST_TRY_SECONDS,
+    Connection,
+    EndlessError,
+    FtpError,
+    GarbledError,
+    LoginError,
+    Server,
+)
+from scova.sources.trees.ftp.live.downloads import Downloads
 from scova.sources.trees.ftp.live.methods import Listing, Methods, refused
-from scova.sources.trees.ftp.live.walk import ServerWalk, WalkLimits, describe
+from scova.sources.trees.ftp.live.walk import ServerWalk, WalkLimits
 from scova.sources.trees.names.missing import split_path
-from scova.sources.trees.server_tree import OnFolder, ServerTree
+from scova.sources.trees.servers.tree import ServerTree, Walker, describe
 from scova.store.catalogs.entry_columns import EntryKind, entry_url, readable
 
+_PLAIN_PORT, _TLS_PORT = 21, 990
 _CONNECTIONS = 3
 _RETRY_SECONDS = (0.2, 1.0)
-_WANTS_TLS = re.compile(r"(?i)\b(ssl|tls|encrypt)")
+_WANTS_TLS = re.compile(r"(?i)\b(ssl|tls|encrypt|ftps|secure)|\bAUTH\b")
 _NOT_FOR_NOW = re.compile(r"(?i)maintenance|later|temporar|busy")
 _QUOTED_PATH = re.compile(rb'"((?:[^"]|"")*)"')
 
@@ -34,9 +47,10 @@ class FtpTree(ServerTree):
         self._server = _server_of(source)
         self._connection: Connection | None = None
         self._walk: ServerWalk | None = None
-        self._unread_lines: list[tuple[bytes, int, bytes]] = []
+        self._downloads: Downloads | None = None
 
-    def connect(self) -> None:
+    def connect(self, on_entries: Callable[[int], None]) -> None:
+        self._on_entries = on_entries
         try:
             self._methods, self._top = self._start()
         finally:
@@ -44,47 +58,39 @@ class FtpTree(ServerTree):
             if self._server.tls and not self._server.tls_from_start:
                 self.base_url = "ftp" + self.base_url.removeprefix("ftps")
 
-    def walk(self, found: OnFolder, enters: Callable[[bytes], bool]) -> None:
+    def walk(self, walker: Walker) -> None:
         source = self.source
-        limits = WalkLimits(source.connections or _CONNECTIONS, source.rate, source.depth, enters)
-        self._walk = ServerWalk(self._server, self._methods, limits, found)
+        limits = WalkLimits(source.connections or _CONNECTIONS, source.rate, source.depth)
+        self._walk = ServerWalk(self._server, self._methods, limits, walker, self.gaps)
         if not self.stopped.is_set():
             connection, self._connection = self._connection, None
-            outcome = self._walk.run(connection, self._top)
-            self.gaps.update(outcome.gaps)
-            self.method, self._unread_lines = self._methods.name, outcome.unread_lines
+            self._walk.run(connection, self._top)
+            self.method = self._methods.name
+        self._downloads = Downloads(self._server, limits, source.max_body_bytes, partial(setattr, self, "lost"))
 
-    def open(self, place: bytes) -> bytes:
-        if self.stopped.is_set():
-            raise FtpError("the crawl was stopped")
-        try:
-            if not (connection := self._connection):
-                connection = self._connect()
-                connection.ask(b"TYPE I")
-            body, reply = connection.transfer(b"RETR " + self._methods.top + place, self.source.max_body_bytes)
-        except OSError:
-            self._hang_up()
-            raise
-        if not reply.is_good:
-            refusal = refused(connection, reply)
-            raise (PermissionError if refusal.is_closed else OSError)(refusal.problem)
-        return body
+    def fetch(self, place: bytes, size_bytes: int) -> Future[bytes]:
+        assert self._downloads
+        return self._downloads.start(self._methods.top + place)
 
     def stop(self) -> None:
         super().stop()
         if self._walk:
             self._walk.halt()
+        if self._downloads:
+            self._downloads.halt()
         if connection := self._connection:
             connection.interrupt()
 
     def close(self) -> None:
         self._hang_up()
+        if self._downloads:
+            self._downloads.close()
 
     def lines_not_understood(self, codec: str) -> list[tuple[str, str]]:
         """The URL and the detail to log for each."""
         return [
             (f"{self.url(folder)}#{number}", f"line {number}: {self._server.without_secrets(readable(line, codec))}")
-            for folder, number, line in self._unread_lines
+            for folder, number, line in (self._walk.unread_lines if self._walk else ())
         ]
 
     def _start(self) -> tuple[Methods, Listing]:
@@ -129,31 +135,31 @@ class FtpTree(ServerTree):
             self._hang_up()
         if not methods.stat and has_folders and not self.source.exclude and self.source.depth is None:
             try:
-                methods.try_recursion(self._connection or self._connect(), top)
+                methods.try_recursion(self._connection or self._connect(), top, self._on_entries)
             except OSError:
                 self._hang_up()
         return methods, top
 
     def _connect(self) -> Connection:
+        """ftps:// names two things. A server that greets us in the clear, or is not on port 990, wants AUTH TLS."""
+        port = urlsplit(self.source.location).port
+        is_port_guessed = self._server.tls_from_start and port is None
         try:
-            return self._open()
-        except (ssl.SSLError, ConnectionRefusedError) as error:
-            # ftps:// names two things. A server that greets us in the clear, or is not on port 990, wants AUTH TLS.
-            port = urlsplit(self.source.location).port
+            return self._open(min(FIRST_TRY_SECONDS, self._server.timeout_seconds) if is_port_guessed else None)
+        except OSError as error:
             is_plain = isinstance(error, ssl.SSLError) and not isinstance(error, ssl.SSLCertVerificationError)
-            if not self._server.tls_from_start or not (
-                is_plain or (port is None and isinstance(error, ConnectionError))
-            ):
+            is_unreachable = not isinstance(error, ssl.SSLError | FtpError)  # A firewall may drop it, or reject it.
+            if not self._server.tls_from_start or not (is_plain or (is_port_guessed and is_unreachable)):
                 raise
-            self._server = replace(self._server, tls_from_start=False, port=port or 21)
+            self._server = replace(self._server, tls_from_start=False, port=port or _PLAIN_PORT)
             return self._open()
 
-    def _open(self) -> Connection:
+    def _open(self, connect_seconds: float | None = None) -> Connection:
         self._hang_up()
         self._connection = connection = Connection(self._server)
         if self.stopped.is_set():
             connection.interrupt()
-        connection.open()
+        connection.open(connect_seconds)
         return connection
 
     def _hang_up(self) -> None:
@@ -212,10 +218,14 @@ def _in_own_encoding(source: Source) -> str:
 
 def _server_of(source: Source) -> Server:
     url = urlsplit(source.location)
-    server = Server(url.hostname or "", url.port or 21, timeout_seconds=source.timeout_seconds)
+    # An owner who names another encoding, or writes the path in one, means the names as the server first gives them.
+    is_utf8 = codecs.lookup(source.encoding or "utf-8").name == "utf-8" and "\ufffd" not in unquote(url.path)
+    server = Server(
+        url.hostname or "", url.port or _PLAIN_PORT, timeout_seconds=source.timeout_seconds, asks_for_utf8=is_utf8
+    )
     if credentials := source.credentials():
         user, password = credentials
         server = replace(server, user=user, password=password or server.password, codec=source.encoding or "utf-8")
     if url.scheme != "ftps":
         return server
-    return replace(server, tls=tls_context(source.ca_file), tls_from_start=True, port=url.port or 990)
+    return replace(server, tls=tls_context(source.ca_file), tls_from_start=True, port=url.port or _TLS_PORT)

@@ -2,9 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from scova.sources.outcomes import Reason
 from scova.sources.trees.file_tree import Gap
@@ -17,42 +16,33 @@ from scova.sources.trees.ftp.live.connection import (
     Server,
     can_be_sent,
 )
-from scova.sources.trees.ftp.live.frontier import MAX_DEPTH, FolderFrontier, WaitingFolder
 from scova.sources.trees.ftp.live.methods import Listing, Methods
 from scova.sources.trees.names.missing import INCOMPLETE, UNREADABLE
-from scova.store.catalogs.entry_columns import Entry, EntryKind
-
-MAX_ENTRIES = 500_000_000
+from scova.sources.trees.servers.frontier import MAX_ENTRIES, TOO_DEEP, TOO_MANY, FolderFrontier, WaitingFolder
+from scova.sources.trees.servers.tree import RECONNECT_SECONDS, ListedFolder, Walker, describe
+from scova.store.catalogs.entry_columns import EntryKind
 
 _BATCH_FOLDERS = 128
 _TRIES_PER_FOLDER = 4
-_RECONNECT_SECONDS = (0, 0.1, 0.4, 1.5, 4)
 _MAX_ENDLESS_REPLIES = 3
 
 
 @dataclass(frozen=True)
 class WalkLimits:
     connections: int = 3
-    folders_per_second: float | None = None
+    per_second: float | None = None  # folders, or files
     depth: int | None = None
-    enters: Callable[[bytes], bool] = lambda path: True
-
-
-@dataclass
-class WalkOutcome:
-    gaps: dict[bytes, Gap] = field(default_factory=dict)
-    unread_lines: list[tuple[bytes, int, bytes]] = field(default_factory=list)  # folder, number, line
 
 
 class ServerWalk:
-    """Calls `found(folder, entries)` for each folder, from one thread at a time."""
+    """Reports each folder to the walker, from one thread at a time, and fills in `gaps`."""
 
     def __init__(
-        self, server: Server, methods: Methods, limits: WalkLimits, found: Callable[[bytes, list[Entry]], None]
+        self, server: Server, methods: Methods, limits: WalkLimits, walker: Walker, gaps: dict[bytes, Gap]
     ) -> None:
-        self._server, self._methods, self._limits, self._found = server, methods, limits, found
+        self._server, self._methods, self._limits, self._walker, self._gaps = server, methods, limits, walker, gaps
+        self.unread_lines: list[tuple[bytes, int, bytes]] = []  # folder, number, line
         self._frontier = FolderFrontier()
-        self._outcome = WalkOutcome()
         self._changed = threading.Condition()
         self._halted = threading.Event()
         self._why_halted = Gap("interrupted", "the crawl was stopped")
@@ -63,7 +53,7 @@ class ServerWalk:
         self._batch_folders = _BATCH_FOLDERS if methods.sends_ahead or methods.tree else 1
         self._next_turn = time.monotonic()
 
-    def run(self, connection: Connection | None, top: Listing) -> WalkOutcome:
+    def run(self, connection: Connection | None, top: Listing) -> None:
         """Walk on from the top folder's listing. The connection is closed afterwards."""
         with self._changed:
             self._working = 1
@@ -78,10 +68,8 @@ class ServerWalk:
             self._pool.shutdown()
         for worker in self._workers:
             worker.result()
-        endless = Gap("endless tree", f"folders go on past {MAX_DEPTH} levels here, so the tree seems to be endless")
-        self._outcome.gaps |= dict.fromkeys(self._frontier.given_up, endless)
-        self._outcome.gaps |= {folder.path: self._why_halted for folder in self._frontier.drain()}
-        return self._outcome
+        self._gaps |= dict.fromkeys(self._frontier.given_up, TOO_DEEP)
+        self._gaps |= {folder.path: self._why_halted for folder in self._frontier.drain()}
 
     def halt(self, why: Gap | None = None) -> None:
         with self._changed:
@@ -112,7 +100,7 @@ class ServerWalk:
     def _connect(self) -> Connection | None:
         """A server that refuses one more connection is left with fewer; only the last one keeps trying."""
         problem = ""
-        for seconds in _RECONNECT_SECONDS:
+        for seconds in RECONNECT_SECONDS:
             self._halted.wait(seconds)
             with self._changed:
                 if self._halted.is_set():
@@ -143,7 +131,7 @@ class ServerWalk:
             self._changed.wait_for(lambda: self._frontier or not self._busy or self._halted.is_set())
             if not self._frontier or self._halted.is_set():
                 return []
-            rate = self._limits.folders_per_second
+            rate = self._limits.per_second
             share = -(-len(self._frontier) // len(self._open))
             batch = self._frontier.take(1 if rate else min(share, self._batch_folders), len(self._methods.top) + 16)
             self._busy += 1
@@ -161,6 +149,7 @@ class ServerWalk:
         """List the batch. If the connection fails, keep what came, put the rest back and raise."""
         quick: list[Listing | None] = []
         done: dict[int, Listing] = {}
+        accepted = 0
         failed = 0
         try:
             if batch[0].failures >= _TRIES_PER_FOLDER // 2:
@@ -170,6 +159,8 @@ class ServerWalk:
             # The longest goes first: once it is known to be whole, the others need no check.
             for failed in sorted(range(len(batch)), key=lambda it: -len((quick[it] or Listing()).entries)):
                 done[failed] = self._methods.complete(connection, reader, batch[failed].path, quick[failed])
+                if done[failed] is not quick[failed]:  # That took some round trips, and there may be many like it.
+                    accepted = self._accept_from(accepted, done, batch)
         except OSError as error:
             if len(quick) < len(batch) and not isinstance(error, GarbledError):
                 failed = len(quick)
@@ -179,9 +170,15 @@ class ServerWalk:
         finally:
             with self._changed:
                 self._busy -= 1
-                self._changed.notify_all()
-                for place, listing in done.items():
-                    self._accept(batch[place], listing)
+                self._accept_from(accepted, done, batch)
+
+    def _accept_from(self, first: int, done: dict[int, Listing], batch: list[WaitingFolder]) -> int:
+        """Gives how many of those that are done have been accepted."""
+        with self._changed:
+            self._changed.notify_all()
+            for place, listing in list(done.items())[first:]:
+                self._accept(batch[place], listing)
+        return len(done)
 
     def _put_back(self, folders: list[WaitingFolder], culprit: WaitingFolder, error: OSError) -> None:
         with self._changed:
@@ -193,7 +190,7 @@ class ServerWalk:
                 elif folder.failures + 1 < _TRIES_PER_FOLDER and not isinstance(error, EndlessError):
                     self._frontier.add(WaitingFolder(folder.path, folder.lineage, folder.failures + 1))
                 else:
-                    self._outcome.gaps[folder.path] = Gap(UNREADABLE, describe(error))
+                    self._gaps[folder.path] = Gap(UNREADABLE, describe(error))
             if self._endless_replies >= _MAX_ENDLESS_REPLIES:
                 self.halt(Gap(UNREADABLE, describe(error)))
 
@@ -203,9 +200,9 @@ class ServerWalk:
         )
         if listing.problem:
             reason = INCOMPLETE if listing.entries else Reason.FORBIDDEN.value if listing.is_closed else UNREADABLE
-            self._outcome.gaps[folder.path] = Gap(reason, listing.problem, frozenset(it[0] for it in listing.entries))
-        if len(self._outcome.unread_lines) < MAX_LOGGED_LINES:
-            self._outcome.unread_lines += [(folder.path, number, line) for number, line in listing.unread]
+            self._gaps[folder.path] = Gap(reason, listing.problem, frozenset(it[0] for it in listing.entries))
+        if len(self.unread_lines) < MAX_LOGGED_LINES:
+            self.unread_lines += [(folder.path, number, line) for number, line in listing.unread]
         entries = list({entry[0]: entry for entry in listing.entries}.values())
         for place, (name, kind, size, modified) in enumerate(entries):
             if kind != EntryKind.FOLDER:
@@ -217,17 +214,16 @@ class ServerWalk:
                 self._queue(
                     WaitingFolder(folder.path + name + b"/", (*folder.lineage, unique) if unique else folder.lineage)
                 )
-        self._found(folder.path, entries)
+        self._walker.found(ListedFolder(folder.path, entries))
         self._entries += len(entries)
         if self._entries > MAX_ENTRIES:
-            self.halt(Gap("endless tree", f"the server has over {MAX_ENTRIES:,} entries, and seems to be endless"))
+            self.halt(TOO_MANY)
 
     def _queue(self, folder: WaitingFolder) -> None:
         if not can_be_sent(folder.path):
-            self._outcome.gaps[folder.path] = Gap(UNREADABLE, "its name holds a line break")
-        elif (self._limits.depth is None or folder.depth <= self._limits.depth) and self._limits.enters(folder.path):
-            self._frontier.add(folder)
-
-
-def describe(error: OSError) -> str:
-    return "the server did not answer in time" if isinstance(error, TimeoutError) else error.strerror or str(error)
+            self._gaps[folder.path] = Gap(UNREADABLE, "its name holds a line break")
+        elif (self._limits.depth is None or folder.depth <= self._limits.depth) and self._walker.enters(folder.path):
+            if known := self._walker.recall(folder.path):
+                self._accept(folder, Listing(known.entries))
+            else:
+                self._frontier.add(folder)

@@ -6,7 +6,13 @@ The deepest folders go first, so that a tree with no end reaches MAX_DEPTH withi
 from collections import Counter
 from dataclasses import dataclass
 
+from scova.sources.trees.file_tree import Gap
+
 MAX_DEPTH = 64
+MAX_ENTRIES = 500_000_000
+TOO_DEEP = Gap("endless tree", f"folders go on past {MAX_DEPTH} levels here, so the tree seems to be endless")
+TOO_MANY = Gap("endless tree", f"the server has over {MAX_ENTRIES:,} entries, and seems to be endless")
+
 # A branch that starts at this depth is given up once this many paths in it have passed MAX_DEPTH.
 _PATIENCE_BY_DEPTH = {32: 1, 8: 2, 2: 3, 1: 4, 0: 8}
 # Commands that are sent ahead must fit the socket's buffer, or both sides could wait for ever.

@@ -1,0 +1,1 @@
+"""SMB, SFTP, S3 and WebDAV: a small client for each, under one tree."""
