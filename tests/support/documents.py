@@ -1,8 +1,14 @@
 """Small PDF and office files, written byte by byte so that a test shows what is in them."""
 
 import io
+import struct
 import zipfile
 from collections.abc import Mapping, Sequence
+
+import turbohtml
+
+from scova.pages.documents.convert import to_html
+from scova.pages.documents.kinds import media_type_of_name
 
 _RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
@@ -151,3 +157,43 @@ def opendocument(body: str, styles: str = "") -> bytes:
     inside = f"<office:automatic-styles>{styles}</office:automatic-styles><office:body>{body}</office:body>"
     content = f"<office:document-content {prefixes}>{inside}</office:document-content>"
     return zipped({"content.xml": content})
+
+
+def words(name, body, findings=None):
+    """The text that is read from a file of this name."""
+    html = to_html(body, media_type_of_name(name), f"https://example.org/{name}", findings=findings)
+    return " ".join(turbohtml.parse(html.replace("<", " <")).select_one("body").text.split())
+
+
+def compound_file(tree):
+    """The container of Office's older formats. `tree` maps a name to a stream under 4,096 bytes, or to another tree."""
+    end, free = 0xFFFFFFFE, 0xFFFFFFFF
+    entries, small, small_chain = [], bytearray(), []
+
+    def chain(first, size, unit):
+        return [*range(first + 1, first + -(-size // unit)), end]
+
+    def add(name, content, kind, sibling=free):
+        number, child, start, size = len(entries), free, end, 0
+        entries.append(None)
+        if isinstance(content, dict):
+            for inner, value in content.items():
+                child = add(inner, value, 1 if isinstance(value, dict) else 2, child)
+        elif content:
+            start, size = len(small_chain), len(content)
+            small_chain.extend(chain(start, size, 64))
+            small.extend(content + bytes(-size % 64))
+        entries[number] = [name.encode("utf-16-le"), 2 * len(name) + 2, kind, 1, free, sibling, child, start, size]
+        return number
+
+    add("Root Entry", tree, 5)
+    entries[0][-2:] = 1, len(small)
+    directory = b"".join(struct.pack("<64sHBBIII36xIQ", *entry) for entry in entries)
+    sectors, starts, body = [0xFFFFFFFD], [], b""
+    for part in (small, struct.pack(f"<{len(small_chain)}I", *small_chain), directory):
+        starts.append(len(sectors))
+        sectors += chain(len(sectors), len(part), 512)
+        body += part + bytes(-len(part) % 512)
+    counts = (1, starts[2], 0, 4096, starts[1], starts[2] - starts[1], end, 0, 0)
+    head = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + struct.pack("<16x5H10x9I", 0x3E, 3, 0xFFFE, 9, 6, *counts)
+    return head.ljust(512, b"\xff") + struct.pack(f"<{len(sectors)}I", *sectors).ljust(512, b"\xff") + body

@@ -87,12 +87,14 @@ def _bars() -> Iterator[OnProgress]:
 
 
 def _is_running(source: Progress) -> bool:
-    return source.phase in ("collecting", "indexing", "vectors")
+    return source.phase in ("collecting", "indexing", "scans", "vectors")
 
 
 def _counts(source: Progress) -> str:
     if source.phase == "indexing":
         return "indexing"
+    if source.phase == "scans":
+        return f"OCR of {source.done:,} of {source.found:,} scanned pages"
     if source.phase == "vectors":
         return f"vectors for {source.done:,} of {source.found:,} passages"
     kept = f"{source.entries:,} listed" if source.entries else f"{source.pages:,} new or changed"

@@ -13,6 +13,7 @@ from scova.errors import LoginError, SourceError
 from scova.indexing.indexer import Publish, end_of_early_update, update, with_current_names
 from scova.processes.tasks import all_of
 from scova.processes.workers import Workers
+from scova.sources.documents import plan_rereading
 from scova.sources.job import Job, Progress
 from scova.sources.kinds import KINDS
 from scova.sources.settings.source import Source
@@ -92,10 +93,13 @@ async def _refresh(job: Job, entry: SourceEntry, early: EarlyPublishing | None) 
         if not job.source.only:
             job.notes += reread_damaged(job.catalog.db)
         try:
+            if job.source.has_pages and not job.source.only:
+                plan_rereading(job.catalog, job.choice, force=job.source.force)
             await KINDS[job.source.kind].load_collector()(job)
         except SourceError as cause:
             errors.append(cause)
         alarms.extend(job.alarms.finish(is_whole=not (errors or job.source.only)))
+        job.unread.write_log(has_ocr=bool(job.source.ocr))
         collected.set()
 
     def publish(partial: SourceEntry) -> None:

@@ -75,6 +75,10 @@ def crawl(
             if any(entry.is_site for entry in run.entries.values()):
                 _refresh_closed_pages_elsewhere(run, workers, stop)
             _drop_removed_urls(writer)
+            if any(source.ocr for source in sources):
+                from scova.crawl.scans import read_scans
+
+                run_to_end(lambda: read_scans(run, workers), stop)
         except Stopped:
             pass
         finally:

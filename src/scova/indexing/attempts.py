@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from scova.errors import ScovaError
 from scova.indexing.fetched import Fetched, Unreadable
-from scova.pages.documents.writer import ClosedDocument, UnpublishedDocument
+from scova.pages.documents.writer import ClosedDocument, NoDocument, UnpublishedDocument, UnreadableDocument
 from scova.processes.workers import WorkerDiedError, Workers, WorkerTimeoutError
 
 Result = TypeVar("Result")
@@ -69,4 +69,6 @@ def unreadable(fetched: Fetched, error: Exception) -> Unreadable:
         stopped_reader=isinstance(error, WorkerDiedError),
         closed=isinstance(error, ClosedDocument),
         noindex=isinstance(error, UnpublishedDocument),
+        is_lasting=isinstance(error, UnreadableDocument),
+        is_no_document=isinstance(error, NoDocument),
     )

@@ -4,12 +4,16 @@ Small ones travel together, since a trip to a worker costs more than reading one
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from scova.indexing.attempts import NoWorkersError, read_alone, read_each, unreadable
 from scova.indexing.fetched import Fetched, Unreadable
-from scova.indexing.reading import convert_group, convert_share, with_html
-from scova.pages.documents.kinds import PDF
-from scova.pages.documents.writer import Share
+from scova.pages.documents.choice import Choice
+from scova.pages.documents.convert import to_html
+from scova.pages.documents.findings import Findings
+from scova.pages.documents.kinds import PDF, Kind, type_of
+from scova.pages.documents.writer import WHOLE, Share, check_length
 from scova.processes.tasks import all_of
 from scova.processes.workers import Workers
 
@@ -19,20 +23,51 @@ _SHARE_BYTES = 1 << 20
 _MAX_SHARES = 8
 
 
-async def convert_all(workers: Workers, documents: Sequence[Fetched]) -> list[Fetched | Unreadable]:
+@dataclass(frozen=True)
+class Conversion:
+    """A source's say in it. Scans that are not on a disk are copied to `scan_folder`, if there is one."""
+
+    choice: Choice
+    scan_folder: Path | None = None
+
+    def of_group(self, documents: Sequence[Fetched]) -> list[Fetched]:
+        return [self.of_share(document, WHOLE) for document in documents]
+
+    def of_share(self, document: Fetched, share: Share) -> Fetched:
+        """The same document with HTML for its body. Raises UnreadableDocument."""
+        findings = Findings(self.choice, self.scan_folder, "" if isinstance(document.body, bytes) else document.body)
+        body, url = document.read(), document.url
+        html = to_html(body, document.media_type, url, document.charset, share, document.file_name, findings)
+        return replace(
+            document,
+            body=html.encode(errors="replace"),
+            charset="utf-8",
+            kind=Kind.DOCUMENT.value,
+            type=type_of(document.media_type, url, document.file_name),
+            size=document.size_bytes,
+            unread=tuple(findings.unread),
+            scans=tuple(findings.scans),
+        )
+
+
+async def convert_all(
+    workers: Workers, documents: Sequence[Fetched], conversion: Conversion
+) -> list[Fetched | Unreadable]:
     """The same documents in order, each with HTML for its body."""
-    groups = await all_of(_convert(workers, group) for group in _groups(documents))
+    groups = await all_of(_convert(workers, group, conversion) for group in _groups(documents))
     return [converted for group in groups for converted in group]
 
 
-async def _convert(workers: Workers, group: list[Fetched]) -> list[Fetched | Unreadable]:
+async def _convert(workers: Workers, group: list[Fetched], conversion: Conversion) -> list[Fetched | Unreadable]:
     first = group[0]
     if first.media_type != PDF or first.size_bytes < _SHARE_BYTES:
-        return await read_each(workers, convert_group, group)
+        return await read_each(workers, conversion.of_group, group)
     count = min(2 ** (first.size_bytes // _SHARE_BYTES).bit_length(), _MAX_SHARES)
     try:
-        shares = await all_of(read_alone(workers, convert_share, first, Share(at, count)) for at in range(count))
-        return [with_html(first, shares)]
+        shares = await all_of(read_alone(workers, conversion.of_share, first, Share(at, count)) for at in range(count))
+        check_length(sum(len(share.read().decode()) for share in shares))
+        scans = tuple(scan for share in shares for scan in share.scans)
+        return [replace(shares[0], body=b"".join(share.read() for share in shares), scans=scans)]
     except NoWorkersError:
         raise
     except Exception as error:

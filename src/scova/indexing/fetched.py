@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import NewType
 
+from scova.pages.documents.findings import Scan, UnreadPart
 from scova.store.catalogs.catalog import StoredPage
 
 # What a worker is given at once.
@@ -45,6 +46,7 @@ class Fetched:
 
     `kind`, `type` and `size` are for HTML that only stands for a file; otherwise they follow from the rest. The path of
     a document comes with its `size`. `file_name` is the one that a server gave for a download, if it gave one.
+    `unread` and `scans` are what converting a document found.
     """
 
     url: str
@@ -58,6 +60,8 @@ class Fetched:
     size: int | None = None
     file_name: str = ""
     header_links: HeaderLinks | None = None
+    unread: tuple[UnreadPart, ...] = ()
+    scans: tuple[Scan, ...] = ()
 
     @property
     def size_bytes(self) -> int:
@@ -93,6 +97,8 @@ class ReadPage:
     noindex: bool
     nofollow: bool
     unavailable_after: int | None = None  # in seconds since 1970
+    unread: tuple[UnreadPart, ...] = ()
+    scans: tuple[Scan, ...] = ()
 
     @property
     def url(self) -> str:
@@ -111,7 +117,8 @@ class Unreadable:
     """`stopped_reader` says that it hung or killed a worker, and so is costly to try again.
 
     `closed` says that its owner closed it, so that no earlier copy may be shown: with a password or, if `noindex`, in
-    its own words, as Markdown does with `draft: true`.
+    its own words, as Markdown does with `draft: true`. `is_lasting` says that the same bytes would fail again, and
+    `is_no_document` that they are of a kind that is found by name alone.
     """
 
     url: str
@@ -119,3 +126,5 @@ class Unreadable:
     stopped_reader: bool = False
     closed: bool = False
     noindex: bool = False
+    is_lasting: bool = False
+    is_no_document: bool = False

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -25,8 +25,6 @@ from scova.pages.attributes import AttributeTable
 from scova.pages.content.overrides import mark
 from scova.pages.content.templates.layouts import layout_keys
 from scova.pages.directives import OWN_ROBOT_NAME, unavailable_after
-from scova.pages.documents.convert import to_html
-from scova.pages.documents.writer import WHOLE, Share, check_length
 from scova.pages.facts.notes import with_notes
 from scova.pages.facts.read import PageFacts, read_facts
 from scova.pages.further_links import further_links
@@ -80,20 +78,6 @@ class _Reading:
     links: Links
 
 
-def convert_share(document: Fetched, share: Share) -> str:
-    return to_html(document.read(), document.media_type, document.url, document.charset, share, document.file_name)
-
-
-def with_html(document: Fetched, shares: Sequence[str]) -> Fetched:
-    """The same document with HTML for its body. Raises UnreadableDocument."""
-    check_length(sum(map(len, shares)))
-    return replace(document, body="".join(shares).encode(errors="replace"), charset="utf-8", size=document.size_bytes)
-
-
-def convert_group(documents: Sequence[Fetched]) -> list[Fetched]:
-    return [with_html(document, [convert_share(document, WHOLE)]) for document in documents]
-
-
 def read_batch(
     batch: Sequence[Fetched], selectors: Selectors, spool: Path, with_links: bool, robot_name: str = OWN_ROBOT_NAME
 ) -> list[ReadPage]:
@@ -139,6 +123,8 @@ def read_batch(
                 noindex,
                 nofollow,
                 unavailable_after(head.robots),
+                fetched.unread,
+                fetched.scans,
             )
         )
     return results

@@ -117,6 +117,6 @@ def _is_style_sheet(item: Item) -> bool:
 
 def _to_check(item: Item) -> Item | None:
     """None for a file that has no links to read."""
-    if item.state == NAME_ONLY:
+    if item.state == NAME_ONLY or (item.state == TO_READ and _is_style_sheet(item)):
         return item._replace(state=TO_READ) if _is_style_sheet(item) else None
     return None if item.state == TO_READ and kind_of(media_type_of_name(item.url)) is not Kind.PAGE else item

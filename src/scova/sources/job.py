@@ -7,19 +7,22 @@ from functools import cached_property
 from typing import Literal
 
 from scova.indexing.attempts import read_each
-from scova.indexing.converting import convert_all
+from scova.indexing.converting import Conversion, convert_all
 from scova.indexing.fetched import Fetched, ReadPage, Unreadable
 from scova.indexing.reading import Selectors, read_batch
 from scova.indexing.workspace import Workspace
 from scova.pages.directives import robot_name_of
+from scova.pages.documents.choice import Choice
 from scova.pages.documents.kinds import Kind, kind_of
 from scova.processes.workers import Workers
+from scova.sources.documents import scan_folder, with_scan_texts
 from scova.sources.kinds import KINDS
 from scova.sources.policy.alarms import Alarms
 from scova.sources.settings.source import Source
 from scova.store.access import make_folder
 from scova.store.catalogs.catalog import Catalog, StoredPage
 from scova.store.catalogs.deadlines import Deadlines
+from scova.store.catalogs.unread import UnreadParts
 from scova.store.catalogs.withheld import Withheld
 
 __all__ = ["Fetched", "Job", "Progress", "ReadPage", "Unreadable"]
@@ -32,7 +35,7 @@ class Progress:
     """Collectors set `done` and `found`: the URLs, files or folders dealt with, and those known so far."""
 
     location: str
-    phase: Literal["waiting", "collecting", "indexing", "vectors", "done", "failed"] = "waiting"
+    phase: Literal["waiting", "collecting", "indexing", "scans", "vectors", "done", "failed"] = "waiting"
     done: int = 0
     found: int = 0
     pages: int = 0  # New or changed in this run.
@@ -47,6 +50,7 @@ class Job(Workspace):
         super().__init__(catalog, workers, Selectors(source.keep, source.drop, source.field))
         self.source, self.robot_name = source, robot_name_of(source.user_agent)
         self.progress = progress or Progress(source.location)
+        self.choice = Choice(source.also_read, source.ocr)
         self.notes: list[str] = []
         self.alarms = Alarms(source, catalog, self.notes)
         # A collector may call it before it keeps any page, to have the stored names of its files searchable at once.
@@ -61,11 +65,15 @@ class Job(Workspace):
     def deadlines(self) -> Deadlines:
         return Deadlines(self.catalog.db)
 
+    @cached_property
+    def unread(self) -> UnreadParts:
+        return UnreadParts(self.catalog.db)
+
     async def read(self, batch: Sequence[Fetched]) -> list[ReadPage | Unreadable]:
         """Parse in a worker, in order. What hangs or crashes its reader costs only itself."""
         converted: list[Fetched | Unreadable] = list(batch)
-        documents = [at for at, it in enumerate(batch) if not it.kind and kind_of(it.media_type) is Kind.DOCUMENT]
-        htmls = await convert_all(self.workers, [batch[at] for at in documents])
+        documents = [at for at, it in enumerate(batch) if not it.kind and kind_of(it.media_type) is not Kind.PAGE]
+        htmls = await self._convert([batch[at] for at in documents]) if documents else []
         for at, document in zip(documents, htmls, strict=True):
             converted[at] = document
         pages = iter(await self._parse([it for it in converted if isinstance(it, Fetched)]))
@@ -85,6 +93,8 @@ class Job(Workspace):
         self.withheld.discard(page.url)
         if page.unavailable_after is not None:
             self.deadlines.put(page.url, page.unavailable_after)
+        if page.stored.kind != Kind.PAGE:
+            self.unread.put(page.url, page.unread, page.scans)
         self.progress.pages += 1
 
     def commit_if_due(self) -> None:
@@ -92,6 +102,15 @@ class Job(Workspace):
         if time.monotonic() - self._committed > _COMMIT_SECONDS:
             self.catalog.commit()
             self._committed = time.monotonic()
+
+    async def _convert(self, documents: Sequence[Fetched]) -> list[Fetched | Unreadable]:
+        if not (languages := self.source.ocr):
+            return await convert_all(self.workers, documents, Conversion(self.choice))
+        make_folder(folder := scan_folder(self.catalog), self.index_folder)
+        return [
+            with_scan_texts(it, it.scans, self.unread, languages) if isinstance(it, Fetched) and it.scans else it
+            for it in await convert_all(self.workers, documents, Conversion(self.choice, folder))
+        ]
 
     async def _parse(self, batch: Sequence[Fetched]) -> Sequence[ReadPage | Unreadable]:
         if not batch:

@@ -46,6 +46,7 @@ class Reason(StrEnum):
     UNREADABLE = "unreadable"
     SITEMAP = "sitemap"
     NAME_ONLY = "name-only"
+    SCAN = "scan"
     NOT_RENDERED = "not-rendered"
 
 
@@ -101,6 +102,13 @@ class RenderedPage(Response):
     """Its body is what a browser made of it. `routes` are the pages with a hash route that it links to."""
 
     routes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class OversizeFile(Skipped):
+    """It can still be found by name, for which `response` has no body."""
+
+    response: Response | None = None
 
 
 def changed_at(last_modified: str | None, date: str | None) -> int | None:

@@ -247,7 +247,7 @@ def test_an_archive_that_expands_past_the_limit_is_refused_unread():
     [
         ("a.pdf", b"<html>Please log in", "not a PDF"),
         ("a.docx", b"", "not an office file"),
-        ("a.docx", b"\xd0\xcf\x11\xe0\xa1\xb1", "before 2007"),
+        ("a.docx", b"\xd0\xcf\x11\xe0\xa1\xb1", "not an office file"),
         ("a.docx", zipped({"photo.jpg": "x"}), "not an Office document"),
         ("a.odt", zipped({"content.xml": "<a><b></a>"}), "damaged"),
         ("a.odt", zipped({"content.xml": '<!DOCTYPE a [<!ENTITY x "y">]><a>&x;</a>'}), "entities"),

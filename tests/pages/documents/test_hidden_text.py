@@ -4,20 +4,12 @@ import random
 import zlib
 
 import pytest
-import turbohtml
-from support.documents import docx, opendocument, paragraph, pdf_of, relations, slide, with_parts, xlsx
+from support.documents import docx, opendocument, paragraph, pdf_of, relations, slide, with_parts, words, xlsx
 from support.site import BASE_URL
 
-from scova.pages.documents import kinds
-from scova.pages.documents.convert import to_html
 from scova.pages.documents.office.grid import Hidden
 from scova.pages.documents.pdf.layers import may_have_layers
 from scova.pages.documents.writer import UnpublishedDocument
-
-
-def words(name, body):
-    html = to_html(body, kinds.media_type_of_name(name), f"https://example.org/{name}")
-    return " ".join(turbohtml.parse(html.replace("<", " <")).select_one("body").text.split())
 
 
 def cell(text, attributes=""):
@@ -54,7 +46,8 @@ def test_a_very_hidden_sheet():
 
 
 @pytest.mark.parametrize(
-    ("code", "shown"), [(";;;", ""), (";;", "tea"), ("0;-0;;@", "4 -2 tea"), ('0";;;"', "4 -2 0 tea"), ('"";""', "tea")]
+    ("code", "shown"),
+    [(";;;", ""), (";;", "tea"), ("0;-0;;@", "4 -2 tea"), ('0";"', "4; -2; 0; tea"), ('"";""', "tea")],
 )
 def test_a_number_format_that_shows_nothing(code, shown):
     styles = f"<s><numFmt numFmtId='164' formatCode='{code}'/><cellXfs><xf numFmtId='164'/></cellXfs></s>"

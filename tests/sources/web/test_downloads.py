@@ -65,10 +65,10 @@ def test_office_files_under_their_other_media_types(web):
 
 
 def test_what_is_not_read_is_logged_at_every_crawl_and_found_by_name(web):
-    web.article("/", "/get?id=2", "/old.doc")
-    web.file("/get", b"PK", STREAM, {"Content-Disposition": "attachment; filename=photos.zip"})
-    web.file("/old.doc", b"\xd0\xcf", "application/msword")
+    web.article("/", "/get?id=2", "/plan.vsd")
+    web.file("/get", b"Rar", STREAM, {"Content-Disposition": "attachment; filename=photos.rar"})
+    web.file("/plan.vsd", b"\xd0\xcf", "application/vnd.visio")
     for _ in range(2):
         web.crawl()
-        assert web.log == {"/get?id=2": "name-only", "/old.doc": "name-only"}
+        assert web.log == {"/get?id=2": "name-only", "/plan.vsd": "name-only"}
         assert web.find("photos") == ["/get?id=2"]

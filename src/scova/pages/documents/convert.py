@@ -1,40 +1,88 @@
 """What would this document say if it were a plain web page?"""
 
-from scova.pages.documents import kinds
-from scova.pages.documents.writer import WHOLE, HtmlWriter, Share, UnreadableDocument
+import pkgutil
+from collections.abc import Callable
+from functools import cache
 
-__all__ = ["UnreadableDocument", "to_html"]
+from scova.pages.documents import kinds, sniffing
+from scova.pages.documents.choice import why_name_only
+from scova.pages.documents.findings import Findings
+from scova.pages.documents.writer import WHOLE, HtmlWriter, NoDocument, Share, UnreadableDocument
+
+__all__ = ["UnreadableDocument", "read_into", "to_html"]
+
+# Each is loaded when first needed, and takes the body and a writer.
+_READERS = {
+    kinds.PDF: "pdf.reader:read_pdf",
+    kinds.DOCX: "office.ooxml:read_docx",
+    kinds.PPTX: "office.ooxml:read_pptx",
+    kinds.XLSX: "office.workbook:read_xlsx",
+    **dict.fromkeys((kinds.ODT, kinds.ODP, kinds.ODS, kinds.ODG), "office.opendocument:read_opendocument"),
+    sniffing.WORD_XML: "office.xml2003:read_word_xml",
+    sniffing.EXCEL_XML: "office.xml2003:read_excel_xml",
+    **dict.fromkeys((sniffing.COMPOUND_FILE, kinds.DOC, kinds.PPT, kinds.OUTLOOK), "legacy.reader:read_compound_file"),
+    kinds.XLS: "legacy.excel:read_xls",
+    kinds.RTF: "text.rtf:read_rtf",
+    kinds.NOTEBOOK: "text.records:read_notebook",
+    kinds.EPUB: "containers.epub:read_epub",
+    kinds.MAIL: "containers.mail:read_mail",
+    kinds.MAILBOX: "containers.mail:read_mailbox",
+    kinds.ZIP: "containers.archives:read_zip",
+    kinds.TAR: "containers.archives:read_tar",
+}
+# These take a charset after the body.
+_TEXT_READERS = {
+    kinds.PLAIN_TEXT: "text.plain:read_text",
+    kinds.MARKDOWN: "text.plain:read_markdown",
+    kinds.TEX: "text.plain:read_tex",
+    kinds.CSV: "text.records:read_csv",
+    kinds.CARDS: "text.records:read_cards",
+    **dict.fromkeys((kinds.HTML, kinds.XHTML), "text.embedded_html:write_html"),
+}
 
 
 def to_html(
-    body: bytes, media_type: str, url: str, charset: str | None = None, share: Share = WHOLE, given_name: str = ""
+    body: bytes,
+    media_type: str,
+    url: str,
+    charset: str | None = None,
+    share: Share = WHOLE,
+    given_name: str = "",
+    findings: Findings | None = None,
 ) -> str:
     """Raises UnreadableDocument. Only a PDF can be read in shares. `given_name` is a download's file name.
 
     PDFium is not thread-safe and may crash, so call this in a worker process.
     """
-    writer = HtmlWriter(share)
-    match media_type:
-        case kinds.PDF:
-            from scova.pages.documents.pdf import reader as pdf
+    writer, name = HtmlWriter(findings or Findings(), share), given_name or kinds.file_name_of(url)
+    read_into(writer, body, media_type, name, charset)
+    return writer.html(name, is_name_given=bool(given_name))
 
-            pdf.read_pdf(body, writer)
-        case kinds.DOCX | kinds.PPTX:
-            from scova.pages.documents.office import ooxml
 
-            (ooxml.read_docx if media_type == kinds.DOCX else ooxml.read_pptx)(body, writer)
-        case kinds.XLSX:
-            from scova.pages.documents.office import workbook
+def read_into(writer: HtmlWriter, body: bytes, named: str, name: str, charset: str | None = None) -> None:
+    """`named` is the media type that its name or its sender gives. Its bytes overrule that."""
+    choice = writer.findings.choice
+    media_type = sniffing.sniff(body, named, name)
+    if kinds.kind_of(media_type) is kinds.Kind.UNREAD and media_type not in _READERS and choice.asks_for(name):
+        media_type = kinds.PLAIN_TEXT if sniffing.is_text(body) else media_type
+    if writer.share.number and media_type != kinds.PDF:
+        return  # The first share reads it all.
+    if reader := _TEXT_READERS.get(media_type):
+        _loaded(reader)(body, charset, writer)
+    elif reader := _READERS.get(media_type):
+        _loaded(reader)(body, writer)
+    elif media_type == kinds.COMPRESSED:
+        from scova.pages.documents.containers.archives import read_compressed
 
-            workbook.read_xlsx(body, writer)
-        case kinds.ODT | kinds.ODP | kinds.ODS | kinds.ODG:
-            from scova.pages.documents.office import opendocument
+        read_compressed(body, name, charset, writer)
+    elif media_type == kinds.IMAGE and choice.ocr and sniffing.sniff(body, kinds.UNKNOWN, name) == kinds.IMAGE:
+        writer.scan(body, 0)
+    elif media_type == kinds.IMAGE and choice.ocr:
+        raise UnreadableDocument("it is damaged or not an image")
+    else:
+        raise NoDocument(why_name_only(name, media_type))
 
-            opendocument.read_opendocument(body, writer)
-        case kinds.MARKDOWN | kinds.PLAIN_TEXT:
-            from scova.pages.documents import plain
 
-            (plain.read_markdown if media_type == kinds.MARKDOWN else plain.read_text)(body, charset, writer)
-        case _:
-            raise UnreadableDocument(f"there is no reader for {media_type}")
-    return writer.html(given_name or kinds.file_name_of(url), is_name_given=bool(given_name))
+@cache
+def _loaded(reader: str) -> Callable[..., None]:
+    return pkgutil.resolve_name(f"{__package__}.{reader}")

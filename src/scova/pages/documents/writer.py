@@ -1,14 +1,17 @@
 """How does a document's text become HTML in which it stays text?"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from html import escape
 from typing import NamedTuple
+
+from scova.pages.documents.findings import Findings
 
 MAX_TEXT_CHARS = 30_000_000
 FILE_NAME_META = "scova-file-name"
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\x7f]")
+_BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 _BETWEEN_CELLS = "\x0c"  # XML cannot hold it.
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _MAX_TITLE_CHARS, _MAX_PROPERTY_CHARS = 200, 1000
@@ -18,8 +21,9 @@ _STOCK_PROPERTY = re.compile(
 )
 # What word processors and print drivers leave in the title of a document that was never given one.
 _STOCK_TITLE = re.compile(
-    r"(untitled|unknown|title|document|presentation|slide|sheet)[\s\d-]*|microsoft (word|powerpoint|excel) - .*"
-    r"|.*\.(docx?|pptx?|xlsx?|od[tps]|pdf|dvi|tex|indd)|presentazione standard.*"
+    r"[(<\[]?(untitled( document)?|unknown|unspecified|anonymous|none|null|no title|title|document|presentation|slide"
+    r"|sheet)[\s\d-]*[)>\]]?|microsoft (word|powerpoint|excel) - .*"
+    r"|.*\.(docx?|pptx?|xlsx?|od[tps]|rtf|pdf|dvi|tex|indd)|presentazione standard.*"
     r"|powerpoint[ -](pr[eä]sent\w+|演示文稿|簡報|プレゼンテーション)"
     r"|(pr[eé]sent\w+|apresentação|презентация)( d[eio])? powerpoint"
     r"|(folie|dia|diapositiv[aeo]|bild|slajd|snímek|слайд|幻灯片|投影片|スライド|슬라이드) 1",
@@ -29,6 +33,10 @@ _STOCK_TITLE = re.compile(
 
 class UnreadableDocument(Exception):
     """This one file cannot be read; the message says why."""
+
+
+class NoDocument(UnreadableDocument):
+    """Its bytes are of a kind that is found by name alone."""
 
 
 class ClosedDocument(UnreadableDocument):
@@ -63,23 +71,34 @@ def heading_tag(level: int) -> str:
 
 
 class HtmlWriter:
-    """Collects the blocks of one document. Its title is the declared one, else its first heading, else its name."""
+    """Collects the blocks of one document. Its title is the declared one, else its first heading, else its name.
 
-    def __init__(self, share: Share) -> None:
-        self.share = share
+    A file inside another has a writer of its own, whose `path` names the members that lead to it.
+    """
+
+    def __init__(self, findings: Findings, share: Share = WHOLE, path: tuple[str, ...] = ()) -> None:
+        self.findings, self.share, self.path = findings, share, path
         self.title = ""
         self.language = ""
         # Its properties, by the names that they would have as `meta` elements.
         self.properties: dict[str, str] = {}
         self._first_heading = ""
         self._parts: list[str] = []
-        self._chars = 0
+        self.chars = 0
 
-    def block(self, tag: str, text: str, *, may_be_title: bool = True) -> None:
+    @property
+    def end(self) -> int:
+        """The place of what is written next."""
+        return len(self._parts)
+
+    def block(self, tag: str, text: str, *, may_be_title: bool = True, at: int | None = None) -> None:
+        """`at` is an earlier `end`, to put it before what was written since."""
         if text and not text.isspace():
             if may_be_title and tag in _HEADINGS:
                 self.suggest_title(text)
             self.markup(f"<{tag}>{_as_text(text)}</{tag}>")
+            if at is not None:
+                self._parts.insert(at, self._parts.pop())
 
     def entry(self, text: str) -> None:
         """A line of a table of contents. As a link, it weighs less than prose and is the last choice for a snippet."""
@@ -90,13 +109,34 @@ class HtmlWriter:
         check_length(sum(map(len, cells)))  # Before they are joined: each may be the same long shared string.
         self.markup(f"<tr><td>{_as_text(_BETWEEN_CELLS.join(cells)).replace(_BETWEEN_CELLS, '<td>')}")
 
+    def sheet(self, name: str, rows: Iterable[Sequence[str]]) -> None:
+        self.block("h2", name, may_be_title=False)
+        self.markup("<table>")
+        for cells in rows:
+            if any(cells):
+                self.row(cells)
+        self.markup("</table>")
+
     def suggest_title(self, heading: str) -> None:
         self._first_heading = self._first_heading or heading
 
     def markup(self, html: str) -> None:
-        self._chars += len(html)
-        check_length(self._chars)
+        check_length(self.chars + len(html))
+        self.chars += len(html)
         self._parts.append(html)
+
+    def include(self, member: "HtmlWriter", heading: str) -> None:
+        """A member becomes a section, so that a hit tells in which one its words are."""
+        anchor = escape("_".join(_CONTROLS.sub(" ", "/".join(member.path)).split()))
+        head = f'<section id="{anchor}"><h2>{_as_text(heading)}</h2>' if heading else "<section>"
+        self.markup("".join((head, *member._parts, "</section>")))
+
+    def note_unread(self, reason: str, detail: str) -> None:
+        self.findings.note_unread("/".join(self.path), reason, detail)
+
+    def scan(self, body: bytes, page: int) -> None:
+        """Keep a place for the text that OCR may find on this page of a PDF, or in an image."""
+        self.markup(self.findings.add_scan("/".join(self.path), body, page).placeholder)
 
     def html(self, file_name: str, *, is_name_given: bool = False) -> str:
         """A name that the URL does not show is kept in a `meta` element."""
@@ -113,6 +153,11 @@ class HtmlWriter:
         head = f"<!DOCTYPE html><html{language}><title>{title}</title>{name}{metas}<body data-scova-body>"
         is_first, is_last = self.share.number == 0, self.share.number == self.share.shares - 1
         return "".join((head if is_first else "", *self._parts, "</body></html>" if is_last else ""))
+
+
+def paragraphs_html(text: str) -> str:
+    """Blank lines part the paragraphs; a phrase runs on over a single line end."""
+    return "".join(f"<p>{paragraph}</p>" for paragraph in _BLANK_LINE.split(_as_text(text)) if paragraph.strip())
 
 
 def _as_text(text: str) -> str:

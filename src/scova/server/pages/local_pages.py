@@ -1,11 +1,12 @@
 """How does a hit in a local folder open? Only what is indexed is served, and only to those who may find it."""
 
+import mimetypes
 import os
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
 from scova.errors import Message
-from scova.pages.documents.kinds import media_type_of_name
+from scova.pages.documents import kinds
 from scova.pages.markup import Markup, regular_markup
 from scova.server.http.addresses import local_root
 from scova.server.http.audience import open_index, visible_snapshot
@@ -29,9 +30,12 @@ def local_page(visit: VisitorRequest) -> Answer | Original:
 
 
 def _original(page: StoredPage, path: Path, root: Path) -> Original | None:
-    media_type = media_type_of_name(path.name)
-    if page.kind != "document" or media_type.startswith("text/"):
+    """None for what may hold other files, since those that were left out must not be handed over with it."""
+    media_type = kinds.media_type_of_name(path.name)
+    if page.kind != "document" or media_type.startswith("text/") or media_type in kinds.MAY_HOLD_FILES:
         return None
+    if media_type == kinds.IMAGE:
+        media_type = mimetypes.guess_type(path.name)[0] or kinds.UNKNOWN
     try:
         found = path.stat()
         is_as_indexed = (found.st_size, int(found.st_mtime)) == (page.size, page.modified)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from scova.indexing.fetched import ReadPage, Unreadable
 from scova.pages.copy_marks import copy_marks
+from scova.pages.documents.kinds import Kind, kind_of
 from scova.sources.outcomes import Reason, Skipped
 
 NOINDEX_HEADER = Skipped(Reason.NOINDEX, "its X-Robots-Tag header says so")
@@ -48,7 +49,13 @@ def why_left_out(page: ReadPage, refresh: str | None, *, header_says_noindex: bo
 def why_unread(document: Unreadable) -> Skipped:
     if document.closed:
         return Skipped(Reason.NOINDEX if document.noindex else Reason.PASSWORD, document.detail)
-    return Skipped(Reason.UNREADABLE, document.detail)
+    return Skipped(Reason.NAME_ONLY if document.is_no_document else Reason.UNREADABLE, document.detail)
+
+
+def is_found_by_name(media_type: str, document: Unreadable, *, has_old_text: bool) -> bool:
+    """A file that has become damaged keeps its last good text instead."""
+    is_damaged = document.is_lasting and not (document.closed or has_old_text)
+    return document.is_no_document or (is_damaged and kind_of(media_type) is not Kind.PAGE)
 
 
 def copy_rank(url: str, canonical: str | None = None, *, is_alias: bool = False, start_url: str | None = None) -> int:

@@ -169,6 +169,37 @@ class SourceSettings:
         ),
         example="ref",
     )
+    also_read: tuple[str, ...] = setting(
+        (),
+        values.file_types,
+        Flag("--also-read", "EXTENSION", "Also read such files as text; `code` is all source code and settings."),
+        FormField(
+            "reading",
+            words("Also read as text", it="Leggi anche come testo", zh="同时作为文本读取", ja="テキストとして読む種類"),
+            hint=words(
+                "An extension on each line, or “code” for all source code and settings. They may hold passwords.",
+                it="Un’estensione per riga, o “code” per codice sorgente e impostazioni. Possono contenere password.",
+                zh="每行一个扩展名；“code”表示所有源代码和配置文件。其中可能含有密码。",
+                ja="1 行に拡張子を 1 つ。「code」はソースコードと設定の全体です。パスワードを含む場合があります。",
+            ),
+        ),
+        example="py",
+    )
+    ocr: str | None = setting(
+        None,
+        values.ocr_languages,
+        Flag("--ocr", "LANGUAGES", "Read scans and images with Tesseract, as in eng+deu."),
+        FormField(
+            "reading",
+            words(
+                "Languages of scans (OCR)",
+                it="Lingue delle scansioni (OCR)",
+                zh="扫描件语言（OCR）",
+                ja="スキャンの言語（OCR）",
+            ),
+        ),
+        example="eng",
+    )
     encoding: str | None = setting(
         None,
         values.encoding,

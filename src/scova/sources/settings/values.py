@@ -55,6 +55,24 @@ def lines(value: object) -> tuple[str, ...]:
         raise ValueError("a line of text or a list of them") from None
 
 
+def file_types(value: object) -> tuple[str, ...]:
+    """`py`, `.py` and `*.PY` are the same. A file without an extension goes by its whole name."""
+    types = [it.strip().lstrip("*.").lower() for text in lines(value) for it in text.split(",")]
+    if not all(re.fullmatch(r"[^/*]+", it) for it in types):
+        raise ValueError("an extension such as py, or the word code")
+    return tuple(dict.fromkeys(types))
+
+
+def ocr_languages(value: object) -> str | None:
+    """Joined as Tesseract wants them."""
+    if not (text := line(value)):
+        return None
+    languages = re.split(r"[\s,+]+", text)
+    if not all(re.fullmatch(r"(script/)?[A-Za-z]\w*", it) for it in languages):
+        raise ValueError("Tesseract's names of languages, such as eng or eng+deu")
+    return "+".join(languages)
+
+
 def selectors(value: object) -> tuple[str, ...]:
     if texts := lines(value):
         from scova.pages.content.selecting import check_selectors

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 
 from scova.sources.job import Job
+from scova.sources.outcomes import Reason
 from scova.sources.policy import decisions, losses
 from scova.sources.trees.holder import Holder
 from scova.sources.urls import origin_of
@@ -45,8 +46,9 @@ def settle_absences(job: Job, holder: Holder, ledger: Ledger) -> None:
 
 
 def is_shown(job: Job, item: Item) -> bool:
-    """Do visitors find this stored item? One that could not be read again still has its old page."""
-    return item.state in (KEPT, NAME_ONLY) or job.catalog.page(item.url) is not None
+    """Do visitors find this stored item? One that could not be read still has its name, or its old page."""
+    is_named = bool(item.size) and item.state in (Reason.UNREADABLE, Reason.TOO_LARGE)
+    return item.state in (KEPT, NAME_ONLY) or is_named or job.catalog.page(item.url) is not None
 
 
 def _remove(job: Job, ledger: Ledger, item: Item) -> None:

@@ -129,13 +129,13 @@ def why_unopened(error: OSError) -> Skipped:
 
 
 def media_type_of_item(item: Item) -> str:
-    return media_type_of_name(os.fsdecode(item.place))
+    return media_type_of_name(os.fsdecode(item.place), item.size)
 
 
 def named_files(job: Job, ledger: Ledger) -> Iterator[NamedFile]:
     """Every file that may be found by name. A page that was not read may be asking not to be found."""
     for item in ledger.stored():
-        kind = kind_of(media_type_of_item(item))
+        kind = Kind.PAGE if kind_of(media_type_of_item(item)) is Kind.PAGE else Kind.DOCUMENT
         if item.state == KEPT or (item.state == Reason.UNREADABLE and job.catalog.page(item.url)):
             yield os.fsdecode(item.place), item.size, item.modified, kind.value
         elif item.state == NAME_ONLY or (kind is Kind.DOCUMENT and item.state in _NAMED):

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 from scova.errors import SourceError
 from scova.indexing.fetched import FilePath
-from scova.pages.documents.kinds import UNKNOWN, media_type_of_name
+from scova.pages.documents.choice import Choice
+from scova.pages.documents.kinds import media_type_of_name
 from scova.sources.outcomes import Reason
 from scova.sources.settings.source import Source
 from scova.store.catalogs.ledger import NAME_ONLY, TO_READ, Item
@@ -42,6 +43,7 @@ class FileTree(ABC):
 
     def __init__(self, source: Source, base_url: str) -> None:
         self.source, self.base_url = source, base_url
+        self._choice = Choice(source.also_read, source.ocr)
         self.gaps: dict[bytes, Gap] = {}
         self.linked_files: set[bytes] = set()  # those that were reached through a symbolic link
         self.symlinks: dict[bytes, bytes] = {}  # the target of each that leads to a folder, or into another
@@ -80,7 +82,7 @@ class FileTree(ABC):
     def file_item(self, place: bytes, url: str, name: str, size: int, modified: float, version: str) -> Item:
         """`version` must change whenever the content may have."""
         stamp = f"{size} {version} {self.source.encoding or ''}"
-        state = NAME_ONLY if media_type_of_name(name) == UNKNOWN else TO_READ
+        state = TO_READ if self._choice.reads(media_type_of_name(name, size), name) else NAME_ONLY
         return Item(url, place, stamp, size, modified if 0 <= modified < _YEAR_10000_SECONDS else 0, state)
 
     def skipped_item(self, place: bytes, reason: str, detail: str) -> Item:

@@ -53,6 +53,10 @@ class Holder(ABC):
         """By URL, where the items lead that redirect for the time being, to another site or many to one place."""
         return {}
 
+    def stand_in(self, file: Fetched, why: Skipped) -> Fetched | None:
+        """A page by which an unread file is found, for a source that has no list of names."""
+        return None
+
     def is_alias(self, item: Item) -> bool:
         """Is this listed item only another name for something, as a symbolic link is?"""
         return False

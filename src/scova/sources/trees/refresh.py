@@ -10,7 +10,8 @@ from scova.indexing.fetched import BATCH_BYTES, BATCH_PAGES, Fetched, ReadPage, 
 from scova.indexing.reading import digest
 from scova.pages.copy_marks import version_names
 from scova.pages.directives import OWN_ROBOT_NAME
-from scova.pages.documents.kinds import Kind
+from scova.pages.documents.choice import why_name_only
+from scova.pages.documents.kinds import Kind, file_name_of
 from scova.processes.tasks import all_of
 from scova.sources.job import Job
 from scova.sources.outcomes import Reason, Skipped
@@ -122,7 +123,7 @@ class TreeRefresh:
                     if not (batch := next(waiting, None)):
                         return
                     loaded = await self._holder.fetch(batch)
-                pages = iter(await self._job.read([it for it in loaded if isinstance(it, Fetched)]))
+                pages = iter(await self._read_or_name([it for it in loaded if isinstance(it, Fetched)]))
                 outcomes = [
                     (item, next(pages) if isinstance(it, Fetched) else it)
                     for item, it in zip(batch, loaded, strict=True)
@@ -136,6 +137,17 @@ class TreeRefresh:
                 self._count_and_commit(len(batch))
 
         await all_of(lane() for _ in range(self._job.workers.count + self._holder.batches_at_once))
+
+    async def _read_or_name(self, files: list[Fetched]) -> list[ReadPage | Unreadable]:
+        pages = await self._job.read(files)
+        for at, (file, page) in enumerate(zip(files, pages, strict=True)):
+            if not isinstance(page, Unreadable):
+                continue
+            old = self._job.stored_page(file.url)
+            is_named = hits.is_found_by_name(file.media_type, page, has_old_text=bool(old and old.kind != Kind.UNREAD))
+            if is_named and (stand_in := self._holder.stand_in(file, hits.why_unread(page))):
+                (pages[at],) = await self._job.read([stand_in])
+        return pages
 
     def _settle_unread(self, items: Iterator[Item]) -> Iterator[Item]:
         for item in items:
@@ -151,7 +163,7 @@ class TreeRefresh:
             detail = f"{outcome.detail}; it is read again when it changes, or with --force"
             self._ledger.record(item._replace(state=Reason.UNREADABLE.value, detail=detail))
         elif isinstance(outcome, Unreadable):
-            self._skip(item, hits.why_unread(outcome))
+            self._skip(item, hits.why_unread(outcome), is_lasting=outcome.is_lasting)
         elif isinstance(outcome, Skipped):
             self._skip(item, outcome)
         elif skipped := hits.why_left_out(outcome, hits.refresh_target(outcome)):
@@ -159,10 +171,10 @@ class TreeRefresh:
         else:
             self._keep_best_twin(item, outcome)
 
-    def _skip(self, item: Item, skipped: Skipped) -> None:
+    def _skip(self, item: Item, skipped: Skipped, *, is_lasting: bool = False) -> None:
         if skipped.reason in MAY_PASS:
             # Its last good version stays searchable, and with no stamp it is tried again next time.
-            item = item._replace(stamp="")
+            item = item if is_lasting else item._replace(stamp="")
         else:
             self._take_away(item.url, skipped.reason)
         self._ledger.record(item._replace(state=skipped.reason.value, detail=skipped.detail))
@@ -203,7 +215,9 @@ class TreeRefresh:
     def _write_log(self) -> None:
         self._job.catalog.clear_log()
         for item in self._ledger.stored():
-            if item.state not in (KEPT, NAME_ONLY):
+            if item.state == NAME_ONLY and not item.detail:
+                item = item._replace(detail=why_name_only(file_name_of(item.url)))
+            if item.state != KEPT:
                 detail = self._ledger.kept_twin(item.url) if item.state == Reason.DUPLICATE else item.detail
                 self._job.catalog.log(item.url, item.state, detail)
                 self._job.progress.skipped += 1

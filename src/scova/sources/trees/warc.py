@@ -8,6 +8,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
@@ -16,6 +17,8 @@ from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
 from scova.errors import SourceError
 from scova.indexing.fetched import BATCH_BYTES, Fetched
 from scova.pages.directives import robot_name_of
+from scova.pages.documents.choice import Choice, why_name_only
+from scova.pages.documents.findings import UnreadPart
 from scova.pages.documents.kinds import Kind, file_name_of, kind_of, media_type_of
 from scova.sources.headers import download_name, header_links
 from scova.sources.job import Job
@@ -68,6 +71,7 @@ class _Archive(Holder):
         self._source = source
         self._patterns, self._spell = Patterns(source.include, source.exclude), Speller(source.ignore_parameters)
         self._token = robot_name_of(source.user_agent)
+        self._choice = Choice(source.also_read, source.ocr)
         self._robots = ArchivedRobots(self._token)
         self._reading: Any = None
         self._position = -1
@@ -179,15 +183,15 @@ class _Archive(Holder):
             response = recorded_answer(record, start)
         except http.client.HTTPException:
             return item._replace(state=Reason.HTTP_ERROR.value, detail="the recorded answer is not valid HTTP")
-        media_type = media_type_of(response.getheader("Content-Type"), url, _download_name(response))
-        if kind_of(media_type) is Kind.UNREAD and any(part in media_type for part in _PAGE_PARTS):
+        media_type, unread = self._type_of(url, response, record.content_length)
+        if unread and any(part in media_type for part in _PAGE_PARTS):
             return None
         if skipped := self._refusal(url, response):
             if skipped.reason is Reason.REDIRECT and response.status in TEMPORARY_REDIRECTS:
                 self._sent_away.add(item.place)
             return item._replace(state=skipped.reason.value, detail=skipped.detail)
-        if kind_of(media_type) is Kind.UNREAD:
-            return item._replace(size=0)
+        if unread:
+            return item._replace(size=0, stamp=f"{stamp} {unread.reason}")
         if b"password" in start and asks_for_password(start):
             self._with_form.add(item.place)
         if is_cut_short(record, start, response):
@@ -197,6 +201,16 @@ class _Archive(Holder):
             stamp, size = f"{stamp} {self._source.max_body_bytes}", max(item.size, self._inflated_size(response))
             return item._replace(stamp=stamp, size=size)
         return item
+
+    def _type_of(self, url: str, response: http.client.HTTPResponse, size: int) -> tuple[str, Skipped | None]:
+        """Its media type, and why it is found only by name, if so."""
+        name, most = _download_name(response), self._source.max_body_bytes
+        media_type = media_type_of(response.getheader("Content-Type"), url, name, size)
+        if not self._choice.reads(media_type, name := name or file_name_of(url)):
+            return media_type, Skipped(Reason.NAME_ONLY, why_name_only(name, media_type))
+        if size > most and kind_of(media_type) is not Kind.PAGE:
+            return media_type, Skipped(Reason.TOO_LARGE, f"over {most:,} bytes; raise --max-body-bytes to read it")
+        return media_type, None
 
     def _inflated_size(self, response: http.client.HTTPResponse) -> int:
         """As far as a batch cares: by their recorded sizes, gigabytes of compressed bodies would fit in one."""
@@ -234,6 +248,12 @@ class _Archive(Holder):
         except (*_DAMAGE, StopIteration) as error:
             raise SourceError(f"{self._source.location} changed while it was read; crawl it again") from error
 
+    def stand_in(self, file: Fetched, why: Skipped, size: int | None = None) -> Fetched:
+        page = file_placeholder(
+            file.url, file.file_name or file_name_of(file.url), size or file.size_bytes, file.modified
+        )
+        return replace(page, unread=(UnreadPart("", why.reason.value, why.detail),))
+
     def _record(self, wanted: int) -> WarcRecord:
         if self._reading is None or wanted <= self._position:
             self._reading = _records(Path(self._source.location))
@@ -245,10 +265,10 @@ class _Archive(Holder):
     def _fetched(self, item: Item, record: WarcRecord) -> Fetched | Skipped:
         response = recorded_answer(record, record.reader.read(max(item.size, _MAX_HEAD_BYTES)))
         name = _download_name(response)
-        media_type = media_type_of(response.getheader("Content-Type"), item.url, name)
+        media_type, unread = self._type_of(item.url, response, record.content_length)
         modified = changed_at(response.getheader("Last-Modified"), response.getheader("Date"))
-        if kind_of(media_type) is Kind.UNREAD:
-            return file_placeholder(item.url, name or file_name_of(item.url), response.length or 0, modified)
+        if unread:
+            return self.stand_in(Fetched(item.url, b"", modified=modified, file_name=name), unread, response.length)
         try:
             body = body_of(response, self._source.max_body_bytes)
         except BadBody as problem:

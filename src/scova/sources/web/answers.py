@@ -11,11 +11,12 @@ from dataclasses import replace
 
 from scova.indexing.fetched import Fetched, HeaderLinks, ReadPage, Unreadable
 from scova.indexing.reading import digest
-from scova.pages.documents.kinds import Kind, kind_of
+from scova.pages.documents.choice import Choice, why_name_only
+from scova.pages.documents.kinds import CODE, Kind, file_name_of, kind_of
 from scova.sources.given_dates import listed_time
 from scova.sources.headers import header_links
 from scova.sources.job import Job
-from scova.sources.outcomes import Reason, RenderedPage, Response, Skipped
+from scova.sources.outcomes import OversizeFile, Reason, RenderedPage, Response, Skipped
 from scova.sources.policy import decisions, hits
 from scova.sources.policy.error_pages import INDEX_NAME, ErrorPages, asks_for_password
 from scova.sources.policy.locks import is_lock
@@ -42,6 +43,13 @@ _IGNORED = {
 
 def wants_body(url: str, media_type: str) -> bool:
     return kind_of(media_type) is not Kind.UNREAD
+
+
+def wants_chosen_body(choice: Choice, url: str, media_type: str) -> bool:
+    if wants_body(url, media_type):
+        return True
+    # A download's own name, which the owner may have asked for, is held against the setting later.
+    return choice.reads(media_type, file_name_of(url)) or (media_type == CODE and bool(choice.also_read))
 
 
 class AnswerRecorder(Visitor):
@@ -90,13 +98,17 @@ class AnswerRecorder(Visitor):
         self.job.progress.skipped += 1
 
     def failed(self, visit: Visit, skipped: Skipped) -> None:
+        old = self._recall(visit)
+        if isinstance(skipped, OversizeFile) and skipped.response and not _has_text(old):
+            return self._name(visit, skipped.response, old, skipped)
         self.refused(visit.url, skipped, visit.referrer)
-        if (old := self._recall(visit)) and skipped.reason not in _MEANS_GONE:
+        if old and skipped.reason not in _MEANS_GONE:
             self._follow_stored(visit, old)
         elif old and old.is_stored and not self.is_settling:
             self.changes.add(Change(visit.url, skipped.reason))
         elif old:
             self.remove(visit.url)
+        return None
 
     def redirected(self, visit: Visit, target: str, *, is_temporary: bool = False) -> None:
         known = Known(visit.url, UrlRole.REDIRECT, same_as=self.fetcher.spell.page(target))
@@ -124,13 +136,19 @@ class AnswerRecorder(Visitor):
         return self._follow_stored(visit, old)
 
     def found(self, visit: Visit, response: Response) -> None:
-        old = self._recall(visit)
+        why = Skipped(Reason.NAME_ONLY, why_name_only(file_name(response), response.media_type))
+        self._name(visit, response, self._recall(visit), why)
+
+    def _name(self, visit: Visit, response: Response, old: Known | None, why: Skipped) -> None:
+        """Have a file found by its name. One that is damaged or too large is asked for whole each time."""
         known = Known(visit.url, UrlRole.FILE, title=file_name(response), size=file_size(response), todo=Todo.DESCRIBE)
         known = self._stamped(visit, response, known)
+        if why.reason is not Reason.NAME_ONLY:
+            known = known._replace(etag=None, last_modified=None, lastmod="")
         if "noindex" in known.directives:
             self._set_aside(visit, old, known._replace(role=UrlRole.IGNORED, title=Reason.NOINDEX, todo=None))
         else:
-            self.refused(visit.url, why_no_hit(known), visit.referrer)
+            self.refused(visit.url, why, visit.referrer)
             self.known.put(known._replace(digest=old.digest) if old and old.role == UrlRole.FILE else known)
 
     async def read(self, batch: list[tuple[Visit, Response]]) -> None:
@@ -147,6 +165,8 @@ class AnswerRecorder(Visitor):
         for (visit, response, old), page in zip(changed, pages, strict=True):
             if not isinstance(page, Unreadable):
                 self._take(visit, response, old, page, comparisons.get(visit.url))
+            elif hits.is_found_by_name(response.media_type, page, has_old_text=_has_text(old)):
+                self._name(visit, response, old, hits.why_unread(page))
             elif page.stopped_reader and not (old and old.is_stored):
                 known = Known(visit.url, UrlRole.IGNORED, digest=digest(response.body or b""), title=Reason.UNREADABLE)
                 self._set_aside(visit, old, self._stamped(visit, response, known))
@@ -335,10 +355,14 @@ def why_no_hit(known: Known) -> Skipped:
     if known.role == UrlRole.IGNORED:
         return Skipped(Reason(known.title), _IGNORED[Reason(known.title)])
     if known.role == UrlRole.FILE:
-        return Skipped(Reason.NAME_ONLY, f"{known.title} is of a kind that is not read; it is found by its name")
+        return Skipped(Reason.NAME_ONLY, why_name_only(known.title))
     if known.role == UrlRole.COPY:
         return Skipped(Reason.DUPLICATE, f"the same as {known.same_as}")
     return Skipped(Reason.REDIRECT, f"to {known.same_as}")
+
+
+def _has_text(known: Known | None) -> bool:
+    return known is not None and known.role == UrlRole.PAGE
 
 
 def _header_links(response: Response) -> HeaderLinks | None:

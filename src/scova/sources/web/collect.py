@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 
 from scova.errors import LoginError, SourceError
 from scova.indexing.reading import digest
@@ -14,7 +15,7 @@ from scova.sources.policy.locks import is_lock
 from scova.sources.policy.notices import MAX_NOTICE_BYTES
 from scova.sources.scope import Scope
 from scova.sources.urls import origin_of
-from scova.sources.web.answers import AnswerRecorder, wants_body, why_no_hit
+from scova.sources.web.answers import AnswerRecorder, wants_body, wants_chosen_body, why_no_hit
 from scova.sources.web.closing import close_site
 from scova.sources.web.detours import is_detour, why_closed
 from scova.sources.web.files import describe_files
@@ -65,7 +66,7 @@ async def collect(job: Job, network: Network | None = None) -> None:
     state, known = _State(**job.catalog.get("web", {})), KnownUrls(job.catalog.db)
     async with (
         Fetcher(job.source, network, index=job.index_folder) as fetcher,
-        ShownPages(job.source, fetcher, wants_body) as pages,
+        ShownPages(job.source, fetcher, partial(wants_chosen_body, job.choice)) as pages,
     ):
         if state.had_login and not job.source.private:
             # What was read with a login must not linger in a source that is now public. Until it can be read without
@@ -221,7 +222,8 @@ def _walk(
 
 
 async def _follow_start_url(job: Job, fetcher: Fetcher, known: KnownUrls) -> Landing:
-    return await follow_start_url(job.source, fetcher, wants_body, lambda url: request_conditions(known.get(url)))
+    wanted = partial(wants_chosen_body, job.choice)
+    return await follow_start_url(job.source, fetcher, wanted, lambda url: request_conditions(known.get(url)))
 
 
 def _stops_at(job: Job, known: KnownUrls, state: _State, landing: Landing) -> bool:

@@ -26,6 +26,16 @@ def mark_to_reread(db: sqlite3.Connection, urls: Sequence[str]) -> None:
             db.executemany(statement, ((url,) for url in urls))
 
 
+def mark_unread_files(db: sqlite3.Connection) -> None:
+    """Those whose text is not stored, and those withheld, for when more or less may be read than before."""
+    tables = table_names(db)
+    if "ledger" in tables:
+        db.execute("UPDATE ledger SET stamp = '' WHERE state IN ('name-only', 'unreadable')")
+    if "web_urls" in tables:
+        roles = f"{UrlRole.FILE:d}, {UrlRole.WITHHELD:d}"
+        db.execute(f"UPDATE web_urls SET todo = {Todo.REFETCH:d} WHERE role IN ({roles})")
+
+
 def reread_damaged(db: sqlite3.Connection) -> list[str]:
     """Mark the pages that fail their checksums. Gives a warning if there are any."""
     for url in damaged_withheld_urls(db):  # It is read from its source when that opens it again.

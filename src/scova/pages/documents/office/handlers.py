@@ -100,8 +100,16 @@ def parser_for(handler: Handler) -> expat.XMLParserType:
     return parser
 
 
+def read_xml(body: bytes, handler: Handler) -> None:
+    """For a file that is one piece of XML."""
+    try:
+        parser_for(handler).Parse(body.lstrip(), True)
+    except (expat.ExpatError, LookupError, ValueError) as error:
+        raise UnreadableDocument(f"it is damaged: {error}") from error
+
+
 class Paragraphs(Handler):
-    """The base of handlers that gather runs of text into blocks. A block inside another splits the outer one.
+    """The base of handlers that gather runs of text into blocks. A block inside another, as a note is, follows it.
 
     `separators` are the elements that stand for a character. A block whose tag is empty is left out with all in it.
     """
@@ -112,6 +120,7 @@ class Paragraphs(Handler):
         self.writer = writer
         self.runs: list[str] = []
         self.open_tags: list[str] = []
+        self._outer: list[tuple[list[str], int]] = []  # For each open block: the runs around it, and its place.
 
     def method(self, event: str, name: str) -> Callable[..., Skip] | None:
         if event == "start" and name in self.separators:
@@ -119,14 +128,12 @@ class Paragraphs(Handler):
         return super().method(event, name)
 
     def open_block(self, tag: str) -> None:
-        self._flush()
+        self._outer.append((self.runs, self.writer.end))
+        self.runs = []
         self.open_tags.append(tag if all(self.open_tags[-1:]) else "")
 
     def close_block(self) -> None:
-        self._flush()
-        self.open_tags.pop()
-
-    def _flush(self) -> None:
-        if self.runs and self.open_tags and self.open_tags[-1]:
-            self.writer.block(self.open_tags[-1], "".join(self.runs))
-        self.runs.clear()
+        outer_runs, place = self._outer.pop()
+        if (tag := self.open_tags.pop()) and self.runs:
+            self.writer.block(tag, "".join(self.runs), at=place)
+        self.runs = outer_runs

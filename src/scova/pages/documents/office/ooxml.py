@@ -13,7 +13,16 @@ def read_docx(body: bytes, writer: HtmlWriter) -> None:
     styles = WordStyles()
     for part in package.related(main, "styles"):
         package.read(part, styles)
-    text = OfficeText(writer, styles)
+    text, relations = OfficeText(writer, styles), package.relations(main)
+
+    def insert_chunk(relation_id: str) -> None:
+        from scova.pages.documents.containers.members import Members
+
+        if (chunk := relations.get(relation_id)) and chunk.part in package:
+            body = package.content(chunk.part)
+            Members(writer).read(chunk.part, len(body), lambda: body, is_inline=True)
+
+    text.insert_chunk = insert_chunk
     for part in (main, *package.related(main, "footnotes", "endnotes")):
         read_with_drawings(package, part, text)
 

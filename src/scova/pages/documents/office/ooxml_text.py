@@ -29,6 +29,8 @@ class OfficeText(Paragraphs):
         super().__init__(writer)
         self.drawn: list[str] = []
         self.notes: set[tuple[str, str]] = set()
+        # Given the relation id of another file whose content Word shows in this place.
+        self.insert_chunk: Callable[[str], None] = lambda _: None
         self._styles = styles or WordStyles()
         self._placeholder = ""
         self._in_text = self._in_row_properties = self._in_shape_properties = False
@@ -75,6 +77,9 @@ class OfficeText(Paragraphs):
         self.drawn.append(attribute(attributes, "id") or attribute(attributes, "dm"))
 
     start_relIds = start_chart
+
+    def start_altChunk(self, attributes: Attributes) -> None:
+        self.insert_chunk(attribute(attributes, "id"))
 
     def start_tbl(self, _: Attributes) -> None:
         self.writer.markup("<table>")

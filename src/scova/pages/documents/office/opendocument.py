@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from scova.pages.documents.office.grid import Hidden
-from scova.pages.documents.office.handlers import Attributes, Paragraphs, Skip, attribute, number
+from scova.pages.documents.office.handlers import Attributes, Paragraphs, Skip, attribute, number, read_xml
 from scova.pages.documents.office.opendocument_styles import NOT_SHOWN, Styles
-from scova.pages.documents.office.package import Package
+from scova.pages.documents.office.package import Package, Properties
 from scova.pages.documents.writer import ClosedDocument, HtmlWriter, heading_tag
 
 _SEPARATORS = {"s": " ", "tab": " ", "line-break": "\n"}
@@ -21,6 +21,11 @@ _INLINE = frozenset({"span", "a", "hidden-text", "variable-set", "variable-input
 
 def read_opendocument(body: bytes, writer: HtmlWriter) -> None:
     """All four kinds keep their text in the same elements. A repeated cell or row is read once."""
+    if not body.startswith(b"PK") and b"<office:document" in body:
+        read_xml(body, properties := Properties())
+        properties.give_to(writer)
+        read_xml(body, _Content(writer, Styles()))
+        return
     package = Package(body)
     if package.elements("META-INF/manifest.xml", "encryption-data"):
         raise ClosedDocument("it needs a password")
@@ -45,7 +50,7 @@ class _Table:
 class _Content(Paragraphs):
     skipped = frozenset(
         {"annotation", "binary-data", "content-validations", "dde-links", "default-style", "note-citation", "notes"}
-        | {"page-number", "ruby-text", "script", "scripts", "tracked-changes"}
+        | {"page-number", "ruby-text", "script", "scripts", "tracked-changes", "master-styles"}
     )
     separators = _SEPARATORS
 

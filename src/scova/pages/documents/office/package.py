@@ -10,8 +10,8 @@ from typing import NamedTuple
 from urllib.parse import unquote
 from xml.parsers import expat
 
-from scova.pages.documents.office.handlers import Attributes, Handler, parser_for
-from scova.pages.documents.writer import ClosedDocument, HtmlWriter, UnreadableDocument
+from scova.pages.documents.office.handlers import Attributes, Handler, Skip, parser_for
+from scova.pages.documents.writer import HtmlWriter, UnreadableDocument
 
 MAX_EXPANDED_BYTES = 256 * 2**20
 
@@ -25,11 +25,8 @@ _PROPERTIES = {
 }
 _CHUNK_BYTES = 4 * 2**20
 _MAX_TAG_BYTES = 200
-_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
-# Office wraps a file that has a password, or whose rights are managed, in a compound file with a stream of this name.
-_ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 # A zip file read from memory raises all of these when it is damaged.
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError, OverflowError)
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError, OverflowError)
 
 
 class PartRelation(NamedTuple):
@@ -41,13 +38,9 @@ class Package:
     """A zip file of XML parts. Every read counts towards one limit, so a part listed many times costs each time."""
 
     def __init__(self, body: bytes) -> None:
-        if body.startswith(_COMPOUND_FILE):
-            if _ENCRYPTED_STREAM in body:
-                raise ClosedDocument("it needs a password")
-            raise UnreadableDocument("it is in the Office format from before 2007")
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(body))
-        except _ZIP_ERRORS as error:
+        except ZIP_ERRORS as error:
             raise UnreadableDocument(f"it is damaged or not an office file: {error}") from error
         self._parts = {entry.filename.replace("\\", "/").lower(): entry for entry in self._zip.infolist()}
         self._expanded_bytes = 0
@@ -61,8 +54,11 @@ class Package:
             for chunk in self._chunks(part):
                 parser.Parse(chunk, False)
             parser.Parse(b"", True)
-        except (*_ZIP_ERRORS, expat.ExpatError, LookupError) as error:
+        except (*ZIP_ERRORS, expat.ExpatError, LookupError) as error:
             raise UnreadableDocument(f"it is damaged: {part}: {error}") from error
+
+    def content(self, part: str) -> bytes:
+        return b"".join(self._chunks(part))
 
     def find_all(self, part: str, pattern: re.Pattern[bytes]) -> set[tuple[bytes, ...]]:
         """The groups of each match within one tag. Far quicker than a `read`, which alone counts towards the limit."""
@@ -88,7 +84,7 @@ class Package:
             with self._zip.open(entry) as stream:
                 while chunk := stream.read(_CHUNK_BYTES):
                     yield chunk
-        except _ZIP_ERRORS as error:
+        except ZIP_ERRORS as error:
             raise UnreadableDocument(f"it is damaged: {part}: {error}") from error
 
     def elements(self, part: str, name: str) -> list[Attributes]:
@@ -119,11 +115,8 @@ class Package:
 
     def read_properties(self, part: str, writer: HtmlWriter) -> None:
         if part in self:
-            self.read(part, found := _Properties())
-            texts = {name: "".join(pieces) for name, pieces in found.texts.items()}
-            writer.title = texts.get("title", "")
-            for meta, names in _PROPERTIES.items():
-                writer.properties[meta] = next(filter(None, map(texts.get, names)), "")
+            self.read(part, found := Properties())
+            found.give_to(writer)
 
 
 class _Finder(Handler):
@@ -135,14 +128,16 @@ class _Finder(Handler):
         return self.found.append if (event, name) == ("start", self._name) else None
 
 
-class _Properties(Handler):
+class Properties(Handler):
+    skipped = frozenset({"body", "master-styles", "styles"})  # Of a file that is one piece of XML.
+
     def __init__(self) -> None:
         self.texts: dict[str, list[str]] = {}
         self._open: list[str] | None = None
 
-    def method(self, event: str, name: str) -> Callable[..., None] | None:
+    def method(self, event: str, name: str) -> Callable[..., Skip] | None:
         if name != "title" and not any(name in names for names in _PROPERTIES.values()):
-            return None
+            return super().method(event, name)
 
         def start(_: Attributes) -> None:
             self._open = self.texts.setdefault(name, [])
@@ -156,3 +151,9 @@ class _Properties(Handler):
     def text(self, text: str) -> None:
         if self._open is not None:
             self._open.append(text)
+
+    def give_to(self, writer: HtmlWriter) -> None:
+        texts = {name: "".join(pieces) for name, pieces in self.texts.items()}
+        writer.title = texts.get("title", "")
+        for meta, names in _PROPERTIES.items():
+            writer.properties[meta] = next(filter(None, map(texts.get, names)), "")

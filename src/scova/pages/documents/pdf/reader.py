@@ -12,6 +12,7 @@ import pypdfium2  # type: ignore[import-untyped]
 
 from scova.pages.documents.pdf.layers import drop_hidden_text, may_have_layers
 from scova.pages.documents.pdf.paragraphs import mended, paragraphs
+from scova.pages.documents.pdf.scanned import is_scan
 from scova.pages.documents.writer import ClosedDocument, HtmlWriter, UnreadableDocument, check_length
 
 # TeX draws an accent as a glyph of its own, and then the letter under it.
@@ -36,6 +37,7 @@ def read_pdf(body: bytes, writer: HtmlWriter) -> None:
     A page that does not load is empty, as in a viewer, unless most are like that.
     """
     texts, chars, damaged_pages = [], 0, 0
+    scans: set[int] = set()
     try:
         with closing(pypdfium2.PdfDocument(body)) as document:
             writer.title = document.get_metadata_value("Title")
@@ -43,7 +45,7 @@ def read_pdf(body: bytes, writer: HtmlWriter) -> None:
             numbers, has_layers = writer.share.of(len(document)), may_have_layers(body)
             for number in numbers:
                 try:
-                    texts.append(_page_text(document, number, has_layers, writer))
+                    texts.append(_page_text(document, number, has_layers, writer, scans))
                 except pypdfium2.PdfiumError:
                     texts.append("")
                     if (damaged_pages := damaged_pages + 1) * 2 > len(numbers):
@@ -56,7 +58,10 @@ def read_pdf(body: bytes, writer: HtmlWriter) -> None:
             raise ClosedDocument("it is encrypted for chosen readers") from error
         raise UnreadableDocument(f"it is damaged or not a PDF: {error}") from error
     for number, text in zip(numbers, mended(texts), strict=True):
-        writer.markup(f'<section id="page={number + 1}">')
+        # Inside another file, the fragment names the member.
+        writer.markup("<section>" if writer.path else f'<section id="page={number + 1}">')
+        if number in scans:
+            writer.scan(body, number)
         for paragraph, is_entry in paragraphs(text):
             if is_entry:
                 writer.entry(paragraph)
@@ -72,7 +77,10 @@ def _properties(document: pypdfium2.PdfDocument) -> dict[str, str]:
     return {"date": date, "author": value("Author"), "description": value("Subject"), "keywords": value("Keywords")}
 
 
-def _page_text(document: pypdfium2.PdfDocument, number: int, has_layers: bool, writer: HtmlWriter) -> str:
+def _page_text(
+    document: pypdfium2.PdfDocument, number: int, has_layers: bool, writer: HtmlWriter, scans: set[int]
+) -> str:
+    """Adds its number to `scans` if it is one."""
     with closing(document[number]) as page:
         if has_layers:
             drop_hidden_text(page)
@@ -80,7 +88,10 @@ def _page_text(document: pypdfium2.PdfDocument, number: int, has_layers: bool, w
             glyphs = _Glyphs(text_page)
             if number == 0:
                 writer.suggest_title(glyphs.largest_lines())
-            return glyphs.with_accents_on_letters()
+            text = glyphs.with_accents_on_letters()
+        if is_scan(page, text):
+            scans.add(number)
+        return text
 
 
 class _Glyphs:

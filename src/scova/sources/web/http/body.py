@@ -99,4 +99,4 @@ class ResponseBody:
 
 
 def too_large(max_bytes: int) -> BadBody:
-    return BadBody(Reason.TOO_LARGE, f"over {max_bytes:,} bytes")
+    return BadBody(Reason.TOO_LARGE, f"over {max_bytes:,} bytes; raise --max-body-bytes to read it")

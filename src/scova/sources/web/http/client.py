@@ -13,11 +13,11 @@ from typing import Any, NamedTuple, Self
 import aiohttp
 from yarl import URL
 
-from scova.pages.documents.kinds import media_type_of
+from scova.pages.documents.kinds import Kind, kind_of, media_type_of
 from scova.sources.authorities import tls_context
 from scova.sources.headers import download_name
 from scova.sources.kinds import KINDS
-from scova.sources.outcomes import REDIRECTS, Reason, Response, Skipped, http_date
+from scova.sources.outcomes import REDIRECTS, OversizeFile, Reason, Response, Skipped, http_date
 from scova.sources.settings.hosts import host_matcher
 from scova.sources.settings.source import Source
 from scova.sources.settings.values import reveal
@@ -221,17 +221,23 @@ class Client:
                     if "Set-Cookie" in answer.headers:
                         jar.accept(target, answer.headers.getall("Set-Cookie"))
                     name = download_name(answer.headers.get("Content-Disposition"))
-                    media_type = "" if status == 304 else media_type_of(answer.headers.get("Content-Type"), url, name)
+                    declared, size = answer.headers.get("Content-Type"), answer.content_length or 0
+                    media_type = "" if status == 304 else media_type_of(declared, url, name, size)
                     if (200 <= status < 300 or reads_any_body) and wants_body(url, media_type):
                         body = self._empty_body(answer, cut_at_bytes)
                         await self._fill(body, answer.content, clock)
-                    elif not answer.content.is_eof() and 0 < (answer.content_length or 0) <= _MAX_DRAINED_BYTES:
+                    elif not answer.content.is_eof() and 0 < size <= _MAX_DRAINED_BYTES:
                         await answer.read()
             # From here to the caller nothing yields, so it counts this body before the next is let in.
             while body and body.is_on_disk and self.backlog.is_full:
                 await self.backlog.until_it_shrinks()
             location = resolve_location(url, answer.headers.get("Location")) if status in REDIRECTS else None
             return Response(url, status, answer.headers, media_type, body.whole() if body else None, location, name)
+        except BadBody as problem:
+            if problem.skipped.reason is Reason.TOO_LARGE and kind_of(media_type) is not Kind.PAGE:
+                response = Response(url, status, answer.headers, media_type, download_name=name)
+                problem.skipped = OversizeFile(Reason.TOO_LARGE, problem.skipped.detail, response)
+            raise
         finally:
             if body:
                 body.close()

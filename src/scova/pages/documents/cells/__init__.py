@@ -1,0 +1,1 @@
+"""How does a spreadsheet show the value of a cell?"""

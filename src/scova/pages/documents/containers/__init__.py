@@ -1,0 +1,1 @@
+"""What do files say that hold other files: archives, mail and books?"""

@@ -1,0 +1,1 @@
+"""What do the binary Office formats from before 2007 say?"""

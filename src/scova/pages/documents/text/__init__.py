@@ -1,0 +1,1 @@
+"""What do files say that are text underneath?"""
