@@ -1,4 +1,4 @@
-"""How do plain BM25, tantivy and Xapian rank a corpus? Any word may match, and nothing in a query is an operator."""
+"""How do plain BM25, tantivy, Xapian and Lucene rank a corpus? Any word may match, and nothing is an operator."""
 
 import json
 import math
@@ -19,6 +19,24 @@ from bench.measure import measure
 _UNSPACED = "\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff"
 _RUNS = re.compile(f"([{_UNSPACED}]+)|([^\\W_{_UNSPACED}]+)")
 _STEMMERS = {"en": "english", "it": "italian", "de": "german", "zh": "english", "ja": "english"}
+LUCENE_ANALYSERS = {
+    "cs": "cz.CzechAnalyzer",
+    "da": "da.DanishAnalyzer",
+    "de": "de.GermanAnalyzer",
+    "el": "el.GreekAnalyzer",
+    "es": "es.SpanishAnalyzer",
+    "fi": "fi.FinnishAnalyzer",
+    "fr": "fr.FrenchAnalyzer",
+    "hi": "hi.HindiAnalyzer",
+    "hu": "hu.HungarianAnalyzer",
+    "ja": "ja.JapaneseAnalyzer",
+    "ko": "ko.KoreanAnalyzer",
+    "nl": "nl.DutchAnalyzer",
+    "pl": "pl.PolishAnalyzer",
+    "ru": "ru.RussianAnalyzer",
+    "sv": "sv.SwedishAnalyzer",
+    "tr": "tr.TurkishAnalyzer",
+}
 _K1, _B = 1.2, 0.75
 _FIELDS = ({"{title} {text}": 1.0}, {"{title}": 0.5, "{text}": 1.0})
 
@@ -52,6 +70,20 @@ def xapian(corpus: Corpus, texts: list[str]) -> list[Rankings]:
         command: list[str | Path] = ["/usr/bin/python3", DRIVERS / "xapian_rank.py", scratch / "db"]
         rankings = json.loads(measure(command, stdin=json.dumps(texts), repeat=1).stdout)
     return [[[ids.get(path, path) for path in ranking] for ranking in rankings]]
+
+
+def lucene(corpus: Corpus, texts: list[str]) -> list[Rankings]:
+    """With its own analyser for the language, or else its standard one, and the same two sets of fields as `bm25`."""
+    jars = work.debian_package("liblucene8-java") / "usr" / "share" / "java"
+    analyser = "org.apache.lucene.analysis." + LUCENE_ANALYSERS.get(corpus.language, "standard.StandardAnalyzer")
+    java = [work.program("java", "default-jdk-headless"), "-XX:TieredStopAtLevel=1", "-cp", f"{jars}/*"]
+    with work.scratch() as scratch:
+        lines = ("\t".join(" ".join(row[field].split()) for field in ("title", "text")) for row in corpus.documents)
+        (documents := scratch / "documents").write_text("\n".join(lines), "utf-8")
+        (queries := scratch / "queries").write_text("\n".join(texts), "utf-8")
+        answers = measure([*java, DRIVERS / "LuceneRank.java", analyser, documents, queries], repeat=1).stdout
+    rankings = [[corpus.documents[int(number)]["id"] for number in line.split()] for line in answers.splitlines()]
+    return [rankings[::2], rankings[1::2]]
 
 
 def _bm25_on(corpus: Corpus, fields: dict[str, float], texts: list[str]) -> Rankings:

@@ -1,8 +1,8 @@
 """What are the judged sets, and how is a ranking scored against them?
 
-$SCOVA_RELEVANCE_DATA names a folder with a subfolder for each set that is not in `bench/own_words`. That holds
-`queries.jsonl.xz` (id, text), `qrels.tsv` (a header, then query id, document id and grade) and, unless the documents
-are a real site's pages, `corpus.jsonl.xz` (id, title, text).
+$SCOVA_RELEVANCE_DATA names a folder with a subfolder for each set that is not in `bench/own_words` and not made by
+`office_help`. That holds `queries.jsonl.xz` (id, text), `qrels.tsv` (a header, then query id, document id and grade)
+and, unless the documents are a real site's pages, `corpus.jsonl.xz` (id, title, text).
 """
 
 import html
@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from bench import rewording, sites
+from bench import office_help, rewording, sites
 
 OWN_WORDS = Path(__file__).with_name("own_words")
 
@@ -92,6 +92,14 @@ class Manual(Corpus):
         return {path: page for path, page in pages.items() if not _INDEX_PAGE.fullmatch(path)}
 
 
+class OfficeHelp(Corpus):
+    """LibreOffice's help in this language, made from Debian's package."""
+
+    @cached_property
+    def documents(self) -> list[dict[str, str]]:
+        return office_help.judged_help(self.language)["documents"]
+
+
 @dataclass(frozen=True)
 class JudgedSet:
     """Queries from $SCOVA_RELEVANCE_DATA. `targets` are for the default install and for the larger model."""
@@ -102,8 +110,21 @@ class JudgedSet:
 
     def parts(self, held_out: bool) -> dict[str, list[Judged]]:
         """The queries of each score; a target is for the first. Weights are tuned on queries 1, 3, 5 and so on."""
-        queries = _judged(self.name)
+        queries = self._queries()
         return {"all": queries, "held out": queries[1::2]} if held_out else {"all": queries}
+
+    def _queries(self) -> list[Judged]:
+        return _judged(self.name)
+
+
+class OfficeHelpSet(JudgedSet):
+    """Queries from the help's keyword index. The target is a margin above Lucene."""
+
+    MARGIN = 0.03
+
+    def _queries(self) -> list[Judged]:
+        queries = office_help.judged_help(self.corpus.language)["queries"]
+        return [Judged(text, dict.fromkeys(pages, 1)) for text, pages in queries]
 
 
 class OwnWordsSet(JudgedSet):
@@ -166,6 +187,7 @@ _OWN_WORDS_LANGUAGES = {
     "install-zh": "zh",
 }
 _TUNING_SITES = ("libreoffice-en", "homebank", "lilypond", "hugin", "sqlite", "git", "postfix", "octave")
+_HELP_LANGUAGES = ("de", "fr", "ko", "ja", "cs", "pl", "ru", "nl", "sv", "fi", "hu", "tr", "el", "es", "sl", "vi", "km")
 SETS = (
     JudgedSet("own-words-python", _PYTHON, (0.65, 0.75)),
     JudgedSet("own-words-postgresql", _POSTGRESQL, (0.55, 0.68)),
@@ -189,6 +211,7 @@ SETS = (
             ("drcd", "zh", (0.970, 0.970)),
         )
     ),
+    *(OfficeHelpSet(f"help-{it}", OfficeHelp(f"help-{it}", it)) for it in _HELP_LANGUAGES),
 )
 
 

@@ -1,4 +1,4 @@
-"""Does the default search put the right page first, on judged queries, beside plain BM25, tantivy and Xapian?"""
+"""Does the default search put the right page first, on judged queries, beside BM25, tantivy, Xapian and Lucene?"""
 
 import json
 import shutil
@@ -13,14 +13,24 @@ from urllib.parse import quote, unquote
 
 import scova
 from bench import baselines, work
-from bench.judged_sets import SETS, Corpus, Judged, JudgedSet, Manual, OwnWordsSet, RewordedSet
+from bench.judged_sets import (
+    SETS,
+    Corpus,
+    Judged,
+    JudgedSet,
+    Manual,
+    OfficeHelp,
+    OfficeHelpSet,
+    OwnWordsSet,
+    RewordedSet,
+)
 from bench.measure import measure
 from bench.report import table
 
 BASE_URL = "https://judged.example/"
 
 # A peer that tries several settings is given the best score of each set.
-_PEERS = {"BM25": baselines.bm25, "tantivy": baselines.tantivy, "Xapian": baselines.xapian}
+_PEERS = {"BM25": baselines.bm25, "tantivy": baselines.tantivy, "Xapian": baselines.xapian, "Lucene": baselines.lucene}
 
 AnySet = JudgedSet | RewordedSet
 # The ranking of each query's text.
@@ -92,7 +102,8 @@ def _require_labelled_documents(parts: dict[tuple[str, str], list[Judged]], pres
 
 def _peers(corpus: Corpus) -> list[str]:
     english_site = isinstance(corpus, Manual) and corpus.language == "en"
-    return [peer for peer in _PEERS if work.wanted(peer) and (peer != "Xapian" or english_site)]
+    peers = ["Lucene"] if isinstance(corpus, OfficeHelp) else ["BM25", "tantivy", *["Xapian"] * english_site]
+    return list(filter(work.wanted, peers))
 
 
 def _answers(index: scova.Index, ids: dict[str, str], texts: list[str]) -> Answers:
@@ -122,7 +133,10 @@ def _report(
     for judged in chosen:
         for part, queries in judged.parts(work.OPTIONS.held_out).items():
             found, verdict = scores[judged.name, part], ""
-            if part == "all" and (target := targets[judged.name]) is not None:
+            target = targets[judged.name]
+            if isinstance(judged, OfficeHelpSet) and "Lucene" in found:
+                target = found["Lucene"] + judged.MARGIN
+            if part == "all" and target is not None:
                 verdict = f"{target:.3f}: {'met' if round(found['Scova'], 3) >= round(target, 3) else 'MISSED'}"
             cells = [f"{found[program]:.3f}" if program in found else "" for program in programs]
             rows.append([judged.name, part, judged.corpus.measure, len(queries), *cells, verdict])
