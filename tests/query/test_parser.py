@@ -86,7 +86,7 @@ def day(*date):
         ("head/title:ueda table:(a td:b -cc)", "(head/title:ueda table:(a td:b !cc))"),
         ("code:404 in:house", "(code:404 <in house>)"),
         ("type:(pdf OR doc) lang:it,fr", "((type:pdf | type:doc) (language:it | language:fr))"),
-        ("ｔｉｔｌｅ：ＰＤＦ\u3000ﾃｰﾌﾞﾙ", "(TITLE:pdf <テ ー ブ ル>)"),
+        ("ｔｉｔｌｅ：ＰＤＦ\u3000ﾃｰﾌﾞﾙ", "(TITLE:pdf <て ー ぶ る>)"),
         ("C++教程，關於“页眉”", "(literal[c++]+<教 程>+<关 于> <页 眉>)"),
         ("6.2级地震", "<6 2 级>+<地 震>"),
     ],

@@ -11,14 +11,14 @@ from scova.text.dictionary import NO_WORDS, LoadDictionary, is_unspaced, pieces
 from scova.text.fold import fold, fold_all, fold_text
 from scova.text.tokens import MAX_TOKEN_BYTES, is_ideograph, split_tokens, token_spans
 
-_QUOTES = "\"'`‘’‚“”„‟«»‹›「」『』《》〈〉〝〞"
-_DASHES = "‐‑‒–—―〜"
-_STOPS = ",;:!?¿¡…。、·・•،؛؟।"
+_QUOTES = "\"'`ʼ׳״‘’‚“”„‟«»‹›「」『』《》〈〉〝〞"
+_DASHES = "‐‑‒–—―〜־"
+_STOPS = ",;:!?¿¡…。、·・•،؛؟।॥۔։។៕၊။።፣་།"
 _PROSE = frozenset(f"{_QUOTES}{_DASHES}{_STOPS}.-/()[]{{}}【】〔〕")
 _OPENING = f"{_QUOTES}{_DASHES},;¿¡…。、·・•([{{【〔/"
 _CLOSING = f"{_QUOTES}{_DASHES}{_STOPS}.()]}}【】〔〕/"
 # These join the pieces of one word or name, which are then sought side by side.
-_JOINERS = frozenset({"", "-", "_", "/", ":", ".", "'", "’", "‐", "‑", "–", "·"})
+_JOINERS = frozenset({"-", "_", "/", ":", ".", "'", "’", "ʼ", "‐", "‑", "–", "·", "־", "׳", "״", "་"})
 
 _ELIDED = re.compile(
     r"(?:(?:[cdjlmnstv]|qu|jusqu|lorsqu|puisqu|quoiqu|un|gl|(?:a|co|da|de|ne|su|que|be)(?:ll|gl)|quest|quant|quell|nessun"
@@ -71,6 +71,8 @@ def _spaced(typed: str) -> Text | None:
         return _spaced(text[elided.end() :])
     if _POSSESSIVE.search(text):
         return _spaced(text[:-2])
+    if len(tokens) > 1 and not text.isascii() and _is_korean_ending(tokens[-1]) and gaps[-2] not in (",", "/"):
+        return _spaced(text[: text.rindex(tokens[-1])])
     words, between = tuple(fold_all(tokens)), gaps[1:-1]
     if _URL.match(text):
         return Phrase(words, text, quoted=False)
@@ -79,6 +81,15 @@ def _spaced(typed: str) -> Text | None:
     if len(words) == 1:
         return Word(words[0], text)
     return _joined(tokens, between, words, text)
+
+
+def _is_korean_ending(token: str) -> bool:
+    """Only after other letters is a particle a token of its own, as in `PDF로`."""
+    if not "가" <= token[0] <= "힣":
+        return False
+    from scova.text.endings.korean import is_ending
+
+    return is_ending(token)
 
 
 def _joined(tokens: list[str], between: list[str], words: tuple[str, ...], text: str) -> Phrase | Compound:
@@ -102,16 +113,18 @@ def _joined(tokens: list[str], between: list[str], words: tuple[str, ...], text:
 
 def _unspaced(typed: str, dictionary: LoadDictionary | None) -> Text | None:
     parts: list[Word | Phrase | Literal] = []
-    for piece, is_word in pieces(typed, dictionary() if dictionary else NO_WORDS):
+    from scova.text.endings.japanese import without_inflection
+
+    for piece, is_word in without_inflection(pieces(typed, dictionary() if dictionary else NO_WORDS)):
         node = _whole(tuple(fold_all(split_tokens(piece))), piece) if is_word else _spaced(piece)
         if isinstance(node, Compound):
             parts += node.parts
         elif isinstance(node, Word | Phrase | Literal) and node.words:
             parts.append(node)
-    if len(parts) < 2:
-        return parts[0] if parts else None
     words, text = tuple(fold_all(split_tokens(typed))), typed.lstrip(_OPENING).rstrip(_CLOSING)
-    if len(text) == 2 and all(map(is_ideograph, words)):
+    if not parts or (len(parts) == 1 and len(parts[0].words) >= len(words)):
+        return parts[0] if parts else None
+    if len(text) == len(parts) == 2 and all(map(is_ideograph, words)):
         return Phrase(words, text, quoted=False, guessed=True)
     return Compound(tuple(parts), words, text)
 

@@ -1,27 +1,34 @@
-"""Where do the words of a Chinese or Japanese query begin and end?
+"""Where do the words of a query begin and end, in a script that is written without spaces?
 
 Only queries are split. Pages are indexed by character, so a new word works at once and no split can hide a match.
 """
 
+import copy
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeAlias
 
-from scova.text.fold import fold_text
+from scova.text.fold import fold_all, fold_text
+from scova.text.tokens import SOUTH_EAST_ASIAN, token_spans
 
 Span: TypeAlias = tuple[int, int]
+# For folded tokens: `counts[start][length]` is how often a site has so many in a row, from 2 to MAX_WORD_TOKENS.
+CountRuns: TypeAlias = Callable[[Sequence[str]], list[list[int]]]
+MAX_WORD_TOKENS = 8
 
 _HAN = "\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 _HIRAGANA = "\u3041-\u3096\u309d-\u309f"
 _KATAKANA = "\u30a1-\u30fa\u30fc-\u30ff\u31f0-\u31ff\uff66-\uff9d"
 _VOICING = "\u3099-\u309c\uff9e\uff9f"
 _VARIANT = "\ufe00-\ufe0f\U000e0100-\U000e01ef"
-UNSPACED = f"{_HAN}{_HIRAGANA}{_KATAKANA}"
+UNSPACED = f"{_HAN}{_HIRAGANA}{_KATAKANA}{SOUTH_EAST_ASIAN}"
+_VOWEL_SIGNS = "\u0e30-\u0e3a\u0e45\u0e47-\u0e4e\u0eb0-\u0ebc\u0ec8-\u0ecd\u102b-\u103e\u17b4-\u17d3"
 
 _ANY_UNSPACED = re.compile(f"[{UNSPACED}]")
-_CHARACTER = re.compile(f".[{_VOICING}{_VARIANT}\u0300-\u036f]*", re.DOTALL)
+_CHARACTER = re.compile(f".[{_VOICING}{_VARIANT}{_VOWEL_SIGNS}\u0300-\u036f]*", re.DOTALL)
 _RUN = re.compile(
     f"(?P<han>(?:[{_HAN}][{_VARIANT}]?)+)|[{_HIRAGANA}][{_HIRAGANA}{_VOICING}ー]*|[{_KATAKANA}][{_KATAKANA}{_VOICING}]*"
+    f"|(?P<unlisted>[{SOUTH_EAST_ASIAN}][{SOUTH_EAST_ASIAN}\u200c\u200d]*)"
 )
 _SPACED_WORD = re.compile(r"\w+(?:(?:[-.'’．]|(?<=\d)[,:](?=\d))\w+)*[+#%％]*|\S")
 _NUMBER_AT_END = re.compile(r"(?<![^\W_])\d{1,20}(?:[.,．]\d{1,20}){0,6}\Z")
@@ -40,6 +47,13 @@ class Dictionary:
     def __init__(self, words: Iterable[str] = ()) -> None:
         self._words = {word for word in fold_text("\n".join(words)).split("\n") if len(word) > 1}
         self._longest = max(map(len, self._words), default=0)
+        self.count_runs: CountRuns | None = None
+
+    def with_site(self, count_runs: CountRuns) -> "Dictionary":
+        """The same words, and a site's text by which to split Thai, Lao, Khmer and Burmese."""
+        dictionary = copy.copy(self)
+        dictionary.count_runs = count_runs
+        return dictionary
 
     def find(self, text: str) -> Iterator[Span]:
         """Forward maximum matching: at each place the longest word that starts there, then on from its end."""
@@ -63,12 +77,12 @@ class Dictionary:
 
 
 NO_WORDS = Dictionary()
-# Called only for Chinese or Japanese text, so that other queries never pay for reading the user's words.
+# Called only for text without spaces, so that other queries never pay for reading the user's words.
 LoadDictionary: TypeAlias = Callable[[], Dictionary]
 
 
 def is_unspaced(text: str) -> bool:
-    """Does the text hold Chinese or Japanese?"""
+    """Does the text hold a script that is written without spaces?"""
     return not text.isascii() and _ANY_UNSPACED.search(text) is not None
 
 
@@ -81,7 +95,7 @@ def split(text: str, dictionary: Dictionary = NO_WORDS) -> list[str]:
 
 
 def pieces(text: str, dictionary: Dictionary) -> Iterator[tuple[str, bool]]:
-    """Each Chinese or Japanese word with True, and each stretch of other text between them with False."""
+    """Each word of a script without spaces with True, and each stretch of other text between them with False."""
     done = 0
     for start, end in _with_numbers(text, _word_spans(text, dictionary)):
         if start > done:
@@ -112,15 +126,18 @@ def _with_numbers(text: str, spans: Iterable[Span]) -> list[Span]:
 def _word_spans(text: str, dictionary: Dictionary) -> Iterator[Span]:
     done = 0
     for start, end in dictionary.find(text):
-        yield from _known_spans(text, done, start)
+        yield from _known_spans(text, done, start, dictionary)
         yield start, end
         done = end
-    yield from _known_spans(text, done, len(text))
+    yield from _known_spans(text, done, len(text), dictionary)
 
 
-def _known_spans(text: str, start: int, end: int) -> Iterator[Span]:
+def _known_spans(text: str, start: int, end: int, dictionary: Dictionary) -> Iterator[Span]:
     """Han characters are split by rjieba's own dictionary; a run of hiragana or of katakana is one word."""
     for run in _RUN.finditer(text, start, end):
+        if run["unlisted"] and dictionary.count_runs:
+            yield from _likeliest_spans(run[0], run.start(), dictionary.count_runs)
+            continue
         if not run["han"]:
             yield run.span()
             continue
@@ -129,6 +146,14 @@ def _known_spans(text: str, start: int, end: int) -> Iterator[Span]:
             yield first, first + 1
             first += 1
         yield from _han_spans(text[first : run.end()], first)
+
+
+def _likeliest_spans(run: str, offset: int, count_runs: CountRuns) -> Iterable[Span]:
+    from scova.text.likeliest_words import likeliest_words
+
+    spans = token_spans(run)
+    words = likeliest_words(fold_all([run[start:end] for start, end in spans]), count_runs)
+    return [(offset + spans[first][0], offset + spans[end - 1][1]) for first, end in words]
 
 
 def _han_spans(run: str, offset: int) -> Iterator[Span]:

@@ -1,7 +1,8 @@
 """Where are the words in a text?
 
-A token is a run of letters and digits, or a single Han or kana character. Combining and voicing marks stay with
-the character before them. `token_spans` reads a short string, and `tokenize` does the same to megabytes at once.
+A token is a run of letters and digits, a run of Hangul, or a single character of a script that is written without
+spaces: Han, kana, Thai, Lao, Khmer or Burmese. Combining and voicing marks stay with the character before them.
+`token_spans` reads a short string, and `tokenize` does the same to megabytes at once.
 """
 
 import functools
@@ -15,17 +16,23 @@ from scova.columns.types import Bytes, Ints
 # A longer token counts by its beginning.
 MAX_TOKEN_BYTES = 255
 
-_UNKNOWN, _GAP, _LETTER, _IDEOGRAPH, _IDEOGRAPH_TAIL, _MARK = 255, 0, 1, 2, 3, 4
+_UNKNOWN, _GAP, _LETTER, _IDEOGRAPH, _IDEOGRAPH_TAIL, _MARK, _HANGUL = 255, 0, 1, 2, 3, 4, 5
 _IDEOGRAPHS = (
     "[\u3005-\u3007\u3021-\u3029\u3041-\u3096\u309d-\u309f\u30a1-\u30fa\u30fc-\u30ff\u31f0-\u31ff\u2f00-\u2fd5"
     "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9d\U00020000-\U000323af]"
 )
+SOUTH_EAST_ASIAN = "\u0e01-\u0e4e\u0e81-\u0ecd\u0edc-\u0edf\u1000-\u103f\u1050-\u108f\u1780-\u17d3"
+_HANGUL_LETTERS = "[\u1100-\u11ff\u3131-\u318e\uac00-\ud7a3]"
+# Not marks to Unicode, but no word begins with one: voicing signs, joiners, and some Thai and Lao vowels.
+_LIKE_MARKS = "\uff9e\uff9f\u309b\u309c\u200c\u200d\u0e30\u0e32\u0e33\u0e45\u0eb0\u0eb2\u0eb3"
+# A letter to Unicode, and what some keyboards give for an apostrophe.
+_APOSTROPHE = "\u02bc"
 _ASCII_TOKEN = re.compile("[0-9A-Za-z]+")
-_TOKEN_OF_KINDS = re.compile(f"{chr(_LETTER)}[{chr(_LETTER)}{chr(_MARK)}]*|{chr(_IDEOGRAPH)}{chr(_MARK)}*")
+_TOKEN_OF_KINDS = re.compile(f"([{_LETTER}{_HANGUL}])(?:\\1|{_MARK})*|{_IDEOGRAPH}{_MARK}*")
 
 
 def is_ideograph(token: str) -> bool:
-    """Is this token a Han or kana character?"""
+    """Is this token a character of a script that is written without spaces?"""
     return not token.isascii() and _kind(token[0]) == _IDEOGRAPH
 
 
@@ -33,7 +40,7 @@ def token_spans(text: str) -> list[tuple[int, int]]:
     """The character range of each token."""
     if text.isascii():
         return [match.span() for match in _ASCII_TOKEN.finditer(text)]
-    return [match.span() for match in _TOKEN_OF_KINDS.finditer("".join([chr(_kind(c)) for c in text]))]
+    return [match.span() for match in _TOKEN_OF_KINDS.finditer("".join([str(_kind(c)) for c in text]))]
 
 
 def split_tokens(text: str) -> list[str]:
@@ -70,9 +77,15 @@ def tokenize(text: Bytes) -> tuple[Ints, Ints]:
 def _kind(character: str) -> int:
     if re.match(_IDEOGRAPHS, character):
         return _IDEOGRAPH
-    if unicodedata.category(character)[0] == "M" or character in "\uff9e\uff9f\u309b\u309c\u200c\u200d":
+    if unicodedata.category(character)[0] == "M" or character in _LIKE_MARKS:
         return _MARK
-    return _LETTER if character.isalpha() or character.isdecimal() else _GAP
+    if not character.isalpha() or character == _APOSTROPHE:
+        return _LETTER if character.isdecimal() else _GAP
+    if character < "\u0e00":
+        return _LETTER
+    if re.match(f"[{SOUTH_EAST_ASIAN}]", character):
+        return _IDEOGRAPH
+    return _HANGUL if re.match(_HANGUL_LETTERS, character) else _LETTER
 
 
 @functools.cache

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from scova.index.snapshot import Snapshot
 from scova.search.rewriting.fillers import SiteFillers
 from scova.text.real_words import LISTED_LANGUAGES, is_compound, is_listed
-from scova.text.stems import stem_language
+from scova.text.stems import borrows_english
 from scova.text.tokens import is_ideograph
 
 
@@ -15,7 +15,11 @@ def is_filler(snapshot: Snapshot, word: str) -> bool:
 
 def is_real_word(snapshot: Snapshot, word: str) -> bool:
     """Whether a folded word is one of English or of the site's languages, or is made of two. The site may lack it."""
-    return is_listed_word(snapshot, word) or any(is_compound(word, it) for it in _written_in(snapshot, word))
+    if is_listed_word(snapshot, word) or any(is_compound(word, it) for it in _written_in(snapshot, word)):
+        return True
+    from scova.search.rewriting.compounds import SiteCompounds
+
+    return bool(snapshot.cached(SiteCompounds).parts(word))
 
 
 def is_listed_word(snapshot: Snapshot, word: str) -> bool:
@@ -28,7 +32,7 @@ def is_listed_word(snapshot: Snapshot, word: str) -> bool:
 def has_word_list(snapshot: Snapshot, word: str) -> bool:
     """Whether there is a list for the language that the word is most likely in."""
     main = snapshot.cached(SiteFillers).languages[0]
-    return main in LISTED_LANGUAGES or (word.isascii() and stem_language(main) == "en")
+    return main in LISTED_LANGUAGES or (word.isascii() and borrows_english(main))
 
 
 def _written_in(snapshot: Snapshot, word: str) -> Iterator[str]:

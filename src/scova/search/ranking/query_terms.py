@@ -47,8 +47,15 @@ class QueryTerms:
             shown = [term for it in matched if it in minor for term in terms_of(request, it[0]) if len(term.pages)]
             self._terms = list(dict.fromkeys(self._terms + shown))
         self.weighted = term_scores.weighted_terms(site, lookup, typed, loose)
+        # For each weighted term that was not looked up, the one that it was made from.
+        self.sources = choices.sources
+        if not (site.is_english and "".join([node.text for node, _ in typed]).isascii()):
+            from scova.search.ranking.accents import prefer_as_typed
+
+            self.weighted = prefer_as_typed(request, typed, self.weighted, self.sources)
         self.members = term_scores.members_of_titles(lookup, typed)
         for owned, member in self.members:
+            self.sources[owned] = member
             self.weighted.append((owned, term_scores.MEMBER * term_scores.rarity(self._index, member)))
         # The most that a page could have of the weights.
         self.total_weight = sum([weight for _, weight in self.weighted]) or 1.0

@@ -59,7 +59,7 @@ def _nearness_of(terms: QueryTerms, pages: Ints, scores: Floats) -> Floats:
 def _of_words(matches: "PageMatches", terms: QueryTerms, page: int) -> dict[str, tuple[float, float]]:
     request, whole = matches.request, matches.whole
     dilution, wordings = request.snapshot.cached(term_scores.length_dilution), request.lookup.wordings()
-    wordings |= {owned: wordings[member] for owned, member in terms.members}
+    wordings |= {term: wordings[source] for term, source in terms.sources.items()}
     total, scale = (terms.total_weight, (whole.profile.mentions, whole.profile.prominence)) if whole else (1, (1, 1))
     words: dict[str, tuple[float, float]] = {}
     for term, weight in terms.weighted:

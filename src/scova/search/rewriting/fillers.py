@@ -8,6 +8,7 @@ from scova.columns.types import Ints
 from scova.index.reader.all_segments import AllSegments, join_labels
 from scova.index.snapshot import Snapshot
 from scova.text.fillers import Tokens, asking_words, fillers, openings
+from scova.text.stems import COMPOUNDING, stem_language
 
 # A stray page does not make its language the site's.
 _MIN_SHARE = 0.02
@@ -26,6 +27,10 @@ class SiteFillers:
         self._spoken = [name for name, count in counts.most_common() if count > _MIN_SHARE * counts.total()] or ["en"]
         # The commonest first.
         self.languages = tuple(dict.fromkeys([*self._spoken, "en"]))
+        self.compounding = tuple(dict.fromkeys(it for it in map(stem_language, self._spoken) if it in COMPOUNDING))
+        # Only then is it sure enough that a word typed in ASCII has no accented rival.
+        unknown = int(np.count_nonzero(self._codes == languages.names.index(""))) if "" in languages.names else 0
+        self.is_english = self._spoken == ["en"] and 2 * unknown < len(self._codes)
         self.maybe = frozenset().union(*map(fillers, self._spoken))
         self.asking = frozenset().union(*map(asking_words, self._spoken))
         self.in_any_language = self.maybe | fillers("en")

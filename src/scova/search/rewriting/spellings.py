@@ -10,6 +10,7 @@ from scova.query.tree import And, Compound, Literal, Node, Or, Phrase, Word
 from scova.search.assist.languages import is_filler
 from scova.search.assist.lexicon import Lexicon, lexicons, stand_in_a_row
 from scova.search.retrievers.words.occurrences import find
+from scova.search.rewriting.fillers import SiteFillers
 from scova.search.rewriting.prefixes import with_completions
 from scova.text.real_words import MAY_BE_BRITISH, american_spelling
 from scova.text.tokens import is_ideograph
@@ -41,7 +42,7 @@ def expand(snapshot: Snapshot, root: Node, typing: bool = False, refine: str = "
 def with_spellings(snapshot: Snapshot, terms: tuple[Node, ...]) -> tuple[Node, ...]:
     """The terms with choices for their other spellings, or the same object if there are none."""
     chosen: list[Node] = []
-    changed, at = False, 0
+    changed, at, splits = False, 0, snapshot.cached(SiteFillers).compounding
     while at < len(terms):
         term, following = terms[at], terms[at + 1] if at + 1 < len(terms) else None
         if type(term) is Word and type(following) is Word and (joined := _joined(snapshot, term.word, following.word)):
@@ -53,8 +54,9 @@ def with_spellings(snapshot: Snapshot, terms: tuple[Node, ...]) -> tuple[Node, .
             if type(term) is Word
             else _regrouped(snapshot, term)
         )
-        chosen.append(Or((term, *others)) if others else term)
-        changed, at = changed or bool(others), at + 1
+        parts = _parts(snapshot, term) if splits and type(term) is Word else []
+        chosen.append(Or((term, *others, *parts)) if others or parts else term)
+        changed, at = changed or chosen[-1] is not term, at + 1
     return tuple(chosen) if changed else terms
 
 
@@ -76,6 +78,12 @@ def _regrouped(snapshot: Snapshot, term: Node) -> list[Word | Phrase | Literal]:
         return []
     apart = [other for other in _apart(snapshot, whole) if other.words != words]
     return [Word(whole, whole), *apart] if _holds(snapshot, whole) else apart
+
+
+def _parts(snapshot: Snapshot, typed: Word) -> list[Compound]:
+    from scova.search.rewriting.compounds import SiteCompounds
+
+    return snapshot.cached(SiteCompounds).apart(typed)
 
 
 def _american(snapshot: Snapshot, word: str) -> list[Word | Phrase | Literal]:

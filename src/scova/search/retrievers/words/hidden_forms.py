@@ -4,7 +4,7 @@ Compounds are looked for when a word is asked, so that they cost the index nothi
 snapshot decide how one splits.
 """
 
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -13,7 +13,7 @@ from scova.columns.types import Ints
 from scova.index.postings.roles import PART, ROLE_BITS, Role
 from scova.index.reader.all_segments import AllSegments
 from scova.index.segment import Segment
-from scova.text.compounds import IsWord, is_part, traces
+from scova.text.compounds import IsWord, part_test, traces
 from scova.text.stems import COMPOUNDING
 
 _REMEMBERED_WORDS = 4096
@@ -57,13 +57,13 @@ def _is_word(segments: list[Segment], word: str) -> bool:
 
 def _compounds(segments: list[Segment], is_word: IsWord, word: str) -> list[tuple[Segment, int, Ints]]:
     """Each segment, a language's index there, and the numbers of the words of which this one is a part in it."""
-    found, holds_word = [], lru_cache(None)(partial(is_part, word, is_word=is_word))
+    found, test_in = [], cache(lambda language: cache(part_test(word, language, is_word)))
     for segment in segments:
         positions = segment.positions
         for number, language in enumerate(segment.postings.languages):
             if language in COMPOUNDING and (pieces := traces(word, language)):
                 words = np.unique(np.concatenate([positions.words_holding(piece) for piece in pieces]))
                 hosts = positions.words.take(words).tolist()
-                if len(words := words[np.array([holds_word(host, language) for host in hosts], np.bool_)]):
+                if len(words := words[np.array(list(map(test_in(language), hosts)), np.bool_)]):
                     found.append((segment, number, words))
     return found
