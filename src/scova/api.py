@@ -142,15 +142,19 @@ class Index:
         typing: bool = False,
         facets: bool = False,
         refine: str = "",
+        language: str = "",
         sources: Collection[str] | None = None,
     ) -> Results:
         """One page of hits, counted from 1. With `any_word`, a hit needs only one of the words.
 
         With `exact`, a hit needs every word as typed, and no typo is corrected. With `typing`, the last word may be
         unfinished. `refine` is filters or an order, such as `type:pdf sort:date`, for the hits of the whole query.
+        Pages in the visitor's `language`, a tag such as `it` or `pt-BR`, come first.
         """
         import scova.search.engine as engine
 
+        if language and not 2 <= len(language.replace("_", "-").partition("-")[0]) <= 3:
+            raise UsageError(f"{language!r} is no language tag; write one such as it or pt-BR")
         return engine.search(
             self.snapshot(sources),
             query,
@@ -161,6 +165,7 @@ class Index:
             typing=typing,
             facets=facets,
             refine=refine,
+            language=language,
         )
 
     def complete(self, typed: str, limit: int = 8, *, sources: Collection[str] | None = None) -> list[str]:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import reduce
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -28,6 +29,9 @@ from scova.search.rewriting.parsing import parse_in
 from scova.search.rewriting.plain import PlainQuery, plain_query
 from scova.search.rewriting.relaxing import Attempt, attempts, plain_attempt, side_by_side
 
+if TYPE_CHECKING:
+    from scova.search.ranking.visitor_language import SiteLanguages
+
 # They run in this order, and the first that finds anything gives the scores that are shown.
 RETRIEVERS: tuple[Retriever, ...] = (pages.retrieve, other_pins.retrieve, files.retrieve)
 
@@ -48,11 +52,13 @@ def search(
     scope: str = "",
     exact: bool = False,
     typing: bool = False,
+    language: str = "",
 ) -> Results:
     """Hits `limit * (page - 1)` onwards. `refine` holds filters and an order that were chosen apart from the text.
 
     `scope` holds filters too, but they apply before ranking, as if typed.
     With `exact`, a hit has every word as typed. `typing` says that the last word may be unfinished.
+    Pages in the visitor's `language`, a tag such as `pt-BR`, come first.
     Raises QueryError for a malformed query or one that takes too long.
     """
     began = time.perf_counter()
@@ -69,7 +75,7 @@ def search(
         corrected = _correction(snapshot, text, filters, typing) if may_be_typo else None
         asked = _Search(snapshot, corrected, any_word, refine, scope) if corrected else typed
         plain = asked.as_plain() if corrected else typed_plain
-        if found := _first_found(asked.requests(plain, relax=not exact, typing=typing)):
+        if found := _first_found(asked.requests(plain, relax=not exact, typing=typing, language=language)):
             break
 
     total = sum([matches.total for matches in found])
@@ -135,15 +141,18 @@ class _Search:
     def knows_every_word(self, plain: PlainQuery) -> bool:
         return all(len(matching(self._snapshot, self._lookup, term, Area.CONTENT)) for term in plain.telling)
 
-    def requests(self, plain: PlainQuery | None, *, relax: bool, typing: bool = False) -> Iterator[Request]:
+    def requests(
+        self, plain: PlainQuery | None, *, relax: bool, typing: bool = False, language: str = ""
+    ) -> Iterator[Request]:
         """What to try, in turn, until something is found."""
         if (root := self.query.root) is None:
             return
         snapshot, area = self._snapshot, Area.WHOLE_PAGE if self.query.everywhere else Area.CONTENT
         pinned = pins.pinned(snapshot, root)
+        preferred = snapshot.cached(_site_languages).preference(language) if language else None
 
         def request(attempt: Attempt, narrowing: Node | None = None) -> Request:
-            return Request(snapshot, self._lookup, self.query, attempt, area, pinned, narrowing, _NO_PAGES)
+            return Request(snapshot, self._lookup, self.query, attempt, area, pinned, narrowing, _NO_PAGES, preferred)
 
         if plain is None or plain.may_be_boolean:
             tries = attempts(self._expanded(root), self.query.any_word)
@@ -168,6 +177,12 @@ def _correction(snapshot: Snapshot, text: str, refine: str, typing: bool) -> str
     from scova.search.assist.correct import correction
 
     return correction(snapshot, text, refine, typing)
+
+
+def _site_languages(snapshot: Snapshot) -> "SiteLanguages":
+    from scova.search.ranking.visitor_language import SiteLanguages
+
+    return snapshot.cached(SiteLanguages)
 
 
 def _first_found(requests: Iterable[Request]) -> list[Matches]:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _BOLD, _DIM, _MATCH, _PLAIN = "\x1b[1m", "\x1b[2m", "\x1b[1;33m", "\x1b[0m"
 _COPIES_SHOWN = 3
 _FACET_VALUES_SHOWN = 10
-_OPTIONS = ("index", "limit", "page", "any", "exact", "facets", "json", "batch", "help")
+_OPTIONS = ("index", "limit", "page", "any", "exact", "language", "facets", "json", "batch", "help")
 
 
 # An unknown option is text, so that `scova search -coffee` and `scova search --no-owner` are queries. It may
@@ -31,6 +31,7 @@ _OPTIONS = ("index", "limit", "page", "any", "exact", "facets", "json", "batch",
 @click.option("--page", type=click.IntRange(1), default=1, metavar="N", help="Which page of hits to show.")
 @click.option("--any", "any_word", is_flag=True, help="Find pages with some of the words.")
 @click.option("--exact", is_flag=True, help="Only hits with every word as typed; correct nothing.")
+@click.option("--language", default="", metavar="TAG", help="Put pages in this language first, such as it or pt-BR.")
 @click.option("--facets", is_flag=True, help="Count hits by source, type, year, section and the other facets.")
 @json_option
 @click.option("--batch", is_flag=True, help="Read a query a line, and print a JSON line for each.")
@@ -41,6 +42,7 @@ def search(
     page: int,
     any_word: bool,
     exact: bool,
+    language: str,
     facets: bool,
     as_json: bool,
     batch: bool,
@@ -66,7 +68,9 @@ def search(
     _warn_of_slips(query)
     with Index(index) as opened:
         opened.snapshot()  # A missing index is reported before any input is waited for.
-        run = partial(opened.search, limit=limit, page=page, any_word=any_word, exact=exact, facets=facets)
+        run = partial(
+            opened.search, limit=limit, page=page, any_word=any_word, exact=exact, language=language, facets=facets
+        )
         if not query:
             _answer_lines(run)
         elif as_json:

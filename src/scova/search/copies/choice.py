@@ -1,7 +1,7 @@
 """Which copy of a page is the hit for one query, and which are listed under it?
 
-The hit is a pinned copy, else the one with most of what was asked for, else the one that the owner boosts
-most, else the best by form and version.
+The hit is a pinned copy, else the one with most of what was asked for, else the one in the visitor's language,
+else the one that the owner boosts most, else the best by form and version.
 """
 
 from collections.abc import Iterable, Sequence
@@ -23,8 +23,8 @@ from scova.search.retrievers.words.page_sets import among
 from scova.search.retrievers.words.planner import matching
 
 # What counts for a copy, the weightiest first. Each outweighs all that follow, and any number of words.
-_PINNED, _IN_REFINEMENT, _MATCHED, _NAMED, _ORIGINAL = (1 << bit for bit in (20, 19, 18, 17, 16))
-# Below all of those comes the logarithm of a boost, in this many steps for each doubling.
+_PINNED, _IN_REFINEMENT, _MATCHED, _NAMED, _ORIGINAL = (1 << bit for bit in (18, 17, 16, 15, 14))
+# Below all of those come two bits for the language, and the logarithm of a boost, in this many steps a doubling.
 _BOOST_BITS, _BOOST_STEPS = 10, 32
 
 
@@ -105,14 +105,27 @@ class CopyChoice:
     def _with_standing(self, pages: Ints, merit: Ints) -> Ints:
         """A source has the words of its markup too, so an original with any word comes before it."""
         merit = merit + _ORIGINAL * (self._groups.is_original.take(pages) & (merit % _ORIGINAL > 0))
+        has_merit = merit > 0
+        for is_own in self._languages:
+            merit = merit << 1 | is_own.take(pages)
         if worth := self._request.snapshot.cached(page_worth):
             # Finding a boost reads a URL, so it is not done for all that have none of the words.
-            rivals = np.flatnonzero((self._groups.number.take(pages) > 0) & (merit > 0))
+            rivals = np.flatnonzero((self._groups.number.take(pages) > 0) & has_merit)
             if (boosts := worth.boosts(pages.take(rivals))) is not None:
                 steps = np.log2(boosts) * _BOOST_STEPS + (1 << _BOOST_BITS - 1)
                 merit <<= _BOOST_BITS
                 merit[rivals] += steps.clip(0, (1 << _BOOST_BITS) - 1).astype(np.int64)
         return merit
+
+    @cached_property
+    def _languages(self) -> list[Mask]:
+        """Which pages are in the visitor's language, and which in the site's, where that can decide."""
+        if not self._groups.has_translations:
+            return []
+        from scova.search.ranking.visitor_language import SiteLanguages
+
+        preferences = self._request.language, self._request.snapshot.cached(SiteLanguages).main
+        return [it.is_own for it in preferences if it]
 
     @cached_property
     def _merits(self) -> list[tuple[Ints, int]]:

@@ -1,4 +1,4 @@
-"""Which live pages of a snapshot are versions, print views or sources of one page?
+"""Which live pages of a snapshot are versions, translations, print views or sources of one page?
 
 Pages are put in order of preference and bucketed by a stored key. Each is compared only with the first of its bucket,
 and those that differ from it try again among themselves, so the work grows with the pages and not with their pairs.
@@ -30,9 +30,9 @@ _PAIRS_AT_ONCE = 1 << 14
 class CopyGroups:
     """`number[page]` is its group, from 1; or 0 if it has no copy. An original is no print view or source."""
 
-    def __init__(self, is_original: Mask, pages: Ints, leaders: Ints) -> None:
-        """The `pages` that have copies, the best first, and the best copy of each."""
-        self.is_original, size = is_original, len(is_original)
+    def __init__(self, is_original: Mask, pages: Ints, leaders: Ints, has_translations: bool) -> None:
+        """The `pages` that have copies, the best first, and one that stands for the group of each."""
+        self.is_original, self.has_translations, size = is_original, has_translations, len(is_original)
         numbers, firsts = intern_keys(mix(leaders.astype(np.uint64)))
         self._count = len(firsts) + 1
         self.number, self._standing = np.zeros(size, np.int32), np.zeros(size, np.int32)
@@ -65,7 +65,12 @@ class CopyGroups:
 def copy_groups(snapshot: Snapshot) -> CopyGroups | None:
     """Get it with `snapshot.cached(copy_groups)`. None if no page has a copy."""
     stored = [segment.copy_keys for segment in snapshot.segments]
-    if not any(it.has_marks for it in stored):
+    translated = None
+    if any(len(segment.translations.page) for segment in snapshot.segments):
+        from scova.search.copies.translations import connected, first_translations
+
+        translated = first_translations(snapshot.cached(AllSegments))
+    if translated is None and not any(it.has_marks for it in stored):
         return None
     columns = (np.concatenate([getattr(it, field.name) for it in stored]) for field in fields(CopyKeys)[1:])
     keys, live = CopyKeys(True, *columns), snapshot.cached(AllSegments).all_pages
@@ -74,8 +79,13 @@ def copy_groups(snapshot: Snapshot) -> CopyGroups | None:
     pages = live[may_have_copy]
     pages = pages.take(keys.preference.take(pages).argsort())
     leaders = _Grouping(keys, pages).leaders()
-    has_copy = np.bincount(leaders).take(leaders) > 1
-    return CopyGroups(keys.form == CopyForm.PAGE, pages[has_copy], leaders[has_copy]) if has_copy.any() else None
+    if translated is not None:
+        joined = connected(len(translated), np.append(pages, live), np.append(leaders, translated.take(live)))
+        pages = live.take(keys.preference.take(live).argsort())
+        leaders = joined.take(pages)
+    if not (has_copy := np.bincount(leaders).take(leaders) > 1).any():
+        return None
+    return CopyGroups(keys.form == CopyForm.PAGE, pages[has_copy], leaders[has_copy], translated is not None)
 
 
 def _is_shared(keys: Keys) -> Mask:

@@ -23,18 +23,24 @@ def count(snapshot: Snapshot, pages: Ints) -> Facets:
 
 
 def across_versions(snapshot: Snapshot, pages: Ints, others: Ints, group_of: Ints) -> Facets:
-    """The sections of these pages and of their `others`, with a group of copies counted once in each that has one.
+    """The sections and languages of these pages and their `others`, with a group of copies counted once in each.
 
-    Versions are often sections, and choosing one finds every page that it has. Empty if there are no others.
+    Versions are often sections, and choosing one, or a language, finds every page that it has. Empty with no others.
     """
     if not len(others):
         return {}
-    column = cast(LabelsColumn, snapshot.cached(PageTable).columns["site_section"])
+    from scova.search.ranking.visitor_language import SiteLanguages
+
+    columns = snapshot.cached(PageTable).columns
+    sections, languages = cast(LabelsColumn, columns["site_section"]), columns["language"]
     rows = np.concatenate([pages, others])
     groups = group_of.take(rows).astype(np.int64)
     hits = np.where(groups > 0, groups + snapshot.page_count, rows)
-    firsts = np.unique(hits << 32 | column.lists.take(rows), return_index=True)[1]
-    return {"section": ordered("section", column.counts(rows.take(firsts)))}
+    counted = ("section", sections, sections.lists), ("language", languages, snapshot.cached(SiteLanguages).codes)
+    return {
+        facet: ordered(facet, column.counts(rows.take(np.unique(hits << 32 | values.take(rows), return_index=True)[1])))
+        for facet, column, values in counted
+    }
 
 
 def add(first: Facets, second: Facets) -> Facets:

@@ -21,7 +21,7 @@ from scova.search.retrievers.words import occurrences
 from scova.search.retrievers.words.lookup import Scope
 from scova.search.retrievers.words.terms import term_of
 from scova.text.fold import as_spelt
-from scova.text.tokens import split_tokens
+from scova.text.tokens import is_ideograph, split_tokens
 
 # The share that is taken over. Accents that were typed are meant, while those left out may be for want of a key.
 WITH_ACCENTS, WITHOUT_ACCENTS = 0.4, 0.15
@@ -40,6 +40,8 @@ def prefer_as_typed(
     for part, scope in dict.fromkeys(parts):
         spelt = list(map(as_spelt, split_tokens(part.text)))
         if not isinstance(part, Word | Phrase) or len(spelt) != len(part.words):
+            continue
+        if len(spelt) == 1 and is_ideograph(spelt[0]):
             continue
         spellings = list(map(spellings_of, part.words))
         if all(len(it) < 2 for it in spellings) or not all(map(frozenset.__contains__, spellings, spelt)):
@@ -63,10 +65,11 @@ class _Spellings:
 
 
 def _spellings(segments: tuple[Segment, ...], word: str) -> frozenset[str]:
-    numbers = ((it.positions, it.positions.word_number(word)) for it in segments)
-    return frozenset(
-        as_spelt(form) for it, number in numbers if number is not None for form in it.written_forms(number)
-    )
+    held = [(it.positions, number) for it in segments if (number := it.positions.word_number(word)) is not None]
+    spellings = frozenset(as_spelt(form) for positions, number in held for form in positions.written_forms(number))
+    # The vocabulary has the folded word whether or not any page writes it so.
+    is_written = (it.are_written(it.of_words(range(n, n + 1)), partial(_is, word)).any() for it, n in held)
+    return spellings if len(spellings) < 2 or any(is_written) else spellings - {word}
 
 
 def _is(spelt: str, form: str) -> bool:
@@ -75,11 +78,14 @@ def _is(spelt: str, form: str) -> bool:
 
 def _as_typed(index: AllSegments, node: Text, spelt: list[str]) -> Term | None:
     """None unless live content has the node both as typed and otherwise."""
-    found = {segment: occurrences.find(segment, node) for segment in index.segments}
+    found = {segment: occurrences.find(segment, node, with_chrome=False) for segment in index.segments}
     is_typed: dict[Segment, Mask] = {}
     for segment, own in found.items():
         are_written = segment.positions.are_written
         is_typed[segment] = np.all([are_written(own.token + at, partial(_is, it)) for at, it in enumerate(spelt)], 0)
+
+    if all(mask.all() for mask in is_typed.values()):
+        return None
 
     def matches(segment: Segment, wanted: bool) -> SegmentMatches:
         tokens = found[segment].token[is_typed[segment] == wanted]

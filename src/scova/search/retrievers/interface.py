@@ -17,6 +17,7 @@ from scova.search.rewriting.relaxing import Attempt
 
 if TYPE_CHECKING:
     from scova.search.copies.choice import CopyChoice
+    from scova.search.ranking.visitor_language import Preference
 
 
 @dataclass(slots=True)
@@ -35,6 +36,7 @@ class Request:
     pinned: list[int]
     narrowing: Node | None
     found_pages: Ints
+    language: "Preference | None" = None
     has_every_word: bool = False
     copies: "CopyChoice | None" = None
 

@@ -61,7 +61,7 @@ def retrieve(request: Request, *, every_copy: bool = False) -> "PageMatches | No
         return None
     is_exact = _exactness(request, pages, matched, whole is not None)
     has_exact = is_exact is None or bool(is_exact.any())
-    return PageMatches(request, pages, is_exact, whole, len(pages), has_exact, request.has_every_word)
+    return PageMatches(request, pages, matched, is_exact, whole, len(pages), has_exact, request.has_every_word)
 
 
 def _model_may_help(request: Request, plain: PlainQuery) -> bool:
@@ -101,6 +101,7 @@ def _exactness(request: Request, pages: Ints, matched: Ints, has_others: bool) -
 class PageMatches:
     request: Request
     pages: Ints
+    matched: Ints
     is_exact: Mask | None
     whole: "WholeRanking | None"
     total: int
@@ -118,6 +119,9 @@ class PageMatches:
                 factors = own_worth.factors(terms.weighted, pages, scores)
             if (product := factors.product() if factors else None) is not None:
                 scores = weighed(scores, product)
+            if request.language:
+                by_language = request.language.factors(pages, scores, self.matched)
+                scores, product = weighed(scores, by_language), by_language * (1 if product is None else product)
             if self.whole:
                 first = order.best_first(scores, count)
             else:

@@ -22,6 +22,9 @@ _COMBINING = dict(
 _ACCENT_AND_LETTER = re.compile(f"[{''.join(_COMBINING)}][A-Za-zı]")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 
+_RIGHT_TO_LEFT = re.compile("[\u05d0-\u05f2\u0620-\u064a\u0671-\u06d3\u0710-\u07a5\ufb1d-\ufdff\ufe70-\ufefc]")
+_LINE_BREAK = re.compile("(\r\n)")
+
 _LINE = re.compile(r"[^\W\d_][^\r\n]*")
 _MAX_MEASURED_LINES = 40
 _MAX_TITLE_LINES = 4
@@ -88,7 +91,7 @@ def _page_text(
             glyphs = _Glyphs(text_page)
             if number == 0:
                 writer.suggest_title(glyphs.largest_lines())
-            text = glyphs.with_accents_on_letters()
+            text = glyphs.text()
         if is_scan(page, text):
             scans.add(number)
         return text
@@ -101,7 +104,27 @@ class _Glyphs:
         self._page = text_page
         self._text: str = text_page.get_text_range()
 
-    def with_accents_on_letters(self, start: int = 0, end: int | None = None) -> str:
+    def text(self, start: int = 0, end: int | None = None) -> str:
+        """Whole lines, as they are read."""
+        text = self._text[start:end]
+        if text.isascii() or not _RIGHT_TO_LEFT.search(text):
+            return self._with_accents_on_letters(start, end)
+        is_most = 2 * len(_RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text))
+        lines = []
+        for line in _LINE_BREAK.split(text):
+            span = start, (start := start + len(line))
+            is_turned = _RIGHT_TO_LEFT.search(line) and self._type_size(span[0] + len(line) - len(line.lstrip()))
+            lines.append(self._in_reading_order(*span, is_most) if is_turned else self._with_accents_on_letters(*span))
+        return "".join(lines)
+
+    def _in_reading_order(self, start: int, end: int, page_is_right_to_left: bool) -> str:
+        from scova.pages.documents.pdf.right_to_left import Glyph, in_reading_order
+
+        boxes = zip(self._text[start:end], map(self._box, range(start, end)), strict=True)
+        characters = (Glyph(text, box.left, box.right, box.top - box.bottom) for text, box in boxes)
+        return in_reading_order(characters, page_is_right_to_left)
+
+    def _with_accents_on_letters(self, start: int, end: int | None) -> str:
         """An accent that only stands beside a letter, as when typed for an apostrophe, is left there."""
 
         def placed(found: re.Match[str]) -> str:
@@ -122,9 +145,7 @@ class _Glyphs:
         from_first = dropwhile(lambda at: sizes[at] < least, range(len(lines)))
         large = list(takewhile(lambda at: sizes[at] >= least, from_first))
         start = self._text.rfind("\n", 0, lines[large[0]].start()) + 1
-        title = " ".join(mended([self.with_accents_on_letters(start, lines[large[-1]].end())])[0].split()).rstrip(
-            "∗*† "
-        )
+        title = " ".join(mended([self.text(start, lines[large[-1]].end())])[0].split()).rstrip("∗*† ")
         return title if len(large) <= _MAX_TITLE_LINES and _SEVERAL_WORDS.search(title) else ""
 
     def _box(self, at: int) -> pypdfium2.raw.FS_RECTF:
