@@ -1,6 +1,7 @@
 """Which SFTP servers are trusted, and how does Scova log in to them?"""
 
 import asyncio
+import html
 import os
 import re
 import shutil
@@ -9,7 +10,9 @@ import threading
 
 import asyncssh
 import pytest
+from support.served import Served
 from support.share_servers import USER, fingerprint, require, share_server
+from support.visitor import write_files
 
 import scova
 
@@ -61,6 +64,21 @@ def test_the_fingerprint_of_any_of_a_servers_keys_serves(root, index, tmp_path):
     with share_server("sftp", root, [f"HostKey {tmp_path}/second"]) as server:
         settings = server.settings | {"host_key": fingerprint(tmp_path / "second.pub"), "contents": False}
         assert index.crawl(server.location, **settings).entries == 1
+
+
+@on_openssh
+def test_the_console_shows_an_unknown_key_and_its_form_takes_it(office, tmp_path):
+    office.write({"tea.txt": "sencha"})
+    office.index.crawl(write_files(tmp_path / "site", {"index.html": "<p>home"}))
+    form = office.server.settings | {"location": office.server.location}
+    with Served(office.index.folder) as server:
+        server.submit("sources/add", **form | {"host_key": ""})
+        server.wait_for_jobs()
+        assert form["host_key"] in html.unescape(server.console("sources").text)
+        server.submit("sources/add", **form)
+        server.wait_for_jobs()
+        assert server.search("sencha")["total"] == 0
+    assert office.find("sencha") == ["tea.txt"]
 
 
 @on_openssh

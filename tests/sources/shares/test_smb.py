@@ -89,9 +89,10 @@ def test_a_dfs_link_gets_the_login_only_on_the_same_host_or_a_named_one(root, in
     write_files(root, {"top.txt": "tea top", ".data/near/in/a.txt": "tea near", ".data/far/b.txt": "tea far"})
     os.symlink(r"msdfs:127.0.0.1\data\near", root / "near")
     os.symlink(r"msdfs:localhost\data\far", root / "far")
+    proxy = ["[moved]", "msdfs root = yes", r"msdfs proxy = \localhost\data"]
     hosts, start = set(), SmbSession.__init__
     monkeypatch.setattr(SmbSession, "__init__", lambda it, host, *rest: hosts.add(host) or start(it, host, *rest))
-    with share_server("smb", root, ["msdfs root = yes", "[data]", f"path = {root}/.data"]) as server:
+    with share_server("smb", root, ["msdfs root = yes", "[data]", f"path = {root}/.data", *proxy]) as server:
         (source,) = index.crawl(server.location, **server.settings).sources
         assert hosts == {"127.0.0.1"}
         assert urls(index.snapshot(), "tea") == [server.url + "near/in/a.txt", server.url + "top.txt"]
@@ -99,6 +100,10 @@ def test_a_dfs_link_gets_the_login_only_on_the_same_host_or_a_named_one(root, in
         assert "add --hosts localhost" in source.notes[0]
         index.crawl(server.location, hosts=["localhost"])
         assert urls(index.snapshot(), "tea far") == [server.url + "far/b.txt"]
+        moved, settings = server.location.replace(SHARE, "moved"), server.settings | {"contents": False}
+        with pytest.raises(scova.SourceError, match="add --hosts localhost"):
+            index.crawl(moved, **settings)
+        assert index.crawl(moved, hosts=["localhost"], **settings).entries == 5
 
 
 def test_a_missing_extra_is_named(index, monkeypatch):

@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element
 
 import aiohttp
 
+from scova.sources.authorities import tls_context
 from scova.sources.job import Job
 from scova.sources.outcomes import MAX_REDIRECTS, REDIRECTS, TOO_MANY_REDIRECTS, http_date
 from scova.sources.settings.source import Source
@@ -36,6 +37,11 @@ class DavClient(HttpClient):
         super().__init__(source, share_url(source.location))
         self._secrets = secret_headers(source)
         self._login: dict[str, Any] = {}  # options of a request
+        if source.client_cert or source.client_key:
+            from scova.sources.web.logins.certificates import add_client_certificate
+
+            self._login["ssl"] = tls_context(source.ca_file)
+            add_client_certificate(self._login["ssl"], source)
         # The password is held back until the server has said how it wants it.
         self._basic = self._secrets.pop("Authorization") if source.login else None
 
@@ -45,9 +51,11 @@ class DavClient(HttpClient):
             offered = answer.headers.getall("WWW-Authenticate", [])
             schemes = {it.lower() for text in offered for it in re.findall(r"(?:^|,)\s*(\w+)(?= |,|$)", text)}
             if "digest" in schemes and not ("basic" in schemes and self.start_url.startswith("https:")):
-                self._login = {"middlewares": [aiohttp.DigestAuthMiddleware(*self.source.credentials() or ("", ""))]}
+                self._login["middlewares"] = [aiohttp.DigestAuthMiddleware(*self.source.credentials() or ("", ""))]
             elif schemes and "basic" not in schemes:
-                raise self.problem(f"the server takes only {shown(', '.join(sorted(schemes)))} logins, and no password")
+                raise self.problem(
+                    f"the server takes only {shown(', '.join(sorted(schemes)))} logins, which Scova cannot make for WebDAV"
+                )
             else:
                 self._secrets["Authorization"] = self._basic
             self._basic = None

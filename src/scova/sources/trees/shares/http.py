@@ -16,7 +16,8 @@ from scova.sources.settings.hosts import host_matcher
 from scova.sources.settings.source import Source
 from scova.sources.trees.shares.client import BusyError, Client, shown
 from scova.sources.web.http.client import USER_AGENT
-from scova.sources.web.http.network import Guard, PrivateAddress, proxy_for
+from scova.sources.web.http.failures import PassingFailure, explained
+from scova.sources.web.http.network import Guard, proxy_for
 
 MAX_LISTING_BYTES = 128 << 20
 
@@ -66,7 +67,7 @@ class HttpClient(Client):
                         raise OSError(f"its listing passed the limit of {MAX_LISTING_BYTES >> 20} MB")
                 return HttpAnswer(response.status, response.headers, bytes(body))
         except aiohttp.ClientError as error:
-            raise _translated(error) from None
+            raise _translated(error, by_proxy=bool(proxy)) from None
 
     def _open(self) -> aiohttp.ClientSession:
         source, seconds = self.source, self.source.timeout_seconds
@@ -121,25 +122,12 @@ def whole_number(text: str | None) -> int | None:
     return int(text) if text and re.fullmatch(r"\s*[0-9]{1,18}\s*", text) else None
 
 
-def _translated(error: aiohttp.ClientError) -> OSError:
-    """The library's own messages are left out: they can quote a proxy's password."""
+def _translated(error: aiohttp.ClientError, *, by_proxy: bool) -> OSError:
     if isinstance(error, TimeoutError):
         return TimeoutError()
-    if isinstance(error, aiohttp.ClientConnectorCertificateError):
-        why = getattr(error.certificate_error, "verify_message", "") or "it does not verify"
-        return OSError(f"its certificate is not trusted ({why}); name its authority with --ca-file")
-    if isinstance(error, aiohttp.ClientSSLError):
-        return OSError("the TLS handshake failed")
-    if isinstance(error, aiohttp.ClientConnectorError):
-        cause = error.os_error
-        if isinstance(cause, PrivateAddress):
-            return OSError(str(cause))
-        if isinstance(error, aiohttp.ClientConnectorDNSError):
-            return ConnectionError(f"the name {error.host} is not known")
-        how = "refused the connection" if isinstance(cause, ConnectionRefusedError) else "cannot be reached"
-        return ConnectionError(f"{error.host} {how}")
-    if isinstance(error, aiohttp.ClientHttpProxyError):
-        return OSError(f"the proxy answered HTTP {error.status}")
-    if isinstance(error, aiohttp.ClientResponseError | aiohttp.InvalidURL):
-        return OSError("the answer is not valid HTTP")
-    return ConnectionError("the connection closed before the answer was complete")
+    try:
+        detail = explained(error, by_proxy=by_proxy).detail
+    except PassingFailure as failure:
+        return ConnectionError(failure.skipped.detail)
+    is_untrusted = isinstance(error, aiohttp.ClientConnectorCertificateError)
+    return OSError(f"{detail}; name its authority with --ca-file" if is_untrusted else detail)

@@ -66,9 +66,8 @@ class SmbClient(Client):
         if self._top.count("\\") < 3:
             raise self.problem(f"it names no share; give one, as in {self.source.location}documents/")
         self._hang_up()
-        share = self._top.split("\\")[2]
         try:
-            await asyncio.to_thread(lambda: self._session(self._host).share(share))
+            await asyncio.to_thread(self._session(self._host).log_in)
         except RefusedLoginError as error:
             if not self.source.has_login:
                 raise
@@ -126,11 +125,16 @@ class SmbClient(Client):
             return self._behind(link, path, work, hops_left - 1)
         _, host, share_name, *below = path.split("\\", 3)
         session = self._session(host)
-        share = session.share(share_name)
         try:
+            share = session.share(share_name)
             return work(session, share, path[1:] if share.is_dfs_share else "".join(below))
-        except ReferralError:
-            link, targets = session.referral(path)
+        except ReferralError as error:
+            try:
+                link, targets = session.referral(path)
+            except (ConnectionError, TimeoutError):
+                raise
+            except OSError:
+                raise error from None
         self._links[link.lower().rstrip("\\")] = ["\\" + it.strip("\\") for it in targets if "\\" in it.strip("\\")]
         return self._at(path, work, hops_left - 1)
 
@@ -143,9 +147,8 @@ class SmbClient(Client):
         first, host = shown(targets[0]), shown(targets[0].split("\\")[1].lower())
         problem: OSError = ElsewhereError(f"it is a DFS link to \\{first}; to send the login there, add --hosts {host}")
         for target in filter(self._may_log_in, targets):
-            host, share = target.split("\\")[1:3]
             try:
-                self._session(host).share(share)
+                self._session(target.split("\\")[1]).log_in()
             except OSError as error:
                 problem = OSError(f"its DFS link to \\{shown(target)} failed: {describe(error)}")
             else:

@@ -33,15 +33,26 @@ _ENDS = (NtStatus.STATUS_NO_MORE_FILES, NtStatus.STATUS_END_OF_FILE, NtStatus.ST
 _GONE = (NtStatus.STATUS_OBJECT_NAME_NOT_FOUND, NtStatus.STATUS_OBJECT_PATH_NOT_FOUND, NtStatus.STATUS_DELETE_PENDING)
 # The session or the share was closed by the server, or has expired.
 _CUT_OFF = (NtStatus.STATUS_USER_SESSION_DELETED, NtStatus.STATUS_NETWORK_NAME_DELETED, 0xC000035C)
+_LOGIN_REFUSALS = {
+    0xC0000022: "access denied",
+    0xC000006D: "logon failure",
+    0xC000006E: "the account is restricted",
+    0xC0000071: "the password has expired",
+    0xC0000072: "the account is disabled",
+    0xC000015B: "the account may not log in over the network",
+    0xC0000193: "the account has expired",
+    0xC0000224: "the password must be changed",
+    0xC0000234: "the account is locked",
+}
 _STATUS_NAMES = {number: name for name, number in vars(NtStatus).items() if name.startswith("STATUS_")}
 
 
 class ReferralError(OSError):
-    """The path leads through a DFS link."""
+    """The path may lead through a DFS link, or start at a domain's DFS root."""
 
 
 class RefusedLoginError(PermissionError):
-    pass
+    """As against a share or folder that is closed to a login."""
 
 
 @dataclass(frozen=True)
@@ -101,19 +112,30 @@ class SmbSession:
         self._connection = Connection(uuid.uuid4(), host, port, require_signing=login is not None)
         self._shares: dict[str, TreeConnect] = {}
         self._changed, self._opening = threading.Condition(), threading.Lock()
+        self._failure: OSError | None = None
         self._is_open = self._is_late = self._is_closed = False
 
-    def share(self, name: str) -> TreeConnect:
-        """Logs in first, if that is still to do."""
+    def log_in(self) -> None:
+        """Only once, since a server may lock an account whose password is tried again and again."""
         with self._opening:
-            if name.lower() not in self._shares:
-                with self._watched():
-                    if not self._is_open:
+            if not (self._is_open or self._failure):
+                try:
+                    with self._watched():
                         self._log_in()
-                    tree = TreeConnect(self._session, rf"\\{self.host}\{name}")
-                    tree.connect(require_secure_negotiate=self._login is not None)
-                self._shares[name.lower()] = tree
-            return self._shares[name.lower()]
+                except OSError as error:
+                    self._failure = error
+            if self._failure:
+                raise self._failure
+
+    def share(self, name: str) -> TreeConnect:
+        if name.lower() not in self._shares:
+            self.log_in()
+            with self._changed, self._watched():
+                self._wait_for_credits(1)
+                tree = TreeConnect(self._session, rf"\\{self.host}\{name}")
+                tree.connect(require_secure_negotiate=self._login is not None)
+            self._shares.setdefault(name.lower(), tree)
+        return self._shares[name.lower()]
 
     @contextmanager
     def opened(self, share: TreeConnect, opening: Request, *requests: Request) -> Iterator[tuple[bytes, list[bytes]]]:
@@ -135,8 +157,8 @@ class SmbSession:
     def referral(self, path: str) -> tuple[str, list[str]]:
         """The start of the path that is a DFS link, and the paths that it leads to."""
         ipc = self.share("IPC$")
-        with self._changed, self._watched():  # Its credit is not counted, so nothing else may be sent meanwhile.
-            self._changed.wait_for(lambda: self._credits() > 0 or self._is_closed, self._seconds)
+        with self._changed, self._watched():
+            self._wait_for_credits(1)
             answer = dfs_request(ipc, path)
         link = path.encode("utf-16-le")[: answer["path_consumed"].get_value()].decode("utf-16-le", "replace")
         return link, [entry.network_address for entry in answer["referral_entries"].get_value()]
@@ -165,8 +187,8 @@ class SmbSession:
         try:
             self._session.connect()
         except SMBException as error:
-            if isinstance(error, SMBResponseException):
-                raise RefusedLoginError(_status_name(error.status)) from None
+            if isinstance(error, SMBResponseException) and error.status in _LOGIN_REFUSALS:
+                raise RefusedLoginError(_LOGIN_REFUSALS[error.status]) from None
             if isinstance(error, SMBAuthenticationError) or "guest" in str(error):
                 raise RefusedLoginError("unknown user" if self._login else "guests are not let in") from None
             raise
@@ -180,6 +202,11 @@ class SmbSession:
         window = self._connection.sequence_window
         return window["high"] - window["low"]
 
+    def _wait_for_credits(self, cost: int) -> None:
+        """Hold `_changed` from here until they are spent."""
+        if not self._changed.wait_for(lambda: self._credits() >= cost or self._is_closed, self._seconds):
+            raise TimeoutError
+
     def _exchange(
         self, share: TreeConnect, requests: Sequence[Request], *, related: bool = False
     ) -> list[bytes | OSError]:
@@ -188,8 +215,7 @@ class SmbSession:
         cost = sum(max(-(-request.answer_bytes // CREDIT_BYTES), 1) for request in requests)
         with self._translating():
             with self._changed:
-                if not self._changed.wait_for(lambda: self._credits() >= cost or self._is_closed, self._seconds):
-                    raise TimeoutError
+                self._wait_for_credits(cost)
                 sent = connection.send_compound(requests, self._session.session_id, share.tree_connect_id, related)
             try:
                 for request in sent:
@@ -249,7 +275,7 @@ def _error_of(status: int) -> OSError:
     if status == NtStatus.STATUS_ACCESS_DENIED:
         return PermissionError("access denied")
     if status == NtStatus.STATUS_BAD_NETWORK_NAME:
-        return OSError("the server has no share of that name")
+        return ReferralError("the server has no share of that name")
     if status in _GONE or status == NtStatus.STATUS_NOT_A_DIRECTORY:
         return FileNotFoundError("there is no such folder or file")
     if status == NtStatus.STATUS_SHARING_VIOLATION:

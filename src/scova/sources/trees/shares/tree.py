@@ -60,7 +60,8 @@ class ShareTree(ServerTree):
 
     def stop(self) -> None:
         super().stop()
-        self._loop.call_soon_threadsafe(self._cancel_requests)
+        if self._thread.is_alive():
+            self._loop.call_soon_threadsafe(self._cancel_requests)
 
     def close(self) -> None:
         if self._thread.is_alive():
@@ -83,6 +84,8 @@ class ShareTree(ServerTree):
     def _cancel_requests(self) -> None:
         for task in self._requests:
             task.cancel()
+        # A request may want a last word with a server that is silent.
+        self._requests.add(self._loop.create_task(self._client.close()))
 
     async def _close(self) -> None:
         await self._client.close()
