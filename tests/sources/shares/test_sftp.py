@@ -72,10 +72,10 @@ def test_the_console_shows_an_unknown_key_and_its_form_takes_it(office, tmp_path
     office.index.crawl(write_files(tmp_path / "site", {"index.html": "<p>home"}))
     form = office.server.settings | {"location": office.server.location}
     with Served(office.index.folder) as server:
-        server.submit("sources/add", **form | {"host_key": ""})
+        server.submit("sources", **form | {"host_key": ""})
         server.wait_for_jobs()
         assert form["host_key"] in html.unescape(server.console("sources").text)
-        server.submit("sources/add", **form)
+        server.submit("sources", **form)
         server.wait_for_jobs()
         assert server.search("sencha")["total"] == 0
     assert office.find("sencha") == ["tea.txt"]

@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 
 from scova.index.snapshot import Snapshot, SourceView
 from scova.search.results import Hit
-from scova.store.privacy.addresses import SHARE_SCHEMES
+from scova.store.privacy.addresses import SHARE_SCHEMES, share_url
 
 _WEB = ("http://", "https://")
 _FILE_SERVERS = ("ftp://", "ftps://", "smb://", "sftp://", "s3://")
@@ -121,7 +121,7 @@ def browse_link(folder_url: str) -> str:
 
 
 def _source_name(source: SourceView) -> str:
-    for url in (source.base_url or "", source.location, *source.origins):
+    for url in (source.base_url or "", share_url(source.location), *source.origins):
         if url.startswith(_WEB + _FILE_SERVERS):
             return _without_web_scheme(unquote(url.partition("?")[0].rpartition("/")[0] if url.count("/") > 2 else url))
     return ""

@@ -15,7 +15,7 @@ from typing import NamedTuple, Protocol
 from scova.sources.settings.source import Source
 from scova.sources.trees.file_tree import HIDDEN_PREFIXES, FileTree, Gap
 from scova.store.catalogs.entry_columns import UNKNOWN, Entry, EntryKind, entry_url, readable
-from scova.store.catalogs.ledger import NAME_ONLY, Item
+from scova.store.catalogs.ledger import NAME_ONLY, TO_READ, Item
 from scova.store.privacy.patterns import ServerPatterns
 
 # The waits before each try to reach a server again.
@@ -120,8 +120,13 @@ class ServerTree(FileTree):
         # With nothing to go by, it is read at every crawl.
         stamp = f"{modified} {version}" if version or modified != UNKNOWN else str(time.time())
         item = self.file_item(place, self.url(place), os.fsdecode(name), max(size, 0), modified, stamp)
-        # Nothing tells whether a link leads out of the source.
-        return item if self.source.has_pages and kind != EntryKind.LINK else item._replace(state=NAME_ONLY)
+        if kind == EntryKind.LINK:  # Nothing tells whether it leads out of the source.
+            return item._replace(
+                state=NAME_ONLY, detail="links, and files that are not on the server's disk, are not opened"
+            )
+        if item.state == TO_READ and not self.source.has_pages:
+            return item._replace(state=NAME_ONLY, detail="give --contents to read it")
+        return item
 
     def _spellings(self, place: bytes) -> set[str]:
         """For the patterns. A server may mix its encodings."""

@@ -53,9 +53,7 @@ class DavClient(HttpClient):
             if "digest" in schemes and not ("basic" in schemes and self.start_url.startswith("https:")):
                 self._login["middlewares"] = [aiohttp.DigestAuthMiddleware(*self.source.credentials() or ("", ""))]
             elif schemes and "basic" not in schemes:
-                raise self.problem(
-                    f"the server takes only {shown(', '.join(sorted(schemes)))} logins, which Scova cannot make for WebDAV"
-                )
+                raise self.problem(f"the server takes only {shown(', '.join(sorted(schemes)))} logins")
             else:
                 self._secrets["Authorization"] = self._basic
             self._basic = None
