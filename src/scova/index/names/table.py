@@ -1,7 +1,8 @@
 """How are up to a few million entries laid out for search by name?
 
 Each distinct name and folder is stored once. Entries are rows that point to them, in the order of their names, so that
-a name's entries are one range. All but the bitmaps and the strings' starts are compressed.
+a name's entries are one range. Only what every search reads all over is not compressed: the bitmaps, the strings'
+starts and those ranges.
 """
 
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from scova.columns.blocked import Blocked
+from scova.columns.checked import Checked
 from scova.columns.files import map_columns
 from scova.columns.spans import group, intern_keys, intern_pairs, mix, offsets_of, ranges
 from scova.columns.strings import Strings
@@ -38,7 +40,7 @@ class NameTable:
     spelt_names: SpeltStrings
     spelt_folders: SpeltStrings
     # For each name:
-    first_entry: Blocked  # and one past the last
+    first_entry: Checked  # and one past the last
     type: Blocked  # a place in type_keys
     type_keys: Keys  # an extension's bytes as a little-endian number; 0 for none
     # For each entry:
@@ -101,7 +103,7 @@ def build_table(entries: Entries, base_url: str, codec: str) -> NameTable:
         holds_documents=bool((kind == EntryKind.DOCUMENT).any()),
         spelt_names=SpeltStrings.of(raw_names, folded),
         spelt_folders=SpeltStrings.of(raw_folders, _folded(raw_folders, codec)),
-        first_entry=Blocked.of(first_entry, as_steps=True),
+        first_entry=Checked(first_entry),
         type=Blocked.of(types.astype(np.min_scalar_type(len(first_types)))),
         type_keys=type_keys[first_types],
         name=Blocked.of(name, as_steps=True),

@@ -78,10 +78,13 @@ class _Search:
             lists = [found for term in self._anchors() or () if len((found := self._lookup(term)).names)]
             if not lists:
                 return None
-            self._entries, counts = table.entries_named(lists[0].names if len(lists) == 1 else self._union(lists))
+            names = lists[0].names if len(lists) == 1 else self._union(lists)
+            self._entries, counts = table.entries_named(names)
             if len(plan.wanted) == 1 and isinstance(plan.root, Text):
                 return Found(self._entries, lists[0].quality.repeat(counts))
-        self._names = at_rows(table.name, self._entries)
+            self._names = names if len(names) == len(self._entries) else names.repeat(counts)
+        else:
+            self._names = table.name.whole()
         verdicts, scores = self._judge(plan.root, True)
         if verdicts is _NO:
             return None
