@@ -8,7 +8,7 @@ import pypdfium2
 import pytest
 from support.crawling import WebSite
 from support.documents import pdf, pdf_of, zipped
-from support.site import system_program
+from support.site import paths, system_program
 from support.warc import record
 
 import scova
@@ -171,3 +171,9 @@ def test_a_missing_language_or_program_is_named(site, monkeypatch, ocr_runs):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(scova.SourceError, match="apt-get install tesseract-ocr"):
         site.crawl(ocr="eng")
+
+
+def test_a_stale_copy_of_a_page_is_not_read(site):
+    for name in ("fees.html.bak", "fees.html~", "fees.html.en"):
+        site.page(f"/{name}", f"<html><p>oolong {name}")
+    assert paths(site.crawl().search("oolong")) == ["/fees.html.en"]

@@ -6,10 +6,12 @@ A page's text is stored as soon as it is read, so a crawl that is stopped loses 
 import shutil
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from scova.crawl.publishing import Run
 from scova.crawl.refresh import reporting, with_counts
+from scova.errors import SourceError
 from scova.indexing.fetched import Fetched, ReadPage
 from scova.indexing.indexer import update
 from scova.pages.documents import ocr
@@ -31,7 +33,7 @@ _RENDERING_SECONDS = 120
 async def read_scans(run: Run, workers: Workers) -> None:
     async def each_source() -> None:
         for key, source in run.sources.items():
-            if source.ocr and not source.only and key in run.writer.entries:
+            if source.ocr and not source.only and key in run.writer.entries and _is_installed(source.ocr):
                 folder = source_folder(run.writer.index, key)
                 async with source_turn(folder):
                     with Catalog(folder, write=True) as catalog:
@@ -39,6 +41,14 @@ async def read_scans(run: Run, workers: Workers) -> None:
                         await _SourceScans(job, source.ocr, key, run).read()
 
     await reporting(each_source(), run.progress, run.on_progress)
+
+
+def _is_installed(languages: str) -> bool:
+    """If not, the source's refresh has already failed with the cause."""
+    with suppress(SourceError):
+        ocr.check_tesseract(languages)
+        return True
+    return False
 
 
 class _SourceScans:

@@ -10,10 +10,9 @@ from pathlib import Path
 from scova.indexing.attempts import NoWorkersError, read_alone, read_each, unreadable
 from scova.indexing.fetched import Fetched, Unreadable
 from scova.pages.documents.choice import Choice
-from scova.pages.documents.convert import to_html
 from scova.pages.documents.findings import Findings
 from scova.pages.documents.kinds import PDF, Kind, type_of
-from scova.pages.documents.writer import WHOLE, Share, check_length
+from scova.pages.documents.writer import WHOLE, Share, UnreadableDocument, check_length
 from scova.processes.tasks import all_of
 from scova.processes.workers import Workers
 
@@ -30,11 +29,20 @@ class Conversion:
     choice: Choice
     scan_folder: Path | None = None
 
-    def of_group(self, documents: Sequence[Fetched]) -> list[Fetched]:
-        return [self.of_share(document, WHOLE) for document in documents]
+    def of_group(self, documents: Sequence[Fetched]) -> list[Fetched | Unreadable]:
+        """A refusal is returned, since one that was raised would have the others read again."""
+        converted: list[Fetched | Unreadable] = []
+        for document in documents:
+            try:
+                converted.append(self.of_share(document, WHOLE))
+            except UnreadableDocument as error:
+                converted.append(unreadable(document, error))
+        return converted
 
     def of_share(self, document: Fetched, share: Share) -> Fetched:
         """The same document with HTML for its body. Raises UnreadableDocument."""
+        from scova.pages.documents.convert import to_html  # A site of pages alone never loads it.
+
         findings = Findings(self.choice, self.scan_folder, "" if isinstance(document.body, bytes) else document.body)
         body, url = document.read(), document.url
         html = to_html(body, document.media_type, url, document.charset, share, document.file_name, findings)

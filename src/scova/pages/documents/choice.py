@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from scova.pages.documents import kinds, names
+from scova.pages.documents import kinds
 from scova.pages.documents.kinds import Kind, extension_of, kind_of, media_type_of_name
 
 ALL_CODE = "code"
@@ -34,7 +34,7 @@ def why_name_only(name: str, media_type: str | None = None) -> str:
     option = f"--also-read {_type_named(name)}"
     if media_type == kinds.CODE or _is_code(name):
         return f"it looks like source code or settings, which may hold secrets; {option} reads it"
-    if media_type is None and extension_of(name) not in names.OPAQUE and media_type_of_name(name) == kinds.UNTOLD:
+    if media_type is None and media_type_of_name(name) == kinds.UNTOLD:
         return f"its name does not tell its kind; if it is text or a document, {option} reads it"
     return "it is of a kind that is not read"
 

@@ -151,7 +151,7 @@ def media_type_of_name(name: str, size: int = 0) -> str:
         return known
     if names.is_code(name):
         return CODE
-    return UNTOLD if size <= MAX_UNTOLD_BYTES else UNKNOWN
+    return UNTOLD if size <= MAX_UNTOLD_BYTES and not names.is_old_copy_of_page(name) else UNKNOWN
 
 
 def media_type_of(content_type: str | None, url: str, download_name: str = "", size: int = 0) -> str:

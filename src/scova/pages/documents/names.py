@@ -19,17 +19,17 @@ CODE = SERVER_SCRIPTS + _words(
     xsd xsl xslt dtd plist reg inf manifest webmanifest lock tf tfvars tfstate hcl nix service desktop repo list sln
     csproj vbproj props pubxml publishsettings resx udl dsn ora rdp ovpn pcf mobileconfig kubeconfig ldif url webloc
     htaccess htpasswd htdigest netrc pgpass npmrc passwd password pass pw pwd secret secrets token credentials creds
-    pem key crt cer csr pub ppk asc rss atom svg har sty cls"""
+    pem key crt cer csr ppk asc rss atom har sty cls"""
 )
 IMAGES = _words("png jpg jpeg tif tiff bmp gif webp")
 # Of what holds no text that we can read.
 OPAQUE = _words(
-    """ico cur icns heic heif avif jp2 psd xcf ai eps ps dvi emf wmf raw cr2 cr3 nef arw dng dcm svgz indd cdr
+    """ico cur icns heic heif avif jp2 psd xcf ai eps ps dvi emf wmf raw cr2 cr3 nef arw dng dcm svg svgz indd cdr
     mp3 m4a aac wav flac ogg oga opus wma aif aiff mid mp4 m4v mov avi mkv webm wmv flv mpg mpeg mts ogv vob swf 3gp
     ttf otf ttc woff woff2 eot pfb exe dll sys msi msp cab so dylib o a lib obj pdb class pyc pyo wasm bin com lnk mo
     jar war ear apk aab ipa xpi crx whl egg gem nupkg vsix deb rpm dmg pkg appimage snap iso img vhd vhdx vmdk qcow2
     ova wim rar 7z zst br lz lz4 lzma z warc db sqlite sqlite3 mdb accdb mdf ldf dbf kdb kdbx p12 pfx jks keystore der
-    gpg pgp sig p7s p7m pst ost one vsd vsdx mpp xps oxps xlsb pages numbers wpd wps djvu chm mobi azw3
+    gpg pgp sig p7s p7m pst ost one pub vsd vsdx mpp xps oxps xlsb pages numbers wpd wps djvu chm mobi azw3
     dwg dxf dgn rvt skp stl step stp iges blend fbx shp shx kmz npy npz pkl pickle h5 hdf5 nc mat rds rdata sav dta
     parquet avro pt onnx safetensors pcap torrent inv pf_meta pf_index pf_fragment pagefind tmp swp part crdownload"""
 )
@@ -40,6 +40,11 @@ _CODE_NAME = re.compile(
     r"|configure|(\w+[_-])?(config|credentials?|secrets?|tokens?|passw(or)?ds?|keys?)|g?shadow|sudoers|crontab|fstab"
     r"|(known_)?hosts|id_\w+|\w+rc|env|environment"
 )
+
+
+def is_old_copy_of_page(name: str) -> bool:
+    """As editors leave them. It may say what its page no longer does."""
+    return bool(re.search(r"\.[sx]?html?(~|[._-](bak|backup|old|orig|save))", name.lower()))
 
 
 def is_code(name: str) -> bool:

@@ -1,7 +1,7 @@
 """How does a document's text become HTML in which it stays text?"""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\x7f]")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 _BETWEEN_CELLS = "\x0c"  # XML cannot hold it.
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_MAX_PARAGRAPH_CHARS = 200_000
 _MAX_TITLE_CHARS, _MAX_PROPERTY_CHARS = 200, 1000
 # What programs write for an author or a subject that nobody gave.
 _STOCK_PROPERTY = re.compile(
@@ -157,7 +158,17 @@ class HtmlWriter:
 
 def paragraphs_html(text: str) -> str:
     """Blank lines part the paragraphs; a phrase runs on over a single line end."""
-    return "".join(f"<p>{paragraph}</p>" for paragraph in _BLANK_LINE.split(_as_text(text)) if paragraph.strip())
+    paragraphs = (piece for paragraph in _BLANK_LINE.split(text) for piece in _pieces(paragraph))
+    return "".join(f"<p>{_as_text(paragraph)}</p>" for paragraph in paragraphs if paragraph.strip())
+
+
+def _pieces(paragraph: str) -> Iterator[str]:
+    """A log of many megabytes has no blank line, and one block of that size would be costly to index."""
+    start = 0
+    while (end := paragraph.find("\n", start + _MAX_PARAGRAPH_CHARS)) > 0:
+        yield paragraph[start:end]
+        start = end
+    yield paragraph[start:]
 
 
 def _as_text(text: str) -> str:

@@ -18,6 +18,10 @@ _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS scan_texts (digest, page, languages, text, error, PRIMARY KEY (digest, page))",
 )
 _LOG = "INSERT OR IGNORE INTO log SELECT url || CASE part WHEN '' THEN '' ELSE '#' || part END"
+_HOLDER = "CASE part WHEN '' THEN NULL ELSE url END"  # It is logged as the referrer of its parts.
+# A page's URL has a fragment too, where a script makes that a page of its own.
+_IS_OF_A_PART = """instr(url, referrer || '#') = 1
+    AND NOT EXISTS (SELECT 1 FROM pages WHERE url = log.referrer AND kind = 'page')"""
 _IS_SHOWN = "url IN (SELECT url FROM pages)"
 
 
@@ -77,12 +81,12 @@ class UnreadParts:
         db.execute(f"DELETE FROM unread_parts AS own WHERE {is_gone}")
         db.execute(f"DELETE FROM scans AS own WHERE {is_gone}")
         db.execute("DELETE FROM scan_texts WHERE digest NOT IN (SELECT digest FROM scans)")
-        db.execute("DELETE FROM log WHERE reason = ? OR instr(url, '#')", (SCAN,))
-        db.execute(f"{_LOG}, reason, detail, NULL, ? FROM unread_parts WHERE {_IS_SHOWN}", (now,))
+        db.execute(f"DELETE FROM log WHERE reason = ? OR ({_IS_OF_A_PART})", (SCAN,))
+        db.execute(f"{_LOG}, reason, detail, {_HOLDER}, ? FROM unread_parts WHERE {_IS_SHOWN}", (now,))
         failed = f"scans JOIN scan_texts USING (digest, page) WHERE is_read AND error != '' AND {_IS_SHOWN}"
-        db.execute(f"{_LOG}, ?, error, NULL, ? FROM {failed}", (UNREADABLE, now))
+        db.execute(f"{_LOG}, ?, error, {_HOLDER}, ? FROM {failed}", (UNREADABLE, now))
         pages = "CASE count(*) WHEN 1 THEN 'a page of it is a scan; ' ELSE count(*) || ' of its pages are scans; ' END"
         db.execute(
-            f"{_LOG}, ?, {pages} || ?, NULL, ? FROM scans WHERE NOT is_read AND {_IS_SHOWN} GROUP BY url, part",
+            f"{_LOG}, ?, {pages} || ?, {_HOLDER}, ? FROM scans WHERE NOT is_read AND {_IS_SHOWN} GROUP BY url, part",
             (SCAN, "it waits for OCR, which the next crawl goes on with" if has_ocr else OCR_HINT, now),
         )
