@@ -12,6 +12,7 @@ from scova.crawl.meaning import follow
 from scova.errors import IndexBusyError, SourceError, UsageError
 from scova.processes.tasks import Stopped, run_to_end
 from scova.processes.workers import Workers
+from scova.sources.kinds import KINDS
 from scova.sources.settings.config_file import Config, read_config
 from scova.sources.settings.removing import delete_discarded
 from scova.sources.settings.saving import current_entries, save_sources, saved_sources, worth_saving
@@ -61,7 +62,8 @@ def crawl(
                 return Status(())
             if not sources:
                 raise UsageError(f"the index in {index} has no sources yet; name one, as in `scova crawl URL`")
-            if not cluster and any(source.has_pages for source in sources):
+            # A file server is listed first, and often has nothing new to read.
+            if not cluster and any(KINDS[source.kind].has_pages for source in sources):
                 workers.prepare(1)
             from scova.crawl.publishing import Run  # Only now, so that the worker loads its libraries meanwhile.
 

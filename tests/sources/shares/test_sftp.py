@@ -15,6 +15,7 @@ from support.share_servers import USER, fingerprint, require, share_server
 from support.visitor import write_files
 
 import scova
+from scova.store.manifest import source_id
 
 on_openssh = pytest.mark.parametrize("office", ["sftp"], indirect=True)
 OTHER_KEY = "SHA256:" + "A" * 43
@@ -75,7 +76,7 @@ def test_the_console_shows_an_unknown_key_and_its_form_takes_it(office, tmp_path
         server.submit("sources", **form | {"host_key": ""})
         server.wait_for_jobs()
         assert form["host_key"] in html.unescape(server.console("sources").text)
-        server.submit("sources", **form)
+        server.submit("source", **form, source=source_id(office.server.location), contents="on", private="on")
         server.wait_for_jobs()
         assert server.search("sencha")["total"] == 0
     assert office.find("sencha") == ["tea.txt"]
