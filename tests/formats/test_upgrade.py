@@ -114,7 +114,7 @@ def test_the_next_crawl_has_its_login_resumes_and_reads_a_site_again_once(tmp_pa
         index.crawl(server.url("/staff/"))
     assert {("/staff/plan.md", 200), ("/staff/leave", 200)} <= first
     assert ("/staff/leave", 304) in set(server.statuses) - first
-    login = next(it.headers["Authorization"] for it in server.requests if it.target == "/staff/leave")
+    login = [it.headers["Authorization"] for it in server.requests if it.target == "/staff/leave"][-1]
     assert (base64.b64decode(login.split()[1]), "/shop/" in server.paths) == (b"ann:swordfish", False)
     assert [index.search(query).total for query in ("teapots", "saucers", "holidays", "merger")] == [1, 1, 1, 0]
     share = index.status().sources[0]

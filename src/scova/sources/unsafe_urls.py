@@ -27,7 +27,7 @@ _OBJECT = r"(?:[-_]?(?:account|user|page|post|item|file|comment|all))?"
 _DESTROYING_PART = re.compile(rf"/(?:{_DESTROYING_VERBS}){_OBJECT}{_SCRIPT}(?:/|$)")
 _CHANGING_PART = re.compile(
     rf"/\d+/(?:{CHANGING_VERBS})/?$|/(?:{CHANGING_VERBS}){_OBJECT}(?:/\d+(?:/|$)|{_SCRIPT}/?\?)"
-    rf"|[/_-](?:{_DESTROYING_VERBS}|del)(?:[\w-]*\.(?:php|aspx?|jspa?|do|action|cgi)|\w*\?)",
+    rf"|[/_-](?:(?:{_DESTROYING_VERBS})(?!d\b)\w*|del{_OBJECT})(?:\.(?:php|aspx?|jspa?|do|action|cgi)|\?)",
     re.IGNORECASE,
 )
 _ACTION_PARAMETER = re.compile(r"(?:\w*_)?(?:action\d?|act|do|op|cmd|command|task|mode|func|method|a)")
