@@ -112,6 +112,12 @@ class Index:
         self._upgrading(lambda: reindex(self.folder))
         meaning.follow(self.folder, progress)
 
+    def backup(self, folder: str | os.PathLike[str]) -> int:
+        """Copy the index to a new or empty folder, while crawls and searches go on. Gives the copy's size in bytes."""
+        from scova.store.backup import back_up
+
+        return back_up(self.folder, Path(folder).expanduser().absolute())
+
     def meaning_on(
         self,
         model: str | Path | None = None,

@@ -37,6 +37,7 @@ _COMMANDS = {
     "queries": "queries",
     "remove": "upkeep",
     "reindex": "upkeep",
+    "backup": "upkeep",
     "words": "tuning.words",
     "synonyms": "tuning.synonyms",
     "pins": "tuning.pins",

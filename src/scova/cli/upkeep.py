@@ -1,4 +1,4 @@
-"""What do `scova status`, `remove` and `reindex` print?"""
+"""What do `scova status`, `remove`, `reindex` and `backup` print?"""
 
 import contextlib
 import shlex
@@ -11,6 +11,7 @@ import click
 
 from scova.api import Index
 from scova.cli.common import (
+    PATH,
     counted,
     index_option,
     json_option,
@@ -113,6 +114,20 @@ def reindex(index: Path) -> None:
     rebuilt = opened.status()
     warn_of_failure(rebuilt.meaning)
     print(f"Reindexed {counted(rebuilt.pages, 'page')} of {counted(len(rebuilt.sources), 'source')}", file=sys.stderr)
+
+
+@click.command()
+@click.argument("folder", type=PATH, help="A new or empty folder.")
+@plain_index_option()
+def backup(folder: Path, index: Path) -> None:
+    """Copy the index while crawls and searches go on. The copy is an ordinary index.
+
+    \b
+    Example:
+      scova backup /srv/backups/search-monday --index /srv/search
+    """
+    size_bytes = Index(index).backup(folder)
+    print(safe(f"Copied the index to {folder} ({size_bytes / 1e6:,.1f} MB)"), file=sys.stderr)
 
 
 def _lines(source: SourceStatus) -> Iterator[str]:

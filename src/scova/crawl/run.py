@@ -17,10 +17,11 @@ from scova.sources.settings.config_file import Config, read_config
 from scova.sources.settings.removing import delete_discarded
 from scova.sources.settings.saving import current_entries, save_sources, saved_sources, worth_saving
 from scova.sources.settings.source import Source, listed_sources, resolve_all
+from scova.store.lists.files import read_entries
 from scova.store.manifest import SourceEntry
 from scova.store.privacy.pending import read_pending
 from scova.store.status import SourceStatus, Status
-from scova.store.writer import Writer, exclusive, start_manifest
+from scova.store.writer import REPORTED_NAME, Writer, exclusive, start_manifest
 
 if TYPE_CHECKING:
     from scova.crawl.publishing import Run
@@ -77,6 +78,7 @@ def crawl(
             if any(entry.is_site for entry in run.entries.values()):
                 _refresh_closed_pages_elsewhere(run, workers, stop)
             _drop_removed_urls(writer)
+            _call_webhooks(run, stop)
             if any(source.ocr for source in sources):
                 from scova.crawl.scans import read_scans
 
@@ -104,6 +106,17 @@ def _refresh_closed_pages_elsewhere(run: Run, workers: Workers, stop: threading.
         run_to_end(lambda: second.locally(workers, PUBLISH_SECONDS), stop)
         run.entries |= second.entries
         run.progress |= second.progress
+        run.sources = second.sources | run.sources
+
+
+def _call_webhooks(run: Run, stop: threading.Event | None) -> None:
+    if not (watched := [key for key, source in run.sources.items() if source.webhook]):
+        return
+    reported = set(read_entries(run.writer.index, REPORTED_NAME, str))
+    if changed := [key for key in watched if (run.progress[key].phase == "failed") != (key in reported)]:
+        from scova.crawl.webhook import report_changes
+
+        run_to_end(lambda: report_changes(run, changed), stop)
 
 
 def _as_readers_see(index: Path, entries: Mapping[str, SourceEntry]) -> list[SourceEntry]:

@@ -29,12 +29,15 @@ from scova.store.model_choice import CHOICE_NAME, MODEL_PREFIX, VECTORS_LOCK_NAM
 from scova.store.replacing import flush_folder
 
 REFUSALS_NAME = "refused-logins"
+# The ids of the sources whose webhook was last told that they are failing.
+REPORTED_NAME = "reported-failing.json"
 
 _LOCK_NAME = "writer.lock"
 _HOLDER_NAME = "writer.txt"
 _SOURCE_WAIT_SECONDS = 30
+
 # With their locks, logs and drafts.
-_TOP_FILES = (
+TOP_FILES = (
     MANIFEST_NAME,
     "console.sqlite",
     "console-secret",
@@ -42,6 +45,7 @@ _TOP_FILES = (
     "synonyms.json",
     "words.json",
     "pending.json",
+    REPORTED_NAME,
     CHOICE_NAME,
     MODEL_PREFIX,
     VECTORS_LOCK_NAME,
@@ -161,7 +165,7 @@ class Writer:
                 (self.index / MANIFEST_NAME).unlink()
 
     def _own_paths(self) -> Iterator[Path]:
-        yield from (path for path in self.index.iterdir() if path.name.startswith(_TOP_FILES))
+        yield from (path for path in self.index.iterdir() if path.name.startswith(TOP_FILES))
         for key in self.entries:
             yield source_folder(self.index, key)
             yield from source_folder(self.index, key).glob("*")

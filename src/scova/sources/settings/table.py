@@ -520,6 +520,23 @@ class SourceSettings:
         FormField("access", words("User-Agent", it="User-Agent", zh="User-Agent", ja="User-Agent")),
         example="ExampleBot/1.0",
     )
+    webhook: str | None = setting(
+        None,
+        values.webhook,
+        Flag("--webhook", "URL", "Post here when the source starts or stops failing."),
+        FormField(
+            "access",
+            words("Webhook", it="Webhook", zh="Webhook", ja="Webhook"),
+            hint=words(
+                "A URL that is told when this source starts or stops failing.",
+                it="Un URL da avvisare quando questa fonte smette o riprende a funzionare.",
+                zh="此来源开始出错或恢复正常时，会通知这个网址。",
+                ja="このソースが失敗し始めたとき、または復旧したときに通知する URL です。",
+            ),
+        ),
+        example="https://chat.example.org/hooks/abc",
+        is_secret=True,
+    )
     retry_login: bool = setting(
         False,
         values.switch,

@@ -231,10 +231,17 @@ def web_address(value: object) -> str | None:
     if not (text := line(value)):
         return None
     if not re.match(r"https?://", text, re.IGNORECASE) or not URL.can_parse(text):
-        raise ValueError("a whole URL such as https://wiki.example.org/login")
+        raise ValueError("a whole URL such as https://example.org/path")
     url = URL(text)
     url.username = url.password = url.hash = ""
     return url.href
+
+
+def webhook(value: object) -> str | None:
+    text = line(value)
+    if text and not _VARIABLE.match(text):
+        web_address(_VARIABLE.sub("0", text))
+    return text
 
 
 def cookie(value: object) -> str | None:
