@@ -83,3 +83,15 @@ def page(browser):
         page.on("console", lambda message: "Content Security Policy" in message.text and problems.append(message.text))
         yield page
     assert not problems
+
+
+@pytest.fixture
+def host(server, world, page):
+    """Opens a page of another site, with these tags of the widget."""
+
+    def open_page(tags, site=world.shop, head="", lang="en", headers=()):
+        tags = tags.replace("https://search.example.org/", server.url)
+        site.page("/host", f"<!doctype html><html lang={lang}><title>Host</title>{head}<main>{tags}</main>", headers)
+        page.goto(site.url("/host"))
+
+    return open_page

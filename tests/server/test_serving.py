@@ -111,10 +111,11 @@ def test_the_guides_nginx_settings_serve_under_a_sub_path(world, tmp_path, page)
     (tmp_path / "scova.toml").write_text(settings)
     with Served(world.index.folder, cwd=tmp_path) as server:
         location = re.search(r"```nginx\n(.*?)```", GUIDE, re.S)[1].replace("8000", str(server.port))
+        sites_own = r"location ~* \.(css|js|png)$ { expires 1y; }"
         temporary = "".join(f"{kind}_temp_path temp;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
         (tmp_path / "nginx.conf").write_text(
             f"daemon off; master_process off; pid nginx.pid; events {{}}\n"
-            f"http {{ access_log off; {temporary} server {{ listen 127.0.0.1:{port}; {location} }} }}"
+            f"http {{ access_log off; {temporary} server {{ listen 127.0.0.1:{port}; {sites_own} {location} }} }}"
         )
         command = [system_program("nginx"), "-p", tmp_path, "-c", "nginx.conf", "-e", "error.log"]
         with subprocess.Popen(command) as nginx:

@@ -3,7 +3,6 @@
 import gzip
 import re
 
-import pytest
 from playwright.sync_api import expect
 from support.browser import serious_findings
 from support.http import Server
@@ -11,16 +10,6 @@ from support.manual import DOCS
 
 GUIDE = (DOCS / "widget.md").read_text("utf-8")
 DIALOG, INLINE, OWN_BUTTON = re.findall(r"```html\n(.*?)```", GUIDE, re.S)
-
-
-@pytest.fixture
-def host(server, world, page):
-    def open_page(tags, site=world.shop, head="", lang="en", headers=()):
-        tags = tags.replace("https://search.example.org/", server.url)
-        site.page("/host", f"<!doctype html><html lang={lang}><title>Host</title>{head}<main>{tags}</main>", headers)
-        page.goto(site.url("/host"))
-
-    return open_page
 
 
 def test_it_is_under_15_kb_gzipped(server):

@@ -3,7 +3,6 @@
 Babel knows. Plain English, which is read in too many regions to follow one, has ISO days and does without it.
 """
 
-import re
 from datetime import date, timedelta
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
@@ -17,6 +16,8 @@ _UNITS = {"B": "byte", "KB": "kilobyte", "MB": "megabyte", "GB": "gigabyte", "TB
 _SYMBOLS = tuple(_UNITS)
 # The first byte in UTF-8 of Hebrew, Arabic, Syriac, Thaana and N'Ko letters.
 _RIGHT_TO_LEFT_BYTES = bytes(range(0xD7, 0xE0))
+# Of a text's letters. A sentence in Arabic may be mostly the names of commands.
+_LEAST_SHARE_ON_OWN_PAGE = 1 / 6
 
 
 def is_right_to_left(language: str) -> bool:
@@ -29,8 +30,8 @@ def direction_of(text: str, language: str) -> str:
         return "ltr"
     encoded = text.encode(errors="replace")
     leftward = len(encoded) - len(encoded.translate(None, _RIGHT_TO_LEFT_BYTES))
-    is_leftward = leftward and (language in RIGHT_TO_LEFT or 2 * leftward > len(re.findall(r"[^\W\d]", text)))
-    return "rtl" if is_leftward else "ltr"
+    least_share = _LEAST_SHARE_ON_OWN_PAGE if language in RIGHT_TO_LEFT else 0.5
+    return "rtl" if leftward and leftward > least_share * sum(map(str.isalpha, text)) else "ltr"
 
 
 @lru_cache(maxsize=4096)

@@ -46,11 +46,10 @@ def _hit(write: Callable[..., Html], shown: ShownHit, order: str, language: str)
         hit.kind == "page" and hit.exact and order == "relevance" and not (hit.pinned or shown.address or hit.dated_by)
     )
     section, snippet = _section_and_snippet(shown) if is_text else ("", "")
-    title_direction = direction_of(hit.title, hit.language)
     return write(
         lang=hit.language,
-        direction=direction_of(hit.snippet, hit.language) if is_text and hit.snippet else title_direction,
-        title_direction=title_direction,
+        direction=is_text and hit.snippet and direction_of(hit.snippet, hit.language),
+        title_direction=direction_of(hit.title, hit.language),
         icon=not is_text and _icon(hit.kind),
         title=hit.title if is_text else highlighted(hit.title, shown.name_highlights),
         link=shown.link,

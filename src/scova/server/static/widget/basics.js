@@ -12,6 +12,7 @@ function spoken(tag) {
 
 export const language = spoken(wishedLanguage.trim().toLowerCase().replaceAll("_", "-"));
 export const isRightToLeft = (tag) => settings.rightToLeft.includes(tag.split("-")[0]);
+export const pageDirection = isRightToLeft(language) ? "rtl" : "ltr";
 export const formats = `${language}-u-nu-latn`; // the digits of the search page
 const translation = (english) => settings.languages[language][settings.phrases.indexOf(english)];
 

@@ -1,6 +1,6 @@
 // How does a hit look in the widget?
 import { copyText } from "../shared/clipboard.js";
-import { formats, isRightToLeft, language, make, say, script } from "./basics.js";
+import { formats, isRightToLeft, language, make, pageDirection, say, script } from "./basics.js";
 
 /** Highlights count code points, which JavaScript's own string offsets do not. */
 function highlighted({ snippet, highlights }) {
@@ -16,7 +16,7 @@ function highlighted({ snippet, highlights }) {
 /** As `direction_of` in the server. */
 function directionOf(text, hitLanguage) {
   const leftward = text.match(/[\u05c0-\u07ff]/g)?.length;
-  return leftward && (isRightToLeft(hitLanguage) || 2 * leftward > text.match(/\p{L}/gu)?.length) ? "rtl" : "ltr";
+  return leftward > text.match(/\p{L}/gu)?.length / (isRightToLeft(hitLanguage) ? 6 : 2) ? "rtl" : "ltr";
 }
 
 function fileFacts({ kind, size, modified }) {
@@ -39,12 +39,13 @@ export function hitItem(hit) {
   if (hit.kind !== "page") fileFacts(hit).forEach((text) => addFact(text));
   if (!hit.exact && !hit.pinned) facts.append(" ", make("i", {}, say("Close match")));
   const snippet = hit.place.endsWith(hit.snippet) ? "" : hit.snippet;
-  const section = !hit.title.includes(hit.section) && !snippet.startsWith(hit.section) && ` › ${hit.section}`;
-  const title = make("strong", { dir: directionOf(hit.title, hit.language) }, hit.title, section);
+  const isolated = (text) => make("bdi", { dir: directionOf(text, hit.language) }, text);
+  const title = make("strong", { dir: directionOf(hit.title, hit.language) }, isolated(hit.title));
+  if (!hit.title.includes(hit.section) && !snippet.startsWith(hit.section)) title.append(" › ", isolated(hit.section));
   const item = (tag, properties) => {
     const parts = [title, snippet && highlighted(hit), facts];
-    const where = { dir: directionOf(snippet || hit.title, hit.language), ...(hit.language && { lang: hit.language }) };
-    return make("li", where, make(tag, { className: "hit", ...properties }, ...parts));
+    const dir = snippet ? directionOf(snippet, hit.language) : pageDirection;
+    return make("li", { dir, ...(hit.language && { lang: hit.language }) }, make(tag, { className: "hit", ...properties }, ...parts));
   };
   // Of a folder that is published nowhere, the server shows only pages and documents.
   if (!["page", "document"].includes(hit.kind) && address.startsWith(new URL("open/", script.src))) {
@@ -54,7 +55,7 @@ export function hitItem(hit) {
   if (/^https?:/.test(address)) return item("a", { href: address });
   // Browsers do not open the addresses of file servers.
   addFact(say("Copy address"));
-  const label = facts.lastChild;
+  const label = Object.assign(facts.lastChild, { className: "action" });
   async function onclick({ currentTarget }) {
     await copyText(hit.address || address, currentTarget);
     label.textContent = say("Copied");

@@ -1,5 +1,5 @@
 // How does a part of the widget stand in a page, untouched by its CSS, and as light or dark as the page is?
-import { isRightToLeft, language, make, options } from "./basics.js";
+import { language, make, options, pageDirection } from "./basics.js";
 
 const sheet = new CSSStyleSheet();
 sheet.replaceSync(settings.css);
@@ -8,7 +8,7 @@ const themed = [];
 
 /** `placing` is "block", "inline", or "apart" for what takes no room where it stands. */
 export function hostOf(placing, ...parts) {
-  const widget = make("div", { className: "widget", lang: language, dir: isRightToLeft(language) ? "rtl" : "ltr" }, ...parts);
+  const widget = make("div", { className: "widget", lang: language, dir: pageDirection }, ...parts);
   const host = make("scova-search", {});
   host.dataset.placing = placing;
   Object.assign(host.attachShadow({ mode: "open" }), { adoptedStyleSheets: [sheet] }).append(widget);
