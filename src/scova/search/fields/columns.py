@@ -72,7 +72,7 @@ class LabelColumn(Column):
         return is_wanted.take(codes)
 
     def lacks_value(self, rows: Ints | None) -> Passes:
-        return "" in self._names and np.array([not name for name in self._names]).take(at_rows(self._codes, rows))
+        return np.array([not name for name in self._names], np.bool_).take(at_rows(self._codes, rows))
 
     def counts(self, rows: Ints) -> dict[str, int]:
         names = self._names

@@ -45,14 +45,23 @@ def faulty_parameters(snapshot: Snapshot, parameters: Mapping[str, str]) -> dict
     return faults
 
 
-def find(snapshot: Snapshot, choices: Choices, *, facets: bool, prefix: bool) -> tuple[Results, bool]:
+def find(snapshot: Snapshot, choices: Choices, *, facets: bool, prefix: bool, language: str) -> tuple[Results, bool]:
     """The results, and whether the last word had to be taken as unfinished to get them."""
     any_word, limit, page = switch(choices.parameters, "any"), choices.limit, choices.page
     terms = _chosen_filters(choices)
     refine = " ".join([*terms, f"sort:{choices.order}"] if choices.parameters.get("sort") else terms)
 
     typing = "typing" in choices.matching
-    search = partial(engine.search, snapshot, limit=limit, page=page, any_word=any_word, facets=facets, refine=refine)
+    search = partial(
+        engine.search,
+        snapshot,
+        limit=limit,
+        page=page,
+        any_word=any_word,
+        facets=facets,
+        refine=refine,
+        language=language,
+    )
     if choices.scope:
         search = partial(search, scope=_checked_scope(snapshot, choices.scope))
     results = search(choices.query, exact="exact" in choices.matching, typing=typing)
@@ -81,7 +90,11 @@ def _is_answered(query: str, results: Results) -> bool:
 def search(visit: VisitorRequest) -> Answer:
     snapshot, wanted = visible_snapshot(visit), visit.parameters
     results, is_prefix = find(
-        snapshot, choices_in(snapshot, wanted), facets=switch(wanted, "facets"), prefix=switch(wanted, "prefix")
+        snapshot,
+        choices_in(snapshot, wanted),
+        facets=switch(wanted, "facets"),
+        prefix=switch(wanted, "prefix"),
+        language=visit.wished_language,
     )
     places = snapshot.cached(Places)
     hits = [places.to_json(hit, visit.base_url) for hit in results.hits]

@@ -68,6 +68,7 @@ def _paths() -> Schema:
         *narrowing,
         _parameter("prefix", "If nothing matches, take the last word as unfinished.", off),
         _parameter("count", "Count this query in the admin's statistics.", on),
+        _parameter("ui", "The visitor's language, such as `pt-BR`. Its pages come first, and errors are in it.", _TEXT),
     ]
     complete = [query, _parameter("limit", "The most completions to give.", limit), sources, *narrowing]
     browse = [_parameter("url", "The folder's URL.", _TEXT) | {"required": True}, page]

@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote
 
 from scova.index.snapshot import Snapshot, SourceView
 from scova.search.results import Hit
+from scova.search.retrievers import names
 from scova.store.privacy.addresses import SHARE_SCHEMES, share_url
 
 _WEB = ("http://", "https://")
@@ -45,8 +46,12 @@ class Places:
         self._roots = {source.id: local_root(source) for source in snapshot.sources}
         self._shares = {source.id for source in snapshot.sources if source.location.startswith(SHARE_SCHEMES)}
         self.given_names = {source.id: source.entry.name for source in snapshot.sources if source.entry.name}
+        # Only a server's own table knows its encoding.
+        readable = {source: shown for source, url, shown in names.roots(snapshot) if "%" in url}
         # Empty for a source that has no name and is published nowhere.
-        self.source_names = {source.id: source.entry.name or _source_name(source) for source in snapshot.sources}
+        self.source_names = {
+            it.id: it.entry.name or _source_name(it, readable.get(it.id, "")) for it in snapshot.sources
+        }
 
     def _address(self, url: str, source: str, base_url: str, display_url: str | None = None) -> tuple[str, str]:
         """Its URL for visitors, and that as they read it. A local file gets an address on this server."""
@@ -120,7 +125,9 @@ def browse_link(folder_url: str) -> str:
     return f"browse?url={quote(folder_url, safe=':/')}"
 
 
-def _source_name(source: SourceView) -> str:
+def _source_name(source: SourceView, readable_root: str) -> str:
+    if readable_root.startswith(_WEB + _FILE_SERVERS):
+        return _without_web_scheme(readable_root.removesuffix("/"))
     for url in (source.base_url or "", share_url(source.location), *source.origins):
         if url.startswith(_WEB + _FILE_SERVERS):
             return _without_web_scheme(unquote(url.partition("?")[0].rpartition("/")[0] if url.count("/") > 2 else url))

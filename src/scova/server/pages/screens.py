@@ -121,7 +121,7 @@ def _welcome(snapshot: Snapshot, visit: VisitorRequest, title: str) -> Html:
 def _results(snapshot: Snapshot, visit: VisitorRequest, choices: Choices, title: str) -> tuple[Html, Results]:
     language, _ = visit.language, partial(translate, visit.language)
     is_exact = "exact" in choices.matching
-    results, is_prefix = find(snapshot, choices, facets=True, prefix=not is_exact)
+    results, is_prefix = find(snapshot, choices, facets=True, prefix=not is_exact, language=visit.wished_language)
     limit, page = choices.limit, choices.page
     last_page = min(ceil(results.total / limit), MAX_DEPTH // limit)
     if page > last_page > 0:  # a bookmark from when there were more

@@ -45,8 +45,9 @@ export class Requests {
 /** For `send`: the API's answer with this key, or its error. A gateway's own JSON is neither. */
 export function answerWith(key) {
   return async (reply) => {
-    const answer = reply.headers.get("Content-Type")?.includes("json") && (await reply.json());
-    return (answer[key] || (reply.status !== 502 && reply.status !== 504 && answer.error?.trim)) && answer;
+    const answer = reply.headers.get("Content-Type")?.includes("json") ? await reply.json() : {};
+    const isOurError = typeof answer.error === "string" && ![502, 504].includes(reply.status);
+    return (answer[key] || isOurError) && answer;
   };
 }
 
