@@ -1,7 +1,7 @@
 """Where are the words in a text?
 
-A token is a run of letters and digits, a run of Hangul, or a single character of a script that is written without
-spaces: Han, kana, Thai, Lao, Khmer or Burmese. Combining and voicing marks stay with the character before them.
+A token is a run of letters and digits, or a single character of a script that is written without spaces: Han, kana,
+Thai, Lao, Khmer or Burmese. Combining and voicing marks stay with the character before them.
 `token_spans` reads a short string, and `tokenize` does the same to megabytes at once.
 """
 
@@ -16,19 +16,20 @@ from scova.columns.types import Bytes, Ints
 # A longer token counts by its beginning.
 MAX_TOKEN_BYTES = 255
 
-_UNKNOWN, _GAP, _LETTER, _IDEOGRAPH, _IDEOGRAPH_TAIL, _MARK, _HANGUL = 255, 0, 1, 2, 3, 4, 5
+_UNKNOWN, _GAP, _LETTER, _IDEOGRAPH, _IDEOGRAPH_TAIL, _MARK, _LETTER_APART = 255, 0, 1, 2, 3, 4, 5
 _IDEOGRAPHS = (
     "[\u3005-\u3007\u3021-\u3029\u3041-\u3096\u309d-\u309f\u30a1-\u30fa\u30fc-\u30ff\u31f0-\u31ff\u2f00-\u2fd5"
     "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9d\U00020000-\U000323af]"
 )
 SOUTH_EAST_ASIAN = "\u0e01-\u0e4e\u0e81-\u0ecd\u0edc-\u0edf\u1000-\u103f\u1050-\u108f\u1780-\u17d3"
-_HANGUL_LETTERS = "[\u1100-\u11ff\u3131-\u318e\uac00-\ud7a3]"
+# Hebrew, Arabic and Hangul write a prefix or a particle against a Latin word, which must still be found.
+_APART_LETTERS = "[\u05d0-\u05f2\u0620-\u06ff\u0750-\u077f\ufb1d-\ufdff\ufe70-\ufefc\u1100-\u11ff\u3131-\u318e\uac00-\ud7a3]"
 # Not marks to Unicode, but no word begins with one: voicing signs, joiners, and some Thai and Lao vowels.
 _LIKE_MARKS = "\uff9e\uff9f\u309b\u309c\u200c\u200d\u0e30\u0e32\u0e33\u0e45\u0eb0\u0eb2\u0eb3"
 # A letter to Unicode, and what some keyboards give for an apostrophe.
 _APOSTROPHE = "\u02bc"
 _ASCII_TOKEN = re.compile("[0-9A-Za-z]+")
-_TOKEN_OF_KINDS = re.compile(f"([{_LETTER}{_HANGUL}])(?:\\1|{_MARK})*|{_IDEOGRAPH}{_MARK}*")
+_TOKEN_OF_KINDS = re.compile(f"([{_LETTER}{_LETTER_APART}])(?:\\1|{_MARK})*|{_IDEOGRAPH}{_MARK}*")
 
 
 def is_ideograph(token: str) -> bool:
@@ -81,11 +82,11 @@ def _kind(character: str) -> int:
         return _MARK
     if not character.isalpha() or character == _APOSTROPHE:
         return _LETTER if character.isdecimal() else _GAP
-    if character < "\u0e00":
+    if character < "\u05d0":
         return _LETTER
     if re.match(f"[{SOUTH_EAST_ASIAN}]", character):
         return _IDEOGRAPH
-    return _HANGUL if re.match(_HANGUL_LETTERS, character) else _LETTER
+    return _LETTER_APART if re.match(_APART_LETTERS, character) else _LETTER
 
 
 @functools.cache

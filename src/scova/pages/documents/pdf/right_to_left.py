@@ -13,8 +13,8 @@ from itertools import groupby, pairwise
 from math import isclose
 from statistics import median
 
-# A gap of this share of the line's height is a space.
-_SPACE_SHARE = 0.17
+# The shares of a line's height from which a gap may be a space, and is one.
+_LEAST_SPACE, _SURE_SPACE = 0.1, 0.25
 _LIGATURES = re.compile("[\ufb1d-\ufdff\ufe70-\ufefc]")
 _LAM_ALEF = re.compile("^([اآأإ])ل$")
 _MIRRORED = str.maketrans("()[]{}", ")(][}{")
@@ -97,12 +97,15 @@ def _with_marks(glyphs: list[Glyph]) -> list[Glyph]:
 
 
 def _spaced(glyphs: Sequence[Glyph]) -> list[Glyph]:
-    """With a space in each gap. One that has no width was PDFium's guess."""
-    glyphs = [it for it in glyphs if it.text != " " or it.width > 0]
-    least, spaced = _SPACE_SHARE * median([it.height for it in glyphs] or [0]), list(glyphs[:1])
-    for before, glyph in pairwise(glyphs):
-        if glyph.left - before.right > least and " " not in (before.text, glyph.text):
-            spaced.append(Glyph(" ", before.right, glyph.left, 0))
+    """With a space in each gap. PDFium's own guesses have no width and no place, but their number is a guide."""
+    drawn = [it for it in glyphs if it.text != " " or it.width > 0]
+    gaps = [0 if " " in (one.text, other.text) else other.left - one.right for one, other in pairwise(drawn)]
+    height, guessed = median([it.height for it in drawn] or [0]), len(glyphs) - len(drawn)
+    least = min([*sorted(gaps, reverse=True)[:guessed], _SURE_SPACE * height])
+    spaced = list(drawn[:1])
+    for gap, glyph in zip(gaps, drawn[1:], strict=True):
+        if gap >= least and gap > _LEAST_SPACE * height:
+            spaced.append(Glyph(" ", glyph.left - gap, glyph.left, height))
         spaced.append(glyph)
     return spaced
 
