@@ -1,14 +1,19 @@
 """Are words folded, stemmed and taken apart, and languages told apart, as a reader would?"""
 
+import random
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+import Stemmer
 
-from scova.text.fold import fold, fold_text
+from scova.text.endings.listed import ENDINGS
+from scova.text.fold import fold, fold_all, fold_text
 from scova.text.identifiers import parts
 from scova.text.languages import page_language
-from scova.text.stems import ALGORITHMS, stem
+from scova.text.stems import ALGORITHMS, stem, stem_all
+from scova.text.tokens import split_tokens, tokenize
 
 
 @pytest.mark.parametrize(
@@ -30,6 +35,23 @@ from scova.text.stems import ALGORITHMS, stem
         ("單", "单"),
         ("\u1112\u1161\u11ab", "한"),
         ("كِتَاب", "كتاب"),
+        ("یک", "يك"),
+        ("ٱلْمَدْرَسَة", "المدرسه"),
+        ("ﻻ", "لا"),
+        ("۱۲٣४๕", "12345"),
+        ("שָׁלוֹם", "שלומ"),
+        ("װאָס", "וואס"),
+        ("カ", "か"),
+        ("ヶ", "ケ"),
+        ("ज़रूर", "जरूर"),
+        ("हँसी", "हंसी"),
+        ("अा" + "ेर", "ओर"),
+        ("അവൻ", "അവന്\u200d"),
+        ("น้ำ", "น\u0e4d\u0e49า"),
+        ("ሠላም", "ሰላም"),
+        ("ґанок", "ганок"),
+        ("Hawaiʻi", "hawaii"),
+        ("ƙasaɗa", "kasada"),
     ],
 )
 def test_spellings_that_are_one_word(written, typed):
@@ -50,7 +72,27 @@ def test_a_folded_character_stays_as_it_is():
     ("language", "one", "other"),
     [
         ("ar", "الكتاب", "كتاب"),
+        ("bg", "градовете", "град"),
+        ("bn", "বইগুলো", "বইয়ের"),
+        ("cs", "univerzitách", "univerzita"),
+        ("cs", "studentům", "student"),
         ("da", "husene", "huset"),
+        ("da", "gaarden", "gård"),
+        ("eo", "hundojn", "hundo"),
+        ("fa", "کتاب\u200cها", "كتاب"),
+        ("hr", "knjigama", "knjiga"),
+        ("hu", "házról", "házból"),
+        ("ko", "검색결과를", "검색결과"),
+        ("ko", "학교에서는", "학교"),
+        ("ko", "바꿉니다", "바꾸기"),
+        ("lv", "grāmatām", "grāmata"),
+        ("pl", "czytać", "czytając"),
+        ("pl", "plików", "pliki"),
+        ("ru", "tables", "table"),
+        ("sk", "študentom", "študenti"),
+        ("sl", "programov", "program"),
+        ("tr", "kitabı", "kitap"),
+        ("tr", "gözlerinden", "göz"),
         ("de", "Häuser", "Haus"),
         ("el", "δρόμος", "δρόμοι"),
         ("en", "running", "runs"),
@@ -79,9 +121,35 @@ def test_forms_share_a_stem(language, one, other):
     assert stem(fold(one), language) == stem(fold(other), language)
 
 
-def test_every_listed_stemmer_exists_and_others_change_nothing():
-    assert all(stem("x", language) for language in ALGORITHMS)
+@pytest.mark.parametrize(("one", "other"), [("국가", "국"), ("마을", "마"), ("정의", "정"), ("서울해양대학교", "서울")])
+def test_korean_nouns_that_only_look_inflected(one, other):
+    assert stem(one, "ko") != stem(other, "ko")
+
+
+def test_every_stemmer_is_used_and_other_languages_change_nothing():
+    assert set(Stemmer.algorithms()) - set(ALGORITHMS.values()) <= {"porter", "dutch_porter"}
     assert stem("tables", "vi") == "tables"
+
+
+LETTERS = "aeiklmnorstuyéłığß 09 иатьїў αςό كتابهوي ספרים हिन्दीं가를하니다PDF กเ้ำา ក្ដ ကျေ あカー単ʼ\u200c-"
+
+
+def random_text(chance, size):
+    return "".join(chance.choices(LETTERS, k=size))
+
+
+def test_any_word_has_a_stem_which_does_not_depend_on_the_others():
+    words = fold_all(split_tokens(random_text(random.Random(1), 1500)))
+    for language in [*ALGORITHMS, *ENDINGS, "ko"]:
+        stems = stem_all(words, language)
+        assert all(stems)
+        assert stems == [stem(word, language) for word in words]
+
+
+def test_a_query_has_the_tokens_of_a_page_in_every_script():
+    text = random_text(random.Random(2), 5000)
+    starts, ends = tokenize(np.frombuffer(data := text.encode(), np.uint8))
+    assert [data[start:end].decode() for start, end in zip(starts, ends, strict=True)] == split_tokens(text)
 
 
 @pytest.mark.parametrize(
@@ -122,6 +190,8 @@ ITALIAN = "Il gatto della nonna dorme sul divano e non si sveglia per la cena, a
         (None, "Příliš žluťoučký kůň úpěl ďábelské ódy a potom se vrátil domů", "cs"),
         (None, "Apache HTTP Server の mod_rewrite モジュールを設定する", "ja"),
         (None, "서버를 설정하는 방법", "ko"),
+        (None, "ນັກສຶກສາໄປຫ້ອງສະໝຸດ", "lo"),
+        (None, "ខ្ញុំទៅសាលារៀន", "km"),
         (None, "running shoes", ""),
         (None, "public static DoubleStream concat(DoubleStream a, DoubleStream b) returns the stream", "en"),
     ],

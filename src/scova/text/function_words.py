@@ -25,6 +25,7 @@ _WORDS = {
     "hu": "az és hogy nem egy van meg vagy csak már ez mint volt kell",
     "tr": "ve bir bu için ile olarak veya daha çok gibi olan değil her sonra",
     "id": "yang dan di untuk dengan ini itu dari tidak pada adalah akan ke dalam atau",
+    "cs": "je se na že pro jsou nebo jako při také který která které není být",
     "pl": "się nie na że jest oraz dla przez jak są od po lub w z",
 }
 

@@ -16,10 +16,12 @@ _ALIASES = dict(
     ara:ar ben:bn bul:bg cat:ca ces:cs cmn:zh dan:da deu:de ell:el eng:en est:et fin:fi fra:fr heb:he hin:hi hrv:hr
     hun:hu hye:hy ind:id ita:it jpn:ja kat:ka kor:ko lav:lv lit:lt nld:nl nob:no pes:fa pol:pl por:pt ron:ro rus:ru
     slk:sk slv:sl spa:es srp:sr swe:sv tam:ta tha:th tur:tr ukr:uk urd:ur vie:vi
+    amh:am bel:be khm:km mkd:mk mya:my nep:ne yid:yi
     """.split()  # noqa: SIM905
 )
 _DETECTED = frozenset(_ALIASES)
 _ALIASES |= {"nb": "no", "nn": "no", "nor": "no", "iw": "he", "in": "id", "jp": "ja", "cn": "zh", "zho": "zh"}
+_ALIASES |= {"lao": "lo", "fas": "fa", "per": "fa", "cze": "cs", "cz": "cs", "gre": "el", "ua": "uk", "kr": "ko"}
 _ALIASES |= {"chi": "zh", "fre": "fr", "ger": "de", "dut": "nl", "und": "", "mul": "", "zxx": ""}
 _SUBTAG = re.compile(r"\s*([a-z]{2,3})(?![a-z])")
 
@@ -27,11 +29,13 @@ _SUBTAG = re.compile(r"\s*([a-z]{2,3})(?![a-z])")
 _KANA = "[\u3041-\u30fa\uff66-\uff9d]+"
 _HAN = "[\u4e00-\u9fff]+"
 _HANGUL = "[\uac00-\ud7a3]+"
+_LAO = "[\u0e81-\u0edf]"
 _OTHER_SCRIPTS = "[\u0370-\u1dff]+"
 _ACCENTED = re.compile("[\u00c0-\u024f\u1e00-\u1eff]")
 _PROGRAM_TEXT = re.compile(r"[_=<>{}\[\]/\\]|[a-z][A-Z(]|[a-z]\.[a-z]")
 # A few words of Russian pass for any of its neighbours, but a text in those soon has one of these.
 _TELLING_LETTERS = {"uk": frozenset("іїєґ"), "bg": frozenset("ъ"), "sr": frozenset("ђјљњћџ")}
+_TELLING_LETTERS |= {"be": frozenset("ўі"), "mk": frozenset("ѓѕјљњќџ")}
 # How many small words must point to a language, and to overrule what a page declares.
 _ENOUGH_VOTES, _OVERRULING_VOTES = 3, 5
 
@@ -71,7 +75,9 @@ def _by_script(sample: str, share: float) -> str:
         return "ko" if hangul > kana + han else "ja" if 10 * kana > han else "zh"
     # Technical pages are full of Latin names, which the detector would go by.
     words = " ".join(re.findall(_OTHER_SCRIPTS, sample))
-    language = _detected(words)[0] if len(words) > max(share, 0.2) * len(sample) else ""
+    if len(words) <= max(share, 0.2) * len(sample):
+        return ""
+    language = _detected(words)[0] or ("lo" if re.search(_LAO, words) else "")
     return "ru" if language in _TELLING_LETTERS and _TELLING_LETTERS[language].isdisjoint(words) else language
 
 

@@ -23,7 +23,9 @@ _IDEOGRAPHS = (
 )
 SOUTH_EAST_ASIAN = "\u0e01-\u0e4e\u0e81-\u0ecd\u0edc-\u0edf\u1000-\u103f\u1050-\u108f\u1780-\u17d3"
 # Hebrew, Arabic and Hangul write a prefix or a particle against a Latin word, which must still be found.
-_APART_LETTERS = "[\u05d0-\u05f2\u0620-\u06ff\u0750-\u077f\ufb1d-\ufdff\ufe70-\ufefc\u1100-\u11ff\u3131-\u318e\uac00-\ud7a3]"
+_APART_LETTERS = (
+    "[\u05d0-\u05f2\u0620-\u06ff\u0750-\u077f\ufb1d-\ufdff\ufe70-\ufefc\u1100-\u11ff\u3131-\u318e\uac00-\ud7a3]"
+)
 # Not marks to Unicode, but no word begins with one: voicing signs, joiners, and some Thai and Lao vowels.
 _LIKE_MARKS = "\uff9e\uff9f\u309b\u309c\u200c\u200d\u0e30\u0e32\u0e33\u0e45\u0eb0\u0eb2\u0eb3"
 # A letter to Unicode, and what some keyboards give for an apostrophe.

@@ -6,7 +6,7 @@ not ASCII, and asks about characters that it has already decomposed and put in l
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, reduce
 from typing import Any
 
 _DROPPED = re.compile(
@@ -44,6 +44,17 @@ _PAIRS = {"अा": "आ", "अो": "ओ", "आे": "ओ", "अौ": "औ", "�
 _MISTYPED = re.compile(
     f"{'|'.join(_PAIRS)}|[\u0e48-\u0e4b\u0ec8-\u0ecb][\u0e31\u0e34-\u0e37\u0e4d\u0eb1\u0eb4-\u0eb7\u0ecd]"
 )
+
+
+# Spellings that differ in their number of tokens, so that folding cannot join them. A query tries both.
+_TWINS = {"เเ": "แ", "ຫນ": "ໜ", "ຫມ": "ໝ", "្ដ": "្ត", "ヴァ": "バ", "ヴィ": "ビ", "ヴェ": "ベ", "ヴォ": "ボ"}
+
+
+def twin_spellings(text: str) -> list[str]:
+    """The text with each such spelling changed for its twin, one way and the other."""
+    ways = (_TWINS, {short: long for long, short in _TWINS.items()})
+    twins = (reduce(lambda text, pair: text.replace(*pair), way.items(), text) for way in ways)
+    return [twin for twin in twins if twin != text]
 
 
 def plain_letter(character: str) -> str:

@@ -12,8 +12,9 @@ from scova.search.assist.lexicon import Lexicon, lexicons, stand_in_a_row
 from scova.search.retrievers.words.occurrences import find
 from scova.search.rewriting.fillers import SiteFillers
 from scova.search.rewriting.prefixes import with_completions
+from scova.text.fold import fold_all
 from scova.text.real_words import MAY_BE_BRITISH, american_spelling
-from scova.text.tokens import is_ideograph
+from scova.text.tokens import is_ideograph, split_tokens
 
 # Besides fillers: words that stand before or after any other, so that what the two spell is chance.
 _NO_FIRST_PART = frozenset({"all", "co", "go", "he", "her", "him", "his", "less", "may", "no", "not", "one", "re"})
@@ -74,10 +75,19 @@ def _regrouped(snapshot: Snapshot, term: Node) -> list[Word | Phrase | Literal]:
     if not isinstance(term, Phrase | Compound) or (isinstance(term, Phrase) and term.quoted):
         return []
     words, whole = term.words, "".join(term.words)
-    if any(map(is_ideograph, words)) or not _is_one_word(snapshot, words, bool(_HYPHENS.search(term.text))):
+    if any(map(is_ideograph, words)):
+        return _twins(snapshot, term)
+    if not _is_one_word(snapshot, words, bool(_HYPHENS.search(term.text))):
         return []
     apart = [other for other in _apart(snapshot, whole) if other.words != words]
     return [Word(whole, whole), *apart] if _holds(snapshot, whole) else apart
+
+
+def _twins(snapshot: Snapshot, typed: Phrase | Compound) -> list[Word | Phrase | Literal]:
+    from scova.text.variants import twin_spellings
+
+    twins = (Phrase(tuple(fold_all(split_tokens(it))), it, quoted=False) for it in twin_spellings(typed.text))
+    return [twin for twin in twins if stand_in_a_row(snapshot.cached(lexicons), twin.words)]
 
 
 def _parts(snapshot: Snapshot, typed: Word) -> list[Compound]:

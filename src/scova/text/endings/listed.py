@@ -1,6 +1,6 @@
-"""What are the stems in a language that Snowball lacks? A word loses the longest listed ending that leaves enough.
+"""What are the stems in a language that Snowball lacks? A word loses the longest listed endings that leave enough.
 
-The endings are those of nouns and adjectives, and the commonest of verbs.
+They are those of nouns and adjectives, and the commonest of verbs. Two may go, since a stem can look like an ending.
 """
 
 import re
@@ -22,10 +22,10 @@ ENDINGS = {
     " ovi ovia iou iami ať iť",
     "sl": "a e i o u ah am em ev ih im om ov ama ami ega emu ema ima imi oma ovi ove ati iti eti ite ete",
     "uk": "а е є и і й о у ь ю я ам ах ев ей ем єм ею єю ий ій им ім их іх ів ом ою ої ям ях ами ями ими іми еві ові"
-    " ого ому ього ьому ати ити іти ути ться ють ть ти",
+    " ого ому ього ьому увати ться ють ть",
 }
-# Hebrew writes few vowels, and a Bengali letter is a syllable.
-_LEAST_LETTERS = {"he": 3, "bn": 2}
+# How many letters must stay, and endings may go. Hebrew writes few vowels, and a Bengali letter is a syllable.
+_LIMITS = {"he": (3, 1), "bn": (2, 2)}
 
 
 def stems(words: Sequence[str], language: str) -> list[str]:
@@ -35,4 +35,5 @@ def stems(words: Sequence[str], language: str) -> list[str]:
 @cache
 def _pattern(language: str) -> re.Pattern[str]:
     endings = "|".join(fold_text(ENDINGS[language]).split())
-    return re.compile(f"^(.{{{_LEAST_LETTERS.get(language, 3)},}}?)(?:{endings})$", re.MULTILINE)
+    least_letters, most_endings = _LIMITS.get(language, (3, 2))
+    return re.compile(f"^(.{{{least_letters},}}?)(?:{endings}){{1,{most_endings}}}$", re.MULTILINE)

@@ -28,9 +28,15 @@ _BEFORE = {
     "pt": [(r"c(?=ao$|oes$)", "ç"), (r"a(?=os?$)", "ã"), (r"o(?=es$)", "õ"), (r"a(?=vel$)", "á"), (r"i(?=vel$)", "í")],
 }
 _BEFORE["ne"] = _BEFORE["hi"]
-# Without the keys, people type `aa` for å, `ae` for ä and `oe` for ö or ø.
-_NORDIC = [(r"(?<=a)[ae]|(?<=o)e", "")]
-_AFTER = {"da": _NORDIC, "no": _NORDIC, "sv": _NORDIC, "hu": [("(?<=...)[aeo]$", "")], "hi": [("ी", "ि"), ("ू", "ु")]}
+# Without the keys, people type `aa` for å, `ae` for ä and `oe` for ö or ø. In Danish and Norwegian, that `e` may also
+# begin an ending, as in `logoet`.
+_BEFORE |= {"da": [("aa", "a")], "no": [("aa", "a")], "sv": [(r"(?<=a)[ae]|(?<=o)e", "")]}
+_AFTER = {
+    "da": [(r"(?<=[ao])e", "")],
+    "hi": [("ी", "ि"), ("ू", "ु")],
+    "hu": [("(?<=...)[aeo]$", "")],
+    "no": [(r"(?<=[ao])e", "")],
+}
 
 _SERBIAN = dict(zip("абвгдђежзијклмнопрстћуфхцчш", "abvgddezzijklmnoprstcufhccs", strict=True))
 _SERBIAN_LATIN = str.maketrans(_SERBIAN | {"љ": "lj", "њ": "nj", "џ": "dz"})
