@@ -11,7 +11,7 @@ import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass, fields, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -268,8 +268,8 @@ class Catalog:
 
     def log(self, url: str, reason: str, detail: str = "", referrer: str | None = None) -> None:
         """Say why a URL was skipped or failed, in place of what was said of it before."""
-        entry = LogEntry(url, str(reason), detail, referrer, time.time())
-        self.db.execute("INSERT OR REPLACE INTO log VALUES (?, ?, ?, ?, ?)", astuple(entry))
+        row = (url, str(reason), detail, referrer, time.time())
+        self.db.execute("INSERT OR REPLACE INTO log VALUES (?, ?, ?, ?, ?)", row)
 
     def logged(self, url: str) -> LogEntry | None:
         row = self.db.execute("SELECT * FROM log WHERE url = ?", (url,)).fetchone()
