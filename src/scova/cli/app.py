@@ -77,7 +77,7 @@ def build_app(only: str | None = None) -> click.Group:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Starting its threads costs more than any use of them saves.
-    gc.set_threshold(20_000)  # The default spends a tenth of start-up looking for cycles.
+    gc.set_threshold(100_000)  # The default spends a tenth of start-up looking for cycles.
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")

@@ -13,7 +13,7 @@ _LEVEL = 1
 _LARGE = 255
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class CompressedBytes:
     frame: Checked
 
@@ -29,7 +29,7 @@ class CompressedBytes:
         return np.frombuffer(zstandard.decompress(self.frame.whole().data), np.uint8)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class CompressedInts:
     """32-bit numbers, most of them small. A byte each, and the others apart, a byte of all of them at a time."""
 
@@ -53,7 +53,7 @@ class CompressedInts:
         return values.cumsum(out=values) if self.as_steps else values
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class CompressedStrings:
     data: CompressedBytes
     offsets: CompressedInts

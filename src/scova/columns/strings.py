@@ -9,7 +9,7 @@ from scova.columns.spans import gathered, hash_spans, intern_keys, offsets_of
 from scova.columns.types import Bytes, Ints, Keys
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Strings:
     """UTF-8 strings, each followed by a NUL and holding none. String `i` starts at `offsets[i]`."""
 
@@ -60,7 +60,7 @@ class Strings:
         return self.take(firsts), numbers
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Labels:
     """A column with few distinct strings: row `i` is `names[codes[i]]`."""
 

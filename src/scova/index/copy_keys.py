@@ -25,7 +25,7 @@ _TITLE_BREAK = re.compile(r" [-–—|·•»:]+ | [(\[]")
 _NUMBERING = re.compile(rf"\bv?\d[\w.]*|\b(?:{'|'.join(sorted(VERSION_WORDS))})\b|\W")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class CopyKeys:
     """One row a page. Keys are hashes; `page`, `in_any_version` and `root` are those of its `CopyMarks`."""
 

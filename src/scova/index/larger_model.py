@@ -25,7 +25,7 @@ _REMEMBERED_QUERIES = 256
 _mapped: weakref.WeakValueDictionary[Path, Vectors] = weakref.WeakValueDictionary()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class QueryVector:
     packed: Ints
     # The cosine that this model gives to texts that have nothing in common.

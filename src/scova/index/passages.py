@@ -11,7 +11,7 @@ from scova.pages.attributes import AttributeTable
 from scova.pages.model import Pages, Zone
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Runs:
     """Unbroken stretches of prose or of link list, as sorted byte ranges. A heading after prose starts a new one.
 
@@ -28,7 +28,7 @@ class Runs:
     page_opening: Ints
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Passages:
     runs: Runs
     sections: Sections

@@ -15,7 +15,7 @@ TERM_LEVEL = _HEADS.index("dt")
 _NO_LEVEL = len(_HEADS)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Sections:
     """Byte ranges that a fragment leads to, sorted by start. Of those that hold a match, the last is the best.
 
@@ -31,7 +31,7 @@ class Sections:
     page_sections: Ints
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class _Anchors:
     """The elements that a fragment leads to, and each one's first and last block. An empty one has the next block."""
 

@@ -34,7 +34,7 @@ Derived = TypeVar("Derived")
 _derived: dict[tuple[int, object], Any] = {}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Weights:
     zones: Later[Zones]
     postings: Postings
@@ -46,7 +46,7 @@ class Weights:
     translations: Translations
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Liveness:
     live: Mask
 

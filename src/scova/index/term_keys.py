@@ -56,7 +56,7 @@ def pair_key(first: Key, second: Key) -> Key:
     return pair
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class KeyTable:
     """From keys to their numbers. `buckets` say where the sorted keys with each value of the top bits begin."""
 

@@ -11,7 +11,7 @@ from scova.pages.attributes import AttributeTable, attributes_of, escape
 from scova.pages.links import resolve_references, url_keys
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Translations:
     """One row for each page that names any: how many, and the least of their URL keys.
 

@@ -21,7 +21,7 @@ _ANY_NAME = "\x01"
 _ROWS_AT_ONCE = 1 << 16
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class UrlRows:
     """`folders` are unquoted URLs that end in a slash, and `names` hold no slash."""
 

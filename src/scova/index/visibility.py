@@ -38,7 +38,7 @@ class SourcePart:
     live_name: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Published:
     """What all views of one snapshot share. `masks` holds each file's masks so far, by what they were made from."""
 

@@ -32,7 +32,7 @@ def unescape(stored: str) -> str:
     return html.unescape(stored)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class AttributeValues:
     """One attribute in a table of start tags: the tags that have it, ascending, and where its stored values lie."""
 

@@ -27,7 +27,7 @@ _CODECS = {"shift_jis": "cp932", "euc-kr": "cp949", "big5": "big5hkscs", "window
 _CODECS |= {"iso-8859-8-i": "iso-8859-8", "x-mac-cyrillic": "mac-cyrillic", "x-user-defined": "ascii"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Links:
     """Per link, in document order: its page, its element, and its number in `targets`, which have no fragments."""
 

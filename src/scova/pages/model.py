@@ -22,7 +22,7 @@ class Zone(IntEnum):
     TITLE = 4
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Pages:
     """Any number of parsed pages, end to end in flat arrays. Every range is half-open.
 

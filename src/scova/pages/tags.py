@@ -20,7 +20,7 @@ _VOID_END_TAG = re.compile(f"</(?:{'|'.join(VOID)})>".encode())
 _LESS, _GREATER, _SLASH, _BANG, _QUESTION, _DASH, _SPACE = b"<>/!?- "
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Tags:
     """Tags and comments in order. `first` is where each one's `<` is, and `last` its `>`."""
 

@@ -26,7 +26,7 @@ def main() -> None:
     calls, _replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb", closefd=False)
     os.dup2(2, 1)  # Whatever a library prints must not get among the replies.
     threading.Thread(target=_end_with_parent, args=(os.getppid(),), daemon=True).start()
-    gc.set_threshold(50_000)  # Little here makes cycles, and the default spends a tenth of an import looking for them.
+    gc.set_threshold(100_000)  # Little here makes cycles, and the default spends a tenth of an import looking for them.
     for module in sys.argv[1:]:
         importlib.import_module(module)
     try:

@@ -21,7 +21,7 @@ _KINDS = np.arange(ROLES) & KIND
 _IS_HEADING = np.isin(_KINDS, (Role.HEADING, Role.MINOR_HEADING, Role.ANCHORED_TERM))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Chunks:
     """Ranges of tokens, in order. Page `p` owns `range(page_chunks[p], page_chunks[p + 1])`, which may be empty.
 

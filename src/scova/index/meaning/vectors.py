@@ -28,7 +28,7 @@ _CHUNKS_AT_ONCE = 2000
 _WORDS_AT_ONCE = 2048
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Vectors:
     """A `packed` row for each chunk and each page, all by one model. A page with no chunk may have only zeros."""
 
@@ -36,7 +36,7 @@ class Vectors:
     pages: Checked
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Meaning:
     chunks: Later[Chunks]
     vectors: Vectors

@@ -31,7 +31,7 @@ _SLAB_STRINGS = 1 << 16
 _FOLDED_TOGETHER = 128
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class NameTable:
     base_url: str
     codec: str

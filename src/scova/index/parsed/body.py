@@ -14,7 +14,7 @@ from scova.pages.model import Pages
 MAX_SEGMENT_PAGES = 65_535
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Part:
     """One parsed batch, waiting to become a piece of a segment."""
 
@@ -26,7 +26,7 @@ class Part:
     teasers: Teasers
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Body:
     """A `StoredBody`, unpacked to be weighed."""
 

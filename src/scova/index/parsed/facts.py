@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 NO_NUMBER = -(2**63)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Facts:
     """One row a page."""
 

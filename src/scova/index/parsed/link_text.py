@@ -21,7 +21,7 @@ from scova.pages.model import Pages
 MAX_TOKENS_PER_LINK = 12
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class LinkText:
     """Target `t`, a URL key, owns the rows `range(offsets[t], offsets[t + 1])`: one of `word_keys`, and a count."""
 
@@ -32,7 +32,7 @@ class LinkText:
     word_keys: Keys
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class LinkWords:
     """How often each word stands in links to each page. No pair of page and word comes twice."""
 
@@ -41,7 +41,7 @@ class LinkWords:
     count: Ints
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Wordings:
     """The links of one batch, before it is known which of its pages are kept.
 

@@ -29,7 +29,7 @@ _MIN_LONG_LINK_BYTES, _MIN_LONG_LINK_SHARE = 20, 0.4
 _MIN_DATED_LINK_BYTES, _MIN_DATED_LINKS = 8, 3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Teasers:
     """Per teaser: its range of the text, the URL key that it links to, and the hash of what it calls that page."""
 

@@ -18,7 +18,7 @@ TOUCHES_PREVIOUS = 2
 AFTER_SPACE = 4
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Tokens:
     """Every token of some pages, chrome included. A token's number is its position."""
 
@@ -34,7 +34,7 @@ class Tokens:
     block_tokens: Ints
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Vocabulary:
     """`forms` are spellings as written; `words` are the distinct folded forms, sorted by code point."""
 

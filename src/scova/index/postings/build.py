@@ -35,7 +35,7 @@ _PAGE_BITS = 16
 _PAGE_MASK = (1 << _PAGE_BITS) - 1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Postings:
     # Term `t` has the postings `term_rows[t]:term_rows[t + 1]`, in page order, and likewise its `steps`.
     term_keys: KeyTable
@@ -69,7 +69,7 @@ class Postings:
     passages: Later[Passages]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class _Links:
     """For each word of incoming links: its target, sorted; its spelling's number; and how often it came."""
 

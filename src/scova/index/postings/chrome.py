@@ -10,7 +10,7 @@ from scova.index.parsed.tokens import Vocabulary
 from scova.index.postings.roles import Role
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class ChromePositions:
     """Those of word `w` are `positions[offsets[w]:offsets[w + 1]]`, ascending."""
 

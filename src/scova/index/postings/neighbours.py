@@ -42,7 +42,7 @@ _WIDE_GAPS = [
 ]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Neighbours:
     """The `entries` of each bucket, sorted, and where each bucket begins."""
 

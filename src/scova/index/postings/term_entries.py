@@ -26,7 +26,7 @@ CHUNK = 1 << 16
 _CHROME = Role.CHROME.value
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class TermEntries:
     """The key of each term, and the sorted entries. Every term has some."""
 

@@ -10,7 +10,7 @@ from scova.columns.spans import intern_keys, mix
 from scova.columns.types import Bytes, Ints
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class TokenRoles:
     # For each eight tokens: which eight of the `patterns` are their roles.
     pattern: Checked

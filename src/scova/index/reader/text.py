@@ -23,7 +23,7 @@ _WIDE = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
 _NOWHERE = -(1 << 40)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Zones:
     # Per block: its Zone.
     of_blocks: CompressedBytes

@@ -9,7 +9,7 @@ from scova.index.parsed.tokens import Tokens
 from scova.pages.model import Pages
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class StoredBlocks:
     """Each attribute means what the one named after it does in `Pages` or `Tokens`."""
 
@@ -39,7 +39,7 @@ class StoredBlocks:
         return ends - sizes, ends
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class StoredNotes:
     """As in `Pages`."""
 

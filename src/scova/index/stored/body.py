@@ -24,7 +24,7 @@ from scova.index.term_keys import word_keys
 from scova.pages.model import Pages, join_pages
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class _ForWeighing:
     """What only the indexer reads again."""
 
@@ -33,7 +33,7 @@ class _ForWeighing:
     encodings: Strings
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class StoredBody:
     # Offsets, one more than there are pages.
     page_tokens: Ints

@@ -16,7 +16,7 @@ from scova.columns.types import Ints
 from scova.pages.model import Pages
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class _Columns:
     opening: CompressedInts
     # How many elements before each its parent is, or 0 for a root; and how many descendants it has.
@@ -30,7 +30,7 @@ class _Columns:
     page_elements: Ints
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Elements:
     """They are numbered in document order, and each attribute means what it does in `Pages`."""
 

@@ -38,7 +38,7 @@ _MAX_KEPT_ENDS = 12
 _kept_ends: weakref.WeakKeyDictionary["PackedText", Ints] = weakref.WeakKeyDictionary()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Settings:
     """What a piece has besides its form: one of the `gaps`, its token's length in bytes, and its token's flags."""
 
@@ -61,7 +61,7 @@ class Settings:
         return self.gap_end - self.gap_start + self.length
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class PackedText:
     """A position is a token's number, and its piece's. The last piece is at `token_count`."""
 

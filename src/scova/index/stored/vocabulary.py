@@ -12,7 +12,7 @@ from scova.columns.types import Ints
 from scova.text.fold import fold_all
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class StoredVocabulary:
     """One table of forms, laid out as `Strings` are. It begins with the folded words, sorted by code point.
 

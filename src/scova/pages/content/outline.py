@@ -37,7 +37,7 @@ _TAG_KINDS = {**dict.fromkeys(HEADING_TAGS, 1), "h1": 2, "a": 3, "img": 4}
 _TAG_KINDS |= dict.fromkeys(["input", "button", "select", "textarea"], 5)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Outline:
     # Per node. It wraps the blocks `range(first, last)`; `root` is the node that wraps the whole page.
     features: Floats

@@ -54,7 +54,7 @@ _EXPLANATIONS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Verdicts:
     """A `Zone` and a `BlockReason` for each block of some pages.
 

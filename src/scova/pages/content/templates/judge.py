@@ -23,7 +23,7 @@ _PROSE_BYTES = 40
 _BULK_SHARE = 0.75
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Opinion:
     """Per part."""
 
@@ -39,7 +39,7 @@ class Opinion:
     speech: Mask
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class _Position:
     """Per part: where it lies against the page's declared `main` and its core."""
 
@@ -59,7 +59,7 @@ class _Position:
     has_prose: Mask
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class _Look:
     """Per part: what it holds, and what its markup hints."""
 

@@ -29,7 +29,7 @@ class Address(IntEnum):
     FROM_END = 3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Parts:
     """One level of a walk, in document order. `element` is -1 for a loose block."""
 

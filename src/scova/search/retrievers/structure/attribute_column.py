@@ -15,7 +15,7 @@ from scova.search.retrievers.structure.attribute_values import SpanValues
 from scova.search.retrievers.structure.joins import union
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class StartTags:
     """Some of a segment's distinct start tags, and where each is in `Elements.openings`."""
 
