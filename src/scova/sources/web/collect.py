@@ -279,6 +279,11 @@ def _warn(job: Job, known: KnownUrls) -> None:
             job.notes.append(f"{count:,} {'URL was' if count == 1 else 'URLs were'} {warning}")
     if job.source.has_login and (count := counts.get(Reason.LOGIN_PAGE, 0)):
         job.notes.append(f"{count:,} of its URLs asked for a login; {login_advice(job.source)}")
+    if not known.count_stored() and counts.get(Reason.NOT_RENDERED):
+        first = job.catalog.db.execute(
+            "SELECT url, detail FROM log WHERE reason = ?", (Reason.NOT_RENDERED,)
+        ).fetchone()
+        raise SourceError("cannot render {}: {}".format(*first))
     if not known.count_stored():
         job.notes.append("no page could be indexed; `scova log` says why")
 

@@ -75,6 +75,25 @@ def test_always_renders_pages_that_have_text_of_their_own(web):
     assert web.find("oolong") == ["/"]
 
 
+def test_route_that_unfolds_a_part_of_the_home_page_is_that_part(web):
+    names = ["borrow", "renew", "reserve", "search", "return"]
+    script = f"""root.innerHTML = `{prose("campus")}` + {names}.map((name) =>
+        `<div><a href="#/${{name}}">GET ${{name}}</a>
+        ${{location.hash == `#/${{name}}` ? `<div><p>Parameter ${{name}}code</p></div>` : ""}}</div>`).join("")"""
+    web.page("/", SHELL)
+    web.file("/app.js", script, "text/javascript")
+    web.crawl()
+    assert web.find('"campus"') == ["/"]
+    assert [(it.url, it.title) for it in web.index.search('"renewcode"').hits] == [(web.url("/#/renew"), "GET renew")]
+
+
+def test_site_that_stays_empty_is_failing(web):
+    serve_app(web, "#/")
+    web.file("/robots.txt", "User-agent: *\nDisallow: /app.js")
+    with pytest.raises(scova.CrawlError, match=r"cannot render .*: it needs .*/app\.js: banned by robots\.txt"):
+        web.crawl()
+
+
 def test_links_of_rendered_pages_are_checked(web):
     serve_app(web, "#/", "tea", linked=["lost"])
     links = '<a href="#/tea#green">a</a> <a href="#/tea#black">b</a> <img src="cup.png">'
@@ -111,6 +130,9 @@ def kinds(tmp_path_factory):
             accents="show('<p>Caffè 抹茶 \\ud83d')",
             redirected="show(await (await fetch('/old-data')).text())",
             **dict.fromkeys(("store1", "store2", "store3"), "show(localStorage.a ?? 'Fresh'); localStorage.a = 'Left'"),
+            broken="nothing()",
+            boxed="""show('<div style="height: 99px; overflow: auto"><p style="height: 999px">Box</p></div>');
+                root.firstChild.addEventListener('scroll', () => show('<p>Boxscroll'), {once: true})""",
             posting="await fetch('/graphql', {method: 'POST'})",
         )
         web.route("/part", lambda request: Reply(body=f"<p>Part{request.target[-1]}"))
@@ -129,6 +151,7 @@ def kinds(tmp_path_factory):
         ('"unassigned"', []),
         ('"about /inside"', ["/inside"]),
         ("scroll1 scroll4", ["/scrolled"]),
+        ("boxscroll", ["/boxed"]),
         ("part1 part3", ["/observed"]),
         ('"detour"', []),
         ("keyed", ["/tagged"]),
@@ -145,5 +168,7 @@ def test_what_a_visitor_would_see_is_found(kinds, query, paths):
 def test_log_explains_pages_that_are_no_hits(kinds):
     assert [kinds.log[path] for path in ("/moved", "/routed", "/hidden")] == ["redirect", "redirect", "noindex"]
     assert "/target" in kinds.indexed
-    [entry] = [it for it in kinds.index.log() if it.reason == "not-rendered"]
-    assert entry.detail == f"it needs {kinds.url('/graphql')}: a POST request, which Scova never sends"
+    assert {it.url: it.detail for it in kinds.index.log() if it.reason == "not-rendered"} == {
+        kinds.url("/broken"): "the page stays empty in a browser",
+        kinds.url("/posting"): f"it needs {kinds.url('/graphql')}: a POST request, which Scova never sends",
+    }

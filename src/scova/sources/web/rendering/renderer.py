@@ -22,6 +22,7 @@ from scova.sources.web.rendering.browser.orders import NoBrowser, Order, RenderF
 from scova.sources.web.rendering.browser.pool import Browser
 from scova.sources.web.rendering.loads import Answer, Loads, PageLoads, loaded
 from scova.sources.web.rendering.pages import ShownPages
+from scova.sources.web.rendering.unfolded import unfolded_part
 from scova.sources.web.rendering.verdicts import Shown, is_empty, moved_to, why_spoiled
 from scova.store.web.renderings import Loaded, Rendered
 
@@ -30,12 +31,12 @@ _NO_HEADERS = CIMultiDictProxy(CIMultiDict[str]())
 _NOSCRIPT = re.compile(rb"<noscript\b.*?(?:</noscript>|\Z)", re.DOTALL | re.IGNORECASE)
 # Under a Crawl-delay, so many requests of other pages may be ahead of a page's own.
 _REQUESTS_AHEAD = 20
+_PROLOGUE_BYTES = 4096
 
 
 @dataclass(frozen=True)
 class _Result:
     rendering: Rendering
-    html: bytes
     shown: Shown
     loads: PageLoads
 
@@ -47,7 +48,7 @@ class Renderer:
         self._pages, self._source, self._memory = pages, pages.source, pages.memory
         self._loads = Loads(pages.fetcher, pages.wants_body)
         self._browser = Browser.shared()
-        self._samples: dict[str, asyncio.Task[Shown | None]] = {}
+        self._samples: dict[str, asyncio.Future[Shown | None]] = {}
         self._owner, self._probe = secrets.token_hex(8), f"scova-probe-0{secrets.token_hex(6)}"
 
     async def close(self) -> None:
@@ -99,23 +100,31 @@ class Renderer:
         result = await self._render(url, document)
         shown, target, usual = result.shown, moved_to(url, result.rendering.url), None
         home, probe = self._places_in_the_app(url)
-        is_ordinary = not target and INDEX_NAME.sub("", url) != home and not asks_for_password(result.html)
+        if url == home and home not in self._samples:
+            self._samples[home] = asyncio.get_running_loop().create_future()
+            self._samples[home].set_result(None if target else shown)
+        is_ordinary = not target and INDEX_NAME.sub("", url) != home and not asks_for_password(shown.html)
         if is_ordinary and (sample := await self._sample(probe)) and shown.says_the_same_as(sample):
             usual = sample
         if spoiled := why_spoiled(shown, old, usual) if not target else None:
             return spoiled
         if usual and (sample := await self._sample(home)) and shown.says_the_same_as(sample):
             target = home  # The app takes no notice of this address.
+        html = shown.html
+        if is_ordinary and not usual and "#" in url and (sample := await self._sample(home)):
+            html = unfolded_part(shown, sample) or html
+        # This mark outranks an encoding that the owner has set for what the server sends.
+        html = codecs.BOM_UTF8 * bool(self._source.encoding) + html
         if not is_empty(shown):
             result.loads.give_up_the_slow()
         loads = [loaded(document.url, None, document), *map(self._storable, result.loads.loaded.values())]
         if target:
             record = Rendered(loads, "redirect", target)
         else:
-            record = Rendered(loads, "missing" if usual else "page", digest(result.html).hex(), len(shown.words))
+            record = Rendered(loads, "missing" if usual else "page", digest(html).hex(), len(shown.words))
         if self._memory:
             self._memory.renderings.put(url, record)
-        return _redirect(url, target) if target else _MISSING if usual else self._page(url, document, result)
+        return _redirect(url, target) if target else _MISSING if usual else _page(url, document, html, result.rendering)
 
     async def _render(self, url: str, document: Response) -> _Result:
         source, loads = self._source, PageLoads(self._loads)
@@ -132,9 +141,7 @@ class Renderer:
         if loads.error:
             raise loads.error
         loads.add_cached(rendering.scripts)
-        # The mark outranks an encoding that the owner has set for what the server sends.
-        html = codecs.BOM_UTF8 * bool(source.encoding) + rendering.html.encode()
-        return _Result(rendering, html, Shown.of(url, html, loads.troubles), loads)
+        return _Result(rendering, Shown.of(url, rendering.html.encode(), loads.troubles), loads)
 
     def _places_in_the_app(self, url: str) -> tuple[str, str]:
         """Its home page, and an address at which it can have no page."""
@@ -167,11 +174,6 @@ class Renderer:
             return load
         return load._replace(headers=tuple(it for it in load.headers if it[0] in ("accept", "origin")))
 
-    def _page(self, url: str, document: Response, result: _Result) -> RenderedPage:
-        headers = _changed_headers(document, "text/html; charset=utf-8")
-        routes = dict.fromkeys(map(page_address, result.rendering.routes))
-        return RenderedPage(url, 200, headers, HTML, result.html, routes=tuple(filter(is_web, routes)))
-
     def _without_browser(self, url: str, document: Response, old: Rendered | None, advice: str) -> Answer:
         """What was rendered before stays. Any other shell may still have a title and links."""
         if self._source.render == "always":
@@ -184,6 +186,12 @@ class Renderer:
         return replace(document, headers=headers, body=_NOSCRIPT.sub(b"", document.body or b""))
 
 
+def _page(url: str, document: Response, html: bytes, rendering: Rendering) -> RenderedPage:
+    headers = _changed_headers(document, "text/html; charset=utf-8")
+    routes = dict.fromkeys(map(page_address, rendering.routes))
+    return RenderedPage(url, 200, headers, HTML, html, routes=tuple(filter(is_web, routes)))
+
+
 def _changed_headers(document: Response, content_type: str) -> CIMultiDictProxy[str]:
     """A shell's validators say nothing of its page."""
     headers = CIMultiDict(it for it in document.headers.items() if it[0].lower() not in ("etag", "last-modified"))
@@ -194,7 +202,11 @@ def _changed_headers(document: Response, content_type: str) -> CIMultiDictProxy[
 def _as_resource(document: Response, encoding: str | None) -> Resource:
     """Chromium does not guess at UTF-8, as the rest of Scova does."""
     body, charset = document.body or b"", encoding or document.charset
-    if not charset and not body.isascii() and body.decode(errors="ignore").encode() == body:
+    if (
+        not charset
+        and b"charset" not in body[:_PROLOGUE_BYTES].lower()
+        and body.decode(errors="ignore").encode() == body
+    ):
         charset = "utf-8"
     return Resource(200, (("Content-Type", document.media_type + (f"; charset={charset}" if charset else "")),), body)
 

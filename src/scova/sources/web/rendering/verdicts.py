@@ -1,5 +1,6 @@
 """Is what the browser showed a page, or only a sign that something else is the matter?"""
 
+import re
 from dataclasses import dataclass
 from urllib.parse import unquote
 
@@ -10,6 +11,8 @@ from scova.store.web.renderings import Rendered
 
 # The gravest first. Any other trouble, such as a 404, is routine: apps look for files that may not be there.
 _GRAVE = (Reason.FORBIDDEN, Reason.ROBOTS, *FAILURES, Reason.ROBOTS_UNAVAILABLE)
+_SOMETHING_TO_SEE = re.compile(rb"<(?:a|canvas|embed|i?frame|img|object|svg|video)\b")
+_BLANK = Skipped(Reason.NOT_RENDERED, "the page stays empty in a browser")
 
 
 @dataclass(frozen=True)
@@ -17,13 +20,14 @@ class Shown:
     """A rendered page's `words` are those outside its menus. `troubles` are with what it loaded, by URL."""
 
     url: str
+    html: bytes
     words: list[str]
     all_words: list[str]
     troubles: dict[str, Skipped]
 
     @classmethod
     def of(cls, url: str, html: bytes, troubles: dict[str, Skipped]) -> "Shown":
-        return cls(url, *own_words(html), troubles)
+        return cls(url, html, *own_words(html), troubles)
 
     def says_the_same_as(self, other: "Shown") -> bool:
         """But for the words of either address, which a page for missing addresses may repeat."""
@@ -49,7 +53,9 @@ def why_spoiled(shown: Shown, old: Rendered | None, usual: Shown | None) -> Skip
         own = {url: it for url, it in grave.items() if url not in usual.troubles}
         return _blame(own, is_for_the_page=True) if own else None
     causes = {url: it for url, it in shown.troubles.items() if it.reason is not Reason.NOT_FOUND or not shown.all_words}
-    return _blame(causes, is_for_the_page=False) if causes and is_empty(shown) else None
+    if causes and is_empty(shown):
+        return _blame(causes, is_for_the_page=False)
+    return None if shown.all_words or _SOMETHING_TO_SEE.search(shown.html) else _BLANK
 
 
 def is_empty(shown: Shown) -> bool:

@@ -2,6 +2,8 @@
 (() => {
   const later = setTimeout.bind(window);
   const cancel = clearTimeout.bind(window);
+  // Old polyfills give lists that cannot be iterated.
+  const select = (within, selector) => Array.prototype.slice.call(within.querySelectorAll(selector));
 
   // A page must not depend on which pages this tab showed before it.
   try {
@@ -74,15 +76,19 @@
   };
   const InView = IntersectionObserver;
 
-  const scrollers = new Set();
+  const reactPart = (node, name) => node[Object.keys(node).find((key) => key.startsWith(name))];
+  // Next.js makes the document its root. Then other scripts may listen there too.
+  const isReactRoot = (node) => node instanceof Element && reactPart(node, "_reactListening");
+  const scrollers = new WeakSet();
   const listen = EventTarget.prototype.addEventListener;
   EventTarget.prototype.addEventListener = function (type) {
-    if (type === "scroll") scrollers.add(this ?? window);
+    // React listens at its root for every event, whether any part wants it or not.
+    if (type === "scroll" && !isReactRoot(this ?? window)) scrollers.add(this ?? window);
     return listen.apply(this ?? window, arguments);
   };
 
   function shadowRoots(within = document) {
-    const own = [...within.querySelectorAll("*")].map((element) => element.shadowRoot).filter(Boolean);
+    const own = select(within, "*").map((element) => element.shadowRoot).filter(Boolean);
     return own.flatMap((root) => [root, ...shadowRoots(root)]);
   }
 
@@ -97,12 +103,10 @@
       observer.report([...observer.targets], false);
       later(() => observer.report([...observer.targets], true), 16);
     }
-    if (!scrollers.size && !window.onscroll && !document.onscroll) return watching.length > 0;
-    const isLong = (box) => box.scrollHeight > box.clientHeight + 1;
-    // React listens at its root, for any element inside.
-    const within = [...scrollers].filter((it) => it instanceof Element).flatMap((it) => [it, ...it.querySelectorAll("div, main, section, ul")]);
-    const boxes = [...new Set(within)].filter((box) => isLong(box) && /auto|scroll/.test(getComputedStyle(box).overflowY));
-    for (const box of [document.scrollingElement, ...boxes]) {
+    const hears = (it) => it.onscroll || scrollers.has(it) || reactPart(it, "__reactProps")?.onScroll;
+    const boxes = select(document, "*").filter(hears);
+    if (hears(window) || hears(document)) boxes.push(document.scrollingElement);
+    for (const box of boxes) {
       const step = Math.max(box.clientHeight, (box.scrollHeight - box.scrollTop) / 8, 1);
       const heard = box === document.scrollingElement ? document : box;
       for (let top = box.scrollTop + step; top < box.scrollHeight + step; top += step) {
@@ -111,14 +115,14 @@
         if (top + box.clientHeight >= box.scrollHeight) break;
       }
     }
-    return true;
+    return watching.length + boxes.length > 0;
   }
 
   // A copy in which open shadow roots stand in place, as a visitor sees them.
   function flattened(node, copier) {
     const copy = copier.importNode(node, false);
     const assigned = node.assignedNodes?.();
-    for (const child of assigned?.length ? assigned : (node.shadowRoot ?? node).childNodes) {
+    for (const child of assigned?.length ? assigned : Array.from((node.shadowRoot ?? node).childNodes)) {
       if (child.localName !== "style" || child.getRootNode() === document) copy.append(flattened(child, copier));
     }
     return copy;
@@ -127,7 +131,7 @@
   // An address holds one fragment. So on a page with a hash route, a heading's id becomes the whole fragment that the
   // page itself uses for it, or else the route.
   function nameHeadings(copy, fragments) {
-    for (const heading of copy.querySelectorAll("h1, h2, h3, h4, h5, h6")) {
+    for (const heading of select(copy, "h1, h2, h3, h4, h5, h6")) {
       const { id } = heading;
       if (!id && !isRoot()) continue;
       if (id) heading.prepend(Object.assign(copy.ownerDocument.createElement("a"), { name: id }));
@@ -146,11 +150,11 @@
     const copier = document.implementation.createHTMLDocument("");
     const top = document.documentElement;
     const copy = roots.length ? flattened(top, copier) : copier.importNode(top, true);
-    for (const unseen of copy.querySelectorAll("noscript")) unseen.remove();
+    for (const unseen of select(copy, "noscript")) unseen.remove();
     const routes = new Set();
     const fragments = new Map();
     const here = `${address.split("#")[0]}#${route() || "/"}`;
-    for (const link of copy.querySelectorAll("a[href*='#'], area[href*='#'], a[href*='?id=']")) {
+    for (const link of select(copy, "a[href*='#'], area[href*='#'], a[href*='?id=']")) {
       const written = link.getAttribute("href");
       if (plain(written) !== written) link.setAttribute("href", plain(written));
       let target;
