@@ -25,7 +25,7 @@ _UNCHANGED_PAGES = 0.2
 _MAX_LOSS = 0.01
 _PARAGRAPH = re.compile(r"<p>.*?</p>", re.DOTALL)
 _PLAIN_WORD = re.compile(r"(?<= )[a-z]{4,}(?= [^<>]*<)")
-_SINGLE_MANUALS = ("python", "postgresql", "django", "apache", "sqlite", "git", "libreoffice-en", "openjdk")
+_SINGLE_MANUALS = ("python", "postgresql", "django", "apache-en", "sqlite", "git", "libreoffice-en", "openjdk")
 
 
 def run() -> None:

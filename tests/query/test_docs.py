@@ -47,7 +47,7 @@ def test_words_that_count_as_the_same(site):
         site.page(f"{number}.html", f"<title>.</title><p>{text}")
     index = site.crawl()
     found = [index.search(query) for _, query in SAME_WORDS]
-    assert [(paths(results), results.relaxed) for results in found] == [([f"/{n}.html"], False) for n in range(7)]
+    assert [(paths(results), results.relaxed) for results in found] == [([f"/{n}.html"], False) for n in range(12)]
 
 
 @pytest.mark.parametrize("page", ["languages", "suggestions"])

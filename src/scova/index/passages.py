@@ -41,7 +41,7 @@ def find_passages(pages: Pages, zones: Ints, muted: tuple[Ints, Ints]) -> tuple[
     """The passages, and which blocks begin with an id of their own."""
     block_page = owners_of(pages.page_blocks)
     level = heading_levels(pages, zones)
-    attributes = AttributeTable(pages.openings)
+    attributes = pages.attributes
     unquotable = _unquotable(pages, attributes)
     unshown = disjoint(*np.concatenate([muted, unquotable], 1))
     sections, anchored = find_sections(pages, attributes, level, block_page, unshown)

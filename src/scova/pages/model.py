@@ -10,6 +10,7 @@ import numpy as np
 from scova.columns.spans import join_shifted
 from scova.columns.strings import Strings, join_offsets, merge_tables
 from scova.columns.types import Bytes, Ints, Mask
+from scova.pages.attributes import AttributeTable
 
 
 class Zone(IntEnum):
@@ -81,6 +82,10 @@ class Pages:
         for name in numbers.keys() & names:
             wanted[numbers[name]] = True
         return wanted.take(self.opening_tag)
+
+    @cached_property
+    def attributes(self) -> AttributeTable:
+        return AttributeTable(self.openings)
 
     @cached_property
     def _tag_numbers(self) -> dict[str, int]:

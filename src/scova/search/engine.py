@@ -30,7 +30,7 @@ from scova.search.rewriting.plain import PlainQuery, plain_query
 from scova.search.rewriting.relaxing import Attempt, attempts, plain_attempt, side_by_side
 
 if TYPE_CHECKING:
-    from scova.search.ranking.visitor_language import SiteLanguages
+    from scova.search.ranking.languages.visitor_language import SiteLanguages
 
 # They run in this order, and the first that finds anything gives the scores that are shown.
 RETRIEVERS: tuple[Retriever, ...] = (pages.retrieve, other_pins.retrieve, files.retrieve)
@@ -180,7 +180,7 @@ def _correction(snapshot: Snapshot, text: str, refine: str, typing: bool) -> str
 
 
 def _site_languages(snapshot: Snapshot) -> "SiteLanguages":
-    from scova.search.ranking.visitor_language import SiteLanguages
+    from scova.search.ranking.languages.visitor_language import SiteLanguages
 
     return snapshot.cached(SiteLanguages)
 

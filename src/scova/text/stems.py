@@ -20,6 +20,8 @@ _WITH_OWN_RULES = frozenset({"be", "bg", "bn", "he", "ko", "lv", "mk", "sk", "sl
 _CLOSE_KIN = {"af": "nl", "bs": "sr", "gl": "pt", "hr": "sr", "ms": "id"}
 # These join words into one, with no space or hyphen. Hebrew joins only its articles and prepositions.
 COMPOUNDING = frozenset({"da", "de", "et", "fi", "he", "hu", "ko", "nl", "no", "sv"})
+# In these, a word's forms often differ in more than the stemmer takes off.
+RICHLY_INFLECTED = frozenset("be bg cs el et fi hu lt lv mk pl ru sk sl sr tr uk".split())  # noqa: SIM905
 # The Latin words on a page in one of these are nearly always English, and so are those of a page too short to tell.
 _BORROWS_ENGLISH = frozenset(
     ["", *"am ar be bg bn el fa he hi hy ja ka km ko lo mk my ne ru ta th uk ur yi zh".split()]  # noqa: SIM905

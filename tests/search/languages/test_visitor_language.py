@@ -25,8 +25,9 @@ def index(module_site):
         # Each names all; only the original names the others; all name the home pages.
         everyone = {tag: f"{BASE_URL}{tag}/all.html" for tag in TEXTS} | {"x-default": BASE_URL}
         module_site.page(f"{language}/all", html(language, f"{text} snap tool", alternates=everyone))
-        star = {tag: f"../{tag}/star.html" for tag in (TEXTS if language == "en" else ["en"])}
-        module_site.page(f"{language}/star", html(language, f"{text} flatpak", alternates=star))
+        named = TEXTS if language == "en" else ["en"]
+        anchors = "".join(f'<a rel=alternate hreflang={tag} href="../{tag}/star.html">→</a>' for tag in named) * 2
+        module_site.page(f"{language}/star", html(language, f"{text} flatpak") + anchors)
         for name in ("index", "w1", "w2"):
             homes = {tag: f"/{tag}/" for tag in TEXTS}
             module_site.page(f"{language}/{name}", html(language, f"{text} cargo {name}", alternates=homes))

@@ -13,7 +13,6 @@ from scova.index.postings.impacts import OTHER_VARIANT, TERM_SHIFT, VARIANT_BITS
 from scova.index.postings.roles import ROLE_BITS, Role
 from scova.index.postings.term_entries import TermEntries
 from scova.index.term_keys import marked_stems, stem_key, word_keys
-from scova.pages.attributes import AttributeTable
 from scova.text.languages import language_code
 from scova.text.stems import stem_all, stem_language
 
@@ -35,7 +34,7 @@ def marked_entries(body: Body, languages: list[str], page_language: Bytes, roles
 def _marked_elements(body: Body) -> dict[str, Ints]:
     """By the language whose stemmer serves them. What `html` declares has been judged as the page's language."""
     pages, openings = body.pages, dict[str, list[int]]()
-    attributes, is_root = AttributeTable(pages.openings), pages.openings_named({"html"})
+    attributes, is_root = pages.attributes, pages.openings_named({"html"})
     for values in map(attributes.named, ("lang", "xml:lang")):
         inner = ~is_root.take(values.owner)
         tags = Strings.from_spans(pages.openings.data, values.start[inner], values.end[inner]).tolist()

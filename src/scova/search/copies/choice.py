@@ -122,7 +122,7 @@ class CopyChoice:
         """Which pages are in the visitor's language, and which in the site's, where that can decide."""
         if not self._groups.has_translations:
             return []
-        from scova.search.ranking.visitor_language import SiteLanguages
+        from scova.search.ranking.languages.visitor_language import SiteLanguages
 
         preferences = self._request.language, self._request.snapshot.cached(SiteLanguages).main
         return [it.is_own for it in preferences if it]

@@ -29,7 +29,7 @@ def across_versions(snapshot: Snapshot, pages: Ints, others: Ints, group_of: Int
     """
     if not len(others):
         return {}
-    from scova.search.ranking.visitor_language import SiteLanguages
+    from scova.search.ranking.languages.visitor_language import SiteLanguages
 
     columns = snapshot.cached(PageTable).columns
     sections, languages = cast(LabelsColumn, columns["site_section"]), columns["language"]

@@ -105,8 +105,12 @@ def default_profiles(language: str) -> Profiles:
     return _WORDS_ALONE if language in _UNREAD_LANGUAGES else DEFAULT
 
 
+def is_sentence(plain: PlainQuery, *, in_english: bool) -> bool:
+    return len(plain.telling) + (0 if in_english else len(plain.fillers)) >= MIN_SENTENCE_WORDS
+
+
 def profile_for(plain: PlainQuery, clues: Clues, profiles: Profiles) -> Profile:
-    if len(plain.telling) + clues.not_english * len(plain.fillers) >= MIN_SENTENCE_WORDS:
+    if is_sentence(plain, in_english=not clues.not_english):
         return profiles.foreign_sentence if clues.not_english else profiles.sentence
     share = literalness(clues)
     return Profile(

@@ -50,7 +50,7 @@ class QueryTerms:
         # For each weighted term that was not looked up, the one that it was made from.
         self.sources = choices.sources
         if not (site.is_english and "".join([node.text for node, _ in typed]).isascii()):
-            from scova.search.ranking.accents import prefer_as_typed
+            from scova.search.ranking.languages.accents import prefer_as_typed
 
             self.weighted = prefer_as_typed(request, typed, self.weighted, self.sources)
         self.members = term_scores.members_of_titles(lookup, typed)

@@ -58,11 +58,12 @@ def _nearness_of(terms: QueryTerms, pages: Ints, scores: Floats) -> Floats:
 
 def _of_words(matches: "PageMatches", terms: QueryTerms, page: int) -> dict[str, tuple[float, float]]:
     request, whole = matches.request, matches.whole
-    dilution, wordings = request.snapshot.cached(term_scores.length_dilution), request.lookup.wordings()
+    dilution = whole.dilution if whole else request.snapshot.cached(term_scores.length_dilution)
+    wordings = request.lookup.wordings()
     wordings |= {term: wordings[source] for term, source in terms.sources.items()}
     total, scale = (terms.total_weight, (whole.profile.mentions, whole.profile.prominence)) if whole else (1, (1, 1))
     words: dict[str, tuple[float, float]] = {}
-    for term, weight in terms.weighted:
+    for term, weight in terms.weighted + (whole.kin if whole else []):
         own = term_scores.shares(request.lookup.index, dilution, [(term, weight)], total)[:, page] * scale
         mentions, prominence = (own + words.get(wordings[term], 0)).tolist()
         words[wordings[term]] = mentions, prominence

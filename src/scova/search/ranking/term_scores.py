@@ -96,12 +96,12 @@ def weighted_terms(site: SiteFillers, lookup: Lookup, sought: list[tuple[Text, S
     return [(term, weight * rarity(index, term)) for term, weight in weights.items()]
 
 
-def length_dilution(snapshot: Snapshot) -> Floats:
+def length_dilution(snapshot: Snapshot, saturation: float = SATURATION, effect: float = LENGTH_EFFECT) -> Floats:
     """How much each page's length dilutes its mentions. Get it with `snapshot.cached(length_dilution)`."""
     index = snapshot.cached(AllSegments)
     counted = index.lengths if index.live is None else index.lengths[index.live]
     average = max(int(counted.sum()), 1) / max(index.live_count, 1)
-    return SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT / average * index.lengths)
+    return saturation * (1 - effect + effect / average * index.lengths)
 
 
 def score(index: AllSegments, dilution: Floats, terms: Weighted, pages: Ints) -> Floats:

@@ -49,6 +49,8 @@ class WholeRanking:
     best_chunk: dict[int, range]
     terms: QueryTerms
     # The rest is kept only to explain a score. `lowered` was added to those of all but the leaders.
+    dilution: Floats
+    kin: term_scores.Weighted
     profile: Profile
     page_meaning: Floats
     leaders: Ints
@@ -71,10 +73,9 @@ def rank_whole(request: Request, plain: PlainQuery, matched: Ints, allowed: Mask
     """The `matched` pages and a few others, all among the `allowed`, which None stands for if that is every page."""
     snapshot, index = request.snapshot, request.lookup.index
     terms = QueryTerms(request, loose=True)
-    mentions, prominence = term_scores.shares(
-        index, snapshot.cached(term_scores.length_dilution), terms.weighted, terms.total_weight
-    )
     language = snapshot.cached(SiteFillers).languages[0]
+    dilution, kin = _word_scoring(request, plain, language)
+    mentions, prominence = term_scores.shares(index, dilution, terms.weighted, terms.total_weight)
     clues = profiles.find_clues(
         plain,
         max((term_scores.rarity(index, term) for term in terms.near), default=0),
@@ -89,6 +90,9 @@ def rank_whole(request: Request, plain: PlainQuery, matched: Ints, allowed: Mask
     profile, page_meaning = profiles.profile_for(plain, clues, of_model), meaning.of_pages
 
     scores = index.tie_break + profile.mentions * mentions + profile.prominence * prominence
+    if kin:
+        of_kin = term_scores.shares(index, dilution, kin, terms.total_weight)
+        scores += profile.mentions * of_kin[0] + profile.prominence * of_kin[1]
     foreseen = _foreseen(profile)
     scores += (profile.page_meaning + foreseen) * page_meaning
     if allowed is not None:
@@ -99,7 +103,7 @@ def rank_whole(request: Request, plain: PlainQuery, matched: Ints, allowed: Mask
     leaders = best_first(rough * request.language.of_all if request.language else rough, LEADERS)
     leaders = leaders[scores.take(leaders) > _NEVER]
     if not len(leaders):
-        return WholeRanking(matched, scores, {}, terms, profile, page_meaning, leaders)
+        return WholeRanking(matched, scores, {}, terms, dilution, kin, profile, page_meaning, leaders)
 
     chunks = meaning.best_chunks(leaders, index.segments_of(leaders))
     of_leaders = (
@@ -125,7 +129,18 @@ def rank_whole(request: Request, plain: PlainQuery, matched: Ints, allowed: Mask
     joins = joins & ~found_in(matched, leaders) if len(matched) else joins | has_a_word
     pages = np.sort(np.concatenate([matched, leaders[joins]]), kind="stable")
     best_chunk = dict(zip(leaders.tolist(), chunks.tokens, strict=True)) if profile.page_meaning > 1 else {}
-    return WholeRanking(pages, scores, best_chunk, terms, profile, page_meaning, leaders, chunks, lowered)
+    return WholeRanking(
+        pages, scores, best_chunk, terms, dilution, kin, profile, page_meaning, leaders, chunks, lowered
+    )
+
+
+def _word_scoring(request: Request, plain: PlainQuery, language: str) -> tuple[Floats, term_scores.Weighted]:
+    """How much each page's length dilutes its mentions, and any terms that count besides the query's."""
+    if language == "en" or profiles.is_sentence(plain, in_english=False):
+        return request.snapshot.cached(term_scores.length_dilution), []
+    from scova.search.ranking.languages import keywords
+
+    return request.snapshot.cached(keywords.length_dilution), keywords.kin_terms(request.lookup, plain, language)
 
 
 def _foreseen(profile: Profile) -> float:

@@ -17,7 +17,7 @@ from scova.search.rewriting.relaxing import Attempt
 
 if TYPE_CHECKING:
     from scova.search.copies.choice import CopyChoice
-    from scova.search.ranking.visitor_language import Preference
+    from scova.search.ranking.languages.visitor_language import Preference
 
 
 @dataclass(slots=True)
