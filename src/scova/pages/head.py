@@ -15,7 +15,9 @@ from scova.text.languages import page_language
 
 MAX_TITLE_BYTES = 1000
 
-_SAMPLE_BYTES = 600
+_SAMPLE_BYTES, _LEAST_SAMPLE_BYTES, _FURTHER_SAMPLES = 600, 100, 12
+# So many letters beyond ASCII, and one in so many bytes, are more than a few names in an English page.
+_FOREIGN_LETTERS, _BYTES_PER_FOREIGN_LETTER = 10, 1000
 
 
 @dataclass
@@ -34,10 +36,15 @@ def read_heads(
     pages: Pages, attributes: AttributeTable, urls: Sequence[str], robot_name: str = OWN_ROBOT_NAME
 ) -> list[Head]:
     heads = read_declarations(pages, attributes, urls, robot_name)
-    for head, root, title, sample in zip(heads, pages.page_elements, _titles(pages), _samples(pages), strict=False):
-        declared = attributes_of(pages.openings[pages.opening[root]])
-        head.language = page_language(declared.get("lang") or declared.get("xml:lang") or head.language, sample)
-        head.title = title
+    rows = zip(heads, _titles(pages), _samples(pages), _has_foreign_letters(pages), strict=True)
+    for page, (head, title, sample, is_in_doubt) in enumerate(rows):
+        root = attributes_of(pages.openings[pages.opening[pages.page_elements[page]]])
+        declared = root.get("lang") or root.get("xml:lang") or head.language
+        head.language, head.title = page_language(declared, sample), title
+        if is_in_doubt and head.language in ("", "en"):
+            # The longest block may be a listing, or a paragraph that was not translated.
+            verdicts = [head.language, *(page_language(declared, it) for it in _further_samples(pages, page))]
+            head.language = max(filter(None, verdicts), key=verdicts.count, default="")
     return heads
 
 
@@ -101,6 +108,23 @@ def _samples(pages: Pages) -> list[str]:
         start = max(texts[page], min(longest, texts[page + 1] - _SAMPLE_BYTES))
         samples.append(_cut(pages, start, texts[page + 1], _SAMPLE_BYTES))
     return samples
+
+
+def _has_foreign_letters(pages: Pages) -> list[bool]:
+    """Per page. In UTF-8, dashes, quotes and most symbols begin with 0xC2 or 0xE2, and emoji with 0xF0."""
+    leads = np.flatnonzero(pages.text > 0xC2)
+    firsts = pages.text.take(leads)
+    counts = np.diff(leads[(firsts != 0xE2) & (firsts < 0xEF)].searchsorted(pages.page_text))
+    return (counts >= np.maximum(np.diff(pages.page_text) / _BYTES_PER_FOREIGN_LETTER, _FOREIGN_LETTERS)).tolist()
+
+
+def _further_samples(pages: Pages, page: int) -> list[str]:
+    """Blocks from all over the page, of those that are long enough to judge."""
+    own = slice(pages.page_blocks[page], pages.page_blocks[page + 1])
+    starts, ends = pages.block_start[own], pages.block_end[own]
+    long = np.flatnonzero(ends - starts >= _LEAST_SAMPLE_BYTES)
+    chosen = long[:: len(long) // _FURTHER_SAMPLES + 1].tolist()
+    return [_cut(pages, starts.item(block), ends.item(block), _SAMPLE_BYTES) for block in chosen]
 
 
 def _cut(pages: Pages, start: int, end: int, max_bytes: int) -> str:

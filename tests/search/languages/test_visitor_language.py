@@ -82,3 +82,14 @@ def test_connected_agrees_with_merging_sets():
             low, high = sorted((least[one], least[other]))
             least = [low if it == high else it for it in least]
         assert connected(30, *np.array(pairs).T).tolist() == least
+
+
+def test_a_long_english_listing_does_not_decide_a_pages_language(site):
+    french = "<p>Le réseau est configuré par un démon qui démarre avec le système, et vous pouvez le régler là."
+    english = "<p>" + "This is the part of the manual that has not been translated, and it is long. " * 9
+    site.page("french", "<meta charset=utf-8>" + french * 5 + english + french * 5)
+    site.page("english", "<meta charset=utf-8>" + english * 5 + french * 3 + english * 5)
+    assert {hit.url: hit.language for hit in site.crawl().search("manual").hits} == {
+        f"{BASE_URL}french.html": "fr",
+        f"{BASE_URL}english.html": "en",
+    }

@@ -1,0 +1,1 @@
+"""What does ranking do only for sites and visitors with other languages than English?"""
