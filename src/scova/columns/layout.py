@@ -3,7 +3,7 @@
 from scova.errors import StorageError
 
 # Add one whenever a derived column, its meaning, or a segment's entry in the manifest changes.
-LAYOUT = 12
+LAYOUT = 13
 
 
 class OutdatedIndexError(StorageError):

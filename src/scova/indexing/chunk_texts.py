@@ -11,7 +11,7 @@ _MAX_HEADING_WORDS = 20
 
 class ChunkTexts:
     def __init__(self, segment: Segment) -> None:
-        self._chunks, self._passages = segment.meaning.chunks, segment.passages
+        self._chunks, self._passages = segment.meaning.all_chunks(), segment.passages
         self._roles_at = segment.positions.roles_at
         self.page_chunks = self._chunks.page_chunks
 

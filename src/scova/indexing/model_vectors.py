@@ -89,7 +89,7 @@ async def build_vectors(
 
 
 def live_chunk_count(segment: Segment) -> int:
-    counts = np.diff(ChunkTexts(segment).page_chunks)
+    counts = np.diff(segment.meaning.page_chunks)
     return int(counts.sum() if segment.live is None else counts[segment.live].sum())
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scova.columns.compressed import CompressedInts, narrowed
 from scova.columns.runs import run_starts
 from scova.columns.spans import count_before, offsets_of, owners_of
 from scova.columns.types import Bytes, Ints, Mask
@@ -33,6 +34,29 @@ class Chunks:
     heading_start: Ints
     heading_end: Ints
     page_chunks: Ints
+
+
+@dataclass(frozen=True)
+class StoredChunks:
+    """Only a larger model reads the headings again."""
+
+    start: Ints
+    size: Ints
+    heading_distance: CompressedInts
+    heading_size: CompressedInts
+    page_chunks: Ints
+
+    @staticmethod
+    def of(chunks: Chunks) -> "StoredChunks":
+        distance = CompressedInts.of(chunks.start - chunks.heading_start)
+        size = CompressedInts.of(chunks.heading_end - chunks.heading_start)
+        return StoredChunks(chunks.start, narrowed(chunks.end - chunks.start), distance, size, chunks.page_chunks)
+
+    def decode(self) -> Chunks:
+        heading = self.start - self.heading_distance.decode()
+        return Chunks(
+            self.start, self.start + self.size, heading, heading + self.heading_size.decode(), self.page_chunks
+        )
 
 
 def said(roles: Bytes) -> Mask:

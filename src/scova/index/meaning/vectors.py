@@ -12,7 +12,7 @@ from scova.columns.checked import Checked, Later
 from scova.columns.runs import run_starts
 from scova.columns.spans import count_before, offsets_of, owners_of, ranges, renumbered
 from scova.columns.types import Bytes, Floats, Ints
-from scova.index.meaning.chunks import Chunks, said
+from scova.index.meaning.chunks import Chunks, StoredChunks, said
 from scova.index.parsed.body import Body
 from scova.index.postings.roles import KIND, Role
 from scova.text.word_vectors import DIMENSIONS, packed, unit, word_vectors
@@ -38,7 +38,7 @@ class Vectors:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Meaning:
-    chunks: Later[Chunks]
+    chunks: Later[StoredChunks]
     vectors: Vectors
     # Per chunk: the main pieces of its KEYWORDS most telling words, padded with 0.
     keywords: Checked
@@ -61,7 +61,9 @@ def build_meaning(body: Body, roles: Bytes, chunks: Chunks) -> Meaning:
         of_chunks += TITLE_SHARE * of_titles[owners_of(offsets)]
         chunk_vectors[own] = packed(of_chunks)
         page_vectors[first:last] = packed(page_sums(unit(of_chunks), offsets) + TITLE_SHARE * of_titles)
-    return Meaning(Later.of(chunks), Vectors(Checked(chunk_vectors), Checked(page_vectors)), Checked(keywords))
+    return Meaning(
+        Later.of(StoredChunks.of(chunks)), Vectors(Checked(chunk_vectors), Checked(page_vectors)), Checked(keywords)
+    )
 
 
 def page_sums(of_chunks: Floats, page_chunks: Ints) -> Floats:

@@ -33,6 +33,7 @@ from scova.text.stems import stem_language
 # A target is one term on one page, as `term << _PAGE_BITS | page`.
 _PAGE_BITS = 16
 _PAGE_MASK = (1 << _PAGE_BITS) - 1
+_STORED_FIELDS = ("count", "variants", "frequency", "prominence")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,9 +43,9 @@ class Postings:
     term_rows: Checked
     term_steps: Checked
     pages: Checked
-    # Per posting: which POSTING in the table says what it does. Those have no `first`.
+    # Per posting: which row of the table says what it does. The table has each field of a POSTING but `first`.
     impacts: Checked
-    impact_table: Checked
+    impact_table: Later[dict[str, Ints]]
     steps: Checked
 
     # For the content in each language, and each word of the vocabulary: `term << VARIANT_BITS | variant`, or -1 if
@@ -111,7 +112,7 @@ def build_postings(body: Body, zones: Ints, link_words: LinkWords, muted: tuple[
         term_steps=Checked(term_steps),
         pages=Checked(np.concatenate(writer.pages)),
         impacts=Checked(impact_numbers),
-        impact_table=Checked(impact_table.view(np.uint8)),
+        impact_table=Later.of({name: narrowed(impact_table[name]) for name in _STORED_FIELDS}),
         steps=Checked(np.concatenate(writer.steps)),
         word_keys=KeyTable.of(keys),
         languages=languages,

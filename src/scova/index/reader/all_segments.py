@@ -5,17 +5,24 @@ A page has one number across the snapshot: its segment's `base` plus its number 
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from scova.columns.recent import Recent
 from scova.columns.strings import Labels
 from scova.columns.types import Floats, Ints, Mask
 from scova.index.segment import Segment
 from scova.index.snapshot import Snapshot
 
+if TYPE_CHECKING:
+    from scova.index.reader.terms import Term
+
 # A segment's base, shifted by this and added to a token's or a byte's number, sorts those across segments.
 # Casting to 32 bits takes it off.
 OFFSET_BITS = 32
+# A process keeps the decoded postings of the terms asked for lately: up to twice so many, at 24 to 88 bytes each.
+_RECENT_POSTINGS_PER_PAGE, _MIN_RECENT_POSTINGS = 3, 600_000
 _SCRATCH_BYTES = 31 << 20  # glibc takes no notice of 32 MB or more
 
 
@@ -34,6 +41,7 @@ class AllSegments:
         # Per page: its tokens of content, and what decides between equal scores.
         self.lengths: Ints = _join(segment.weights.postings.page_length for segment in segments)
         self.tie_break: Floats = _join(segment.weights.postings.tie_break for segment in segments)
+        self.recent_terms: Recent[Term] = Recent(max(_RECENT_POSTINGS_PER_PAGE * self.size, _MIN_RECENT_POSTINGS))
         self.live_count = self.size if self.live is None else int(np.count_nonzero(self.live))
 
     def segments_of(self, pages: Ints) -> list[Segment]:

@@ -23,8 +23,11 @@ class MeaningReader:
         self.vectors, self._keywords, self._chunks = meaning.vectors, meaning.keywords, meaning.chunks
 
     @property
-    def chunks(self) -> Chunks:
-        return self._chunks.value
+    def page_chunks(self) -> Ints:
+        return self._chunks.value.page_chunks
+
+    def all_chunks(self) -> Chunks:
+        return self._chunks.value.decode()
 
     def chunks_of(self, page: int) -> range:
         page_chunks = self._views[0]
@@ -41,12 +44,15 @@ class MeaningReader:
         return self._keywords.between(at := chunks[number], at + 1) if number < len(chunks) else _NO_KEYWORDS
 
     def tokens_of(self, chunks: range, number: int) -> range:
-        _, start, end = self._views
-        return range(start[chunks[number]], end[chunks[number]]) if number < len(chunks) else range(0)
+        _, starts, sizes = self._views
+        return (
+            range(start := starts[chunks[number]], start + sizes[chunks[number]]) if number < len(chunks) else range(0)
+        )
 
     @cached_property
     def _views(self) -> tuple[Sequence[int], Sequence[int], Sequence[int]]:
-        return self.chunks.page_chunks.data, self.chunks.start.data, self.chunks.end.data
+        chunks = self._chunks.value
+        return chunks.page_chunks.data, chunks.start.data, chunks.size.data
 
 
 def _multiply(rows: Ints, query: Ints, out: Floats) -> None:

@@ -95,12 +95,14 @@ class PostingsReader:
         return self.places_of(term) if term >= 0 else _NO_PLACES
 
     def _places(self, steps: Ints, impacts: Ints, pages: Ints) -> Ints:
-        return as_places(steps, self._step_counts.take(impacts), self._page_tokens.take(pages))[0]
+        return as_places(
+            steps, self._postings.impact_table.value["count"].take(impacts), self._page_tokens.take(pages)
+        )[0]
 
     @cached_property
     def _impacts(self) -> np.ndarray:
-        return self._postings.impact_table.whole().view(POSTING)
-
-    @cached_property
-    def _step_counts(self) -> Ints:
-        return self._impacts["count"].copy()
+        columns = self._postings.impact_table.value
+        table = np.zeros(len(columns["count"]), POSTING)
+        for name, column in columns.items():
+            table[name] = column
+        return table

@@ -4,10 +4,13 @@ Every plain query asks, so each answer takes one quick look-up in each segment. 
 answer: the caller checks the content.
 """
 
-from functools import cached_property
+from collections.abc import Callable, Hashable
+from functools import cached_property, wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
+from scova.columns.recent import Recent
 from scova.index.postings.impacts import VARIANT_BITS
 from scova.index.postings.neighbours import cut_finder, joined_key
 from scova.index.segment import Segment
@@ -16,6 +19,18 @@ from scova.index.term_keys import word_key
 
 # A word is common if one segment's content has it so often. Such words are compared by their first bytes.
 _COMMON_TOKENS, _COMPARED_BYTES = 3, 16
+_REMEMBERED_ANSWERS = 20_000
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def _remembered(method: Method) -> Method:
+    @wraps(method)
+    def answer(spellings: "Spellings", *arguments: Hashable) -> Any:
+        known = spellings._recent.get(key := (method, arguments))
+        return spellings._recent.add(key, method(spellings, *arguments), 1) if known is None else known
+
+    return cast(Method, answer)
 
 
 class Spellings:
@@ -23,13 +38,16 @@ class Spellings:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._segments = snapshot.segments
+        self._recent: Recent[Any] = Recent(_REMEMBERED_ANSWERS)
         self._cut_finders = list(enumerate(cut_finder(segment.weights.neighbours) for segment in self._segments))
         self._word_finders = list(enumerate(segment.postings.find_word for segment in self._segments))
 
+    @_remembered
     def whole(self, word: str) -> list[int]:
         key = word_key(word)
         return [number for number, find_word in self._word_finders if find_word(key) >= 0]
 
+    @_remembered
     def apart(self, word: str) -> list[tuple[int, tuple[str, str], bool]]:
         """Each segment and two words that spell this one, and whether a hyphen joins them there."""
         data = word.encode("utf-8", "replace")
@@ -41,6 +59,7 @@ class Spellings:
                     found.append((number, pair, hyphenated))
         return found
 
+    @_remembered
     def count_pages(self, word: str, enough: int) -> int:
         """About how many live pages have the word, or its stem, in their content. Counting stops at `enough`."""
         key, count = word_key(word), 0
@@ -49,6 +68,7 @@ class Spellings:
                 break
         return count
 
+    @_remembered
     def begins_a_common_word(self, prefix: str) -> bool:
         start, words = prefix.encode("utf-8", "replace")[:_COMPARED_BYTES], self._common_words
         after = int(words.searchsorted(start, "right"))

@@ -48,6 +48,8 @@ class Term:
     width: int = 1
     spans: tuple[memoryview, memoryview] | None = None
     quoted_anywhere: bool = False
+    # Ranking's own: the term's score on each of its pages, or on every page if it has many.
+    scores: Floats | None = None
 
     def take(self, numbers: Ints) -> "Term":
         bit = self.typed_bit if isinstance(self.typed_bit, int) else self.typed_bit.take(numbers)

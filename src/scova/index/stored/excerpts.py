@@ -1,117 +1,145 @@
 """What does a short stretch of a segment's text say, and where are its tokens?
 
-This runs for every hit, on some fifty tokens, where plain Python beats array operations.
+This runs for every hit, on some hundred tokens, where plain Python beats array operations. A process remembers the
+pieces and the groups that it has decoded lately.
 """
 
+from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import accumulate, count
 from operator import itemgetter
+from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
 from scova.index.stored.text import GROUP_BITS, SHARED_ROWS, STRETCH_BITS, PackedText
 from scova.index.stored.vocabulary import StoredVocabulary
 
-# Of all segments together, at about 120 bytes each.
-_MAX_REMEMBERED_PIECES = 300_000
-_all_pieces: WeakValueDictionary[int, "_Pieces"] = WeakValueDictionary()
-_pieces_made = count(1)
+_GROUP_TOKENS = 1 << GROUP_BITS
+# Of all segments together. A piece takes about 120 bytes, and a group 700.
+_MAX_PIECES, _MAX_GROUPS = 250_000, 60_000
+
+# Whole groups: their text, its first byte, and their tokens.
+Excerpt: TypeAlias = tuple[bytes, int, range]
+
+
+class _Budget:
+    """Empties some dictionaries whenever so many items have been added to them."""
+
+    def __init__(self, items: int) -> None:
+        self._items, self._added = items, count(1)
+        self.spenders: WeakValueDictionary[int, dict[int, Any]] = WeakValueDictionary()
+
+    def spend(self) -> None:
+        if not next(self._added) % self._items:
+            for spender in list(self.spenders.values()):
+                spender.clear()
+
+
+_for_pieces, _for_groups = _Budget(_MAX_PIECES), _Budget(_MAX_GROUPS)
 
 
 class _Pieces(dict[int, bytes]):
-    """The bytes of each row that has been asked for lately."""
+    """The bytes of each row."""
 
     def __init__(self, text: PackedText, vocabulary: StoredVocabulary) -> None:
         super().__init__()
         settings = text.settings.value
-        self._gaps, self._gap_start, self._gap_end = (
-            settings.gaps.data.data,
-            settings.gap_start.data,
-            settings.gap_end.data,
-        )
-        self._length, self._form, self._setting = settings.length.data, text.row_form, text.row_setting
-        self._forms, self._form_start, self._form_bytes = vocabulary.data, vocabulary.offsets, vocabulary.data.view
-        _all_pieces[id(self)] = self
+        self._gaps, self._length = settings.gaps.data.tobytes(), settings.length.data
+        self._gap_start, self._gap_end = settings.gap_start.data, settings.gap_end.data
+        self._form, self._setting, self._form_start = text.row_form.item, text.row_setting.item, vocabulary.offsets.item
+        self._forms = vocabulary.data
+        _for_pieces.spenders[id(self)] = self
 
     def __missing__(self, row: int) -> bytes:
-        if next(_pieces_made) % _MAX_REMEMBERED_PIECES == 0:
-            for pieces in list(_all_pieces.values()):
-                pieces.clear()
-        setting, start = self._setting.item(row), self._form_start.item(self._form.item(row))
+        _for_pieces.spend()
+        setting, start, forms = self._setting(row), self._form_start(self._form(row)), self._forms
         end = start + self._length[setting]
-        if self._forms.in_doubt:
-            self._forms.check(start, end)
-        gap = self._gaps[self._gap_start[setting] : self._gap_end[setting]]
-        piece = self[row] = gap.tobytes() + self._form_bytes[start:end]
+        if forms.in_doubt:
+            forms.check(start, end)
+        piece = self[row] = self._gaps[self._gap_start[setting] : self._gap_end[setting]] + forms.view[start:end]
         return piece
 
 
-class Excerpt:
-    """The whole pieces around some bytes. `text` starts at the byte `start`, with the piece of the token `first`."""
+class _Groups(dict[int, tuple[bytes, Sequence[bytes]]]):
+    """The text and the pieces of each group."""
 
-    __slots__ = ("_pieces", "_reader", "_rows", "first", "start", "stop", "text")
+    def __init__(self, text: PackedText, pieces: _Pieces) -> None:
+        super().__init__()
+        self._codes, self._pieces = text.codes, pieces
+        self._own_rows_before = text.own_rows_before.item if len(text.own_rows_before) else None
+        _for_groups.spenders[id(self)] = self
 
-    def __init__(
-        self, reader: "Excerpts", first: int, start: int, rows: Sequence[int], pieces: Sequence[bytes]
-    ) -> None:
-        self._reader, self._rows, self._pieces = reader, rows, pieces
-        self.first, self.stop, self.start, self.text = first, first + len(rows), start, b"".join(pieces)
+    def __missing__(self, group: int) -> tuple[bytes, Sequence[bytes]]:
+        _for_groups.spend()
+        codes, first = self._codes, group << GROUP_BITS
+        if codes.in_doubt:
+            codes.check(first, first + _GROUP_TOKENS)
+        rows = codes.view[first : first + _GROUP_TOKENS].tolist()
+        if self._own_rows_before and max(rows) >= SHARED_ROWS:
+            before = self._own_rows_before(first >> STRETCH_BITS)
+            rows = [row if row < SHARED_ROWS else row + before for row in rows]
+        pieces = itemgetter(*rows)(self._pieces) if len(rows) > 1 else [self._pieces[rows[0]]]
+        decoded = self[group] = b"".join(pieces), pieces
+        return decoded
 
-    def between(self, start: int, end: int) -> bytes:
-        return self.text[start - self.start : end - self.start]
 
-    def span(self, token: int) -> tuple[int, int]:
-        """The bytes of a token in `range(first, stop)`."""
-        reader, at = self._reader, token - self.first
-        skipped = at >> GROUP_BITS << GROUP_BITS
-        end = reader.group_start[token >> GROUP_BITS] + sum(map(len, self._pieces[skipped : at + 1]))
-        return end - reader.setting_length[reader.row_setting[self._rows[at]]], end
+class _Ends(dict[int, Sequence[int]]):
+    """The byte after each piece of each group."""
+
+    def __init__(self, groups: _Groups, starts: Sequence[int]) -> None:
+        super().__init__()
+        self._groups, self._starts = groups, starts
+        _for_groups.spenders[id(self)] = self
+
+    def __missing__(self, group: int) -> Sequence[int]:
+        sizes = list(map(len, self._groups[group][1]))
+        sizes[0] += self._starts[group]
+        ends = self[group] = array("i", accumulate(sizes))
+        return ends
 
 
 class Excerpts:
     def __init__(self, text: PackedText, vocabulary: StoredVocabulary) -> None:
-        self._codes, self._own_rows_before = text.codes, text.own_rows_before if len(text.own_rows_before) else None
-        self._code_view, self._pieces = text.codes.view, _Pieces(text, vocabulary)
-        self.group_start: Sequence[int] = text.group_start.whole().data
-        # A row's setting is verified when its piece is made.
-        self.row_setting: Sequence[int] = text.row_setting.view
-        self.setting_length: Sequence[int] = text.settings.value.length.data
+        self._groups, self._token_count = _Groups(text, _Pieces(text, vocabulary)), text.token_count
+        self._starts: Sequence[int] = text.group_start.whole().data
+        self._ends = _Ends(self._groups, self._starts)
+        # These are verified when a token's group is decoded.
+        self._code, self._setting, self._own_rows_before = text.codes.view, text.row_setting.view, text.own_rows_before
+        self._length: Sequence[int] = text.settings.value.length.data
 
-    def around(self, start: int, end: int) -> Excerpt:
-        """It holds these bytes, as far as the text goes."""
-        starts = self.group_start
-        first = bisect_right(starts, start, 1, len(starts) - 1) - 1
-        rows = self._rows(first << GROUP_BITS, bisect_left(starts, end, first + 1) << GROUP_BITS)
-        return Excerpt(self, first << GROUP_BITS, starts[first], rows, self._pieces_of(rows))
+    def around(self, start: int, end: int, near: int = -1) -> Excerpt:
+        """It holds these bytes, as far as the text goes. `near` spares a search, if it is a token close to them."""
+        starts, groups, last = self._starts, self._groups, len(self._starts) - 1
+        first = near >> GROUP_BITS if near >= 0 else bisect_right(starts, start, 1, last) - 1
+        while starts[first] > start:
+            first -= 1
+        while first + 1 < last and starts[first + 1] <= start:
+            first += 1
+        if starts[stop := first + 1] >= end or stop == last:
+            text = groups[first][0]
+        elif starts[stop := first + 2] >= end or stop == last:
+            text = groups[first][0] + groups[first + 1][0]
+        else:
+            stop = bisect_left(starts, end, stop, min(first + end - start, last))
+            text = b"".join([groups[group][0] for group in range(first, stop)])
+        return text, starts[first], range(first << GROUP_BITS, stop << GROUP_BITS)
 
     def between(self, start: int, end: int) -> bytes:
-        return self.around(start, end).between(start, end) if start < end else b""
+        if start >= end:
+            return b""
+        text, first, _ = self.around(start, end)
+        return text[start - first : end - first]
 
     def span(self, token: int) -> tuple[int, int]:
         """A token's bytes."""
-        rows = self._rows(token >> GROUP_BITS << GROUP_BITS, token + 1)
-        end = self.group_start[token >> GROUP_BITS] + sum(map(len, self._pieces_of(rows)))
-        return end - self.setting_length[self.row_setting[rows[-1]]], end
+        end = self._ends[token >> GROUP_BITS][token % _GROUP_TOKENS]
+        if (row := self._code[token]) >= SHARED_ROWS:
+            row += self._own_rows_before.item(token >> STRETCH_BITS)
+        return end - self._length[self._setting[row]], end
 
     def token_from(self, byte: int) -> int:
         """The first token that starts at the byte or later. After the last, that is the number of tokens."""
-        excerpt = self.around(byte, byte + 1)
-        ends = list(
-            accumulate(map(len, self._pieces_of(self._rows(excerpt.first, excerpt.stop))), initial=excerpt.start)
-        )
-        token = min(excerpt.first + bisect_right(ends, byte, 1) - 1, len(self._code_view) - 1)
-        return token + (self.span(token)[0] < byte and token < len(self._code_view) - 1)
-
-    def _rows(self, first: int, stop: int) -> list[int]:
-        if self._codes.in_doubt:
-            self._codes.check(first, stop)
-        rows = self._code_view[first:stop].tolist()
-        if self._own_rows_before is not None and max(rows) >= SHARED_ROWS:
-            before = self._own_rows_before.item
-            return [
-                row if row < SHARED_ROWS else row + before(at >> STRETCH_BITS) for at, row in enumerate(rows, first)
-            ]
-        return rows
-
-    def _pieces_of(self, rows: list[int]) -> Sequence[bytes]:
-        return itemgetter(*rows)(self._pieces) if rows[1:] else [self._pieces[rows[0]]]
+        first = self.around(byte, byte + 1)[2].start
+        token = min(first + bisect_right(self._ends[first >> GROUP_BITS], byte), self._token_count)
+        return token + (token < self._token_count and self.span(token)[0] < byte)

@@ -24,15 +24,15 @@ from scova.index.parsed.tokens import AFTER_SPACE, STARTS_BLOCK, Tokens
 
 STRETCH_BITS = 8
 SHARED_ROWS = (1 << 16) - (1 << STRETCH_BITS)
-# The byte at which a piece starts is stored for one in 16.
-GROUP_BITS = 4
+# The byte at which a piece starts is stored for one in 32.
+GROUP_BITS = 5
 
 # Few enough tokens for the temporary arrays to stay in the processor's cache. A multiple of a stretch.
 _CHUNK = 1 << 16
 # Finding where one token ends costs as much as it does for so many when all are taken in turn.
-_SEEKING_COST = 12
+_SEEKING_COST = 24
 # And a call as much as so many tokens.
-_CALL_COST = 300
+_CALL_COST = 150
 # A process keeps the ends of all tokens for so many segments, of those that it has been asked about most.
 _MAX_KEPT_ENDS = 12
 _kept_ends: weakref.WeakKeyDictionary["PackedText", Ints] = weakref.WeakKeyDictionary()

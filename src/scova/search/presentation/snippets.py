@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from scova.index.postings.roles import KIND, ROLE_BITS, Role
 from scova.index.reader.passages import PassageReader
 from scova.index.reader.sightings import Sighting
-from scova.index.stored.excerpts import Excerpt
+from scova.index.stored.excerpts import Excerpts
 from scova.search.presentation.spots import LEAD_BYTES, Spot
 
 SNIPPET_BYTES = 240
@@ -26,7 +26,7 @@ Highlights = list[tuple[int, int]]
 
 def snippet(reader: PassageReader, page: int, seen: Sequence[Sighting], spot: Spot) -> tuple[str, Highlights, int]:
     """The text, its highlights, and the byte of its main match, or -1 if it quotes none."""
-    first, match = spot
+    token, first, match = spot
     run = bisect_right(reader.run_start, match, reader.page_runs[page], reader.page_runs[page + 1]) - 1
     if run >= 0 and match >= 0 and match < (end := reader.run_end[run]):
         start, body, sequel = reader.run_start[run], reader.run_body[run], reader.run_sequel[run]
@@ -41,33 +41,35 @@ def snippet(reader: PassageReader, page: int, seen: Sequence[Sighting], spot: Sp
         (start, end), body, sequel = block, 0, -1
     elif (run := reader.page_opening[page]) >= 0:
         start, body, end, sequel = reader.run_start[run], 0, reader.run_end[run], reader.run_sequel[run]
-        first, match = start, -1
+        token, first, match = -1, start, -1
     else:
         return "", [], -1
 
     text, shown, room = reader.text, "", SNIPPET_BYTES
     if first < start:
         first = match
-    excerpt = text.around(max(start, first - _LINE_BYTES), min(end, max(first + room, match + _MIN_PIECE_BYTES)))
-    if first - start > _LINE_BYTES:
-        before = excerpt.between(first - _LINE_BYTES, first)
+    reach = first + room if match == first else max(first + room, match + _MIN_PIECE_BYTES)
+    least = start if first - start <= _LINE_BYTES else first - _LINE_BYTES
+    excerpt, base, tokens = text.around(least, end if end < reach else reach, token)
+    if least > start:
+        before = excerpt[least - base : first - base]
         lead = before.rfind(b"\n") + 1
         if not lead:
             lead, shown = before.find(b" ", -LEAD_BYTES) + 1 or _character_at(before, -LEAD_BYTES), "… "
-        start = first - _LINE_BYTES + lead
+        start = least + lead
     elif first > start:
-        start += excerpt.between(start, first).rfind(b"\n") + 1
+        start += excerpt[start - base : first - base].rfind(b"\n") + 1
     if match - start > SNIPPET_BYTES - _MIN_PIECE_BYTES:
         room = min(match - start + _MIN_PIECE_BYTES, 2 * SNIPPET_BYTES)
 
     highlights: Highlights = []
     while True:
         if cut := end - start > room:
-            piece = excerpt.between(start, start + room)
+            piece = excerpt[start - base : start - base + room]
             piece = piece[: piece.rfind(b" ", -_MAX_WORD_BYTES) + 1 or _character_at(piece, -4)]
         else:
-            piece = excerpt.between(start, end)
-        marks, repeated = _marks(excerpt, seen, start, len(piece))
+            piece = excerpt[start - base : end - base]
+        marks, repeated = _marks(text, tokens, seen, start, len(piece))
         # The hit shows its heading anyway, so leave that out if the text under it holds every term again.
         if 0 < (skip := body - start) <= repeated:
             piece, marks = piece[skip:], [(left - skip, right - skip) for left, right in marks if left >= skip]
@@ -82,7 +84,7 @@ def snippet(reader: PassageReader, page: int, seen: Sequence[Sighting], spot: Sp
             return shown, highlights, match
         start, body, end, sequel = reader.run_start[sequel], 0, reader.run_end[sequel], reader.run_sequel[sequel]
         shown += " " if shown else ""
-        excerpt = text.around(start, min(end, start + room))
+        excerpt, base, tokens = text.around(start, min(end, start + room))
 
 
 def _next_prose(reader: PassageReader, page: int, run: int) -> int:
@@ -93,10 +95,13 @@ def _next_prose(reader: PassageReader, page: int, run: int) -> int:
     return -1
 
 
-def _marks(excerpt: Excerpt, seen: Sequence[Sighting], start: int, size: int) -> tuple[Highlights, int]:
-    """The matches in `size` bytes from `start`, in order, and the last offset from which every term still comes."""
+def _marks(text: Excerpts, tokens: range, seen: Sequence[Sighting], start: int, size: int) -> tuple[Highlights, int]:
+    """The matches in `size` bytes from `start`, in order, and the last offset from which every term still comes.
+
+    They lie among the `tokens`.
+    """
     marks, repeated, end = [], size, start + size
-    least, stop, span = excerpt.first << ROLE_BITS, excerpt.stop, excerpt.span
+    least, stop, span = tokens.start << ROLE_BITS, tokens.stop, text.span
     for term, places, first, _ in seen:
         left = -1
         if term.spans:

@@ -13,8 +13,8 @@ from scova.search.ranking.nearness import NO_PASSAGE, Passage
 LEAD_BYTES = 50
 _CHROME, _LINK_LIST, _TITLE = Role.CHROME.value, Role.LINK_LIST.value, Role.TITLE.value
 
-# The first byte to show, and the byte of the main match, which is -1 if there is none to show.
-Spot: TypeAlias = tuple[int, int]
+# The first token and byte to show, and the byte of the main match, which is -1 if there is none to show.
+Spot: TypeAlias = tuple[int, int, int]
 
 
 def best(reader: PassageReader, seen: Sequence[Sighting], passage: Passage) -> Spot:
@@ -30,15 +30,15 @@ def best(reader: PassageReader, seen: Sequence[Sighting], passage: Passage) -> S
                 break
     else:
         if token < 0:
-            return -1, -1
+            return -1, -1, -1
         place, length = passage
         if _CHROME != (kind := place & KIND) != _TITLE and (listed or kind != _LINK_LIST):
             last = place >> ROLE_BITS
             match = span(last)[0]
-            return span(last - length)[0] if length else match, match
+            return last - length, span(last - length)[0] if length else match, match
     if match < 0:
         match = span(token)[0]
-    return match, match
+    return token, match, match
 
 
 def in_chunk(reader: PassageReader, seen: Sequence[Sighting], passage: Passage, chunk: range) -> Spot:
@@ -51,7 +51,7 @@ def in_chunk(reader: PassageReader, seen: Sequence[Sighting], passage: Passage, 
     if together > len(within) or 1 < together == len(seen):
         return best(reader, seen, passage)
     start = reader.text.span(chunk.start)[0]
-    return best(reader, within, NO_PASSAGE) if within else (start, start)
+    return best(reader, within, NO_PASSAGE) if within else (chunk.start, start, start)
 
 
 def is_the_title(title_share: float, seen: Sequence[Sighting]) -> bool:

@@ -41,6 +41,9 @@ MEMBER = 1.0
 QUESTION_WORD = 0.2
 
 _MAX_WORDS_RUN_TOGETHER = 4
+_BY_FORM = np.array((OTHER_FORM, 1.0))
+# A term is scored on all its pages when one in so many is wanted, and is dense if one page in so many has it.
+_WORTH_KEEPING, _DENSE = 16, 8
 
 Weighted = list[tuple[Term, float]]
 
@@ -106,20 +109,33 @@ def length_dilution(snapshot: Snapshot, saturation: float = SATURATION, effect: 
 
 def score(index: AllSegments, dilution: Floats, terms: Weighted, pages: Ints) -> Floats:
     """A score for each of the sorted pages. `dilution` is that of all pages."""
-    if 8 * len(pages) > index.size and sum(len(term.pages) for term, _ in terms) < len(terms) * len(pages) // 2:
-        every_page = index.tie_break.copy()
-        for term, weight in terms:
-            every_page[term.pages] += _term_scores(term.impacts(), dilution.take(term.pages), weight)
-        return every_page.take(pages)
-    scores, dilution = index.tie_break.take(pages), dilution.take(pages)
+    scores = index.tie_break.take(pages)
     for term, weight in terms:
+        own = _kept_scores(index, dilution, term) if _WORTH_KEEPING * len(pages) > len(term.pages) else term.scores
+        if own is not None and len(own) == index.size:
+            scores += weight * own.take(pages)
+            continue
         held = None if term.pages is pages else shared(term.pages, pages, index.size)
-        if held is None or len(held) == len(pages):
-            scores += _term_scores(term.impacts(held), dilution, weight)
-        elif len(held):
-            at = shared(pages, term.pages, index.size)
-            scores[at] += _term_scores(term.impacts(held), dilution.take(at), weight)
+        if own is None:
+            own = _term_scores(term.impacts(held), dilution.take(term.pages.take(held)))
+        elif held is not None:
+            own = own.take(held)
+        if len(own) == len(pages):
+            scores += weight * own
+        elif len(own):
+            scores[shared(pages, term.pages, index.size)] += weight * own
     return scores
+
+
+def _kept_scores(index: AllSegments, dilution: Floats, term: Term) -> Floats:
+    """They last as long as the term is among the recent ones. Those for every page spare all searching of lists."""
+    if term.scores is None:
+        own = _term_scores(term.impacts(), dilution.take(term.pages))
+        if _DENSE * len(own) > index.size:
+            own, sparse = np.zeros(index.size), own
+            own[term.pages] = sparse
+        term.scores = own
+    return term.scores
 
 
 def shares(index: AllSegments, dilution: Floats, terms: Weighted, total: float) -> Floats:
@@ -147,10 +163,10 @@ def _weight_of(part: Text, loose: bool) -> float:
     return LOOSE_PHRASE if loose and len(words) > 1 else 1.0
 
 
-def _term_scores(impacts: tuple[Floats, Floats, Ints], dilution: Floats, weight: float) -> Floats:
+def _term_scores(impacts: tuple[Floats, Floats, Ints], dilution: Floats) -> Floats:
     mentions, prominence, as_typed = impacts
     scores = dilution + mentions
     np.divide(mentions, scores, scores)
     scores += prominence
-    scores *= np.array((weight * OTHER_FORM, weight)).take(as_typed, mode="clip")
+    scores *= _BY_FORM.take(as_typed, mode="clip")
     return scores

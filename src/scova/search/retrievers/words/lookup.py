@@ -1,6 +1,7 @@
 """Which term answers a text node of the query, in the part of the page that the query names?"""
 
 import time
+from collections.abc import Callable, Hashable
 from enum import Enum
 from typing import TypeAlias
 
@@ -21,8 +22,10 @@ from scova.search.time_limit import out_of_time, query_seconds
 from scova.text.fold import fold_text
 from scova.text.tokens import is_ideograph
 
-# Pairs of term and page that one search may hold, at some 24 bytes each.
+# Pairs of term and page that one search may hold, at some 32 bytes each.
 MAX_POSTINGS = 40_000_000
+# What remembering a term costs besides its postings, in those.
+_EMPTY_TERM_SIZE = 40
 
 _CHROME, _TITLE = Role.CHROME.value, Role.TITLE.value
 _OPERATOR_BYTES = list(b"!#%&*+-/:<=>?@^|~")
@@ -55,18 +58,13 @@ class Lookup:
     def word(self, word: str) -> Term:
         term = self._stored.get(word)
         if term is None:
-            term = stored_word(self.index, word)
-            if self.index.may_hide_forms:
-                from scova.search.retrievers.words.word_places import with_hidden_forms
-
-                term = with_hidden_forms(self.index, word, term, _COUNTS[Area.CONTENT])
-            self._stored[word] = self._within_limits(term)
+            term = self._stored[word] = self._within_limits(self._recent(word, self._word, word))
         return term
 
     def pair(self, first: str, second: str) -> Term:
-        term = self._stored.get((first, second))
+        term = self._stored.get(key := (first, second))
         if term is None:
-            term = self._stored[first, second] = self._within_limits(stored_pair(self.index, first, second))
+            term = self._stored[key] = self._within_limits(self._recent(key, stored_pair, self.index, first, second))
         return term
 
     def term(self, node: Text, scope: Scope) -> Term:
@@ -74,7 +72,10 @@ class Lookup:
             return self.word(node.word)
         term = self._worked_out.get((node, scope))
         if term is None:
-            term = self._worked_out[node, scope] = self._within_limits(self._work_out(node, scope))
+            # A word's other spellings come with it as often as it is asked for.
+            is_spelling = scope is Area.CONTENT and _is_word_in_two(node)
+            term = self._recent(node, self._work_out, node, scope) if is_spelling else self._work_out(node, scope)
+            self._worked_out[node, scope] = self._within_limits(term)
         return term
 
     def elements(self, node: Element) -> dict[Segment, Ints]:
@@ -95,6 +96,20 @@ class Lookup:
     def check_time(self) -> None:
         if time.monotonic() > self._deadline:
             raise out_of_time()
+
+    def _recent(self, key: Hashable, make: Callable[..., Term], *arguments: object) -> Term:
+        if (term := self.index.recent_terms.get(key)) is None:
+            term = make(*arguments)
+            self.index.recent_terms.add(key, term, _EMPTY_TERM_SIZE + len(term.pages) + len(term.own_places or ()) // 4)
+        return term
+
+    def _word(self, word: str) -> Term:
+        term = stored_word(self.index, word)
+        if self.index.may_hide_forms:
+            from scova.search.retrievers.words.word_places import with_hidden_forms
+
+            return with_hidden_forms(self.index, word, term, _COUNTS[Area.CONTENT])
+        return term
 
     def _within_limits(self, term: Term) -> Term:
         self.check_time()
@@ -135,6 +150,10 @@ class Lookup:
         if isinstance(scope, Element):
             roles[roles & KIND == _CHROME] = Role.LINK_LIST
         return SegmentMatches(segment, found.token, found.width, found.spans, roles, _other_form(found, roles, node))
+
+
+def _is_word_in_two(node: Text) -> bool:
+    return type(node) is Phrase and not node.quoted and len(node.words) == 2 and not _is_pair(node)
 
 
 def _is_pair(node: Text) -> bool:
