@@ -93,7 +93,7 @@ def test_running_out_of_open_files_names_the_limit(site, monkeypatch):
 
     site.page("/tea", "<p>tea")
     index = site.crawl()
-    monkeypatch.setattr("scova.columns.files.map_file", refuse)
+    monkeypatch.setattr("scova.columns.files.Mapping", refuse)
     with pytest.raises(scova.StorageError, match="ulimit -n"):
         index.search("tea")
 

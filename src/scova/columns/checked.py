@@ -14,6 +14,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
+from scova.columns.mapping import Mapping
 from scova.columns.types import Ints
 from scova.errors import DamagedFileError
 
@@ -30,22 +31,31 @@ def checksums_of(data: memoryview) -> list[int]:
 class Blocks:
     """The columns of one file, and which blocks of them are known to be sound."""
 
-    def __init__(self, path: Path, data: memoryview, checksums: memoryview) -> None:
-        self.path, self.data, self._checksums = path, data, checksums
+    def __init__(self, path: Path, mapping: Mapping, columns: slice, checksums: memoryview) -> None:
+        self.path, self.data, self._checksums = path, mapping.data[columns], checksums
+        self._mapping, self._first_byte = mapping, columns.start
         self._is_sound = bytearray(len(checksums))
 
     def check(self, start: int, stop: int) -> None:
         """Raise DamagedFileError unless these bytes are as they were written."""
         end = (stop + _BLOCK_BYTES - 1) >> BLOCK_BITS
         block = self._is_sound.find(0, start >> BLOCK_BITS, end)
+        if block >= 0:
+            self._will_need(block, end)
         while block >= 0:
             self._verify(block)
             block = self._is_sound.find(0, block, end)
 
     def check_at(self, offsets: Ints) -> None:
         blocks = offsets >> BLOCK_BITS
-        for block in set(blocks[np.frombuffer(self._is_sound, np.uint8).take(blocks) == 0].tolist()):
+        in_doubt = set(blocks[np.frombuffer(self._is_sound, np.uint8).take(blocks) == 0].tolist())
+        for block in in_doubt:
+            self._will_need(block, block + 1)
+        for block in in_doubt:
             self._verify(block)
+
+    def _will_need(self, first: int, end: int) -> None:
+        self._mapping.will_need(self._first_byte + (first << BLOCK_BITS), self._first_byte + (end << BLOCK_BITS))
 
     def _verify(self, block: int) -> None:
         if xxh3_64_intdigest(self.data[block << BLOCK_BITS : (block + 1) << BLOCK_BITS]) != self._checksums[block]:

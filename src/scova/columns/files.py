@@ -26,12 +26,13 @@ import orjson
 
 from scova.columns.checked import Blocks, Checked, Later, checksums_of
 from scova.columns.layout import LAYOUT, OutdatedIndexError
-from scova.columns.mapping import map_file
+from scova.columns.mapping import Mapping
 from scova.errors import DamagedFileError
 
 _MAGIC = b"scovacol"
 _HEADER = struct.Struct("<8sIIQQ32x")
 _ALIGNMENT = 64
+_TAIL_BYTES = 128 << 10
 
 Columns = TypeVar("Columns")
 
@@ -56,7 +57,7 @@ def write_columns(path: Path, columns: object, *, durable: bool = True) -> None:
         description = _describe(columns, append_array)
         table = orjson.dumps({"bytes": pad(), "columns": description})
         file.flush()
-        file.write(np.array(checksums_of(map_file(file)[_HEADER.size :]), "<u8").data)
+        file.write(np.array(checksums_of(Mapping(file).data[_HEADER.size :]), "<u8").data)
         table_offset = file.tell()
         file.write(table)
         # In the past, so that any later write shows; even, since some file systems count in twos.
@@ -85,7 +86,9 @@ def verify_columns(path: Path, *, thorough: bool = True) -> None:
 def _open(path: Path, *, verify: bool, any_layout: bool = False) -> tuple[dict[str, Any], Blocks]:
     try:
         with path.open("rb") as file:
-            modified, data = os.fstat(file.fileno()).st_mtime, map_file(file)
+            modified, mapping = os.fstat(file.fileno()).st_mtime, Mapping(file, sparse=True)
+        # The table and the checksums, or all of a small file.
+        mapping.will_need(max(len(data := mapping.data) - _TAIL_BYTES, 0), len(data))
         magic, layout, table_checksum, seal, table_offset = _HEADER.unpack_from(data)
     except (FileNotFoundError, ValueError, struct.error) as error:
         raise DamagedFileError(path) from error
@@ -97,7 +100,7 @@ def _open(path: Path, *, verify: bool, any_layout: bool = False) -> tuple[dict[s
         raise DamagedFileError(path)
     table = orjson.loads(data[table_offset:])
     end = _HEADER.size + table["bytes"]
-    blocks = Blocks(path, data[_HEADER.size : end], data[end:table_offset].cast("Q"))
+    blocks = Blocks(path, mapping, slice(_HEADER.size, end), data[end:table_offset].cast("Q"))
     if verify or modified != seal:
         blocks.check(0, table["bytes"])
     if modified != seal:  # A sound copy: spare the next reader, if we may.

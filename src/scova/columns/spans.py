@@ -17,7 +17,7 @@ def offsets_of(lengths: Ints) -> Ints:
     """Where stretches of these lengths start when laid end to end, and where the last one ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
     offsets[1:] = lengths
-    return offsets.cumsum(out=offsets)
+    return np.add.accumulate(offsets, out=offsets)
 
 
 def owners_of(offsets: Ints) -> Ints:

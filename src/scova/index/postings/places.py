@@ -33,18 +33,25 @@ def as_steps(places: Ints, firsts: Ints, page_starts: Ints) -> tuple[Ints, Ints]
 
 def as_places(steps: Ints, counts: Ints, page_starts: Ints) -> tuple[Ints, Ints]:
     """The places, and where those of each page begin and the last end. No page has no steps."""
-    roles = steps & (ROLES - 1)
-    places = (steps ^ roles).astype(np.uint32)
-    is_leap = roles == _LEAP
-    if len(leaps := is_leap.nonzero()[0]):
-        places[leaps] <<= _STEP_BITS
-    bounds = offsets_of(counts)
-    firsts = bounds[:-1]
-    # Each page's first step also goes from the last place of the page before. Sums may wrap around.
-    jumps = page_starts.astype(np.uint32)
-    jumps <<= ROLE_BITS
-    jumps[1:] -= jumps[:-1] + np.add.reduceat(places, firsts, dtype=np.uint32)[:-1]
-    places[firsts] += jumps
-    places.cumsum(out=places)
+    positions, roles, leaps, bounds = _walk(steps, counts, page_starts)
+    places = positions.astype(np.uint32)
+    places <<= ROLE_BITS
     places |= roles
-    return (places[~is_leap], bounds - leaps.searchsorted(bounds)) if len(leaps) else (places, bounds)
+    return (places[roles != _LEAP], bounds - leaps.searchsorted(bounds)) if len(leaps) else (places, bounds)
+
+
+def as_positions(steps: Ints, counts: Ints, page_starts: Ints) -> Ints:
+    """The positions of the places, and of other tokens on the way where there are leaps."""
+    return _walk(steps, counts, page_starts)[0]
+
+
+def _walk(steps: Ints, counts: Ints, page_starts: Ints) -> tuple[Ints, Ints, Ints, Ints]:
+    """Where each step ends, and its role; which are leaps; and where each page's begin."""
+    positions, roles = (steps >> ROLE_BITS).astype(np.int64), steps & (ROLES - 1)
+    if len(leaps := (roles == _LEAP).nonzero()[0]):
+        positions[leaps] <<= _STEP_BITS
+    np.add.accumulate(positions, out=positions)
+    bounds, shifts = offsets_of(counts), page_starts.astype(np.int64)
+    shifts[1:] -= positions.take(bounds[1:-1] - 1)
+    positions += shifts.repeat(counts)
+    return positions, roles, leaps, bounds

@@ -17,7 +17,7 @@ from scova.columns.types import Bytes, Ints, Mask
 from scova.index.parsed.tokens import AFTER_SPACE, STARTS_BLOCK, TOUCHES_PREVIOUS
 from scova.index.postings.build import Postings
 from scova.index.postings.impacts import VARIANT_BITS
-from scova.index.postings.roles import ROLE_BITS, Role
+from scova.index.postings.roles import Role
 from scova.index.reader.postings import PostingsReader
 from scova.index.reader.text import find_bytes
 from scova.index.stored.body import StoredBody
@@ -73,10 +73,12 @@ class PositionReader:
         rarest, *others = sorted(range(len(choices)), key=counts.__getitem__)
         if len(choices[rarest]) > 1 and counts[rarest] > _DENSE * self.token_count:
             first = self._text.positions_of(self._marked(choices[rarest]).take(self._text.row_form.whole()))
-        else:
+        elif counts[rarest] or with_chrome:
             # A term has the places of other words too, but most fail on their neighbours.
             first = self._candidates(terms[rarest], self.in_chrome(choices[rarest]) if with_chrome else _NOWHERE)
             others.append(rarest)
+        else:
+            return _NOWHERE
         if rarest:
             first -= rarest
         last = self.token_count - len(choices)
@@ -88,7 +90,7 @@ class PositionReader:
             first = first.take(self._are_of(choices[offset], first + offset if offset else first).nonzero()[0])
         for offset in range(1, len(choices) if len(first) else 0):
             first = first[self.continue_block(first + offset)]
-        return first.take(run_starts(first))
+        return first.take(run_starts(first)) if len(first) > 1 else first
 
     def in_chrome(self, words: Words) -> Ints:
         """The positions of one word after another."""
@@ -171,13 +173,12 @@ class PositionReader:
         return self._lists.terms_of(np.arange(words.start, words.stop) if isinstance(words, range) else words)
 
     def _candidates(self, terms: list[int] | Ints, further: Ints) -> Ints:
-        """The sorted positions of these terms' places, and `further` ones. One may come twice."""
+        """Sorted: the positions of these terms' places, `further` ones, and others. One may come twice."""
         lists = self._lists
-        places = list(map(lists.places_of, terms)) if isinstance(terms, list) else [lists.places_of_all(terms)]
-        found = [it >> ROLE_BITS for it in places] + [further] * (len(further) > 0)
-        if len(terms) == len(found) == 1:
-            return found[0].astype(np.int64)
-        joined = np.concatenate(found or [further], dtype=np.int32, casting="unsafe")
+        found = list(map(lists.positions_of, terms)) if isinstance(terms, list) else [lists.positions_of_all(terms)]
+        if len(terms) == 1 and not len(further):
+            return found[0]
+        joined = np.concatenate([*found, further], dtype=np.int32, casting="unsafe")
         # They are sorted list by list, and merging a few long runs beats sorting afresh.
         joined.sort(kind="stable" if len(terms) < _FEW_LISTS else None)
         return joined.astype(np.int64)

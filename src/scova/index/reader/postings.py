@@ -7,11 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
+from scova.columns.runs import run_starts
 from scova.columns.spans import ranges
 from scova.columns.types import Ints, Mask
 from scova.index.postings.build import Postings
 from scova.index.postings.impacts import POSTING, VARIANT_BITS
-from scova.index.postings.places import as_places
+from scova.index.postings.places import as_places, as_positions
 from scova.index.term_keys import marked_stems, stem_key, word_key
 from scova.text.stems import COMPOUNDING, stem
 
@@ -38,7 +39,9 @@ class PostingsReader:
     def terms_of(self, words: Ints) -> Ints:
         """Ascending, and each once."""
         spellings = np.concatenate([spellings.take(words) for spellings in self._spellings])
-        return np.unique(spellings[spellings >= 0] >> VARIANT_BITS)
+        terms = spellings[spellings >= 0] >> VARIANT_BITS
+        terms.sort()
+        return terms.take(run_starts(terms))
 
     def pages_of(self, term: int) -> Ints:
         """Ascending, and dead ones too."""
@@ -61,21 +64,20 @@ class PostingsReader:
             return sum([stop - start for start, stop in map(self._term_steps.pair, terms)])
         return int((self._term_steps.take(terms + 1) - self._term_steps.take(terms)).sum())
 
-    def places_of(self, term: int) -> Ints:
-        """Sorted, and on dead pages too."""
-        postings, rows = self._postings, self._term_rows.pair(term)
-        steps = self._steps.between(*self._term_steps.pair(term))
-        return self._places(steps, postings.impacts.between(*rows), postings.pages.between(*rows))
+    def positions_of(self, term: int) -> Ints:
+        """Sorted: those of its places, on dead pages too, and a few others."""
+        return as_positions(*self._stored_places(term))
 
-    def places_of_all(self, terms: Ints) -> Ints:
-        """One term's after another's."""
-        if not len(terms):
-            return _NO_PLACES
+    def positions_of_all(self, terms: Ints) -> Ints:
+        """The same for one term after another."""
         rows, steps = (
             ranges(first := bounds.take(terms).astype(np.int64), bounds.take(terms + 1) - first)
             for bounds in (self._term_rows, self._term_steps)
         )
-        return self._places(self._steps.take(steps), self._postings.impacts.take(rows), self._postings.pages.take(rows))
+        postings = self._postings
+        return as_positions(
+            self._steps.take(steps), *self._runs(postings.impacts.take(rows), postings.pages.take(rows))
+        )
 
     def has_stem_of(self, word: str, live: Mask | None) -> bool:
         """Whether the content of a live page has the word's stem, if only as a part of an identifier."""
@@ -91,13 +93,18 @@ class PostingsReader:
         return [places for places in found if len(places)]
 
     def places_of_stem(self, root: str, language: str) -> Ints:
+        """Sorted, and on dead pages too."""
         term = self.find_term(stem_key(word_key(root), language))
-        return self.places_of(term) if term >= 0 else _NO_PLACES
+        return as_places(*self._stored_places(term))[0] if term >= 0 else _NO_PLACES
 
-    def _places(self, steps: Ints, impacts: Ints, pages: Ints) -> Ints:
-        return as_places(
-            steps, self._postings.impact_table.value["count"].take(impacts), self._page_tokens.take(pages)
-        )[0]
+    def _stored_places(self, term: int) -> tuple[Ints, Ints, Ints]:
+        postings, rows = self._postings, self._term_rows.pair(term)
+        runs = self._runs(postings.impacts.between(*rows), postings.pages.between(*rows))
+        return self._steps.between(*self._term_steps.pair(term)), *runs
+
+    def _runs(self, impacts: Ints, pages: Ints) -> tuple[Ints, Ints]:
+        """For each posting: how many steps it has, and its page's first token."""
+        return self._postings.impact_table.value["count"].take(impacts), self._page_tokens.take(pages)
 
     @cached_property
     def _impacts(self) -> np.ndarray:
