@@ -56,7 +56,7 @@ def test_a_damaged_pack_costs_its_own_pages_until_the_next_crawl(site):
     index = site.crawl()
     flip(index, BASE_URL + "7.html")
     lost = [number for number in range(30) if index.page(f"{BASE_URL}{number}.html") is None]
-    assert (7 in lost, 1 < len(lost) < 15, len(index.verify())) == (True, True, len(lost))
+    assert (7 in lost, 1 < len(lost) < 20, len(index.verify())) == (True, True, len(lost))
     assert (site.crawl().verify(), b"lot 7<" in index.page(BASE_URL + "7.html").body) == ([], True)
 
 

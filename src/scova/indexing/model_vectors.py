@@ -17,7 +17,8 @@ from scova.index.segment import Segment
 from scova.indexing.chunk_texts import ChunkTexts
 from scova.processes.tasks import all_of
 from scova.processes.workers import Workers
-from scova.store.catalogs.vector_cache import VectorCache, text_key
+from scova.store.catalogs.vector_cache import VectorCache
+from scova.store.databases import text_key
 from scova.text.word_vectors import packed
 
 # Under a second's work, which is all that a kill can lose.

@@ -1,6 +1,7 @@
 """How does a worker turn fetched pages into a part, and tell the collector what it found?"""
 
 import hashlib
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -35,12 +36,12 @@ from scova.pages.model import Pages
 from scova.pages.own_values import own_values
 from scova.pages.parse import Markup, parse
 from scova.store.catalogs.catalog import StoredPage
-from scova.store.catalogs.packs import Packed, pack_bodies
-from scova.store.manifest import new_file_name
+from scova.store.catalogs.packs import PACK_BYTES, Packed, pack_bodies
 
 SPOOL_NAME = "spool"
 
 _MAX_LINK_TEXT_BYTES = 200
+_FEW_FAMILIES = 12
 
 
 @dataclass(frozen=True)
@@ -85,12 +86,12 @@ def read_batch(
     bodies = [fetched.read() for fetched in batch]
     reading = _read(batch, bodies, selectors, robot_name)
     pages, facts = reading.part.pages, reading.part.facts
-    name = new_file_name("part")
+    name = os.urandom(8).hex()  # Short, since each page's row holds it.
     write_columns(spool / name, reading.part, durable=False)
 
     outlinks = _outlinks(reading) if with_links else [("", "")] * len(batch)
     bulks = page_bulks(reading.part.tokens.page_tokens, pages.page_elements, pages.page_text)
-    keys, htmls = facts.url_key.view(np.int64), _packed(bodies, reading.heads)
+    keys, htmls = facts.url_key.view(np.int64), _packed(bodies, reading.heads, facts.family)
     results = []
     for slot, (fetched, body, head) in enumerate(zip(batch, bodies, reading.heads, strict=True)):
         stored = StoredPage(
@@ -130,10 +131,12 @@ def read_batch(
     return results
 
 
-def _packed(bodies: Sequence[bytes], heads: Sequence[Head]) -> list[bytes | Packed]:
+def _packed(bodies: Sequence[bytes], heads: Sequence[Head], families: Ints) -> list[bytes | Packed]:
     """A page that is unlikely to be kept stays apart, or its pack would have to be made again without it."""
     are_apart = ["noindex" in head.robots or head.refresh is not None for head in heads]
-    packed = iter(pack_bodies([body for body, is_apart in zip(bodies, are_apart, strict=True) if not is_apart]))
+    together = [body for body, is_apart in zip(bodies, are_apart, strict=True) if not is_apart]
+    # Pages of many layouts gain less from a large pack, and more of them will be read alone, as templates' samples.
+    packed = iter(pack_bodies(together, PACK_BYTES // 2 if len(set(families.tolist())) > _FEW_FAMILIES else PACK_BYTES))
     return [body if is_apart else next(packed) for body, is_apart in zip(bodies, are_apart, strict=True)]
 
 

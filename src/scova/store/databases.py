@@ -1,5 +1,6 @@
 """How is one of the index's SQLite files opened, even on a disk that is full or read-only?"""
 
+import hashlib
 import os
 import sqlite3
 from pathlib import Path
@@ -34,6 +35,11 @@ def table_names(db: sqlite3.Connection) -> set[str]:
     return {name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
 
 
+def text_key(text: str) -> int:
+    """A signed 64-bit hash, which statements can call too. Stored files hold these, so it must never change."""
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
+
+
 def connect(path: Path, *, seconds: float, write: bool = False) -> sqlite3.Connection:
     """Unless `write` is set, a file that cannot be written now is opened for reading alone.
 
@@ -43,6 +49,7 @@ def connect(path: Path, *, seconds: float, write: bool = False) -> sqlite3.Conne
     if not (write or os.access(path.parent, os.W_OK) or os.path.exists(f"{path}-wal")):
         return _frozen(path)
     db = sqlite3.connect(path, timeout=seconds, check_same_thread=False)
+    db.create_function("text_key", 1, text_key, deterministic=True)
     try:
         stored_format(db)
     except sqlite3.DatabaseError as error:

@@ -34,8 +34,10 @@ _ITEM = ", ".join(Item._fields)
 # With OR in place of the union, SQLite would use neither index.
 _TWINS = """SELECT rank, url FROM ledger WHERE state = 'kept' AND body = {0}
     UNION ALL SELECT rank, url FROM ledger WHERE state = 'kept' AND text_and_canonical = {1}"""
+# Look a row up by `key`, the `text_key` of its URL. An index of the URLs themselves would be half the table's size.
+LEDGER_TABLE = f"CREATE TABLE IF NOT EXISTS ledger ({_ITEM}, body, text_and_canonical, rank, key UNIQUE)"
 _SCHEMA = (
-    f"CREATE TABLE IF NOT EXISTS ledger ({_ITEM}, body, text_and_canonical, rank, PRIMARY KEY (url))",
+    LEDGER_TABLE,
     "CREATE INDEX IF NOT EXISTS ledger_by_body ON ledger (body) WHERE state = 'kept'",
     "CREATE INDEX IF NOT EXISTS ledger_by_text ON ledger (text_and_canonical) WHERE state = 'kept'",
     # The items that visitors found until they were closed.
@@ -79,7 +81,7 @@ class Ledger:
         return self._rows("ledger", f"state IN ({_marks(states)})", *states)
 
     def arrived(self) -> Iterator[Item]:
-        return self._rows("listed", "NOT EXISTS (SELECT 1 FROM ledger WHERE url = item.url)")
+        return self._rows("listed", "NOT EXISTS (SELECT 1 FROM ledger WHERE key = text_key(item.url))")
 
     def stored(self) -> Iterator[Item]:
         return self._rows("ledger", "1")
@@ -92,14 +94,15 @@ class Ledger:
         return self._rows(
             "listed",
             """NOT EXISTS (
-                SELECT 1 FROM ledger WHERE url = item.url AND stamp = item.stamp
+                SELECT 1 FROM ledger WHERE key = text_key(item.url) AND stamp = item.stamp
                 AND (state != 'kept' OR EXISTS (SELECT 1 FROM pages WHERE url = item.url)))""",
         )
 
     def orphans(self, duplicate: str) -> Iterator[Item]:
         """Listed items that were skipped for a twin which has since changed or gone."""
         twins = _TWINS.format("own.body", "own.text_and_canonical")
-        condition = f"EXISTS (SELECT 1 FROM ledger own WHERE url = item.url AND state = ? AND NOT EXISTS ({twins}))"
+        condition = f"""EXISTS (
+            SELECT 1 FROM ledger own WHERE key = text_key(item.url) AND state = ? AND NOT EXISTS ({twins}))"""
         return self._rows("listed", condition, duplicate)
 
     def twins(self, url: str, likeness: Likeness) -> list[tuple[int, str]]:
@@ -109,7 +112,8 @@ class Ledger:
 
     def kept_twin(self, url: str) -> str:
         """The URL of the page that is the hit in place of this stored one; empty if there is none."""
-        row = self._db.execute("SELECT body, text_and_canonical FROM ledger WHERE url = ?", (url,)).fetchone()
+        query = "SELECT body, text_and_canonical FROM ledger WHERE key = text_key(?)"
+        row = self._db.execute(query, (url,)).fetchone()
         return min(self.twins(url, Likeness(*row)), default=(0, ""))[1]
 
     def has_twin(self, url: str) -> bool:
@@ -118,7 +122,8 @@ class Ledger:
     def mark_withheld(self, url: str) -> None:
         """If visitors find it now. Call this before its page goes and its new state is recorded."""
         self._db.execute(
-            """INSERT OR IGNORE INTO withheld_items SELECT url, state != 'name-only' FROM ledger WHERE url = ?1
+            """INSERT OR IGNORE INTO withheld_items SELECT url, state != 'name-only' FROM ledger
+            WHERE key = text_key(?1)
             AND (state IN ('kept', 'name-only') OR EXISTS (SELECT 1 FROM pages WHERE url = ?1))""",
             (url,),
         )
@@ -136,20 +141,20 @@ class Ledger:
 
     def keep_withheld(self, *states: str) -> None:
         """The others are open again or gone."""
-        is_still = f"SELECT 1 FROM ledger WHERE url = withheld_items.url AND state IN ({_marks(states)})"
+        is_still = f"SELECT 1 FROM ledger WHERE key = text_key(withheld_items.url) AND state IN ({_marks(states)})"
         self._db.execute(f"DELETE FROM withheld_items WHERE NOT EXISTS ({is_still})", states)
 
     def record(self, item: Item, likeness: Likeness = Likeness()) -> None:  # noqa: B008 (a tuple)
-        self._db.execute("INSERT OR REPLACE INTO ledger VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*item, *likeness))
+        self._db.execute("REPLACE INTO ledger VALUES (?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, text_key(?1))", (*item, *likeness))
 
     def read_again(self, urls: Iterable[str]) -> None:
-        self._db.executemany("UPDATE ledger SET stamp = '' WHERE url = ?", [(url,) for url in urls])
+        self._db.executemany("UPDATE ledger SET stamp = '' WHERE key = text_key(?)", [(url,) for url in urls])
 
     def restate(self, url: str, state: str) -> None:
-        self._db.execute("UPDATE ledger SET state = ? WHERE url = ?", (state, url))
+        self._db.execute("UPDATE ledger SET state = ? WHERE key = text_key(?)", (state, url))
 
     def forget(self, url: str) -> None:
-        self._db.execute("DELETE FROM ledger WHERE url = ?", (url,))
+        self._db.execute("DELETE FROM ledger WHERE key = text_key(?)", (url,))
 
     def _rows(self, table: str, condition: str, *values: str) -> Iterator[Item]:
         """No cursor stays open between rows, so the caller may write and commit meanwhile."""

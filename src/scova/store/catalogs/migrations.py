@@ -15,6 +15,7 @@ from scova.columns.strings import Strings
 from scova.store.catalogs.catalog import ERASE_AFTER
 from scova.store.catalogs.checksums import checksum_of, facts_sql
 from scova.store.catalogs.entry_columns import Entries, chunk_columns
+from scova.store.catalogs.ledger import LEDGER_TABLE
 from scova.store.catalogs.packs import PACK_SCHEMA, Bodies, pack_bodies
 from scova.store.catalogs.rereading import mark_to_reread
 from scova.store.databases import connect, stored_format, table_names
@@ -100,6 +101,15 @@ def _pack_entries(db: sqlite3.Connection) -> None:
             db.execute("UPDATE entry_chunks SET data = ?, digest = ? WHERE id = ?", row)
 
 
+def _key_the_ledger(db: sqlite3.Connection) -> None:
+    """Its other indexes are made again when it is next used."""
+    if "ledger" in table_names(db):
+        db.execute("ALTER TABLE ledger RENAME TO old_ledger")
+        db.execute(LEDGER_TABLE)
+        db.execute("INSERT INTO ledger SELECT *, text_key(url) FROM old_ledger ORDER BY rowid")
+        db.execute("DROP TABLE old_ledger")
+
+
 def _reread_documents(db: sqlite3.Connection) -> None:
     """Their stored text may include what they hide, such as speaker's notes, hidden rows and Markdown drafts."""
     documents = "SELECT url FROM pages WHERE kind = 'document' AND checksum NOT NULL"
@@ -118,6 +128,7 @@ STEPS: list[tuple[int, Callable[[sqlite3.Connection], None]]] = [
     (2, _name_the_upsert_target),
     (2, _pack_bodies),
     (2, _pack_entries),
+    (2, _key_the_ledger),
     (2, _reread_documents),
     (2, _drop_doubts),
 ]

@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 
 import zstandard
 
-# Of HTML. Reading one page decodes its whole pack, in about half a millisecond.
-PACK_BYTES = 1 << 20
+# Of HTML. Reading one page decodes its whole pack, in about a millisecond.
+PACK_BYTES = 2 << 20
 _LEVEL = 3
 _KEPT_PACKS = 4
 
@@ -59,11 +59,11 @@ class Packed(NamedTuple):
         return zlib.crc32(repr((page_id, self.start, self.length)).encode(), self.pack.checksum)
 
 
-def pack_bodies(bodies: Sequence[bytes]) -> list[Packed]:
+def pack_bodies(bodies: Sequence[bytes], pack_bytes: int = PACK_BYTES) -> list[Packed]:
     """In as few packs of about equal size as will hold them."""
     total = sum(map(len, bodies))
     packed: list[Packed] = []
-    for run in _runs(bodies, total / (math.ceil(total / PACK_BYTES) or 1)):
+    for run in _runs(bodies, total / (math.ceil(total / pack_bytes) or 1)):
         pack, start = Pack(zstandard.compress(b"".join(run), _LEVEL)), 0
         for body in run:
             packed.append(Packed(pack, start, len(body)))

@@ -9,7 +9,7 @@ from scova.store.web.known_urls import Todo, UrlRole
 
 # By the table in which a kind of source remembers what it has read.
 _FORGETTING = [
-    ("ledger", "UPDATE ledger SET stamp = '' WHERE url = ?"),
+    ("ledger", "UPDATE ledger SET stamp = '' WHERE key = text_key(?)"),
     ("web_urls", f"UPDATE web_urls SET todo = {Todo.REFETCH:d} WHERE url = ? AND role = {UrlRole.PAGE:d}"),
     (
         "web_urls",

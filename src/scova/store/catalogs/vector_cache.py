@@ -4,7 +4,6 @@ Each vector is kept under a hash of its text, so it outlasts its segment, and un
 Nothing here is needed to search, and a damaged file is begun afresh.
 """
 
-import hashlib
 import sqlite3
 from collections.abc import Collection, Iterable
 from pathlib import Path
@@ -19,10 +18,6 @@ _SCHEMA = """
     CREATE INDEX IF NOT EXISTS by_text ON vectors (text);
 """
 _LOCK_SECONDS = 30
-
-
-def text_key(text: str) -> int:
-    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
 
 
 def is_damage(error: BaseException) -> bool:
