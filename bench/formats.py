@@ -17,7 +17,7 @@ from bench.measure import measure
 from bench.mixed_documents import mixed_folder
 from bench.report import duration, mebibytes, ratio, table
 
-_COUNTS = (200, 2000)
+_COUNTS = (200, 500, 2000)
 _SPEED_TARGET, _WORDS_TARGET = 3, 0.98
 _BASE_URL = "https://files.example.org"
 _FILTERS = {"pdftotext": "poppler-utils", "antiword": "antiword", "xls2csv": "catdoc", "unrtf": "unrtf"}

@@ -177,3 +177,9 @@ def test_a_stale_copy_of_a_page_is_not_read(site):
     for name in ("fees.html.bak", "fees.html~", "fees.html.en"):
         site.page(f"/{name}", f"<html><p>oolong {name}")
     assert paths(site.crawl().search("oolong")) == ["/fees.html.en"]
+
+
+def test_the_search_page_does_not_hand_out_an_archive_with_its_unread_members(site):
+    files = site.page("/a.zip", zipped({"db.ini": "hunter"})), site.page("/b.rtf", rb"{\rtf1 sencha}")
+    index = site.crawl()
+    assert [bool(_original(index.page(BASE_URL + it.name), it, site.root)) for it in files] == [False, True]

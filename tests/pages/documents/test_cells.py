@@ -1,11 +1,14 @@
 """Is a cell found as its number format shows it?"""
 
+import hashlib
 import random
+import struct
 
 import pytest
 from support.documents import with_parts, words, xlsx
 
 from scova.pages.documents.cells.formats import CellFormat
+from scova.pages.documents.legacy.excel_lock import _rc4, _xor, unlocked
 
 
 @pytest.mark.parametrize(
@@ -66,3 +69,14 @@ def test_any_format_shows_any_value():
         shape = CellFormat("".join(chance.choices(pieces, k=chance.randrange(8))))
         for value in (0.0, -1.5, 45322.25, 1e308, float("inf"), float("nan")):
             assert len(shape.number(value)) < 1000
+
+
+@pytest.mark.parametrize(("password", "opens"), [("VelvetSweatshop", True), ("its own", False)])
+def test_a_workbook_that_excel_opens_without_asking_is_unlocked(password, opens):
+    assert _xor(b"Plaintext", _rc4(b"Key", 9)).hex() == "bbf316e8d940af0ad3"
+    salt, check = b"s" * 16, b"c" * 16
+    secret = hashlib.md5((hashlib.md5(password.encode("utf-16-le")).digest()[:5] + salt) * 16).digest()[:5]
+    keys = _rc4(hashlib.md5(secret + bytes(4)).digest(), 65)
+    lock = struct.pack("<5H", 0x2F, 54, 1, 1, 1) + salt + _xor(check + hashlib.md5(check).digest(), keys)
+    clear = unlocked(lock + struct.pack("<2H", 0x204, 3) + _xor(b"tea", keys[62:]))
+    assert clear.endswith(b"tea") if opens else clear is None

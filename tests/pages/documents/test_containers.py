@@ -56,7 +56,7 @@ def test_members_are_read_by_the_rules_for_any_file(name, pack):
 
 
 def test_one_compressed_file_is_read_as_that_file():
-    assert words("a.txt.gz", gzip.compress(b"green tea")) == "green tea"
+    assert words("a.txt.gz", gzip.compress(b"green tea")) == words("a.txt.gz", b"green tea") == "green tea"
 
 
 @pytest.mark.parametrize(

@@ -146,7 +146,9 @@ def media_type_of_name(name: str, size: int = 0) -> str:
     if extension in ("gz", "bz2", "xz"):
         inner = UNKNOWN if extension_of(stem) in ("gz", "bz2", "xz") else media_type_of_name(stem, size)
         # A compressed page is a web server's second copy of one.
-        return COMPRESSED if kind_of(inner) is Kind.DOCUMENT or inner == UNTOLD else CODE if inner == CODE else UNKNOWN
+        if kind_of(inner) is Kind.DOCUMENT or (inner == UNTOLD and not extension_of(stem)):
+            return COMPRESSED
+        return CODE if inner == CODE else UNKNOWN
     if known := _BY_EXTENSION.get(extension):
         return known
     if names.is_code(name):

@@ -66,7 +66,7 @@ def sniff(body: bytes, named: str, name: str) -> str:
     may_be_any_text = named in (kinds.DOC, kinds.XLS, kinds.PPT, kinds.RTF, kinds.OUTLOOK, kinds.UNTOLD)
     if not (may_be_any_text or named.startswith("text/")):
         return named
-    if not is_text(body):
+    if not is_text(body) or (named == kinds.UNTOLD and not body):
         return kinds.UNKNOWN if named == kinds.UNTOLD or named.startswith("text/") else named
     if not may_be_any_text:
         return named

@@ -87,7 +87,8 @@ def read_compressed(body: bytes, name: str, charset: str | None, writer: HtmlWri
     is_tar = inner_name.lower().endswith(".tar") or name.lower().endswith(_TAR_ENDINGS)
     room = MAX_INFLATED_BYTES - findings.inflated_bytes
     room = room if is_tar else min(room, MAX_MEMBER_BYTES)
-    inflated = _inflated(body, room + 1)
+    # A web server may have declared the compression, which its client then undid.
+    inflated = _inflated(body, room + 1) if sniff(body, kinds.UNKNOWN, name) == kinds.COMPRESSED else body
     named = kinds.TAR if is_tar else kinds.media_type_of_name(inner_name)
     found = sniff(inflated, named, inner_name)
     if found == kinds.TAR:

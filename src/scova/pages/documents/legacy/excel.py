@@ -25,9 +25,13 @@ def read_xls(stream: bytes, writer: HtmlWriter) -> None:
             if book.on_demand:
                 book.unload_sheet(number)
     except (xlrd.XLRDError, xlrd.formula.FormulaError, AssertionError, TypeError, AttributeError, *DAMAGE) as error:
-        if "encrypted" in str(error):
+        if "encrypted" not in str(error):
+            raise UnreadableDocument(f"it is damaged or not an office file: {error}") from error
+        from scova.pages.documents.legacy.excel_lock import unlocked
+
+        if not (clear := unlocked(stream)):
             raise ClosedDocument("it needs a password") from None
-        raise UnreadableDocument(f"it is damaged or not an office file: {error}") from error
+        read_xls(clear, writer)
 
 
 def _code(book: Any, key: int) -> str:

@@ -22,6 +22,7 @@ _SHAPE_PROPERTIES_CHARS = 8192
 _UNSEEN = {"colortbl", "pict", "fldinst", "objdata", "annotation", "xe", "tc", "sp", "shprslt", "nonshppict", "pntext"}
 _UNSEEN |= {f"{part}{side}" for part in ("header", "footer") for side in ("", "l", "r", "f")}
 _UNSEEN |= {"listtext", "operator", "company", "doccomm", "nonesttables", "revtbl", "listtable"}
+_UNSEEN |= {"comment", "manager", "category", "hlinkbase", "private"}
 # Of the groups that a reader may pass over, those that show text.
 _SEEN_IF_OPTIONAL = {"shpinst", "shptxt", "footnote", "do", "dptxbxtext", "ud", "nesttableprops"}
 _PROPERTIES = {"title": "title", "author": "author", "subject": "description", "keywords": "keywords"}
