@@ -8,11 +8,12 @@ import pypdfium2
 import pytest
 from support.crawling import WebSite
 from support.documents import pdf, pdf_of, zipped
-from support.site import paths, system_program
+from support.site import BASE_URL, paths, system_program
 from support.warc import record
 
 import scova
 from scova.crawl import scans
+from scova.server.pages.local_pages import _original
 from scova.store.catalogs.catalog import Catalog
 from scova.store.manifest import source_folder
 
