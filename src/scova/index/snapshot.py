@@ -73,6 +73,14 @@ class Snapshot:
         """What visitors may see: no private source, and nothing in the places that those close."""
         return self.cached(_public) or self
 
+    def for_groups(self, groups: Collection[str]) -> "Snapshot":
+        """What a member of these groups may see: what visitors do, and the private sources opened to one of them."""
+        held = frozenset(groups)
+        opened = frozenset(it.id for it in self.manifest.sources if it.private and not held.isdisjoint(it.groups))
+        if not opened:
+            return self.public()
+        return self.cached(_with_closures).only(opened.union(it.id for it in self.public().sources))
+
     def cached(self, factory: Callable[["Snapshot"], Derived]) -> Derived:
         """`factory(self)`, made once. What it makes should not refer back to the snapshot, or its files linger."""
         try:
@@ -90,6 +98,11 @@ def _public(snapshot: Snapshot) -> Snapshot | None:
     closed = closures(with_remnants)
     kept = (it for it in entries if not it.private and not (it.id in closed and is_wholly_closed(it, closed[it.id])))
     return Snapshot(snapshot.visibility.published, Manifest(snapshot.generation, tuple(kept)), closed)
+
+
+def _with_closures(snapshot: Snapshot) -> Snapshot:
+    published, entries = snapshot.visibility.published, snapshot.manifest.sources
+    return Snapshot(published, snapshot.manifest, closures([*entries, *remnants_in(published.pending, entries)]))
 
 
 def empty_snapshot(folder: Path) -> Snapshot:

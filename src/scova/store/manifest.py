@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import json
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
@@ -94,6 +95,11 @@ class SourceEntry:
     def name(self) -> str:
         """What the owner wants visitors to see it called, as last saved; empty if nothing."""
         return str(self.status.get("settings", {}).get("name", ""))
+
+    @property
+    def groups(self) -> Sequence[str]:
+        """Who may find it if it is private, as last saved."""
+        return tuple(self.status.get("settings", {}).get("groups", ()))
 
     @property
     def is_remote(self) -> bool:

@@ -61,8 +61,8 @@ async def save(view: View) -> web.Response:
     shown = dict(parse_qsl(view.form.get("shown", ""), keep_blank_values=True))
     untouched = _settings_of(shown) if shown else {}
     settings = {name: value for name, value in _settings_of(view.form).items() if value != untouched.get(name)}
-    if settings.get("private") is False and any(settings.get(name) for name in LOGIN_SETTINGS):
-        del settings["private"]  # a new login makes it private
+    if settings.get("private") is False and any(settings.get(name) for name in (*LOGIN_SETTINGS, "groups")):
+        del settings["private"]  # a new login or group makes it private
     if await asyncio.to_thread(save_source, folder, before.location, settings) not in known or before.is_going_public:
         view.service.jobs.add(QueuedJob("crawl", (before.location,)))
     if schedule != _schedule_of(shown or _schedule_form(view, before.location)):  # else it keeps its day of the week

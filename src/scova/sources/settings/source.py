@@ -135,8 +135,8 @@ def _as_stated(blank: Source, old: Source, stated: dict[str, Any], wholly: bool)
     values = {name: getattr(old, name) for name in kept | {"private"}}
     source = replace(blank, **values, edited=tuple(sorted(edited)), stated=tuple(sorted(lines)))
     settings = {name: value for name, value in stated.items() if name not in kept}
-    if source.has_login and not blank.has_login and not settings.get("private"):
-        settings.pop("private", None)  # The login was given elsewhere, and keeps it private.
+    if (source.groups or (source.has_login and not blank.has_login)) and not settings.get("private"):
+        settings.pop("private", None)  # The login or the groups were given elsewhere, and keep it private.
     return _with_settings(source, settings)
 
 
@@ -161,8 +161,10 @@ def _with_settings(source: Source, settings: Mapping[str, Any]) -> Source:
         raise UsageError(
             f"base_url is for folders, shares and listings, and {source.location} is none; crawl it separately"
         )
+    if source.groups and settings.get("private") is False:
+        raise UsageError(f"{source.location} is for some groups only, so it cannot be public; clear its groups first")
     if not source.has_login:
-        return source
+        return replace(source, private=True) if source.groups else source
     if settings.get("private") is False and KINDS[source.kind].needs_login:
         raise UsageError(f"{source.location} is always read with a login, so it cannot be public")
     if settings.get("private") is False:

@@ -313,6 +313,27 @@ class SourceSettings:
             ),
         ),
     )
+    groups: tuple[str, ...] = setting(
+        (),
+        values.groups,
+        Flag("--groups", "A,B", "Make it private, and let these groups find it."),
+        FormField(
+            "top",
+            words(
+                "Groups that may find it",
+                it="Gruppi che possono trovarla",
+                zh="可以搜索它的组",
+                ja="検索できるグループ",
+            ),
+            hint=words(
+                "This makes it private. * stands for everybody who has signed in.",
+                it="Così diventa privata. * indica chiunque abbia effettuato l’accesso.",
+                zh="填写后此来源即为私有。* 表示所有已登录的人。",
+                ja="指定すると非公開になります。* はログインしたすべての人を表します。",
+            ),
+        ),
+        example="staff,board",
+    )
     login: str | None = setting(
         None,
         values.login,

@@ -63,6 +63,12 @@ def file_types(value: object) -> tuple[str, ...]:
     return tuple(dict.fromkeys(types))
 
 
+def groups(value: object) -> tuple[str, ...]:
+    """Commas divide names, except in an LDAP name such as `cn=hr,dc=example`."""
+    names = (name.strip() for text in lines(value) for name in ([text] if "=" in text else text.split(",")))
+    return tuple(dict.fromkeys(filter(None, names)))
+
+
 def ocr_languages(value: object) -> str | None:
     """Joined as Tesseract wants them."""
     if not (text := line(value)):

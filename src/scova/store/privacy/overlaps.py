@@ -87,11 +87,15 @@ def rivals(entries: Sequence[SourceEntry]) -> dict[str, list[SourceEntry]]:
 
 
 def closures(entries: Sequence[SourceEntry]) -> dict[str, ClosedPlace]:
-    """For each public source that a private one bears on."""
+    """For each source that visitors or some groups may search, if a private one bears on it."""
     private = [(entry, _claimed(entry), servers_of(entry)) for entry in entries if entry.private]
     published = [entry for entry in entries if private and _is_published(entry)]
     symlinks = [pair for entry in entries if private for pair in _symlinks(entry)]
     found = {}
+    if for_groups := [entry for entry, _, _ in private if entry.groups]:
+        names = (_with_other_names(claimed, entry, published, symlinks) for entry, claimed, _ in private)
+        all_closed = sorted(set[bytes]().union(*names))
+        found = {it.id: closure for it in for_groups if (closure := _closed_inside(it, all_closed)).places}
     for public in entries if private else ():
         if public.private:
             continue
@@ -106,6 +110,16 @@ def closures(entries: Sequence[SourceEntry]) -> dict[str, ClosedPlace]:
         if places or holders:
             found[public.id] = ClosedPlace(tuple(sorted(places)), tuple(holders), public.location.startswith("smb:"))
     return found
+
+
+def _closed_inside(entry: SourceEntry, all_closed: Sequence[bytes]) -> ClosedPlace:
+    """Among private sources the nearest decides, so one is closed only where another starts further in."""
+    own = [it for place in (*_claimed(entry), *servers_of(entry)) for it in with_and_without_www(place)]
+    starts = [it for place in places_of(entry) or own for it in with_and_without_www(place)]
+    ignores_case, reach = entry.location.startswith("smb:"), tuple(own if entry.is_site else starts)
+    inside = (place for place in all_closed if any(_is_in(place, outer) for outer in reach))
+    places = tuple(place for place in inside if not any(_is_in(start, place) for start in (*starts, *_claimed(entry))))
+    return ClosedPlace(places, ignores_case=ignores_case)
 
 
 def is_in_private_place(url: str, entries: Sequence[SourceEntry]) -> bool:
@@ -209,7 +223,7 @@ def with_closure_notes(entries: Sequence[SourceEntry], remnants: Sequence[Source
         note += ", or use `scova remove --reopen` if that source was removed"
     return tuple(
         replace(entry, status=entry.status | {"notes": [*entry.status.get("notes", ()), note]})
-        if entry.id in closed and is_wholly_closed(entry, closed[entry.id])
+        if not entry.private and entry.id in closed and is_wholly_closed(entry, closed[entry.id])
         else entry
         for entry in entries
     )

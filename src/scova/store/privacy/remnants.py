@@ -26,9 +26,11 @@ def standing(stored: Iterable[Mapping[str, Any]], sources: Sequence[SourceEntry]
 
 
 def is_missed(entry: SourceEntry, others: Sequence[SourceEntry]) -> bool:
-    """Might visitors find more in the other sources without it?"""
+    """Might visitors or groups find more in the other sources without it?"""
     if entry.private:  # Another private source that closes as much may be on its way out too.
-        return bool(closures([entry, *(it for it in others if not it.private)]))
+        if any(closures([entry, it]).get(it.id) != closures([it]).get(it.id) for it in others if it.groups):
+            return True
+        return any(key != entry.id for key in closures([entry, *(it for it in others if not it.private)]))
     without = closures(others)
     return any(closed != without.get(key) for key, closed in closures([entry, *others]).items() if key != entry.id)
 
