@@ -58,13 +58,16 @@ def _nearness_of(terms: QueryTerms, pages: Ints, scores: Floats) -> Floats:
 
 def _of_words(matches: "PageMatches", terms: QueryTerms, page: int) -> dict[str, tuple[float, float]]:
     request, whole = matches.request, matches.whole
-    dilution = whole.dilution if whole else request.snapshot.cached(term_scores.length_dilution)
+    keywords = whole.keywords if whole else None
+    dilution = keywords.dilution if keywords else request.snapshot.cached(term_scores.length_dilution)
     wordings = request.lookup.wordings()
     wordings |= {term: wordings[source] for term, source in terms.sources.items()}
     total, scale = (terms.total_weight, (whole.profile.mentions, whole.profile.prominence)) if whole else (1, (1, 1))
     words: dict[str, tuple[float, float]] = {}
-    for term, weight in terms.weighted + (whole.kin if whole else []):
+    for term, weight in terms.weighted + (keywords.kin if keywords else []):
         own = term_scores.shares(request.lookup.index, dilution, [(term, weight)], total)[:, page] * scale
+        if keywords and (term, weight) in terms.weighted:
+            own[1] += keywords.title_scores([(term, weight)], total)[page]
         mentions, prominence = (own + words.get(wordings[term], 0)).tolist()
         words[wordings[term]] = mentions, prominence
     return words

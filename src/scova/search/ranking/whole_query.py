@@ -6,6 +6,7 @@ word join the hits. No step depends on which hits are asked for, so paging is st
 
 from dataclasses import dataclass
 from math import log
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -24,6 +25,9 @@ from scova.search.retrievers.words.planner import matching
 from scova.search.rewriting.fillers import SiteFillers
 from scova.search.rewriting.plain import PlainQuery
 from scova.search.rewriting.relaxing import loosen
+
+if TYPE_CHECKING:
+    from scova.search.ranking.languages.keywords import Keywords
 
 LEADERS = 24
 # A page that lacks a word is a hit if its score is within this of the best, or if every page lacks one.
@@ -49,8 +53,7 @@ class WholeRanking:
     best_chunk: dict[int, range]
     terms: QueryTerms
     # The rest is kept only to explain a score. `lowered` was added to those of all but the leaders.
-    dilution: Floats
-    kin: term_scores.Weighted
+    keywords: "Keywords | None"
     profile: Profile
     page_meaning: Floats
     leaders: Ints
@@ -74,7 +77,8 @@ def rank_whole(request: Request, plain: PlainQuery, matched: Ints, allowed: Mask
     snapshot, index = request.snapshot, request.lookup.index
     terms = QueryTerms(request, loose=True)
     language = snapshot.cached(SiteFillers).languages[0]
-    dilution, kin = _word_scoring(request, plain, language)
+    keywords = None if language == "en" else _keywords(request, plain, language)
+    dilution = keywords.dilution if keywords else snapshot.cached(term_scores.length_dilution)
     mentions, prominence = term_scores.shares(index, dilution, terms.weighted, terms.total_weight)
     clues = profiles.find_clues(
         plain,
@@ -90,8 +94,9 @@ def rank_whole(request: Request, plain: PlainQuery, matched: Ints, allowed: Mask
     profile, page_meaning = profiles.profile_for(plain, clues, of_model), meaning.of_pages
 
     scores = index.tie_break + profile.mentions * mentions + profile.prominence * prominence
-    if kin:
-        of_kin = term_scores.shares(index, dilution, kin, terms.total_weight)
+    if keywords:
+        scores += keywords.title_scores(terms.weighted, terms.total_weight)
+        of_kin = term_scores.shares(index, dilution, keywords.kin, terms.total_weight)
         scores += profile.mentions * of_kin[0] + profile.prominence * of_kin[1]
     foreseen = _foreseen(profile)
     scores += (profile.page_meaning + foreseen) * page_meaning
@@ -103,7 +108,7 @@ def rank_whole(request: Request, plain: PlainQuery, matched: Ints, allowed: Mask
     leaders = best_first(rough * request.language.of_all if request.language else rough, LEADERS)
     leaders = leaders[scores.take(leaders) > _NEVER]
     if not len(leaders):
-        return WholeRanking(matched, scores, {}, terms, dilution, kin, profile, page_meaning, leaders)
+        return WholeRanking(matched, scores, {}, terms, keywords, profile, page_meaning, leaders)
 
     chunks = meaning.best_chunks(leaders, index.segments_of(leaders))
     of_leaders = (
@@ -129,18 +134,13 @@ def rank_whole(request: Request, plain: PlainQuery, matched: Ints, allowed: Mask
     joins = joins & ~found_in(matched, leaders) if len(matched) else joins | has_a_word
     pages = np.sort(np.concatenate([matched, leaders[joins]]), kind="stable")
     best_chunk = dict(zip(leaders.tolist(), chunks.tokens, strict=True)) if profile.page_meaning > 1 else {}
-    return WholeRanking(
-        pages, scores, best_chunk, terms, dilution, kin, profile, page_meaning, leaders, chunks, lowered
-    )
+    return WholeRanking(pages, scores, best_chunk, terms, keywords, profile, page_meaning, leaders, chunks, lowered)
 
 
-def _word_scoring(request: Request, plain: PlainQuery, language: str) -> tuple[Floats, term_scores.Weighted]:
-    """How much each page's length dilutes its mentions, and any terms that count besides the query's."""
-    if language == "en" or profiles.is_sentence(plain, in_english=False):
-        return request.snapshot.cached(term_scores.length_dilution), []
-    from scova.search.ranking.languages import keywords
+def _keywords(request: Request, plain: PlainQuery, language: str) -> "Keywords | None":
+    from scova.search.ranking.languages.keywords import Keywords, are_keywords
 
-    return request.snapshot.cached(keywords.length_dilution), keywords.kin_terms(request.lookup, plain, language)
+    return Keywords(request, plain, language) if are_keywords(request.snapshot.cached(SiteFillers), plain) else None
 
 
 def _foreseen(profile: Profile) -> float:
