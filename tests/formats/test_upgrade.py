@@ -21,7 +21,8 @@ from support.site import paths, run_scova, scova_command, system_program
 import scova
 from scova.columns.layout import LAYOUT
 from scova.server.jobs import schedules
-from scova.server.records import database, link_reports, statistics
+from scova.server.records import database, link_reports
+from scova.server.records.query_lists import counted_queries
 from scova.store.catalogs.catalog import Catalog
 from scova.store.catalogs.migrations import STEPS
 from scova.store.manifest import FORMAT, read_manifest
@@ -97,7 +98,8 @@ def test_a_server_upgrades_and_keeps_private_sources_and_its_records(tmp_path):
         assert [server.search(query)["total"] for query in ("kettle", "samovar", "salaries")] == [1, 1, 0]
         assert server.search("salaries", server.bearer)["total"] == 1
     assert database.read_settings(folder)["name"] == "Leaf search"
-    assert ("oolong", 3) in [(it.query, it.searches) for it in statistics.top_queries(folder, 9, 9, date(2030, 1, 1))]
+    queries = counted_queries(folder, 9, date(2030, 1, 1), with_private=False)
+    assert ("oolong", 3) in [(it.query, it.searches) for it in queries]
     assert [it.every_hours for it in schedules.read_schedules(folder).values()] == [24]
     assert [it.broken for it in link_reports.read_reports(folder).values()] == [[{"url": "gone"}]]
 

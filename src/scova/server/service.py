@@ -22,6 +22,7 @@ from scova.server.records.appearance import Appearance, logo_type
 from scova.server.records.database import read_settings
 from scova.server.records.metrics import RequestMetrics
 from scova.server.records.summaries import source_summaries
+from scova.server.records.tally import Counts, QueryTally
 from scova.server.workers.calls import UnavailableError
 from scova.server.workers.searchers import Searchers
 
@@ -43,7 +44,7 @@ class Service:
         self.rate_limit = RateLimit(options.rate_limit, max(options.rate_limit * _BURST_SECONDS, 1))
         self.guess_limit = RateLimit(per_second=0.2, burst=10)
         self.metrics = RequestMetrics()
-        self.tally = statistics.QueryTally()
+        self.tally = QueryTally()
         self.jobs = Jobs(folder, self._after_job)
         self.load_appearance()
         self._on_job_end = on_job_end
@@ -72,8 +73,8 @@ class Service:
         """If they cannot be written, as on a full disk, the counts wait in memory."""
         counts, today = self.tally.take(), date.today()
         try:
-            await asyncio.to_thread(statistics.store_searches, self.folder, counts, today)
-            counts = {}
+            await asyncio.to_thread(statistics.store_counts, self.folder, counts, today)
+            counts = Counts()
             await asyncio.to_thread(self._store_size, today)
         except StorageError as error:
             self.tally.put_back(counts)

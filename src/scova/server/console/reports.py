@@ -13,14 +13,13 @@ from scova.server.console.charts import bar_chart
 from scova.server.console.views import View, csv_file
 from scova.server.http.choices import whole_number
 from scova.server.jobs.queue import QueuedJob
-from scova.server.records import statistics
+from scova.server.records import query_lists, statistics
 from scova.server.records.link_reports import read_reports
 from scova.sources.kinds import KINDS
 from scova.store.catalogs.catalog import LogEntry
 
 _CHART_DAYS = 30
 _MAX_ROWS = 200
-_MAX_EXPORTED_QUERIES = 1_000_000
 
 
 async def overview(view: View) -> web.Response:
@@ -44,7 +43,7 @@ async def queries_csv(view: View) -> web.Response:
     await view.service.store_statistics()
 
     def export() -> web.Response:
-        found = statistics.top_queries(view.service.folder, _days(view), _MAX_EXPORTED_QUERIES, date.today())
+        found = query_lists.counted_queries(view.service.folder, _days(view), date.today(), with_private=True)
         return csv_file(
             "queries.csv", ("query", "searches", "hits"), ((it.query, it.searches, it.hits) for it in found)
         )
@@ -62,12 +61,12 @@ def _days(view: View) -> int:
     return whole_number(view.form, "days", _CHART_DAYS, 1, statistics.MAX_KEEP_DAYS)
 
 
-def _query_lists(view: View, days: int, limit: int) -> dict[str, list[statistics.QueryCount]]:
-    arguments = (view.service.folder, days, limit, date.today())
+def _query_lists(view: View, days: int, limit: int) -> dict[str, list[query_lists.QueryCount]]:
+    found = query_lists.counted_queries(view.service.folder, days, date.today(), with_private=True)
     return {
-        "top": statistics.top_queries(*arguments),
-        "unanswered": statistics.top_queries(*arguments, without_hits=True),
-        "inexact": statistics.top_queries(*arguments, inexact=True),
+        "top": found[:limit],
+        "unanswered": list(filter(query_lists.LISTS["no_hits"], found))[:limit],
+        "inexact": list(filter(query_lists.LISTS["inexact"], found))[:limit],
     }
 
 

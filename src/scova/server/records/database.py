@@ -28,14 +28,23 @@ CREATE TABLE IF NOT EXISTS schedules (location TEXT PRIMARY KEY, every_hours INT
 CREATE TABLE IF NOT EXISTS link_reports (location TEXT PRIMARY KEY, checked_at REAL, broken BLOB);
 COMMIT;
 """
+_CLICKS = """clicks (
+    day TEXT, query TEXT, private INTEGER, link_key INTEGER, clicks INTEGER, low_clicks INTEGER,
+    PRIMARY KEY (day, query, private, link_key)) WITHOUT ROWID"""
 _TO_FORMAT_2 = (
-    "ALTER TABLE queries ADD COLUMN relaxed INTEGER NOT NULL DEFAULT 0",
-    "ALTER TABLE queries ADD COLUMN corrected TEXT",
+    "ALTER TABLE queries RENAME TO old_queries",
+    """CREATE TABLE queries (
+        day TEXT, query TEXT, searches INTEGER, hits INTEGER, relaxed INTEGER, corrected TEXT, private INTEGER,
+        PRIMARY KEY (day, query, private)) WITHOUT ROWID""",
+    "INSERT INTO queries SELECT *, 0, NULL, 0 FROM old_queries",
+    "DROP TABLE old_queries",
+    f"CREATE TABLE {_CLICKS}",
     "PRAGMA user_version = 2",
 )
-_AS_FORMAT_2 = """
+_AS_FORMAT_2 = f"""
 PRAGMA temp_store = MEMORY;
-CREATE TEMP VIEW queries AS SELECT *, 0 AS relaxed, NULL AS corrected FROM main.queries;
+CREATE TEMP VIEW queries AS SELECT *, 0 AS relaxed, NULL AS corrected, 0 AS private FROM main.queries;
+CREATE TEMP TABLE {_CLICKS};
 """
 
 
@@ -44,10 +53,8 @@ def records(folder: Path) -> Iterator[sqlite3.Connection]:
     """One transaction on a connection of its own, so any thread or process may call this."""
     path = folder / FILE_NAME
     try:
-        with closing(_open(path)) as db:
-            db.execute("PRAGMA secure_delete = ON")  # an expired query must not linger in a free page
-            with db:
-                yield db
+        with closing(_open(path)) as db, db:
+            yield db
     except sqlite3.DatabaseError as error:
         raise StorageError(
             f"cannot use {path}: {error}; check that its folder is writable and not full, or delete a damaged file"
@@ -62,6 +69,7 @@ def _open(path: Path) -> sqlite3.Connection:
         return _empty()
     db = connect(path, seconds=_LOCK_SECONDS)
     try:
+        db.execute("PRAGMA secure_delete = ON")  # an expired query must not linger in a free page
         if (version := stored_format(db)) > FORMAT_VERSION:
             raise StorageError(f"{path} has format {version}, from a newer Scova; upgrade Scova to use it")
         if not version:
