@@ -17,6 +17,7 @@ from scova.errors import SourceError, UsageError
 from scova.server.api import operations
 from scova.server.console import routes as console
 from scova.server.edge import edge
+from scova.server.gate import check_routes
 from scova.server.jobs.queue import QueuedJob
 from scova.server.options import Options
 from scova.server.pages import assets
@@ -100,6 +101,7 @@ def _application(service: Service) -> web.Application:
     app = web.Application(middlewares=[edge], client_max_size=MAX_BODY_BYTES)
     app[SERVICE] = service
     app.add_routes([*visitors.routes(), *assets.routes(), *operations.routes(), *console.routes()])
+    check_routes(app)
     return app
 
 

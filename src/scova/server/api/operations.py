@@ -1,4 +1,4 @@
-"""What can the admin's own programs ask: health, metrics, selectors and Scheme?"""
+"""What can the owner's programs ask: health, metrics, selectors and Scheme?"""
 
 import asyncio
 from collections.abc import Callable
@@ -7,8 +7,10 @@ from typing import Any
 import orjson
 from aiohttp import web
 
+from scova.access.asker import Role
 from scova.errors import UsageError
-from scova.server.edge import json_response, require_bearer_secret
+from scova.server.edge import ask_tool, json_response
+from scova.server.gate import ASKER, needs, same_for_all
 from scova.server.http.choices import MAX_DEPTH, PAGE_SIZE, whole_number
 from scova.server.records import metrics
 from scova.server.records.summaries import SourceSummary, source_summaries
@@ -33,10 +35,10 @@ _SOURCE_GAUGES: list[tuple[str, str, Callable[[SourceSummary], float]]] = [
 
 def routes() -> list[web.RouteDef]:
     return [
-        web.get("/health", _health),
-        web.get("/metrics", _metrics),
-        web.post("/api/select", _select),
-        web.post("/api/scheme", _scheme),
+        web.get("/health", same_for_all(_health)),
+        web.get("/metrics", needs(Role.VIEWER, _metrics)),
+        web.post("/api/select", needs(Role.VIEWER, _select)),
+        web.post("/api/scheme", needs(Role.VIEWER, _scheme)),
     ]
 
 
@@ -47,9 +49,8 @@ async def _health(request: web.Request) -> web.Response:
 
 
 async def _metrics(request: web.Request) -> web.Response:
-    require_bearer_secret(request)
     service = request.app[SERVICE]
-    sources, jobs = await asyncio.to_thread(source_summaries, service.folder), service.jobs
+    sources, jobs = await asyncio.to_thread(source_summaries, service.folder, request[ASKER]), service.jobs
     lines = list(service.metrics.lines())
     for name, meaning, measure in _SOURCE_GAUGES:
         samples = [({"source": source.location}, measure(source)) for source in sources]
@@ -62,18 +63,17 @@ async def _metrics(request: web.Request) -> web.Response:
 
 
 async def _select(request: web.Request) -> web.Response:
-    service, body = request.app[SERVICE], await _admin_body(request, "selector")
+    body = await _json_body(request, "selector")
     limit = whole_number({"limit": str(body.get("limit", ""))}, "limit", PAGE_SIZE, 1, MAX_DEPTH)
-    return json_response(await service.tool("select", body["selector"], limit))
+    return json_response(await ask_tool(request, "select", body["selector"], limit))
 
 
 async def _scheme(request: web.Request) -> web.Response:
-    service, body = request.app[SERVICE], await _admin_body(request, "program")
-    return json_response(await service.tool("scheme", body["program"]))
+    body = await _json_body(request, "program")
+    return json_response(await ask_tool(request, "scheme", body["program"]))
 
 
-async def _admin_body(request: web.Request, required: str) -> dict[str, Any]:
-    require_bearer_secret(request)
+async def _json_body(request: web.Request, required: str) -> dict[str, Any]:
     try:
         body = orjson.loads(await request.read())
     except orjson.JSONDecodeError:

@@ -14,7 +14,7 @@ _MODELS = ("auto", "english", "multilingual")
 
 
 async def meaning_page(view: View) -> web.Response:
-    status = await view.service.tool("larger_model")
+    status = await view.tool("larger_model")
     return view.page("meaning", "pins", status=status)
 
 

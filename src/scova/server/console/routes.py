@@ -2,38 +2,54 @@
 
 from aiohttp import web
 
+from scova.access.asker import Role
 from scova.server.console import appearance, meaning, reports, sources, tuning, workbench
 from scova.server.console.views import Action, login, logout, redirect, signed_in
+from scova.server.gate import needs, same_for_all
 
 
 def routes() -> list[web.RouteDef]:
-    # Each page, and what its form does.
-    pages: dict[str, tuple[Action, Action | None]] = {
-        "": (reports.overview, None),
-        "sources": (sources.list_page, sources.add),
-        "source": (sources.edit_page, sources.save),
-        "log": (reports.log_page, None),
-        "log.csv": (reports.log_csv, None),
-        "links": (reports.links_page, reports.start_link_check),
-        "links.csv": (reports.links_csv, None),
-        "queries": (reports.queries_page, reports.save_keep_days),
-        "queries.csv": (reports.queries_csv, None),
-        **dict.fromkeys(tuning.LISTS, (tuning.list_page, tuning.change)),
-        "meaning": (meaning.meaning_page, meaning.change),
-        "inspector": (workbench.inspector_page, None),
-        "workbench": (workbench.workbench_page, workbench.run),
-        "appearance": (appearance.appearance_page, appearance.save),
+    viewer, editor, admin = Role.VIEWER, Role.EDITOR, Role.ADMIN
+    # Each page, and the role that may see it.
+    pages: dict[str, tuple[Role, Action]] = {
+        "": (viewer, reports.overview),
+        "sources": (admin, sources.list_page),
+        "source": (admin, sources.edit_page),
+        "log": (viewer, reports.log_page),
+        "log.csv": (viewer, reports.log_csv),
+        "links": (viewer, reports.links_page),
+        "links.csv": (viewer, reports.links_csv),
+        "queries": (viewer, reports.queries_page),
+        "queries.csv": (viewer, reports.queries_csv),
+        **dict.fromkeys(tuning.LISTS, (editor, tuning.list_page)),
+        "meaning": (admin, meaning.meaning_page),
+        "inspector": (viewer, workbench.inspector_page),
+        "workbench": (viewer, workbench.workbench_page),
+        "appearance": (admin, appearance.appearance_page),
     }
-    buttons = {"refresh": sources.refresh, "accept": sources.accept_change, "stop": sources.stop, "logout": logout}
-    buttons["retry-login"] = sources.retry_login
+    # Each form, the role that may send it, and the page that shows what was wrong with it.
+    forms: dict[str, tuple[Role, Action, Action | None]] = {
+        "sources": (admin, sources.add, sources.list_page),
+        "source": (admin, sources.save, sources.edit_page),
+        "remove": (admin, sources.remove, sources.list_page),
+        "refresh": (admin, sources.refresh, None),
+        "accept": (admin, sources.accept_change, None),
+        "retry-login": (admin, sources.retry_login, None),
+        "stop": (admin, sources.stop, None),
+        "links": (editor, reports.start_link_check, reports.links_page),
+        "queries": (admin, reports.save_keep_days, reports.queries_page),
+        **dict.fromkeys(tuning.LISTS, (editor, tuning.change, tuning.list_page)),
+        "meaning": (admin, meaning.change, meaning.meaning_page),
+        "workbench": (viewer, workbench.run, workbench.workbench_page),
+        "appearance": (admin, appearance.save, appearance.appearance_page),
+        "logout": (viewer, logout, None),
+    }
     return [
-        web.get("/console", _into_folder),
-        web.get("/console/login", login),
-        web.post("/console/login", login),
-        *(web.get(f"/console/{name}", signed_in(show)) for name, (show, _) in pages.items()),
-        *(web.post(f"/console/{name}", signed_in(change, show)) for name, (show, change) in pages.items() if change),
-        *(web.post(f"/console/{name}", signed_in(action)) for name, action in buttons.items()),
-        web.post("/console/remove", signed_in(sources.remove, sources.list_page)),
+        web.get("/console", same_for_all(_into_folder)),
+        web.get("/console/login", needs(Role.ANYONE, login)),
+        web.post("/console/login", needs(Role.ANYONE, login)),
+        *(web.get(f"/console/{name}", signed_in(*row)) for name, row in pages.items()),
+        *(web.post(f"/console/{name}", signed_in(*row)) for name, row in forms.items()),
     ]
 
 

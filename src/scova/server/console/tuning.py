@@ -17,7 +17,7 @@ _MAX_ROWS = 200
 async def list_page(view: View) -> web.Response:
     tab, wanted = view.request.path.rpartition("/")[2], view.form.get("find", "").strip()
     rows = await asyncio.to_thread(_rows, view.service.folder, tab, wanted.casefold())
-    unseen = await view.service.tool("unseen_pins") if tab == "pins" and rows else []
+    unseen = await view.tool("unseen_pins") if tab == "pins" and rows else []
     newest = [(orjson.dumps(key).decode(), cells, cells[:2] in unseen) for key, cells in reversed(rows[-_MAX_ROWS:])]
     return view.page("tuning", "pins", tab=tab, find=wanted, rows=newest, total=len(rows))
 
@@ -30,7 +30,7 @@ async def change(view: View) -> web.Response:
     text = view.form.get("text", "")
     if tab == "pins":
         query, title, description = (view.form.get(name, "") for name in ("query", "title", "description"))
-        await view.service.tool("pin", query, text.strip(), title, description)
+        await view.tool("pin", query, text.strip(), title, description)
     else:
         await asyncio.to_thread(_add, folder, tab, text)
     return view.done(tab, view.translate("Saved."))

@@ -4,12 +4,15 @@ import csv
 import io
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from scova.access.asker import Asker, Role
 from scova.errors import ScovaError
-from scova.server.edge import base_url, is_own_origin, is_secret
+from scova.server.edge import ask_tool, base_url
+from scova.server.gate import ASKER, cookie_name, is_own_origin, is_secret, needs
 from scova.server.http.admins import SESSION_SECONDS, Session, matches
 from scova.server.languages.phrases import translate
 from scova.server.records.summaries import SourceSummary, source_summaries
@@ -25,13 +28,21 @@ _NO_STORE = {"Cache-Control": "no-store"}
 
 @dataclass
 class View:
-    """A request of a signed-in admin. `form` holds the URL's parameters and, over them, the posted text fields."""
+    """A request to the console. `form` holds the URL's parameters and, over them, the posted text fields."""
 
     request: web.Request
     service: Service
     session: Session
     form: dict[str, str] = field(default_factory=dict)
     problem: ScovaError | None = None
+
+    @property
+    def asker(self) -> Asker:
+        return self.request[ASKER]
+
+    async def tool(self, name: str, *arguments: object) -> Any:
+        """Call a function of `tools`, on what the asker may see."""
+        return await ask_tool(self.request, name, *arguments)
 
     def translate(self, english: str) -> str:
         return translate(languages_of(self.request)[0], english)
@@ -40,6 +51,8 @@ class View:
         message, self.session.message = self.session.message, ""
         frame = {
             "section": section,
+            "role": self.asker.role,
+            "Role": Role,
             "form": self.form,
             "jobs": self.service.jobs,
             "token": render("parts/hidden_field.html", "en", name="token", value=self.session.form_token),
@@ -55,7 +68,8 @@ class View:
         return redirect(target)
 
     def sources(self) -> list[SourceSummary]:
-        return source_summaries(self.service.folder)
+        """Those that the asker may have reports on."""
+        return source_summaries(self.service.folder, self.asker)
 
     def chosen_source(self) -> SourceSummary:
         for source in self.sources():
@@ -67,12 +81,12 @@ class View:
 Action = Callable[[View], Awaitable[web.Response]]
 
 
-def signed_in(action: Action, show_problem: Action | None = None) -> Handler:
+def signed_in(role: Role, action: Action, show_problem: Action | None = None) -> Handler:
     """If `action` fails in a way the admin can fix, `show_problem` draws the form again with the message."""
 
     async def handle(request: web.Request) -> web.Response:
         service = request.app[SERVICE]
-        session = service.admins.session(request.cookies.get(_cookie_name(request), ""))
+        session = service.admins.session(request.cookies.get(cookie_name(request), ""))
         if not session:
             return redirect("login")
         view = View(request, service, session, dict(request.query))
@@ -88,7 +102,7 @@ def signed_in(action: Action, show_problem: Action | None = None) -> Handler:
             view.problem = error
             return await show_problem(view)
 
-    return handle
+    return needs(role, handle)
 
 
 async def login(request: web.Request) -> web.Response:
@@ -101,7 +115,7 @@ async def login(request: web.Request) -> web.Response:
 
 
 async def logout(view: View) -> web.Response:
-    view.service.admins.close_session(view.request.cookies[_cookie_name(view.request)])
+    view.service.admins.close_session(view.request.cookies[cookie_name(view.request)])
     return _with_cookie(view.request, redirect("login"), "", 0)
 
 
@@ -137,14 +151,9 @@ def _html(request: web.Request, template: str, status: int, /, **values: object)
     return web.Response(body=body, status=status, content_type="text/html", charset="utf-8", headers=_NO_STORE)
 
 
-def _cookie_name(request: web.Request) -> str:
-    # Browsers share cookies among the ports of a host.
-    return f"scova-{request.app[SERVICE].options.port}"
-
-
 def _with_cookie(request: web.Request, response: web.Response, key: str, seconds: int) -> web.Response:
     """With no Path, the browser keeps the cookie to the console's own folder, wherever a proxy has put that."""
     is_secure = base_url(request).startswith("https:") and request.headers.get("Origin", "https:").startswith("https:")
-    cookie = f"{_cookie_name(request)}={key}; Max-Age={seconds}; HttpOnly; SameSite=Strict"
+    cookie = f"{cookie_name(request)}={key}; Max-Age={seconds}; HttpOnly; SameSite=Strict"
     response.headers["Set-Cookie"] = cookie + "; Secure" * is_secure
     return response

@@ -18,9 +18,9 @@ async def inspector_page(view: View) -> web.Response:
     if wanted := view.form.get("page", "").strip():
         try:
             if query := view.form.get("query", "").strip():
-                explanation = await view.service.tool("explain", wanted, query)
+                explanation = await view.tool("explain", wanted, query)
             if not explanation or explanation["is_page"]:
-                inspection = await view.service.tool("inspect", wanted)
+                inspection = await view.tool("inspect", wanted)
         except ScovaError as error:
             view.problem = error
     return view.page("inspector", "inspector", inspection=inspection, explanation=explanation)
@@ -34,7 +34,7 @@ async def workbench_page(view: View, answer: object = None) -> web.Response:
 async def run(view: View) -> web.Response:
     tool, text = _tool(view), view.form.get("text", "")
     limit = () if tool == "scheme" else (_MAX_MATCHES,)
-    return await workbench_page(view, await view.service.tool(tool, text, *limit))
+    return await workbench_page(view, await view.tool(tool, text, *limit))
 
 
 def _tool(view: View) -> str:

@@ -40,8 +40,8 @@ def visible_snapshot(visit: VisitorRequest) -> Snapshot:
 
 def _permitted(visit: VisitorRequest) -> Snapshot:
     snapshot = newest_snapshot(visit.folder)
-    if visit.is_admin:
-        return snapshot
+    if asker := visit.asker:
+        return snapshot if asker.is_admin else snapshot.for_groups(asker.all_groups)
     snapshot = snapshot.public()
     if not (origin := visit.foreign_origin or visit.widget_origin):
         return snapshot

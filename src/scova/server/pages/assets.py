@@ -5,6 +5,7 @@ import zlib
 
 from aiohttp import web
 
+from scova.server.gate import same_for_all
 from scova.server.http.guard import SANDBOX_POLICY
 from scova.server.pages.widget import widget_script
 from scova.server.service import SERVICE
@@ -16,10 +17,10 @@ _SERVED = frozenset({"base.css", "search.css", "search.js", "console.css", "cons
 
 def routes() -> list[web.RouteDef]:
     return [
-        web.get("/static/{name}", _static),
-        web.get("/theme.css", _theme),
-        web.get("/logo", _logo),
-        web.get("/widget.js", _widget),
+        web.get("/static/{name}", same_for_all(_static)),
+        web.get("/theme.css", same_for_all(_theme)),
+        web.get("/logo", same_for_all(_logo)),
+        web.get("/widget.js", same_for_all(_widget)),
     ]
 
 

@@ -5,9 +5,11 @@ import asyncio
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from scova.access.asker import Role
 from scova.errors import Message
 from scova.server.api import openapi
-from scova.server.edge import ask_worker, base_url, has_bearer_secret, is_own_origin, json_response
+from scova.server.edge import ask_worker, base_url, json_response, visit_of
+from scova.server.gate import is_own_origin, needs, same_for_all
 from scova.server.http.choices import FACETS, switch
 from scova.server.http.guard import SANDBOX_POLICY
 from scova.server.refusals import PART_HEADER, languages_of
@@ -23,21 +25,21 @@ def routes() -> list[web.RouteDef]:
         web.get("/", _page("scova.server.pages.screens:search_page")),
         web.get("/help", _page("scova.server.pages.screens:help_page")),
         web.get("/browse", _page("scova.server.pages.screens:folder_page")),
-        web.get("/open/{source}/{path:.*}", _local_page),
-        web.get("/opensearch.xml", _opensearch),
+        web.get("/open/{source}/{path:.*}", needs(Role.ANYONE, _local_page)),
+        web.get("/opensearch.xml", same_for_all(_opensearch)),
         web.get("/opensearch/suggestions", _page("scova.server.api.answers:browser_suggestions")),
         web.get("/api/search", _api("scova.server.api.answers:search")),
         web.get("/api/complete", _api("scova.server.api.answers:complete")),
         web.get("/api/browse", _api("scova.server.api.answers:browse")),
-        web.get("/api/openapi.json", _openapi),
+        web.get("/api/openapi.json", same_for_all(_openapi)),
     ]
 
 
 def _page(function: str) -> Handler:
     async def handle(request: web.Request) -> web.Response:
         service, (language, wished_language) = request.app[SERVICE], languages_of(request)
-        visit = VisitorRequest(
-            service.folder_name,
+        visit = visit_of(
+            request,
             dict(request.query),
             language=language,
             wished_language=wished_language,
@@ -53,28 +55,24 @@ def _page(function: str) -> Handler:
             response.headers.update(PART_HEADER)
         return response
 
-    return handle
+    return needs(Role.ANYONE, handle)
 
 
 def _api(function: str) -> Handler:
     async def handle(request: web.Request) -> web.Response:
-        service, is_admin = request.app[SERVICE], has_bearer_secret(request)
-        visit = VisitorRequest(
-            service.folder_name,
+        service = request.app[SERVICE]
+        visit = visit_of(
+            request,
             dict(request.query),
-            base_url(request),
-            _foreign_origin(request),
-            is_admin,
+            base_url=base_url(request),
+            foreign_origin=_foreign_origin(request),
             is_crawling=service.jobs.is_filling_index,
             wished_language=languages_of(request)[1] if "ui" in request.query else "",
             widget_origin=_widget_origin(request),
         )
-        response = await _answer(request, function, visit, is_counted=not is_admin)
-        if is_admin:
-            response.headers["Cache-Control"] = "no-store"
-        return response
+        return await _answer(request, function, visit, is_counted=True)
 
-    return handle
+    return needs(Role.ANYONE, handle)
 
 
 async def _answer(request: web.Request, function: str, visit: VisitorRequest, *, is_counted: bool) -> web.Response:
@@ -83,7 +81,7 @@ async def _answer(request: web.Request, function: str, visit: VisitorRequest, *,
     is_finished = not switch(wanted, "typing")
     is_counted = is_counted and switch(wanted, "count", default=is_finished) and wanted.get("page", "") in ("", "1")
     answer: Answer = await ask_worker(request, function, visit)
-    if is_counted and answer.total is not None and wanted.get("q", "").strip():
+    if is_counted and not visit.asker and answer.total is not None and wanted.get("q", "").strip():
         service.tally.add(wanted["q"], answer.total, answer.relaxed, answer.corrected)
     return web.Response(body=answer.body, status=answer.status, content_type=answer.media_type, charset="utf-8")
 
@@ -102,8 +100,7 @@ def _widget_origin(request: web.Request) -> str | None:
 
 
 async def _local_page(request: web.Request) -> web.Response:
-    service = request.app[SERVICE]
-    visit = VisitorRequest(service.folder_name, {"source": request.match_info["source"], "path": _raw_tail(request)})
+    visit = visit_of(request, {"source": request.match_info["source"], "path": _raw_tail(request)})
     answer = await ask_worker(request, "scova.server.pages.local_pages:local_page", visit)
     headers = {"Content-Type": answer.media_type, "Content-Security-Policy": SANDBOX_POLICY}
     if isinstance(answer, Answer):

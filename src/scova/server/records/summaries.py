@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from scova.access.asker import OWNER, Asker
 from scova.sources.outcomes import Reason
 from scova.sources.settings.saving import current_entries
 from scova.store.status import SourceStatus
@@ -41,8 +42,9 @@ class SourceSummary:
     notes: list[str]
 
 
-def source_summaries(folder: Path) -> list[SourceSummary]:
-    return [_summary(SourceStatus.of(entry)) for entry in current_entries(folder)]
+def source_summaries(folder: Path, asker: Asker = OWNER) -> list[SourceSummary]:
+    """Of the sources that are open to `asker`."""
+    return [_summary(SourceStatus.of(entry)) for entry in current_entries(folder) if asker.may_search(entry)]
 
 
 def _summary(status: SourceStatus) -> SourceSummary:

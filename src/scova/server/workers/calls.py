@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from scova.access.asker import Asker
 from scova.errors import ScovaError
 from scova.processes.by_name import function_named
 
@@ -30,7 +31,7 @@ class VisitorRequest(NamedTuple):
     parameters: dict[str, str]
     base_url: str = ""
     foreign_origin: str | None = None  # set when another site's page asks, and the admin has not listed that site
-    is_admin: bool = False
+    asker: Asker | None = None  # None for an anonymous visitor, which costs least to send
     language: str = "en"
     site_name: str = ""
     is_crawling: bool = False
