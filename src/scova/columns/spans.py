@@ -82,6 +82,17 @@ def disjoint(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
     return starts[starts < ends], ends[starts < ends]
 
 
+def without(starts: Ints, ends: Ints, cut_starts: Ints, cut_ends: Ints) -> tuple[Ints, Ints, Ints]:
+    """What is left of sorted, disjoint ranges outside others, and the range that each piece came from."""
+    gap_starts, gap_ends = np.append([0], cut_ends), np.append(cut_starts, [np.iinfo(np.int32).max])
+    first_gap = gap_ends.searchsorted(starts, "right")
+    counts = np.maximum(gap_starts.searchsorted(ends) - first_gap, 0)
+    whole, gap = np.arange(len(starts)).repeat(counts), ranges(first_gap, counts)
+    starts, ends = np.maximum(starts[whole], gap_starts[gap]), np.minimum(ends[whole], gap_ends[gap])
+    kept = starts < ends
+    return starts[kept], ends[kept], whole[kept]
+
+
 def covered(starts: Ints, ends: Ints, size: int) -> Mask:
     """Mark what the ranges cover. They are sorted and do not overlap."""
     edges = np.empty(2 * len(starts) + 2, np.int64)

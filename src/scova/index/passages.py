@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scova.columns.spans import disjoint, owners_of, ranges
+from scova.columns.spans import disjoint, owners_of, without
 from scova.columns.types import Ints, Mask
 from scova.index.sections import TERM_LEVEL, Sections, find_sections, heading_levels
 from scova.pages.attributes import AttributeTable
@@ -42,13 +42,13 @@ def find_passages(pages: Pages, zones: Ints, muted: tuple[Ints, Ints]) -> tuple[
     block_page = owners_of(pages.page_blocks)
     level = heading_levels(pages, zones)
     attributes = pages.attributes
-    unquotable = _unquotable(pages, attributes)
+    unquotable = unquotable_ranges(pages, attributes)
     unshown = disjoint(*np.concatenate([muted, unquotable], 1))
     sections, anchored = find_sections(pages, attributes, level, block_page, unshown)
     return Passages(_runs(pages, zones, level, block_page, unshown, sections), sections, *unquotable), anchored
 
 
-def _unquotable(pages: Pages, attributes: AttributeTable) -> tuple[Ints, Ints]:
+def unquotable_ranges(pages: Pages, attributes: AttributeTable) -> tuple[Ints, Ints]:
     marked = attributes.having("data-nosnippet")
     elements = np.flatnonzero(marked.take(pages.opening)) if marked.any() else np.empty(0, np.int64)
     return disjoint(pages.text_start[elements], pages.text_end[elements])
@@ -65,7 +65,7 @@ def _runs(
     begins_part[pages.block_start.searchsorted(sections.start)] = True
 
     first, last = _unbroken_blocks(kind, block_page, heading, begins_part)
-    start, end, cut_from = _without(pages.block_start[first], pages.block_end[last], *muted)
+    start, end, cut_from = without(pages.block_start[first], pages.block_end[last], *muted)
     first, last = first[cut_from], last[cut_from]
     page, prose = block_page[first], np.flatnonzero(kind[first] == Zone.PROSE)
 
@@ -107,14 +107,3 @@ def _opening_runs(page: Ints, prose: Ints, page_count: int) -> Ints:
         owners, earliest = np.unique(page[candidates], return_index=True)
         opening[owners] = candidates[earliest]
     return opening
-
-
-def _without(starts: Ints, ends: Ints, cut_starts: Ints, cut_ends: Ints) -> tuple[Ints, Ints, Ints]:
-    """What is left of sorted, disjoint ranges outside others, and the range that each piece came from."""
-    gap_starts, gap_ends = np.append([0], cut_ends), np.append(cut_starts, [np.iinfo(np.int32).max])
-    first_gap = gap_ends.searchsorted(starts, "right")
-    counts = np.maximum(gap_starts.searchsorted(ends) - first_gap, 0)
-    whole, gap = np.arange(len(starts)).repeat(counts), ranges(first_gap, counts)
-    starts, ends = np.maximum(starts[whole], gap_starts[gap]), np.minimum(ends[whole], gap_ends[gap])
-    kept = starts < ends
-    return starts[kept], ends[kept], whole[kept]

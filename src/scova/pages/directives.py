@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 OWN_ROBOT_NAME = "scova"
-UNAVAILABLE_AFTER = "unavailable_after:"
+UNAVAILABLE_AFTER, MAX_SNIPPET = "unavailable_after:", "max-snippet:"
 
 _IMPLIED = {"none": ("noindex", "nofollow"), "max-snippet:0": ("nosnippet",)}
 # A date may hold one comma, after its weekday or in `June 25, 2030`.
@@ -38,6 +38,12 @@ def robot_directives(text: str) -> set[str]:
 def unavailable_after(directives: Iterable[str]) -> int | None:
     """The earliest time that `robot_directives` found, in seconds since 1970."""
     return min((int(it.partition(":")[2]) for it in directives if it.startswith(UNAVAILABLE_AFTER)), default=None)
+
+
+def max_snippet(directives: Iterable[str]) -> int | None:
+    """The fewest characters that they allow to be quoted. None if they set no limit, as `max-snippet:-1` does not."""
+    limits = (it.removeprefix(MAX_SNIPPET) for it in directives if it.startswith(MAX_SNIPPET))
+    return min((int(limit) for limit in limits if limit.isdecimal() and len(limit) < 10), default=None)
 
 
 def parse_refresh(text: str) -> tuple[int, str] | None:

@@ -1,14 +1,10 @@
 """How does a ranked page become a hit?"""
 
-import re
-from urllib.parse import quote
-
 import numpy as np
 
 from scova.index.reader.all_segments import AllSegments
 from scova.index.snapshot import Snapshot
-from scova.pages.attributes import unescape
-from scova.pages.routes import ROUTE_STARTS
+from scova.pages.routes import section_url
 from scova.search.presentation import spots
 from scova.search.presentation.page_fields import HitMakers
 from scova.search.presentation.snippets import snippet
@@ -16,8 +12,6 @@ from scova.search.ranking.nearness import MAX_PAGES, NO_PASSAGE
 from scova.search.ranking.query_terms import QueryTerms
 from scova.search.results import Hit
 
-_FRAGMENT_PUNCTUATION = "!$'()*+,/:;=?@[]"
-_NEEDS_ESCAPING = re.compile(f"[^-._~0-9A-Za-z{re.escape(_FRAGMENT_PUNCTUATION)}]").search
 _MAX_HEADING_CHARACTERS = 100
 
 
@@ -53,12 +47,7 @@ def page_hits(snapshot: Snapshot, terms: QueryTerms, pages: list[int], best_chun
 
 def _link(url: str, fragment: str, heading: str) -> tuple[str, str]:
     """A section's URL, and its heading as it is shown."""
-    if _NEEDS_ESCAPING(fragment):
-        kept = "&%#" if fragment.startswith(ROUTE_STARTS) else "&"
-        fragment = quote(unescape(fragment), _FRAGMENT_PUNCTUATION + kept)
     heading = heading.replace("\n", " ").strip(" ¶§#")
     if heading[_MAX_HEADING_CHARACTERS:]:
         heading = f"{heading[:_MAX_HEADING_CHARACTERS]}…"
-    if "#" in url:  # A page with a hash route names its headings by whole fragments; any other would break the route.
-        return f"{url.partition('#')[0]}#{fragment}" if fragment.startswith(ROUTE_STARTS) else url, heading
-    return f"{url}#{fragment}", heading
+    return section_url(url, fragment), heading

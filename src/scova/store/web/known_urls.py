@@ -189,9 +189,19 @@ class KnownUrls:
         return links.split("\n"), texts
 
 
+def directives_of(db: sqlite3.Connection, url: str) -> list[str]:
+    """What its X-Robots-Tag headers said, if it was fetched from a site."""
+    row = _has_urls(db) and db.execute("SELECT directives FROM web_urls WHERE url = ?", (url,)).fetchone()
+    return (row[0] or "").split() if row else []
+
+
+def _has_urls(db: sqlite3.Connection) -> bool:
+    return bool(db.execute("SELECT 1 FROM sqlite_master WHERE name = 'web_urls'").fetchone())
+
+
 def final_url(db: sqlite3.Connection, url: str) -> str | None:
     """Where a URL's redirects and copies end, which is the URL itself if it has none; None for a loop."""
-    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'web_urls'").fetchone():
+    if not _has_urls(db):
         return url
     for _ in range(_MAX_ALIAS_HOPS):
         row = db.execute("SELECT same_as FROM web_urls WHERE url = ? AND role IN (3, 4)", (url,)).fetchone()

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from protego import Protego
 
-from scova.pages.directives import UNAVAILABLE_AFTER, robot_directives, unavailable_after
+from scova.pages.directives import MAX_SNIPPET, UNAVAILABLE_AFTER, max_snippet, robot_directives, unavailable_after
 from scova.sources.outcomes import Reason, Response, Skipped
 from scova.sources.web.http.lines import text_lines
 
@@ -69,7 +69,7 @@ def stored_robots(status: int, body: bytes | None, token: str) -> Robots:
 def header_directives(values: Iterable[str], token: str) -> frozenset[str]:
     """Those of noindex, nofollow and nosnippet that any X-Robots-Tag header gives to every robot or to ours.
 
-    An `unavailable_after` that has passed is a noindex, and any other is among them.
+    An `unavailable_after` that has passed is a noindex, and any other is among them. So is a `max-snippet` above 0.
     """
     found: set[str] = set()
     for value in values:
@@ -83,4 +83,6 @@ def header_directives(values: Iterable[str], token: str) -> frozenset[str]:
     obeyed = found & {"noindex", "nofollow", "nosnippet"}
     if (deadline := unavailable_after(found)) is not None:
         obeyed.add("noindex" if deadline <= time.time() else f"{UNAVAILABLE_AFTER}{deadline}")
+    if max_characters := max_snippet(found):
+        obeyed.add(f"{MAX_SNIPPET}{max_characters}")
     return frozenset(obeyed)
