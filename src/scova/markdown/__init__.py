@@ -1,0 +1,1 @@
+"""An indexed page's content as Markdown, for programs and assistants."""
