@@ -28,3 +28,16 @@ def test_corrected_and_loosely_answered_queries_have_a_list_of_their_own(tmp_pat
     assert listed("--no-hits") == {"qqqzzz"}
     assert listed("--inexact") == {"porcelian", "how do i steep oolong in a spaceship"}
     assert listed() - listed("--no-hits", "--inexact") == {"oolong", "gaiwan"}
+
+
+def test_a_click_is_counted_from_any_site_and_a_malformed_one_is_refused(tmp_path):
+    scova.Index(tmp_path).crawl(EXAMPLE_SITE)
+    with Served(tmp_path) as server:
+        for query, rank in [("oolong", 1), ("tea", 5), ("gaiwan", None)]:
+            url = server.search(query)["hits"][0]["url"]
+            reply = server.post_form("/api/click", {"Origin": "https://a.test"}, q=query, rank=rank, url=url)
+            assert reply.status == (204 if rank else 400)
+        assert server.post_form("/api/click", q="tea", rank=1, url="x" * 40_000).status == 413
+    for option, expected in [("--no-clicks", "gaiwan"), ("--low-clicks", "tea")]:
+        listed = json.loads(run_scova("queries", "--index", tmp_path, "--json", option).stdout)["queries"]
+        assert [it["query"] for it in listed] == [expected]

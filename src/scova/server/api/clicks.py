@@ -7,7 +7,9 @@ from urllib.parse import parse_qsl
 
 from aiohttp import web
 
+from scova.access.asker import ANONYMOUS
 from scova.errors import UsageError
+from scova.server.gate import ASKER
 from scova.server.http.choices import MAX_DEPTH, whole_number
 from scova.server.service import SERVICE
 
@@ -23,5 +25,6 @@ async def count_click(request: web.Request) -> web.Response:
     query, rank, link = form.get("q", "").strip(), whole_number(form, "rank", 0, 1, MAX_DEPTH), form.get("url", "")
     if not (query and rank):
         raise UsageError("send a form with q, rank and url")
-    request.app[SERVICE].tally.add_click(query, rank, link[:_MAX_LINK_CHARACTERS])
+    is_private = request[ASKER] is not ANONYMOUS
+    request.app[SERVICE].tally.add_click(query, rank, link[:_MAX_LINK_CHARACTERS], is_private=is_private)
     return web.Response(status=204, headers=_HEADERS)

@@ -7,7 +7,7 @@ from aiohttp.typedefs import Handler
 
 from scova.access.asker import Role
 from scova.errors import Message
-from scova.server.api import openapi
+from scova.server.api import clicks, openapi
 from scova.server.edge import ask_worker, base_url, json_response, visit_of
 from scova.server.gate import is_own_origin, needs, same_for_all
 from scova.server.http.choices import FACETS, switch
@@ -31,6 +31,7 @@ def routes() -> list[web.RouteDef]:
         web.get("/api/search", _api("scova.server.api.answers:search")),
         web.get("/api/complete", _api("scova.server.api.answers:complete")),
         web.get("/api/browse", _api("scova.server.api.answers:browse")),
+        web.post("/api/click", needs(Role.ANYONE, clicks.count_click)),
         web.get("/api/openapi.json", same_for_all(_openapi)),
     ]
 
@@ -81,8 +82,9 @@ async def _answer(request: web.Request, function: str, visit: VisitorRequest, *,
     is_finished = not switch(wanted, "typing")
     is_counted = is_counted and switch(wanted, "count", default=is_finished) and wanted.get("page", "") in ("", "1")
     answer: Answer = await ask_worker(request, function, visit)
-    if is_counted and not visit.asker and answer.total is not None and wanted.get("q", "").strip():
-        service.tally.add(wanted["q"], answer.total, answer.relaxed, answer.corrected)
+    is_owner = visit.asker and visit.asker.proof == "secret"
+    if is_counted and not is_owner and answer.total is not None and wanted.get("q", "").strip():
+        service.tally.add(wanted["q"], answer.total, answer.relaxed, answer.corrected, is_private=bool(visit.asker))
     return web.Response(body=answer.body, status=answer.status, content_type=answer.media_type, charset="utf-8")
 
 
