@@ -19,9 +19,14 @@ from scova.pages.model import Pages
 from scova.pages.routes import section_url
 
 _MAX_HEADING_CHARS, _MAX_FRAGMENT_CHARS = 200, 500
-_STYLE = Markdown(tables=Markdown.Tables(cell_blocks="text"), document=Markdown.Document(line_break="backslash"))
-# An underscore inside a word means nothing in Markdown, but the converter would escape it. It is hidden meanwhile.
-_INNER_UNDERSCORE, _STAND_IN = re.compile(r"(?<=[^\W_])_(?=[^\W_])"), "\ufdd0"
+# The converter escapes an underscore inside a word, where it means nothing, and writes all of a page's emphasis as
+# HTML if any of it is doubtful. So it is given characters that no text has, and those are replaced afterwards.
+_UNDERSCORE, _STRONG, _EMPHASIS = "\ufdd0", "\ufdd1", "\ufdd2"
+_REPLACEMENTS = {_UNDERSCORE: "_", _STRONG: "**", _EMPHASIS: "*"}
+_STYLE = Markdown(
+    inline=Markdown.Inline(strong=_STRONG, emphasis=_EMPHASIS), tables=Markdown.Tables(cell_blocks="text")
+)
+_INNER_UNDERSCORE = re.compile(r"(?<=[^\W_])_(?=[^\W_])")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -95,19 +100,24 @@ def _cut(root: Element, starts: list[_Start]) -> list[tuple[int, str]]:
             element.append(mark)
         else:
             element.insert_before(Element("p", children=[mark]))
-    for parent in cast(list[Element], root.xpath("//*[text()[contains(., '_')]]")):
-        for node in parent.children:
-            if isinstance(node, Text):
-                node.data = _INNER_UNDERSCORE.sub(_STAND_IN, node.data)
-    markdown = _CONTROLS.sub("", root.to_markdown(_STYLE).replace(_STAND_IN, "_"))
-
     marks, pieces = re.compile(rf" ?{word}(\d+)x"), [(-1, list[str]())]
-    for line in markdown.split("\n"):
+    for line in _markdown(root).split("\n"):
         if word in line and (found := marks.search(line)):
             pieces.append((int(found[1]), []))
             line = marks.sub("", line) if line[: found.start()].strip(" >-.0123456789") else ""
         pieces[-1][1].append(line)
     return [(number, "\n".join(lines).strip("\n").rstrip()) for number, lines in pieces]
+
+
+def _markdown(root: Element) -> str:
+    for parent in cast(list[Element], root.xpath("//*[text()[contains(., '_') or contains(., '\xa0')]]")):
+        for node in parent.children:
+            if isinstance(node, Text):
+                node.data = _INNER_UNDERSCORE.sub(_UNDERSCORE, node.data).replace("\xa0", " ")
+    markdown = root.to_markdown(_STYLE)
+    for stand_in, meant in _REPLACEMENTS.items():
+        markdown = markdown.replace(stand_in, meant)
+    return _CONTROLS.sub("", markdown)
 
 
 def _by_fragment(anchors: Sections, section_bytes: list[int], shown: Stretches) -> dict[str, slice]:
