@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable
 from datetime import date, datetime
 from pathlib import Path
@@ -37,7 +38,13 @@ class Service:
     """This process only routes requests. Queries run in workers, so a slow one stalls no other and can be killed."""
 
     def __init__(
-        self, folder: Path, options: Options, secret: str, searchers: Searchers, on_job_end: Callable[[QueuedJob], None]
+        self,
+        folder: Path,
+        options: Options,
+        secret: str,
+        searchers: Searchers,
+        on_job_end: Callable[[QueuedJob], None],
+        clock: Callable[[], float] = time.time,
     ) -> None:
         self.folder, self.folder_name, self.options, self.searchers = folder, str(folder), options, searchers
         self.admins = Admins(secret)
@@ -47,11 +54,15 @@ class Service:
         self.tally = QueryTally()
         self.jobs = Jobs(folder, self._after_job)
         self.load_appearance()
-        self._on_job_end = on_job_end
+        self._on_job_end, self._clock = on_job_end, clock
         self._tools = Workers(2)  # apart, so that the admin's programs never hold up a visitor
         self._refreshed_at: dict[str, datetime] = {}  # by location, until its schedule has been moved on
         self._last_warning = ""
         self._stored_size: tuple[int, int, date] | None = None
+
+    def now(self) -> datetime:
+        """On the server's wall clock."""
+        return datetime.fromtimestamp(self._clock())
 
     def load_appearance(self) -> None:
         stored = read_settings(self.folder)
@@ -71,7 +82,7 @@ class Service:
 
     async def store_statistics(self) -> None:
         """If they cannot be written, as on a full disk, the counts wait in memory."""
-        counts, today = self.tally.take(), date.today()
+        counts, today = self.tally.take(), self.now().date()
         try:
             await asyncio.to_thread(statistics.store_counts, self.folder, counts, today)
             counts = Counts()
@@ -84,13 +95,16 @@ class Service:
         """For as long as the server runs: write the statistics, and start the crawls that are due."""
         while True:
             try:
-                await self._start_due_crawls()
-                await self.store_statistics()
+                await self.do_what_is_due()
             except StorageError as error:
                 self._warn_once(error)
             except Exception:  # were this loop to end, every schedule would stop in silence
                 log.exception("the server's upkeep failed, and will be tried again")
             await asyncio.sleep(_UPKEEP_SECONDS)
+
+    async def do_what_is_due(self) -> None:
+        await self._start_due_crawls()
+        await self.store_statistics()
 
     async def close(self) -> None:
         try:
@@ -114,7 +128,7 @@ class Service:
 
     async def _start_due_crawls(self) -> None:
         self._move_schedules_on()  # while that fails, a crawl that has run is not started again and again
-        due = await asyncio.to_thread(schedules.due_locations, self.folder, datetime.now())
+        due = await asyncio.to_thread(schedules.due_locations, self.folder, self.now())
         # A source removed from the command line must not come back by its schedule.
         known = {source.location for source in source_summaries(self.folder)} if due else set()
         locations = tuple(location for location in due if location in known and not self.jobs.has_crawl_of(location))
@@ -128,7 +142,7 @@ class Service:
 
     def _after_job(self, job: QueuedJob) -> None:
         if job.action == "crawl" and not self.jobs.is_closing:  # one that a shutdown cut short stays due
-            self._refreshed_at |= dict.fromkeys(job.locations, datetime.now())
+            self._refreshed_at |= dict.fromkeys(job.locations, self.now())
             try:
                 self._move_schedules_on()
             except StorageError as error:

@@ -40,6 +40,8 @@ def run_job(folder: Path, action: str, locations: Sequence[str], settings: dict[
                 follow(folder, _report, stop)
             elif action == "meaning":
                 Index(folder).meaning_on(None if locations[0] == "auto" else locations[0], progress=_report, stop=stop)
+            elif action == "reindex":
+                Index(folder).reindex(progress=_report)
             else:
                 _check_links(folder, locations[0], stop)
             break

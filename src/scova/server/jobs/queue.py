@@ -7,10 +7,12 @@ stored, so that a restart takes up those that had not ended.
 import asyncio
 import json
 import logging
+import time
 from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from secrets import token_hex
 from typing import Any, Literal
 
 from scova.errors import StorageError
@@ -30,7 +32,7 @@ log = logging.getLogger("scova")
 
 @dataclass
 class QueuedJob:
-    action: Literal["crawl", "check", "meaning"]
+    action: Literal["crawl", "check", "meaning", "reindex"]
     locations: tuple[str, ...]  # they hold no secret; for "meaning", the model or "resume"
     # These two are for the crawl that the command line asks for. All others take the saved settings.
     settings: dict[str, Any] = field(default_factory=dict, repr=False)
@@ -38,6 +40,8 @@ class QueuedJob:
     adds_source: bool = False
     force: bool = False  # accepts a change that was held back
     retry_login: bool = False
+    id: str = field(default_factory=lambda: token_hex(6), compare=False)
+    started: float = field(default=0, compare=False)  # in seconds since 1970
     done: int = field(default=0, compare=False)
     waiting: int = field(default=0, compare=False)
     error: str = field(default="", compare=False)
@@ -51,13 +55,15 @@ class QueuedJob:
 
 
 class Jobs:
-    """`on_end` is called with each job that ran. A failure is shown until the same places get another job."""
+    """`on_end` is called with each job that ran or was cancelled. A failure stays until its places get a new job."""
 
     def __init__(self, folder: Path, on_end: Callable[[QueuedJob], None]) -> None:
         self._folder, self._on_end = folder, on_end
         self.running: QueuedJob | None = None
         self.waiting: deque[QueuedJob] = deque()
         self.failures: deque[QueuedJob] = deque(maxlen=5)
+        # By location: when the crawl began that the admin stopped.
+        self.stopped: dict[str, float] = {}
         self.outcomes: Counter[tuple[str, str]] = Counter()
         self.is_closing = False
         self._process: StreamingWorker | None = None
@@ -65,7 +71,8 @@ class Jobs:
 
     def resume(self, first: QueuedJob | None) -> None:
         """Start with `first`, and go on with the jobs that the last server left."""
-        stored = json.loads(read_settings(self._folder).get("jobs", "[]"))
+        settings = read_settings(self._folder)
+        stored, self.stopped = json.loads(settings.get("jobs", "[]")), json.loads(settings.get("stopped", "{}"))
         left = [QueuedJob(**it | {"locations": tuple(it["locations"])}) for it in stored]
         for job in [first, *left] if first else left:
             self.add(job)
@@ -89,6 +96,20 @@ class Jobs:
         others = [replace(job, locations=tuple(it for it in job.locations if it != location)) for job in jobs]
         self.waiting = deque(job for job in others if job.locations)
         self._clear_failures((location,))
+        self.stopped.pop(location, None)
+        self._store()
+
+    def cancel(self, job_id: str) -> None:
+        """Stop the job, take it out of the line, or dismiss its failure. One that is over by now harms no other."""
+        self.failures = deque((it for it in self.failures if it.id != job_id), self.failures.maxlen)
+        if (running := self.running) and running.id == job_id:
+            if running.action == "crawl":
+                self.stopped |= dict.fromkeys(running.locations, running.started)
+            self.stop_running()
+        for job in [it for it in self.waiting if it.id == job_id]:
+            self.waiting.remove(job)
+            job.was_stopped = True
+            self._end(job)
         self._store()
 
     @property
@@ -121,13 +142,16 @@ class Jobs:
         unfinished = [self.running, *self.waiting] if self.running and not self.running.was_stopped else self.waiting
         jobs = [{name: getattr(job, name) for name in _STORED} for job in unfinished if not job.settings]
         try:
-            write_settings(self._folder, jobs=json.dumps(jobs))
+            write_settings(self._folder, jobs=json.dumps(jobs), stopped=json.dumps(self.stopped))
         except StorageError as error:  # on a full disk they still run
             log.warning("the waiting jobs will not outlast a restart: %s", error)
 
     async def _run_all(self) -> None:
         while self.waiting and not self.is_closing:
             job = self.running = self.waiting.popleft()
+            job.started = time.time()
+            if job.action == "crawl":
+                self.stopped = {place: at for place, at in self.stopped.items() if place not in job.locations}
             try:
                 await self._run(job)
             except OSError as error:
@@ -135,10 +159,13 @@ class Jobs:
             self.running = self._process = None
             if not (self.is_closing and job.was_stopped):
                 self._store()
-            self.outcomes[job.action, "failed" if job.error else "stopped" if job.was_stopped else "done"] += 1
-            if job.error:
-                self.failures.append(job)
-            self._on_end(job)
+            self._end(job)
+
+    def _end(self, job: QueuedJob) -> None:
+        self.outcomes[job.action, "failed" if job.error else "stopped" if job.was_stopped else "done"] += 1
+        if job.error:
+            self.failures.append(job)
+        self._on_end(job)
 
     async def _run(self, job: QueuedJob) -> None:
         has_answered = False

@@ -31,7 +31,10 @@ COMMIT;
 _CLICKS = """clicks (
     day TEXT, query TEXT, private INTEGER, link_key INTEGER, clicks INTEGER, low_clicks INTEGER,
     PRIMARY KEY (day, query, private, link_key)) WITHOUT ROWID"""
+# As seconds, 02:30 would become 03:30 for good on the day that summer time skips it.
+_WALL_CLOCK = "datetime(next_at, 'unixepoch', 'localtime')"
 _TO_FORMAT_2 = (
+    f"UPDATE schedules SET next_at = {_WALL_CLOCK}",
     "ALTER TABLE queries RENAME TO old_queries",
     """CREATE TABLE queries (
         day TEXT, query TEXT, searches INTEGER, hits INTEGER, relaxed INTEGER, corrected TEXT, private INTEGER,
@@ -44,6 +47,7 @@ _TO_FORMAT_2 = (
 _AS_FORMAT_2 = f"""
 PRAGMA temp_store = MEMORY;
 CREATE TEMP VIEW queries AS SELECT *, 0 AS relaxed, NULL AS corrected, 0 AS private FROM main.queries;
+CREATE TEMP VIEW schedules AS SELECT location, every_hours, {_WALL_CLOCK} AS next_at FROM main.schedules;
 CREATE TEMP TABLE {_CLICKS};
 """
 
