@@ -7,27 +7,19 @@ from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
-from turbohtml import Document, Element, Markdown, Text
+from turbohtml import Document, Element, Text
 
 from scova.index.sections import TERM_LEVEL, Sections, find_sections, heading_levels
 from scova.markdown.pruning import Stretches, prune
 from scova.markdown.results import PageSection
 from scova.markdown.tidying import HEADINGS, tidy
+from scova.markdown.writing import CONTROLS, to_markdown
 from scova.pages.attributes import unescape
 from scova.pages.content.verdicts import Verdicts
 from scova.pages.model import Pages
 from scova.pages.routes import section_url
 
 _MAX_HEADING_CHARS, _MAX_FRAGMENT_CHARS = 200, 500
-# The converter escapes an underscore inside a word, where it means nothing, and writes all of a page's emphasis as
-# HTML if any of it is doubtful. So it is given characters that no text has, and those are replaced afterwards.
-_UNDERSCORE, _STRONG, _EMPHASIS = "\ufdd0", "\ufdd1", "\ufdd2"
-_REPLACEMENTS = {_UNDERSCORE: "_", _STRONG: "**", _EMPHASIS: "*"}
-_STYLE = Markdown(
-    inline=Markdown.Inline(strong=_STRONG, emphasis=_EMPHASIS), tables=Markdown.Tables(cell_blocks="text")
-)
-_INNER_UNDERSCORE = re.compile(r"(?<=[^\W_])_(?=[^\W_])")
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 @dataclass(frozen=True)
@@ -82,7 +74,7 @@ def _starts(
             words = " ".join(shown.texts(pages, first, pages.block_end.item(block))).split() if has_heading else []
             heading = " ".join(words).rstrip(" ¶§\uf0c1").removesuffix(" #")[:_MAX_HEADING_CHARS]
             link = section_url(url, fragment) if 0 < len(fragment) <= _MAX_FRAGMENT_CHARS else url
-            starts.append(_Start(first, element, _CONTROLS.sub("", heading), level + 1 if has_heading else 0, link))
+            starts.append(_Start(first, element, CONTROLS.sub("", heading), level + 1 if has_heading else 0, link))
     return starts
 
 
@@ -101,23 +93,12 @@ def _cut(root: Element, starts: list[_Start]) -> list[tuple[int, str]]:
         else:
             element.insert_before(Element("p", children=[mark]))
     marks, pieces = re.compile(rf" ?{word}(\d+)x"), [(-1, list[str]())]
-    for line in _markdown(root).split("\n"):
+    for line in to_markdown(root).split("\n"):
         if word in line and (found := marks.search(line)):
             pieces.append((int(found[1]), []))
             line = marks.sub("", line) if line[: found.start()].strip(" >-.0123456789") else ""
         pieces[-1][1].append(line)
     return [(number, "\n".join(lines).strip("\n").rstrip()) for number, lines in pieces]
-
-
-def _markdown(root: Element) -> str:
-    for parent in cast(list[Element], root.xpath("//*[text()[contains(., '_') or contains(., '\xa0')]]")):
-        for node in parent.children:
-            if isinstance(node, Text):
-                node.data = _INNER_UNDERSCORE.sub(_UNDERSCORE, node.data).replace("\xa0", " ")
-    markdown = root.to_markdown(_STYLE)
-    for stand_in, meant in _REPLACEMENTS.items():
-        markdown = markdown.replace(stand_in, meant)
-    return _CONTROLS.sub("", markdown)
 
 
 def _by_fragment(anchors: Sections, section_bytes: list[int], shown: Stretches) -> dict[str, slice]:
