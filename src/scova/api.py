@@ -21,6 +21,7 @@ from scova.store.status import SourceStatus, Status
 if TYPE_CHECKING:
     from scova.crawl.refresh import OnProgress
     from scova.index.snapshot import Snapshot
+    from scova.markdown.results import PageContent
     from scova.pages.extract import Extraction
     from scova.scheme.run import Outcome
     from scova.scheme.runtime import Limits
@@ -211,6 +212,15 @@ class Index:
 
         with storage_errors(self.folder):
             return self._upgrading(lambda: extract_stored(self.folder, url))
+
+    def read(self, url: str, *, sources: Collection[str] | None = None) -> PageContent | None:
+        """A page's content as Markdown, by section, less what it marks nosnippet. None if it is not indexed.
+
+        If `url` leads to a section, as a hit's `section_url` does, only that section and its subsections.
+        """
+        from scova.markdown.reading import read_page
+
+        return read_page(self.snapshot(sources), url)
 
     def page(self, url: str, *, sources: Collection[str] | None = None) -> StoredPage | None:
         """The stored copy of a page, by any of its URLs."""

@@ -32,6 +32,7 @@ _COMMANDS = {
     "scheme": "searching.scheme",
     "check": "crawling.check",
     "extract": "searching.extract",
+    "read": "searching.read",
     "status": "upkeep",
     "log": "crawling.log",
     "queries": "queries",

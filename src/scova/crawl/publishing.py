@@ -18,6 +18,8 @@ from scova.store.privacy.overlaps import closures
 from scova.store.privacy.pending import editing_pending, read_pending
 from scova.store.writer import Writer
 
+_OF_WHOLE_CRAWLS = ("crawled", "error", "failing_since")
+
 
 class Run:
     """The sources of one crawl, their entries and their progress, each by source id."""
@@ -52,6 +54,9 @@ class Run:
             source, failed = self.sources[entry.id], bool(entry.status["error"])
             with Catalog(source_folder(self.writer.index, entry.id)) as catalog:
                 entry = replace(entry, landing=landing_of(catalog))
+            if source.only and not failed:  # Only a whole crawl tells that a source is current, or works again.
+                before = self.entries[entry.id].status
+                entry = replace(entry, status=entry.status | {name: before.get(name) for name in _OF_WHOLE_CRAWLS})
             self.entries[entry.id] = (
                 entry if failed else replace(entry, private=source.private, base_url=source.base_url)
             )

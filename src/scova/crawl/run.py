@@ -113,7 +113,7 @@ def _call_webhooks(run: Run, stop: threading.Event | None) -> None:
     if not (watched := [key for key, source in run.sources.items() if source.webhook]):
         return
     reported = set(read_entries(run.writer.index, REPORTED_NAME, str))
-    if changed := [key for key in watched if (run.progress[key].phase == "failed") != (key in reported)]:
+    if changed := [key for key in watched if bool(run.entries[key].status.get("error")) != (key in reported)]:
         from scova.crawl.webhook import report_changes
 
         run_to_end(lambda: report_changes(run, changed), stop)

@@ -1,6 +1,8 @@
 """What does reading a page give back?"""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from datetime import datetime, timedelta
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -34,3 +36,11 @@ class PageContent:
     @property
     def markdown(self) -> str:
         return "\n\n".join(section.markdown for section in self.sections)
+
+    def facts_to_json(self) -> dict[str, Any]:
+        """All but its sections, written as in a hit."""
+        time = None if self.modified is None else f"{(datetime(1970, 1, 1) + timedelta(0, self.modified)).isoformat()}Z"
+        return {name: value for name, value in vars(self).items() if name != "sections"} | {"modified": time}
+
+    def to_json(self) -> dict[str, Any]:
+        return self.facts_to_json() | {"sections": list(map(asdict, self.sections))}

@@ -19,7 +19,7 @@ from scova.server.service import SERVICE, Service
 from scova.server.workers.calls import VisitorRequest
 
 # Other sites' pages may read these, and nothing else.
-_SHARED_PATHS = ("/api/search", "/api/complete", "/api/browse", "/api/openapi.json")
+_SHARED_PATHS = ("/api/search", "/api/complete", "/api/browse", "/api/page", "/api/openapi.json")
 _PRIVATE_HEADERS = {"Cache-Control": "no-store"}
 _RETRY_SECONDS = 5
 

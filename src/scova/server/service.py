@@ -17,6 +17,7 @@ from scova.server.http.admins import Admins
 from scova.server.http.guard import RateLimit
 from scova.server.jobs import schedules
 from scova.server.jobs.queue import Jobs, QueuedJob
+from scova.server.jobs.refreshes import Refreshes
 from scova.server.options import Options
 from scova.server.records import statistics
 from scova.server.records.appearance import Appearance, logo_type
@@ -53,6 +54,7 @@ class Service:
         self.metrics = RequestMetrics()
         self.tally = QueryTally()
         self.jobs = Jobs(folder, self._after_job)
+        self.refreshes = Refreshes(self.jobs)
         self.load_appearance()
         self._on_job_end, self._clock = on_job_end, clock
         self._tools = Workers(2)  # apart, so that the admin's programs never hold up a visitor
@@ -141,7 +143,8 @@ class Service:
             del self._refreshed_at[location]
 
     def _after_job(self, job: QueuedJob) -> None:
-        if job.action == "crawl" and not self.jobs.is_closing:  # one that a shutdown cut short stays due
+        self.refreshes.note_end(job)
+        if job.is_whole_crawl and not self.jobs.is_closing:  # one that a shutdown cut short stays due
             self._refreshed_at |= dict.fromkeys(job.locations, self.now())
             try:
                 self._move_schedules_on()

@@ -15,6 +15,8 @@ from aiohttp.http import HttpProcessingError
 
 from scova.errors import SourceError, UsageError
 from scova.server.api import operations
+from scova.server.api.mcp import route as mcp
+from scova.server.api.refresh import routes as refresh
 from scova.server.console import routes as console
 from scova.server.edge import edge
 from scova.server.gate import check_routes
@@ -101,6 +103,7 @@ def _application(service: Service) -> web.Application:
     app = web.Application(middlewares=[edge], client_max_size=MAX_BODY_BYTES)
     app[SERVICE] = service
     app.add_routes([*visitors.routes(), *assets.routes(), *operations.routes(), *console.routes()])
+    app.add_routes([*refresh.routes(), *mcp.routes()])
     check_routes(app)
     return app
 

@@ -23,7 +23,7 @@ from scova.server.records.database import read_settings, write_settings
 
 _STOP_SECONDS = 10
 _FIRST_PUBLISH_SECONDS = 2.0  # so that a new source has hits to show early
-_STORED = ("action", "locations", "adds_source", "force", "retry_login")
+_STORED = ("action", "locations", "urls", "adds_source", "force", "retry_login")
 _NICENESS = 10  # visitors come first
 _RUN_JOB = "scova.server.jobs.job_process:run_job"
 
@@ -37,6 +37,7 @@ class QueuedJob:
     # These two are for the crawl that the command line asks for. All others take the saved settings.
     settings: dict[str, Any] = field(default_factory=dict, repr=False)
     typed: tuple[str, ...] = field(default=(), repr=False)  # the locations as the admin gave them, with any login
+    urls: list[str] = field(default_factory=list, repr=False)  # if any, only these of its one site are crawled
     adds_source: bool = False
     force: bool = False  # accepts a change that was held back
     retry_login: bool = False
@@ -48,6 +49,14 @@ class QueuedJob:
     was_stopped: bool = field(default=False, compare=False)
     is_held_up: bool = field(default=False, compare=False)  # it waits for another writer to let go of the index
     is_on_vectors: bool = field(default=False, compare=False)  # only the larger model's work is left
+
+    @property
+    def is_whole_crawl(self) -> bool:
+        return self.action == "crawl" and not self.urls
+
+    @property
+    def ending(self) -> str:
+        return "failed" if self.error else "stopped" if self.was_stopped else "done"
 
     @property
     def label(self) -> str:
@@ -77,13 +86,19 @@ class Jobs:
         for job in [first, *left] if first else left:
             self.add(job)
 
-    def add(self, job: QueuedJob) -> None:
-        if job not in self.waiting:
+    def add(self, job: QueuedJob) -> QueuedJob:
+        """Gives the job that will do the work. One that waits already takes it on, if it differs only in its URLs."""
+        alike = (it for it in self.waiting if bool(it.urls) == bool(job.urls) and it == replace(job, urls=it.urls))
+        if not (waiting := next(alike, None)):
             self.waiting.append(job)
+            self._store()
+        elif len(urls := list(dict.fromkeys(waiting.urls + job.urls))) > len(waiting.urls):
+            waiting.urls = urls
             self._store()
         self._clear_failures(job.locations)
         if not self._runner or self._runner.done():
             self._runner = asyncio.create_task(self._run_all())
+        return waiting or job
 
     def forget(self, location: str) -> None:
         """Do no more for a source that is removed. A running job is stopped, and resumed for its other sources."""
@@ -103,7 +118,7 @@ class Jobs:
         """Stop the job, take it out of the line, or dismiss its failure. One that is over by now harms no other."""
         self.failures = deque((it for it in self.failures if it.id != job_id), self.failures.maxlen)
         if (running := self.running) and running.id == job_id:
-            if running.action == "crawl":
+            if running.is_whole_crawl:
                 self.stopped |= dict.fromkeys(running.locations, running.started)
             self.stop_running()
         for job in [it for it in self.waiting if it.id == job_id]:
@@ -117,7 +132,7 @@ class Jobs:
         return bool(self.running and self.running.adds_source)
 
     def has_crawl_of(self, location: str) -> bool:
-        return any(job and job.action == "crawl" and location in job.locations for job in (self.running, *self.waiting))
+        return any(job and job.is_whole_crawl and location in job.locations for job in (self.running, *self.waiting))
 
     def stop_running(self) -> None:
         """A crawl publishes what it has, and the next one resumes."""
@@ -150,7 +165,7 @@ class Jobs:
         while self.waiting and not self.is_closing:
             job = self.running = self.waiting.popleft()
             job.started = time.time()
-            if job.action == "crawl":
+            if job.is_whole_crawl:
                 self.stopped = {place: at for place, at in self.stopped.items() if place not in job.locations}
             try:
                 await self._run(job)
@@ -162,7 +177,7 @@ class Jobs:
             self._end(job)
 
     def _end(self, job: QueuedJob) -> None:
-        self.outcomes[job.action, "failed" if job.error else "stopped" if job.was_stopped else "done"] += 1
+        self.outcomes[job.action, job.ending] += 1
         if job.error:
             self.failures.append(job)
         self._on_end(job)
@@ -186,6 +201,8 @@ class Jobs:
         await process.connect()
         # Without `only_saved`, a source removed while its job waited would come back with no settings, and so public.
         settings = job.settings or {"only_saved": True, "force": job.force, "retry_login": job.retry_login}
+        if job.urls:
+            settings = settings | {"only": job.urls}
         if job.adds_source:
             settings = settings | {"publish_seconds": _FIRST_PUBLISH_SECONDS}
         process.send([(call_by_name, (_RUN_JOB, self._folder, job.action, job.typed or job.locations, settings))])

@@ -32,6 +32,7 @@ def routes() -> list[web.RouteDef]:
         web.get("/api/complete", _api("scova.server.api.answers:complete")),
         web.get("/api/browse", _api("scova.server.api.answers:browse")),
         web.post("/api/click", needs(Role.ANYONE, clicks.count_click)),
+        web.get("/api/page", _api("scova.server.api.page_content:page")),
         web.get("/api/openapi.json", same_for_all(_openapi)),
     ]
 

@@ -92,11 +92,13 @@ def resolve_all(
     """The sources of one run, each once; with none typed, all that are remembered or in the settings file.
 
     Besides a source's settings this takes `config`, the path of a scova.toml, and `only`: if true, `typed` are pages
-    of remembered sources, to be refreshed alone.
+    of remembered sources, to be refreshed alone. If it is a list of pages, just those of the typed site are refreshed.
     """
     given, known = dict(settings), list(remembered)
     path, only = given.pop("config", None), given.pop("only", False)
     config, given = read_config(Path(path)) if path else Config(), checked(given)
+    if isinstance(only, list):
+        return [replace(_with_settings(_find(text, known), given), only=tuple(only)) for text in typed]
     if only:
         return [_with_settings(source, given) for source in _owners([str(url) for url in typed], known)]
     listed = {source.location: source for source in listed_sources(config, known, wholly=True, strict=not typed)}

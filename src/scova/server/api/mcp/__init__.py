@@ -1,0 +1,1 @@
+"""Search and page reading for assistants, by the Model Context Protocol."""

@@ -1,0 +1,1 @@
+"""How a CMS or a deploy job has pages or sources read again."""
