@@ -14,12 +14,13 @@ import functools
 import math
 import os
 import struct
+import tempfile
 import time
 import typing
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 import orjson
@@ -43,31 +44,63 @@ def write_columns(path: Path, columns: object, *, durable: bool = True) -> None:
     A field may be `Checked` or `Later`. `durable` flushes the file to the disk.
     """
     with path.open("w+b") as file:
-
-        def pad() -> int:
-            file.write(bytes(-file.tell() % _ALIGNMENT))
-            return file.tell() - _HEADER.size
-
-        def append_array(array: np.ndarray[Any, Any]) -> list[Any]:
-            entry = [array.dtype.str, array.shape, pad()]
-            file.write(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
-            return entry
-
-        file.write(bytes(_HEADER.size))
-        description = _describe(columns, append_array)
-        table = orjson.dumps({"bytes": pad(), "columns": description})
-        file.flush()
-        file.write(np.array(checksums_of(Mapping(file).data[_HEADER.size :]), "<u8").data)
-        table_offset = file.tell()
-        file.write(table)
-        # In the past, so that any later write shows; even, since some file systems count in twos.
-        seal = int(time.time()) // 2 * 2 - 4
-        file.seek(0)
-        file.write(_HEADER.pack(_MAGIC, LAYOUT, zlib.crc32(table), seal, table_offset))
-        file.flush()
+        seal = _write(file, columns)
         if durable:
             os.fsync(file.fileno())
     os.utime(path, (seal, seal))
+
+
+def columns_as_bytes(columns: object) -> bytes:
+    """The content of the file that `write_columns` would make. No file with a name holds it meanwhile."""
+    with tempfile.TemporaryFile() as file:
+        _write(file, columns)
+        file.seek(0)
+        return file.read()
+
+
+def write_column_bytes(path: Path, content: bytes) -> None:
+    """Make the file of what `columns_as_bytes` gave, and flush it to the disk."""
+    with path.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    seal = _HEADER.unpack_from(content)[3]
+    os.utime(path, (seal, seal))
+
+
+def columns_from_bytes(content: bytes, kind: type[Columns], path: Path) -> Columns:
+    """All of it is verified. `path` is only named in errors."""
+    with tempfile.TemporaryFile() as file:
+        file.write(content)
+        file.flush()
+        return _read(kind, *_table_and_blocks(path, Mapping(file), None, verify=True, any_layout=False))
+
+
+def _write(file: BinaryIO, columns: object) -> int:
+    """Gives the seal."""
+
+    def pad() -> int:
+        file.write(bytes(-file.tell() % _ALIGNMENT))
+        return file.tell() - _HEADER.size
+
+    def append_array(array: np.ndarray[Any, Any]) -> list[Any]:
+        entry = [array.dtype.str, array.shape, pad()]
+        file.write(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+        return entry
+
+    file.write(bytes(_HEADER.size))
+    description = _describe(columns, append_array)
+    table = orjson.dumps({"bytes": pad(), "columns": description})
+    file.flush()
+    file.write(np.array(checksums_of(Mapping(file).data[_HEADER.size :]), "<u8").data)
+    table_offset = file.tell()
+    file.write(table)
+    # In the past, so that any later write shows; even, since some file systems count in twos.
+    seal = int(time.time()) // 2 * 2 - 4
+    file.seek(0)
+    file.write(_HEADER.pack(_MAGIC, LAYOUT, zlib.crc32(table), seal, table_offset))
+    file.flush()
+    return seal
 
 
 def map_columns(path: Path, kind: type[Columns], *, any_layout: bool = False) -> Columns:
@@ -87,10 +120,19 @@ def _open(path: Path, *, verify: bool, any_layout: bool = False) -> tuple[dict[s
     try:
         with path.open("rb") as file:
             modified, mapping = os.fstat(file.fileno()).st_mtime, Mapping(file, sparse=True)
+    except (FileNotFoundError, ValueError) as error:
+        raise DamagedFileError(path) from error
+    return _table_and_blocks(path, mapping, modified, verify=verify, any_layout=any_layout)
+
+
+def _table_and_blocks(
+    path: Path, mapping: Mapping, modified: float | None, *, verify: bool, any_layout: bool
+) -> tuple[dict[str, Any], Blocks]:
+    try:
         # The table and the checksums, or all of a small file.
         mapping.will_need(max(len(data := mapping.data) - _TAIL_BYTES, 0), len(data))
         magic, layout, table_checksum, seal, table_offset = _HEADER.unpack_from(data)
-    except (FileNotFoundError, ValueError, struct.error) as error:
+    except struct.error as error:
         raise DamagedFileError(path) from error
     if magic != _MAGIC:
         raise DamagedFileError(path)
@@ -103,7 +145,7 @@ def _open(path: Path, *, verify: bool, any_layout: bool = False) -> tuple[dict[s
     blocks = Blocks(path, mapping, slice(_HEADER.size, end), data[end:table_offset].cast("Q"))
     if verify or modified != seal:
         blocks.check(0, table["bytes"])
-    if modified != seal:  # A sound copy: spare the next reader, if we may.
+    if modified not in (seal, None):  # A sound copy: spare the next reader, if we may.
         with contextlib.suppress(OSError, OverflowError):
             os.utime(path, (seal, seal))
     return table["columns"], blocks

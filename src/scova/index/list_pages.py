@@ -4,14 +4,16 @@ A list is a page whose content is mostly teasers. What a listed page says itself
 that quotes it. An excerpt in other words, or of a page that is not indexed, stays searchable on the list.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from scova.columns.spans import covered, found_in, intern_pairs, mix, offsets_of, ranges, renumbered
+from scova.columns.spans import covered, found_in, group, intern_pairs, mix, offsets_of, ranges, renumbered
 from scova.columns.types import Bytes, Ints, Keys, Mask
 from scova.index.parsed.body import Body
+from scova.index.parsed.facts import Facts
+from scova.index.parsed.teasers import Teasers
 from scova.index.stored.body import StoredBody
 from scova.index.term_keys import word_keys
 from scova.pages.model import Pages, Zone
@@ -31,8 +33,71 @@ class ListPages(NamedTuple):
     repeated_end: Ints
 
 
-def find_lists(body: Body, zones: Bytes, bodies: Iterable[StoredBody]) -> ListPages:
-    """The listed pages are looked for in `bodies`, which are read only if there is a list."""
+class Quotes(NamedTuple):
+    """Per word of some teasers: the teaser's number in its segment, and a key of the word with the next one."""
+
+    teaser: Ints
+    pair: Keys
+
+
+class ListedPages:
+    """Which page does each of these teasers present? The one with its URL, or else one with its name as the title.
+
+    Of several with a title it is that with the lowest URL key, whichever way the pages fall into segments.
+    """
+
+    def __init__(self, teasers: Iterable[Teasers]) -> None:
+        keys = [(np.unique(it.target), np.unique(it.name)) for it in teasers]
+        self._by_url, self._by_title = (_Sought(np.unique(np.concatenate(own))) for own in zip(*keys, strict=True))
+
+    def look_in(self, segment: int, facts: Facts, live: Ints) -> None:
+        if len(self._by_url.keys):
+            pages = live[np.argsort(facts.url_key[live])]
+            url_keys = facts.url_key[pages]
+            self._by_url.offer(url_keys, segment, pages, url_keys)
+            self._by_title.offer(facts.title.hashes()[pages], segment, pages, url_keys)
+
+    def of(self, teasers: Teasers) -> tuple[Ints, Ints]:
+        """For each, the segment and the page in it. The page is -1 if there is none."""
+        by_url, by_title = self._by_url.found(teasers.target), self._by_title.found(teasers.name)
+        segments, pages = np.where(by_url[1] >= 0, by_url, by_title)
+        return segments, pages
+
+
+class _Sought:
+    def __init__(self, keys: Keys) -> None:
+        self.keys = keys
+        self._segment, self._page = np.zeros(len(keys), np.int32), np.full(len(keys), -1, np.int32)
+        self._url_key = np.full(len(keys), np.iinfo(np.uint64).max, np.uint64)
+
+    def offer(self, keys: Keys, segment: int, pages: Ints, url_keys: Keys) -> None:
+        """The pages come in the order of their URL keys."""
+        keys, firsts = np.unique(keys, return_index=True)
+        places = self.keys.searchsorted(keys).clip(max=len(self.keys) - 1)
+        is_better = (self.keys[places] == keys) & (url_keys[firsts] < self._url_key[places])
+        places, firsts = places[is_better], firsts[is_better]
+        self._segment[places], self._page[places], self._url_key[places] = segment, pages[firsts], url_keys[firsts]
+
+    def found(self, keys: Keys) -> Ints:
+        places = self.keys.searchsorted(keys)
+        return np.array([self._segment[places], self._page[places]])
+
+
+def are_repeated(quotes: Quotes, segments: Ints, pages: Ints, body_of: Callable[[int], StoredBody]) -> Mask:
+    """Per quoted word: does the listed page say it? `segments` and `pages` are per teaser, as `ListedPages` gives."""
+    is_repeated = np.zeros(len(quotes.pair), np.bool_)
+    listed = np.flatnonzero(pages[quotes.teaser] >= 0)
+    order, offsets = group(segments[quotes.teaser[listed]].astype(np.int32), int(segments.max()) + 1)
+    for segment in np.flatnonzero(np.diff(offsets)).tolist():
+        asked = listed[order[offsets[segment] : offsets[segment + 1]]]
+        page = pages[quotes.teaser[asked]]
+        said = _own_words_and_pairs(body_of(segment), np.unique(page))
+        is_repeated[asked] = found_in(said, quotes.pair[asked] + mix(page.astype(np.uint64)))
+    return is_repeated
+
+
+def find_lists(body: Body, zones: Bytes, check: Callable[[Quotes], Mask]) -> ListPages:
+    """`check` answers as `are_repeated` does, and is asked only if there is a list."""
     pages, teasers = body.pages, body.teasers
     is_list, nothing = np.zeros(len(pages), np.bool_), np.empty(0, np.int32)
     if not len(teasers.start):
@@ -45,7 +110,7 @@ def find_lists(body: Body, zones: Bytes, bodies: Iterable[StoredBody]) -> ListPa
     lettered = page[teasers.under_letter & (ends > starts)]
     is_list[lettered] |= (content - teased)[lettered] <= _MAX_PREFACE_BYTES
     listing = np.flatnonzero(is_list[page] & (ends > starts))
-    return ListPages(is_list, *(_repeated(body, listing, bodies) if len(listing) else (nothing, nothing)))
+    return ListPages(is_list, *(_repeated(body, listing, check) if len(listing) else (nothing, nothing)))
 
 
 def _content_before(pages: Pages, zones: Bytes, columns: Iterable[Ints]) -> list[Ints]:
@@ -58,7 +123,7 @@ def _content_before(pages: Pages, zones: Bytes, columns: Iterable[Ints]) -> list
     return counts
 
 
-def _repeated(body: Body, listing: Ints, bodies: Iterable[StoredBody]) -> tuple[Ints, Ints]:
+def _repeated(body: Body, listing: Ints, check: Callable[[Quotes], Mask]) -> tuple[Ints, Ints]:
     """The starts and ends of the blocks of these teasers that their pages repeat."""
     teasers, tokens = body.teasers, body.tokens
     first, last = tokens.start.searchsorted(teasers.start[listing]), tokens.start.searchsorted(teasers.end[listing])
@@ -71,25 +136,11 @@ def _repeated(body: Body, listing: Ints, bodies: Iterable[StoredBody]) -> tuple[
     pairs = _pairs(words)
     pairs[lasts] = words[lasts]
 
-    is_repeated = np.zeros(len(token), np.bool_)
-    for other in bodies:
-        page = _pages_with(other.facts.url_key, teasers.target[listing])
-        page = np.where(page < 0, _pages_with(other.facts.title.hashes(), teasers.name[listing]), page)
-        if not len(asked := np.flatnonzero(page[teaser] >= 0)):
-            continue
-        said = _own_words_and_pairs(other, np.unique(page[page >= 0]))
-        is_repeated[asked] |= found_in(said, pairs[asked] + mix(page[teaser[asked]].astype(np.uint64)))
+    is_repeated = check(Quotes(listing[teaser], pairs))
     is_gone = np.bincount(piece, is_repeated) >= _MIN_REPEATED_SHARE * np.bincount(piece)
     blocks, owners = block[firsts[is_gone]], listing[teaser[firsts[is_gone]]]
     starts = np.maximum(body.pages.block_start[blocks], teasers.start[owners])
     return starts, np.minimum(body.pages.block_end[blocks], teasers.end[owners])
-
-
-def _pages_with(page_keys: Keys, wanted: Keys) -> Ints:
-    """For each wanted key, the last page that has it, or -1."""
-    order = page_keys.argsort(kind="stable")
-    page = order.take(page_keys[order].searchsorted(wanted, "right") - 1)
-    return np.where(page_keys[page] == wanted, page, -1)
 
 
 def _own_words_and_pairs(body: StoredBody, pages: Ints) -> Keys:

@@ -1,10 +1,15 @@
-"""How does a worker make a segment's files? Each task here reads the catalog and writes only new files."""
+"""How does a worker make a segment's files?
+
+The tasks here read the catalog and write only new files. What they call takes and gives plain values, so that a
+cluster's worker, which has neither, can do the same.
+"""
 
 import contextlib
 import json
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -15,20 +20,21 @@ from scova.columns.checked import Later
 from scova.columns.compressed import CompressedBytes
 from scova.columns.files import map_columns, write_columns
 from scova.columns.spans import disjoint
-from scova.columns.types import Mask
+from scova.columns.types import Ints, Mask
 from scova.errors import DamagedFileError
 from scova.index.copy_keys import build_copy_keys
-from scova.index.list_pages import find_lists, without_teasers
+from scova.index.list_pages import ListedPages, Quotes, are_repeated, find_lists, without_teasers
 from scova.index.meaning.chunks import find_chunks
 from scova.index.meaning.vectors import build_meaning
 from scova.index.parsed.body import Body, Part
-from scova.index.parsed.link_text import incoming_words
+from scova.index.parsed.link_text import LINK_ROW, LinkRows, incoming_words
 from scova.index.postings.build import build_postings
 from scova.index.postings.neighbours import find_neighbours
 from scova.index.reader.text import Zones
 from scova.index.segment import Liveness, Weights
 from scova.index.stored.body import StoredBody, pack_parts
 from scova.index.translations import find_translations
+from scova.indexing import crossings
 from scova.indexing.reading import SPOOL_NAME, Selectors, page_bulks, read_stored
 from scova.pages.attributes import AttributeTable
 from scova.pages.content.classify import classify
@@ -50,6 +56,10 @@ _SAMPLES_BULK = 10_000_000
 # A part with fewer of its pages kept than this is parsed again without the others.
 _MIN_KEPT_SHARE = 0.85
 
+# By part, the id of the page in each slot.
+PartRows = dict[str, dict[int, int]]
+PageOf = Callable[[int], StoredPage | None]
+
 
 def write_body(
     folder: Path, ids: Sequence[int], selectors: Selectors, keep_parts: bool, is_erasing: bool
@@ -58,33 +68,51 @@ def write_body(
 
     `is_erasing` lets in no other page, not even as a dead one.
     """
+    spool = folder / SPOOL_NAME
     with Catalog(folder) as catalog:
-        chosen = "SELECT part, slot, id FROM pages WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
-        rows_by_part: dict[str, dict[int, int]] = {}
-        spool = folder / SPOOL_NAME
-        for name, slot, page_id in catalog.db.execute(chosen, (json.dumps(list(ids)),)):
-            rows_by_part.setdefault(name, {})[slot] = page_id
-        parts, to_parse = list[Part](), list[int]()
-        for name, rows in rows_by_part.items():
-            part = _spooled(spool / name)
-            if part and len(rows) >= (1 if is_erasing else _MIN_KEPT_SHARE) * len(part.facts):
-                parts.append(_with_ids(part, rows))
-            else:
-                to_parse += rows.values()
-        for batch in _batches(catalog.page_by_id, to_parse):
-            parts.append(_with_ids(read_stored(list(batch.values()), selectors), dict(enumerate(batch))))
-    if not parts:
+        rows_by_part = part_rows(catalog, ids)
+        parts, to_parse = usable_parts(rows_by_part, lambda name: _spooled(spool / name), is_erasing)
+        body = make_body(parts, to_parse, catalog.page_by_id, selectors)
+    if body is None:
         return None
-    body = pack_parts(parts)
-    parts.clear()
-    part = None
-    entry = _entry(body)
+    entry = entry_of(body)
     write_columns(folder / entry.body, body)
     if not keep_parts:
         for name in rows_by_part:
             with contextlib.suppress(OSError):  # Windows keeps a part that another worker has mapped.
                 (spool / name).unlink()
     return with_live(folder, entry, body, body.facts.id >= 0)
+
+
+def part_rows(catalog: Catalog, ids: Sequence[int]) -> PartRows:
+    chosen = "SELECT part, slot, id FROM pages WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
+    rows_by_part: PartRows = {}
+    for name, slot, page_id in catalog.db.execute(chosen, (json.dumps(list(ids)),)):
+        rows_by_part.setdefault(name, {})[slot] = page_id
+    return rows_by_part
+
+
+def usable_parts(
+    rows_by_part: PartRows, part_of: Callable[[str], Part | None], is_erasing: bool
+) -> tuple[list[Part], list[int]]:
+    """And the ids of the pages that must be parsed again."""
+    parts, to_parse = list[Part](), list[int]()
+    for name, rows in rows_by_part.items():
+        part = part_of(name)
+        if part and len(rows) >= (1 if is_erasing else _MIN_KEPT_SHARE) * len(part.facts):
+            parts.append(_with_ids(part, rows))
+        else:
+            to_parse += rows.values()
+    return parts, to_parse
+
+
+def make_body(parts: list[Part], to_parse: Sequence[int], page_of: PageOf, selectors: Selectors) -> StoredBody | None:
+    """It empties `parts`, to free their memory."""
+    for batch in batches(page_of, to_parse):
+        parts.append(_with_ids(read_stored(list(batch.values()), selectors), dict(enumerate(batch))))
+    body = pack_parts(parts) if parts else None
+    parts.clear()
+    return body
 
 
 def with_live(folder: Path, entry: SegmentEntry, body: StoredBody, live: Mask) -> SegmentEntry:
@@ -100,16 +128,13 @@ def learn_templates(folder: Path, samples: Sequence[Sequence[int]], selectors: S
     """The JSON form of each sample's template; None for a sample that has been dropped."""
     templates = []
     with Catalog(folder) as catalog:
-        for sample, pages in _with_pages(catalog, samples):
-            markups = ([Markup(page.body, page.charset) for page in it.values()] for it in _batches(pages.get, sample))
-            parsed = [_with_own_notes(*selectors.parse_with_facts(batch)[:2]) for batch in markups]
-            templates.append(_learnt(join_pages(parsed)).to_json() if parsed else None)
+        for together in sample_groups(catalog, samples):
+            pages = {page_id: catalog.page_by_id(page_id) for page_id in sorted(chain(*together))}
+            templates += make_templates(together, pages.get, selectors)
     return templates
 
 
-def _with_pages(
-    catalog: Catalog, samples: Sequence[Sequence[int]]
-) -> Iterator[tuple[Sequence[int], dict[int, StoredPage | None]]]:
+def sample_groups(catalog: Catalog, samples: Sequence[Sequence[int]]) -> Iterator[list[Sequence[int]]]:
     """Samples lie scattered over the packs. So the pages of several are read together, in the order of their ids."""
     total_bulk = "SELECT total(bulk) FROM pages WHERE id IN (SELECT value FROM json_each(?))"
     waiting, bulk = list[Sequence[int]](), 0
@@ -117,9 +142,17 @@ def _with_pages(
         waiting.append(sample)
         bulk += catalog.db.execute(total_bulk, (json.dumps(list(sample)),)).fetchone()[0]
         if bulk >= _SAMPLES_BULK or count == len(samples):
-            pages = {page_id: catalog.page_by_id(page_id) for page_id in sorted(chain(*waiting))}
-            yield from ((it, pages) for it in waiting)
+            yield waiting
             waiting, bulk = [], 0
+
+
+def make_templates(samples: Sequence[Sequence[int]], page_of: PageOf, selectors: Selectors) -> list[Any]:
+    templates = []
+    for sample in samples:
+        markups = ([Markup(page.body, page.charset) for page in it.values()] for it in batches(page_of, sample))
+        parsed = [_with_own_notes(*selectors.parse_with_facts(batch)[:2]) for batch in markups]
+        templates.append(_learnt(join_pages(parsed)).to_json() if parsed else None)
+    return templates
 
 
 def _with_own_notes(pages: Pages, facts: Sequence[PageFacts]) -> Pages:
@@ -130,19 +163,36 @@ def _learnt(sample: Pages) -> Template:
     return replace(learn(sample), stock_notes=stock_notes(sample))
 
 
-def write_weights(folder: Path, entry: SegmentEntry, linking_bodies: Sequence[str], keep_zones: bool) -> str:
-    """Tell content from chrome, and weigh each word of each page. Gives the new file's name."""
-    if not keep_zones:  # A small site has too few segments for the cores, and loading takes a tenth of a second.
-        (loading := threading.Thread(target=word_vectors)).start()
-    body = map_columns(folder / entry.body, StoredBody).unpack()
+def write_weights(folder: Path, entry: SegmentEntry, has_crossings: bool, keep_zones: bool) -> str:
+    """Gives the new file's name. Unless its crossings were gathered, the segment is taken to be the only one."""
+    body, live = map_columns(folder / entry.body, StoredBody), crossings.live_rows(folder, entry)
     earlier = map_columns(folder / entry.weights, Weights) if keep_zones else None
-    zones = earlier.zones.value if earlier else _classify(folder, entry, body)
+    with Catalog(folder) as catalog:
+        templates = {} if keep_zones else load_templates(catalog, entry.families)
+    links = crossings.links_from_others(folder, entry) if has_crossings else None
+    check = partial(crossings.are_repeated_anywhere, folder, entry) if has_crossings else None
+    write_columns(
+        folder / (name := new_file_name("weights")), make_weights(body, live, earlier, templates, links, check)
+    )
+    return name
 
-    def bodies() -> Iterator[StoredBody]:
-        return (map_columns(folder / name, StoredBody) for name in linking_bodies)
 
-    link_words = incoming_words(body.facts.url_key, body.word_keys, (it.link_text.value for it in bodies()))
-    is_list, *repeated = find_lists(body, zones.zones, bodies())
+def make_weights(
+    stored: StoredBody,
+    live: Ints,
+    earlier: Weights | None,
+    templates: Mapping[int, Template],
+    links_from_others: LinkRows | None,
+    check_quotes: Callable[[Quotes], Mask] | None,
+) -> Weights:
+    """Tell content from chrome, unless the `earlier` weights' zones still hold, and weigh each word of each page."""
+    if not earlier:  # A small site has too few segments for the cores, and loading takes a tenth of a second.
+        (loading := threading.Thread(target=word_vectors)).start()
+    body = stored.unpack()
+    zones = earlier.zones.value if earlier else _classify(body, templates)
+    from_others = np.empty(0, LINK_ROW) if links_from_others is None else links_from_others
+    link_words = incoming_words(body.facts.url_key, live, body.word_keys, stored.link_text.value, from_others)
+    is_list, *repeated = find_lists(body, zones.zones, check_quotes or partial(_are_repeated_within, stored, live))
     muted = disjoint(*np.concatenate([[zones.muted_start, zones.muted_end], repeated], 1))
     postings, roles = build_postings(body, zones.zones, link_words, muted)
     if earlier:
@@ -152,10 +202,14 @@ def write_weights(folder: Path, entry: SegmentEntry, linking_bodies: Sequence[st
         own_roles = without_teasers(body, is_list, roles)
         meaning = build_meaning(body, own_roles, find_chunks(body.tokens, own_roles))
         copy_keys = Later.of(build_copy_keys(body, roles))
-    neighbours, name = find_neighbours(body, roles), new_file_name("weights")
-    weights = Weights(Later.of(zones), postings, neighbours, meaning, is_list, copy_keys, find_translations(body))
-    write_columns(folder / name, weights)
-    return name
+    neighbours = find_neighbours(body, roles)
+    return Weights(Later.of(zones), postings, neighbours, meaning, is_list, copy_keys, find_translations(body))
+
+
+def _are_repeated_within(body: StoredBody, live: Ints, quotes: Quotes) -> Mask:
+    listed = ListedPages([body.teasers.value])
+    listed.look_in(0, body.facts, live)
+    return are_repeated(quotes, *listed.of(body.teasers.value), lambda _: body)
 
 
 def _spooled(path: Path) -> Part | None:
@@ -166,9 +220,7 @@ def _spooled(path: Path) -> Part | None:
         return None
 
 
-def _classify(folder: Path, entry: SegmentEntry, body: Body) -> Zones:
-    with Catalog(folder) as catalog:
-        templates = load_templates(catalog, entry.families)
+def _classify(body: Body, templates: Mapping[int, Template]) -> Zones:
     stock = {family: template.stock_notes for family, template in templates.items()}
     pages, families = body.pages, body.facts.family
     verdicts = classify(pages, [templates.get(family) for family in families.tolist()])
@@ -179,7 +231,7 @@ def _classify(folder: Path, entry: SegmentEntry, body: Body) -> Zones:
     return Zones(CompressedBytes.of(verdicts.zones.astype(np.uint8)), starts, ends)
 
 
-def _batches(page_of: Callable[[int], StoredPage | None], ids: Sequence[int]) -> Iterator[dict[int, StoredPage]]:
+def batches(page_of: PageOf, ids: Sequence[int]) -> Iterator[dict[int, StoredPage]]:
     batch: dict[int, StoredPage] = {}
     bulk = 0
     for page_id in ids:
@@ -198,7 +250,8 @@ def _with_ids(part: Part, ids_by_slot: dict[int, int]) -> Part:
     return replace(part, facts=replace(part.facts, id=ids))
 
 
-def _entry(body: StoredBody) -> SegmentEntry:
+def entry_of(body: StoredBody) -> SegmentEntry:
+    """With a new name for its file. `with_live` completes it."""
     ids = body.facts.id[body.facts.id >= 0]
     origins = {"/".join(url.split("/", 3)[:3]) for url in body.facts.url.tolist() if url.startswith("http")}
     return SegmentEntry(

@@ -1,7 +1,9 @@
 """How are a source's derived files brought up to date with its catalog?"""
 
+import contextlib
 import hashlib
 import json
+import shutil
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,10 +16,11 @@ from scova.columns.types import Ints, Mask
 from scova.index.names.build import update_names
 from scova.index.segment import open_live
 from scova.index.stored.body import StoredBody
-from scova.indexing import erasing, plan
+from scova.indexing import crossings, erasing, plan
 from scova.indexing.building import learn_templates, with_live, write_body, write_weights
 from scova.indexing.workspace import Workspace
 from scova.processes.tasks import all_of
+from scova.store.access import make_folder
 from scova.store.catalogs.catalog import Catalog
 from scova.store.catalogs.entries import entry_state
 from scova.store.catalogs.families import forget_templates, samples_to_learn, save_template, stored_templates
@@ -207,7 +210,7 @@ async def _learn(work: Workspace, final: bool) -> None:
 
 async def _weigh(work: Workspace, segments: list[SegmentEntry], final: bool) -> AsyncIterator[list[SegmentEntry]]:
     """All the segments after each step, and at least once. Those that have no weights yet go first."""
-    bodies = [segment.body for segment in segments]
+    has_crossings = final and len(segments) > 1  # Until the end, link text from other segments is incomplete anyway.
     fresh_pages = sum(segment.live_pages for segment in segments if not segment.settled)
     relink = fresh_pages >= _RELINK_SHARE * sum(segment.live_pages for segment in segments)
     templates = stored_templates(work.catalog, {family for segment in segments for family in segment.families})
@@ -222,14 +225,29 @@ async def _weigh(work: Workspace, segments: list[SegmentEntry], final: bool) -> 
 
     async def weigh(at: int) -> None:
         segment, digest = segments[at], digest_of(segments[at])
-        # Until the end, link text from other segments is incomplete anyway.
-        arguments = (segment, bodies if final else [segment.body], digest == segment.templates_digest)
+        arguments = (segment, has_crossings, digest == segment.templates_digest)
         name = await _runner(work, final)(write_weights, work.folder, *arguments)
         segments[at] = replace(segment, weights=name, templates_digest=digest, settled=final)
 
     due = [at for at, segment in enumerate(segments) if is_due(segment)]
     due.sort(key=lambda at: bool(segments[at].weights))
-    for start in range(0, len(due) or 1, _SEGMENTS_PER_STEP):
-        step = due[start : start + _SEGMENTS_PER_STEP]
-        await all_of(map(weigh, sorted(step, key=lambda at: -segments[at].bulk)))  # So the workers end together.
-        yield segments
+    step_size = max(_SEGMENTS_PER_STEP, 2 * work.workers.count)
+    try:
+        if due and has_crossings:
+            await _gather_crossings(work, [segments[at] for at in due], segments)
+        for start in range(0, len(due) or 1, step_size):
+            step = due[start : start + step_size]
+            await all_of(map(weigh, sorted(step, key=lambda at: -segments[at].bulk)))  # So the workers end together.
+            yield segments
+    finally:
+        shutil.rmtree(crossings.crossings_folder(work.folder), ignore_errors=True)
+        with contextlib.suppress(OSError):  # It may still have parts.
+            if final:
+                work.spool.rmdir()
+
+
+async def _gather_crossings(work: Workspace, due: list[SegmentEntry], segments: list[SegmentEntry]) -> None:
+    shutil.rmtree(folder := crossings.crossings_folder(work.folder), ignore_errors=True)
+    make_folder(work.spool, work.index_folder)
+    make_folder(folder, work.index_folder)
+    await work.workers.run(crossings.gather, work.folder, due, segments)

@@ -6,9 +6,11 @@ memory in proportion to its bulk, so the cap on bulk is what bounds a crawl's me
 
 import math
 from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from scova.index.parsed.body import MAX_SEGMENT_PAGES
+from scova.indexing.reading import machine_of
 from scova.store.manifest import SegmentEntry
 
 MIN_CAP, MAX_CAP = 5_000_000, 14_000_000
@@ -19,6 +21,7 @@ MAX_EARLY_BULK = 50_000_000
 # Less than this is not worth a worker of its own.
 _MIN_SHARED_BULK = 1_500_000
 _SEGMENTS_BEFORE_GROWING = 8
+_MAX_OVERFILL = 1.25
 
 
 def bulk_cap(source_bulk: int) -> int:
@@ -55,13 +58,42 @@ def segment_count(bulk: int, cap: int, workers: int) -> int:
 
 
 def deal(rows: Iterable[tuple[int, int, str]], bulk_each: float) -> list["array[int]"]:
-    """Cut rows of (id, bulk, part) into the ids of each segment, keeping parts whole."""
-    hands: list[array[int]] = []
-    dealt, previous_part = 0, None
+    """Cut rows of (id, bulk, part) into the ids of each segment, keeping parts whole.
+
+    On a cluster, a segment is made of the parts that one machine has. Only what the machines have left over is mixed.
+    """
+    dealers = defaultdict[str, _Dealer](lambda: _Dealer(bulk_each))
+    previous_part = None
     for page_id, bulk, part in rows:
-        is_full = dealt >= bulk_each * len(hands) or len(hands[-1]) >= MAX_SEGMENT_PAGES // 2
-        if not hands or (is_full and part != previous_part):
+        if part != previous_part:
+            dealer, previous_part = dealers[machine_of(part)], part
+            dealer.begin_part()
+        dealer.add(page_id, bulk)
+    hands = [hand for dealer in dealers.values() for hand in dealer.hands[:-1]]
+    room = 0.0
+    for dealer in sorted(dealers.values(), key=lambda it: it.last_bulk):
+        if room < dealer.last_bulk or len(hands[-1]) + len(dealer.hands[-1]) > MAX_SEGMENT_PAGES // 2:
             hands.append(array("q"))
-        hands[-1].append(page_id)
-        dealt, previous_part = dealt + bulk, part
+            room = bulk_each * _MAX_OVERFILL
+        hands[-1] += dealer.hands[-1]
+        room -= dealer.last_bulk
     return hands
+
+
+class _Dealer:
+    def __init__(self, bulk_each: float) -> None:
+        self.hands: list[array[int]] = []
+        self._bulk_each, self._dealt, self._dealt_before_last = bulk_each, 0, 0
+
+    @property
+    def last_bulk(self) -> int:
+        return max(self._dealt - self._dealt_before_last, 1)
+
+    def begin_part(self) -> None:
+        if self._dealt >= self._bulk_each * len(self.hands) or len(self.hands[-1]) >= MAX_SEGMENT_PAGES // 2:
+            self.hands.append(array("q"))
+            self._dealt_before_last = self._dealt
+
+    def add(self, page_id: int, bulk: int) -> None:
+        self.hands[-1].append(page_id)
+        self._dealt += bulk

@@ -42,6 +42,7 @@ SPOOL_NAME = "spool"
 
 _MAX_LINK_TEXT_BYTES = 200
 _FEW_FAMILIES = 12
+_NAME_BYTES = 8
 
 
 @dataclass(frozen=True)
@@ -83,12 +84,27 @@ def read_batch(
     batch: Sequence[Fetched], selectors: Selectors, spool: Path, with_links: bool, robot_name: str = OWN_ROBOT_NAME
 ) -> list[ReadPage]:
     """Parse HTML, and leave the part in `spool`."""
+    name = new_part_name()
+    part, pages = make_part(batch, selectors, name, with_links, robot_name)
+    write_columns(spool / name, part, durable=False)
+    return pages
+
+
+def new_part_name(machine: str = "") -> str:
+    """Short, since each page's row holds it. On a cluster it ends with the machine that has the part."""
+    return os.urandom(_NAME_BYTES).hex() + machine
+
+
+def machine_of(part_name: str) -> str:
+    return part_name[2 * _NAME_BYTES :]
+
+
+def make_part(
+    batch: Sequence[Fetched], selectors: Selectors, name: str, with_links: bool, robot_name: str
+) -> tuple[Part, list[ReadPage]]:
     bodies = [fetched.read() for fetched in batch]
     reading = _read(batch, bodies, selectors, robot_name)
     pages, facts = reading.part.pages, reading.part.facts
-    name = os.urandom(8).hex()  # Short, since each page's row holds it.
-    write_columns(spool / name, reading.part, durable=False)
-
     outlinks = _outlinks(reading) if with_links else [("", "")] * len(batch)
     bulks = page_bulks(reading.part.tokens.page_tokens, pages.page_elements, pages.page_text)
     keys, htmls = facts.url_key.view(np.int64), _packed(bodies, reading.heads, facts.family)
@@ -128,7 +144,7 @@ def read_batch(
                 fetched.scans,
             )
         )
-    return results
+    return reading.part, results
 
 
 def _packed(bodies: Sequence[bytes], heads: Sequence[Head], families: Ints) -> list[bytes | Packed]:

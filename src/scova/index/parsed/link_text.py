@@ -1,11 +1,12 @@
 """With which words do other pages link to this one?
 
-Each segment keeps the words of the links on its own pages, sorted by target, so that the words leading to any set of
-pages are found by a look-up in each segment of their source.
+Each segment keeps the words of the links on its own pages, sorted by target. `indexing.crossings` takes them to the
+segments that have those targets.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -19,6 +20,10 @@ from scova.pages.links import Links, url_keys
 from scova.pages.model import Pages
 
 MAX_TOKENS_PER_LINK = 12
+
+# A word's key, a page that is linked with it, and how often.
+LINK_ROW = np.dtype([("word", "<u8"), ("page", "<i4"), ("count", "<i4")])
+LinkRows: TypeAlias = np.ndarray[Any, np.dtype[np.void]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -92,23 +97,38 @@ def build_link_text(
     return LinkText(keys, offsets.astype(np.int32), narrowed(word), narrowed(sums[order]), used_keys)
 
 
-def incoming_words(page_keys: Keys, own_words: Keys, tables: Iterable[LinkText]) -> LinkWords:
-    """Link words for pages with these keys, of those in their own vocabulary, which has the keys `own_words`."""
-    by_key, pages_by_key = np.argsort(own_words), np.argsort(page_keys)
-    sorted_words, sorted_pages = own_words[by_key], page_keys[pages_by_key]
-    found = [np.empty((3, 0), np.int32)]
-    for table in tables:
-        if not len(table.targets) or not len(own_words):
-            continue
-        targets = table.targets.searchsorted(sorted_pages)
-        linked = np.flatnonzero(table.targets.take(targets, mode="clip") == sorted_pages)
-        starts = table.offsets[targets[linked]]
-        lengths = table.offsets[targets[linked] + 1] - starts
-        rows = ranges(starts, lengths)
-        keys = table.word_keys[table.word[rows]]
-        words = sorted_words.searchsorted(keys).clip(max=len(by_key) - 1)
-        columns = [np.repeat(pages_by_key[linked], lengths), by_key[words], table.count[rows]]
-        found.append(np.array(columns, np.int32)[:, sorted_words[words] == keys])
-    page, word, count = np.concatenate(found, axis=1)
+def links_to(sorted_pages: Keys, table: LinkText, are_wanted: Callable[[Ints], Mask] | None = None) -> LinkRows:
+    """A row's page is a place in `sorted_pages`. `are_wanted` chooses among such places."""
+    places, targets = shared_places(sorted_pages, table.targets)
+    if are_wanted:
+        wanted = are_wanted(places)
+        places, targets = places[wanted], targets[wanted]
+    starts = table.offsets[targets]
+    lengths = table.offsets[targets + 1] - starts
+    chosen = ranges(starts, lengths)
+    rows = np.empty(len(chosen), LINK_ROW)
+    rows["word"], rows["count"] = table.word_keys[table.word[chosen]], table.count[chosen]
+    rows["page"] = np.repeat(places, lengths)
+    return rows
+
+
+def shared_places(one: Keys, other: Keys) -> tuple[Ints, Ints]:
+    """Where each of these sorted arrays has the keys that both have. It costs a look-up for each key of the shorter."""
+    if len(one) > len(other):
+        return shared_places(other, one)[::-1]
+    places = other.searchsorted(one)
+    found = np.flatnonzero(other.take(places, mode="clip") == one)
+    return found, places[found]
+
+
+def incoming_words(page_keys: Keys, live: Ints, own_words: Keys, own: LinkText, from_others: LinkRows) -> LinkWords:
+    """For the `live` pages of a segment, and only the words of its own vocabulary, which has the keys `own_words`."""
+    by_key, pages_by_key = np.argsort(own_words), live[np.argsort(page_keys[live])]
+    rows = links_to(page_keys[pages_by_key], own)
+    rows["page"] = pages_by_key[rows["page"]]
+    rows = np.concatenate([rows, from_others])[: None if len(own_words) else 0]
+    words = by_key.take(own_words[by_key].searchsorted(rows["word"]), mode="clip").astype(np.int32)
+    is_own = own_words[words] == rows["word"]
+    page, word = rows["page"][is_own], words[is_own]
     pair, firsts = intern_pairs(page, word)
-    return LinkWords(page[firsts], word[firsts], np.bincount(pair, count, len(firsts)).astype(np.int32))
+    return LinkWords(page[firsts], word[firsts], np.bincount(pair, rows["count"][is_own], len(firsts)).astype(np.int32))
