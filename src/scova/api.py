@@ -19,6 +19,7 @@ from scova.store.replacing import file_stamp
 from scova.store.status import SourceStatus, Status
 
 if TYPE_CHECKING:
+    from scova.access.keys import Keys
     from scova.crawl.refresh import OnProgress
     from scova.index.snapshot import Snapshot
     from scova.markdown.results import PageContent
@@ -236,6 +237,13 @@ class Index:
         from scova.store.lists.words import UserWords
 
         return UserWords(self.folder)
+
+    @property
+    def keys(self) -> Keys:
+        """The keys that let programs ask the server: `add`, `list` and `remove`."""
+        from scova.access.keys import Keys
+
+        return Keys(self.folder)
 
     def status(self) -> Status:
         manifest, pending = self._upgrading(lambda: read_current(self.folder))

@@ -73,7 +73,7 @@ def test_the_admins_addresses_need_the_secret(server):
         for headers in ({}, {"Authorization": "Bearer wrong"} | stranger, server.sign_in()[0]):
             assert server.request(method, path, headers).status == 401
     for page in ("", "sources", "log.csv", "queries.csv", "inspector", "workbench"):
-        assert server.get(f"/console/{page}", {"Cookie": "scova-0=made-up"}).headers["Location"] == "login"
+        assert server.get(f"/console/{page}", {"Cookie": "scova-0=made-up"}).headers["Location"].startswith("login")
     assert os.name != "posix" or (server.index / "console-secret").stat().st_mode & 0o077 == 0
 
 

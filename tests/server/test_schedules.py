@@ -39,7 +39,7 @@ class Run:
             save_source(self.index, root / name, {})
             now = start.astimezone().replace(tzinfo=None)
             set_schedule(self.index, str(root / name), every_hours, time_of_day.fromisoformat(at), now, weekday)
-        self.service = Service(self.index, Options(), "s" * 16, None, self._note, lambda: self.moment.timestamp())
+        self.service = Service(self.index, Options(), None, self._note, lambda: self.moment.timestamp())
 
     def _note(self, job):
         assert not job.error

@@ -6,6 +6,9 @@ from typing import Literal, NamedTuple
 from scova.errors import UsageError
 from scova.store.manifest import SourceEntry
 
+# Each person is also in these two groups. A key has only the groups that it was given.
+EVERYONE, OWN_GROUP_PREFIX = "*", "user:"
+
 
 class Role(IntEnum):
     """Each role may do all that the lower ones may."""
@@ -42,13 +45,8 @@ class Asker(NamedTuple):
     def is_admin(self) -> bool:
         return self.role is Role.ADMIN
 
-    @property
-    def all_groups(self) -> frozenset[str]:
-        """Each person is also in `*`, and in a group of their own. A key has only the groups that it was given."""
-        return self.groups if self.proof == "key" else self.groups | {"*", f"user:{self.name}"}
-
     def may_search(self, source: SourceEntry) -> bool:
-        return self.is_admin or not source.private or not self.all_groups.isdisjoint(source.groups)
+        return self.is_admin or not source.private or not self.groups.isdisjoint(source.groups)
 
 
 ANONYMOUS = Asker()

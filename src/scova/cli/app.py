@@ -39,6 +39,7 @@ _COMMANDS = {
     "remove": "upkeep",
     "reindex": "upkeep",
     "backup": "upkeep",
+    "keys": "keys",
     "words": "tuning.words",
     "synonyms": "tuning.synonyms",
     "pins": "tuning.pins",

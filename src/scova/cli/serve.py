@@ -48,6 +48,28 @@ if TYPE_CHECKING:
     metavar="FILE",
     help="A .po file that adds a language or changes phrases.",
 )
+@click.option("--oidc-issuer", metavar="URL", help="People sign in at this OpenID Connect provider.")
+@click.option("--oidc-client-id", metavar="ID", help="The client there. Its secret goes in $SCOVA_OIDC_SECRET.")
+@click.option("--oidc-scopes", multiple=True, metavar="A,B", help="[default: profile, email and, if offered, groups]")
+@click.option("--oidc-groups-claim", metavar="NAME", help="The claim that lists a person's groups. [default: groups]")
+@click.option("--oidc-user-claim", metavar="NAME", help="The claim that names their account. [default: sub]")
+@click.option("--user-header", metavar="NAME", help="People sign in at a proxy, which names them in this header.")
+@click.option("--groups-header", metavar="NAME", help="The proxy's header that lists their groups.")
+@click.option("--groups-separator", metavar="CHARACTER", help="What stands between those. [default: a comma]")
+@click.option(
+    "--sign-in-proxy",
+    "sign_in_proxies",
+    multiple=True,
+    metavar="ADDRESS",
+    help="A proxy whose two headers are believed.",
+)
+@click.option("--sign-in-url", metavar="URL", help="Where the proxy signs people in.")
+@click.option("--sign-out-url", metavar="URL", help="Where people go when they sign out.")
+@click.option("--sign-in-hours", type=float, metavar="N", help="How long a session lasts. [default: 12]")
+@click.option("--search-groups", multiple=True, metavar="A,B", help="Who may sign in to search. [default: anyone]")
+@click.option("--viewer-groups", multiple=True, metavar="A,B", help="Who may also read the console's reports.")
+@click.option("--editor-groups", multiple=True, metavar="A,B", help="Who may also change pins, synonyms and boosts.")
+@click.option("--admin-groups", multiple=True, metavar="A,B", help="Who may do and find everything.")
 def serve(sources: tuple[str, ...], index: Path, config: Path | None, **flags: Any) -> None:
     """Serve the search page, the JSON API, the widget and the console.
 
@@ -60,7 +82,7 @@ def serve(sources: tuple[str, ...], index: Path, config: Path | None, **flags: A
     import asyncio
     import logging
 
-    from scova.server.http.admins import load_secret
+    from scova.access.secret import load_secret
     from scova.server.languages.phrases import add_translations
     from scova.server.options import read_options
     from scova.server.records.summaries import source_summaries

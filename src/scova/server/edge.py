@@ -12,7 +12,7 @@ from aiohttp.typedefs import Handler
 
 from scova.access.asker import ANONYMOUS
 from scova.errors import Message
-from scova.server.gate import ASKER, admit, client_key
+from scova.server.gate import ASKER, GATE, client_key
 from scova.server.http.guard import SAFE_HEADERS, is_own_host
 from scova.server.refusals import RefusedError, refusal
 from scova.server.service import SERVICE, Service
@@ -20,26 +20,26 @@ from scova.server.workers.calls import VisitorRequest
 
 # Other sites' pages may read these, and nothing else.
 _SHARED_PATHS = ("/api/search", "/api/complete", "/api/browse", "/api/page", "/api/openapi.json")
-_PRIVATE_HEADERS = {"Cache-Control": "no-store"}
+_NO_STORE = {"Cache-Control": "no-store"}
 _RETRY_SECONDS = 5
 
 
 @web.middleware
 async def edge(request: web.Request, handler: Handler) -> web.StreamResponse:
-    started, service, asker = time.perf_counter(), request.app[SERVICE], ANONYMOUS
+    started, service = time.perf_counter(), request.app[SERVICE]
     try:
         _check_sender(request, service)
-        asker = request[ASKER] = admit(request)
+        request.app[GATE].admit(request)
         response = await handler(request)
     except Exception as error:
-        response = refusal(request, error)
+        response = refusal(request, error, request.app[GATE].control(request), request.get(ASKER))
     headers = response.headers
     for name, value in SAFE_HEADERS.items():
         headers.setdefault(name, value)
     if response.status == HTTPStatus.SERVICE_UNAVAILABLE:
         headers["Retry-After"] = str(_RETRY_SECONDS)
-    if asker is not ANONYMOUS:
-        headers.update(_PRIVATE_HEADERS)
+    if request.get(ASKER, ANONYMOUS) is not ANONYMOUS:
+        headers.update(_NO_STORE)
     elif request.path in _SHARED_PATHS:
         headers["Vary"] = "Origin"
         if origin := request.headers.get("Origin"):  # a stranger's page too, which gets only the refusal's advice
@@ -57,7 +57,9 @@ def base_url(request: web.Request) -> str:
 def visit_of(request: web.Request, parameters: dict[str, str], **more: Any) -> VisitorRequest:
     """What a worker needs to answer as its sender may see. Nothing else in the server makes one of these."""
     asker, folder = request[ASKER], request.app[SERVICE].folder_name
-    return VisitorRequest(folder, parameters, asker=None if asker is ANONYMOUS else asker, **more)
+    if asker is not ANONYMOUS:
+        more |= {"asker": asker, "foreign_origin": None}  # no other origin's page can read this answer
+    return VisitorRequest(folder, parameters, control=request.app[GATE].control(request), **more)
 
 
 def ask_worker(request: web.Request, function: str, argument: object) -> asyncio.Future[Any]:
@@ -69,6 +71,10 @@ def ask_worker(request: web.Request, function: str, argument: object) -> asyncio
 async def ask_tool(request: web.Request, name: str, *arguments: object) -> Any:
     """Call a function of `console.tools`, on what the request's sender may see."""
     return await request.app[SERVICE].tool("call", name, visit_of(request, {}), *arguments)
+
+
+def redirect(target: str) -> web.Response:
+    return web.Response(status=303, headers={"Location": target, **_NO_STORE})
 
 
 def json_response(value: object, status: int = 200) -> web.Response:

@@ -13,7 +13,6 @@ from aiohttp import web
 from scova.errors import StorageError
 from scova.processes.by_name import call_by_name
 from scova.processes.workers import WorkerDiedError, Workers
-from scova.server.http.admins import Admins
 from scova.server.http.guard import RateLimit
 from scova.server.jobs import schedules
 from scova.server.jobs.queue import Jobs, QueuedJob
@@ -42,15 +41,12 @@ class Service:
         self,
         folder: Path,
         options: Options,
-        secret: str,
         searchers: Searchers,
         on_job_end: Callable[[QueuedJob], None],
         clock: Callable[[], float] = time.time,
     ) -> None:
         self.folder, self.folder_name, self.options, self.searchers = folder, str(folder), options, searchers
-        self.admins = Admins(secret)
         self.rate_limit = RateLimit(options.rate_limit, max(options.rate_limit * _BURST_SECONDS, 1))
-        self.guess_limit = RateLimit(per_second=0.2, burst=10)
         self.metrics = RequestMetrics()
         self.tally = QueryTally()
         self.jobs = Jobs(folder, self._after_job)

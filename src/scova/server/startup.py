@@ -19,10 +19,10 @@ from scova.server.api.mcp import route as mcp
 from scova.server.api.refresh import routes as refresh
 from scova.server.console import routes as console
 from scova.server.edge import edge
-from scova.server.gate import check_routes
+from scova.server.gate import GATE, Gate, check_routes
 from scova.server.jobs.queue import QueuedJob
 from scova.server.options import Options
-from scova.server.pages import assets
+from scova.server.pages import assets, sign_in
 from scova.server.pages import routes as visitors
 from scova.server.records.summaries import source_summaries
 from scova.server.service import SERVICE, Service
@@ -61,11 +61,11 @@ async def serve(
         with suppress(OSError):
             stopping.set() if is_hopeless(job) else on_job_end(job)
 
-    service = Service(folder, options, secret, searchers, after_job)
+    service = Service(folder, options, searchers, after_job)
     async with AsyncExitStack() as stack:
         stack.push_async_callback(service.close)
         runner = web.AppRunner(
-            _application(service),
+            _application(service, secret),
             access_log=None,  # it would pair addresses with queries
             keepalive_timeout=_IDLE_SECONDS,
             shutdown_timeout=_SHUTDOWN_SECONDS,
@@ -79,6 +79,7 @@ async def serve(
         _tune_process()
         service.jobs.resume(first_crawl)
         stack.callback(asyncio.create_task(service.keep_up()).cancel)
+        stack.callback(asyncio.create_task(runner.app[GATE].try_provider()).cancel)
         with suppress(OSError):  # its output may be a file on a full disk
             on_ready(url)
         await stopping.wait()
@@ -99,11 +100,14 @@ def _is_our_fault(record: logging.LogRecord) -> bool:
     return not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError))
 
 
-def _application(service: Service) -> web.Application:
+def routes() -> list[web.RouteDef]:
+    return [route for part in (visitors, sign_in, assets, operations, refresh, mcp, console) for route in part.routes()]
+
+
+def _application(service: Service, secret: str) -> web.Application:
     app = web.Application(middlewares=[edge], client_max_size=MAX_BODY_BYTES)
-    app[SERVICE] = service
-    app.add_routes([*visitors.routes(), *assets.routes(), *operations.routes(), *console.routes()])
-    app.add_routes([*refresh.routes(), *mcp.routes()])
+    app[SERVICE], app[GATE] = service, Gate(service.folder, service.options, secret)
+    app.add_routes(routes())
     check_routes(app)
     return app
 

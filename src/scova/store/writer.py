@@ -41,6 +41,7 @@ TOP_FILES = (
     MANIFEST_NAME,
     "console.sqlite",
     "console-secret",
+    "keys.json",
     "pins.json",
     "synonyms.json",
     "words.json",

@@ -3,8 +3,9 @@
 from aiohttp import web
 
 from scova.access.asker import Role
-from scova.server.console import appearance, meaning, reports, sources, tuning, workbench
-from scova.server.console.views import Action, login, logout, redirect, signed_in
+from scova.server.console import access, appearance, meaning, reports, sign_in, sources, tuning, workbench
+from scova.server.console.views import Action, signed_in
+from scova.server.edge import redirect
 from scova.server.gate import needs, same_for_all
 
 
@@ -26,6 +27,9 @@ def routes() -> list[web.RouteDef]:
         "inspector": (viewer, workbench.inspector_page),
         "workbench": (viewer, workbench.workbench_page),
         "appearance": (admin, appearance.appearance_page),
+        "keys": (admin, access.keys_page),
+        "changes": (admin, access.changes_page),
+        "changes.csv": (admin, access.changes_csv),
     }
     # Each form, the role that may send it, and the page that shows what was wrong with it.
     forms: dict[str, tuple[Role, Action, Action | None]] = {
@@ -42,12 +46,13 @@ def routes() -> list[web.RouteDef]:
         "meaning": (admin, meaning.change, meaning.meaning_page),
         "workbench": (viewer, workbench.run, workbench.workbench_page),
         "appearance": (admin, appearance.save, appearance.appearance_page),
-        "logout": (viewer, logout, None),
+        "keys": (admin, access.change_keys, access.keys_page),
     }
     return [
         web.get("/console", same_for_all(_into_folder)),
-        web.get("/console/login", needs(Role.ANYONE, login)),
-        web.post("/console/login", needs(Role.ANYONE, login)),
+        web.get("/console/login", needs(Role.ANYONE, sign_in.login_page)),
+        web.post("/console/login", needs(Role.ANYONE, sign_in.login)),
+        web.post("/console/logout", needs(Role.ANYONE, sign_in.logout)),
         *(web.get(f"/console/{name}", signed_in(*row)) for name, row in pages.items()),
         *(web.post(f"/console/{name}", signed_in(*row)) for name, row in forms.items()),
     ]

@@ -40,9 +40,10 @@ def visible_snapshot(visit: VisitorRequest) -> Snapshot:
 
 def _permitted(visit: VisitorRequest) -> Snapshot:
     snapshot = newest_snapshot(visit.folder)
-    if asker := visit.asker:
-        return snapshot if asker.is_admin else snapshot.for_groups(asker.all_groups)
-    snapshot = snapshot.public()
+    if not (asker := visit.asker):
+        snapshot = snapshot.public()
+    elif not asker.is_admin:
+        snapshot = snapshot.for_groups(asker.groups)
     if not (origin := visit.foreign_origin or visit.widget_origin):
         return snapshot
     if ids := [it.id for it in snapshot.sources if origin in it.origins]:

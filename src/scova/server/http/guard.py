@@ -67,6 +67,12 @@ def client_of(peer: str, forwarded_for: str, proxies: tuple[Network, ...]) -> st
     return None if address.is_loopback else address.packed[:8].hex()
 
 
+@lru_cache(maxsize=256)
+def is_among(peer: str, networks: tuple[Network, ...]) -> bool:
+    address = _address(peer)
+    return address is not None and any(address in network for network in networks)
+
+
 def _address(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
     try:
         address = ipaddress.ip_address(text)

@@ -5,11 +5,14 @@ A function is named as `module:function`, so that the server starts without impo
 
 import time
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from scova.access.asker import Asker
 from scova.errors import ScovaError
 from scova.processes.by_name import function_named
+
+# What a page offers: nothing where there is no sign-in, and only the name where there is no way to sign out.
+SignInControl = Literal["", "sign in", "sign in again", "sign out", "name"]
 
 
 class ForbiddenError(ScovaError):
@@ -32,6 +35,7 @@ class VisitorRequest(NamedTuple):
     base_url: str = ""
     foreign_origin: str | None = None  # set when another site's page asks, and the admin has not listed that site
     asker: Asker | None = None  # None for an anonymous visitor, which costs least to send
+    control: SignInControl = ""
     language: str = "en"
     site_name: str = ""
     is_crawling: bool = False

@@ -1,11 +1,8 @@
-"""Who is the admin? Whoever holds the secret, or a session opened with it."""
+"""Where is the console's secret? It makes its holder an admin, so an index needs no set-up to have one."""
 
 import errno
-import hmac
 import os
 import secrets
-import time
-from dataclasses import dataclass
 from pathlib import Path
 
 from scova.errors import StorageError, UsageError
@@ -13,7 +10,6 @@ from scova.store.access import make_index_folder
 
 SECRET_FILE = "console-secret"
 SECRET_VARIABLE = "SCOVA_CONSOLE_SECRET"
-SESSION_SECONDS = 12 * 3600
 _MIN_SECRET_CHARACTERS = 16
 
 
@@ -48,39 +44,3 @@ def _write_new_secret(path: Path) -> None:
     except OSError:
         path.unlink()  # an empty file would stop every later start
         raise
-
-
-def matches(given: str, expected: str) -> bool:
-    """Compare in constant time, whatever characters were sent."""
-    return hmac.compare_digest(given.encode(errors="replace"), expected.encode(errors="replace"))
-
-
-@dataclass
-class Session:
-    form_token: str  # proves that a form came from a page of this session
-    expires_at: float
-    message: str = ""  # shown once, on the next page
-
-
-class Admins:
-    """Sessions live in memory: signing out or restarting the server ends them for good."""
-
-    def __init__(self, secret: str) -> None:
-        self._secret = secret
-        self._sessions: dict[str, Session] = {}
-
-    def is_secret(self, given: str) -> bool:
-        return matches(given.strip(), self._secret)
-
-    def open_session(self) -> str:
-        now, key = time.time(), secrets.token_urlsafe(32)
-        self._sessions = {old: session for old, session in self._sessions.items() if session.expires_at > now}
-        self._sessions[key] = Session(secrets.token_urlsafe(32), now + SESSION_SECONDS)
-        return key
-
-    def session(self, key: str) -> Session | None:
-        session = self._sessions.get(key)
-        return session if session and session.expires_at > time.time() else None
-
-    def close_session(self, key: str) -> None:
-        self._sessions.pop(key, None)
