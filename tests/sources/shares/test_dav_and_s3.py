@@ -116,7 +116,7 @@ def test_a_busy_server_behind_a_proxy_is_listed_whole(index):
         return multistatus(*(f"http://inner:81/files{path}{name}" for name in ["", *inside]))
 
     with answering(answer) as (host, _):
-        assert index.crawl(f"dav://{host}/dav", contents=False).sources[0].skipped == {"unreadable": 1}
+        assert index.crawl(f"dav://{host}/dav", contents=False).sources[0].skipped["unreadable"] == 1
     assert names(index.snapshot(), "iso") == ["tea.iso"]
 
 

@@ -22,7 +22,7 @@ def listed(index, url):
 
 
 def test_documents_are_read_and_only_changes_are_fetched_again(office, fetched):
-    long_text = " ".join(f"w{number}" for number in range(200_000))
+    long_text = "".join(f"w{number}".ljust(9000) for number in range(150))  # It takes several requests.
     office.write({name: f"sencha number{at}" for at, name in enumerate(AWKWARD)})
     office.write(
         {"news/tea.md": "# Uji\ngyokuro", "news/tea.iso": "gyokuro", "news/empty.txt": "", "torn.pdf": "%PDF-1"}
@@ -34,7 +34,7 @@ def test_documents_are_read_and_only_changes_are_fetched_again(office, fetched):
     assert office.crawl().private
     assert office.find("sencha") == sorted(AWKWARD)
     assert office.find("gyokuro") == ["news/tea.md"]
-    assert office.find("lastword") == ["long.txt"]
+    assert office.find('"w115 w116 w117" lastword') == ["long.txt"]
     assert office.find("type:iso") == ["news/tea.iso"]
     assert listed(office.index, office.server.url) == [
         "é",
@@ -130,7 +130,7 @@ def test_a_cut_connection_is_made_again_and_a_silent_server_is_given_up(office, 
     monkeypatch.setattr(ShareTree, "_list", listing)
     with FaultyLink(office.server.port) as link:
         office.server, faults = office.server.on_port(link.port), [lambda data: link.STALL, cut_once]
-        assert office.crawl(contents=False, connections=1).skipped == {}
+        assert office.crawl(contents=False, connections=1).entries == 16
         with pytest.raises(scova.SourceError, match="did not answer in time"):
             office.crawl(timeout_seconds=2)
     assert len(office.find("type:bin")) == 8

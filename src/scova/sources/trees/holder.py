@@ -16,6 +16,7 @@ class Holder(ABC):
     trouble = ""
     is_cut = False
     batches_at_once = 1  # that may be in `fetch`
+    unsized_bytes = 0  # what a batch allows for an item that is listed with no size
 
     @abstractmethod
     def items(self) -> Iterator[Item]:

@@ -40,11 +40,11 @@ def within_bounds(items: Iterable[Item], source: Source) -> Iterator[Item]:
         yield item._replace(stamp=f"{item.stamp} {item.state}") if item.state else item
 
 
-def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+def batches(items: Iterable[Item], unsized_bytes: int = 0) -> Iterator[list[Item]]:
     batch, size = [], 0
     for item in items:
         batch.append(item)
-        size += item.size
+        size += item.size or unsized_bytes
         if size >= BATCH_BYTES or len(batch) == BATCH_PAGES:
             yield batch
             batch, size = [], 0
@@ -115,7 +115,8 @@ class TreeRefresh:
 
     async def _read(self, items: Iterator[Item], replacements: Replacements | None = None) -> None:
         """More batches than there are workers are under way, so that none of them waits."""
-        waiting, turn = batches(self._settle_unread(items)), asyncio.Semaphore(self._holder.batches_at_once)
+        waiting = batches(self._settle_unread(items), self._holder.unsized_bytes)
+        turn = asyncio.Semaphore(self._holder.batches_at_once)
 
         async def lane() -> None:
             while True:

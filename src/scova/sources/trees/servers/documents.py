@@ -123,6 +123,7 @@ class _DocumentsRefresh:
 class _ServerHolder(TreeHolder):
     # Enough to hide the wait for the last file of each batch. Each may hold one file of the largest size.
     batches_at_once = 4
+    unsized_bytes = 256 << 10
 
     def __init__(self, tree: ServerTree) -> None:
         super().__init__(tree, has_items=True)
@@ -138,12 +139,4 @@ class _ServerHolder(TreeHolder):
         except OSError as error:
             return why_unopened(error)
         name = "" if tree.codec == "utf-8" else readable(item.place.rpartition(b"/")[2], tree.codec)
-        return Fetched(
-            item.url,
-            body,
-            media_type_of_item(item),
-            tree.source.encoding,
-            item.modified,
-            size=item.size,
-            file_name=name,
-        )
+        return Fetched(item.url, body, media_type_of_item(item), tree.source.encoding, item.modified, file_name=name)

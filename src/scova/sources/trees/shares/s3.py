@@ -55,9 +55,10 @@ class S3Client(HttpClient):
             self._region = region
             self.start_url = self._bucket_url()
             answer = await self._get(b"", question)
-        if answer.status == 403 and not self._keys and not self.source.login:
-            hint = "; a source that is not --private uses no standard AWS keys"
-            raise PermissionError(f"{self._refusal(answer)}{hint * (not self.source.private)}")
+        if answer.status == 403 and not self._keys:
+            if self.source.has_login:
+                raise self.problem("it needs keys, and none were found; give them with --login KEY_ID:SECRET")
+            raise PermissionError(f"{self._refusal(answer)}; only a --private source uses the standard AWS keys")
         if answer.status != 200:
             raise self._refusal(answer)
 
