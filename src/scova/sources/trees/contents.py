@@ -135,6 +135,8 @@ def media_type_of_item(item: Item) -> str:
 def named_files(job: Job, ledger: Ledger) -> Iterator[NamedFile]:
     """Every file that may be found by name. A page that was not read may be asking not to be found."""
     for item in ledger.stored():
+        if not item.place.rpartition(b"/")[2]:
+            continue  # a folder that could not be listed
         kind = Kind.PAGE if kind_of(media_type_of_item(item)) is Kind.PAGE else Kind.DOCUMENT
         if item.state == KEPT or (item.state == Reason.UNREADABLE and job.catalog.page(item.url)):
             yield os.fsdecode(item.place), item.size, item.modified, kind.value
