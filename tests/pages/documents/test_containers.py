@@ -148,6 +148,34 @@ def test_an_outlook_message_is_read_with_its_attachments():
     assert words("a.msg", compound_file(message)) == "Zoë staff 绿茶 a.docx sencha Earlier te"
 
 
+@pytest.mark.parametrize("subtype", ["ms-tnef", "octet-stream"])
+def test_what_outlook_wraps_in_a_winmail_dat_is_read(subtype):
+    def wrapped(*attributes):
+        rows = (struct.pack("<BHHI", 1, key, 6, len(data)) + data + b"\0\0" for key, data in attributes)
+        return b"\x78\x9f\x3e\x22\0\0" + b"".join(rows)
+
+    def listed(key, kind, data):
+        """After a property that has a name, and a list of two times."""
+        before = struct.pack("<HH16xII6s2x4xHHI16x", 3, 0x8001, 1, 6, b"n\0o\0", 0x1040, 1, 2)
+        return (
+            struct.pack("<I", 3) + before + struct.pack("<HHII", kind, key, 1, len(data)) + data + bytes(-len(data) % 4)
+        )
+
+    word = [
+        (0x9002, b""),
+        (0x8010, b"LONGNA~1.DOC\0"),
+        (0x800F, WORD),
+        (0x9005, listed(0x3707, 0x1E, b"\xf7\xe0\xe9.docx")),
+    ]
+    inner = [(0x9002, b""), (0x8010, b"Earlier"), (0x9005, listed(0x3701, 0x0D, bytes(16) + wrapped((0x800C, b"uji"))))]
+    mail = EmailMessage()
+    mail["From"] = "office"
+    mail.add_attachment(
+        wrapped((0x9007, struct.pack("<II", 1251, 0)), *word, *inner), "application", subtype, filename="winmail.dat"
+    )
+    assert read("a.eml", bytes(mail)) == ("office winmail.dat чай.docx sencha Earlier uji", {})
+
+
 def test_a_word_file_with_a_password_is_closed():
     with pytest.raises(ClosedDocument):
         words("a.doc", compound_file({"WordDocument": struct.pack("<6H", 0xA5EC, 193, 0, 0, 0, 0x0100)}))

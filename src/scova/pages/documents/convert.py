@@ -27,6 +27,7 @@ _READERS = {
     kinds.EPUB: "containers.epub:read_epub",
     kinds.MAIL: "containers.mail:read_mail",
     kinds.MAILBOX: "containers.mail:read_mailbox",
+    sniffing.WINMAIL: "containers.winmail:read_winmail",
     kinds.ZIP: "containers.archives:read_zip",
     kinds.TAR: "containers.archives:read_tar",
 }

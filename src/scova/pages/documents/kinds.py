@@ -103,6 +103,7 @@ _ALIASES = {
     "text/x-vcard": CARDS,
     "application/x-tex": TEX,
     "application/x-zip-compressed": ZIP,
+    **dict.fromkeys(("application/ms-tnef", "application/vnd.ms-tnef"), OUTLOOK),
     **dict.fromkeys(("application/x-gzip", "application/x-bzip2", "application/x-xz"), COMPRESSED),
     **dict.fromkeys(("image/png", "image/jpeg", "image/tiff", "image/bmp", "image/gif", "image/webp"), IMAGE),
     "application/vnd.ms-word.document.macroenabled.12": DOCX,

@@ -9,6 +9,7 @@ from scova.pages.documents.kinds import extension_of
 
 # Formats that no name tells.
 COMPOUND_FILE = "application/x-ole-storage"
+WINMAIL = "application/ms-tnef"
 WORD_XML = "application/x-word-2003+xml"
 EXCEL_XML = "application/x-excel-2003+xml"
 
@@ -17,6 +18,7 @@ _SIGNATURES = [
     (re.compile(pattern, re.DOTALL), media_type)
     for pattern, media_type in (
         (rb"\xd0\xcf\x11\xe0", COMPOUND_FILE),
+        (rb"\x78\x9f\x3e\x22", WINMAIL),
         (rb"PK(\x03\x04|\x05\x06|\x07\x08)", kinds.ZIP),
         (rb".{257}ustar[\0 ][0 ]", kinds.TAR),
         (rb"(\xef\xbb\xbf)?\s*%PDF-", kinds.PDF),
