@@ -95,5 +95,5 @@ def test_documents_give_their_properties(site):
 
 def test_the_search_page_shows_only_a_stated_date(web_index):
     with Served(web_index.folder) as server:
-        assert "<time>2021-03-15</time>" in server.get("/", q="stated path:/stated").text
-        assert "<time>" not in server.get("/", q="served path:/served").text
+        assert ">2021-03-15</time>" in server.get("/", q="stated path:/stated").text
+        assert "<time" not in server.get("/", q="served path:/served").text

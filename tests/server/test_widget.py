@@ -8,13 +8,18 @@ from support.browser import serious_findings
 from support.http import Server
 from support.manual import DOCS
 
+from scova.server.languages.phrases import LANGUAGES
+from scova.server.templating.assets import static_file
+
 GUIDE = (DOCS / "widget.md").read_text("utf-8")
-DIALOG, INLINE, OWN_BUTTON = re.findall(r"```html\n(.*?)```", GUIDE, re.S)
+DIALOG, INLINE, OWN_BUTTON, *_ = re.findall(r"```html\n(.*?)```", GUIDE, re.S)
 
 
-def test_it_is_under_15_kb_gzipped(server):
+def test_it_is_under_15_kb_gzipped_with_the_phrases_of_any_language(server):
     reply = server.get("/widget.js", {"Accept-Encoding": "gzip"})
-    assert len(reply.body) <= 15_000 and b"attachShadow" in gzip.decompress(reply.body)
+    phrases = [server.get("/widget.json", {"Accept-Encoding": "gzip"}, ui=it).body for it in LANGUAGES]
+    assert "Недавние".encode() in b"".join(map(gzip.decompress, phrases))
+    assert len(reply.body) + max(map(len, phrases)) <= 15_000 and b"attachShadow" in gzip.decompress(reply.body)
     assert server.get("/widget.js", {"If-None-Match": reply.headers["ETag"]}).status == 304
 
 
@@ -183,6 +188,6 @@ def test_an_unlisted_site_gets_no_hits(host, page):
         )
 
 
-def test_every_attribute_is_in_the_guide(server):
-    used = set(re.findall(r"\boptions\.(\w+)", server.get("/widget.js").text))
+def test_every_attribute_is_in_the_guide():
+    used = set(re.findall(r"\boptions\.(\w+)", static_file("widget.js").decode()))
     assert used == set(re.findall(r"^\| `data-(\w+)`", GUIDE, re.M))

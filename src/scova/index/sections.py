@@ -132,14 +132,14 @@ def _fragments(pages: Pages, attributes: AttributeTable) -> tuple[Ints, Ints]:
 
 
 def _heading_reach(pages: Pages, level: Ints, block_page: Ints) -> Ints:
-    """Per heading: where the next of its rank or higher starts, or its page ends. A term ends with its list."""
+    """Per heading: where the next of its rank or higher starts, or the last block ends. A term ends with its list."""
     reach = np.zeros(len(level), np.int64)
     heads = np.flatnonzero(level < _NO_LEVEL)
     for rank in range(TERM_LEVEL):
         own = heads[level[heads] == rank]
         stops = np.append(pages.block_start[heads[level[heads] <= rank]], [len(pages.text)])
         following = stops[stops.searchsorted(pages.block_start[own], "right").clip(max=len(stops) - 1)]
-        reach[own] = np.minimum(following, pages.page_text[block_page[own] + 1])
+        reach[own] = np.minimum(following, pages.block_end[pages.page_blocks[block_page[own] + 1] - 1])
     terms = heads[level[heads] == TERM_LEVEL]
     reach[terms] = pages.text_end[pages.parent[pages.block_element[terms]]]
     return reach

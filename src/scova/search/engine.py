@@ -53,12 +53,14 @@ def search(
     exact: bool = False,
     typing: bool = False,
     language: str = "",
+    sections: bool = False,
 ) -> Results:
     """Hits `limit * (page - 1)` onwards. `refine` holds filters and an order that were chosen apart from the text.
 
     `scope` holds filters too, but they apply before ranking, as if typed.
     With `exact`, a hit has every word as typed. `typing` says that the last word may be unfinished.
     Pages in the visitor's `language`, a tag such as `pt-BR`, come first.
+    With `sections`, long pages that lead list their other sections that match.
     Raises QueryError for a malformed query or one that takes too long.
     """
     began = time.perf_counter()
@@ -75,7 +77,8 @@ def search(
         corrected = _correction(snapshot, text, filters, typing) if may_be_typo else None
         asked = _Search(snapshot, corrected, any_word, refine, scope) if corrected else typed
         plain = asked.as_plain() if corrected else typed_plain
-        if found := _first_found(asked.requests(plain, relax=not exact, typing=typing, language=language)):
+        requests = asked.requests(plain, relax=not exact, typing=typing, language=language, sections=sections)
+        if found := _first_found(requests):
             break
 
     total = sum([matches.total for matches in found])
@@ -142,7 +145,7 @@ class _Search:
         return all(len(matching(self._snapshot, self._lookup, term, Area.CONTENT)) for term in plain.telling)
 
     def requests(
-        self, plain: PlainQuery | None, *, relax: bool, typing: bool = False, language: str = ""
+        self, plain: PlainQuery | None, *, relax: bool, typing: bool = False, language: str = "", sections: bool = False
     ) -> Iterator[Request]:
         """What to try, in turn, until something is found."""
         if (root := self.query.root) is None:
@@ -152,7 +155,8 @@ class _Search:
         preferred = snapshot.cached(_site_languages).preference(language) if language else None
 
         def request(attempt: Attempt, narrowing: Node | None = None) -> Request:
-            return Request(snapshot, self._lookup, self.query, attempt, area, pinned, narrowing, _NO_PAGES, preferred)
+            lookup, query = self._lookup, self.query
+            return Request(snapshot, lookup, query, attempt, area, pinned, narrowing, _NO_PAGES, preferred, sections)
 
         if plain is None or plain.may_be_boolean:
             tries = attempts(self._expanded(root), self.query.any_word)

@@ -1,16 +1,26 @@
 """What does a search give back?"""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from datetime import datetime, timedelta
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from scova.fields.field import Holds
 from scova.fields.table import FIELDS
 
 Facets = dict[str, dict[str, int]]
+
+
+class HitSection(NamedTuple):
+    """A further section of a hit's page that matches, with a line of it."""
+
+    url: str
+    heading: str
+    snippet: str
+    highlights: list[tuple[int, int]]
 
 
 # Not frozen: that would triple the cost of making one, and a search makes ten.
@@ -48,6 +58,8 @@ class Hit:
     # The URLs of its other versions, print views and sources that were found too, the best first; and their sources.
     copies: list[str] = field(default_factory=list)
     copy_sources: list[str] = field(default_factory=list)
+    # Only the server asks for these.
+    sections: Sequence[HitSection] = ()
 
     @property
     def address(self) -> str:
@@ -71,10 +83,13 @@ class Hit:
             answer["display_url"] = self.display_url
         if self.url.startswith(("smb:", "sftp:", "s3:")):
             answer["address"] = self.address
+        if self.sections:
+            answer["sections"] = [section._asdict() for section in self.sections]
         return answer
 
 
-_ALWAYS_IN_JSON = [it.name for it in fields(Hit) if it.name not in ("folder_url", "display_url", "copy_sources")]
+_OPTIONAL = ("folder_url", "display_url", "copy_sources", "sections")
+_ALWAYS_IN_JSON = [it.name for it in fields(Hit) if it.name not in _OPTIONAL]
 _json_values = attrgetter(*_ALWAYS_IN_JSON)
 # The rows of the table that a hit shows.
 HIT_FIELDS = [it for it in FIELDS if it.name in _ALWAYS_IN_JSON]

@@ -3,7 +3,7 @@
 Single values are read through memoryviews, which is several times quicker than indexing an array.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
 from scova.columns.strings import Strings
@@ -50,6 +50,15 @@ class PassageReader:
             return None
         heading = self.text.between(self._heading_start[section], self._heading_end[section])
         return self._fragments.get(section), str(heading, "utf-8", "ignore")
+
+    def section_count(self, page: int) -> int:
+        return self._page_sections[page + 1] - self._page_sections[page]
+
+    def first_note(self, page: int) -> int:
+        """The byte at which it starts, or -1 if the page has none. A page's description is its first note."""
+        starts, page_text = self._body.notes.value.start.data, self._body.page_text.data
+        note = bisect_left(starts, page_text[page])
+        return starts[note] if note < len(starts) and starts[note] < page_text[page + 1] else -1
 
     def note_at(self, byte: int) -> tuple[int, int, bool] | None:
         """The range of the note that holds the byte, and whether it may be quoted."""

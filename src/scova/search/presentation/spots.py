@@ -64,6 +64,19 @@ def is_the_title(title_share: float, seen: Sequence[Sighting]) -> bool:
     return filled * title_share > 0.5
 
 
+def is_in_title(sighting: Sighting) -> bool:
+    return sighting[1][0] & KIND == _TITLE
+
+
+def description(reader: PassageReader, page: int) -> Spot | None:
+    """For a page that has one. None if most of its site has the same."""
+    if (byte := reader.first_note(page)) < 0:
+        return None
+    token = reader.text.token_from(byte)
+    is_own = token < reader.page_tokens[page + 1] and reader.token_role(token) & KIND != _CHROME
+    return (token, byte, byte) if is_own else None
+
+
 def earliest(reader: PassageReader, seen: Sequence[Sighting]) -> Spot:
     """At the first place of the rarest term in prose."""
     return best(reader, _narrowed(seen, range(reader.page_tokens[-1])) or seen, NO_PASSAGE)

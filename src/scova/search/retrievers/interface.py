@@ -37,6 +37,7 @@ class Request:
     narrowing: Node | None
     found_pages: Ints
     language: "Preference | None" = None
+    wants_sections: bool = False
     has_every_word: bool = False
     copies: "CopyChoice | None" = None
 

@@ -17,6 +17,7 @@ from scova.query.tree import Node
 from scova.search.copies.choice import choose_copies
 from scova.search.presentation import facets
 from scova.search.presentation.hits import page_hits
+from scova.search.presentation.sections import add_sections
 from scova.search.ranking import order, term_scores
 from scova.search.ranking.page_worth import page_worth, weighed
 from scova.search.ranking.pins import FIRST_PIN_KEY
@@ -171,6 +172,8 @@ class TopPages:
         inexact, pinned = set(self.inexact_ranks), self.request.pinned
         for hit, rank, page in zip(hits, ranks, pages, strict=True):
             hit.score, hit.pinned, hit.exact = self.scores[rank], page in pinned, rank not in inexact
+        if self.request.wants_sections and ranks and ranks[0] == 0:
+            add_sections(self.terms, hits, pages)
         if self.request.copies:
             self.request.copies.list_under(hits, pages)
         return hits

@@ -18,6 +18,8 @@ from scova.search.rewriting.parsing import own_fields, parse_in
 from scova.server.http.addresses import Places
 from scova.server.http.audience import visible_snapshot
 from scova.server.http.choices import Choices, switch, whole_number
+from scova.server.http.menus import menus
+from scova.server.languages.phrases import spoken
 from scova.server.workers.calls import Answer, NotFoundError, VisitorRequest
 
 FOLDER_PAGE_SIZE = 100
@@ -45,7 +47,9 @@ def faulty_parameters(snapshot: Snapshot, parameters: Mapping[str, str]) -> dict
     return faults
 
 
-def find(snapshot: Snapshot, choices: Choices, *, facets: bool, prefix: bool, language: str) -> tuple[Results, bool]:
+def find(
+    snapshot: Snapshot, choices: Choices, *, facets: bool, prefix: bool, language: str, sections: bool = False
+) -> tuple[Results, bool]:
     """The results, and whether the last word had to be taken as unfinished to get them."""
     any_word, limit, page = switch(choices.parameters, "any"), choices.limit, choices.page
     terms = _chosen_filters(choices)
@@ -61,6 +65,7 @@ def find(snapshot: Snapshot, choices: Choices, *, facets: bool, prefix: bool, la
         facets=facets,
         refine=refine,
         language=language,
+        sections=sections,
     )
     if choices.scope:
         search = partial(search, scope=_checked_scope(snapshot, choices.scope))
@@ -89,16 +94,24 @@ def _is_answered(query: str, results: Results) -> bool:
 
 def search(visit: VisitorRequest) -> Answer:
     snapshot, wanted = visible_snapshot(visit), visit.parameters
+    choices, has_facets, has_menus = choices_in(snapshot, wanted), switch(wanted, "facets"), switch(wanted, "menus")
     results, is_prefix = find(
         snapshot,
-        choices_in(snapshot, wanted),
-        facets=switch(wanted, "facets"),
+        choices,
+        facets=has_facets or has_menus,
+        sections=switch(wanted, "sections"),
         prefix=switch(wanted, "prefix"),
         language=visit.wished_language,
     )
     places = snapshot.cached(Places)
     hits = [places.to_json(hit, visit.base_url) for hit in results.hits]
     answer = replace(results, hits=[]).to_json() | {"hits": hits, "prefix": is_prefix}
+    if has_menus:
+        answer["menus"] = [
+            it.to_json() for it in menus(results, choices, places, spoken(visit.wished_language) or "en")
+        ]
+        if not has_facets:
+            del answer["facets"]
     return Answer(orjson.dumps(answer), total=results.total, relaxed=results.relaxed, corrected=results.corrected)
 
 

@@ -64,6 +64,8 @@ def _paths() -> Schema:
         _parameter("typing", "The last word may be unfinished. Then the query is not counted by default.", off),
         sources,
         _parameter("facets", f"Add counts by {', '.join(FACETS)} and the owner's fields.", off),
+        _parameter("menus", "Add the facets that can narrow these hits, labelled in the language of `ui`.", off),
+        _parameter("sections", "Add the other matching sections of long pages among the first hits.", off),
         _parameter("sort", "The order of the hits.", {"enum": list(ORDERS)}),
         *narrowing,
         _parameter("prefix", "If nothing matches, take the last word as unfinished.", off),
@@ -100,6 +102,7 @@ def _schemas() -> Schema:
         place=_described(_TEXT, "Where the hit is, for a person to read."),
     )
     hit["properties"] |= {
+        "sections": _list(_object(url=_TEXT, heading=_TEXT, snippet=_TEXT, highlights=_list(_list(_INTEGER)))),
         "source_name": _described(_TEXT, "What the owner calls its source, if the owner has named it."),
         "folder_url": _described(_TEXT, "For a file: the folder that holds it."),
         "address": _described(_TEXT, "On an SMB, SFTP or S3 server: what opens it, such as a Windows path."),
@@ -116,6 +119,8 @@ def _schemas() -> Schema:
     )
     counts = {"type": "object", "additionalProperties": _INTEGER}
     results["properties"]["facets"] = {"type": "object", "additionalProperties": counts}
+    values = _list(_object(value=_TEXT, label=_TEXT, count=_INTEGER))
+    results["properties"]["menus"] = _list(_object(parameter=_TEXT, heading=_TEXT, chosen=_FLAG, values=values))
     error = _object(error=_TEXT)
     error["properties"]["column"] = _described(_INTEGER, "Where a query is malformed, from 1.")
     match = _object(url=_TEXT, element=_INTEGER, tag=_TEXT, attributes={"type": "object"}, text=_TEXT)

@@ -30,6 +30,8 @@ class ShownHit:
     address: str = ""
     # The link and place of each copy.
     copies: Sequence[tuple[str, str]] = ()
+    # The link of each of the hit's `sections`, if browsers can open them.
+    section_links: Sequence[str] = ()
 
     @property
     def name_highlights(self) -> list[tuple[int, int]]:
@@ -77,6 +79,8 @@ class Places:
             answer |= {"url": url, "section_url": url + hit.section_url[len(hit.url) :]}
             for name in ("folder_url", "display_url"):
                 answer.pop(name, None)
+            for section in answer.get("sections", ()):
+                section["url"] = url + section["url"][len(hit.url) :]
         return answer
 
     def shown(self, hit: Hit, link_suffix: str) -> ShownHit:
@@ -88,6 +92,9 @@ class Places:
                 (url if url.startswith((*_WEB, "open/")) else "", self._with_source_name(place, source))
                 for (url, place), source in zip(self._copies(hit, ""), hit.copy_sources, strict=True)
             ]
+        if hit.sections and shown.link.startswith((*_WEB, "open/")):
+            url = self._address(hit.url, hit.source, "")[0]
+            shown.section_links = [url + section.url[len(hit.url) :] for section in hit.sections]
         return shown
 
     def _with_source_name(self, place: str, source: str) -> str:

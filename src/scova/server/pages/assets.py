@@ -3,15 +3,18 @@
 import asyncio
 import zlib
 
+import orjson
 from aiohttp import web
 
 from scova.server.gate import same_for_all
 from scova.server.http.guard import SANDBOX_POLICY
-from scova.server.pages.widget import widget_script
+from scova.server.languages.phrases import spoken
+from scova.server.pages.widget import widget_phrases, widget_script
 from scova.server.service import SERVICE
 from scova.server.templating.assets import static_file
 
 _MEDIA_TYPES = {"css": "text/css; charset=utf-8", "js": "text/javascript; charset=utf-8"}
+_FOR_ANY_SITE = {"Cross-Origin-Resource-Policy": "cross-origin", "Access-Control-Allow-Origin": "*"}
 _SERVED = frozenset({"base.css", "search.css", "search.js", "console.css", "console.js"})
 
 
@@ -21,6 +24,7 @@ def routes() -> list[web.RouteDef]:
         web.get("/theme.css", same_for_all(_theme)),
         web.get("/logo", same_for_all(_logo)),
         web.get("/widget.js", same_for_all(_widget)),
+        web.get("/widget.json", same_for_all(_widget_phrases)),
     ]
 
 
@@ -45,15 +49,17 @@ async def _logo(request: web.Request) -> web.Response:
 
 
 async def _widget(request: web.Request) -> web.Response:
-    headers = {
-        "Cache-Control": "max-age=300",
-        "Cross-Origin-Resource-Policy": "cross-origin",
-        "Access-Control-Allow-Origin": "*",
-    }
     service = request.app[SERVICE]
     # In a thread, since the first request reads every catalogue.
     script = await asyncio.to_thread(widget_script, service.appearance, service.options.query_seconds)
-    return _asset(request, script, _MEDIA_TYPES["js"], headers)
+    return _asset(request, script, _MEDIA_TYPES["js"], _FOR_ANY_SITE | {"Cache-Control": "max-age=300"})
+
+
+async def _widget_phrases(request: web.Request) -> web.Response:
+    """The widget asks for these with their checksum in the URL."""
+    phrases = await asyncio.to_thread(widget_phrases, spoken(request.query.get("ui", "")[:35]) or "en")
+    headers = _FOR_ANY_SITE | {"Cache-Control": "max-age=31536000"}
+    return _asset(request, orjson.dumps(phrases), "application/json", headers)
 
 
 def _asset(request: web.Request, body: bytes, media_type: str, headers: dict[str, str]) -> web.Response:
@@ -62,6 +68,6 @@ def _asset(request: web.Request, body: bytes, media_type: str, headers: dict[str
     if request.headers.get("If-None-Match") == tag:
         return web.Response(status=304, headers=headers)
     response = web.Response(body=body, headers=headers)
-    if media_type.startswith("text/") and "gzip" in request.headers.get("Accept-Encoding", ""):
+    if not media_type.startswith("image/") and "gzip" in request.headers.get("Accept-Encoding", ""):
         response.enable_compression(web.ContentCoding.gzip)
     return response

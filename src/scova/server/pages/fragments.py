@@ -6,6 +6,7 @@ They are most of a page's values, so their templates are compiled. Those are in 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 
+from scova.search.presentation.headings import repeated_heading
 from scova.server.http.addresses import ShownHit
 from scova.server.languages.formats import direction_of, format_day, format_size
 from scova.server.templating.compiling import compiled
@@ -58,17 +59,27 @@ def _hit(write: Callable[..., Html], shown: ShownHit, order: str, language: str)
         section=section,
         section_link=shown.section_link,
         snippet=snippet,
+        sections=bool(shown.section_links) and _sections(shown, language),
+        is_page=hit.kind == "page",
         copies=bool(shown.copies) and _copies(shown, language),
     )
 
 
 def _section_and_snippet(shown: ShownHit) -> tuple[str, Html]:
     """Where the snippet starts with its section's heading, that is shown once, with the snippet's marks."""
-    text, spans, cut = shown.hit.snippet, shown.hit.highlights, len(shown.section)
-    if not cut or not text.startswith(shown.section) or text[cut : cut + 1].strip():
+    text, spans = shown.hit.snippet, shown.hit.highlights
+    if not (cut := shown.section and repeated_heading(text, shown.section)):
         return shown.section, highlighted(text, spans)
     heading = highlighted(text[:cut], [(start, min(end, cut)) for start, end in spans if start < cut])
     return heading, highlighted(text[cut:], [(max(start - cut, 0), end - cut) for start, end in spans if end > cut])
+
+
+def _sections(shown: ShownHit, language: str) -> Html:
+    write = compiled("parts/hit_section.html", language)
+    pairs = zip(shown.section_links, shown.hit.sections, strict=True)
+    return joined(
+        [write(link=link, heading=it.heading, snippet=highlighted(it.snippet, it.highlights)) for link, it in pairs]
+    )
 
 
 def _copies(shown: ShownHit, language: str) -> Html:

@@ -121,7 +121,9 @@ def _welcome(snapshot: Snapshot, visit: VisitorRequest, title: str) -> Html:
 def _results(snapshot: Snapshot, visit: VisitorRequest, choices: Choices, title: str) -> tuple[Html, Results]:
     language, _ = visit.language, partial(translate, visit.language)
     is_exact = "exact" in choices.matching
-    results, is_prefix = find(snapshot, choices, facets=True, prefix=not is_exact, language=visit.wished_language)
+    results, is_prefix = find(
+        snapshot, choices, facets=True, prefix=not is_exact, language=visit.wished_language, sections=True
+    )
     limit, page = choices.limit, choices.page
     last_page = min(ceil(results.total / limit), MAX_DEPTH // limit)
     if page > last_page > 0:  # a bookmark from when there were more
@@ -147,6 +149,7 @@ def _results(snapshot: Snapshot, visit: VisitorRequest, choices: Choices, title:
         suggestion_link=choices.link(q=results.suggestion) if results.suggestion else "",
         nothing="" if total else _nothing(choices.query, language),
         unfiltered_link=choices.unfiltered_link() if choices.facets or choices.scope else "",
+        first_rank=str((page - 1) * limit + 1),
         hits=hit_list([places.shown(hit, suffix) for hit in results.hits], order[0], language),
         pager=pager(open_ended(choices.link()), page, last_page, language),
         chosen_facets=chosen_facets,

@@ -2,7 +2,8 @@
 import { copyText } from "./shared/clipboard.js";
 import { arrowStep, hasUnfinishedWord, isComposing, isShortcut } from "./shared/keys.js";
 import { keepingFocus, onTypingPause, stopAfter } from "./shared/keys.js";
-import { answerWith, countSearch, Requests, SETTLE_MS } from "./shared/requests.js";
+import { isAllInTitle, pointAtMatch } from "./shared/matches.js";
+import { answerWith, countClicks, countSearch, Requests, SETTLE_MS } from "./shared/requests.js";
 
 const PROBLEM_PAUSE_MS = 700; // a half-typed filter is no mistake yet
 
@@ -47,12 +48,35 @@ async function show(url, problemPauseMs = 0) {
   if (!outcome) return false;
   const change = () => (outcome.answer ? (results.innerHTML = outcome.answer) : showFailure(outcome));
   keepingFocus(input, () => hitLinks()[0], change);
+  pointAtMatches();
   document.title = results.querySelector("[data-title]")?.dataset.title ?? document.title;
   results.ariaBusy = null;
   waiting.hidden = true;
   announcer.textContent = [...results.querySelectorAll("[data-announce]")].map((it) => it.textContent).join(" ");
   watchCrawl();
   return true;
+}
+
+/** A hit's title leads to the match too, unless the title itself is what was found. */
+function pointAtMatches() {
+  for (const hit of results.querySelectorAll(".hits > .page")) {
+    const [title, section, snippet] = ["h3 a", ".section", "p .snippet"].map((it) => hit.querySelector(it));
+    const heading = section?.querySelector("bdi:has(mark)");
+    if (section) pointAtMatch(section, snippet, heading);
+    if (title && snippet && !isAllInTitle(title.textContent, snippet, heading)) {
+      if (section) title.href = section.href;
+      else pointAtMatch(title, snippet);
+    }
+    for (const link of hit.querySelectorAll(".sections a")) pointAtMatch(link, link.nextElementSibling, link);
+  }
+}
+
+function clickedHit(link) {
+  const [hit, shown] = [link.closest(".hits > li"), new URLSearchParams(location.search)];
+  const q = shown.get("q")?.trim();
+  if (!hit || !q || shown.get("count") === "0") return;
+  settle();
+  return { hit, q, rank: hit.parentNode.start + [...hit.parentNode.children].indexOf(hit) };
 }
 
 /** While a first crawl fills the index, ask again now and then, but never under the visitor's keyboard focus. */
@@ -243,6 +267,8 @@ if (results) {
   });
   results.addEventListener("click", onResultsClick);
   results.addEventListener("keydown", onHitKey);
+  countClicks(results, location.href, clickedHit);
+  pointAtMatches();
   addEventListener("pagehide", settle);
   addEventListener("popstate", async ({ state }) => {
     clearTimeout(settleTimer);

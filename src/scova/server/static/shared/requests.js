@@ -57,3 +57,19 @@ export function countSearch(url) {
   url.searchParams.set("count", 1);
   fetch(url, { keepalive: true }).catch(() => {});
 }
+
+/**
+ * A followed hit counts once for its query, with nothing about who followed it. `describe` takes the link, and gives
+ * the hit's element, `q` and `rank`, or nothing for what is no hit. `server` is any address beside the search page.
+ */
+export function countClicks(list, server, describe) {
+  const counted = new WeakSet();
+  function count({ target, button }) {
+    const link = button < 2 && target.closest("a, [data-copy]");
+    const { hit, ...click } = (link && describe(link)) || {};
+    if (!hit || counted.has(hit)) return;
+    counted.add(hit);
+    navigator.sendBeacon(new URL("api/click", server), new URLSearchParams({ ...click, url: link.href ?? link.dataset.copy }));
+  }
+  for (const type of ["click", "auxclick"]) list.addEventListener(type, count);
+}

@@ -1,5 +1,6 @@
 // How does a part of the widget stand in a page, untouched by its CSS, and as light or dark as the page is?
-import { language, make, options, pageDirection } from "./basics.js";
+import { make, options } from "./basics.js";
+import { language, pageDirection } from "./phrases.js";
 
 const sheet = new CSSStyleSheet();
 sheet.replaceSync(settings.css);
@@ -12,6 +13,8 @@ export function hostOf(placing, ...parts) {
   const host = make("scova-search", {});
   host.dataset.placing = placing;
   Object.assign(host.attachShadow({ mode: "open" }), { adoptedStyleSheets: [sheet] }).append(widget);
+  // A site's router would take our links for its own, and lose their text fragments.
+  widget.addEventListener("click", (event) => event.target.closest("a") && event.stopPropagation());
   themed.push(widget);
   return host;
 }

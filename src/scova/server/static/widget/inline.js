@@ -46,7 +46,7 @@ export function inlineWidget(signal) {
     if (!event.composedPath().includes(element) || event.ctrlKey || event.metaKey) return false;
     if (event.type !== "keydown") return true;
     if (event.key === "Escape" && !isComposing(event)) {
-      if (results.hidden || !input.value) return false; // it may close what the box is in
+      if (results.hidden || panel.isBlank()) return false; // it may close what the box is in
       input.focus();
       dismiss();
       event.preventDefault();
