@@ -35,6 +35,17 @@ def build_tantivy_index(index: Path, documents: Iterable[dict[str, str]], stemme
     measure([*_tantivy(index, stemmer), "--build"], stdin="\n".join(map(json.dumps, documents)), repeat=1)
 
 
+def tantivy_index(site: Site) -> Path:
+    """Of the site's main text. It is built on first use."""
+    index = index_folder("tantivy", site)
+    if not index.exists():
+        with work.scratch() as scratch:
+            (scratch / "index").mkdir()
+            build_tantivy_index(scratch / "index", map(site.document, site.pages()))
+            (scratch / "index").rename(index)
+    return index
+
+
 def tantivy_passes(
     index: Path, texts: Sequence[str], passes: int, stemmer: str = "english", *, snippets: bool, keywords: bool = False
 ) -> list[list[dict[str, Any]]]:

@@ -5,7 +5,7 @@ import sys
 from statistics import median
 
 from bench import sites, work
-from bench.indexers import DRIVERS, PEERS, build_index, build_tantivy_index, index_folder, tantivy_passes
+from bench.indexers import DRIVERS, PEERS, build_index, index_folder, tantivy_index, tantivy_passes
 from bench.judged_sets import OWN_WORDS
 from bench.measure import measure
 from bench.queries import SHAPES, varied_queries
@@ -15,6 +15,7 @@ from bench.sites import Site
 _QUERIES = 200
 _TARGETS = {("openjdk", "Pagefind"): 10, ("openjdk", "Xapian"): 2, ("openjdk", "tantivy"): 5}
 _ONE_SHOT_RUNS = 9
+_EARLIER_ROUNDS = 4
 
 # For each pass over the queries, the total and the seconds of each.
 Passes = list[list[dict[str, float]]]
@@ -22,18 +23,25 @@ Passes = list[list[dict[str, float]]]
 
 def run() -> None:
     for site in sites.chosen("openjdk", "postgresql", "python", "rust"):
-        shapes, queries = zip(*varied_queries(site, _QUERIES), strict=True)
+        drawn = varied_queries(site, (1 + _EARLIER_ROUNDS) * _QUERIES)
+        (shapes, queries), earlier = zip(*drawn[:_QUERIES], strict=True), tuple(it for _, it in drawn[_QUERIES:])
         peers = list(filter(work.wanted, (*PEERS, "tantivy")))
         runs = {program: _passes(program, site, queries) for program in ("Scova", *peers)}
         warm = {program: [answer["seconds"] for answer in passes[-1]] for program, passes in runs.items()}
+        # Scova keeps what it decoded lately, so also time queries that its process has not met, after many others.
+        unmet = {
+            program: [answer["seconds"] for answer in _search(program, site, earlier + queries, 1)[0][len(earlier) :]]
+            for program in runs
+            if program in ("Scova", "Xapian")
+        }
         table(
             f"Top ten on the {site.name} site: {len(queries)} queries",
-            ["Program", "Median", "95th", "99th", "Median on first pass", "Median total", "Median / Scova's"],
+            ["Program", "Median", "95th", "99th", "Median when not met before", "Median total", "Median / Scova's"],
             (
                 [
                     program,
                     *(duration(percentile(warm[program], percent)) for percent in (50, 95, 99)),
-                    duration(median(answer["seconds"] for answer in passes[0])),
+                    duration(median(unmet[program])) if program in unmet else "",
                     f"{median(answer['total'] for answer in passes[-1]):,.0f}",
                     ratio(median(warm[program]), median(warm["Scova"]), _TARGETS.get((site.name, program))),
                 ]
@@ -82,19 +90,14 @@ def _passes(program: str, site: Site, queries: tuple[str, ...]) -> Passes:
     """Scova's index is built afresh. A peer's is kept from run to run."""
     index = index_folder(program, site)
     if program == "tantivy":
-        if not index.exists():
-            with work.scratch() as scratch:
-                (scratch / "index").mkdir()
-                build_tantivy_index(scratch / "index", map(site.document, site.pages()))
-                (scratch / "index").rename(index)
-        return tantivy_passes(index, queries, 2, snippets=True, keywords=True)
+        return tantivy_passes(tantivy_index(site), queries, 2, snippets=True, keywords=True)
     if program == "Scova" or not index.exists():
         build_index(program, site, repeat=1)
     return _search(program, site, queries)
 
 
-def _search(program: str, site: Site, queries: tuple[str, ...]) -> Passes:
-    """A first pass that loads what the queries need, then a warm one."""
+def _search(program: str, site: Site, queries: tuple[str, ...], passes: int = 2) -> Passes:
+    """The first pass loads what the queries need, and a second is warm."""
     index = index_folder(program, site)
     if program == "Pagefind":
         driver = [work.program("node", "nodejs"), DRIVERS / "pagefind_search.mjs"]
@@ -103,4 +106,4 @@ def _search(program: str, site: Site, queries: tuple[str, ...]) -> Passes:
         driver = ["/usr/bin/python3", DRIVERS / "xapian_search.py"]
     else:
         driver = [sys.executable, DRIVERS / "scova_search.py"]
-    return json.loads(measure([*driver, index, "2"], stdin=json.dumps(queries), repeat=1).stdout)
+    return json.loads(measure([*driver, index, str(passes)], stdin=json.dumps(queries), repeat=1).stdout)

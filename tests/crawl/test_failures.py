@@ -72,7 +72,7 @@ def test_a_newer_index_is_refused_and_left_alone(site):
 def test_a_damaged_file_is_detected_and_rebuilt(site):
     site.page("/tea", "<p>tea")
     body = next(site.crawl().folder.rglob("body-*"))
-    body.write_bytes(body.read_bytes().replace(b"tea\n", b"sea\n"))
+    body.write_bytes(body.read_bytes().replace(b"tea\0", b"sea\0"))
     refused(site.run("search", "tea"), body.name, "scova reindex")
     assert body.name in site.run("status").stderr
     site.index.reindex()

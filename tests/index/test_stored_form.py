@@ -58,6 +58,16 @@ def test_a_text_with_more_pieces_than_codes_comes_back():
     assert len(assert_text_comes_back("".join(words), chance).row_form) > SHARED_ROWS + 10_000
 
 
+def test_the_words_of_many_positions_are_those_of_the_text(site):
+    chance = random.Random(3)
+    words = [f"w{chance.randrange(10 ** chance.randint(1, 7))}" for _ in range(170_000)]
+    site.page("/long", " ".join(word.upper() if chance.random() < 0.2 else word for word in words))
+    (segment,) = site.crawl().snapshot().segments
+    assert len(segment.body.text.row_form) > SHARED_ROWS
+    found = segment.positions.words.take(segment.positions.words_at(np.arange(segment.positions.token_count)))
+    assert found.tolist()[: len(words)] == words
+
+
 ways = st.integers(0, 5) | st.integers(2040, 2055) | st.integers(0, 9_000_000) | st.just(2047 * 2048)
 
 
@@ -86,10 +96,11 @@ def test_roles_come_back(roles):
 QUERIES = ["w7", "w1 w2 w3", '"w1 w0"', "*99*", "w123*", "w77777", "h2:w5", "w1w0", '"w2, w1"', "green tea lessons"]
 
 
-def answers(folder):
+def answers(folder, hide_the_change=lambda: None):
     questions = [lambda index, query=query: dataclasses.replace(index.search(query), took_ms=0) for query in QUERIES]
     questions += [lambda index: index.complete("w1 w2"), lambda index: index.select("h2:contains(w3)").matches]
     for ask in questions:
+        hide_the_change()  # Naming a file touches it, and then all of it would be verified.
         with scova.Index(folder) as index:
             try:
                 yield ask(index)
@@ -116,8 +127,8 @@ def test_a_decayed_block_is_named_or_not_needed(site, kind):
         decayed[start : start + (1 << BLOCK_BITS)] ^= 1
         path.unlink()
         path.write_bytes(decayed.data)
-        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-        for answer, expected in zip(answers(folder), right, strict=True):
+        found = answers(folder, lambda: os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns)))
+        for answer, expected in zip(found, right, strict=True):
             assert answer in ("named", expected), start
             outcomes.add(answer == "named")
     assert outcomes == {True, False}

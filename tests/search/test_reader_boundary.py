@@ -7,7 +7,7 @@ import scova
 
 PACKAGE = Path(scova.__file__).parent
 # Of Segment, Term and PostingsReader.
-STORED = {"body", "weights", "rows", "postings_of", "typed_bit", "own_places", "steps"}
+STORED = {"body", "weights", "rows", "postings_of", "typed_bit", "own_places", "steps_from"}
 # The `body` of a segment in the manifest is only the name of a file.
 MANIFEST_ENTRIES = {"entry", "stored"}
 

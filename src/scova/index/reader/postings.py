@@ -53,7 +53,7 @@ class PostingsReader:
         rows = self._impacts.take(postings.impacts.between(start, stop))
         return postings.pages.between(start, stop), rows, self._term_steps.item(term)
 
-    def steps(self, first: int, count: int) -> memoryview:
+    def steps_from(self, first: int, count: int) -> memoryview:
         if self._steps.in_doubt:
             self._steps.check(first, first + count)
         return self._steps.view[first : first + count]

@@ -29,7 +29,7 @@ def sightings(
         for rank, (first, count) in zip(held.tolist(), places_in(term.rows.take(at.take(held))), strict=True):
             if own is None:
                 stored.append((term, rank, first))
-                steps.append(segments[rank].postings.steps(first, count))
+                steps.append(segments[rank].postings.steps_from(first, count))
             else:
                 summed.append((term, rank, first))
                 places.append(own[first : first + count])

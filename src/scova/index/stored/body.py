@@ -18,10 +18,13 @@ from scova.index.parsed.tokens import Tokens, Vocabulary, join_tokens
 from scova.index.stored.blocks import StoredBlocks, StoredNotes, pack_blocks
 from scova.index.stored.elements import Elements, pack_elements
 from scova.index.stored.excerpts import Excerpts
-from scova.index.stored.text import PackedText, pack_text
+from scova.index.stored.text import SHARED_ROWS, PackedText, pack_text
 from scova.index.stored.vocabulary import StoredVocabulary, build_vocabulary
 from scova.index.term_keys import word_keys
 from scova.pages.model import Pages, join_pages
+
+# From so many on, a table from codes straight to words is worth its 256 KB.
+_MANY_POSITIONS = 4000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,7 +63,23 @@ class StoredBody:
         return Excerpts(self.text, self.vocabulary)
 
     def words_at(self, positions: Ints) -> Ints:
+        if len(positions) < _MANY_POSITIONS:
+            return self._words_by_row(positions)
+        words = self._word_of_code.take(self.text.codes.take(positions))
+        rare = (words < 0).nonzero()[0]
+        words[rare] = self._words_by_row(positions.take(rare))
+        return words
+
+    def _words_by_row(self, positions: Ints) -> Ints:
         return self.vocabulary.form_word.take(self.text.forms_at(positions))
+
+    @cached_property
+    def _word_of_code(self) -> Ints:
+        """-1 for a code whose piece has a row of its own."""
+        words, forms = np.full(1 << 16, -1, np.int32), self.text.row_form
+        shared = forms.between(0, min(len(forms), SHARED_ROWS))
+        words[: len(shared)] = self.vocabulary.form_word.take(shared)
+        return words
 
     def unpack(self) -> Body:
         """All of it in plain arrays, which take some six times the room."""
