@@ -26,6 +26,24 @@
   window.requestIdleCallback = (callback) => later(() => callback({ didTimeout: false, timeRemaining: () => 50 }), 50);
   window.cancelAnimationFrame = window.cancelIdleCallback = cancel;
 
+  // No frame is drawn, so an animation that an app waits for must be ended here.
+  const animate = Element.prototype.animate;
+  Element.prototype.animate = function () {
+    const animation = animate.apply(this, arguments);
+    later(() => {
+      if (animation.playState !== "running" || animation.effect.getComputedTiming().endTime === Infinity) return;
+      animation.finish();
+      animation.dispatchEvent(new AnimationPlaybackEvent("finish"));
+      // A whole browser would send the event a second time.
+      animation.onfinish = null;
+    }, 16);
+    return animation;
+  };
+  Document.prototype.startViewTransition = (update) => {
+    const done = new Promise((go) => later(go)).then(update?.update ?? update).then(() => {});
+    return { updateCallbackDone: done, ready: done, finished: done, types: new Set(), skipTransition() {} };
+  };
+
   const observers = new Set();
   class Observer {
     targets = new Set();
@@ -75,6 +93,11 @@
     }
   };
   const InView = IntersectionObserver;
+  // Angular's zone.js wraps these classes, and keeps only the methods that it can list, as it can the real ones.
+  for (const name of ["observe", "unobserve", "disconnect"]) {
+    Object.defineProperty(Observer.prototype, name, { enumerable: true });
+  }
+  Object.defineProperty(InView.prototype, "takeRecords", { enumerable: true });
 
   const reactPart = (node, name) => node[Object.keys(node).find((key) => key.startsWith(name))];
   // Next.js makes the document its root. Then other scripts may listen there too.
