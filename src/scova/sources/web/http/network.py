@@ -46,7 +46,8 @@ class Guard(AbstractResolver):
         self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
     ) -> list[ResolveResult]:
         results = await self._resolver.resolve(host, port, family)
-        await self._judge(host, [result["host"] for result in results])
+        if host not in self.proxies:
+            await self._judge(host, [result["host"] for result in results])
         return results
 
     async def close(self) -> None:
@@ -66,7 +67,7 @@ class Guard(AbstractResolver):
             return []  # behind a proxy, public names often do not resolve
 
     async def _judge(self, host: str, addresses: list[str]) -> None:
-        if host in self.proxies or self._is_named(host):
+        if self._is_named(host):
             return
         if self._starts_inside is None:
             own = addresses if host == self._start_host else await self._addresses(self._start_host or "")
