@@ -52,6 +52,12 @@ def test_a_site_that_never_asks_is_sent_the_login(web, refusal):
     assert web.fetched.count("/a.html") == (2 if refusal.status == 200 else 1)
 
 
+def test_a_user_with_no_domain_goes_by_basic_where_ntlm_is_offered_too(web):
+    offers = [("WWW-Authenticate", it) for it in ("Negotiate", "NTLM", 'Basic realm="staff"')]
+    wrong = guard(web, ["/", *PAGES], refusal=Reply(401, headers=offers))
+    assert (web.crawl(login="anna:right").pages, wrong) == (21, [])
+
+
 def test_a_part_with_other_accounts_does_not_stop_the_crawl(web):
     guard(web, ["/", *PAGES])
     guard(web, ["/robots.txt", *PAGES[:3]], password="other", realm="board")

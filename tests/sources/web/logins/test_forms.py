@@ -14,6 +14,7 @@ from scova.errors import SourceError
 PAGES = [f"/{letter}" for letter in "abcdefghijklmnopqrst"]
 FORM = """<title>Log in</title>{message}<form action="/search"><input name=q></form>
 <form method=post action="/register"><input name=mail><input type=password name=new><button>Sign up</button></form>
+<main tabindex="-1"><div style="display: none">
 <form method=post action="{action}"><input type=hidden name=token value="{token}"><input name=trap hidden>
 <input name=who><input type=password name=word><input type=checkbox name=stay>
 <button name=go value=no>Cancel</button><button name=go value=yes>Log in</button></form>"""

@@ -50,7 +50,7 @@ class ChallengeLogin:
         if not _is_refusal(answer):
             return answer
         assert isinstance(answer, Response)
-        if (scheme := _challenge_of(answer).scheme) != self._proof[1].scheme:
+        if (scheme := _challenge_of(answer, self._password.user).scheme) != self._proof[1].scheme:
             answer = await self._send(request, scheme)
         if _is_refusal(answer):
             await self._check_proof(*self._proof)
@@ -73,7 +73,7 @@ class ChallengeLogin:
         if anonymous.status != 401 and (anonymous.status in (200, 404) if is_robots else is_enough):
             return anonymous
         # Some sites never ask, and just show more to those who send a login.
-        challenge = _challenge_of(anonymous)
+        challenge = _challenge_of(anonymous, self._password.user)
         if anonymous.status != 401 and self._has_passed_unasked:
             return await self._try(request, challenge, anonymous)
         async with self._turn, self._password.turn(challenge.place):
@@ -122,7 +122,7 @@ class ChallengeLogin:
         offered = offered_schemes(answer.headers)
         if offered and challenge.scheme.lower() not in offered:
             return f"{cause}; it asks for {', '.join(offered).title()[:40]}, for which a token goes in --header"
-        if challenge.scheme in ("NTLM", "Negotiate") and not re.search(r"[\\@]", self._password.user):
+        if challenge.scheme in ("NTLM", "Negotiate") and not _names_its_domain(self._password.user):
             return f"{cause}; the user may need its domain, as in DOMAIN\\user"
         return cause
 
@@ -143,10 +143,16 @@ def _is_refusal(answer: Response | Skipped) -> bool:
     return isinstance(answer, Response) and answer.status == 401
 
 
-def _challenge_of(answer: Response) -> _Challenge:
+def _names_its_domain(user: str) -> bool:
+    return "\\" in user or "@" in user
+
+
+def _challenge_of(answer: Response, user: str) -> _Challenge:
     offered = offered_schemes(answer.headers) if answer.status == 401 else {}
+    # IIS adds its default domain to a user only for Basic.
+    windows = ("NTLM", "Basic") if _names_its_domain(user) else ("Basic", "NTLM")
     # Under TLS, Basic is as safe as the others, and gets through any proxy.
-    liked = ("Basic",) * answer.url.startswith("https:") + ("Digest", "NTLM", "Basic", "Negotiate")
+    liked = ("Basic",) * answer.url.startswith("https:") + ("Digest", *windows, "Negotiate")
     scheme = next((name for name in liked if name.lower() in offered), "Basic")
     realm = _REALM.search(offered.get(scheme.lower(), ""))
     return _Challenge(scheme, f"{origin_of(answer.url)} {realm[1] if realm else ''}")

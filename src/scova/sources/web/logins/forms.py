@@ -114,8 +114,9 @@ def _type(control: Element) -> str:
 
 
 def _is_hidden(control: Element) -> bool:
-    """Forms have unseen fields that only a robot would fill in."""
-    return control.closest('[hidden], [style*="display:none"], [style*="display: none"], [tabindex="-1"]') is not None
+    """Forms have unseen fields that only a robot would fill in. A whole form may be unseen, as in a closed dialog."""
+    hider = control.closest('form :is([hidden], [style*="display:none"], [style*="display: none"])')
+    return hider is not None or control.attr("tabindex") == "-1"
 
 
 def _user_likeness(control: Element) -> int:
