@@ -163,6 +163,9 @@ async def _whole_pass(job: Job, pages: ShownPages, known: KnownUrls, state: _Sta
     this = Pass(state.began, state.pages_before, last_page_id, is_complete, bool(is_cut), is_rescoped, has_new_landing)
     if closed := await settle(recorder, walk, this):
         return _close(job, known, state, state.landing, closed)
+    start = job.catalog.logged(state.landing)
+    if start and start.reason == Reason.LOGIN_PAGE and not known.count_stored():  # as an app shows only when rendered
+        return _close(job, known, state, state.landing, Skipped(Reason.LOGIN_PAGE, start.detail))
     await describe_files(job, known, fetcher.spell, links_changed=recorder.has_changes or was_interrupted)
     _remember_the_way_in(recorder, state)
     Renderings(job.catalog.db).forget_unmet(frontier.table)

@@ -94,6 +94,29 @@ def test_site_that_stays_empty_is_failing(web):
         web.crawl()
 
 
+@pytest.mark.parametrize(
+    "shut_out",
+    [
+        "location.hash = '#/login?back=1'; root.innerHTML = '<button>Go on with your campus account</button>'",
+        "location.href = '/sso/authorize'",
+        "root.innerHTML = '<h1>Sign in</h1><input name=user><input type=password>'",
+    ],
+    ids=["route", "other-document", "in-place"],
+)
+def test_app_that_asks_for_a_login_is_failing_and_keeps_its_pages(web, shut_out):
+    serve_app(web, "#/", "cocoa", "coffee", "juice", "tea", "water")
+    web.page("/", SHELL.replace("/app.js", "/door.js"))
+    door = f"fetch('/me').then((it) => {{ if (it.ok) import('/app.js'); else {{ {shut_out} }} }})"
+    web.file("/door.js", door, "text/javascript")
+    web.route("/me", lambda request: Reply(200 if request.headers["Cookie"] == "id=good" else 401))
+    with pytest.raises(scova.ScovaError, match=r"it needs a login.*--cookie-file"):
+        web.crawl()
+    assert web.crawl(cookie="id=good").pages == 6
+    with pytest.raises(scova.CrawlError, match="login may have expired"):
+        web.crawl(cookie="id=expired")
+    assert len(web.indexed) == 6
+
+
 def test_links_of_rendered_pages_are_checked(web):
     serve_app(web, "#/", "tea", linked=["lost"])
     links = '<a href="#/tea#green">a</a> <a href="#/tea#black">b</a> <img src="cup.png">'
@@ -123,6 +146,10 @@ def kinds(tmp_path_factory):
                 new IntersectionObserver(async ([it]) => {
                     if (it.isIntersecting && count < 3) show(await (await fetch(`/part?${++count}`)).text());
                 }).observe(document.querySelector('hr'))""",
+            faded="""await root.animate({opacity: [0, 1]}, 300).finished;
+                root.animate({opacity: [1, 0]}, 300).onfinish = () => show('<p>Faded')""",
+            swapped="await document.startViewTransition(() => show('<p>Swapped')).finished; show('<p>Afterwards')",
+            listed="for (const name in new IntersectionObserver(() => {})) show(`<p>Has${name}`)",
             moved="location.replace('/target')",
             routed="history.replaceState(null, '', '/target'); show('<p>Detour')",
             tagged="history.replaceState(null, '', `?key=${Math.random()}`); show('<p>Keyed')",
@@ -153,6 +180,9 @@ def kinds(tmp_path_factory):
         ("scroll1 scroll4", ["/scrolled"]),
         ("boxscroll", ["/boxed"]),
         ("part1 part3", ["/observed"]),
+        ('"faded"', ["/faded"]),
+        ("swapped afterwards", ["/swapped"]),
+        ("hasobserve hasunobserve hasdisconnect", ["/listed"]),
         ('"detour"', []),
         ("keyed", ["/tagged"]),
         ('"secret"', []),

@@ -23,7 +23,7 @@ from scova.sources.web.rendering.browser.pool import Browser
 from scova.sources.web.rendering.loads import Answer, Loads, PageLoads, loaded
 from scova.sources.web.rendering.pages import ShownPages
 from scova.sources.web.rendering.unfolded import unfolded_part
-from scova.sources.web.rendering.verdicts import Shown, is_empty, moved_to, why_spoiled
+from scova.sources.web.rendering.verdicts import Shown, is_empty, moved_to, why_locked_out, why_spoiled
 from scova.store.web.renderings import Loaded, Rendered
 
 _MISSING = Skipped(Reason.NOT_FOUND, "the app shows its page for missing addresses")
@@ -99,6 +99,8 @@ class Renderer:
     async def _judged(self, url: str, document: Response, old: Rendered | None) -> Answer:
         result = await self._render(url, document)
         shown, target, usual = result.shown, moved_to(url, result.rendering.url), None
+        if locked := why_locked_out(shown, target):
+            return locked
         home, probe = self._places_in_the_app(url)
         if url == home and home not in self._samples:
             self._samples[home] = asyncio.get_running_loop().create_future()

@@ -6,6 +6,8 @@ from urllib.parse import unquote
 
 from scova.pages.routes import page_address
 from scova.sources.outcomes import FAILURES, Reason, Skipped
+from scova.sources.policy.locks import is_lock
+from scova.sources.policy.notices import is_login_address
 from scova.sources.web.rendering.shells import MAX_WORDS_OF_NOTHING, own_words, words_in
 from scova.store.web.renderings import Rendered
 
@@ -56,6 +58,19 @@ def why_spoiled(shown: Shown, old: Rendered | None, usual: Shown | None) -> Skip
     if causes and is_empty(shown):
         return _blame(causes, is_for_the_page=False)
     return None if shown.all_words or _SOMETHING_TO_SEE.search(shown.html) else _BLANK
+
+
+def why_locked_out(shown: Shown, target: str | None) -> Skipped | None:
+    """Does the app ask for a login in place of this page? `target` is where its script led, if anywhere."""
+    if is_login_address(shown.url):
+        return None
+    was_refused = any(it.reason is Reason.FORBIDDEN for it in shown.troubles.values())
+    # A script that leaves the app for another document leaves no HTML.
+    is_sent_away = target and is_login_address(target) and (was_refused or not shown.html)
+    if not (is_sent_away or is_lock(shown.html)):
+        return None
+    form = f", and its form is at {target.partition('?')[0]}" if target else ""
+    return Skipped(Reason.LOGIN_PAGE, f"it needs a login{form}")
 
 
 def is_empty(shown: Shown) -> bool:
