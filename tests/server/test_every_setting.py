@@ -80,7 +80,7 @@ def test_a_keyword_sets_it_and_only_a_secret_is_not_shown(place, name):
     assert_holds_example(source, name)
     is_in_repr = re.search(rf"\b{name}=", repr(source))
     assert (source.shown_settings()[name] == "(hidden)") == SETTINGS[name].is_secret == (not is_in_repr)
-    assert source.private == (SETTINGS[name].is_login or name in ("private", "groups"))
+    assert source.private == (SETTINGS[name].is_login or SETTINGS[name].is_audience or name == "private")
 
 
 @pytest.mark.parametrize("name", REMEMBERED)

@@ -24,3 +24,16 @@ class Recent(Generic[Value]):
             self._old, self._young, self._room = self._young, {}, self._generation_size
         self._young[key], self._room = (value, size), self._room - size
         return value
+
+
+class RecentShare(Recent[Value]):
+    """Keeps its things in another's room, where nobody else finds them. Any number of these need no more memory."""
+
+    def __init__(self, room: Recent[Value]) -> None:
+        self._shared, self._owner = room, object()
+
+    def get(self, key: Hashable) -> Value | None:
+        return self._shared.get((self._owner, key))
+
+    def add(self, key: Hashable, value: Value, size: int) -> Value:
+        return self._shared.add((self._owner, key), value, size)

@@ -92,6 +92,8 @@ async def _refresh(job: Job, entry: SourceEntry, early: EarlyPublishing | None) 
     async def collect() -> None:
         if not job.source.only:
             job.notes += reread_damaged(job.catalog.db)
+        if job.source.permissions and not KINDS[job.source.kind].has_permissions:
+            job.notes.append("only the admin finds its files, since `permissions` is for SMB shares; use `groups`")
         try:
             if job.source.has_pages and not job.source.only:
                 plan_rereading(job.catalog, job.choice, force=job.source.force)

@@ -5,6 +5,7 @@ Nothing here fails a search: without the model or a segment's vectors, ranking g
 
 import time
 import weakref
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -13,6 +14,7 @@ from scova.columns.files import map_columns
 from scova.columns.types import Ints
 from scova.errors import ScovaError, StorageError
 from scova.index.meaning.vectors import Vectors
+from scova.index.segment import Segment
 from scova.index.snapshot import Snapshot
 from scova.store.model_choice import model_path
 from scova.text.word_vectors import packed
@@ -33,11 +35,15 @@ class QueryVector:
 
 
 class LargerModel:
-    """`vectors` has an item for each of the snapshot's segments: None while that one's are not built."""
+    """`vectors` has an item for each segment of the shared snapshot: None while that one's are not built."""
 
-    def __init__(self, path: Path, vectors: tuple[Vectors | None, ...]) -> None:
+    def __init__(self, path: Path, segments: Sequence[Segment], vectors: tuple[Vectors | None, ...]) -> None:
         self._path, self.vectors = path, vectors
+        self._by_base = {segment.base: own for segment, own in zip(segments, vectors, strict=True)}
         self._next_try = 0.0
+
+    def vectors_of(self, segment: Segment) -> Vectors | None:
+        return self._by_base[segment.base]
 
     def query(self, text: str) -> QueryVector | None:
         """None if the model cannot be used. A process loads it at its first call."""
@@ -53,11 +59,17 @@ class LargerModel:
 
 def larger_model(snapshot: Snapshot) -> LargerModel | None:
     """Ask for it through `snapshot.cached`. None if no segment has the vectors of a larger model."""
+    model = snapshot.shared(_of_all_segments)
+    return model if model and any(map(model.vectors_of, snapshot.segments)) else None
+
+
+def _of_all_segments(snapshot: Snapshot) -> LargerModel | None:
     stored = [(source.folder, entry) for source in snapshot.sources for entry in source.entry.segments]
     if not (digest := next((entry.vectors_model for _, entry in stored if entry.has_vectors), None)):
         return None
     paths = (folder / it.vectors if it.vectors and it.has_vectors else None for folder, it in stored)
-    return LargerModel(model_path(snapshot.folder, digest), tuple(_open(path) if path else None for path in paths))
+    vectors = tuple(_open(path) if path else None for path in paths)
+    return LargerModel(model_path(snapshot.folder, digest), snapshot.segments, vectors)
 
 
 def _open(path: Path) -> Vectors | None:

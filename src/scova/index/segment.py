@@ -98,6 +98,18 @@ class Segment:
     def translations(self) -> Translations:
         return self.weights.translations
 
+    def narrowed(self, live: Mask) -> "Segment":
+        """The same with fewer live pages, and with the same readers."""
+        other = object.__new__(Segment)
+        vars(other).update(self._with_readers)
+        other.live = live
+        return other
+
+    @cached_property
+    def _with_readers(self) -> dict[str, Any]:
+        readers = ("facts", "postings", "positions", "text", "passages", "meaning")
+        return {name: getattr(self, name) for name in readers} | vars(self)
+
     def derived(self, factory: Callable[[Elements], Derived]) -> Derived:
         """`factory(self.elements)`, made once for all the snapshots that share these pages."""
         key = id(self.body), factory

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
 
 from scova.columns.files import map_columns
+from scova.columns.types import Ints, Mask
 from scova.errors import DamagedFileError
 from scova.index.names.table import open_names
 from scova.index.segment import Segment, Weights, open_live
@@ -13,6 +16,9 @@ from scova.index.visibility import Published, Visibility, parts_of
 from scova.store.manifest import Manifest, SourceEntry, source_folder
 from scova.store.privacy.overlaps import ClosedPlace, closures, is_wholly_closed
 from scova.store.privacy.pending import Pending, read_current, remnants_in
+
+if TYPE_CHECKING:
+    from scova.index.views.view import Views
 
 Derived = TypeVar("Derived")
 
@@ -28,6 +34,11 @@ class SourceView:
         self.base_url, self.origins, self.status = entry.base_url, entry.origins, entry.status
         self.names = tuple(folder / name for name in entry.names)
 
+    def with_segments(self, segments: Sequence[Segment]) -> "SourceView":
+        other = object.__new__(SourceView)
+        vars(other).update(vars(self), segments=tuple(segments))
+        return other
+
 
 class Snapshot:
     """Immutable, and whole for as long as it is held: later commits do not disturb it.
@@ -35,14 +46,25 @@ class Snapshot:
     A page that it must not show is dead in its segment. `visibility` says the same of file names.
     """
 
+    # Only for `index/views`: what all views share has each page's audience, and a view has those that it sees.
+    audiences: Ints | None = None
+    audience_count = 0
+    seen: Mask | None = None
+
     def __init__(
-        self, published: Published, manifest: Manifest, closed: Mapping[str, ClosedPlace] | None = None
+        self,
+        published: Published,
+        manifest: Manifest,
+        closed: Mapping[str, ClosedPlace] | None = None,
+        after: "Snapshot | None" = None,
     ) -> None:
+        """`after` is the snapshot of the first sources, if this one is for views to share."""
         self.folder, self.manifest, self.files = published.folder, manifest, published.files
         self.generation = manifest.generation
-        self.visibility = Visibility(published, manifest.sources, closed or {})
-        self.page_count = 0  # Dead pages included.
-        self.sources = tuple(self._view(entry) for entry in manifest.sources)
+        self.visibility = Visibility(published, manifest.sources, closed or {}, private_wins=after is None)
+        first = after.sources if after else ()
+        self.page_count: int = after.page_count if after else 0  # Dead pages included.
+        self.sources: tuple[SourceView, ...] = (*first, *map(self._view, manifest.sources[len(first) :]))
         self.segments = tuple(segment for source in self.sources for segment in source.segments)
         self.visibility.forget_keys()
         self._derived: dict[object, Any] = {}
@@ -74,12 +96,16 @@ class Snapshot:
         return self.cached(_public) or self
 
     def for_groups(self, groups: Collection[str]) -> "Snapshot":
-        """What a member of these groups may see: what visitors do, and the private sources opened to one of them."""
-        held = frozenset(groups)
-        opened = frozenset(it.id for it in self.manifest.sources if it.private and not held.isdisjoint(it.groups))
-        if not opened:
-            return self.public()
-        return self.cached(_with_closures).only(opened.union(it.id for it in self.public().sources))
+        """What a member of these groups may see: what visitors do, and what is opened to one of the groups."""
+        views = self.cached(_views)
+        return views.for_groups(groups) if views else self.public()
+
+    def shared(self, factory: Callable[["Snapshot"], Derived]) -> Derived:
+        """As `cached`, but made once for the views of all people. It is for whatever takes a pass over the pages.
+
+        The factory is given a snapshot with no gaps, which has this one's page numbers, and may have more live pages.
+        """
+        return self.cached(factory)
 
     def cached(self, factory: Callable[["Snapshot"], Derived]) -> Derived:
         """`factory(self)`, made once. What it makes should not refer back to the snapshot, or its files linger."""
@@ -100,9 +126,18 @@ def _public(snapshot: Snapshot) -> Snapshot | None:
     return Snapshot(snapshot.visibility.published, Manifest(snapshot.generation, tuple(kept)), closed)
 
 
-def _with_closures(snapshot: Snapshot) -> Snapshot:
-    published, entries = snapshot.visibility.published, snapshot.manifest.sources
-    return Snapshot(published, snapshot.manifest, closures([*entries, *remnants_in(published.pending, entries)]))
+def _views(snapshot: Snapshot) -> "Views | None":
+    from scova.index.views.view import Views
+
+    return Views(snapshot) if any(entry.is_for_groups for entry in snapshot.manifest.sources) else None
+
+
+def live_pages(snapshot: Snapshot) -> Mask | None:
+    """None if all are. It is not for a view, which has gaps."""
+    segments = snapshot.segments
+    if all(segment.live is None for segment in segments):
+        return None
+    return np.concatenate([np.ones(len(it), np.bool_) if it.live is None else it.live for it in segments])
 
 
 def empty_snapshot(folder: Path) -> Snapshot:
@@ -148,4 +183,8 @@ def _open_files(folder: Path, manifest: Manifest, known: Mapping[Path, Any]) -> 
                 add(own / segment.live, open_live, own, segment)
         for name in source.names:
             add(own / name, open_names, own / name)
+        if source.permissions_file:
+            from scova.index.views.permissions import Permissions
+
+            add(own / source.permissions_file, map_columns, own / source.permissions_file, Permissions)
     return files

@@ -55,14 +55,23 @@ def parts_of(source: SourceEntry, *, names: bool) -> list[SourcePart]:
 
 
 class Visibility:
-    def __init__(self, published: Published, sources: Sequence[SourceEntry], closed: Mapping[str, ClosedPlace]) -> None:
-        self.published, self.closed, self._sources = published, closed, sources
+    """Unless `private_wins`, `hits` keeps the rows that a private source has too: not everybody sees that one's."""
+
+    def __init__(
+        self,
+        published: Published,
+        sources: Sequence[SourceEntry],
+        closed: Mapping[str, ClosedPlace],
+        *,
+        private_wins: bool = True,
+    ) -> None:
+        self.published, self.closed, self._sources, self._private_wins = published, closed, sources, private_wins
         # The keys of a source's rows, kept until `forget_keys`, since every file of a rival asks for them.
         self._sorted_keys: dict[tuple[str, str, bool, bool], Keys] = {}
 
     @cached_property
     def _rivals(self) -> dict[str, list[SourceEntry]]:
-        return rivals(self._sources)
+        return rivals(self._sources, self.closed)
 
     def hides_page(self, source: SourceEntry, url: str) -> bool:
         """For one stored page of a folder, whatever copies of it other sources have."""
@@ -77,20 +86,24 @@ class Visibility:
 
     def hits(self, part: SourcePart) -> Mask | None:
         """Of those, the ones whose URL no source before this one shows."""
-        others = self._rivals.get(part.source.id)
-        winners = [it for it in others if precedence(it) < precedence(part.source)] if others else ()
+        winners = [it for it in self.winners(part.source) if self._private_wins or not it.private]
         if not winners:
             return self.shown(part)
 
         def without_copies() -> Mask | None:
-            rows, copies = self._rows(part), []
-            for winner in winners:
-                taken = self._held(winner, part.source, names=part.is_names, shown_only=True)
-                copies.append(found_in(taken, self._keys(rows, part.source, winner)))
-            return _without(self.shown(part), copies)
+            return _without(self.shown(part), [self.copies(part, winner) for winner in winners])
 
         theirs = tuple(self._ingredients(it) for winner in winners for it in parts_of(winner, names=part.is_names))
         return self._remembered(part, (self._ingredients(part), theirs), without_copies)
+
+    def winners(self, source: SourceEntry) -> list[SourceEntry]:
+        """The sources whose copy of a URL would be the hit, rather than this one's."""
+        return [it for it in self._rivals.get(source.id, ()) if precedence(it) < precedence(source)]
+
+    def copies(self, part: SourcePart, winner: SourceEntry) -> Mask:
+        """The rows whose URL that source shows."""
+        taken = self._held(winner, part.source, names=part.is_names, shown_only=True)
+        return found_in(taken, self._keys(self.rows(part), part.source, winner))
 
     def forget_keys(self) -> None:
         """Free what was needed only to make masks."""
@@ -99,30 +112,31 @@ class Visibility:
     def has_rivals(self, source: SourceEntry) -> bool:
         return source.id in self._rivals
 
-    def pages_of_rivals(self, part: SourcePart, first_pages: Mapping[str, int]) -> Ints | None:
-        """For each file name, the page of another source that has its URL, or -1. `first_pages` is by body file."""
-        with_pages = [rival for rival in self._rivals[part.source.id] if rival.segments]
-        if not with_pages:
-            return None
-        rows = self._rows(part)
-        twins = np.full(len(rows.name), -1, np.int32)
-        for rival in with_pages:
+    def pages_of_rivals(self, part: SourcePart, first_pages: Mapping[str, int]) -> list[Ints]:
+        """For each file name, the page of another source that has its URL, or -1. `first_pages` is by body file.
+
+        Where several sources have that page, each of theirs is in another column.
+        """
+        rows, columns = cache(partial(self.rows, part)), list[Ints]()
+        for rival in (it for it in self._rivals[part.source.id] if it.segments):
             keys, pages = [], []
             for theirs in parts_of(rival, names=False):
-                own, hits = self._keys(self._rows(theirs), rival, part.source), self.hits(theirs)
+                own, hits = self._keys(self.rows(theirs), rival, part.source), self.hits(theirs)
                 kept = np.arange(len(own)) if hits is None else np.flatnonzero(hits)
                 keys.append(own[kept])
                 pages.append(kept + first_pages[theirs.name])
-            joined, wanted = np.concatenate(keys), self._keys(rows, part.source, rival)
+            joined, wanted = np.concatenate(keys), self._keys(rows(), part.source, rival)
             order = joined.argsort()
             is_found = found_in(joined[order], wanted)
-            twins[is_found] = np.concatenate(pages)[order[joined[order].searchsorted(wanted[is_found])]]
-        return twins
+            if not columns or (columns[-1][is_found] >= 0).any():
+                columns.append(np.full(len(wanted), -1, np.int32))
+            columns[-1][is_found] = np.concatenate(pages)[order[joined[order].searchsorted(wanted[is_found])]]
+        return columns
 
     def _shown(self, part: SourcePart) -> Mask | None:
         source, change = part.source, self.published.pending.get(part.source.id)
         closure, (include, exclude) = self.closed.get(source.id, _OPEN), new_patterns(source, change)
-        rows, hidden = cache(partial(self._rows, part)), []
+        rows, hidden = cache(partial(self.rows, part)), []
         if include or exclude:
             start_page = unquote(source.landing or source.location).rpartition("/")[2]
             literals = [*map(last_literal, include + exclude), start_page * source.is_site]
@@ -163,7 +177,7 @@ class Visibility:
                 yield UrlRows.of_pages(Strings.of(urls)).keys()
             for part in parts_of(source, names=names):
                 own, kept = (
-                    self._keys(self._rows(part), source, other),
+                    self._keys(self.rows(part), source, other),
                     self.shown(part) if shown_only else self._live(part),
                 )
                 yield own if kept is None else own[kept]
@@ -180,7 +194,7 @@ class Visibility:
             return rows.keys([(place, own[-1]) for place in own[:-1]])
         return rows.keys()
 
-    def _rows(self, part: SourcePart) -> UrlRows:
+    def rows(self, part: SourcePart) -> UrlRows:
         file = self._file(part.source, part.name)
         return UrlRows.of_names(file) if part.is_names else UrlRows.of_pages(file.facts.url)
 

@@ -61,6 +61,9 @@ def are_repeated_anywhere(folder: Path, segment: SegmentEntry, quotes: Quotes) -
 
 
 def live_rows(folder: Path, segment: SegmentEntry) -> Ints:
+    """The pages that links and teasers can lead to."""
+    if segment.is_isolated:
+        return np.empty(0, np.intp)
     live = open_live(folder, segment)
     return np.arange(segment.pages) if live is None else np.flatnonzero(live)
 

@@ -24,6 +24,7 @@ from scova.store.access import make_folder
 from scova.store.catalogs.catalog import Catalog
 from scova.store.catalogs.entries import entry_state
 from scova.store.catalogs.families import forget_templates, samples_to_learn, save_template, stored_templates
+from scova.store.catalogs.permissions import forget_permissions
 from scova.store.manifest import SegmentEntry, SourceEntry, source_folder
 
 Publish = Callable[[SourceEntry], None]
@@ -62,6 +63,8 @@ async def update(
     if reparse:
         entry = replace(entry, segments=(), last_id=0, selectors=selectors, own_fields=own_fields)
     work.catalog.flush()
+    # First, so that no page is published under permissions that are older than it is.
+    entry, is_isolated = _with_permissions(work, entry, rebuild), bool(entry.permissions)
     last_id = max(db.execute("SELECT coalesce(max(id), 0) FROM pages").fetchone()[0], entry.last_id)
     dropped = np.fromiter((row[0] for row in db.execute("SELECT id FROM dropped")), np.int64)
 
@@ -78,12 +81,12 @@ async def update(
     if reparse:
         segments, *_ = await all_of(steps)
         _refile(work, segments)
-        await _learn(work, final)
+        await _learn(work, final, is_isolated)
     else:
-        _, segments, *_ = await all_of([_learn(work, final), *steps])
+        _, segments, *_ = await all_of([_learn(work, final, is_isolated), *steps])
     origins = sorted({origin for segment in segments for origin in segment.origins})
     entry = replace(entry, last_id=last_id, origins=origins)
-    async for weighed in _weigh(work, segments, final):
+    async for weighed in _weigh(work, segments, final, is_isolated):
         entry = replace(entry, segments=tuple(weighed))
         if publish and len(weighed) > _SEGMENTS_PER_STEP and all(segment.weights for segment in weighed):
             publish(entry)
@@ -97,6 +100,7 @@ async def update(
 async def with_current_names(work: Workspace, entry: SourceEntry) -> SourceEntry:
     """Leaves its pages as they are."""
     work.catalog.flush()
+    entry = _with_permissions(work, entry, rebuild=False)
     return replace(entry, names=await _names(work, entry.names, rebuild=False))
 
 
@@ -114,6 +118,16 @@ def note_published(index: Path, entry: SourceEntry) -> None:
         # A source set to be public stays private until a crawl has succeeded, even if the manifest is lost.
         catalog.set("private", entry.private)
         erasing.note_published(catalog, entry)
+
+
+def _with_permissions(work: Workspace, entry: SourceEntry, rebuild: bool) -> SourceEntry:
+    if not entry.permissions:
+        forget_permissions(work.catalog)
+        return replace(entry, permissions_file=None)
+    from scova.index.views.permissions import update_permissions
+
+    current = None if rebuild else entry.permissions_file
+    return replace(entry, permissions_file=update_permissions(work.catalog, work.folder, current))
 
 
 async def _names(work: Workspace, current: list[str], rebuild: bool) -> list[str]:
@@ -191,8 +205,10 @@ def _refile(work: Workspace, segments: Sequence[SegmentEntry]) -> None:
     forget_templates(work.catalog)
 
 
-async def _learn(work: Workspace, final: bool) -> None:
-    samples = samples_to_learn(work.catalog, only_new=not final)
+async def _learn(work: Workspace, final: bool, is_isolated: bool) -> None:
+    if is_isolated:
+        forget_templates(work.catalog)
+    samples = {} if is_isolated else samples_to_learn(work.catalog, only_new=not final)
     work.catalog.commit()
     families, count = list(samples), work.workers.count
     # Many samples even out by themselves, and each further task would decode the same packs again.
@@ -208,9 +224,12 @@ async def _learn(work: Workspace, final: bool) -> None:
     work.catalog.commit()
 
 
-async def _weigh(work: Workspace, segments: list[SegmentEntry], final: bool) -> AsyncIterator[list[SegmentEntry]]:
+async def _weigh(
+    work: Workspace, segments: list[SegmentEntry], final: bool, is_isolated: bool
+) -> AsyncIterator[list[SegmentEntry]]:
     """All the segments after each step, and at least once. Those that have no weights yet go first."""
-    has_crossings = final and len(segments) > 1  # Until the end, link text from other segments is incomplete anyway.
+    # Until the end, link text from other segments is incomplete anyway.
+    has_crossings = final and len(segments) > 1 and not is_isolated
     fresh_pages = sum(segment.live_pages for segment in segments if not segment.settled)
     relink = fresh_pages >= _RELINK_SHARE * sum(segment.live_pages for segment in segments)
     templates = stored_templates(work.catalog, {family for segment in segments for family in segment.families})
@@ -221,10 +240,10 @@ async def _weigh(work: Workspace, segments: list[SegmentEntry], final: bool) -> 
 
     def is_due(segment: SegmentEntry) -> bool:
         is_stale = relink or not segment.settled or digest_of(segment) != segment.templates_digest
-        return not segment.weights or (final and is_stale)
+        return not segment.weights or segment.is_isolated != is_isolated or (final and is_stale)
 
     async def weigh(at: int) -> None:
-        segment, digest = segments[at], digest_of(segments[at])
+        segment, digest = replace(segments[at], is_isolated=is_isolated), digest_of(segments[at])
         arguments = (segment, has_crossings, digest == segment.templates_digest)
         name = await _runner(work, final)(write_weights, work.folder, *arguments)
         segments[at] = replace(segment, weights=name, templates_digest=digest, settled=final)

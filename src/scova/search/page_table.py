@@ -3,9 +3,8 @@
 Rows are snapshot-wide page numbers, dead pages included. A column is joined from the segments when first asked for.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
-from itertools import groupby
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, cached_property, partial
 from operator import methodcaller
 from pathlib import Path
 from urllib.parse import unquote
@@ -23,7 +22,7 @@ from scova.index.segment import Segment
 from scova.index.snapshot import Snapshot
 from scova.query.addresses import containing, is_on_host
 from scova.search.fields.columns import Column, LabelColumn, LabelsColumn, NumberColumn, at_rows
-from scova.search.fields.site_sections import sections_of
+from scova.search.fields.site_sections import SiteSections
 from scova.store.manifest import SourceEntry
 from scova.text.fold import fold_text
 
@@ -32,57 +31,100 @@ class PageTable:
     """Get it with `snapshot.cached(PageTable)`. It is a `Filtered`."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        self._segments = snapshot.segments
+        self._stored, self._live = snapshot.shared(_StoredPages), snapshot.cached(AllSegments).live
         self.sources: Sequence[SourceEntry] = [source.entry for source in snapshot.sources]
-        self.columns: Mapping[str, Column] = _Columns(snapshot.cached(AllSegments))
+        self.columns: Mapping[str, Column] = _Columns(self._stored, snapshot.seen)
 
     def on_host(self, site: SiteFilter, rows: Ints | None) -> Mask:
-        origins = self._origins
+        origins = self._stored.origins
         is_wanted = np.array([is_on_host(origin, site) for origin in origins.names], bool)
         return is_wanted.take(at_rows(origins.codes, rows))
 
     def address_holds(self, pattern: str, whole_url: bool, rows: Ints | None) -> Mask:
-        return _each(self._addresses if whole_url else self._paths, containing(pattern), rows)
+        return _each(self._stored.addresses if whole_url else self._stored.paths, containing(pattern), rows)
 
     def path_starts(self, path: str, rows: Ints | None) -> Mask:
-        return _each(self._paths, methodcaller("startswith", path), rows)
+        return _each(self._stored.paths, methodcaller("startswith", path), rows)
+
+    @property
+    def by_url(self) -> "PagesByUrl":
+        return PagesByUrl(*self._stored.by_url, self._live)
+
+
+class PagesByUrl(Mapping[str, int]):
+    """The live pages. `earlier` leads from a page to another with its URL, which some see in its place."""
+
+    def __init__(self, last: dict[str, int], earlier: dict[int, int], live: Mask | None) -> None:
+        self._last, self._earlier, self._live = last, earlier, live
+
+    def __getitem__(self, url: str) -> int:
+        page = self._last[url]
+        while self._live is not None and not self._live[page]:
+            page = self._earlier[page]
+        return page
+
+    def __iter__(self) -> Iterator[str]:
+        return (url for url in self._last if url in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+class _Columns(dict[str, Column]):
+    def __init__(self, stored: "_StoredPages", seen: Mask | None) -> None:
+        self._stored, self._seen = stored, seen
+
+    def __missing__(self, field: str) -> Column:
+        stored = self._stored
+        return self.setdefault(
+            field, stored.sections().column(self._seen) if field == "site_section" else stored.column(field)
+        )
+
+
+class _StoredPages:
+    """What does not depend on who looks."""
+
+    def __init__(self, shared: Snapshot) -> None:
+        self._segments, self._index = shared.segments, shared.cached(AllSegments)
+        self.sections = cache(partial(SiteSections, self._index, shared.audiences))
+        self._columns: dict[str, Column] = {}
+
+    def column(self, field: str) -> Column:
+        return self._columns.get(field) or self._columns.setdefault(field, self._join(field))
 
     @cached_property
-    def live(self) -> Mask:
-        return _live(self._segments)
+    def by_url(self) -> tuple[dict[str, int], dict[int, int]]:
+        """As `PagesByUrl` takes them."""
+        urls, pages = (
+            [url for segment in self._segments for url in segment.facts.url.tolist()],
+            self._index.all_pages.tolist(),
+        )
+        last, earlier = {urls[page]: page for page in pages}, dict[int, int]()
+        for page in pages if len(last) < len(pages) else ():
+            if page != (known := last[urls[page]]):
+                if known in earlier:
+                    earlier[page] = earlier[known]
+                earlier[known] = page
+        return last, earlier
 
     @cached_property
-    def by_url(self) -> dict[str, int]:
-        """The live pages."""
-        urls = [url for segment in self._segments for url in segment.facts.url.tolist()]
-        return {urls[page]: page for page in np.flatnonzero(self.live).tolist()}
-
-    @cached_property
-    def _addresses(self) -> list[str]:
+    def addresses(self) -> list[str]:
         """The decoded and folded URL. That of a local file is its path within the source, so as to tell no more."""
         return [address for segment in self._segments for address in _addresses_in(segment)]
 
     @cached_property
-    def _origins(self) -> Labels:
-        return Labels.of(address[: _path_start(address)] for address in self._addresses)
+    def origins(self) -> Labels:
+        return Labels.of(address[: _path_start(address)] for address in self.addresses)
 
     @cached_property
-    def _paths(self) -> list[str]:
-        return [address[_path_start(address) :].partition("?")[0] for address in self._addresses]
-
-
-class _Columns(dict[str, Column]):
-    def __init__(self, index: AllSegments) -> None:
-        self._index, self._segments = index, index.segments
-
-    def __missing__(self, field: str) -> Column:
-        return self.setdefault(field, self._join(field))
+    def paths(self) -> list[str]:
+        return [address[_path_start(address) :].partition("?")[0] for address in self.addresses]
 
     def _join(self, field: str) -> Column:
         holds = FIELD_NAMED[field].holds if field in FIELD_NAMED else Holds.LABELS
         facts = [segment.facts for segment in self._segments]
         if holds is Holds.LABELS:
-            return LabelsColumn(join_labels(self._lists(field)), _live(self._segments))
+            return LabelsColumn(join_labels(self._lists(field)))
         if field == "source":
             labels = join_labels([Labels(np.zeros(len(it), np.int32), [it.source.id]) for it in self._segments])
         elif holds is Holds.LABEL:
@@ -95,10 +137,6 @@ class _Columns(dict[str, Column]):
         return LabelColumn(labels.codes, labels.names)
 
     def _lists(self, field: str) -> list[Labels]:
-        if field == "site_section":
-            # A blog's /tag/ and /page/ hold only lists of pages that are elsewhere.
-            counted = _live(self._segments) & ~self._index.is_list
-            return [sections_of(list(own), counted) for _, own in groupby(self._segments, lambda it: it.source.id)]
         # Only some sources may have one of the owner's fields.
         return [it.facts.labels.get(field) or Labels(np.zeros(len(it), np.int32), [""]) for it in self._segments]
 
@@ -113,11 +151,6 @@ class _Times(NumberColumn):
         years = seconds.astype("datetime64[s]").astype("datetime64[Y]").astype(np.int64) + 1970
         distinct, codes = np.unique(np.where(seconds == NO_NUMBER, 0, years), return_inverse=True)
         return LabelColumn(codes, [str(year) if year else "" for year in distinct.tolist()])
-
-
-def _live(segments: Sequence[Segment]) -> Mask:
-    masks = [np.ones(len(it), bool) if it.live is None else it.live for it in segments]
-    return np.concatenate([np.empty(0, bool), *masks])
 
 
 def _each(texts: Sequence[str], test: Callable[[str], object], rows: Ints | None) -> Mask:

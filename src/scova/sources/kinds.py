@@ -31,6 +31,7 @@ class SourceKind:
     has_contents: bool = False  # A new source starts with that setting on.
     names_its_pages: bool = False  # Its pages are among the files that it lists by name.
     is_archive: bool = False  # Its pages may have any URLs.
+    has_permissions: bool = False  # Its server tells who may read each file.
     follows_links: bool = False
     base_url: Literal["refused", "optional", "required"] = "optional"
     can_check_links: bool = False
@@ -99,7 +100,7 @@ _ROWS = (
         base_url="refused",
         anonymous_users=("anonymous", "ftp"),
     ),
-    _share("smb", anonymous_users=("guest",), extra="shares"),
+    _share("smb", has_permissions=True, anonymous_users=("guest",), extra="shares"),
     _share("sftp", needs_login=True, extra="shares"),
     _share(
         "s3",

@@ -42,6 +42,8 @@ class SegmentEntry:
     templates_digest: str = ""
     # Whether that was at the end of a crawl, with the link text of the whole source.
     settled: bool = False
+    # Whether each page was weighed as if it had no neighbours, since not everybody may see those.
+    is_isolated: bool = False
     # The larger model's file of vectors, that model's digest, and the `templates_digest` of the chunks that it read.
     vectors: str | None = None
     vectors_model: str = ""
@@ -90,6 +92,8 @@ class SourceEntry:
     names_its_pages: bool = False
     # Of a local folder: the path of each symbolic link and of its target, from the top and quoted as in a URL.
     symlinks: list[list[str]] = field(default_factory=list)
+    # Who may read each of its files, if it follows their own permissions.
+    permissions_file: str | None = None
 
     @property
     def name(self) -> str:
@@ -102,6 +106,16 @@ class SourceEntry:
         return tuple(self.status.get("settings", {}).get("groups", ()))
 
     @property
+    def permissions(self) -> Sequence[str]:
+        """If it follows its files' own permissions, the lines that map the server's groups, as last saved."""
+        return tuple(self.status.get("settings", {}).get("permissions", ()))
+
+    @property
+    def is_for_groups(self) -> bool:
+        """It is private, but somebody besides the admin may find things in it."""
+        return self.private and bool(self.groups or self.permissions)
+
+    @property
     def is_remote(self) -> bool:
         """Its location is a URL, and not a path."""
         return "://" in self.location
@@ -112,7 +126,8 @@ class SourceEntry:
 
     @property
     def files(self) -> list[str]:
-        return [name for segment in self.segments for name in segment.files] + self.names
+        others = [*self.names, *filter(None, [self.permissions_file])]
+        return [name for segment in self.segments for name in segment.files] + others
 
 
 @dataclass(frozen=True)
@@ -149,7 +164,7 @@ class NoIndexError(StorageError):
 
 def as_outdated(entry: SourceEntry) -> SourceEntry:
     """The same source with no derived files, which an upgrade will make again."""
-    return replace(entry, segments=(), names=[], last_id=0, layout=0)
+    return replace(entry, segments=(), names=[], permissions_file=None, last_id=0, layout=0)
 
 
 def is_outdated(index: Path) -> bool:

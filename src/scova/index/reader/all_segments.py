@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from scova.columns.recent import Recent
+from scova.columns.recent import Recent, RecentShare
 from scova.columns.strings import Labels
 from scova.columns.types import Floats, Ints, Mask
 from scova.index.segment import Segment
-from scova.index.snapshot import Snapshot
+from scova.index.snapshot import Snapshot, live_pages
+from scova.index.views.view import View
 
 if TYPE_CHECKING:
     from scova.index.reader.terms import Term
@@ -27,25 +28,30 @@ _SCRATCH_BYTES = 31 << 20  # glibc takes no notice of 32 MB or more
 
 
 class AllSegments:
-    """Get it with `snapshot.cached(AllSegments)`."""
+    """Get it with `snapshot.cached(AllSegments)`. Its columns have rows for a view's gaps too."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        # Once glibc has freed a block this large it keeps smaller ones, and a query's arrays cause no page faults.
-        np.empty(_SCRATCH_BYTES, np.uint8)
-        segments = self.segments = list(snapshot.segments)
-        self._later_bases = np.array([segment.base for segment in segments[1:]], np.int64)
-        self.size = sum(map(len, segments))
-        self.live: Mask | None = None
-        if any(segment.live is not None for segment in segments):
-            self.live = _join(np.ones(len(s), bool) if s.live is None else s.live for s in segments)
-        # Per page: its tokens of content, and what decides between equal scores.
-        self.lengths: Ints = _join(segment.weights.postings.page_length for segment in segments)
-        self.tie_break: Floats = _join(segment.weights.postings.tie_break for segment in segments)
-        self.recent_terms: Recent[Term] = Recent(max(_RECENT_POSTINGS_PER_PAGE * self.size, _MIN_RECENT_POSTINGS))
-        self.live_count = self.size if self.live is None else int(np.count_nonzero(self.live))
+        self.segments, self.size = list(snapshot.segments), snapshot.page_count
+        columns = self._columns = snapshot.shared(_PageColumns)
+        self.lengths, self.tie_break = columns.lengths, columns.tie_break
+        self.live: Mask | None
+        self.recent_terms: Recent[Term]
+        self.parts: ViewParts | None = None
+        if isinstance(snapshot, View):
+            self.live, self.recent_terms = snapshot.live, RecentShare(columns.recent_terms)
+            self.live_count, self.live_length = columns.of_audiences.dot(snapshot.seen).tolist()
+            self.parts = ViewParts(snapshot)
+        else:
+            self.live, self.recent_terms = snapshot.cached(live_pages), columns.recent_terms
+            counted = self.lengths if self.live is None else self.lengths[self.live]
+            self.live_count, self.live_length = len(counted), int(counted.sum())
 
     def segments_of(self, pages: Ints) -> list[Segment]:
         return [self.segments[number] for number in self._later_bases.searchsorted(pages, "right").tolist()]
+
+    @cached_property
+    def _later_bases(self) -> Ints:
+        return np.array([segment.base for segment in self.segments[1:]], np.int64)
 
     @cached_property
     def may_hide_forms(self) -> bool:
@@ -58,27 +64,78 @@ class AllSegments:
     @cached_property
     def page_tokens(self) -> Ints:
         """Each page's first token plus its segment's offset, and then a number above them all."""
-        return self._bounds([segment.body.page_tokens for segment in self.segments])
+        return self._columns.page_tokens
 
     @cached_property
     def page_text(self) -> Ints:
         """The same for its first byte."""
-        return self._bounds([segment.body.page_text for segment in self.segments])
+        return self._columns.page_text
 
     @cached_property
     def is_list(self) -> Mask:
         """Whether each page is mostly a list of other pages."""
-        return _join(segment.weights.is_list for segment in self.segments).astype(np.bool_, copy=False)
+        return self._columns.is_list
 
     @cached_property
     def title_share(self) -> Floats:
         """How much of each page's title one token is."""
-        return 1 / np.maximum(_join(segment.weights.postings.title_length for segment in self.segments), 1)
+        return self._columns.title_share
+
+
+class ViewParts:
+    """A view's segments, by who shares the terms found in them: visitors, the views of all people, or nobody."""
+
+    def __init__(self, view: View) -> None:
+        self.public, self.has_all_public = view.public().cached(AllSegments), view.has_all_public
+        # In order: whether a run of segments is a divided source's, and the run.
+        self.private: list[tuple[bool, list[Segment]]] = []
+        for source in view.private_sources:
+            is_divided = source.id in view.all_audiences.divided
+            if source.segments and (is_divided or not self.private or self.private[-1][0]):
+                self.private.append((is_divided, []))
+            if source.segments:
+                self.private[-1][1].extend(source.segments)
+        self.private_terms = view.shared(_room_for_terms)
+
+
+class _PageColumns:
+    def __init__(self, shared: Snapshot) -> None:
+        # Once glibc has freed a block this large it keeps smaller ones, and a query's arrays cause no page faults.
+        np.empty(_SCRATCH_BYTES, np.uint8)
+        segments = self._segments = shared.segments
+        # Per page: its tokens of content, and what decides between equal scores.
+        self.lengths: Ints = _join(segment.weights.postings.page_length for segment in segments)
+        self.tie_break: Floats = _join(segment.weights.postings.tie_break for segment in segments)
+        self.recent_terms = _room_for_terms(shared)
+        if shared.audiences is not None:
+            sums = [np.bincount(shared.audiences, it, shared.audience_count) for it in (None, self.lengths)]
+            # The pages of each audience, and their tokens.
+            self.of_audiences = np.array(sums, np.int64)
+
+    @cached_property
+    def page_tokens(self) -> Ints:
+        return self._bounds([segment.body.page_tokens for segment in self._segments])
+
+    @cached_property
+    def page_text(self) -> Ints:
+        return self._bounds([segment.body.page_text for segment in self._segments])
+
+    @cached_property
+    def is_list(self) -> Mask:
+        return _join(segment.weights.is_list for segment in self._segments).astype(np.bool_, copy=False)
+
+    @cached_property
+    def title_share(self) -> Floats:
+        return 1 / np.maximum(_join(segment.weights.postings.title_length for segment in self._segments), 1)
 
     def _bounds(self, columns: list[Ints]) -> Ints:
-        offsets = (np.int64(segment.base << OFFSET_BITS) for segment in self.segments)
+        offsets = (np.int64(segment.base << OFFSET_BITS) for segment in self._segments)
         starts = (column[:-1] + offset for offset, column in zip(offsets, columns, strict=True))
-        return _join([*starts, np.array([self.size << OFFSET_BITS])])
+        return _join([*starts, np.array([len(self.lengths) << OFFSET_BITS])])
+
+
+def _room_for_terms(shared: Snapshot) -> "Recent[Term]":
+    return Recent(max(_RECENT_POSTINGS_PER_PAGE * shared.page_count, _MIN_RECENT_POSTINGS))
 
 
 def join_labels(columns: Sequence[Labels]) -> Labels:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numkong
 import numpy as np
 
-from scova.columns.types import Floats, Ints
+from scova.columns.types import Floats, Ints, Mask
 from scova.index.meaning.chunks import Chunks
 from scova.index.meaning.vectors import KEYWORDS, Meaning, Vectors
 
@@ -33,8 +33,15 @@ class MeaningReader:
         page_chunks = self._views[0]
         return range(page_chunks[page], page_chunks[page + 1])
 
-    def compare_pages(self, vectors: Vectors, query: Ints, out: Floats) -> None:
-        _multiply(vectors.pages.whole(), query, out)
+    def compare_pages(self, vectors: Vectors, query: Ints, out: Floats, live: Mask | None = None) -> None:
+        """Pages that are not `live` may get 0."""
+        if live is None or 3 * np.count_nonzero(live) > len(live):
+            _multiply(vectors.pages.whole(), query, out)
+            return
+        products = np.empty(len(pages := live.nonzero()[0]), out.dtype)
+        _multiply(vectors.pages.whole().take(pages, 0), query, products)
+        out[:] = 0
+        out[pages] = products
 
     def compare_chunks(self, vectors: Vectors, chunks: range, query: Ints, out: Floats) -> None:
         _multiply(vectors.chunks.between(chunks.start, chunks.stop), query, out)

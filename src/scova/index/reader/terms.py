@@ -4,8 +4,10 @@ A term's postings are gathered from every segment first, so that all later steps
 however many segments there are.
 """
 
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, repeat
+from typing import TypeVar
 
 import numpy as np
 
@@ -22,7 +24,7 @@ from scova.index.postings.impacts import (
     summarise,
 )
 from scova.index.postings.roles import ROLE_BITS
-from scova.index.reader.all_segments import OFFSET_BITS, AllSegments
+from scova.index.reader.all_segments import OFFSET_BITS, AllSegments, ViewParts
 from scova.index.segment import Segment
 from scova.index.term_keys import pair_key, stem_key, word_key
 from scova.text.stems import stem
@@ -30,6 +32,9 @@ from scova.text.stems import stem
 _OTHER_VARIANT = np.uint8(OTHER_VARIANT)
 # NumPy joins these many times more quickly than rows with fields.
 _OPAQUE_POSTING = np.dtype(np.complex128)
+_EMPTY_TERM_SIZE = 40
+
+Sought = TypeVar("Sought", bound=Hashable)
 
 
 @dataclass(slots=True, eq=False)
@@ -50,6 +55,11 @@ class Term:
     quoted_anywhere: bool = False
     # Ranking's own: the term's score on each of its pages, or on every page if it has many.
     scores: Floats | None = None
+
+    @property
+    def size(self) -> int:
+        """What it costs to remember, in postings."""
+        return _EMPTY_TERM_SIZE + len(self.pages) + len(self.own_places or ()) // 4
 
     def take(self, numbers: Ints) -> "Term":
         bit = self.typed_bit if isinstance(self.typed_bit, int) else self.typed_bit.take(numbers)
@@ -100,10 +110,24 @@ class SegmentMatches:
 
 def stored_word(index: AllSegments, word: str) -> Term:
     """The pages whose content holds the word, another with its stem, or an identifier with such a part."""
+    if parts := index.parts:
+        # What visitors' searches keep under the word itself has its hidden forms too, if there may be any.
+        return _in_view(index, parts, (word,) if parts.public.may_hide_forms else word, _word_in, word)
+    return _alive(index, _word_in(index.segments, word))
+
+
+def stored_pair(index: AllSegments, first: str, second: str) -> Term:
+    """The pages whose content holds two Chinese or Japanese characters side by side."""
+    if parts := index.parts:
+        return _in_view(index, parts, (first, second), _pair_in, (first, second))
+    return _alive(index, _pair_in(index.segments, (first, second)))
+
+
+def _word_in(segments: Sequence[Segment], word: str) -> Term:
     own_key = word_key(word)
     keys: dict[str, int] = {}
     found = []
-    for segment in index.segments:
+    for segment in segments:
         reader = segment.postings
         known = reader.find_word(own_key)
         spellings = reader.spellings_of(known) if known >= 0 else repeat(-1)
@@ -117,16 +141,55 @@ def stored_word(index: AllSegments, word: str) -> Term:
                 if number < 0:
                     continue
             found.append((segment.base, bit, *reader.postings_of(number)))
-    term = _gather(index, found, 1)
+    term = _gather(found, 1)
     # A segment has the pages of each of its languages apart.
     return term if len({it[0] for it in found}) == len(found) else term.take(term.pages.argsort(kind="stable"))
 
 
-def stored_pair(index: AllSegments, first: str, second: str) -> Term:
-    """The pages whose content holds two Chinese or Japanese characters side by side."""
-    key = pair_key(word_key(first), word_key(second))
-    numbers = [(segment, segment.postings.find_term(key)) for segment in index.segments]
-    return _gather(index, [(it.base, 1, *it.postings.postings_of(number)) for it, number in numbers if number >= 0], 2)
+def _pair_in(segments: Sequence[Segment], pair: tuple[str, str]) -> Term:
+    key = pair_key(word_key(pair[0]), word_key(pair[1]))
+    numbers = [(segment, segment.postings.find_term(key)) for segment in segments]
+    return _gather([(it.base, 1, *it.postings.postings_of(number)) for it, number in numbers if number >= 0], 2)
+
+
+def _in_view(
+    index: AllSegments,
+    parts: ViewParts,
+    key: Hashable,
+    find: Callable[[Sequence[Segment], Sought], Term],
+    sought: Sought,
+) -> Term:
+    """The public postings are those that visitors' searches have kept. `key` is what they keep them under."""
+    public = parts.public
+    if (first := public.recent_terms.get(key)) is None:
+        first = _alive(public, find(public.segments, sought))
+        public.recent_terms.add(key, first, first.size)
+    terms = [first if parts.has_all_public else _alive(index, first)]
+    for is_divided, segments in parts.private:
+        if not is_divided:
+            terms.append(_alive(index, find(segments, sought)))
+            continue
+        if (term := parts.private_terms.get(own_key := (segments[0].base, sought))) is None:
+            term = find(segments, sought)
+            parts.private_terms.add(own_key, term, term.size)
+        terms.append(_alive(index, term))
+    return _one_after_another([term for term in terms if len(term.pages)])
+
+
+def _one_after_another(terms: list[Term]) -> Term:
+    """Of stored terms. It is never one of them, since its scores depend on the view."""
+    if not terms:
+        return NO_TERM
+    first, bits = terms[0], [term.typed_bit for term in terms]
+    if len(terms) == 1:
+        return Term(first.pages, first.rows, first.typed_bit, None, first.width)
+    bit = bits[0]
+    if not all(type(it) is int and it == bit for it in bits):
+        bit = np.empty(sum([len(term.pages) for term in terms]), np.uint32)
+        for term, start in zip(terms, accumulate([len(term.pages) for term in terms], initial=0), strict=False):
+            bit[start : start + len(term.pages)] = term.typed_bit
+    rows = np.concatenate([term.rows.view(_OPAQUE_POSTING) for term in terms]).view(POSTING)
+    return Term(np.concatenate([term.pages for term in terms]), rows, bit, None, first.width)
 
 
 def summed_term(index: AllSegments, batch: list[SegmentMatches], counted: Mask) -> Term | None:
@@ -193,7 +256,7 @@ def _runs(at: Ints, bounds: Ints, start: int, stop: int) -> tuple[Ints, Ints]:
     return pages + start, cuts.take(pages)
 
 
-def _gather(index: AllSegments, found: list[tuple[int, int, Ints, np.ndarray, int]], width: int) -> Term:
+def _gather(found: list[tuple[int, int, Ints, np.ndarray, int]], width: int) -> Term:
     """From each list's segment's base, the bit of the spelling that was typed, and what `postings_of` gave."""
     if not found:
         return NO_TERM
@@ -210,7 +273,7 @@ def _gather(index: AllSegments, found: list[tuple[int, int, Ints, np.ndarray, in
     first -= steps
     first += (np.array(first_steps, np.uint32) - first.take(firsts)).repeat(counts)
     rows["first"] = first
-    return _alive(index, Term(pages, rows, exact, None, width))
+    return Term(pages, rows, exact, None, width)
 
 
 def _alive(index: AllSegments, term: Term) -> Term:

@@ -22,7 +22,12 @@ _SAMPLED_FORMS = 64
 
 def lexicons(snapshot: Snapshot) -> list["Lexicon"]:
     """Get them with `snapshot.cached(lexicons)`."""
-    return [Lexicon(segment, segment.live, _Outlines(segment)) for segment in snapshot.segments]
+    by_base = snapshot.shared(_by_base)
+    return [own if (own := by_base[it.base]).segment is it else own.of_narrowed(it) for it in snapshot.segments]
+
+
+def _by_base(shared: Snapshot) -> dict[int, "Lexicon"]:
+    return {segment.base: Lexicon(segment, segment.live, _Outlines(segment)) for segment in shared.segments}
 
 
 class Lexicon:
@@ -41,6 +46,10 @@ class Lexicon:
     def only(self, pages: Mask) -> "Lexicon":
         """The words of some of the live pages, which are marked among those of the whole snapshot."""
         return Lexicon(self.segment, pages[self.segment.base :][: len(self.segment)], self._outlines)
+
+    def of_narrowed(self, segment: Segment) -> "Lexicon":
+        """For the same segment with fewer live pages."""
+        return Lexicon(segment, segment.live, self._outlines)
 
     def in_content(self, positions: Ints) -> Mask:
         content = self.positions.roles_at(positions) != Role.CHROME.value

@@ -6,6 +6,7 @@ and those that differ from it try again among themselves, so the work grows with
 
 from collections.abc import Callable
 from dataclasses import fields
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,7 +15,11 @@ from scova.columns.types import Floats, Ints, Keys, Mask
 from scova.index.copy_keys import CopyKeys, likeness
 from scova.index.reader.all_segments import AllSegments
 from scova.index.snapshot import Snapshot
+from scova.index.views.view import View
 from scova.pages.copy_marks import CopyForm
+
+if TYPE_CHECKING:
+    from scova.search.copies.translations import TranslationLinks
 
 # The least likeness of copies: where URL and name agree in a manual, where they agree, and where one leaves a doubt.
 REWRITTEN, ALIKE, NEARLY_SAME = 0.3, 0.5, 0.75
@@ -30,9 +35,10 @@ _PAIRS_AT_ONCE = 1 << 14
 class CopyGroups:
     """`number[page]` is its group, from 1; or 0 if it has no copy. An original is no print view or source."""
 
-    def __init__(self, is_original: Mask, pages: Ints, leaders: Ints, has_translations: bool) -> None:
-        """The `pages` that have copies, the best first, and one that stands for the group of each."""
-        self.is_original, self.has_translations, size = is_original, has_translations, len(is_original)
+    def __init__(self, is_original: Mask, pages: Ints, leaders: Ints, translations: Ints | None) -> None:
+        """The `pages` that have copies, the best first; one that stands for the group of each; and those translated."""
+        self.is_original, self.translations, size = is_original, translations, len(is_original)
+        self.has_translations = translations is not None
         numbers, firsts = intern_keys(mix(leaders.astype(np.uint64)))
         self._count = len(firsts) + 1
         self.number, self._standing = np.zeros(size, np.int32), np.zeros(size, np.int32)
@@ -64,28 +70,59 @@ class CopyGroups:
 
 def copy_groups(snapshot: Snapshot) -> CopyGroups | None:
     """Get it with `snapshot.cached(copy_groups)`. None if no page has a copy."""
-    stored = [segment.copy_keys for segment in snapshot.segments]
-    translated = None
-    if any(len(segment.translations.page) for segment in snapshot.segments):
-        from scova.search.copies.translations import connected, first_translations
+    if isinstance(snapshot, View):
+        from scova.search.copies.in_views import ViewCopies
 
-        translated = first_translations(snapshot.cached(AllSegments))
-    if translated is None and not any(it.has_marks for it in stored):
-        return None
-    columns = (np.concatenate([getattr(it, field.name) for it in stored]) for field in fields(CopyKeys)[1:])
-    keys, live = CopyKeys(True, *columns), snapshot.cached(AllSegments).all_pages
-    may_have_copy, with_text = _is_shared(keys.in_any_version.take(live)), np.flatnonzero(keys.text.take(live))
-    may_have_copy[with_text] |= _is_shared(keys.text.take(live.take(with_text)))
-    pages = live[may_have_copy]
-    pages = pages.take(keys.preference.take(pages).argsort())
-    leaders = _Grouping(keys, pages).leaders()
-    if translated is not None:
-        joined = connected(len(translated), np.append(pages, live), np.append(leaders, translated.take(live)))
-        pages = live.take(keys.preference.take(live).argsort())
-        leaders = joined.take(pages)
-    if not (has_copy := np.bincount(leaders).take(leaders) > 1).any():
-        return None
-    return CopyGroups(keys.form == CopyForm.PAGE, pages[has_copy], leaders[has_copy], translated is not None)
+        return snapshot.shared(ViewCopies).groups(snapshot.seen)
+    candidates = candidates_in(snapshot)
+    return candidates.groups(candidates.live) if candidates else None
+
+
+class Candidates:
+    """The live `pages` that share a key with another, the best first, and their `keys`."""
+
+    def __init__(self, snapshot: Snapshot, links: "TranslationLinks | None") -> None:
+        stored, index = [segment.copy_keys for segment in snapshot.segments], snapshot.cached(AllSegments)
+        self.links, self.live = links, np.ones(index.size, np.bool_) if index.live is None else index.live
+
+        def column(name: str) -> np.ndarray:
+            return np.concatenate([getattr(it, name) for it in stored])
+
+        live, text, self._preference = index.all_pages, column("text"), column("preference")
+        may_have_copy, with_text = _is_shared(column("in_any_version").take(live)), np.flatnonzero(text.take(live))
+        may_have_copy[with_text] |= _is_shared(text.take(live.take(with_text)))
+        self.pages = self._best_first(live[may_have_copy])
+        self.keys = CopyKeys(True, *(column(field.name).take(self.pages, 0) for field in fields(CopyKeys)[1:]))
+        self._is_original = np.concatenate([it.form for it in stored]) == CopyForm.PAGE
+
+    def groups(self, is_live: Mask) -> CopyGroups | None:
+        """As in a snapshot with only these pages."""
+        kept = np.flatnonzero(is_live.take(self.pages))
+        pages, leaders = self.pages.take(kept), self.pages.take(_Grouping(self.keys, kept).leaders())
+        translated = self.links.first_translations(is_live) if self.links else None
+        if translated is not None:
+            from scova.search.copies.translations import connected
+
+            live = is_live.nonzero()[0]
+            joined = connected(len(translated), np.append(pages, live), np.append(leaders, translated.take(live)))
+            pages = self._best_first(live)
+            leaders = joined.take(pages)
+        if not (has_copy := np.bincount(leaders).take(leaders) > 1).any():
+            return None
+        translations = None if translated is None else np.flatnonzero(translated != np.arange(len(translated)))
+        return CopyGroups(self._is_original, pages[has_copy], leaders[has_copy], translations)
+
+    def _best_first(self, pages: Ints) -> Ints:
+        return pages.take(self._preference.take(pages).argsort(kind="stable"))
+
+
+def candidates_in(snapshot: Snapshot) -> Candidates | None:
+    """None if no page has the marks of a copy. It is not for a view."""
+    if any(len(segment.translations.page) for segment in snapshot.segments):
+        from scova.search.copies.translations import TranslationLinks
+
+        return Candidates(snapshot, TranslationLinks(snapshot.segments))
+    return Candidates(snapshot, None) if any(segment.copy_keys.has_marks for segment in snapshot.segments) else None
 
 
 def _is_shared(keys: Keys) -> Mask:

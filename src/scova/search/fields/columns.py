@@ -78,8 +78,9 @@ class LabelColumn(Column):
         names = self._names
         if len(names) == 1:
             return {names[0]: len(rows)} if names[0] and len(rows) else {}
-        by_code = np.bincount(self._codes.take(rows)).tolist()
-        return {name: count for name, count in zip(names, by_code, strict=False) if name and count}
+        by_code = np.bincount(self._codes.take(rows))
+        counts = by_code.data
+        return {names[code]: counts[code] for code in by_code.nonzero()[0].tolist() if names[code]}
 
     def sort_keys(self, rows: Ints, reverse: bool) -> Ints:
         ranks = self._ranks.take(self._codes.take(rows))
@@ -107,45 +108,56 @@ class LabelColumn(Column):
 
 
 class LabelsColumn(Column):
-    """Each label lists a row's values, a line each. Those with one key are one value, as a live row first spells it."""
+    """Each label lists a row's values, a line each. Those with one key are one value, as most counted rows spell it."""
 
-    def __init__(self, labels: Labels, live: Mask) -> None:
+    def __init__(self, labels: Labels) -> None:
         self.lists = labels.codes
-        self._code_of: dict[str, int] = {}
-        self._values: list[str] = []
-        is_used = np.bincount(labels.codes[live], minlength=len(labels.names)).tolist()
-        lists = [self._codes(label) if used else [] for label, used in zip(labels.names, is_used, strict=True)]
+        spellings: dict[str, int] = {}
+        lists = [[spellings.setdefault(it, len(spellings)) for it in _values_in(label)] for label in labels.names]
+        self._spellings, self._keys = list(spellings), list(map(value_key, spellings))
+        self._codes_of = defaultdict[str, list[int]](list)
+        for code, key in enumerate(self._keys):
+            self._codes_of[key].append(code)
         self._lengths = np.array([len(codes) for codes in lists], np.intp)
         self._starts = offsets_of(self._lengths)
         self._members = np.array([code for codes in lists for code in codes], np.intp)
-        # Where no row has two values, they are counted as quickly as any label.
+        # Where no row has two values, they are counted as quickly as any label. A row with none has the last code.
         self._single = None
         if self._lengths.max(initial=0) <= 1:
-            code_of_list = np.array([codes[0] + 1 if codes else 0 for codes in lists], np.intp)
-            self._single = LabelColumn(code_of_list.take(labels.codes), ["", *self._values])
-
-    def _codes(self, label: str) -> list[int]:
-        codes = []
-        for value in label.split("\n"):
-            if key := value_key(value):
-                codes.append(self._code_of.setdefault(key, len(self._values)))
-                if codes[-1] == len(self._values):
-                    self._values.append(value)
-        return list(dict.fromkeys(codes))
+            self._single = np.array([codes[0] if codes else len(spellings) for codes in lists], np.intp).take(
+                labels.codes
+            )
 
     def among(self, labels: frozenset[str], rows: Ints | None) -> Passes:
-        wanted = [self._code_of[label] for label in labels if label in self._code_of]
+        wanted = [code for label in labels for code in self._codes_of.get(label, ())]
         has_wanted = np.zeros(len(self._lengths), np.bool_)
         has_wanted[self._starts.searchsorted(np.flatnonzero(np.isin(self._members, wanted)), "right") - 1] = True
         return has_wanted.take(at_rows(self.lists, rows))
 
     def counts(self, rows: Ints) -> dict[str, int]:
-        if self._single:
-            return self._single.counts(rows)
-        lists = self.lists.take(rows)
-        by_code = np.bincount(self._members.take(ranges(self._starts.take(lists), self._lengths.take(lists))))
-        present = np.flatnonzero(by_code)
-        return dict(zip(map(self._values.__getitem__, present.tolist()), by_code.take(present).tolist(), strict=True))
+        if not self._spellings:
+            return {}
+        if self._single is not None:
+            by_code = np.bincount(self._single.take(rows))[: len(self._spellings)]
+        else:
+            lists = self.lists.take(rows)
+            by_code = np.bincount(self._members.take(ranges(self._starts.take(lists), self._lengths.take(lists))))
+        present = by_code.nonzero()[0]
+        found = zip(present.tolist(), by_code.take(present).tolist(), strict=True)
+        if len(self._codes_of) == len(self._keys):
+            return {self._spellings[code]: count for code, count in found}
+        counts, shown = defaultdict[str, int](int), dict[str, str]()
+        for code, count in sorted(found, key=lambda it: (-it[1], self._spellings[it[0]])):
+            counts[shown.setdefault(self._keys[code], self._spellings[code])] += count
+        return dict(counts)
+
+
+def _values_in(label: str) -> list[str]:
+    by_key: dict[str, str] = {}
+    for value in label.split("\n"):
+        if key := value_key(value):
+            by_key.setdefault(key, value)
+    return list(by_key.values())
 
 
 class NumberColumn(Column):

@@ -10,6 +10,7 @@ from scova.fields.own import facet_named
 from scova.index.snapshot import Snapshot
 from scova.search.fields.columns import LabelsColumn
 from scova.search.fields.facets import count_facets, ordered
+from scova.search.fields.site_sections import ViewSections
 from scova.search.page_table import PageTable
 from scova.search.results import Facets
 from scova.search.rewriting.parsing import own_fields
@@ -32,7 +33,7 @@ def across_versions(snapshot: Snapshot, pages: Ints, others: Ints, group_of: Int
     from scova.search.ranking.languages.visitor_language import SiteLanguages
 
     columns = snapshot.cached(PageTable).columns
-    sections, languages = cast(LabelsColumn, columns["site_section"]), columns["language"]
+    sections, languages = cast(LabelsColumn | ViewSections, columns["site_section"]), columns["language"]
     rows = np.concatenate([pages, others])
     groups = group_of.take(rows).astype(np.int64)
     hits = np.where(groups > 0, groups + snapshot.page_count, rows)

@@ -20,12 +20,12 @@ def page_hits(snapshot: Snapshot, terms: QueryTerms, pages: list[int], best_chun
     unseen = [page for page in pages if page not in terms.seen]
     for start in range(0, len(unseen), MAX_PAGES):
         terms.look_at(np.array(unseen[start : start + MAX_PAGES]))
-    hits, makers = [], snapshot.cached(HitMakers)
+    hits, makers = [], snapshot.shared(HitMakers)
     title_share = snapshot.cached(AllSegments).title_share.data
     for page in pages:
         segment, passage, sightings = terms.seen[page]
         reader, own_page, seen = segment.passages, page - segment.base, [*filter(None, sightings)]
-        hits.append(hit := makers[segment].hit(own_page))
+        hits.append(hit := makers[segment.base].hit(own_page))
         for owned, member in terms.members:
             if page in owned.pages:  # The title has the rest of the name, so show where this part stands out.
                 seen, passage = sorted(seen, key=lambda sighting: sighting[0] is not member), NO_PASSAGE

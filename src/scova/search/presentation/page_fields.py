@@ -50,14 +50,15 @@ class HitMaker:
         return hit
 
 
-class HitMakers(dict[Segment, HitMaker]):
-    """`snapshot.cached(HitMakers)[segment].hit(page)`, where `page` is its number in the segment."""
+class HitMakers(dict[int, HitMaker]):
+    """`snapshot.shared(HitMakers)[segment.base].hit(page)`, where `page` is its number in the segment."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, shared: Snapshot) -> None:
         super().__init__()
+        self._segments = {segment.base: segment for segment in shared.segments}
 
-    def __missing__(self, segment: Segment) -> HitMaker:
-        return self.setdefault(segment, HitMaker(segment))
+    def __missing__(self, base: int) -> HitMaker:
+        return self.setdefault(base, HitMaker(self._segments[base]))
 
 
 def _shown(columns: dict[str, Any]) -> list[tuple[int, Any]]:

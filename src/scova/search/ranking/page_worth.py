@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scova.columns.recent import Recent
 from scova.columns.spans import found_in
 from scova.columns.types import Floats, Ints
 from scova.index.reader.all_segments import AllSegments
@@ -24,6 +25,7 @@ _NEAR_EQUAL = 0.05
 
 # A title has the query if it has so much of its terms' weight, and is about just that if they fill so much of it.
 _HAS_QUERY, _IS_JUST_THAT = 0.8, 0.6
+_KEPT_DATINGS = 4
 _YEAR_SECONDS = 365.25 * 86400
 
 
@@ -45,10 +47,21 @@ class PageWorth:
         index = self._index = snapshot.cached(AllSegments)
         self._is_list = index.is_list if index.is_list.any() else None
         self._ages = _ages_in_years(index)
-        # For choosing among all pages, before a query's near-equals are known.
-        self.by_date = None if self._ages is None else _kept_at(np.nan_to_num(self._ages))
+        self._by_date: Recent[Floats] = Recent(_KEPT_DATINGS)
+        if self._ages is not None and snapshot.audiences is not None:
+            self._least_ages = np.full(snapshot.audience_count, np.inf)
+            np.fmin.at(self._least_ages, snapshot.audiences, self._ages)
         self._boosts = [(it.base, len(it), segment_boosts(it)) for it in index.segments if boosts_of(it.source)]
-        self.varies = self._is_list is not None or self.by_date is not None or bool(self._boosts)
+        self.varies = self._is_list is not None or self._ages is not None or bool(self._boosts)
+
+    def by_date(self, snapshot: Snapshot) -> Floats | None:
+        """For choosing among all pages, before a query's near-equals are known. Age counts from the newest one seen."""
+        if self._ages is None:
+            return None
+        least = 0.0 if snapshot.seen is None else float(self._least_ages.min(where=snapshot.seen, initial=np.inf))
+        if (factors := self._by_date.get(least)) is None:
+            factors = self._by_date.add(least, _kept_at(np.fmax(self._ages - least, 0)), 1)
+        return factors
 
     def factors(self, terms: Weighted, pages: Ints, scores: Floats) -> Factors | None:
         """For a query's sorted hits, and their scores so far. None if all would be 1."""
@@ -107,8 +120,8 @@ class PageWorth:
 
 
 def page_worth(snapshot: Snapshot) -> PageWorth | None:
-    """None if all pages are worth the same."""
-    worth = PageWorth(snapshot)
+    """None if all pages are worth the same. No page's worth depends on those that a view lacks."""
+    worth = snapshot.shared(PageWorth)
     return worth if worth.varies else None
 
 

@@ -4,8 +4,10 @@ A term's score is BM25 over its weighted mentions, plus the prominence that the 
 definition and incoming links. `nearness` then adds what depends on where the terms stand.
 """
 
+from dataclasses import dataclass
 from itertools import pairwise
 from math import log
+from typing import Protocol
 
 import numpy as np
 
@@ -99,15 +101,35 @@ def weighted_terms(site: SiteFillers, lookup: Lookup, sought: list[tuple[Text, S
     return [(term, weight * rarity(index, term)) for term, weight in weights.items()]
 
 
-def length_dilution(snapshot: Snapshot, saturation: float = SATURATION, effect: float = LENGTH_EFFECT) -> Floats:
-    """How much each page's length dilutes its mentions. Get it with `snapshot.cached(length_dilution)`."""
+class Dilution(Protocol):
+    """How much each page's length dilutes its mentions."""
+
+    def take(self, pages: Ints, /) -> Floats: ...
+
+
+@dataclass(slots=True)
+class _DilutionWhenAsked:
+    """For a view, whose mean length is its own, and which may serve just one query."""
+
+    lengths: Ints
+    least: float
+    per_token: float
+
+    def take(self, pages: Ints, /) -> Floats:
+        dilution: Floats = self.lengths.take(pages) * self.per_token
+        dilution += self.least
+        return dilution
+
+
+def length_dilution(snapshot: Snapshot, saturation: float = SATURATION, effect: float = LENGTH_EFFECT) -> Dilution:
+    """Get it with `snapshot.cached(length_dilution)`."""
     index = snapshot.cached(AllSegments)
-    counted = index.lengths if index.live is None else index.lengths[index.live]
-    average = max(int(counted.sum()), 1) / max(index.live_count, 1)
-    return saturation * (1 - effect + effect / average * index.lengths)
+    average = max(index.live_length, 1) / max(index.live_count, 1)
+    least, per_token = saturation * (1 - effect), saturation * effect / average
+    return _DilutionWhenAsked(index.lengths, least, per_token) if index.parts else index.lengths * per_token + least
 
 
-def score(index: AllSegments, dilution: Floats, terms: Weighted, pages: Ints) -> Floats:
+def score(index: AllSegments, dilution: Dilution, terms: Weighted, pages: Ints) -> Floats:
     """A score for each of the sorted pages. `dilution` is that of all pages."""
     scores = index.tie_break.take(pages)
     for term, weight in terms:
@@ -117,7 +139,7 @@ def score(index: AllSegments, dilution: Floats, terms: Weighted, pages: Ints) ->
             continue
         held = None if term.pages is pages else shared(term.pages, pages, index.size)
         if own is None:
-            own = _term_scores(term.impacts(held), dilution.take(term.pages.take(held)))
+            own = _term_scores(term.impacts(held), dilution.take(pages if held is None else term.pages.take(held)))
         elif held is not None:
             own = own.take(held)
         if len(own) == len(pages):
@@ -127,7 +149,7 @@ def score(index: AllSegments, dilution: Floats, terms: Weighted, pages: Ints) ->
     return scores
 
 
-def _kept_scores(index: AllSegments, dilution: Floats, term: Term) -> Floats:
+def _kept_scores(index: AllSegments, dilution: Dilution, term: Term) -> Floats:
     """They last as long as the term is among the recent ones. Those for every page spare all searching of lists."""
     if term.scores is None:
         own = _term_scores(term.impacts(), dilution.take(term.pages))
@@ -138,7 +160,7 @@ def _kept_scores(index: AllSegments, dilution: Floats, term: Term) -> Floats:
     return term.scores
 
 
-def shares(index: AllSegments, dilution: Floats, terms: Weighted, total: float) -> Floats:
+def shares(index: AllSegments, dilution: Dilution, terms: Weighted, total: float) -> Floats:
     """Two rows with a number for every page: its mentions and its prominence.
 
     Each is a share of the query's `total` weight, so that it means the same for any query.

@@ -104,7 +104,8 @@ def rank_whole(request: Request, plain: PlainQuery, matched: Ints, allowed: Mask
         scores[~allowed] = _NEVER
     worth = snapshot.cached(page_worth)
     # Of many near-equals, such as weekly notices, the newest must be among the leaders.
-    rough = scores * worth.by_date if worth and worth.by_date is not None else scores
+    by_date = worth and worth.by_date(snapshot)
+    rough = scores if by_date is None else scores * by_date
     leaders = best_first(rough * request.language.of_all if request.language else rough, LEADERS)
     leaders = leaders[scores.take(leaders) > _NEVER]
     if not len(leaders):

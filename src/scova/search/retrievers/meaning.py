@@ -74,27 +74,27 @@ class QueryMeaning:
         """Not until it has read most pages. The others keep their default cosines, put on its scale."""
         if not (model := request.snapshot.cached(larger_model)):
             return False
-        read = {it: vectors for it, vectors in zip(request.snapshot.segments, model.vectors, strict=True) if vectors}
-        if 2 * sum(map(len, read)) < self._index.size or not (query := model.query(text)):
+        read = {it: vectors for it in self._comparisons if (vectors := model.vectors_of(it))}
+        if 2 * sum(map(_live_count, read)) < self._index.live_count or not (query := model.query(text)):
             return False
         default = self._compare_pages() if len(read) < len(self._comparisons) else None
         stretch = 1 / (1 - query.unrelated)
         for segment, vectors in read.items():
             self._comparisons[segment] = _Comparison(vectors, query.packed, stretch / SCALE**2, 1 - stretch)
         if default is not None:
-            has_both = np.concatenate([np.full(len(it), it in read) for it in self._comparisons])
-            if self._index.live is not None:
-                has_both &= self._index.live
+            has_both = np.zeros(self._index.size, np.bool_)
+            for segment in read:
+                has_both[segment.base : segment.base + len(segment)] = True if segment.live is None else segment.live
             shift = float((self._compare_pages() - default)[has_both].sum()) / max(int(has_both.sum()), 1)
             for segment in self._comparisons.keys() - read:
                 self._comparisons[segment] = self._comparisons[segment]._replace(shift=shift)
         return True
 
     def _compare_pages(self) -> Floats:
-        closeness = np.empty(self._index.size, np.float32)
+        closeness = (np.zeros if self._index.parts else np.empty)(self._index.size, np.float32)
         for segment, by in self._comparisons.items():
             own = closeness[segment.base : segment.base + len(segment)]
-            segment.meaning.compare_pages(by.vectors, by.query, own)
+            segment.meaning.compare_pages(by.vectors, by.query, own, segment.live)
             own *= by.scale
             if by.shift:
                 own += by.shift
@@ -140,6 +140,10 @@ class QueryMeaning:
         numkong.cdist(self._words, directions, "dot", out=products)
         likest = products.reshape(len(self._words), *keywords.shape).max(2) * SCALE**-2
         return ((likest - UNRELATED_WORDS) / (SAME_WORDS - UNRELATED_WORDS)).clip(0, 1).mean(0)
+
+
+def _live_count(segment: Segment) -> int:
+    return len(segment) if segment.live is None else int(np.count_nonzero(segment.live))
 
 
 def _is_a_word(request: Request, word: str) -> bool:

@@ -1,11 +1,11 @@
 """Which words of a query are fillers on this site? `comment` is one where the pages are French, and nowhere else."""
 
-from collections import Counter
+from functools import lru_cache
 
 import numpy as np
 
 from scova.columns.types import Ints
-from scova.index.reader.all_segments import AllSegments, join_labels
+from scova.index.reader.languages import PageLanguages, language_counts
 from scova.index.snapshot import Snapshot
 from scova.text.fillers import Tokens, asking_words, fillers, openings
 from scova.text.stems import COMPOUNDING, stem_language
@@ -15,28 +15,37 @@ _MIN_SHARE = 0.02
 _MAX_OPENING_WORDS = 12
 
 
-class SiteFillers:
-    """Get it with `snapshot.cached(SiteFillers)`. Visitors are taken to ask in the pages' languages, or in English."""
+class _Spoken:
+    """What follows from a site's languages alone."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        languages = join_labels([segment.facts.labels["language"] for segment in snapshot.segments])
-        self._codes, self._names = languages.codes, [name or "en" for name in languages.names]
-        counts: Counter[str] = Counter()
-        for code, count in enumerate(np.bincount(self._codes.take(snapshot.cached(AllSegments).all_pages)).tolist()):
-            counts[self._names[code]] += count
-        self._spoken = [name for name, count in counts.most_common() if count > _MIN_SHARE * counts.total()] or ["en"]
+    def __init__(self, spoken: tuple[str, ...]) -> None:
+        self._spoken = spoken
         # The commonest first.
-        self.languages = tuple(dict.fromkeys([*self._spoken, "en"]))
-        self.compounding = tuple(dict.fromkeys(it for it in map(stem_language, self._spoken) if it in COMPOUNDING))
-        # Only then is it sure enough that a word typed in ASCII has no accented rival.
-        unknown = int(np.count_nonzero(self._codes == languages.names.index(""))) if "" in languages.names else 0
-        self.is_english = self._spoken == ["en"] and 2 * unknown < len(self._codes)
-        self.maybe = frozenset().union(*map(fillers, self._spoken))
-        self.asking = frozenset().union(*map(asking_words, self._spoken))
+        self.languages = tuple(dict.fromkeys([*spoken, "en"]))
+        self.compounding = tuple(dict.fromkeys(it for it in map(stem_language, spoken) if it in COMPOUNDING))
+        self.maybe = frozenset().union(*map(fillers, spoken))
+        self.asking = frozenset().union(*map(asking_words, spoken))
         self.in_any_language = self.maybe | fillers("en")
         self._asking_at_start = self.asking | asking_words("en") | {("i",), ("please",)}
         self._openings = frozenset().union(*map(openings, self.languages))
         self._first_words = {opening[:length] for opening in self._openings for length in (1, 2)}
+
+
+_spoken_in = lru_cache(64)(_Spoken)
+
+
+class SiteFillers(_Spoken):
+    """Get it with `snapshot.cached(SiteFillers)`. Visitors are taken to ask in the pages' languages, or in English."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        languages, counts = snapshot.shared(PageLanguages), dict(snapshot.cached(language_counts))
+        self._codes, self._names = languages.codes, [name or "en" for name in languages.names]
+        total, unknown = sum(counts.values()), counts.pop("", 0)
+        counts["en"] = counts.get("en", 0) + unknown
+        spoken = sorted([(-count, name) for name, count in counts.items() if count > _MIN_SHARE * total])
+        vars(self).update(vars(_spoken_in(tuple([name for _, name in spoken]) or ("en",))))
+        # Only then is it sure enough that a word typed in ASCII has no accented rival.
+        self.is_english = self._spoken == ("en",) and 2 * unknown < total
 
     def is_filler(self, word: Tokens, pages: Ints) -> bool:
         """For one that is `maybe` a filler: is it one in the language of most of the `pages` that hold it?"""

@@ -37,6 +37,7 @@ class Setting:
     example: str = ""  # a value other than the default, as it is typed; a switch needs none
     is_secret: bool = False  # never shown, and may hold `${NAME}`
     is_login: bool = False  # makes the source private, and cannot be a default for all sources
+    is_audience: bool = False  # says who may find the source, and so makes it private
     is_path: bool = False  # in a settings file, relative to that file
     is_for_one_run: bool = False  # not remembered, and cannot be a default for all sources
 

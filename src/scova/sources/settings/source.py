@@ -17,7 +17,7 @@ from scova.sources.kinds import KINDS, kind_of_path, kind_of_scheme, known_schem
 from scova.sources.settings.checking import checked
 from scova.sources.settings.config_file import Config, read_config
 from scova.sources.settings.hosts import host_matcher
-from scova.sources.settings.table import LOGIN_SETTINGS, SETTINGS, SourceSettings
+from scova.sources.settings.table import AUDIENCE_SETTINGS, LOGIN_SETTINGS, SETTINGS, SourceSettings
 from scova.sources.settings.values import reveal, smb_url
 
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
@@ -54,6 +54,10 @@ class Source(SourceSettings):
         if kind.needs_login or (kind.standard_login and self.private and not anonymous):
             return True
         return any(getattr(self, name) for name in LOGIN_SETTINGS if not (anonymous and name == "login"))
+
+    @property
+    def is_for_groups(self) -> bool:
+        return any(getattr(self, name) for name in AUDIENCE_SETTINGS)
 
     def credentials(self) -> tuple[str, str] | None:
         """The user and password, with the environment filled in."""
@@ -137,7 +141,7 @@ def _as_stated(blank: Source, old: Source, stated: dict[str, Any], wholly: bool)
     values = {name: getattr(old, name) for name in kept | {"private"}}
     source = replace(blank, **values, edited=tuple(sorted(edited)), stated=tuple(sorted(lines)))
     settings = {name: value for name, value in stated.items() if name not in kept}
-    if (source.groups or (source.has_login and not blank.has_login)) and not settings.get("private"):
+    if (source.is_for_groups or (source.has_login and not blank.has_login)) and not settings.get("private"):
         settings.pop("private", None)  # The login or the groups were given elsewhere, and keep it private.
     return _with_settings(source, settings)
 
@@ -163,10 +167,11 @@ def _with_settings(source: Source, settings: Mapping[str, Any]) -> Source:
         raise UsageError(
             f"base_url is for folders, shares and listings, and {source.location} is none; crawl it separately"
         )
-    if source.groups and settings.get("private") is False:
-        raise UsageError(f"{source.location} is for some groups only, so it cannot be public; clear its groups first")
+    if source.is_for_groups and settings.get("private") is False:
+        given = " and ".join(name for name in AUDIENCE_SETTINGS if getattr(source, name))
+        raise UsageError(f"{source.location} is for some groups only, so it cannot be public; clear its {given} first")
     if not source.has_login:
-        return replace(source, private=True) if source.groups else source
+        return replace(source, private=True) if source.is_for_groups else source
     if settings.get("private") is False and KINDS[source.kind].needs_login:
         raise UsageError(f"{source.location} is always read with a login, so it cannot be public")
     if settings.get("private") is False:

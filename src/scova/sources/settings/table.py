@@ -333,6 +333,33 @@ class SourceSettings:
             ),
         ),
         example="staff,board",
+        is_audience=True,
+    )
+    permissions: tuple[str, ...] = setting(
+        (),
+        values.permissions,
+        Flag(
+            "--permissions",
+            "SID=GROUP",
+            "Follow each file's permissions on an SMB share, with this group for this SID.",
+        ),
+        FormField(
+            "access",
+            words(
+                "SMB: follow each file’s permissions, with these groups",
+                it="SMB: segui i permessi di ogni file, con questi gruppi",
+                zh="SMB：遵循每个文件的权限，并使用这些组",
+                ja="SMB：各ファイルのアクセス許可に従い、次のグループに対応させる",
+            ),
+            hint=words(
+                "A line for each group of the server: its SID, then = and the group of those who sign in.",
+                it="Una riga per ogni gruppo del server: il suo SID, poi = e il gruppo di chi accede.",
+                zh="服务器的每个组占一行：先写 SID，再写 = 和登录者所属的组。",
+                ja="サーバーのグループごとに 1 行：SID、=、ログインする人のグループの順に書きます。",
+            ),
+        ),
+        example="S-1-5-21-7-8-9-1105=hr",
+        is_audience=True,
     )
     login: str | None = setting(
         None,
@@ -576,3 +603,4 @@ class SourceSettings:
 
 SETTINGS: dict[str, Setting] = {field.name: field.metadata["setting"] for field in fields(SourceSettings)}
 LOGIN_SETTINGS = tuple(name for name, row in SETTINGS.items() if row.is_login)
+AUDIENCE_SETTINGS = tuple(name for name, row in SETTINGS.items() if row.is_audience)

@@ -21,6 +21,7 @@ _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _HEADER = re.compile(r"([!#$%&'*+.^_`|~0-9A-Za-z-]+)\s*:\s*(.*)")
 _DECIMAL = re.compile(r"\d*[.,]?\d+")
+_SID = re.compile(r"S-1(-(0|[1-9][0-9]*))+")
 _OWN_HEADERS = frozenset({"connection", "content-length", "transfer-encoding", "accept-encoding"})
 
 
@@ -67,6 +68,23 @@ def groups(value: object) -> tuple[str, ...]:
     """Commas divide names, except in an LDAP name such as `cn=hr,dc=example`."""
     names = (name.strip() for text in lines(value) for name in ([text] if "=" in text else text.split(",")))
     return tuple(dict.fromkeys(filter(None, names)))
+
+
+def permissions(value: object) -> tuple[str, ...]:
+    """A line for each SID and group. `SID=` says that nobody who signs in has that SID."""
+    if isinstance(value, Mapping):
+        value = [f"{name}={group}" for name, own in value.items() for group in groups(own) or [""]]
+    mapped = []
+    for text in lines(value):
+        from scova.store.privacy.access_rules import sid_named, sid_shown
+
+        name, equals, own = text.partition("=")
+        if not (equals and _SID.fullmatch(sid := sid_named(name.strip()))):
+            raise ValueError(
+                "SID=GROUP, such as S-1-5-21-7-8-9-1105=hr or Everyone=staff; `wbinfo -n NAME` gives a SID"
+            )
+        mapped += [f"{sid_shown(sid)}={group}" for group in groups(own) or [""]]
+    return tuple(dict.fromkeys(mapped))
 
 
 def ocr_languages(value: object) -> str | None:

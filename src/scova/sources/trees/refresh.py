@@ -75,6 +75,8 @@ class TreeRefresh:
             for item in list(self._ledger.stored_as(Reason.UNREADABLE)):
                 self._ledger.record(item._replace(stamp=""))
         self._ledger.read_again(job.deadlines.take_passed(time.time()))
+        if job.source.permissions:
+            self._ledger.read_again([item.url for item in self._ledger.stored_as(Reason.DUPLICATE)])
         if job.catalog.get("robot name", OWN_ROBOT_NAME) != job.robot_name:
             self._ledger.read_again(item.url for item in self._ledger.stored_as(KEPT, Reason.NOINDEX))
             job.catalog.set("robot name", job.robot_name)
@@ -190,7 +192,8 @@ class TreeRefresh:
         canonical = page.canonical or item.url
         rank = hits.copy_rank(item.url, canonical, is_alias=self._holder.is_alias(item))
         likeness = Likeness()
-        if page.stored.kind != Kind.UNREAD:
+        # Where each file has its own permissions, one cannot stand for another.
+        if page.stored.kind != Kind.UNREAD and not self._job.source.permissions:
             # A document's digests are of the text got from it, which two scans would share.
             size = b"%d" % page.stored.size if page.stored.kind == Kind.DOCUMENT else b""
             version = version_names(item.url).encode()

@@ -3,7 +3,7 @@
 A *place* is the address of a folder, and stands for all under it. These decisions need only the manifest.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations
 from typing import Any
@@ -66,12 +66,15 @@ def _reach(entry: SourceEntry) -> Iterable[bytes]:
 
 
 def precedence(entry: SourceEntry) -> tuple[object, ...]:
-    """Of sources that hold one URL, the least gives the hit: private, then published, then the nearest."""
+    """Of sources that hold one URL, the least gives the hit: private, then published, then the nearest.
+
+    One that follows its files' permissions comes last, since whoever sees another's copy need not see its own.
+    """
     place = next(iter(places_of(entry)), b"")
-    return not entry.private, place.startswith(b"file:"), -len(place), entry.id
+    return bool(entry.permissions), not entry.private, place.startswith(b"file:"), -len(place), entry.id
 
 
-def rivals(entries: Sequence[SourceEntry]) -> dict[str, list[SourceEntry]]:
+def rivals(entries: Sequence[SourceEntry], closed: Mapping[str, ClosedPlace]) -> dict[str, list[SourceEntry]]:
     """For each source that may share URLs with others, those others."""
     by_server: dict[bytes, list[tuple[bytes, SourceEntry]]] = {}
     for entry in entries if len(entries) > 1 else ():
@@ -81,6 +84,8 @@ def rivals(entries: Sequence[SourceEntry]) -> dict[str, list[SourceEntry]]:
     for places in by_server.values():
         for (outer, one), (inner, other) in permutations(places, 2):
             if one is not other and inner.startswith(outer):
+                if one.id in closed and inner.startswith(closed[one.id].places):
+                    continue
                 found.setdefault(one.id, {})[other.id] = other
                 found.setdefault(other.id, {})[one.id] = one
     return {key: list(others.values()) for key, others in found.items()}
@@ -92,7 +97,7 @@ def closures(entries: Sequence[SourceEntry]) -> dict[str, ClosedPlace]:
     published = [entry for entry in entries if private and _is_published(entry)]
     symlinks = [pair for entry in entries if private for pair in _symlinks(entry)]
     found = {}
-    if for_groups := [entry for entry, _, _ in private if entry.groups]:
+    if for_groups := [entry for entry, _, _ in private if entry.is_for_groups]:
         names = (_with_other_names(claimed, entry, published, symlinks) for entry, claimed, _ in private)
         all_closed = sorted(set[bytes]().union(*names))
         found = {it.id: closure for it in for_groups if (closure := _closed_inside(it, all_closed)).places}

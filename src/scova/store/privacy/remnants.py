@@ -28,7 +28,7 @@ def standing(stored: Iterable[Mapping[str, Any]], sources: Sequence[SourceEntry]
 def is_missed(entry: SourceEntry, others: Sequence[SourceEntry]) -> bool:
     """Might visitors or groups find more in the other sources without it?"""
     if entry.private:  # Another private source that closes as much may be on its way out too.
-        if any(closures([entry, it]).get(it.id) != closures([it]).get(it.id) for it in others if it.groups):
+        if any(closures([entry, it]).get(it.id) != closures([it]).get(it.id) for it in others if it.is_for_groups):
             return True
         return any(key != entry.id for key in closures([entry, *(it for it in others if not it.private)]))
     without = closures(others)
@@ -44,4 +44,4 @@ def remnant_of(entry: SourceEntry, held_urls: Iterable[str] | None) -> dict[str,
         "closed_origins": entry.origins if held_urls is None and entry.is_archive else [],
     }
     stored = asdict(replace(entry, id=remnant_id(entry.id), status=status))
-    return {name: value for name, value in stored.items() if name not in ("segments", "names")}
+    return {name: value for name, value in stored.items() if name not in ("segments", "names", "permissions_file")}

@@ -4,6 +4,7 @@
 term of their own, which takes over a share of the weight.
 """
 
+from collections.abc import Callable
 from functools import lru_cache, partial
 
 import numpy as np
@@ -14,6 +15,7 @@ from scova.index.reader.all_segments import AllSegments
 from scova.index.reader.terms import SegmentMatches, Term
 from scova.index.segment import Segment
 from scova.index.snapshot import Snapshot
+from scova.index.views.view import View
 from scova.query.tree import Compound, Phrase, Text, Word
 from scova.search.ranking.term_scores import Weighted, rarity
 from scova.search.retrievers.interface import Request
@@ -61,7 +63,12 @@ class _Spellings:
     """The ways in which each word is spelt, chrome and dead pages included. They only tell where not to look."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        self.of_word = lru_cache(_REMEMBERED_WORDS)(partial(_spellings, snapshot.segments))
+        self.of_word: Callable[[str], frozenset[str]]
+        if isinstance(snapshot, View):
+            public, private = snapshot.public().cached(_Spellings), snapshot.private_segments
+            self.of_word = lambda word: public.of_word(word) | _spellings(private, word)
+        else:
+            self.of_word = lru_cache(_REMEMBERED_WORDS)(partial(_spellings, snapshot.segments))
 
 
 def _spellings(segments: tuple[Segment, ...], word: str) -> frozenset[str]:
@@ -91,5 +98,5 @@ def _as_typed(index: AllSegments, node: Text, spelt: list[str]) -> Term | None:
         tokens = found[segment].token[is_typed[segment] == wanted]
         return SegmentMatches(segment, tokens, len(spelt), None, segment.positions.roles_at(tokens), None)
 
-    own, others = (term_of(index, partial(matches, wanted=wanted), _CONTENT) for wanted in (True, False))
-    return own if len(own.pages) and len(others.pages) else None
+    typed, others = (term_of(index, partial(matches, wanted=wanted), _CONTENT) for wanted in (True, False))
+    return typed if len(typed.pages) and len(others.pages) else None

@@ -31,7 +31,7 @@ class Keywords:
     """What one query's ranking has besides, or instead of, an English one's."""
 
     def __init__(self, request: Request, plain: PlainQuery, language: str) -> None:
-        self.dilution, self._title_worth = request.snapshot.cached(_of_pages)
+        self.dilution, self._title_worth = request.snapshot.cached(_dilution), request.snapshot.shared(_title_worth)
         self.kin = _kin_terms(request.lookup, plain, language) if stem_language(language) in RICHLY_INFLECTED else []
 
     def title_scores(self, terms: Weighted, total: float) -> Floats:
@@ -49,9 +49,12 @@ def are_keywords(site: SiteFillers, plain: PlainQuery) -> bool:
     return not (asks or is_long or profiles.is_sentence(plain, in_english=False))
 
 
-def _of_pages(snapshot: Snapshot) -> tuple[Floats, Floats]:
-    dilution = term_scores.length_dilution(snapshot, SATURATION, LENGTH_EFFECT)
-    return dilution, IN_TITLE - ONE_WORD_TITLE * snapshot.cached(AllSegments).title_share
+def _dilution(snapshot: Snapshot) -> term_scores.Dilution:
+    return term_scores.length_dilution(snapshot, SATURATION, LENGTH_EFFECT)
+
+
+def _title_worth(shared: Snapshot) -> Floats:
+    return IN_TITLE - ONE_WORD_TITLE * shared.cached(AllSegments).title_share
 
 
 def _kin_terms(lookup: Lookup, plain: PlainQuery, language: str) -> Weighted:

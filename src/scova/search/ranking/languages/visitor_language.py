@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from scova.columns.types import Floats, Ints, Mask
-from scova.index.reader.all_segments import AllSegments, join_labels
+from scova.index.reader.languages import PageLanguages, language_counts
 from scova.index.snapshot import Snapshot
 from scova.search.retrievers.words.page_sets import among
 from scova.text.languages import language_code
@@ -55,11 +55,9 @@ class SiteLanguages:
     """Get it with `snapshot.cached(SiteLanguages)`."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        self._labels = join_labels([segment.facts.labels["language"] for segment in snapshot.segments])
-        self.codes = self._labels.codes
-        counts = np.bincount(self.codes.take(snapshot.cached(AllSegments).all_pages)).tolist()
-        self._counts = {name: count for name, count in zip(self._labels.names, counts, strict=False) if name and count}
-        self._preferences: dict[str, Preference] = {}
+        self._names, self.codes = snapshot.shared(PageLanguages).names, snapshot.shared(PageLanguages).codes
+        self._counts = {name: count for name, count in snapshot.cached(language_counts).items() if name}
+        self._preferences = snapshot.shared(_preferences)
 
     def preference(self, tag: str) -> Preference | None:
         """For a tag such as `pt-BR`. None if no page is in that language, or nearly all are."""
@@ -74,7 +72,11 @@ class SiteLanguages:
 
     def _of(self, language: str) -> Preference:
         if language not in self._preferences:
-            names, codes = np.array(self._labels.names), self.codes
+            names, codes = np.array(self._names), self.codes
             masks = (names == language).take(codes), ((names != language) & (names != "")).take(codes)
             self._preferences[language] = Preference(*masks)
         return self._preferences[language]
+
+
+def _preferences(shared: Snapshot) -> dict[str, Preference]:
+    return {}

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import cache, reduce
+from functools import reduce
 from typing import Any, NamedTuple
 from urllib.parse import unquote_to_bytes
 
@@ -13,6 +13,7 @@ from scova.columns.types import Ints, Mask
 from scova.fields.table import SORTED_BY
 from scova.index.reader.all_segments import AllSegments
 from scova.index.snapshot import Snapshot
+from scova.index.views.view import View
 from scova.query.tree import Query
 from scova.search.copies.files import FileCopies
 from scova.search.copies.groups import copy_groups
@@ -166,19 +167,21 @@ def _twins(snapshot: Snapshot) -> Callable[[SourceTable], Ints]:
         if segment.live is None or segment.live[page]
     }
 
-    @cache
+    known: dict[str, Ints] = {}
+
     def of_table(source_table: SourceTable) -> Ints:
-        table, base = source_table.table, unquote_to_bytes(source_table.table.base_url)
-        folders, names = raw_list(table.spelt_folders.all_raw()), raw_list(table.spelt_names.all_raw())
-        rows = zip(table.folder.whole().tolist(), table.name.whole().tolist(), strict=True)
-        return np.array(
-            [pages.get((source_table.source_id, base + folders[folder] + names[name]), -1) for folder, name in rows]
-        )
+        if (name := source_table.part.name) not in known:
+            table, base = source_table.table, unquote_to_bytes(source_table.table.base_url)
+            folders, names = raw_list(table.spelt_folders.all_raw()), raw_list(table.spelt_names.all_raw())
+            rows = zip(table.folder.whole().tolist(), table.name.whole().tolist(), strict=True)
+            urls = (base + folders[folder] + names[name] for folder, name in rows)
+            known[name] = np.array([pages.get((source_table.source_id, url), -1) for url in urls])
+        return known[name]
 
     return of_table
 
 
-def _twins_elsewhere(snapshot: Snapshot) -> Callable[[SourceTable], Ints | None]:
+def _twins_elsewhere(snapshot: Snapshot) -> Callable[[SourceTable], list[Ints]]:
     """The same for the pages of other sources."""
     visibility = snapshot.visibility
     first_pages = {
@@ -186,16 +189,25 @@ def _twins_elsewhere(snapshot: Snapshot) -> Callable[[SourceTable], Ints | None]
         for source in snapshot.sources
         for stored, segment in zip(source.entry.segments, source.segments, strict=True)
     }
-    return cache(lambda source_table: visibility.pages_of_rivals(source_table.part, first_pages))
+    known: dict[str, list[Ints]] = {}
+
+    def of_table(source_table: SourceTable) -> list[Ints]:
+        if (name := source_table.part.name) not in known:
+            known[name] = visibility.pages_of_rivals(source_table.part, first_pages)
+        return known[name]
+
+    return of_table
 
 
 def _twins_of(snapshot: Snapshot, source_table: SourceTable, entries: Ints) -> list[Ints]:
     """For each entry the page that holds its text, or -1: in its own source, in others, or both. `entries` has some."""
     twins = []
     if source_table.has_text and source_table.table.kind.take(entries).max() >= EntryKind.DOCUMENT.value:
-        twins.append(snapshot.cached(_twins)(source_table).take(entries))
-    if source_table.has_rivals and (elsewhere := snapshot.cached(_twins_elsewhere)(source_table)) is not None:
-        twins.append(elsewhere.take(entries))
+        twins.append(snapshot.shared(_twins)(source_table).take(entries))
+    if source_table.has_rivals:
+        twins += [elsewhere.take(entries) for elsewhere in snapshot.shared(_twins_elsewhere)(source_table)]
+        if isinstance(snapshot, View) and snapshot.page_count:
+            return [np.where(snapshot.live.take(pages), pages, -1) for pages in twins]
     return twins
 
 

@@ -11,6 +11,7 @@ from scova.columns.types import Ints, Mask
 from scova.index.names.substrings import Substrings
 from scova.index.names.table import NO_TIME, NameTable, type_name
 from scova.index.snapshot import Snapshot
+from scova.index.views.view import View
 from scova.index.visibility import SourcePart, Visibility, parts_of
 from scova.search.boosts import Boosts, boosts_of
 from scova.search.fields.columns import Column
@@ -36,6 +37,16 @@ class SourceTable:
         self.has_text = table.holds_pages or table.holds_documents
         self._is_local = table.base_url.startswith("file:")
         self._path_start = table.base_url.index("/", table.base_url.index("//") + 2)
+
+    def in_view(self, view: View) -> "SourceTable":
+        """For the table of a divided source."""
+        other, audiences = object.__new__(SourceTable), view.all_audiences
+        vars(other).update(vars(self), columns=self.columns, boosts=self.boosts, tops=self.tops)
+        other.shown = other.searched = audiences.shown_names(self.part, view.admission)
+        kept = [~copied for copied in audiences.copied_names(self.part, view.admission)]
+        if kept or self.searched is not self.shown:
+            other.searched = np.logical_and.reduce([it for it in (other.shown, self.searched, *kept) if it is not None])
+        return other
 
     @cached_property
     def columns(self) -> Mapping[str, Column]:
@@ -121,10 +132,20 @@ def _urls(table: NameTable, entries: Ints) -> list[str]:
 
 def source_tables_of(snapshot: Snapshot) -> list[SourceTable]:
     """Get it with `snapshot.cached(source_tables_of)`."""
-    source_tables = [
-        SourceTable(part, snapshot.files[source.folder / part.name], snapshot.visibility)
-        for source in snapshot.sources
-        for part in parts_of(source.entry, names=True)
-    ]
-    snapshot.visibility.forget_keys()
-    return source_tables
+    by_source = snapshot.shared(_by_source)
+    tables = [table for source in snapshot.sources for table in by_source[source.id]]
+    if isinstance(snapshot, View) and (divided := snapshot.all_audiences.divided):
+        return [table.in_view(snapshot) if table.source_id in divided else table for table in tables]
+    return tables
+
+
+def _by_source(shared: Snapshot) -> dict[str, list[SourceTable]]:
+    by_source = {
+        source.id: [
+            SourceTable(part, shared.files[source.folder / part.name], shared.visibility)
+            for part in parts_of(source.entry, names=True)
+        ]
+        for source in shared.sources
+    }
+    shared.visibility.forget_keys()
+    return by_source

@@ -24,8 +24,6 @@ from scova.text.tokens import is_ideograph
 
 # Pairs of term and page that one search may hold, at some 32 bytes each.
 MAX_POSTINGS = 40_000_000
-# What remembering a term costs besides its postings, in those.
-_EMPTY_TERM_SIZE = 40
 
 _CHROME, _TITLE = Role.CHROME.value, Role.TITLE.value
 _OPERATOR_BYTES = list(b"!#%&*+-/:<=>?@^|~")
@@ -100,7 +98,7 @@ class Lookup:
     def _recent(self, key: Hashable, make: Callable[..., Term], *arguments: object) -> Term:
         if (term := self.index.recent_terms.get(key)) is None:
             term = make(*arguments)
-            self.index.recent_terms.add(key, term, _EMPTY_TERM_SIZE + len(term.pages) + len(term.own_places or ()) // 4)
+            self.index.recent_terms.add(key, term, term.size)
         return term
 
     def _word(self, word: str) -> Term:

@@ -9,6 +9,7 @@ from scova.indexing.fetched import Fetched
 from scova.pages.documents.kinds import MARKDOWN, Kind, kind_of
 from scova.processes.tasks import all_of
 from scova.sources.job import Job
+from scova.sources.kinds import KINDS
 from scova.sources.outcomes import Reason, Skipped
 from scova.sources.trees.contents import NamedFile, TreeHolder, media_type_of_item, named_files, why_unopened
 from scova.sources.trees.file_tree import TopError
@@ -16,6 +17,7 @@ from scova.sources.trees.names.collect import run_in_own_thread
 from scova.sources.trees.names.encoding import NameEncoding, is_utf8
 from scova.sources.trees.refresh import TreeRefresh
 from scova.sources.trees.servers.journal import Journal
+from scova.sources.trees.servers.permissions import refresh_permissions
 from scova.sources.trees.servers.tree import ListedFolder, ServerTree
 from scova.store.catalogs.entries import EntryState, entry_state, store_folder_files
 from scova.store.catalogs.entry_columns import UNKNOWN, readable
@@ -61,6 +63,8 @@ class _DocumentsRefresh:
         refresh = TreeRefresh(job, holder, ledger)
         job.progress.done = job.progress.found = 0
         await refresh.list_items()
+        if job.source.permissions and KINDS[job.source.kind].has_permissions:
+            await refresh_permissions(job, tree, self._journal.folders())
         self._journal.clear()
         job.progress.entries = 0
         # A listing seldom shows that a file has been opened to us again.

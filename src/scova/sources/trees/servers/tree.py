@@ -16,6 +16,7 @@ from scova.sources.settings.source import Source
 from scova.sources.trees.file_tree import HIDDEN_PREFIXES, FileTree, Gap
 from scova.store.catalogs.entry_columns import UNKNOWN, Entry, EntryKind, entry_url, readable
 from scova.store.catalogs.ledger import NAME_ONLY, TO_READ, Item
+from scova.store.privacy.access_rules import Access
 from scova.store.privacy.patterns import ServerPatterns
 
 # The waits before each try to reach a server again.
@@ -78,6 +79,14 @@ class ServerTree(FileTree):
     @abstractmethod
     def fetch(self, place: bytes, size_bytes: int) -> Future[bytes]:
         """Start on a file that was listed with this size. Any number may be asked for; they take turns."""
+
+    def access(self, places: Sequence[bytes]) -> Future[list[Access | OSError]]:
+        """Who may read each file or folder, or why that is not known. It is for a kind that `has_permissions`."""
+        raise NotImplementedError
+
+    def access_of_top(self) -> Future[Sequence[Access | OSError]]:
+        """The same for the top folder, and for those above it."""
+        raise NotImplementedError
 
     def open(self, place: bytes) -> bytes:
         return self.fetch(place, 0).result()

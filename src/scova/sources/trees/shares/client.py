@@ -16,6 +16,7 @@ from zlib import crc32
 
 from scova.errors import SourceError
 from scova.sources.settings.source import Source
+from scova.store.privacy.access_rules import Access
 
 # A name, an EntryKind, a size, a time in seconds since 1970, and a number that changes with the content or else is 0.
 Listed: TypeAlias = tuple[bytes, int, int, int, int]
@@ -54,6 +55,14 @@ class Client(ABC):
     @abstractmethod
     async def read(self, place: bytes, size_bytes: int) -> bytes:
         """The size is the listed one, which may be out of date."""
+
+    async def access(self, place: bytes) -> Access:
+        """Who may read a file or folder. Only a kind of source that `has_permissions` is asked."""
+        raise NotImplementedError
+
+    async def access_of_top(self) -> list[Access]:
+        """The same for the top folder, and for each above it that a person must pass through."""
+        raise NotImplementedError
 
     @abstractmethod
     async def close(self) -> None:

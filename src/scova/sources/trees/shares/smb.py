@@ -16,6 +16,7 @@ from scova.sources.settings.hosts import host_matcher
 from scova.sources.settings.source import Source
 from scova.sources.trees.servers.tree import describe
 from scova.sources.trees.shares.client import Client, ElsewhereError, Listed, shown
+from scova.sources.trees.shares.smb_security import access_of
 from scova.sources.trees.shares.smb_session import (
     CREDIT_BYTES,
     SAME_HANDLE,
@@ -26,9 +27,11 @@ from scova.sources.trees.shares.smb_session import (
     list_request,
     open_request,
     read_request,
+    security_requests,
 )
 from scova.sources.trees.shares.tree import collect_share
 from scova.store.catalogs.entry_columns import UNKNOWN, EntryKind
+from scova.store.privacy.access_rules import Access
 
 Result = TypeVar("Result")
 
@@ -79,6 +82,13 @@ class SmbClient(Client):
     async def read(self, place: bytes, size_bytes: int) -> bytes:
         return await self._run(place, partial(self._read, size_bytes=size_bytes))
 
+    async def access(self, place: bytes) -> Access:
+        return await self._run(place, _access)
+
+    async def access_of_top(self) -> list[Access]:
+        names = self._top.rstrip("\\").split("\\")
+        return [await self._run_at("\\".join(names[:end]), _access) for end in range(3, len(names) + 1)]
+
     async def close(self) -> None:
         self._is_closed = True
         self._hang_up()
@@ -113,6 +123,9 @@ class SmbClient(Client):
         if b"\\" in place:
             raise OSError("its name holds a backslash")
         path = (self._top + place.decode("utf-8", "surrogatepass").replace("/", "\\")).rstrip("\\")
+        return await self._run_at(path, work)
+
+    async def _run_at(self, path: str, work: Callable[[SmbSession, TreeConnect, str], Result]) -> Result:
         try:
             return await asyncio.wrap_future(self._threads.submit(self._at, path, work, _MAX_REFERRALS))
         except struct.error:
@@ -176,6 +189,12 @@ class SmbClient(Client):
             sessions, self._sessions = self._sessions, {}
         for session in sessions.values():
             session.close()
+
+
+def _access(session: SmbSession, share: TreeConnect, path: str) -> Access:
+    opening, request = security_requests(path)
+    with session.opened(share, opening, request) as (_, (_, answer)):
+        return access_of(data_of(request, answer))
 
 
 def _entries(data: bytes) -> Iterator[Listed]:

@@ -79,9 +79,21 @@ class Request:
 
 def open_request(path: str, *, is_folder: bool) -> Request:
     """For reading, in a way that lets others go on writing, renaming and deleting."""
+    read_data_and_attributes = 0x81
+    return _create_request(path, read_data_and_attributes, 0x01 if is_folder else 0x40)
+
+
+def security_requests(path: str) -> tuple[Request, Request]:
+    """Open a file or folder for nothing but its security descriptor, and ask for the owner and the access list."""
+    read_control, security, owner_and_list = 0x20000, 3, 0x5
+    body = struct.pack("<HBxI8xI4x16sx", 41, security, CREDIT_BYTES, owner_and_list, SAME_HANDLE)
+    return _create_request(path, read_control, 0), Request(Commands.SMB2_QUERY_INFO, body, CREDIT_BYTES)
+
+
+def _create_request(path: str, rights: int, options: int) -> Request:
     name = path.encode("utf-16-le", "surrogatepass")
-    impersonate, read_data_and_attributes, share_all, existing = 2, 0x81, 7, 1
-    fields = (impersonate, read_data_and_attributes, share_all, existing, 0x01 if is_folder else 0x40)
+    impersonate, share_all, existing = 2, 7, 1
+    fields = (impersonate, rights, share_all, existing, options)
     body = struct.pack("<H2xI16xI4xIIIHH8x", 57, *fields, _HEADER_BYTES + 56, len(name))
     return Request(Commands.SMB2_CREATE, body + (name or b"\0"))
 
@@ -97,7 +109,7 @@ def read_request(handle: bytes, offset: int, size_bytes: int) -> Request:
 
 
 def data_of(request: Request, answer: bytes) -> bytes:
-    """Of the answer to a list or read request; empty at the end."""
+    """Of the answer to a list, read or security request; empty at the end."""
     if not answer:
         return b""
     offset, length = struct.unpack_from("<2xBxI" if request.COMMAND == Commands.SMB2_READ else "<2xHI", answer)

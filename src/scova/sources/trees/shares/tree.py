@@ -5,7 +5,7 @@ Requests run on an event loop of the tree's own, so that a slow server holds up 
 
 import asyncio
 import threading
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from concurrent.futures import CancelledError, Future
 from contextlib import suppress
 from functools import partial
@@ -22,6 +22,7 @@ from scova.sources.trees.servers.tree import ListedFolder, ServerTree, Walker, d
 from scova.sources.trees.shares.client import Client, ElsewhereError, Listed, shown
 from scova.sources.trees.shares.link import Link, LostError
 from scova.store.catalogs.entry_columns import EntryKind
+from scova.store.privacy.access_rules import Access
 from scova.store.privacy.addresses import share_url
 
 Result = TypeVar("Result")
@@ -57,6 +58,19 @@ class ShareTree(ServerTree):
 
     def fetch(self, place: bytes, size_bytes: int) -> Future[bytes]:
         return self._start(self._fetch(place, size_bytes))
+
+    def access(self, places: Sequence[bytes]) -> Future[list[Access | OSError]]:
+        async def of_all() -> list[Access | OSError]:
+            return await asyncio.gather(*(self._answer(partial(self._client.access, place)) for place in places))
+
+        return self._start(of_all())
+
+    def access_of_top(self) -> Future[Sequence[Access | OSError]]:
+        async def of_all() -> Sequence[Access | OSError]:
+            answer = await self._answer(self._client.access_of_top)
+            return [answer] if isinstance(answer, OSError) else answer
+
+        return self._start(of_all())
 
     def stop(self) -> None:
         super().stop()
@@ -110,6 +124,14 @@ class ShareTree(ServerTree):
             return await self._link.call(partial(self._client.read, place, size_bytes))
         except TimeoutError as error:
             raise OSError(describe(error)) from None
+        finally:
+            self.lost = self._link.lost
+
+    async def _answer(self, request: Callable[[], Awaitable[Result]]) -> Result | OSError:
+        try:
+            return await self._link.call(request)
+        except OSError as error:
+            return error
         finally:
             self.lost = self._link.lost
 
