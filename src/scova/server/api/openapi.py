@@ -22,7 +22,7 @@ _VALUES: dict[Holds, Schema] = {
 }
 _ERRORS = {
     400: "A malformed query or parameter.",
-    401: "The admin's secret is missing or wrong.",
+    401: "The key or the console's secret is missing or wrong.",
     403: "The request's origin may not read this.",
     404: "There is no such thing.",
     429: "Too many requests; see Retry-After.",
@@ -38,7 +38,7 @@ def description(base_url: str) -> Schema:
         "paths": _paths(),
         "components": {
             "schemas": _schemas(),
-            "securitySchemes": {"secret": {"type": "http", "scheme": "bearer", "description": "The console's secret."}},
+            "securitySchemes": {"secret": {"type": "http", "scheme": "bearer", "description": "A key, or the secret."}},
         },
     }
 
@@ -76,11 +76,14 @@ def _paths() -> Schema:
     browse = [_parameter("url", "The folder's URL.", _TEXT) | {"required": True}, page]
     select = _object(selector=_TEXT) | {"properties": {"selector": _TEXT, "limit": limit | {"maximum": MAX_DEPTH}}}
     return {
-        "/api/search": _get("search", "Search; with the secret, private sources too.", search, "Results", 400, 401),
+        "/api/search": _get(
+            "search", "Search; with a key, its groups' private sources too.", search, "Results", 400, 401
+        ),
         "/api/complete": _get("complete", "Finish a query from the index's words.", complete, "Completions", 400),
         "/api/browse": _get("browse", "List a folder of a file server.", browse, "Folder", 400, 404),
         "/api/select": _admin_post("select", "Find the elements that match a CSS selector.", select, "Selection"),
         "/api/scheme": _admin_post("scheme", "Run a Scheme search program.", _object(program=_TEXT), "Output"),
+        "/api/me": _get("me", "Say who is asking, with their role and groups.", [], "Asker", 401),
         "/health": _get("health", "Say whether the index can be searched.", [], "Health"),
     }
 
@@ -131,6 +134,7 @@ def _schemas() -> Schema:
         "Folder": _object(url=_TEXT, parent_url=maybe_text, total=_INTEGER, entries=_list(_named("Hit"))),
         "Selection": _object(total=_INTEGER, matches=_list(match), took_ms=_NUMBER),
         "Output": _object(output=_TEXT, value=maybe_text, took_ms=_NUMBER),
+        "Asker": _object(name=_TEXT, role=_TEXT, groups=_list(_TEXT)),
         "Health": _object(status={"const": "ok"}),
         "Error": error,
     }

@@ -22,6 +22,7 @@ from scova.server.pages.fragments import (
     pager,
 )
 from scova.server.pages.orders import offered_orders, true_order
+from scova.server.templating.account import account_control, with_notice
 from scova.server.templating.compiling import compiled
 from scova.server.templating.rendering import Html, joined, marked_query, problem_values, render
 from scova.server.workers.calls import Answer, VisitorRequest
@@ -33,6 +34,8 @@ def search_page(visit: VisitorRequest) -> Answer:
     query = visit.parameters.get("q", "")
     title = f"{query} · {visit.site_name}" if query.strip() else visit.site_name
     html, choices, results, status = _contents(snapshot, visit, title)
+    if visit.control:
+        html = with_notice(html, visit.control, visit.language, is_closed=not snapshot.sources)
     if visit.parameters.get("part") != "results":
         frame = _frame(visit, choices, title, open_ended(choices.link(ui="")))
         html = compiled("search.html", visit.language)(**frame, results=html, query_seconds=f"{query_seconds():g}")
@@ -105,7 +108,8 @@ def _frame(visit: VisitorRequest, choices: Choices, title: str, here: str) -> di
         "here": joined([here]),  # escaped once, and not for each language
         "query": choices.query,
         "hidden_fields": hidden_fields(choices.lasting),
-        "ui": _language_link(visit, "?"),
+        "ui": (ui := _language_link(visit, "?")),
+        "account": account_control(visit.control, visit.asker, visit.language, ui),
     }
 
 
@@ -114,7 +118,10 @@ def _welcome(snapshot: Snapshot, visit: VisitorRequest, title: str) -> Html:
     named = snapshot.cached(Places).given_names
     roots = [root for root in names.roots(snapshot) if not root[1].startswith("file:")]
     servers = [(browse_link(url) + suffix, named.get(source, shown)) for source, url, shown in roots]
-    state = {"is_crawling": visit.is_crawling, "is_empty": not snapshot.sources}
+    state = {
+        "is_crawling": visit.is_crawling,
+        "is_empty": not snapshot.sources and not visit.control.startswith("sign in"),
+    }
     return render("welcome.html", visit.language, title=title, servers=servers, **state)
 
 

@@ -9,8 +9,8 @@ from aiohttp import web
 from scova.access.asker import Role
 from scova.access.people import NotAMemberError, ProviderDownError, SignInError
 from scova.errors import Message
-from scova.server.edge import base_url, redirect
-from scova.server.gate import GATE, is_from_elsewhere, needs
+from scova.server.edge import base_url, json_response, redirect
+from scova.server.gate import ASKER, GATE, is_from_elsewhere, needs
 from scova.server.http.cookies import SIGNED_OUT
 from scova.server.refusals import RefusedError
 from scova.server.service import SERVICE, log
@@ -29,6 +29,7 @@ def routes() -> list[web.RouteDef]:
         web.get("/sign-in", needs(Role.ANYONE, _begin)),
         web.get(f"/{CALLBACK}", needs(Role.ANYONE, _finish)),
         web.post("/sign-out", needs(Role.ANYONE, _sign_out)),
+        web.get("/api/me", needs(Role.ANYONE, _me)),
     ]
 
 
@@ -72,6 +73,11 @@ async def _finish(request: web.Request) -> web.Response:
     response = redirect(f"./{place}")
     gate.cookies.set_person(response, gate.sessions.open(asker, replacing=request.cookies.get(gate.cookies.person, "")))
     return response
+
+
+async def _me(request: web.Request) -> web.Response:
+    asker = request[ASKER]
+    return json_response({"name": asker.name, "role": str(asker.role), "groups": sorted(asker.groups)})
 
 
 async def _sign_out(request: web.Request) -> web.Response:

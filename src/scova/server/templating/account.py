@@ -1,10 +1,8 @@
 """What does a page show of sign-in? Nothing, on a server that has none."""
 
-from functools import lru_cache
-
 from scova.access.asker import Asker, Role
 from scova.server.templating.compiling import compiled
-from scova.server.templating.rendering import Html, render
+from scova.server.templating.rendering import Html, joined, render
 
 
 def account_control(control: str, asker: Asker | None, language: str, ui: str, root: str = "") -> str:
@@ -18,6 +16,9 @@ def account_control(control: str, asker: Asker | None, language: str, ui: str, r
     return compiled("parts/account.html", language, control=control)(person=person, has_console=has_console, ui=ui)
 
 
-@lru_cache(maxsize=64)
-def ended_notice(language: str) -> Html:
-    return render("parts/signed_out.html", language)
+def with_notice(results: Html, control: str, language: str, *, is_closed: bool) -> Html:
+    """Says why hits are missing: the session has ended, or nothing here is public."""
+    has_ended = control == "sign in again"
+    if not (has_ended or (is_closed and control == "sign in")):
+        return results
+    return joined([render("parts/signed_out.html", language, has_ended=has_ended), results])
