@@ -13,8 +13,9 @@ import psutil
 import pytest
 from support.http import Server, links
 from support.manual import DOCS
+from support.nginx import nginx
 from support.served import Served, request, wait_until
-from support.site import run_scova, system_program
+from support.site import run_scova
 
 from scova.server.jobs.schedules import read_schedules, set_schedule
 
@@ -112,21 +113,11 @@ def test_the_guides_nginx_settings_serve_under_a_sub_path(world, tmp_path, page)
     with Served(world.index.folder, cwd=tmp_path) as server:
         location = re.search(r"```nginx\n(.*?)```", GUIDE, re.S)[1].replace("8000", str(server.port))
         sites_own = r"location ~* \.(css|js|png)$ { expires 1y; }"
-        temporary = "".join(f"{kind}_temp_path temp;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-        (tmp_path / "nginx.conf").write_text(
-            f"daemon off; master_process off; pid nginx.pid; events {{}}\n"
-            f"http {{ access_log off; {temporary} server {{ listen 127.0.0.1:{port}; {sites_own} {location} }} }}"
-        )
-        command = [system_program("nginx"), "-p", tmp_path, "-c", "nginx.conf", "-e", "error.log"]
-        with subprocess.Popen(command) as nginx:
-            try:
-                wait_until((tmp_path / "nginx.pid").exists)
-                _use_everything(page, public_url, server.secret)
-                hit = request(port, "GET", "/search/api/search?q=gaiwan").json["hits"][0]
-                assert hit["url"].startswith(public_url + "open/")
-                assert public_url in request(port, "GET", "/search/opensearch.xml").text
-            finally:
-                nginx.terminate()
+        with nginx(tmp_path, port, f"{sites_own} {location}"):
+            _use_everything(page, public_url, server.secret)
+            hit = request(port, "GET", "/search/api/search?q=gaiwan").json["hits"][0]
+            assert hit["url"].startswith(public_url + "open/")
+            assert public_url in request(port, "GET", "/search/opensearch.xml").text
 
 
 def _use_everything(page, public_url, secret):
@@ -145,8 +136,8 @@ def _use_everything(page, public_url, secret):
     assert [(url, status) for url, status in replies[1:] if status >= 400 or not url.startswith(public_url)] == []
 
 
-@pytest.mark.parametrize(("command", "guide"), [("serve", "serving.md"), ("queries", "console.md")])
+@pytest.mark.parametrize(("command", "guide"), [("serve", "serving.md access.md"), ("queries", "console.md")])
 def test_every_option_is_in_its_guide(command, guide):
-    text = (DOCS / guide).read_text("utf-8")
+    text = "".join((DOCS / name).read_text("utf-8") for name in guide.split())
     options = set(re.findall(r"^  (--[\w-]+)", run_scova(command, "--help").stdout, re.M))
     assert len(options) > 5 and {option for option in options if f"`{option}" not in text} == set()
