@@ -80,3 +80,18 @@ def test_a_workbook_that_excel_opens_without_asking_is_unlocked(password, opens)
     lock = struct.pack("<5H", 0x2F, 54, 1, 1, 1) + salt + _xor(check + hashlib.md5(check).digest(), keys)
     clear = unlocked(lock + struct.pack("<2H", 0x204, 3) + _xor(b"tea", keys[62:]))
     assert clear.endswith(b"tea") if opens else clear is None
+
+
+@pytest.mark.parametrize("odd_kind", [0x0018, 0x001C], ids=["name", "comment"])
+def test_an_odd_record_beside_the_cells_does_not_cost_an_old_workbook(odd_kind):
+    def records(*rows):
+        return b"".join(struct.pack("<HH", kind, len(data)) + data for kind, data in rows)
+
+    def head(sheet_at):
+        sheet = (0x0085, struct.pack("<I2xBx1s", sheet_at, 1, b"A"))
+        return records((0x0809, struct.pack("<HH12x", 0x600, 0x05)), (0x00E0, bytes(20)), sheet, odd, end)
+
+    odd, end = (odd_kind, b"?"), (0x000A, b"")
+    cell = (0x0204, struct.pack("<6xHx3s", 3, b"tea"))
+    sheet = records((0x0809, struct.pack("<HH12x", 0x600, 0x10)), cell, odd, end)
+    assert words("a.xls", head(len(head(0))) + sheet) == "A tea"

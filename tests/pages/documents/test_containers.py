@@ -55,6 +55,12 @@ def test_members_are_read_by_the_rules_for_any_file(name, pack):
     assert "b.ini secret" in read(name, pack(files), also_read=("ini",))[0]
 
 
+def test_an_office_file_of_pictures_alone_is_noted():
+    pictures = docx("<w:p><w:r><w:drawing/></w:r></w:p>")
+    assert read("a.docx", pictures) == ("", {"": "name-only"})
+    assert read("a.zip", zipped({"a.docx": pictures, "b.docx": WORD}))[1] == {"a.docx": "name-only"}
+
+
 def test_one_compressed_file_is_read_as_that_file():
     assert words("a.txt.gz", gzip.compress(b"green tea")) == words("a.txt.gz", b"green tea") == "green tea"
 

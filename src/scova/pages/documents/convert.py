@@ -6,7 +6,7 @@ from functools import cache
 
 from scova.pages.documents import kinds, sniffing
 from scova.pages.documents.choice import why_name_only
-from scova.pages.documents.findings import Findings
+from scova.pages.documents.findings import NAME_ONLY, Findings
 from scova.pages.documents.writer import WHOLE, HtmlWriter, NoDocument, Share, UnreadableDocument
 
 __all__ = ["UnreadableDocument", "read_into", "to_html"]
@@ -40,6 +40,7 @@ _TEXT_READERS = {
     kinds.CARDS: "text.records:read_cards",
     **dict.fromkeys((kinds.HTML, kinds.XHTML), "text.embedded_html:write_html"),
 }
+_MAY_BE_ONLY_PICTURES = {kinds.DOCX, kinds.PPTX, kinds.ODT, kinds.RTF, sniffing.COMPOUND_FILE}
 
 
 def to_html(
@@ -72,6 +73,8 @@ def read_into(writer: HtmlWriter, body: bytes, named: str, name: str, charset: s
         _loaded(reader)(body, charset, writer)
     elif reader := _READERS.get(media_type):
         _loaded(reader)(body, writer)
+        if media_type in _MAY_BE_ONLY_PICTURES and not writer.has_text:
+            writer.note_unread(NAME_ONLY, "it shows no text; if it holds scans, save it as a PDF, which --ocr reads")
     elif media_type == kinds.COMPRESSED:
         from scova.pages.documents.containers.archives import read_compressed
 

@@ -12,6 +12,7 @@ FILE_NAME_META = "scova-file-name"
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\x7f]")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
+_TEXT_AFTER_TAG = re.compile(r">\s*[^<\s]")
 _BETWEEN_CELLS = "\x0c"  # XML cannot hold it.
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _MAX_PARAGRAPH_CHARS = 200_000
@@ -91,6 +92,10 @@ class HtmlWriter:
     def end(self) -> int:
         """The place of what is written next."""
         return len(self._parts)
+
+    @property
+    def has_text(self) -> bool:
+        return any(map(_TEXT_AFTER_TAG.search, self._parts))
 
     def block(self, tag: str, text: str, *, may_be_title: bool = True, at: int | None = None) -> None:
         """`at` is an earlier `end`, to put it before what was written since."""

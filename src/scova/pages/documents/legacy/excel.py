@@ -1,6 +1,7 @@
 """What do the cells of a workbook from Excel 2003 or earlier show?"""
 
 import io
+import struct
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,12 +12,22 @@ from scova.pages.documents.legacy.compound import DAMAGE
 from scova.pages.documents.office.grid import Hidden
 from scova.pages.documents.writer import ClosedDocument, HtmlWriter, UnreadableDocument
 
+PASSED_OVER = b"\xff\xff"  # A kind of record that no reader knows.
+
+# Named ranges, comments, shapes with their text, and links. No cell shows them, and xlrd gives up a file at an odd one.
+_NOT_NEEDED = frozenset((0x0018, 0x001C, 0x005D, 0x01B6, 0x01B8, 0x0800))
+_RECORD_HEAD = struct.Struct("<HH")
+
 
 def read_xls(stream: bytes, writer: HtmlWriter) -> None:
     """`stream` is the workbook's records, without a compound file around them."""
     try:
         book = xlrd.open_workbook(
-            file_contents=stream or b" ", logfile=io.StringIO(), formatting_info=True, ragged_rows=True, on_demand=True
+            file_contents=_only_cells(stream) or b" ",
+            logfile=io.StringIO(),
+            formatting_info=True,
+            ragged_rows=True,
+            on_demand=True,
         )
         formats = [cell_format(_code(book, style.format_key), bool(book.datemode)) for style in book.xf_list]
         for number in range(book.nsheets):
@@ -32,6 +43,22 @@ def read_xls(stream: bytes, writer: HtmlWriter) -> None:
         if not (clear := unlocked(stream)):
             raise ClosedDocument("it needs a password") from None
         read_xls(clear, writer)
+
+
+def records_of(stream: bytes) -> Iterator[tuple[int, int, int]]:
+    """The kind of each, and where its data starts and ends."""
+    at = 0
+    while at + 4 <= len(stream):
+        kind, size = _RECORD_HEAD.unpack_from(stream, at)
+        yield kind, at + 4, (at := at + 4 + size)
+
+
+def _only_cells(stream: bytes) -> bytes:
+    kept = bytearray(stream)
+    for kind, start, _ in records_of(stream):
+        if kind in _NOT_NEEDED:
+            kept[start - 4 : start - 2] = PASSED_OVER
+    return bytes(kept)
 
 
 def _code(book: Any, key: int) -> str:

@@ -5,11 +5,12 @@ When only its structure is protected, Excel encrypts it with a password that is 
 
 import hashlib
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
 from scova.pages.documents.legacy.compound import u16, u32
+from scova.pages.documents.legacy.excel import PASSED_OVER, records_of
 
 _COMMON_PASSWORD = "VelvetSweatshop".encode("utf-16-le")
 _FILE_PASS, _SHEET = 0x002F, 0x0085
@@ -19,7 +20,7 @@ _BLOCK_BYTES = 1024
 
 def unlocked(stream: bytes) -> bytes | None:
     """The same records in the clear; None if it has a password of its own, or is not locked by RC4."""
-    records = list(_records(stream))
+    records = list(records_of(stream))
     lock = next((stream[start:end] for kind, start, end in records if kind == _FILE_PASS), b"")
     if len(lock) < 54 or u16(lock) != 1 or not (key_of := _keys(lock)):
         return None
@@ -27,18 +28,11 @@ def unlocked(stream: bytes) -> bytes | None:
     decrypted, clear = _xor(stream, b"".join(blocks)), bytearray(stream)
     for kind, start, end in records:
         if kind == _FILE_PASS:
-            clear[start - 4 : start - 2] = b"\xff\xff"  # A kind that readers pass over.
+            clear[start - 4 : start - 2] = PASSED_OVER
         elif kind not in _IN_THE_CLEAR:
             start += 4 if kind == _SHEET else 0
             clear[start:end] = decrypted[start:end]
     return bytes(clear)
-
-
-def _records(stream: bytes) -> Iterator[tuple[int, int, int]]:
-    at = 0
-    while at + 4 <= len(stream):
-        kind, size = struct.unpack_from("<HH", stream, at)
-        yield kind, at + 4, (at := at + 4 + size)
 
 
 def _keys(lock: bytes) -> Callable[[int], bytes] | None:
