@@ -35,10 +35,11 @@ def run() -> None:
             ours = measure([work.SCOVA, "crawl", "--index", index, "--base-url", _BASE_URL, folder], fresh=[index])
             peer = measure([omindex, "--db", database, "--url", "/", folder], fresh=[database])
             by_format = _words_found(index, database, folder)
-        times = [duration(ours.seconds), duration(ours.cpu_seconds), mebibytes(ours.peak_bytes), duration(peer.seconds)]
+        times = [duration(ours.seconds), duration(ours.cpu_seconds), mebibytes(ours.peak_bytes)]
+        times += [duration(peer.seconds), duration(peer.cpu_seconds)]
         size = mebibytes(work.size_bytes(folder))
         rows.append([f"{count:,}", size, *times, ratio(peer.seconds, ours.seconds, _SPEED_TARGET)])
-    table("Index a mixed folder", ["Files", "Size", "Scova", "CPU", "Memory", "omindex", "/ Scova's"], rows)
+    table("Index a mixed folder", ["Files", "Size", "Scova", "CPU", "Memory", "omindex", "CPU", "/ Scova's"], rows)
     by_format["all"] = total = sum(by_format.values(), Counter())
     table(
         f"Words of the largest folder ({'met' if _share(total) >= _WORDS_TARGET else 'MISSED'}: {_WORDS_TARGET:.0%})",

@@ -9,7 +9,7 @@ import turbohtml
 import scova
 from bench import servers, work
 from bench.indexers import DRIVERS
-from bench.measure import measure
+from bench.measure import Measured, measure
 from bench.report import duration, mebibytes, ratio, table
 from bench.script_sites import CONTENT, script_site
 from scova.store.catalogs.catalog import Catalog
@@ -49,9 +49,13 @@ def run() -> None:
                 rows.append([peer, len(theirs), same, measured, ratio(measured.seconds, first.seconds, _TARGET)])
         table(
             f"Render a {framework} site from nginx on loopback",
-            ["Program", "Pages", "With Scova's text", "Wall", "Peak memory", "Time, larger / smaller"],
-            ([*names, duration(it.seconds), mebibytes(it.peak_bytes), times] for *names, it, times in rows),
+            ["Program", "Pages", "With Scova's text", "Wall", "CPU", "Peak memory", "Time, larger / smaller"],
+            ([*names, *_costs(it), times] for *names, it, times in rows),
         )
+
+
+def _costs(run: Measured) -> list[str]:
+    return [duration(run.seconds), duration(run.cpu_seconds), mebibytes(run.peak_bytes)]
 
 
 def _stored_texts(index: Path) -> dict[str, str]:
