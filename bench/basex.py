@@ -31,14 +31,17 @@ class Database:
                 self._run([*_OPTIONS, f"CREATE DB site {folder}"])
             (self._home / "built").touch()
 
-    def time_counts(self, paths: Sequence[str]) -> list[tuple[int, float]]:
-        """Each path's count, and the median seconds by BaseX's own clock in one warmed process."""
+    def time_counts(self, paths: Sequence[str]) -> list[tuple[int, float, float]]:
+        """Each path's count, and the seconds of its first run and of a warm one, by BaseX's clock in one process."""
         rounds = _WARM_RUNS + _TIMED_RUNS
         queries = [f'XQUERY "count=" || count({path})' for path in paths]
         replies = _REPLY.findall(self._run(["OPEN site", *queries * rounds]))
         assert len(replies) == rounds * len(paths)
-        timed = [replies[_WARM_RUNS * len(paths) + number :: len(paths)] for number in range(len(paths))]
-        return [(int(runs[0][0]), statistics.median(float(ms) for _, ms in runs) / 1000) for runs in timed]
+        timed = []
+        for number in range(len(paths)):
+            seconds = [float(milliseconds) / 1000 for _, milliseconds in replies[number :: len(paths)]]
+            timed.append((int(replies[number][0]), seconds[0], statistics.median(seconds[_WARM_RUNS:])))
+        return timed
 
     def _run(self, commands: list[str]) -> str:
         script = self._home / "commands.bxs"

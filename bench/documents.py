@@ -43,7 +43,7 @@ def run() -> None:
     }
     table(
         "Index a folder of documents",
-        ["Input", "Files", "Size", "Scova", "CPU", "Memory", "Plain read", "/ Scova's", "Xapian", "/ Scova's"],
+        ["Input", "Files", "Size", "Scova", "CPU", "Memory", "Plain read", "Ratio", "Xapian", "CPU", "Ratio"],
         [[name, *_figures(fill)] for name, fill in inputs.items()],
     )
 
@@ -70,6 +70,7 @@ def _figures(fill: Callable[[Path], object]) -> list[str]:
             duration(plain.seconds),
             ratio(plain.seconds, ours.seconds),
             duration(peer.seconds) if peer else "",
+            duration(peer.cpu_seconds) if peer else "",
             ratio(peer.seconds, ours.seconds, _SPEED_TARGET) if peer else "",
         ]
 

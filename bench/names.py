@@ -16,6 +16,9 @@ from bench.report import duration, mebibytes, ratio, table
 BASE_URL = "ftp://ftp.example.org/debian/"
 _WORDS = ["png", "html", "readme", "python", "socket", "config", "changelog", "libreoffice", "index.html", "zz", "qqqq"]
 _DRAWN = 19
+_IN_NO_NAME = "qxzjqxzj"
+# Below this, the difference of two commands' times is noise.
+_LEAST_SECONDS = 0.0001
 _OTHER_QUERIES = [
     "*.iso",
     "*.png",
@@ -95,23 +98,31 @@ def _median_seconds(call: Callable[[], object], times: int = 5) -> float:
     return statistics.median(seconds)
 
 
+def _command_seconds(command: list[str | Path]) -> float:
+    return _median_seconds(lambda: subprocess.run(command, stdout=subprocess.DEVNULL), 3)
+
+
 def _substrings(index: scova.Index, database: Path, pieces: list[str]) -> None:
+    """plocate is only a command, so it is set against Scova's command, and less its start-up against Scova's call."""
     rows, ratios, unequal = [], [], 0
+    plocate = [work.program("plocate", "plocate"), "-d", database, "-c", "-i", "-b"]
+    start_up = _command_seconds([*plocate, _IN_NO_NAME])
     for piece in pieces:
-        command = [work.program("plocate", "plocate"), "-d", database, "-c", "-i", "-b", piece]
-        count = int(subprocess.run(command, capture_output=True).stdout)
-        peer = _median_seconds(lambda command=command: subprocess.run(command, stdout=subprocess.DEVNULL), 3)
+        count = int(subprocess.run([*plocate, piece], capture_output=True).stdout)
+        peer = _command_seconds([*plocate, piece])
+        command = _command_seconds([work.SCOVA, "search", f"*{piece}*", "--index", index.folder])
         total = index.search(f"*{piece}*").total
-        ours = _median_seconds(lambda piece=piece: index.search(f"*{piece}*").to_json())
-        ratios.append(peer / ours)
+        call = _median_seconds(lambda piece=piece: index.search(f"*{piece}*").to_json())
+        ratios.append((peer / command, max(peer - start_up, _LEAST_SECONDS) / call))
         unequal += count != total
-        rows.append((f"`*{piece}*`", f"{count:,}", f"{total:,}", duration(peer), duration(ours), ratio(peer, ours)))
+        times = map(duration, (peer, command, call))
+        rows.append((f"`*{piece}*`", f"{count:,}", f"{total:,}", *times, *(ratio(it, 1) for it in ratios[-1])))
     counts = f"{unequal} DIFFER" if unequal else "all equal"
-    rows.append(("geometric mean", "", counts, "", "", ratio(statistics.geometric_mean(ratios), 1, 2)))
-    one_shot = measure([work.SCOVA, "search", "*socket*", "--index", index.folder], repeat=3)
-    rows.append(("`scova search '*socket*'`, a whole process", "", "", "", duration(one_shot.seconds), ""))
-    header = ("Query", "plocate's count", "Scova's", "plocate -c -i -b", "Scova: total and top ten", "Ratio")
-    table("Substring queries, warm", header, rows)
+    commands, calls = map(statistics.geometric_mean, zip(*ratios, strict=True))
+    rows.append(("geometric mean", "", counts, "", "", "", ratio(commands, 1), ratio(calls, 1, 2)))
+    header = ("Query", "plocate's count", "Scova's", "plocate -c -i -b", "scova search", "Scova's call")
+    ratio_names = ("Command / command", f"Less {duration(start_up)} of start-up / call")
+    table("Substring queries, warm. Scova gives the top ten too", (*header, *ratio_names), rows)
 
 
 def _other_queries(index: scova.Index) -> None:

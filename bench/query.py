@@ -4,6 +4,7 @@ import json
 import sys
 from statistics import median
 
+import scova
 from bench import sites, work
 from bench.indexers import DRIVERS, PEERS, build_index, index_folder, tantivy_index, tantivy_passes
 from bench.judged_sets import OWN_WORDS
@@ -54,11 +55,42 @@ def run() -> None:
             ratios = [ratio(times[peer], times["Scova"], _TARGETS.get((site.name, peer))) for peer in peers]
             rows.append([shape, *map(duration, times.values()), *ratios])
         table("Medians by shape of query", ["Shape", *warm, *(f"{peer} / Scova" for peer in peers)], rows)
+        _split(runs)
+        _totals(site, queries, runs)
         one_shot = [work.SCOVA, "search", "--index", index_folder("Scova", site), queries[0]]
         seconds = measure(one_shot, repeat=_ONE_SHOT_RUNS).seconds
         print(f"\nOne-shot `scova search`, start-up included: {duration(seconds)}")
         if site.name == "openjdk" and work.wanted("tantivy"):
             _questions(site)
+
+
+def _split(runs: dict[str, Passes]) -> None:
+    rows = []
+    for program, (*_, answers) in runs.items():
+        if "hit_seconds" in answers[0]:
+            matching = [answer["seconds"] - answer["hit_seconds"] for answer in answers]
+            parts = (matching, [answer["hit_seconds"] for answer in answers])
+            rows.append([program, *(duration(percentile(part, percent)) for part in parts for percent in (50, 99))])
+    header = ["Program", "Matching and ranking: median", "99th", "Ten titles and snippets: median", "99th"]
+    table("Where the time goes", header, rows)
+
+
+def _totals(site: Site, queries: tuple[str, ...], runs: dict[str, Passes]) -> None:
+    """Xapian and Pagefind index menus too, as Scova's `in:all` does. tantivy was given each page's main element."""
+    with scova.Index(index_folder("Scova", site)) as index:
+        ours = {
+            scope: [index.search(query + scope, 0, exact=True).total for query in queries] for scope in ("", " in:all")
+        }
+    rows = []
+    for program, (*_, answers) in runs.items():
+        scope = " in:all" if program in PEERS else ""
+        pairs = [(answer["total"], total) for answer, total in zip(answers, ours[scope], strict=True)]
+        equal = sum(theirs == total for theirs, total in pairs)
+        fewer = sum(theirs < 0.9 * total for theirs, total in pairs)
+        more = sum(theirs > 1.1 * total for theirs, total in pairs)
+        rows.append([program, f"--exact{scope}", equal, len(pairs) - equal - fewer - more, fewer, more])
+    header = ["Program", "Beside Scova with", "Equal", "Within a tenth", "Fewer", "More"]
+    table("Do the totals agree? Numbers of queries", header, rows)
 
 
 def _questions(site: Site) -> None:

@@ -1,4 +1,4 @@
-"""How many result pages a second does `scova serve` give, beside Xapian Omega's CGI behind lighttpd?"""
+"""How many result pages a second does `scova serve` give, beside Xapian as Omega's CGI and as a resident server?"""
 
 import json
 import os
@@ -15,7 +15,7 @@ from urllib.parse import quote_plus, urlencode
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 from bench import sites, work
-from bench.indexers import build_index, index_folder
+from bench.indexers import DRIVERS, build_index, index_folder
 from bench.measure import MemoryWatch, measure
 from bench.queries import varied_queries
 from bench.report import duration, mebibytes, ratio, table
@@ -80,6 +80,8 @@ def run() -> None:
         queries = [quote_plus(query) for _, query in varied_queries(site, _QUERIES)]
         with work.scratch() as scratch:
             loads = _omega_loads(site, queries, scratch) if work.wanted("Omega") else {}
+            if work.wanted("Xapian"):
+                loads["Xapian, resident, bare pages"] = _resident_load(site, queries, scratch)
             with _scova(site, scratch) as (url, pid):
                 pages = [f"/?q={query}" for query in queries]
                 with MemoryWatch(pid) as memory:
@@ -98,14 +100,25 @@ def run() -> None:
 
 def _row(name: str, load: Load, ours: Load, target: float | None) -> list[object]:
     times = [duration(load.median_seconds), duration(load.worst_percent_seconds)]
-    gain = ratio(ours.per_second, load.per_second, target if "stock" in name else None) if "Omega" in name else ""
+    gain = ratio(ours.per_second, load.per_second, target if "stock" in name else None) if "Scova" not in name else ""
     return [name, f"{load.per_second:,.0f}", *times, load.failures, f"{load.bytes / load.requests / 1000:.1f} kB", gain]
 
 
-def _omega_loads(site: Site, queries: list[str], scratch: Path) -> dict[str, Load]:
-    database, port = index_folder("Xapian", site), free_port()
-    if not database.exists():
+def _database(site: Site) -> Path:
+    if not index_folder("Xapian", site).exists():
         build_index("Xapian", site, repeat=1)
+    return index_folder("Xapian", site)
+
+
+def _resident_load(site: Site, queries: list[str], scratch: Path) -> Load:
+    port, paths = free_port(), [f"/?q={query}" for query in queries]
+    with listening(["/usr/bin/python3", DRIVERS / "xapian_server.py", _database(site), str(port)], port):
+        _load(f"http://127.0.0.1:{port}", paths, ".html", scratch, seconds=_WARM_SECONDS)
+        return _load(f"http://127.0.0.1:{port}", paths, ".html", scratch)
+
+
+def _omega_loads(site: Site, queries: list[str], scratch: Path) -> dict[str, Load]:
+    database, port = _database(site), free_port()
     templates = Path(shutil.copytree("/usr/share/xapian-omega/templates", scratch / "templates"))
     (templates / "bare").write_text(_BARE_TEMPLATE)
     (scratch / "omega.conf").write_text(

@@ -91,14 +91,16 @@ def _report_peer(ours: dict[str, tuple[int, float, float]], database: Database) 
     rows, ratios = [], []
     for selector, (count, first, seconds) in ours.items():
         counts = {theirs[path][0] for path in QUERIES[selector]}
-        peer = min(theirs[path][1] for path in QUERIES[selector])
-        ratios.append(peer / seconds)
+        peer_first, peer = (min(theirs[path][column] for path in QUERIES[selector]) for column in (1, 2))
+        ratios.append((peer_first / first, peer / seconds))
         shown = f"{count:,}" if counts == {count} else f"{count:,} DIFFERS from {sorted(counts)}"
-        times = map(report.duration, (first, seconds, peer))
-        rows.append([f"`{selector}`", shown, *times, report.ratio(peer, seconds)])
-    rows.append(["Geometric mean", "", "", "", "", report.ratio(statistics.geometric_mean(ratios), 1, 20)])
-    rows.append(["Least", "", "", "", "", report.ratio(min(ratios), 1, 1)])
-    report.table("Counting matches", ["Selector", "Count", "Scova, first", "Scova", "BaseX", "Ratio"], rows)
+        times = map(report.duration, (first, peer_first, seconds, peer))
+        rows.append([f"`{selector}`", shown, *times, *(report.ratio(it, 1) for it in ratios[-1])])
+    for name, summary, target in (("Geometric mean", statistics.geometric_mean, 30), ("Least", min, 1)):
+        first, warm = map(summary, zip(*ratios, strict=True))
+        rows.append([name, *[""] * 5, report.ratio(first, 1), report.ratio(warm, 1, target)])
+    header = ["Selector", "Count", "Scova, first", "BaseX, first", "Scova", "BaseX", "Ratio, first", "Ratio, warm"]
+    report.table("Counting matches", header, rows)
 
 
 def _report_scheme(index: scova.Index) -> None:

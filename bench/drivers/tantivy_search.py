@@ -63,13 +63,16 @@ def search(searcher, text):
     started = time.perf_counter()
     query = query_of(text)
     found = searcher.search(query, 10, count=arguments.keywords)
+    matched = time.perf_counter()
     documents = [searcher.doc(address) for _, address in found.hits]
     hits = [{"id": document.get_first("id"), "title": document.get_first("title")} for document in documents]
     if arguments.snippets:
         snippets = tantivy.SnippetGenerator.create(searcher, query, schema, "text")
         for hit, document in zip(hits, documents, strict=True):
             hit["snippet"] = snippets.snippet_from_doc(document).to_html()
-    return {"hits": hits, "total": found.count, "shown": len(hits), "seconds": time.perf_counter() - started}
+    ended = time.perf_counter()
+    times = {"seconds": ended - started, "hit_seconds": ended - matched}
+    return {"hits": hits, "total": found.count, "shown": len(hits), **times}
 
 
 if arguments.build:
