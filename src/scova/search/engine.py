@@ -89,6 +89,7 @@ def search(
         results.hits = blend(sides, asked.query, start, stop) if sides[1:] else sides[0].hits(range(start, stop))
     if facets:
         counts = [matches.facets() for matches in found]
+        results.languageless = sum(map(page_facets.take_languageless, counts, [matches.total for matches in found]))
         results.facets = reduce(page_facets.add, counts) if found else {facet: {} for facet in page_facets.FACETS}
     if (is_relaxed or total < _ENOUGH_HITS or any_word) and not (plain and asked.knows_every_word(plain)):
         results.suggestion = suggestion(snapshot, corrected or text, typed.filters)

@@ -111,6 +111,8 @@ class Results:
     took_ms: float = 0.0
     facets: Facets | None = None
     corrected: str | None = None
+    # With `facets`: the hits that state no language. It is not what the others leave, as one may be in several.
+    languageless: int = 0
 
     def to_json(self) -> dict[str, Any]:
         answer: dict[str, Any] = {

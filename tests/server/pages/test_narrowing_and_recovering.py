@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 from support.served import Served
+from support.site import paths
 
 ROW = "{}rw-r--r-- 1 ftp ftp {} 2023-10-17 18:56 {}\n"
 PHONE = {"width": 390, "height": 700}
@@ -159,3 +160,16 @@ def test_down_while_results_load_keeps_the_focus(server, page):
     page.keyboard.press("ArrowDown")
     held[0].continue_()
     expect(page.locator(".hits h3 a:focus")).to_contain_text("Oolong")
+
+
+def test_not_given_counts_neither_a_documents_name_nor_a_translation(site):
+    alternates = "".join(f"<link rel=alternate hreflang={it} href=/{it}.html>" for it in ("en", "de"))
+    for language in ("en", "de"):
+        site.page(f"/{language}", f"<html lang={language}><title>Samovar {language}</title>{alternates}<p>samovar")
+    site.page("/samovar.md", "Это самовар, и в нём можно кипятить воду для чая. Он стоит на столе в нашей кухне.")
+    site.page("/samovar.iso", b"\0")
+    index = site.crawl()
+    assert paths(index.search("samovar lang:?")) == ["/samovar.iso"]
+    assert "/samovar.md" not in paths(index.search("samovar -lang:ru"))
+    assert paths(index.search("*var.md lang:ru")) == ["/samovar.md"]
+    assert index.search("samovar", facets=True).languageless == 1

@@ -7,6 +7,7 @@ import numpy as np
 from scova.columns.types import Ints
 from scova.fields import table
 from scova.fields.own import facet_named
+from scova.fields.readers import UNKNOWN
 from scova.index.snapshot import Snapshot
 from scova.search.fields.columns import LabelsColumn
 from scova.search.fields.facets import count_facets, ordered
@@ -27,6 +28,7 @@ def across_versions(snapshot: Snapshot, pages: Ints, others: Ints, group_of: Int
     """The sections and languages of these pages and their `others`, with a group of copies counted once in each.
 
     Versions are often sections, and choosing one, or a language, finds every page that it has. Empty with no others.
+    So the languages may add up to more than the hits, and those with none are counted too, for `take_languageless`.
     """
     if not len(others):
         return {}
@@ -37,11 +39,19 @@ def across_versions(snapshot: Snapshot, pages: Ints, others: Ints, group_of: Int
     rows = np.concatenate([pages, others])
     groups = group_of.take(rows).astype(np.int64)
     hits = np.where(groups > 0, groups + snapshot.page_count, rows)
-    counted = ("section", sections, sections.lists), ("language", languages, snapshot.cached(SiteLanguages).codes)
-    return {
-        facet: ordered(facet, column.counts(rows.take(np.unique(hits << 32 | values.take(rows), return_index=True)[1])))
-        for facet, column, values in counted
-    }
+    by_section, by_language = (
+        rows.take(np.unique(hits << 32 | values.take(rows), return_index=True)[1])
+        for values in (sections.lists, snapshot.cached(SiteLanguages).codes)
+    )
+    spoken = ordered("language", languages.counts(by_language))
+    spoken[UNKNOWN] = len(by_language) - sum(spoken.values())
+    return {"section": ordered("section", sections.counts(by_section)), "language": spoken}
+
+
+def take_languageless(facets: Facets, total: int) -> int:
+    """How many of one retriever's hits `lang:?` finds. Its facets are left with only the known languages."""
+    counts = facets["language"]
+    return counts.pop(UNKNOWN) if UNKNOWN in counts else total - sum(counts.values())
 
 
 def add(first: Facets, second: Facets) -> Facets:

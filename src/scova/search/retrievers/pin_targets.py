@@ -80,7 +80,7 @@ def _look_up(snapshot: Snapshot, pin: Pin) -> PinTarget | None:
         names, entry = found
         if pinned_page(snapshot, names.hit(entry).url) is not None:
             return None
-        return PinTarget(FilteredNames(names, lambda: None), entry, partial(names.hit, entry), names)
+        return PinTarget(FilteredNames(names, lambda: None, names.columns), entry, partial(names.hit, entry), names)
     if pin.may_be_outside and snapshot.sources and is_outside(snapshot.folder, pin.address):
         outside = _OutsideUrl(pin)
         return PinTarget(outside, 0, outside.hit)

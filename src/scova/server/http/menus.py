@@ -53,9 +53,13 @@ def menus(results: Results, choices: Choices, places: Places, language: str, mos
         shown = islice(counts.items(), None if choices.parameters.get("more") == facet else most)
         values = [(value, labels.get(value) or _plain_label(facet, value), count) for value, count in shown]
         left_out = len(counts) - len(values)
-        if facet in _NEEDING_TWO_VALUES and (uncounted := total - sum(counts.values())) > 0:
+        if facet in _NEEDING_TWO_VALUES and (uncounted := _without_value(results, facet, counts)):
             values.append((UNKNOWN, translate(language, "Not given"), uncounted))
         yield Menu(*names, False, values, left_out)
+
+
+def _without_value(results: Results, facet: str, counts: dict[str, int]) -> int:
+    return results.languageless if facet == "language" else results.total - sum(counts.values())
 
 
 def _as_spelt(wanted: str, counts: dict[str, int]) -> str:

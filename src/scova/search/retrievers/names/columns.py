@@ -1,6 +1,5 @@
 """Which fields does a file found by name have, and how is each read from its table?"""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,7 @@ _FIRST_YEAR = 1970
 _YEAR_STARTS = np.arange("1970", "2108", dtype="datetime64[Y]").astype("datetime64[D]").astype(np.int64)
 
 
-def columns_of(table: NameTable, source_id: str) -> Mapping[str, Column]:
+def columns_of(table: NameTable, source_id: str) -> dict[str, Column]:
     """By field. Any other field is unknown."""
     known: dict[str, Column] = {
         "source": SameLabel(source_id),

@@ -1,6 +1,6 @@
 """What do filters see of a name table? Its addresses are never spelt out, so patterns are fitted piece by piece."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from scova.fields.filters import SiteFilter
 from scova.index.names.globs import ANY, ONE, fitting, glob_of
 from scova.index.names.substrings import Substrings
 from scova.query.addresses import is_on_host
-from scova.search.fields.columns import Passes, at_rows
+from scova.search.fields.columns import Column, Passes, at_rows
 from scova.search.retrievers.names.tables import SourceTable
 from scova.store.catalogs.entry_columns import EntryKind
 from scova.store.manifest import SourceEntry
@@ -18,9 +18,10 @@ from scova.store.manifest import SourceEntry
 class FilteredNames:
     """A `Filtered` whose rows are the table's entries. `check_time` ends a search that takes too long."""
 
-    def __init__(self, source_table: SourceTable, check_time: Callable[[], None]) -> None:
-        self._source_table, self._check_time = source_table, check_time
-        self.columns = source_table.columns
+    def __init__(
+        self, source_table: SourceTable, check_time: Callable[[], None], columns: Mapping[str, Column]
+    ) -> None:
+        self._source_table, self._check_time, self.columns = source_table, check_time, columns
         self.sources: Sequence[SourceEntry] = [source_table.part.source]
 
     def on_host(self, site: SiteFilter, rows: Ints | None) -> Passes:

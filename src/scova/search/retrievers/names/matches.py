@@ -1,8 +1,8 @@
 """Which files match a query, how many of each sort, and which come first?"""
 
 import re
-from collections.abc import Callable
-from functools import reduce
+from collections.abc import Callable, Mapping
+from functools import partial, reduce
 from typing import Any, NamedTuple
 from urllib.parse import unquote_to_bytes
 
@@ -17,12 +17,14 @@ from scova.index.views.view import View
 from scova.query.tree import Query
 from scova.search.copies.files import FileCopies
 from scova.search.copies.groups import copy_groups
-from scova.search.fields.columns import keys_descend, least
+from scova.search.fields.columns import Column, keys_descend, least
 from scova.search.fields.facets import count_facets
+from scova.search.page_table import PageTable
 from scova.search.results import Facets, Hit
 from scova.search.retrievers.names.planner import Found, Plan
 from scova.search.retrievers.names.tables import SourceTable, source_tables_of
 from scova.search.retrievers.names.terms import Glob, Needle
+from scova.search.retrievers.names.text_languages import TextLanguages
 from scova.store.catalogs.entry_columns import EntryKind, raw_list, readable
 from scova.text.fold import fold_text
 
@@ -40,7 +42,7 @@ def find(snapshot: Snapshot, query: Query, matched_pages: Callable[[], Ints]) ->
     """None if no file matches. A file whose text is among `matched_pages` is left out, being a hit already."""
     if query.root is None:
         return None
-    plan, parts = Plan(query.root), []
+    plan, parts = Plan(query.root, partial(_columns, snapshot)), []
     for source_table, found in _matching(snapshot, plan):
         if (source_table.has_text or source_table.has_rivals) and len(pages := matched_pages()):
             found = _without_pages(snapshot, source_table, found, pages)
@@ -56,7 +58,7 @@ def find(snapshot: Snapshot, query: Query, matched_pages: Callable[[], Ints]) ->
 
 def pages_named(snapshot: Snapshot, query: Query) -> Ints:
     """The sorted live pages that hold the text of a file whose name matches."""
-    matching = _matching(snapshot, Plan(query.root)) if query.root is not None else []
+    matching = _matching(snapshot, Plan(query.root, partial(_columns, snapshot))) if query.root is not None else []
     twins = [it for source_table, found in matching for it in _twins_of(snapshot, source_table, found.entries)]
     pages = np.unique(np.concatenate([np.empty(0, np.int64), *twins]))
     pages, live = pages[pages >= 0], snapshot.cached(AllSegments).live
@@ -134,7 +136,7 @@ class FileMatches:
 
     def facets(self) -> list[Facets]:
         """Those of each table."""
-        return [count_facets(source_table.columns, found.entries) for source_table, found in self._parts]
+        return [count_facets(self._plan.columns_of(it), found.entries) for it, found in self._parts]
 
     def _top_of(self, source_table: SourceTable, found: Found, count: int) -> list[Ranked]:
         query, (entries, scores) = self._query, found
@@ -214,6 +216,14 @@ def _twins_of(snapshot: Snapshot, source_table: SourceTable, entries: Ints) -> l
 def _pages_of(snapshot: Snapshot, source_table: SourceTable, entries: Ints) -> Ints:
     """For each entry one page that holds its text, or -1."""
     return reduce(np.maximum, _twins_of(snapshot, source_table, entries), np.full(len(entries), -1))
+
+
+def _columns(snapshot: Snapshot, source_table: SourceTable) -> Mapping[str, Column]:
+    """Or else a document that `lang:?` or `-lang:it` leaves out of the pages would come back by its name."""
+    if not ((source_table.has_text or source_table.has_rivals) and snapshot.page_count):
+        return source_table.columns
+    pages_of, languages = partial(_pages_of, snapshot, source_table), snapshot.cached(PageTable).columns["language"]
+    return source_table.columns | {"language": TextLanguages(len(source_table.table.name), pages_of, languages)}
 
 
 def _without_pages(snapshot: Snapshot, source_table: SourceTable, found: Found, pages: Ints) -> Found:

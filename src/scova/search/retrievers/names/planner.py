@@ -5,14 +5,14 @@ some term are candidates, and each node gives every candidate one of four verdic
 """
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from scova.columns.types import Floats, Ints
 from scova.query.tree import And, Compound, Element, Node, Not, Or, Text, Title
-from scova.search.fields.columns import at_rows
+from scova.search.fields.columns import Column, at_rows
 from scova.search.fields.filtering import passing
 from scova.search.retrievers.names.filters import FilteredNames
 from scova.search.retrievers.names.tables import SourceTable
@@ -32,10 +32,10 @@ class Found(NamedTuple):
 
 
 class Plan:
-    """What a query asks of names, worked out once for all tables."""
+    """What a query asks of names, worked out once for all tables. Filters test what `columns_of` gives for each."""
 
-    def __init__(self, root: Node) -> None:
-        self.root = root
+    def __init__(self, root: Node, columns_of: Callable[[SourceTable], Mapping[str, Column]]) -> None:
+        self.root, self.columns_of = root, columns_of
         self.terms: dict[Text, list[Needle | Glob]] = {}
         self.wanted: list[Needle | Glob] = []  # those that are not excluded
         self._deadline = time.monotonic() + query_seconds()
@@ -152,7 +152,8 @@ class _Search:
             return self._judge(node.child, False)
         if isinstance(node, Element):
             return _NO, 0
-        return passing(FilteredNames(self._source_table, self._plan.check_time), node, self._entries) * _BY_FILTER, 0
+        filtered = FilteredNames(self._source_table, self._plan.check_time, self._plan.columns_of(self._source_table))
+        return passing(filtered, node, self._entries) * _BY_FILTER, 0
 
     def _judge_term(self, term: Needle | Glob, in_folders: bool) -> tuple[Any, Any]:
         scores = self._quality(term)

@@ -1,6 +1,5 @@
 """Which name tables does a snapshot hold, and how is one of their entries shown?"""
 
-from collections.abc import Mapping
 from functools import cache, cached_property, partial
 from urllib.parse import unquote, unquote_to_bytes
 
@@ -49,7 +48,7 @@ class SourceTable:
         return other
 
     @cached_property
-    def columns(self) -> Mapping[str, Column]:
+    def columns(self) -> dict[str, Column]:
         return columns_of(self.table, self.source_id)
 
     @cached_property
