@@ -80,7 +80,7 @@ def test_a_source_is_added_watched_edited_and_removed(console, admin):
 
 def test_a_mistake_keeps_the_form_and_names_the_cause(console, shop):
     for fields, cause in [
-        ({"location": shop.url("/x/"), "depth": "deep"}, "depth must be"),
+        ({"location": shop.url("/x/"), "depth": "deep"}, "“Link depth”"),
         ({"location": "/no/such/folder"}, "no folder or file"),
         ({"location": shop.url("/")}, "a source already"),
     ]:

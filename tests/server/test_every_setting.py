@@ -120,6 +120,10 @@ def test_every_value_goes_through_the_form_and_back_and_can_be_cleared(place, pa
     def field(name):
         return page.locator("label", has_text=SETTINGS[name].form.label["en"]).locator(f"[name={name}]")
 
+    def enter(name, text):
+        choices = SETTINGS[name].form.choices
+        field(name).select_option(text or choices[0]) if choices else field(name).fill(text)
+
     # With the index held, the crawls that saving starts only wait.
     with Served(index.folder) as server, exclusive(index.folder, "test"):
         page.goto(server.url + "console")
@@ -129,7 +133,7 @@ def test_every_value_goes_through_the_form_and_back_and_can_be_cleared(place, pa
         assert [name for name in REMEMBERED if field(name).count() != 1] == []
         open_form()
         for name in REMEMBERED:
-            field(name).check() if SETTINGS[name].is_switch else field(name).fill(example(name))
+            field(name).check() if SETTINGS[name].is_switch else enter(name, example(name))
         saved = save_and_reopen()
         assert serious_findings(page) == []
         for name in REMEMBERED:
@@ -143,5 +147,5 @@ def test_every_value_goes_through_the_form_and_back_and_can_be_cleared(place, pa
                 page.locator(f"[name=forget_{name}]").check()
             else:
                 assert setting.read(field(name).input_value()) == getattr(saved, name)
-                field(name).fill("")
+                enter(name, "")
         assert save_and_reopen().shown_settings() == {}

@@ -159,12 +159,12 @@ def test_a_refused_form_keeps_the_login_that_was_typed_and_never_shows_a_stored_
         site.page("/", "<title>Staff</title><p>walrus")
         sign_in(page, server)
         page.get_by_label("Address or path").fill(site.url("/"))
-        for section in ("Limits", "Access"):
+        for section in ("Limits", "Logins and groups"):
             page.get_by_text(section, exact=True).click()
-        page.get_by_label("Login").fill("staff:hunter2")
+        page.get_by_label("Login", exact=True).fill("staff:hunter2")
         page.get_by_label("Requests a second").fill("fast")
         page.get_by_role("button", name="Add and crawl").click()
-        expect(page.get_by_role("alert")).to_contain_text("rate must be")
+        expect(page.get_by_role("alert")).to_contain_text("“Requests a second” must be")
         page.get_by_label("Requests a second").fill("50")
         page.get_by_role("button", name="Add and crawl").click()
         expect(page.get_by_role("row").last).to_contain_text("Private")

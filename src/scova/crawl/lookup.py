@@ -60,8 +60,8 @@ def stored_page(index: Path, typed: str, sources: Collection[str] | None = None)
     return None
 
 
-def extract_stored(index: Path, typed: str) -> Extraction:
-    if not (found := stored_page(index, typed)):
+def extract_stored(index: Path, typed: str, sources: Collection[str] | None = None) -> Extraction:
+    if not (found := stored_page(index, typed, sources)):
         raise UsageError(f"{typed} is not a page of this index; `scova log` tells which URLs were left out, and why")
     folder, page = found
     with Catalog(folder) as catalog:

@@ -19,8 +19,9 @@ from scova.server.jobs.queue import Jobs, QueuedJob
 from scova.server.jobs.refreshes import Refreshes
 from scova.server.options import Options
 from scova.server.records import statistics
-from scova.server.records.appearance import Appearance, logo_type
+from scova.server.records.appearance import Appearance
 from scova.server.records.database import read_settings
+from scova.server.records.logos import logo_type
 from scova.server.records.metrics import RequestMetrics
 from scova.server.records.summaries import source_summaries
 from scova.server.records.tally import Counts, QueryTally

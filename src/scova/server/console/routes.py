@@ -3,7 +3,8 @@
 from aiohttp import web
 
 from scova.access.asker import Role
-from scova.server.console import access, appearance, meaning, reports, sign_in, sources, tuning, workbench
+from scova.server.console import access, appearance, meaning, sign_in, sources, tuning, workbench
+from scova.server.console.reports import crawling, overview, queries
 from scova.server.console.views import Action, signed_in
 from scova.server.edge import redirect
 from scova.server.gate import needs, same_for_all
@@ -13,20 +14,22 @@ def routes() -> list[web.RouteDef]:
     viewer, editor, admin = Role.VIEWER, Role.EDITOR, Role.ADMIN
     # Each page, and the role that may see it.
     pages: dict[str, tuple[Role, Action]] = {
-        "": (viewer, reports.overview),
+        "": (viewer, overview.overview),
         "sources": (admin, sources.list_page),
         "source": (admin, sources.edit_page),
-        "log": (viewer, reports.log_page),
-        "log.csv": (viewer, reports.log_csv),
-        "links": (viewer, reports.links_page),
-        "links.csv": (viewer, reports.links_csv),
-        "queries": (viewer, reports.queries_page),
-        "queries.csv": (viewer, reports.queries_csv),
+        "log": (viewer, crawling.log_page),
+        "log.csv": (viewer, crawling.log_csv),
+        "links": (viewer, crawling.links_page),
+        "links.csv": (viewer, crawling.links_csv),
+        "queries": (viewer, queries.queries_page),
+        "query": (viewer, queries.query_page),
+        "queries.csv": (viewer, queries.queries_csv),
         **dict.fromkeys(tuning.LISTS, (editor, tuning.list_page)),
         "meaning": (admin, meaning.meaning_page),
         "inspector": (viewer, workbench.inspector_page),
         "workbench": (viewer, workbench.workbench_page),
         "appearance": (admin, appearance.appearance_page),
+        "widget": (admin, appearance.widget_page),
         "keys": (admin, access.keys_page),
         "changes": (admin, access.changes_page),
         "changes.csv": (admin, access.changes_csv),
@@ -39,9 +42,12 @@ def routes() -> list[web.RouteDef]:
         "refresh": (admin, sources.refresh, None),
         "accept": (admin, sources.accept_change, None),
         "retry-login": (admin, sources.retry_login, None),
+        "reopen": (admin, sources.reopen, None),
+        "rebuild": (admin, sources.rebuild, None),
+        "hide-guide": (admin, overview.hide_guide, None),
         "stop": (admin, sources.stop, None),
-        "links": (editor, reports.start_link_check, reports.links_page),
-        "queries": (admin, reports.save_keep_days, reports.queries_page),
+        "links": (editor, crawling.start_link_check, crawling.links_page),
+        "queries": (admin, queries.save_keep_days, queries.queries_page),
         **dict.fromkeys(tuning.LISTS, (editor, tuning.change, tuning.list_page)),
         "meaning": (admin, meaning.change, meaning.meaning_page),
         "workbench": (viewer, workbench.run, workbench.workbench_page),

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from aiohttp import web
@@ -12,9 +13,12 @@ from aiohttp.typedefs import Handler
 from scova.access.asker import Asker, Role
 from scova.access.sessions import Session, matches
 from scova.errors import ScovaError
+from scova.server.console.advice import advice
 from scova.server.console.change_record import described, record
+from scova.server.console.uploads import read_parts
 from scova.server.edge import ask_tool, redirect
 from scova.server.gate import ASKER, GATE, SESSION, needs
+from scova.server.jobs.queue import QueuedJob
 from scova.server.languages.phrases import translate
 from scova.server.pages.sign_in import check_is_own_form
 from scova.server.records.summaries import SourceSummary, source_summaries
@@ -24,6 +28,7 @@ from scova.server.templating.rendering import marked_query, render
 from scova.server.workers.calls import NotFoundError
 from scova.text.inert import spreadsheet_cell
 
+MAX_ROWS = 200
 _NO_STORE = {"Cache-Control": "no-store"}
 
 
@@ -35,6 +40,7 @@ class View:
     service: Service
     session: Session
     form: dict[str, str] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict)
     problem: ScovaError | None = None
 
     @property
@@ -58,6 +64,9 @@ class View:
             "Role": Role,
             "form": self.form,
             "jobs": self.service.jobs,
+            "may_see": self.may_see,
+            "sees_everything": self.sees_everything,
+            "advice": partial(advice, language=languages_of(self.request)[0]),
             "token": render("parts/hidden_field.html", "en", name="token", value=self.session.form_token),
             "message": message,
             "problem": self.problem,
@@ -73,6 +82,13 @@ class View:
     def sources(self) -> list[SourceSummary]:
         """Those that the asker may have reports on."""
         return source_summaries(self.service.folder, self.asker)
+
+    def sees_everything(self) -> bool:
+        """May the asker have reports on every source, and so see what is counted over all of them?"""
+        return self.asker.is_admin or len(self.sources()) == len(source_summaries(self.service.folder))
+
+    def may_see(self, job: QueuedJob) -> bool:
+        return self.asker.is_admin or set(job.locations) <= {source.location for source in self.sources()}
 
     def chosen_source(self) -> SourceSummary:
         for source in self.sources():
@@ -95,7 +111,7 @@ def signed_in(role: Role, action: Action, show_problem: Action | None = None) ->
         session = request.get(SESSION) or request.app[GATE].sessions.of(asker)
         view = View(request, service, session, dict(request.query))
         if request.method == "POST":
-            view.form |= await posted(request)
+            view.form |= await posted(request, view.files)
             # No browser adds a key to a request by itself, so another site cannot forge one that has a key.
             is_program = asker.proof == "key" and SESSION not in request
             if not matches(view.form.pop("token", ""), session.form_token) and not is_program:
@@ -126,10 +142,12 @@ def csv_file(name: str, header: Sequence[str], rows: Iterable[Sequence[object]])
     return web.Response(body=body, content_type="text/csv", charset="utf-8", headers=headers)
 
 
-async def posted(request: web.Request) -> dict[str, str]:
-    """The text fields of a form, if the browser says that it was sent from our own page."""
+async def posted(request: web.Request, files: dict[str, bytes] | None = None) -> dict[str, str]:
+    """The text fields of a form, if the browser says that it was sent from our own page. Its files go into `files`."""
     check_is_own_form(request)
     try:
+        if files is not None and request.content_type == "multipart/form-data":
+            return await read_parts(request, files)
         return {name: value for name, value in (await request.post()).items() if isinstance(value, str)}
     except (ValueError, LookupError):
         raise RefusedError(400, "the form cannot be read") from None

@@ -2,7 +2,7 @@
 
 from aiohttp import web
 
-from scova.errors import ScovaError
+from scova.errors import QueryError, ScovaError
 from scova.server.console.views import View
 
 _MAX_MATCHES = 100
@@ -28,7 +28,16 @@ async def inspector_page(view: View) -> web.Response:
 
 async def workbench_page(view: View, answer: object = None) -> web.Response:
     tool = _tool(view)
-    return view.page("workbench", "workbench", tool=tool, text=view.form.get("text", _EXAMPLES[tool]), answer=answer)
+    values = {"text": view.form.get("text", _EXAMPLES[tool]), "answer": answer, "output": ""}
+    if tool == "scheme" and view.problem:
+        from scova.scheme.failures import SchemeError
+
+        if isinstance(error := view.problem, SchemeError):
+            values["output"] = error.output
+            if error.position and error.line and error.column:
+                line = error.position[0].split("\n")[error.line - 1].rstrip("\r")
+                view.problem = QueryError(str(error), line, error.column)  # which is drawn with its place marked
+    return view.page("workbench", "workbench", tool=tool, **values)
 
 
 async def run(view: View) -> web.Response:

@@ -7,19 +7,13 @@ from dataclasses import dataclass
 from scova.errors import UsageError
 from scova.server.templating.rendering import render
 
-MAX_LOGO_BYTES = 512 << 10
 MAX_NAME_CHARACTERS = 80
+# Unprintable, but part of how Persian, Indic scripts, emoji and text in two directions are written.
+_JOINERS_AND_MARKS = dict.fromkeys(map(ord, "\u00ad\u061c\u180e\u200b\u200c\u200d\u200e\u200f\u2060"))
 
 # The tinted panels of base.css, on which accented text has the least contrast in each theme.
 _LIGHT_PANEL, _DARK_PANEL = (232, 232, 232), (42, 45, 50)
 _LIGHT_CONTRAST, _DARK_CONTRAST = 4.6, 5.5
-_LOGO_SIGNATURES = {
-    "image/png": rb"\x89PNG",
-    "image/jpeg": rb"\xff\xd8\xff",
-    "image/gif": rb"GIF8",
-    "image/webp": rb"RIFF....WEBP",
-    "image/svg+xml": rb".{0,2000}?<svg[\s>]",
-}
 
 Rgb = tuple[int, ...]
 
@@ -32,7 +26,8 @@ class Appearance:
     @classmethod
     def checked(cls, name: str, colour: str) -> "Appearance":
         name, colour = " ".join(name.split()), colour.strip().lower()
-        if not 0 < len(name) <= MAX_NAME_CHARACTERS or not name.isprintable():
+        letters = name.translate(_JOINERS_AND_MARKS).strip()
+        if not (letters and letters.isprintable()) or len(name) > MAX_NAME_CHARACTERS:
             raise UsageError(f"the name must be 1 to {MAX_NAME_CHARACTERS} printable characters")
         if not re.fullmatch("#[0-9a-f]{6}", colour):
             raise UsageError(f"the colour must be written like #0b6b62, not {colour!r}")
@@ -46,16 +41,6 @@ class Appearance:
 
     def default_logo(self) -> bytes:
         return render("logo.svg", "en", colour=self.colour).encode()
-
-
-def logo_type(image: bytes) -> str:
-    """The media type of a logo, by its first bytes."""
-    if len(image) > MAX_LOGO_BYTES:
-        raise UsageError(f"the logo is over {MAX_LOGO_BYTES >> 10} KB; save a smaller one")
-    for media_type, signature in _LOGO_SIGNATURES.items():
-        if re.match(signature, image, re.DOTALL):
-            return media_type
-    raise UsageError("the logo must be a PNG, JPEG, GIF, WebP or SVG image")
 
 
 def _readable(colour: Rgb, background: Rgb, contrast: float) -> str:

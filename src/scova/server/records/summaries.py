@@ -10,7 +10,7 @@ from scova.sources.settings.saving import current_entries
 from scova.store.status import SourceStatus
 
 # The other reasons are choices, of the site or of its admin.
-_ERRORS = (
+ERROR_REASONS = (
     Reason.ROBOTS_UNAVAILABLE,
     Reason.BAD_REDIRECT,
     Reason.NOT_FOUND,
@@ -56,7 +56,7 @@ def _summary(status: SourceStatus) -> SourceSummary:
         is_going_public=status.private and not status.settings.get("private"),
         pages=status.pages,
         files=max(status.entries - status.pages, 0),  # a folder's entries include its pages
-        errors=sum(status.skipped.get(reason, 0) for reason in _ERRORS) + status.files.get("unread_folders", 0),
+        errors=sum(status.skipped.get(reason, 0) for reason in ERROR_REASONS) + status.files.get("unread_folders", 0),
         crawled_at=datetime.fromtimestamp(status.crawled) if status.crawled else None,
         error=status.error,
         has_alarm=status.has_alarm,

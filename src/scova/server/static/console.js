@@ -1,7 +1,23 @@
-// What does the console do beyond plain forms? Live progress, a question before removing, and Ctrl-Enter to run.
-const POLL_MS = 1000;
+// What does the console do beyond plain forms? Live progress, a question before removing, copying, and Ctrl-Enter to run.
+import { copyText } from "./shared/clipboard.js";
 
-/** Redraw the elements marked data-live, one by one, leaving alone any that holds the keyboard focus. */
+const POLL_MS = 1000;
+const COPIED_MS = 1500;
+
+/** Change only what differs, so that a control keeps the focus, and what was typed or opened, while figures move. */
+function update(shown, fresh) {
+  const [before, after] = [[...shown.childNodes], [...fresh.childNodes]];
+  after.forEach((next, place) => {
+    const old = before[place];
+    if (!old) return shown.append(next);
+    if (old.nodeName === "DETAILS" && next.nodeName === "DETAILS") next.open = old.open;
+    if (old.isEqualNode(next)) return;
+    if (old.hasChildNodes() && old.cloneNode().isEqualNode(next.cloneNode())) update(old, next);
+    else old.replaceWith(next);
+  });
+  for (const old of before.slice(after.length)) old.remove();
+}
+
 async function refresh() {
   try {
     if (document.hidden) return;
@@ -10,8 +26,7 @@ async function refresh() {
     const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
     for (const shown of document.querySelectorAll("[data-live]")) {
       const next = fresh.getElementById(shown.id);
-      const isInUse = shown.contains(document.activeElement) || shown.querySelector("details[open]");
-      if (next && !isInUse && next.innerHTML !== shown.innerHTML) shown.replaceChildren(...next.childNodes);
+      if (next) update(shown, next);
     }
   } catch {
     // The server may be restarting; the next poll will tell.
@@ -24,8 +39,28 @@ function pollSoon() {
   setTimeout(refresh, document.querySelector(".job") ? POLL_MS : 10 * POLL_MS);
 }
 
+/** Advice links to a field, which may be in a closed section. */
+function showLinkedField() {
+  const field = location.hash.startsWith("#setting-") && document.getElementById(location.hash.slice(1));
+  if (!field) return;
+  field.closest("details")?.setAttribute("open", "");
+  field.focus();
+}
+
+async function copy(button) {
+  await copyText(button.dataset.copy, button);
+  button.dataset.label ??= button.textContent;
+  button.textContent = button.dataset.copied;
+  setTimeout(() => (button.textContent = button.dataset.label), COPIED_MS);
+}
+
 if (document.body.dataset.poll) pollSoon();
-document.querySelector("header [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+showLinkedField();
+addEventListener("hashchange", showLinkedField);
+document.addEventListener("click", ({ target }) => target.matches("[data-copy]") && copy(target));
+// Not scrollIntoView, which would also move the page, and the place from which Tab starts.
+const current = document.querySelector("header nav [aria-current]");
+if (current) current.closest("nav").scrollLeft = current.offsetLeft - (innerWidth - current.offsetWidth) / 2;
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();

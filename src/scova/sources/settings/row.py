@@ -21,9 +21,10 @@ class Flag:
 class FormField:
     """Where the console's form shows a setting. `label` and `hint` are by language."""
 
-    section: Literal["top", "reading", "limits", "access"]
+    section: Literal["top", "reading", "results", "files", "access", "limits", "network"]
     label: dict[str, str]
     hint: dict[str, str] | None = None
+    choices: tuple[str, ...] = ()  # all that it can be, with the default first
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ class SourceSettings:
         values.switch,
         Flag("--contents/--no-contents", None, "Read a file server's documents; on by itself except for FTP."),
         FormField(
-            "reading",
+            "files",
             words(
                 "Read the documents on a file server",
                 it="Leggi i documenti di un file server",
@@ -83,7 +83,7 @@ class SourceSettings:
         values.boosts,
         Flag("--boost", "PATTERN=FACTOR", "Rank URLs that match higher, or lower if below 1."),
         FormField(
-            "reading",
+            "results",
             words("Boosts", it="Pesi nei risultati", zh="排名权重", ja="順位の重み"),
             hint=words(
                 "A URL pattern and a factor on each line. Above 1 ranks higher, and below 1 lower.",
@@ -113,7 +113,7 @@ class SourceSettings:
         values.selectors,
         Flag("--keep", "SELECTOR", "Always count this as content."),
         FormField(
-            "reading",
+            "results",
             words(
                 "Always content (CSS selectors)",
                 it="Sempre contenuto (selettori CSS)",
@@ -128,7 +128,7 @@ class SourceSettings:
         values.selectors,
         Flag("--drop", "SELECTOR", "Never count this as content."),
         FormField(
-            "reading",
+            "results",
             words(
                 "Never content (CSS selectors)",
                 it="Mai contenuto (selettori CSS)",
@@ -143,7 +143,7 @@ class SourceSettings:
         values.own_fields,
         Flag("--field", "NAME=SELECTOR", "Add a facet and a filter, read from these elements."),
         FormField(
-            "reading",
+            "results",
             words("Your own fields", it="Campi personalizzati", zh="自定义字段", ja="独自のフィールド"),
             hint=words(
                 "A name and a CSS selector on each line. Each name becomes a facet and a filter.",
@@ -174,7 +174,7 @@ class SourceSettings:
         values.file_types,
         Flag("--also-read", "EXTENSION", "Also read such files as text; `code` is all source code and settings."),
         FormField(
-            "reading",
+            "files",
             words("Also read as text", it="Leggi anche come testo", zh="同时作为文本读取", ja="テキストとして読む種類"),
             hint=words(
                 "An extension on each line, or “code” for all source code and settings. They may hold passwords.",
@@ -190,7 +190,7 @@ class SourceSettings:
         values.ocr_languages,
         Flag("--ocr", "LANGUAGES", "Read scans and images with Tesseract, as in eng+deu."),
         FormField(
-            "reading",
+            "files",
             words(
                 "Languages of scans (OCR)",
                 it="Lingue delle scansioni (OCR)",
@@ -205,7 +205,7 @@ class SourceSettings:
         values.encoding,
         Flag("--encoding", "NAME", "Overrule the declared or detected encoding."),
         FormField(
-            "reading",
+            "files",
             words(
                 "Encoding of file names", it="Codifica dei nomi di file", zh="文件名编码", ja="ファイル名の文字コード"
             ),
@@ -220,11 +220,12 @@ class SourceSettings:
             "reading",
             words("Run JavaScript", it="Esegui JavaScript", zh="运行 JavaScript", ja="JavaScript の実行"),
             hint=words(
-                "auto, always or never. With auto, only pages that are empty without it.",
-                it="auto, always o never. Con auto, solo le pagine che altrimenti sono vuote.",
-                zh="auto、always 或 never。auto 只处理不运行脚本就没有内容的页面。",
-                ja="auto、always、never のいずれかです。auto では、実行しないと空になるページだけが対象です。",
+                "With auto, only for pages that are empty without it.",
+                it="Con auto, solo per le pagine che altrimenti sono vuote.",
+                zh="auto 只处理不运行脚本就没有内容的页面。",
+                ja="auto では、実行しないと空になるページだけが対象です。",
             ),
+            choices=("auto", "always", "never"),
         ),
         example="never",
     )
@@ -318,7 +319,7 @@ class SourceSettings:
         values.groups,
         Flag("--groups", "A,B", "Make it private, and let these groups find it."),
         FormField(
-            "top",
+            "access",
             words(
                 "Groups that may find it",
                 it="Gruppi che possono trovarla",
@@ -481,7 +482,7 @@ class SourceSettings:
         values.existing_file,
         Flag("--ssh-key", "FILE", "Log in to an SFTP server with this private key."),
         FormField(
-            "access",
+            "files",
             words(
                 "SFTP: private key file",
                 it="SFTP: file della chiave privata",
@@ -497,7 +498,7 @@ class SourceSettings:
         values.fingerprint,
         Flag("--host-key", "FINGERPRINT", "Trust the SFTP server that has this key."),
         FormField(
-            "access",
+            "files",
             words(
                 "SFTP: fingerprint of the host key",
                 it="SFTP: impronta della chiave dell’host",
@@ -512,7 +513,7 @@ class SourceSettings:
         values.endpoint,
         Flag("--endpoint", "URL", "The S3 server, if it is not Amazon's."),
         FormField(
-            "access",
+            "files",
             words(
                 "S3: server, if not Amazon’s",
                 it="S3: server, se non è di Amazon",
@@ -527,7 +528,7 @@ class SourceSettings:
         values.switch,
         Flag("--instance-role/--no-instance-role", None, "Ask the cloud for this machine's S3 keys."),
         FormField(
-            "access",
+            "files",
             words(
                 "S3: use this cloud machine’s role",
                 it="S3: usa il ruolo di questa macchina cloud",
@@ -541,7 +542,7 @@ class SourceSettings:
         None,
         values.proxy,
         Flag("--proxy", "URL", "An HTTP proxy, or none; by default the environment's.", _FETCHING),
-        FormField("access", words("Proxy", it="Proxy", zh="代理", ja="プロキシ")),
+        FormField("network", words("Proxy", it="Proxy", zh="代理", ja="プロキシ")),
         example="http://proxy.example.org:3128",
         is_secret=True,
     )
@@ -550,7 +551,7 @@ class SourceSettings:
         values.existing_file,
         Flag("--ca-file", "FILE", "Also trust the authorities in this PEM file.", _FETCHING),
         FormField(
-            "access",
+            "network",
             words(
                 "Certificate authority file",
                 it="File dell’autorità di certificazione",
@@ -565,7 +566,7 @@ class SourceSettings:
         None,
         values.line,
         Flag("--user-agent", "TEXT", "How to introduce the crawler.", _FETCHING),
-        FormField("access", words("User-Agent", it="User-Agent", zh="User-Agent", ja="User-Agent")),
+        FormField("network", words("User-Agent", it="User-Agent", zh="User-Agent", ja="User-Agent")),
         example="ExampleBot/1.0",
     )
     webhook: str | None = setting(
@@ -573,7 +574,7 @@ class SourceSettings:
         values.webhook,
         Flag("--webhook", "URL", "Post here when the source starts or stops failing."),
         FormField(
-            "access",
+            "network",
             words("Webhook", it="Webhook", zh="Webhook", ja="Webhook"),
             hint=words(
                 "A URL that is told when this source starts or stops failing.",
