@@ -43,8 +43,12 @@ class SourceSummary:
 
 
 def source_summaries(folder: Path, asker: Asker = OWNER) -> list[SourceSummary]:
-    """Of the sources that are open to `asker`."""
-    return [_summary(SourceStatus.of(entry)) for entry in current_entries(folder) if asker.may_search(entry)]
+    """Of the sources that are open to `asker`.
+
+    One that follows its files' own permissions is for admins alone, since its reports name and count every file.
+    """
+    entries = (it for it in current_entries(folder) if asker.may_search(it) and (asker.is_admin or not it.permissions))
+    return [_summary(SourceStatus.of(entry)) for entry in entries]
 
 
 def _summary(status: SourceStatus) -> SourceSummary:
