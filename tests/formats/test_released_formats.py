@@ -4,7 +4,7 @@ import pytest
 from support.formats import unpacked
 from support.site import paths
 
-RELEASED_FORMATS = [1]
+RELEASED_FORMATS = [1, 2]
 
 
 @pytest.mark.parametrize("rebuilt", [False, True], ids=["as stored", "reindexed"])
