@@ -28,6 +28,11 @@ def message_of(error: Exception) -> str:
     return error.args[0] if error.args and isinstance(error.args[0], Message) else str(error)
 
 
+def how_to_install(extra: str) -> str:
+    """By its path, since Scova's name on a package index may be someone else's."""
+    return f'in a clone of Scova, run: pip install ".[{extra}]"'
+
+
 class ScovaError(Exception):
     """The base of every error that is not a bug."""
 

@@ -246,7 +246,7 @@ def test_without_the_extra_it_says_what_to_install_and_search_goes_on(built):
         command = [sys.executable, "-c", program, *arguments, "--index", built.index.folder]
         return subprocess.run(command, capture_output=True, text=True)
 
-    assert "scova[meaning]" in run("meaning", "on").stderr and "scova[meaning]" in run("status").stderr
+    assert ".[meaning]" in run("meaning", "on").stderr and ".[meaning]" in run("status").stderr
     assert "dump.html" in run("search", "how can the tables be restored").stdout
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scova.columns.files import map_columns
 from scova.columns.types import Bytes, Floats, Ints
-from scova.errors import ScovaError, StorageError
+from scova.errors import ScovaError, StorageError, how_to_install
 
 _PACKAGES = ("huggingface_hub", "onnx", "onnxruntime")
 
@@ -53,4 +53,4 @@ def open_model(path: Path) -> Model:
 
 def require_extra() -> None:
     if not all(map(find_spec, _PACKAGES)):
-        raise ModelError('the larger model needs more packages; install them with `pip install "scova[meaning]"`')
+        raise ModelError(f"the larger model needs the extra `meaning`; {how_to_install('meaning')}")

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from scova.errors import SourceError
+from scova.errors import SourceError, how_to_install
 
 if TYPE_CHECKING:
     from scova.sources.job import Job
@@ -63,8 +63,8 @@ class SourceKind:
             if not self.extra:
                 raise
             raise SourceError(
-                f"{self.schemes[0]}:// sources need {error.name}, from the extra `{self.extra}`; in a clone of Scova, "
-                f'run: pip install ".[{self.extra}]"'
+                f"{self.schemes[0]}:// sources need {error.name}, from the extra `{self.extra}`; "
+                + how_to_install(self.extra)
             ) from None
 
 
