@@ -25,7 +25,7 @@ class Strings:
 
     @staticmethod
     def split(data: Bytes) -> "Strings":
-        return Strings(data, np.append(0, np.flatnonzero(data == 0) + 1).astype(np.int32))
+        return Strings(data, np.append([0], np.flatnonzero(data == 0) + 1).astype(np.int32))
 
     @staticmethod
     def from_spans(data: Bytes, starts: Ints, ends: Ints) -> "Strings":

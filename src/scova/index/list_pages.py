@@ -130,7 +130,7 @@ def _repeated(body: Body, listing: Ints, check: Callable[[Quotes], Mask]) -> tup
     token, teaser = ranges(first, last - first), np.repeat(np.arange(len(listing)), last - first)
     block = tokens.block_tokens.searchsorted(token, "right") - 1
     piece, firsts = intern_pairs(teaser, block)
-    lasts = np.append(firsts, len(token))[1:] - 1
+    lasts = np.append(firsts, [len(token)])[1:] - 1
     # The last word of a piece begins no pair, so it is looked for alone.
     words = body.word_keys[body.vocabulary.form_word[tokens.form[token]]]
     pairs = _pairs(words)

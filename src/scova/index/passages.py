@@ -96,7 +96,7 @@ def _sequels(page: Ints, prose: Ints, continues_section: Mask, ends_in_heading: 
 
 def _after_headings(pages: Pages, heading: Mask, blocks: Ints) -> Ints:
     """From each of the blocks on, where the first that is no heading starts, or else the last of all."""
-    text_blocks = np.append(np.flatnonzero(~heading), len(heading) - 1)
+    text_blocks = np.append(np.flatnonzero(~heading), [len(heading) - 1])
     return pages.block_start[text_blocks[text_blocks[:-1].searchsorted(blocks)]]
 
 

@@ -101,7 +101,7 @@ def _brackets(markup: bytearray, data: Bytes) -> tuple[Ints, Ints]:
         marks = marks[outside]
     is_less = data.take(marks) == _LESS
     if 2 * np.count_nonzero(is_less) != len(marks):  # The name of a tag or an attribute may hold a `<`.
-        marks = marks[np.append(True, ~(is_less[1:] & is_less[:-1]))]
+        marks = marks[np.append([True], ~(is_less[1:] & is_less[:-1]))]
     return marks[::2].copy(), marks[1::2].copy()
 
 

@@ -119,5 +119,5 @@ def _classify_beyond_ascii(text: Bytes, leads: Ints, kinds: Bytes) -> None:
     others, marks = np.flatnonzero(found != _MARK), np.flatnonzero(found == _MARK)
     spread(others, found[others])
     if len(marks):
-        begins_run = np.append(True, leads[marks[1:]] != (leads + sizes)[marks[:-1]])
+        begins_run = np.append([True], leads[marks[1:]] != (leads + sizes)[marks[:-1]])
         spread(marks, kinds[np.maximum.accumulate(np.where(begins_run, leads[marks], 0))])

@@ -76,7 +76,7 @@ def find_chunks(tokens: Tokens, roles: Bytes) -> Chunks:
     section = owners_of(first_shares := offsets_of(shares))
     share = np.arange(len(section)) - first_shares[section]
     chunk_starts = starts[section] + share * lengths[section] // shares[section]
-    chunk_ends = np.append(chunk_starts[1:], len(positions))[: len(section)]
+    chunk_ends = np.append(chunk_starts[1:], [len(positions)])[: len(section)]
     heading_start = positions[starts]
     heading_end = np.where(heading_ends > starts, positions[heading_ends - 1] + 1, heading_start)
     return Chunks(
@@ -97,6 +97,6 @@ def _sections(roles: Bytes, positions: Ints, block_bounds: Ints, page_bounds: In
     opening = np.flatnonzero((words_before == 0) | (is_heading & ~np.roll(is_heading, 1)))
     stretch = page[opening] << 32 | words_before[opening] // MIN_SECTION_WORDS
     opening = opening[run_starts(stretch)]
-    text_blocks = np.append(np.flatnonzero(~is_heading), len(block_starts))
-    first_text = np.minimum(text_blocks[text_blocks.searchsorted(opening)], np.append(opening[1:], len(block_starts)))
-    return block_starts[opening], np.append(block_starts, len(positions))[first_text]
+    text_blocks = np.append(np.flatnonzero(~is_heading), [len(block_starts)])
+    first_text = np.minimum(text_blocks[text_blocks.searchsorted(opening)], np.append(opening[1:], [len(block_starts)]))
+    return block_starts[opening], np.append(block_starts, [len(positions)])[first_text]

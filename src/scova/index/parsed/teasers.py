@@ -153,7 +153,7 @@ class _Finder:
         pages, links = self._pages, self._links
         starts, ends = pages.text_start[links.element], pages.text_end[links.element]
         years = _years_in(pages)
-        years = years[years >= np.append(0, ends)[starts.searchsorted(years, "right")]]
+        years = years[years >= np.append([0], ends)[starts.searchsorted(years, "right")]]
         is_dated: Mask = years.searchsorted(ends + _MAX_BYTES_TO_YEAR) > years.searchsorted(starts - _MAX_BYTES_TO_YEAR)
         is_dated &= ends - starts >= _MIN_DATED_LINK_BYTES
         # In an archive a link begins or ends its line. In prose it seldom does.

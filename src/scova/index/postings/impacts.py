@@ -42,7 +42,7 @@ _WHOLE_IN_TITLE = 1 << 30
 IN_TITLE = 1 << 31
 
 _UNIT = 1 / 32
-FREQUENCIES: Floats = np.append(0, np.geomspace(_UNIT, 512, 255))
+FREQUENCIES: Floats = np.append([0], np.geomspace(_UNIT, 512, 255))
 PROMINENCES: Floats = np.arange(256) / 128
 _FREQUENCY_CODES = FREQUENCIES.searchsorted(np.arange(512 / _UNIT) * _UNIT - 1e-9).astype(np.uint8)
 

@@ -121,7 +121,7 @@ def _stressed_tokens(body: Body) -> Ints:
 
 def _name_ends(pages: Pages, blocks: Ints) -> Ints:
     """Where each block's first `(` is, or else its end."""
-    brackets = np.append(np.flatnonzero(pages.text == ord("(")), len(pages.text))
+    brackets = np.append(np.flatnonzero(pages.text == ord("(")), [len(pages.text)])
     return np.minimum(brackets[brackets.searchsorted(pages.block_start[blocks] + 1)], pages.block_end[blocks])
 
 

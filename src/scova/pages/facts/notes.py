@@ -130,7 +130,7 @@ def _within(pages: Pages, openings: Mask, elements: Ints) -> Mask:
 
 def _in_ranges(starts: Ints, ends: Ints, places: Ints) -> Mask:
     """`starts` are sorted. The ranges may nest."""
-    reach = np.maximum.accumulate(np.append(0, ends))
+    reach = np.maximum.accumulate(np.append([0], ends))
     return np.asarray(reach.take(starts.searchsorted(places, "right")) > places)
 
 

@@ -151,7 +151,7 @@ class _Paths:
     def __init__(self, segment: Segment) -> None:
         urls = segment.facts.url
         self._data, starts = urls.data, urls.offsets[:-1]
-        self._slashes = np.append(np.flatnonzero(urls.data == ord("/")), len(urls.data))
+        self._slashes = np.append(np.flatnonzero(urls.data == ord("/")), [len(urls.data)])
         stops = np.flatnonzero((urls.data == ord("?")) | (urls.data == 0))
         self._ends = stops.take(stops.searchsorted(starts))
         self._first: Ints = self._slashes.searchsorted(starts) + _SLASHES_BEFORE_PATH

@@ -71,7 +71,7 @@ class _Text:
         offsets = np.concatenate([it.offset + it.width * np.arange(it.end - it.start, dtype=np.int64) for it in pieces])
         self._ends = np.flatnonzero(np.isin(self._units, _PARAGRAPH_ENDS))
         # A paragraph's style is that of its last character.
-        self._paragraph_styles = np.append(_values_at(offsets[self._ends], list(file.paragraph_styles()), 0), 0)
+        self._paragraph_styles = np.append(_values_at(offsets[self._ends], list(file.paragraph_styles()), 0), [0])
 
         changes = cache(file.changes)
         runs = [(offset, changes(data)) for offset, data in file.character_runs()]
