@@ -1,54 +1,163 @@
-"""Do two one-core Dask workers index eight large folders faster than one?"""
+"""Do two one-core Dask workers crawl one source faster than one, and does the caller's memory stay flat?
 
+`--set crawl`, `--set vectors` or `--set memory` runs one part. $SCOVA_BENCH_SECTIONS is a page's size, in sections of
+about 110 words: 5 unless set. $SCOVA_BENCH_PAGES gives other numbers of pages, with commas between.
+"""
+
+import os
+import random
 import subprocess
 import sys
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+
+import psutil
 
 import scova
 from bench import work
-from bench.generated_site import GeneratedSite
-from bench.measure import measure
-from bench.report import duration, ratio, table
+from bench.generated_site import GeneratedSite, served
+from bench.measure import Measured, measure
+from bench.report import duration, mebibytes, ratio, table
 from bench.servers import free_port, listening
 
-_FOLDERS, _PAGES_EACH = 8, 8000
+_HOSTS = 200
+_VECTOR_PAGES = 400
+_QUERIES = 100
 _LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
+@dataclass(frozen=True)
+class _Cluster:
+    address: str
+    scheduler: int
+    workers: list[int]
+
+
+@dataclass(frozen=True)
+class _Run:
+    """The others are seconds of CPU."""
+
+    caller: Measured
+    scheduler: float
+    workers: list[float]
+    site: float
+
+
 def run() -> None:
-    site = GeneratedSite(80, _FOLDERS * _PAGES_EACH, _FOLDERS)
+    sections = int(os.environ.get("SCOVA_BENCH_SECTIONS", "5"))
+    sizes = [int(size) for size in os.environ.get("SCOVA_BENCH_PAGES", "").split(",") if size]
+    parts = work.OPTIONS.sets or ["crawl", "vectors", "memory"]
+    if "crawl" in parts:
+        _crawl(sizes[0] if sizes else 100_000, sections)
+    if "vectors" in parts:
+        _vectors(sizes[0] if sizes else _VECTOR_PAGES, sections)
+    if "memory" in parts:
+        _memory(sizes or [100_000, 1_000_000], sections)
+
+
+def _crawl(pages: int, sections: int) -> None:
+    with work.scratch() as scratch, served(pages, _HOSTS, sections) as site:
+        runs = {count: _on_cluster(count, _crawling(scratch / f"{count}", site), site.pid) for count in (1, 2)}
+        _report(f"Crawl {pages:,} pages of {len(site.html(1, 1)):,} characters on {_HOSTS} hosts", runs, 1.7)
+        if work.wanted("embedded"):
+            embedded = measure(_crawling(scratch / "embedded", site))
+            print(f"\nOn one machine: {duration(embedded.seconds)}, and {duration(embedded.cpu_seconds)} of CPU.")
+            for count in runs:
+                _compare(scova.Index(scratch / f"{count}"), scova.Index(scratch / "embedded"), site)
+
+
+def _vectors(pages: int, sections: int) -> None:
+    site = GeneratedSite(80, pages, 1, sections)
     with work.scratch() as scratch:
-        folders = [scratch / f"site{host}" for host in range(_FOLDERS)]
-        for host, folder in enumerate(folders):
-            folder.mkdir()
-            for page in range(_PAGES_EACH):
-                (folder / f"{page}.html").write_text(site.html(host, page), "utf-8")
-        seconds = {count: _seconds(count, folders, scratch / "index") for count in (1, 2)}
-    table(
-        f"Index {_FOLDERS} folders of {_PAGES_EACH:,} pages on Dask",
-        ["One worker", "Two workers", "Speed-up"],
-        [[duration(seconds[1]), duration(seconds[2]), ratio(seconds[1], seconds[2], 1.6)]],
-    )
+        (folder := scratch / "site").mkdir()
+        (folder / "0.html").write_text(site.html(0, 0), "utf-8")
+        (first := scova.Index(scratch / "first")).crawl(folder)
+        first.meaning_on("english")
+        for page in range(1, pages):
+            (folder / f"{page}.html").write_text(site.html(0, page), "utf-8")
+        runs = {}
+        for count in 1, 2:
+            first.backup(index := scratch / f"{count}")
+            runs[count] = _on_cluster(count, [work.SCOVA, "crawl", "--index", index])
+            if (status := scova.Index(index).status().meaning) is None or status.pages != pages:
+                raise SystemExit(f"the cluster left pages without vectors: {status}")
+    _report(f"Index a folder of {pages:,} pages with the larger model", runs, 1.8)
 
 
-def _seconds(workers: int, folders: list[Path], index: Path) -> float:
+def _memory(sizes: Sequence[int], sections: int) -> None:
+    rows = []
+    for pages in sizes:
+        with work.scratch() as scratch, served(pages, _HOSTS, sections) as site:
+            caller = _on_cluster(2, _crawling(scratch, site), site.pid).caller
+            if scova.Index(scratch).status().pages != pages:
+                raise SystemExit("the cluster lost or doubled pages")
+            rows.append([f"{pages:,}", mebibytes(caller.peak_bytes), duration(caller.cpu_seconds)])
+            print(*rows[-1], file=sys.stderr)
+    table(f"The caller, with pages of {len(site.html(1, 1)):,} characters", ["Pages", "Peak memory", "CPU"], rows)
+
+
+def _crawling(index: Path, site: GeneratedSite) -> list[str | Path]:
+    return [work.SCOVA, "crawl", "--index", index, site.url(0, 0), "--hosts", "127.0.1.*"]
+
+
+def _report(title: str, runs: dict[int, _Run], target: float) -> None:
+    def row(count: int, it: _Run) -> list[str]:
+        seconds = [it.caller.seconds, it.caller.cpu_seconds, it.scheduler, it.site]
+        workers = " + ".join(map(duration, it.workers))
+        return [str(count), *map(duration, seconds), workers, mebibytes(it.caller.peak_bytes)]
+
+    header = ["Workers", "Time", "Caller's CPU", "Scheduler's", "Site's", "Workers'", "Caller's memory"]
+    table(title, header, (row(*pair) for pair in runs.items()))
+    one, two = runs[1], runs[2]
+    print(f"\nTwo workers against one: {ratio(one.caller.seconds, two.caller.seconds, target)}.")
+    print(f"By the CPU time of the busiest worker: {ratio(max(one.workers), max(two.workers))}.")
+    print(f"The workers use {sum(two.workers) / two.caller.cpu_seconds:.1f} times the caller's CPU time.")
+
+
+def _compare(ours: scova.Index, embedded: scova.Index, site: GeneratedSite) -> None:
+    """The queries are one or two words from the titles of pages."""
+    chance, same = random.Random(1), 0
+    for _ in range(_QUERIES):
+        html = site.html(chance.randrange(site.hosts), chance.randrange(site.pages_per_host))
+        query = " ".join(html.partition("<title>")[2].partition(" |")[0].split()[: chance.randint(1, 2)])
+        answers = [index.search(query) for index in (ours, embedded)]
+        one, other = ((it.total, [hit.url for hit in it.hits]) for it in answers)
+        same += one == other
+    pages = f"{ours.status().pages:,} pages against {embedded.status().pages:,}"
+    print(f"{pages}; the total and the top ten are the same for {same} of {_QUERIES} queries.")
+
+
+def _on_cluster(workers: int, command: Sequence[str | Path], site: int | None = None) -> _Run:
+    with _cluster(workers) as cluster:
+        parties = [cluster.scheduler, *cluster.workers, *([site] if site else [])]
+        before = list(map(_cpu_seconds, parties))
+        caller = measure([*command, "--cluster", cluster.address], repeat=1)
+        scheduler, *others = (_cpu_seconds(pid) - then for pid, then in zip(parties, before, strict=True))
+    return _Run(caller, scheduler, others[:workers], others[-1] if site else 0)
+
+
+def _cpu_seconds(pid: int) -> float:
+    """With that of the children that have ended, as a worker's do when the crawl leaves it."""
+    return sum(psutil.Process(pid).cpu_times()[:4])
+
+
+@contextmanager
+def _cluster(workers: int) -> Iterator[_Cluster]:
+    """Each worker is held to a core of its own."""
     from distributed import Client
 
     port = free_port()
-    address, dask = f"tcp://127.0.0.1:{port}", [sys.executable, "-m", "dask"]
-    quiet = ["env", "DASK_LOGGING__DISTRIBUTED=error"]
+    address, dask = f"tcp://127.0.0.1:{port}", ["env", "DASK_LOGGING__DISTRIBUTED=error", sys.executable, "-m", "dask"]
     with ExitStack() as stack:
-        stack.enter_context(listening([*quiet, *dask, "scheduler", "--port", str(port), *_LOOPBACK], port))
-        for core in range(workers):
+        scheduler = stack.enter_context(listening([*dask, "scheduler", "--port", str(port), *_LOOPBACK], port))
+        started = []
+        for core in sorted(os.sched_getaffinity(0))[:workers]:
             pinned = [work.program("taskset", "util-linux"), "--cpu-list", str(core)]
-            command = [*quiet, *pinned, *dask, "worker", address, "--nthreads", "1", "--no-nanny", *_LOOPBACK]
-            stack.callback(stack.enter_context(subprocess.Popen(command)).terminate)
+            command = [*pinned, *dask, "worker", address, "--nthreads", "1", "--no-nanny", *_LOOPBACK]
+            started.append(stack.enter_context(subprocess.Popen(command)))
+            stack.callback(started[-1].terminate)
         with Client(address) as client:
             client.wait_for_workers(workers, timeout=60)
-        seconds = measure(
-            [work.SCOVA, "crawl", "--index", index, "--cluster", address, *folders], fresh=[index]
-        ).seconds
-    if scova.Index(index).status().pages != _FOLDERS * _PAGES_EACH:
-        raise SystemExit("the cluster lost or doubled pages")
-    return seconds
+        yield _Cluster(address, scheduler.pid, [it.pid for it in started])

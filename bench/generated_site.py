@@ -4,7 +4,9 @@ Its hosts are 127.0.1.1 and up, all on one port. Each has one of four layouts an
 pages of about 10 KB and 700 words, as dense as the PostgreSQL manual, the densest of our real sites.
 Words follow Zipf's law over 400,000 for each language, and each page adds a few of its own.
 
-Usage: python -m bench.generated_site PORT PAGES HOSTS. `GET /edit?N` changes the pages that `edited(N)` names.
+With fewer than five sections a page is shorter, and has fewer links and less markup in proportion.
+
+Usage: python -m bench.generated_site PORT PAGES HOSTS SECTIONS. `GET /edit?N` changes the pages that `edited(N)` names.
 """
 
 import asyncio
@@ -24,13 +26,14 @@ LANGUAGES = ("en", "en", "en", "en", "it", "en", "zh", "en", "ja", "en", "it")
 _VOCABULARY = 400_000
 _POOL_WORDS = 4_000_000
 _CHILDREN = 12
+_SECTIONS = 5
 _COMMON = {
     "en": "the of and to in is for that with on as are by this be from at or it an was which not have",
     "it": "di e il la che in per un del non una con le si della da al sono gli nel come più",
     "zh": "的 是 在 和 了 有 我们 学生 研究 大学 可以 这个",
     "ja": "の に は を た が で て と し です ます 研究 大学",
 }
-_ASSETS = "".join(
+_ASSETS = tuple(
     f'<link rel="stylesheet" href="/assets/styles/{name}.css?v=12" media="all">'
     f'<script src="/assets/scripts/{name}.min.js?v=12" defer></script>'
     for name in [
@@ -67,12 +70,17 @@ def word_pool(language: str) -> list[str]:
 
 
 class GeneratedSite:
-    def __init__(self, port: int, pages: int, hosts: int) -> None:
-        self.port, self.hosts, self.pages_per_host = port, hosts, pages // hosts
+    def __init__(self, port: int, pages: int, hosts: int, sections: int = _SECTIONS) -> None:
+        self.port, self.hosts, self.pages_per_host, self.sections = port, hosts, pages // hosts, sections
+        self.pid: int | None = None  # of its server
+        self._assets = "".join(_ASSETS[: self._scaled(len(_ASSETS))])
         self.editions: dict[str, int] = {}
 
     def url(self, host: int, page: int) -> str:
         return f"http://127.0.1.{host + 1}:{self.port}{_path(page)}"
+
+    def _scaled(self, count: int) -> int:
+        return count * self.sections // _SECTIONS
 
     def edited(self, edition: int, count: int = 100) -> list[str]:
         chosen = random.Random(edition).sample(range(self.hosts * self.pages_per_host), count)
@@ -110,7 +118,7 @@ class GeneratedSite:
             f'<div class="row"><div class="column column-wide rich-text"><p>{words(30)}. {words(15)} '
             f"{link(anywhere())}, {words(15)}.</p><p>{words(25)} <em>{words(2)}</em> {words(20)} "
             f'<code class="literal">k{chance.getrandbits(24):x}</code>.</p></div></div></section>'
-            for number in range(5)
+            for number in range(self.sections)
         ]
         body.append(f'<table class="facts"><tr><th>{words(1)}</th><td>{words(3)}</td></tr></table>')
         body.append(f'<img src="/{page}.png"{" alt=x" * bool(page % 50)}>')
@@ -119,12 +127,12 @@ class GeneratedSite:
         layout = _LAYOUTS[host % len(_LAYOUTS)].format(
             title=title(page),
             body="".join(body),
-            menu=items(range(_CHILDREN)),
+            menu=items(range(self._scaled(_CHILDREN))),
             children=items(range(page * _CHILDREN + 1, page * _CHILDREN + _CHILDREN + 1)),
-            related=items([anywhere() for _ in range(6)]),
+            related=items([anywhere() for _ in range(self._scaled(6))]),
             footer=words(20, host),
         )
-        head = f'<meta charset="utf-8"><title>{title(page)} | {words(2, host)}</title>{_ASSETS}'
+        head = f'<meta charset="utf-8"><title>{title(page)} | {words(2, host)}</title>{self._assets}'
         return f'<!doctype html><html lang="{language}"><head>{head}</head><body>{layout}</body></html>'
 
 
@@ -158,10 +166,12 @@ class _Connection(asyncio.Protocol):
 
 
 @contextmanager
-def served(pages: int, hosts: int) -> Iterator[GeneratedSite]:
+def served(pages: int, hosts: int, sections: int = _SECTIONS) -> Iterator[GeneratedSite]:
     port = free_port()
-    with listening([sys.executable, "-m", "bench.generated_site", str(port), str(pages), str(hosts)], port):
-        site = GeneratedSite(port, pages, hosts)
+    numbers = port, pages, hosts, sections
+    with listening([sys.executable, "-m", "bench.generated_site", *map(str, numbers)], port) as server:
+        site = GeneratedSite(*numbers)
+        site.pid = server.pid
         urllib.request.urlopen(site.url(0, 0)).close()  # It answers once its text is made.
         yield site
 

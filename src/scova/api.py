@@ -126,13 +126,14 @@ class Index:
         *,
         progress: OnProgress | None = None,
         stop: threading.Event | None = None,
+        cluster: str | None = None,
     ) -> Status:
-        """Turn on the larger model, and return when its vectors are built. `progress` and `stop` are as for `crawl`.
+        """Turn on the larger model, and return when its vectors are built. The keywords are as for `crawl`.
 
         `model` is "english", "multilingual", a name at the model hub, or a folder.
         """
         name = os.path.abspath(model) if isinstance(model, Path) else model
-        self._upgrading(lambda: meaning.turn_on(self.folder, name, progress, stop))
+        self._upgrading(lambda: meaning.turn_on(self.folder, name, progress, stop, cluster))
         return self.status()
 
     def meaning_off(self) -> None:

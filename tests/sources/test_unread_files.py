@@ -7,7 +7,7 @@ import zlib
 import pypdfium2
 import pytest
 from support.crawling import WebSite
-from support.documents import pdf, pdf_of, zipped
+from support.documents import pdf, scan, zipped
 from support.site import BASE_URL, paths, system_program
 from support.warc import record
 
@@ -16,18 +16,6 @@ from scova.crawl import scans
 from scova.server.pages.local_pages import _original
 from scova.store.catalogs.catalog import Catalog
 from scova.store.manifest import source_folder
-
-
-def scan(text):
-    """A PDF whose one page is a picture of this text."""
-    picture = pypdfium2.PdfDocument(pdf([[text]]))[0].render(scale=3, grayscale=True, crop=(30, 700, 400, 30))
-    size, pixels = f"{picture.width} 0 0 {picture.height}", picture.to_numpy().tobytes().hex()
-    image = f"/Subtype/Image/Width {picture.width}/Height {picture.height}/ColorSpace/DeviceGray/BitsPerComponent 8"
-    drawing = f"q .33 0 0 .33 0 0 cm {size} 0 0 cm /I Do Q"
-    page = "<</Type/Page/Parent 2 0 R/MediaBox[0 0 182 62]/Resources<</XObject<</I 6 0 R>>>>/Contents 5 0 R>>"
-    objects = ["<</Type/Catalog/Pages 2 0 R>>", "<</Type/Pages/Kids[4 0 R]/Count 1>>", "<<>>", page]
-    objects.append(f"<</Length {len(drawing)}>>\nstream\n{drawing}\nendstream")
-    return pdf_of([*objects, f"<<{image}/Filter/ASCIIHexDecode/Length {len(pixels)}>>\nstream\n{pixels}\nendstream"])
 
 
 class Files:

@@ -50,6 +50,20 @@ def pdf_of(objects: Sequence[str]) -> bytes:
     return f"{body}xref\n0 {size}\n{table}{trailer}".encode()
 
 
+def scan(text):
+    """A PDF whose one page is a picture of this text."""
+    import pypdfium2
+
+    picture = pypdfium2.PdfDocument(pdf([[text]]))[0].render(scale=3, grayscale=True, crop=(30, 700, 400, 30))
+    size, pixels = f"{picture.width} 0 0 {picture.height}", picture.to_numpy().tobytes().hex()
+    image = f"/Subtype/Image/Width {picture.width}/Height {picture.height}/ColorSpace/DeviceGray/BitsPerComponent 8"
+    drawing = f"q .33 0 0 .33 0 0 cm {size} 0 0 cm /I Do Q"
+    page = "<</Type/Page/Parent 2 0 R/MediaBox[0 0 182 62]/Resources<</XObject<</I 6 0 R>>>>/Contents 5 0 R>>"
+    objects = ["<</Type/Catalog/Pages 2 0 R>>", "<</Type/Pages/Kids[4 0 R]/Count 1>>", "<<>>", page]
+    objects.append(f"<</Length {len(drawing)}>>\nstream\n{drawing}\nendstream")
+    return pdf_of([*objects, f"<<{image}/Filter/ASCIIHexDecode/Length {len(pixels)}>>\nstream\n{pixels}\nendstream"])
+
+
 def with_password(name: str) -> bytes:
     """A PDF, Office or OpenDocument file, as its name says, with the marks of one that needs a password."""
     if name.endswith(".pdf"):

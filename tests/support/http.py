@@ -32,6 +32,7 @@ class Request:
     connection: int  # the client's port
     socket: socket.socket
     body: bytes = b""
+    peer: str = ""  # the client's address
 
 
 @dataclass(frozen=True)
@@ -51,18 +52,18 @@ Handler = Callable[[Request], Reply]
 class Server:
     """A threaded HTTP/1.1 server with keep-alive, which records what it is asked."""
 
-    def __init__(self, tls: ssl.SSLContext | None = None, port: int = 0) -> None:
+    def __init__(self, tls: ssl.SSLContext | None = None, port: int = 0, host: str = "127.0.0.1") -> None:
         self.routes: dict[str, Handler] = {}
         self.fallback: Handler = lambda request: Reply(404, "<h1>Not found</h1>")
         self.requests: list[Request] = []
         self.statuses: list[tuple[str, int]] = []
         self.stopping = threading.Event()  # a handler that should hang waits for this
-        self._listener = _Listener(("127.0.0.1", port), _Exchange)
+        self._listener = _Listener((host, port), _Exchange)
         self._listener.owner = self
         if tls:
             self._listener.socket = tls.wrap_socket(self._listener.socket, True, do_handshake_on_connect=False)
         self.port = self._listener.server_address[1]
-        self.origin = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}"
+        self.origin = f"{'https' if tls else 'http'}://{host}:{self.port}"
         threading.Thread(target=self._listener.serve_forever, args=(0.01,), daemon=True).start()
 
     def __enter__(self) -> "Server":
@@ -161,7 +162,8 @@ class _Exchange(BaseHTTPRequestHandler):
         owner = self.server.owner
         target = self.requestline.split()[1]
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        request = Request(self.command, target, self.headers, self.client_address[1], self.connection, sent)
+        peer, port = self.client_address
+        request = Request(self.command, target, self.headers, port, self.connection, sent, peer)
         owner.requests.append(request)
         reply = (owner.routes.get(target) or owner.routes.get(target.partition("?")[0]) or owner.fallback)(request)
         owner.statuses.append((target, reply.status))

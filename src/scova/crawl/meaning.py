@@ -21,7 +21,13 @@ if TYPE_CHECKING:
     from scova.store.writer import Writer
 
 
-def turn_on(index: Path, typed: str | None, progress: OnProgress | None, stop: threading.Event | None) -> None:
+def turn_on(
+    index: Path,
+    typed: str | None,
+    progress: OnProgress | None,
+    stop: threading.Event | None,
+    cluster: str | None = None,
+) -> None:
     """With no model named, it keeps the one that is on, or else chooses by the language of the pages."""
     from scova.crawl.model_vectors import build_missing_vectors
     from scova.meaning.model import require_extra
@@ -39,7 +45,7 @@ def turn_on(index: Path, typed: str | None, progress: OnProgress | None, stop: t
     with contextlib.suppress(Stopped):
         if not (current and is_installed) or _problem(index, current):
             _install(index, name, stop)
-        build_missing_vectors(index, progress, stop, wait=True)
+        build_missing_vectors(index, progress, stop, wait=True, cluster=cluster)
 
 
 def turn_off(index: Path) -> None:
@@ -50,7 +56,12 @@ def turn_off(index: Path) -> None:
 
 
 def follow(
-    index: Path, progress: OnProgress | None = None, stop: threading.Event | None = None, *, briefly: bool = False
+    index: Path,
+    progress: OnProgress | None = None,
+    stop: threading.Event | None = None,
+    *,
+    briefly: bool = False,
+    cluster: str | None = None,
 ) -> MeaningStatus | None:
     """Build the vectors that a change has made due. The change stands whatever goes wrong: that is only told."""
     if not os.path.exists(index / CHOICE_NAME):
@@ -61,7 +72,7 @@ def follow(
     try:
         with contextlib.suppress(Stopped):
             if not (stop and stop.is_set()):
-                build_missing_vectors(index, progress, stop, briefly=briefly)
+                build_missing_vectors(index, progress, stop, briefly=briefly, cluster=cluster)
     except ScovaError as error:
         return (status := meaning_status(index)) and replace(status, error=str(error))
     return meaning_status(index)

@@ -19,6 +19,7 @@ from filelock import Timeout
 
 from scova.columns.files import map_columns, verify_columns, write_columns
 from scova.columns.types import Ints
+from scova.crawl.cluster import runner
 from scova.crawl.refresh import OnProgress, reporting
 from scova.errors import DamagedFileError, IndexBusyError, ScovaError
 from scova.index.meaning.vectors import Vectors
@@ -26,7 +27,6 @@ from scova.index.segment import Segment, Weights, open_live
 from scova.index.stored.body import StoredBody
 from scova.indexing.model_vectors import build_vectors, live_chunk_count, page_keys
 from scova.meaning.model import open_model
-from scova.processes.tasks import run_to_end
 from scova.processes.workers import Workers
 from scova.sources.job import Progress
 from scova.store.access import file_lock, make_file
@@ -59,14 +59,19 @@ def build_missing_vectors(
     *,
     wait: bool = False,
     briefly: bool = False,
+    cluster: str | None = None,
 ) -> None:
     """Leaves the work to a process that is at it already, unless told to `wait` for that one.
 
     `briefly` is for a command that should not take long: it reads little new text, and waits for no writer.
     """
-    with storage_errors(index), Workers(1, yielding=True) as workers, contextlib.suppress(_EnoughError):
+
+    async def catch_up(workers: Workers) -> None:
         follower = _Follower(index, workers, briefly)
-        run_to_end(lambda: reporting(follower.catch_up(wait), follower.progress, on_progress), stop)
+        await reporting(follower.catch_up(wait), follower.progress, on_progress)
+
+    with storage_errors(index), Workers(1, yielding=True) as local, contextlib.suppress(_EnoughError):
+        runner(local, stop, cluster, index)(catch_up)
 
 
 class _Follower:

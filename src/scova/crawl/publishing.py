@@ -93,7 +93,7 @@ class Run:
                 if pending.get(entry.id) == change:
                     del pending[entry.id]
 
-    async def locally(self, workers: Workers, publish_seconds: float) -> None:
+    async def refresh(self, workers: Workers, publish_seconds: float) -> None:
         self.begin()
         work = [(source, self.entries[key]) for key, source in self.sources.items()]
         if any(source.has_pages and not entry.segments for source, entry in work):

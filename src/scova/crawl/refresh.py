@@ -21,7 +21,6 @@ from scova.store.catalogs.catalog import Catalog
 from scova.store.catalogs.entries import summary
 from scova.store.catalogs.rereading import reread_damaged
 from scova.store.manifest import SourceEntry, source_folder
-from scova.store.writer import source_turn
 
 OnProgress = Callable[[Sequence[Progress]], object]
 Result = TypeVar("Result")
@@ -55,7 +54,7 @@ async def refresh_sources(
 
     async def one(source: Source, entry: SourceEntry) -> None:
         folder = source_folder(index, entry.id)
-        async with turns, source_turn(folder):
+        async with turns:
             with Catalog(folder, write=True) as catalog:
                 entry = await _refresh(Job(source, catalog, workers, progress[entry.id]), entry, early)
         on_refreshed(entry)
@@ -96,7 +95,7 @@ async def _refresh(job: Job, entry: SourceEntry, early: EarlyPublishing | None) 
             job.notes.append("only the admin finds its files, since `permissions` is for SMB shares; use `groups`")
         try:
             if job.source.has_pages and not job.source.only:
-                plan_rereading(job.catalog, job.choice, force=job.source.force)
+                plan_rereading(job.catalog, job.choice, force=job.source.force, reads_here=not job.cluster)
             await KINDS[job.source.kind].load_collector()(job)
         except SourceError as cause:
             errors.append(cause)

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from scova.crawl.cluster import runner
 from scova.crawl.meaning import follow
 from scova.errors import IndexBusyError, SourceError, UsageError
 from scova.processes.tasks import Stopped, run_to_end
@@ -69,41 +70,41 @@ def crawl(
             from scova.crawl.publishing import Run  # Only now, so that the worker loads its libraries meanwhile.
 
             run = Run(writer, sources, progress)
-            if cluster:
-                from scova.crawl.cluster import crawl_on_cluster
+            on_workers = runner(workers, stop, cluster, index, sources)
 
-                run_to_end(lambda: crawl_on_cluster(run, cluster), stop)
-            else:
-                run_to_end(lambda: run.locally(workers, publish_seconds or PUBLISH_SECONDS), stop)
-            if any(entry.is_site for entry in run.entries.values()):
-                _refresh_closed_pages_elsewhere(run, workers, stop)
+            async def refresh(given: Workers) -> None:
+                await run.refresh(given, publish_seconds or PUBLISH_SECONDS)
+                if any(entry.is_site for entry in run.entries.values()):
+                    await _refresh_closed_pages_elsewhere(run, given)
+
+            on_workers(refresh)
             _drop_removed_urls(writer)
             _call_webhooks(run, stop)
             if any(source.ocr for source in sources):
                 from scova.crawl.scans import read_scans
 
-                run_to_end(lambda: read_scans(run, workers), stop)
+                on_workers(lambda given: read_scans(run, given))
         except Stopped:
             pass
         finally:
             delete_discarded(writer)
             if is_new:
                 writer.forget_if_empty()
-    meaning = follow(index, progress, stop)
+    meaning = follow(index, progress, stop, cluster=cluster)
     status = Status(tuple(SourceStatus.of(entry) for entry in _as_readers_see(index, run.entries)), meaning)
     if any(progress.phase == "failed" for progress in run.progress.values()):
         raise CrawlError(status)
     return status
 
 
-def _refresh_closed_pages_elsewhere(run: Run, workers: Workers, stop: threading.Event | None) -> None:
+async def _refresh_closed_pages_elsewhere(run: Run, workers: Workers) -> None:
     """The sources that this takes become part of the run."""
     from scova.crawl.overlapping import holders_of_closed_pages
     from scova.crawl.publishing import Run
 
     if holders := list(holders_of_closed_pages(run.writer, list(run.sources.values()))):
         second = Run(run.writer, holders, None)
-        run_to_end(lambda: second.locally(workers, PUBLISH_SECONDS), stop)
+        await second.refresh(workers, PUBLISH_SECONDS)
         run.entries |= second.entries
         run.progress |= second.progress
         run.sources = second.sources | run.sources

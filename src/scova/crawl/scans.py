@@ -24,7 +24,6 @@ from scova.sources.kinds import KINDS
 from scova.store.catalogs.catalog import Catalog
 from scova.store.manifest import source_folder
 from scova.store.web.known_urls import KnownUrls
-from scova.store.writer import source_turn
 
 _PUBLISH_SECONDS = 60
 _RENDERING_SECONDS = 120
@@ -33,12 +32,12 @@ _RENDERING_SECONDS = 120
 async def read_scans(run: Run, workers: Workers) -> None:
     async def each_source() -> None:
         for key, source in run.sources.items():
-            if source.ocr and not source.only and key in run.writer.entries and _is_installed(source.ocr):
-                folder = source_folder(run.writer.index, key)
-                async with source_turn(folder):
-                    with Catalog(folder, write=True) as catalog:
-                        job = Job(source, catalog, workers, run.progress[key])
-                        await _SourceScans(job, source.ocr, key, run).read()
+            if not source.ocr or source.only or key not in run.writer.entries:
+                continue
+            if workers.is_cluster or _is_installed(source.ocr):
+                with Catalog(source_folder(run.writer.index, key), write=True) as catalog:
+                    job = Job(source, catalog, workers, run.progress[key])
+                    await _SourceScans(job, source.ocr, key, run).read()
 
     await reporting(each_source(), run.progress, run.on_progress)
 

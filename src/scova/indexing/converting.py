@@ -3,9 +3,8 @@
 Small ones travel together, since a trip to a worker costs more than reading one. A large PDF is read in shares.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from scova.indexing.attempts import NoWorkersError, read_alone, read_each, unreadable
 from scova.indexing.fetched import Fetched, Unreadable
@@ -24,10 +23,10 @@ _MAX_SHARES = 8
 
 @dataclass(frozen=True)
 class Conversion:
-    """A source's say in it. Scans that are not on a disk are copied to `scan_folder`, if there is one."""
+    """A source's say in it. `keep_scan` is as for `Findings`."""
 
     choice: Choice
-    scan_folder: Path | None = None
+    keep_scan: Callable[[bytes, str], str] | None = None
 
     def of_group(self, documents: Sequence[Fetched]) -> list[Fetched | Unreadable]:
         """A refusal is returned, since one that was raised would have the others read again."""
@@ -43,7 +42,7 @@ class Conversion:
         """The same document with HTML for its body. Raises UnreadableDocument."""
         from scova.pages.documents.convert import to_html  # A site of pages alone never loads it.
 
-        findings = Findings(self.choice, self.scan_folder, "" if isinstance(document.body, bytes) else document.body)
+        findings = Findings(self.choice, self.keep_scan, "" if isinstance(document.body, bytes) else document.body)
         body, url = document.read(), document.url
         html = to_html(body, document.media_type, url, document.charset, share, document.file_name, findings)
         return replace(

@@ -22,7 +22,7 @@ from scova.store.databases import text_key
 from scova.text.word_vectors import packed
 
 # Under a second's work, which is all that a kill can lose.
-_TEXTS_PER_CORE = 16
+_TEXTS_PER_CORE, _TEXTS_PER_CLUSTER_TASK = 16, 32
 # A run of known texts must not keep the loop from showing progress, or from stopping.
 _CHUNKS_PER_TURN = 2000
 
@@ -39,12 +39,12 @@ def page_keys(segment: Segment) -> Ints:
     return segment.facts.url_key.view(np.int64)
 
 
-def encode(model: Path, texts: list[str]) -> Ints:
-    """On all cores. Threads share the model, which would cost a process for each core up to 400 MB."""
+def encode(model: Path, texts: list[str], threads: int | None = None) -> Ints:
+    """On all cores, unless told. Threads share the model, which would cost a process for each core up to 400 MB."""
     from scova.meaning.encoder import encoder_of
 
-    with ThreadPoolExecutor(usable_cores()) as threads:
-        return packed(np.array([*threads.map(encoder_of(model).passage, texts)]))
+    with ThreadPoolExecutor(threads or usable_cores()) as pool:
+        return packed(np.array([*pool.map(encoder_of(model).passage, texts)]))
 
 
 async def build_vectors(
@@ -61,7 +61,8 @@ async def build_vectors(
     """
     texts = ChunkTexts(segment)
     rows = np.zeros((len(texts), dimensions), np.int8)
-    chunks, task_size = _live_chunks(segment, texts, cache), _TEXTS_PER_CORE * usable_cores()
+    chunks = _live_chunks(segment, texts, cache)
+    task_size = _TEXTS_PER_CLUSTER_TASK if workers.is_cluster else _TEXTS_PER_CORE * usable_cores()
 
     async def work() -> None:
         while True:
@@ -84,7 +85,7 @@ async def build_vectors(
             advance(met, len(unread))
             await asyncio.sleep(0)
 
-    await all_of([work(), work()])  # One finds the next texts while the worker reads the other's.
+    await all_of(work() for _ in range(2 * workers.count))  # One finds texts while a worker reads another's.
     cache.commit()
     return Vectors(Checked(rows), Checked(packed(page_sums(rows.astype(np.float16), texts.page_chunks))))
 

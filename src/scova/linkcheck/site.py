@@ -96,8 +96,8 @@ class Site(Visitor):
                 self._record(visit, _ERROR_PAGE)
             else:
                 (rendered if isinstance(response, RenderedPage) else sent).append(_fetched(visit.url, response))
-                if self._fetcher.signed_in:
-                    self._fetcher.signed_in.note_links(response)
+                if unsafe_links := self._fetcher.client.unsafe_links:
+                    unsafe_links.note(response)
         for found in await self._tally.read(sent) + await self._tally.read(rendered, is_rendered=True):
             rows, offsets = group(found.page, len(found.pages))
             for url, start, end in zip(found.pages, offsets, offsets[1:], strict=False):

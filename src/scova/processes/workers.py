@@ -47,6 +47,8 @@ class Workers:
     other processes, so that the one that feeds them answers the network promptly.
     """
 
+    is_cluster = False
+
     def __init__(self, count: int | None = None, *, yielding: bool = False) -> None:
         self._niceness = _NICENESS if yielding else 0
         self.count = count or min(usable_cores(), MAX_WORKERS)

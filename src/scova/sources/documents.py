@@ -30,9 +30,9 @@ def scan_folder(catalog: Catalog) -> Path:
     return catalog.path.with_name("scans")
 
 
-def plan_rereading(catalog: Catalog, choice: Choice, *, force: bool) -> None:
-    """Call this before a whole source is collected. Raises SourceError if OCR is asked for and not installed."""
-    if choice.ocr:
+def plan_rereading(catalog: Catalog, choice: Choice, *, force: bool, reads_here: bool = True) -> None:
+    """Call this before a whole source is collected. Raises SourceError if OCR is to run here and is not installed."""
+    if choice.ocr and reads_here:
         from scova.pages.documents.ocr import check_tesseract
 
         check_tesseract(choice.ocr)

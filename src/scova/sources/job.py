@@ -3,8 +3,8 @@
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Literal
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Literal, cast
 
 from scova.indexing.attempts import read_each
 from scova.indexing.converting import Conversion, convert_all
@@ -13,6 +13,7 @@ from scova.indexing.reading import Selectors, read_batch
 from scova.indexing.workspace import Workspace
 from scova.pages.directives import robot_name_of
 from scova.pages.documents.choice import Choice
+from scova.pages.documents.findings import copy_scan
 from scova.pages.documents.kinds import Kind, kind_of
 from scova.processes.workers import Workers
 from scova.sources.documents import scan_folder, with_scan_texts
@@ -24,6 +25,9 @@ from scova.store.catalogs.catalog import Catalog, StoredPage
 from scova.store.catalogs.deadlines import Deadlines
 from scova.store.catalogs.unread import UnreadParts
 from scova.store.catalogs.withheld import Withheld
+
+if TYPE_CHECKING:
+    from scova.cluster.workers import Cluster
 
 __all__ = ["Fetched", "Job", "Progress", "ReadPage", "Unreadable"]
 
@@ -44,11 +48,12 @@ class Progress:
 
 
 class Job(Workspace):
-    """`notes` are warnings for the summary and for status."""
+    """`notes` are warnings for the summary and for status. A collector takes its clients from any `cluster`."""
 
     def __init__(self, source: Source, catalog: Catalog, workers: Workers, progress: Progress | None = None) -> None:
         super().__init__(catalog, workers, Selectors(source.keep, source.drop, source.field))
         self.source, self.robot_name = source, robot_name_of(source.user_agent)
+        self.cluster = cast("Cluster", workers) if workers.is_cluster else None
         self.progress = progress or Progress(source.location)
         self.choice = Choice(source.also_read, source.ocr)
         self.notes: list[str] = []
@@ -109,7 +114,7 @@ class Job(Workspace):
         make_folder(folder := scan_folder(self.catalog), self.index_folder)
         return [
             with_scan_texts(it, it.scans, self.unread, languages) if isinstance(it, Fetched) and it.scans else it
-            for it in await convert_all(self.workers, documents, Conversion(self.choice, folder))
+            for it in await convert_all(self.workers, documents, Conversion(self.choice, partial(copy_scan, folder)))
         ]
 
     async def _parse(self, batch: Sequence[Fetched]) -> Sequence[ReadPage | Unreadable]:

@@ -105,6 +105,11 @@ class RenderedPage(Response):
 
 
 @dataclass(frozen=True, slots=True)
+class SameResponse(Response):
+    """Its body proved to be the stored one, so it was left with the cluster's worker that fetched it."""
+
+
+@dataclass(frozen=True, slots=True)
 class OversizeFile(Skipped):
     """It can still be found by name, for which `response` has no body."""
 

@@ -5,10 +5,10 @@ import os
 import shutil
 import socket
 import time
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from filelock import AsyncFileLock, Timeout
+from filelock import Timeout
 
 from scova.errors import IndexBusyError, StorageError
 from scova.store.access import adopt, close_to_others, file_lock, make_file, make_folder, make_index_folder
@@ -34,7 +34,6 @@ REPORTED_NAME = "reported-failing.json"
 
 _LOCK_NAME = "writer.lock"
 _HOLDER_NAME = "writer.txt"
-_SOURCE_WAIT_SECONDS = 30
 
 # With their locks, logs and drafts.
 TOP_FILES = (
@@ -83,22 +82,6 @@ def exclusive(index: Path, purpose: str, *, create: bool = False) -> Iterator[No
                 with contextlib.suppress(OSError):
                     (index / _LOCK_NAME).unlink(missing_ok=True)
                     index.rmdir()
-
-
-@contextlib.asynccontextmanager
-async def source_turn(folder: Path) -> AsyncIterator[None]:
-    """Wait for a cluster's task that is still stopping, though the writer that started it has gone."""
-    make_folder(folder, folder.parent.parent)
-    make_file(folder / _LOCK_NAME, folder.parent.parent)
-    lock = AsyncFileLock(folder / _LOCK_NAME, timeout=_SOURCE_WAIT_SECONDS, run_in_executor=False)
-    try:
-        await lock.acquire()
-    except Timeout:
-        raise IndexBusyError(f"a cluster's worker is still writing in {folder}; wait for it, or stop it") from None
-    try:
-        yield
-    finally:
-        await lock.release()
 
 
 def _holder(index: Path) -> str:

@@ -30,15 +30,16 @@ def meaning() -> None:
     shell_complete=click.Path(file_okay=False).shell_complete,
     help="english, multilingual, a name at the model hub, or a folder. [default: by the language of the pages]",
 )
+@click.option("--cluster", metavar="ADDRESS", help="Read the pages on this Dask scheduler's workers.")
 @index_option
 @click.option("--quiet", "-q", is_flag=True, help="Print only warnings and errors.")
 @json_option
-def on(model: str | None, index: Path, quiet: bool, as_json: bool) -> None:
+def on(model: str | None, cluster: str | None, index: Path, quiet: bool, as_json: bool) -> None:
     """Fetch the model, and wait while it reads every page. Searches and crawls go on meanwhile."""
     opened = Index(index)
     try:
         with progress_display(quiet=quiet) as show:
-            status = opened.meaning_on(model, progress=show)
+            status = opened.meaning_on(model, progress=show, cluster=cluster)
     except KeyboardInterrupt:
         print("Stopped. Run `scova meaning on` again to go on from here.", file=sys.stderr)
         raise click.Abort from None

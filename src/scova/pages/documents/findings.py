@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -50,11 +51,11 @@ def scan_digest(body: bytes) -> str:
 class Findings:
     """One document and all the files inside it share this, and so share its limits.
 
-    `own_file` is the document's path, if it is on a disk. Other scans are copied to `scan_folder`, if there is one.
+    `own_file` is the document's path, if it is on a disk. Other scans go to `keep_scan`, which works as `copy_scan`.
     """
 
     choice: Choice = field(default_factory=Choice)
-    scan_folder: Path | None = None
+    keep_scan: Callable[[bytes, str], str] | None = None
     own_file: str = ""
     unread: list[UnreadPart] = field(default_factory=list)
     scans: list[Scan] = field(default_factory=list)
@@ -77,16 +78,20 @@ class Findings:
         return scan
 
     def _copy(self, body: bytes, digest: str) -> str:
-        """Where the disk is short of room, the scan is left for a later crawl."""
-        if not self.scan_folder or shutil.disk_usage(self.scan_folder).free < _MIN_FREE_BYTES + len(body):
-            return ""
-        path, draft = self.scan_folder / digest, self.scan_folder / f"{digest}.{os.getpid()}"
-        with suppress(OSError):
-            if not path.exists():
-                draft.write_bytes(body)
-                draft.replace(path)
-            return str(path)
+        return self.keep_scan(body, digest) if self.keep_scan else ""
+
+
+def copy_scan(folder: Path, body: bytes, digest: str) -> str:
+    """Gives the copy's path. Where the disk is short of room there is none, and the scan is left for a later crawl."""
+    if shutil.disk_usage(folder).free < _MIN_FREE_BYTES + len(body):
         return ""
+    path, draft = folder / digest, folder / f"{digest}.{os.urandom(4).hex()}"
+    with suppress(OSError):
+        if not path.exists():
+            draft.write_bytes(body)
+            draft.replace(path)
+        return str(path)
+    return ""
 
 
 def _storable(text: str) -> str:

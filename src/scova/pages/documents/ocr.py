@@ -42,6 +42,10 @@ def recognise(file: str, digest: str, page: int, languages: str) -> str | None:
         body = Path(file).read_bytes()
     except OSError:
         return None
+    return recognise_in(body, digest, page, languages)
+
+
+def recognise_in(body: bytes, digest: str, page: int, languages: str) -> str | None:
     if scan_digest(body) != digest:
         return None
     # Tesseract takes what is not an image for a list of files to open, so nothing else may reach it.

@@ -25,7 +25,13 @@ from scova.sources.scope import MAX_URL_CHARS, Scope
 from scova.sources.web.files import file_name, file_size
 from scova.sources.web.http.fetcher import Fetcher, is_web
 from scova.sources.web.http.robots import header_directives
-from scova.sources.web.validators import SpotChecks, is_vouched_for, request_conditions, validators_of
+from scova.sources.web.validators import (
+    SpotChecks,
+    conditions_with_digest,
+    is_vouched_for,
+    request_conditions,
+    validators_of,
+)
 from scova.sources.web.walking.admission import Admission
 from scova.sources.web.walking.visitor import Visitor
 from scova.store.web.changes import Change, Changes
@@ -91,7 +97,8 @@ class AnswerRecorder(Visitor):
         is_spared = old and self.trusts_sitemaps and is_vouched_for(old, visit.lastmod, time.time())
         if old and is_spared:
             self.spot_checks.offer(old)
-        return None if is_spared else request_conditions(old)
+            return None
+        return conditions_with_digest(old) if self.job.cluster else request_conditions(old)
 
     def refused(self, url: str, skipped: Skipped, referrer: str) -> None:
         self.job.catalog.log(url[: MAX_URL_CHARS + 1], skipped.reason, skipped.detail, referrer or None)
@@ -253,9 +260,9 @@ class AnswerRecorder(Visitor):
         left_out = hits.why_left_out(page, refresh, header_says_noindex="noindex" in known.directives)
         may_follow = not page.nofollow and "nofollow" not in known.directives
         links, texts = _with_more(page, {canonical or url, refresh or url} - {url}) if may_follow else ("", "")
-        if signed_in := self.fetcher.signed_in:
-            signed_in.note_links(response)
-            links, texts = signed_in.unsafe_links.without_unsafe(links, texts)
+        if unsafe_links := self.fetcher.client.unsafe_links:
+            unsafe_links.note(response)
+            links, texts = unsafe_links.without_unsafe(links, texts)
         known = known._replace(links=self.known.pack_links(links, texts))
         if refresh and left_out and left_out.reason is Reason.REDIRECT:
             known = known._replace(role=UrlRole.REDIRECT, same_as=refresh)
@@ -264,7 +271,7 @@ class AnswerRecorder(Visitor):
 
         if known.role == UrlRole.REDIRECT:
             return self._set_aside(visit, old, known)
-        if (left_out or signed_in) and url != self.scope.landing and is_lock(body):
+        if (left_out or self.job.source.has_login) and url != self.scope.landing and is_lock(body):
             return self._set_aside(visit, old, known._replace(role=UrlRole.IGNORED, title=Reason.LOGIN_PAGE))
         if left_out:
             return self._set_aside(visit, old, known._replace(role=UrlRole.IGNORED, title=Reason.NOINDEX))

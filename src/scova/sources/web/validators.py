@@ -17,11 +17,25 @@ def validators_of(response: Response) -> tuple[str | None, str | None]:
     return _sendable(response.headers.get("ETag")), _sendable(response.headers.get("Last-Modified"))
 
 
+class Conditions(dict[str, str]):
+    """Headers, with the digest of the stored body, so that a cluster's worker need not send the same one again."""
+
+    def __init__(self, headers: dict[str, str], digest: bytes) -> None:
+        super().__init__(headers)
+        self.digest = digest
+
+
 def request_conditions(known: Known | None) -> dict[str, str]:
     # A 304 need not repeat X-Robots-Tag, so it could not tell that the header has gone.
     if not known or known.todo == Todo.REFETCH or known.directives:
         return {}
     return conditions_of(known.etag, known.last_modified)
+
+
+def conditions_with_digest(known: Known | None) -> dict[str, str]:
+    is_comparable = known and known.todo != Todo.REFETCH and not known.directives
+    headers = request_conditions(known)
+    return Conditions(headers, known.digest) if known and known.digest and is_comparable else headers
 
 
 def conditions_of(etag: str | None, last_modified: str | None) -> dict[str, str]:

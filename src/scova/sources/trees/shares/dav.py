@@ -29,7 +29,7 @@ _SUCCESS = re.compile(r"\s*\S+ 2\d\d")
 
 
 async def collect(job: Job) -> None:
-    await collect_share(job, DavClient(job.source))
+    await collect_share(job, DavClient)
 
 
 class DavClient(HttpClient):

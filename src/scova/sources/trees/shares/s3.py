@@ -25,7 +25,7 @@ _MAX_EMPTY_PAGES = 1000
 
 
 async def collect(job: Job) -> None:
-    await collect_share(job, S3Client(job.source))
+    await collect_share(job, S3Client)
 
 
 class S3Client(HttpClient):

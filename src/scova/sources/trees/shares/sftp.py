@@ -26,7 +26,7 @@ _NO_KEYS: Any = ([], [], [])
 
 
 async def collect(job: Job) -> None:
-    await collect_share(job, SftpClient(job.source))
+    await collect_share(job, SftpClient)
 
 
 class _KeyCheck(asyncssh.SSHClient):

@@ -46,7 +46,7 @@ _TICKS_PER_SECOND, _SECONDS_TO_1970 = 10_000_000, 11_644_473_600
 
 
 async def collect(job: Job) -> None:
-    await collect_share(job, SmbClient(job.source))
+    await collect_share(job, SmbClient)
 
 
 class SmbClient(Client):

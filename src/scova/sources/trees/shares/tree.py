@@ -28,7 +28,8 @@ from scova.store.privacy.addresses import share_url
 Result = TypeVar("Result")
 
 
-async def collect_share(job: Job, client: Client) -> None:
+async def collect_share(job: Job, kind: type[Client]) -> None:
+    client = job.cluster.share_client(kind, job.source) if job.cluster else kind(job.source)
     await collect_documents(job, ShareTree(client))
 
 

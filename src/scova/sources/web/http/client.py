@@ -8,7 +8,7 @@ from base64 import b64encode
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import aiohttp
 from yarl import URL
@@ -28,6 +28,9 @@ from scova.sources.web.http.cookies import Cookies
 from scova.sources.web.http.failures import PassingFailure, explained
 from scova.sources.web.http.network import Guard, Network, proxy_for
 from scova.sources.web.http.pace import Pace, Politeness
+
+if TYPE_CHECKING:
+    from scova.sources.web.logins.unsafe_links import UnsafeLinks
 
 USER_AGENT = "Scova/0.1"
 BACK_OFF_SECONDS = (0.25, 1.0, 3.0)
@@ -78,6 +81,8 @@ class Client:
 
     It knows no secret either: `logins.client` adds those.
     """
+
+    unsafe_links: "UnsafeLinks | None" = None  # only with a login
 
     def __init__(self, source: Source, network: Network | None = None) -> None:
         self._source, self._network = source, network or Network()

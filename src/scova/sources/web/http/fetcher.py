@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from scova.pages.directives import robot_name_of
 from scova.sources.outcomes import MAX_REDIRECTS, TOO_MANY_REDIRECTS, Reason, Response, Skipped
@@ -16,9 +16,6 @@ from scova.sources.urls import Speller, origin_of, without_login
 from scova.sources.web.http.client import Client, WantsBody, any_body
 from scova.sources.web.http.network import Network
 from scova.sources.web.http.robots import MAX_ROBOTS_BYTES, Robots, robots_policy
-
-if TYPE_CHECKING:
-    from scova.sources.web.logins.client import SignedInClient
 
 _ROBOTS_LIFE_SECONDS = 24 * 3600
 _MAX_HOPS_FOR_A_COOKIE = 5
@@ -32,19 +29,21 @@ class Fetcher:
 
     With `may_leave_host`, it fetches a cookie from a host that is no part of the source, if a page redirects there.
     A password that the site refuses is noted in `index`. With a login, any request may raise LoginError.
+    A `client` takes the place of the one that `client_for` would make.
     """
 
     def __init__(
-        self, source: Source, network: Network | None = None, *, may_leave_host: bool = False, index: Path | None = None
+        self,
+        source: Source,
+        network: Network | None = None,
+        *,
+        may_leave_host: bool = False,
+        index: Path | None = None,
+        client: Client | None = None,
     ) -> None:
         self.host_scopes, self._may_leave_host = HostScopes(source), may_leave_host
         self._dead_ends: set[str] = set()  # targets that redirected no further, without their queries' values
-        self.signed_in: SignedInClient | None = None
-        if source.has_login:
-            from scova.sources.web.logins import client
-
-            self.signed_in = client.SignedInClient(source, network, index)
-        self.client = self.signed_in or Client(source, network)
+        self.client = client or client_for(source, network, index)
         self.spell = Speller(source.ignore_parameters)
         self.token = robot_name_of(source.user_agent)
         self._robots: dict[str, tuple[float, asyncio.Task[Robots]]] = {}
@@ -86,7 +85,7 @@ class Fetcher:
         for _ in range(MAX_REDIRECTS):
             if refusal := (await self.robots(origin_of(asked))).refusal(asked):
                 return refusal
-            answer = await self.client.get(asked, wants_body, headers or {})
+            answer = await self.client.get(asked, wants_body, {} if headers is None else headers)
             if isinstance(answer, Skipped):
                 return answer
             if not answer.location or self.spell(answer.location) != self.spell(url):
@@ -121,7 +120,7 @@ class Fetcher:
             if self.host_scopes.judge(target, beside=target if self._may_leave_host else url):
                 return
             seen.add(place)
-            hop = await self.get_hop(target, lambda url, media_type: False)
+            hop = await self.get_hop(target, _no_body)
             if isinstance(hop, Skipped) or not hop.location:
                 if len(self._dead_ends) < _MAX_DEAD_ENDS:
                     self._dead_ends.add(pattern)
@@ -141,6 +140,18 @@ class Fetcher:
         robots, pace = robots_policy(answer, self.token), self.client.pace(origin)
         pace.gap_seconds = max(pace.gap_seconds, robots.delay_seconds)
         return robots
+
+
+def client_for(source: Source, network: Network | None, index: Path | None) -> Client:
+    if not source.has_login:
+        return Client(source, network)
+    from scova.sources.web.logins.client import SignedInClient
+
+    return SignedInClient(source, network, index)
+
+
+def _no_body(url: str, media_type: str) -> bool:
+    return False
 
 
 def is_web(url: str) -> bool:

@@ -7,7 +7,6 @@ from pathlib import Path
 from yarl import URL
 
 from scova.errors import LoginError
-from scova.pages.documents.kinds import Kind, kind_of
 from scova.sources.authorities import tls_context
 from scova.sources.outcomes import Response, Skipped
 from scova.sources.settings.source import Source
@@ -25,6 +24,8 @@ from scova.sources.web.logins.unsafe_links import UnsafeLinks
 
 class SignedInClient(Client):
     """The client of a source that has a login of any sort."""
+
+    unsafe_links: UnsafeLinks
 
     def __init__(self, source: Source, network: Network | None, index: Path | None) -> None:
         super().__init__(source, network)
@@ -72,10 +73,6 @@ class SignedInClient(Client):
     def raise_if_refused(self) -> None:
         if isinstance(self._login, ChallengeLogin) and (refusal := self._login.refusal):
             raise refusal
-
-    def note_links(self, page: Response) -> None:
-        if page.body and kind_of(page.media_type) is Kind.PAGE:
-            self.unsafe_links.note(page.url, page.body, page.charset)
 
     def _new_origin(self, name: str) -> Origin:
         origin, source = super()._new_origin(name), self._source

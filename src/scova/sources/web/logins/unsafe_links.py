@@ -6,7 +6,8 @@ from itertools import zip_longest
 import turbohtml
 from turbohtml import Element
 
-from scova.sources.outcomes import Reason, Skipped
+from scova.pages.documents.kinds import Kind, kind_of
+from scova.sources.outcomes import Reason, Response, Skipped
 from scova.sources.settings.source import Source
 from scova.sources.unsafe_urls import CHANGING_VERBS, ENDS_LOGIN, IF_IT_IS_SAFE, STATIC_FILE, UnsafeUrls
 from scova.sources.urls import Speller, resolve_location
@@ -50,8 +51,11 @@ class UnsafeLinks:
         kept = [pair for pair in pairs if not self.refusal(pair[0])]
         return "\n".join(link for link, _ in kept), "\n".join(text for _, text in kept)
 
-    def note(self, url: str, body: bytes, charset: str | None) -> None:
-        """Call this for each page of HTML, before its links are followed."""
+    def note(self, page: Response) -> None:
+        """Call this for each page, before its links are followed."""
+        url, body, charset = page.url, page.body, page.charset
+        if not body or kind_of(page.media_type) is not Kind.PAGE:
+            return
         try:
             document = turbohtml.parse(body, encoding=charset, positions=False)
         except LookupError:

@@ -111,7 +111,7 @@ class Loads:
         if refused := self._fetcher.host_scopes.judge(url, beside=url):
             return refused
         own = {name.title(): value for name, value in headers}
-        return await self._fetcher.get_hop(url, lambda _, kind: not kind.startswith(_NEVER_CONTENT), own | conditions)
+        return await self._fetcher.get_hop(url, _may_be_content, own | conditions)
 
 
 class PageLoads:
@@ -160,6 +160,10 @@ class PageLoads:
             if self.troubles.get(key[0]) is _STILL_OUT:
                 self._loads.endless.add(key[0].partition("?")[0])
                 del self.loaded[key]
+
+
+def _may_be_content(url: str, media_type: str) -> bool:
+    return not media_type.startswith(_NEVER_CONTENT)
 
 
 def loaded(url: str, headers: Headers | None, answer: Answer) -> Loaded:

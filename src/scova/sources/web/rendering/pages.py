@@ -16,6 +16,7 @@ from scova.sources.web.rendering.shells import is_shell
 from scova.store.web.renderings import Renderings
 
 if TYPE_CHECKING:
+    from scova.sources.web.rendering.browser.orders import Renders
     from scova.sources.web.rendering.renderer import Renderer
 
 
@@ -45,6 +46,7 @@ class ShownPages:
     def __init__(self, source: Source, fetcher: Fetcher, wants_body: WantsBody, folder: str = "") -> None:
         self.source, self.fetcher, self.wants_body, self.folder = source, fetcher, wants_body, folder
         self.memory: Memory | None = None
+        self.open_browser: Callable[[], Renders] | None = None  # in place of this machine's
         self.unrendered = Unrendered()
         self._renderer: Renderer | None = None
 
@@ -70,6 +72,10 @@ class ShownPages:
         return await self._renderer.get(url, old, at_hand)
 
     def needs_browser(self, answer: Response) -> bool:
-        if not answer.body or answer.media_type not in (HTML, XHTML) or self.source.render == "never":
-            return False
-        return self.source.render == "always" or is_shell(answer.body, self.source.encoding or answer.charset)
+        return needs_browser(self.source, answer)
+
+
+def needs_browser(source: Source, answer: Response) -> bool:
+    if not answer.body or answer.media_type not in (HTML, XHTML) or source.render == "never":
+        return False
+    return source.render == "always" or is_shell(answer.body, source.encoding or answer.charset)

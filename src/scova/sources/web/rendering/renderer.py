@@ -47,7 +47,7 @@ class Renderer:
     def __init__(self, pages: ShownPages) -> None:
         self._pages, self._source, self._memory = pages, pages.source, pages.memory
         self._loads = Loads(pages.fetcher, pages.wants_body)
-        self._browser = Browser.shared()
+        self._browser = pages.open_browser() if pages.open_browser else Browser.shared()
         self._samples: dict[str, asyncio.Future[Shown | None]] = {}
         self._owner, self._probe = secrets.token_hex(8), f"scova-probe-0{secrets.token_hex(6)}"
 

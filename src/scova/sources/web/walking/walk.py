@@ -5,15 +5,13 @@ business: the indexer and the link checker walk the same way.
 """
 
 import asyncio
-import os
 from collections import deque
 from collections.abc import Coroutine, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from scova.indexing.fetched import BATCH_BYTES, BATCH_PAGES
-from scova.processes.workers import MAX_WORKERS
-from scova.sources.outcomes import MAX_REDIRECTS, TOO_MANY_REDIRECTS, Reason, Response, Skipped, refusal
+from scova.sources.outcomes import MAX_REDIRECTS, TOO_MANY_REDIRECTS, Reason, Response, SameResponse, Skipped, refusal
 from scova.sources.scope import MAX_DEPTH, Scope
 from scova.sources.settings.source import Source
 from scova.sources.urls import origin_of, resolve_location
@@ -28,8 +26,6 @@ from scova.store.web.frontier import Frontier, State, Visit
 _TICK_SECONDS = 0.25
 _TAKEN_AT_ONCE = 32
 _SHORT_FRONTIER = 64
-# Enough that a run of large pages does not leave the connections idle.
-_MAX_BATCHES_OUT = min(os.cpu_count() or 1, MAX_WORKERS) + 10
 _MIN_PAGE_BYTES = BATCH_BYTES // BATCH_PAGES
 
 
@@ -186,7 +182,7 @@ class Walk:
 
     async def _lane(self, host: _Host) -> None:
         while True:
-            while self._batches_out >= _MAX_BATCHES_OUT or self._backlog.is_full:
+            while self._batches_out >= self._backlog.max_batches or self._backlog.is_full:
                 await self._backlog.until_it_shrinks()
             if not (visit := self._next(host)):
                 break
@@ -216,7 +212,7 @@ class Walk:
         answer = await self._fetch(visit, self._answers.pop(visit.url, None))
         if isinstance(answer, Skipped):
             visitor.failed(visit, answer)
-        elif answer is None or answer.status == 304:
+        elif answer is None or answer.status == 304 or isinstance(answer, SameResponse):
             visitor.unchanged(visit, answer)
             return self._finish(visit, State.FOUND)
         elif answer.body is not None:

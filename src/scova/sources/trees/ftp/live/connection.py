@@ -54,6 +54,10 @@ class Server:
     codec: str = "utf-8"  # of the user and password
     asks_for_utf8: bool = True
     epsv_failed: threading.Event = field(default_factory=threading.Event)  # so no other connection waits for that
+    connector: "Callable[[Server], Connection] | None" = None  # for connections that another machine makes
+
+    def new_connection(self) -> "Connection":
+        return (self.connector or Connection)(self)
 
     def without_secrets(self, text: str) -> str:
         secrets = () if self.user == "anonymous" else filter(None, (self.password, self.user))

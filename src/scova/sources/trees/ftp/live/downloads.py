@@ -81,7 +81,7 @@ class Downloads:
                     raise OSError(self._why_halted)
                 if self._idle:
                     return self._idle.pop()
-                self._open.add(connection := Connection(self._server))
+                self._open.add(connection := self._server.new_connection())
             try:
                 connection.open()
                 connection.ask(b"TYPE I")

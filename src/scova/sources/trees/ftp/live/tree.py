@@ -42,9 +42,11 @@ _QUOTED_PATH = re.compile(rb'"((?:[^"]|"")*)"')
 
 
 class FtpTree(ServerTree):
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, connector: Callable[[Server], Connection] | None = None) -> None:
+        """The machine that a `connector` connects from has the login and the authorities."""
         super().__init__(source, _in_own_encoding(source))
-        self._server = _server_of(source)
+        own = replace(source, login=None, ca_file=None) if connector else source
+        self._server = replace(server_of(own), connector=connector)
         self._connection: Connection | None = None
         self._walk: ServerWalk | None = None
         self._downloads: Downloads | None = None
@@ -156,7 +158,7 @@ class FtpTree(ServerTree):
 
     def _open(self, connect_seconds: float | None = None) -> Connection:
         self._hang_up()
-        self._connection = connection = Connection(self._server)
+        self._connection = connection = self._server.new_connection()
         if self.stopped.is_set():
             connection.interrupt()
         connection.open(connect_seconds)
@@ -216,7 +218,7 @@ def _in_own_encoding(source: Source) -> str:
     return source.location if raw == unquote_to_bytes(path) else entry_url(source.location.removesuffix(path), raw)
 
 
-def _server_of(source: Source) -> Server:
+def server_of(source: Source) -> Server:
     url = urlsplit(source.location)
     # An owner who names another encoding, or writes the path in one, means the names as the server first gives them.
     is_utf8 = codecs.lookup(source.encoding or "utf-8").name == "utf-8" and "\ufffd" not in unquote(url.path)

@@ -105,7 +105,7 @@ class ServerWalk:
             with self._changed:
                 if self._halted.is_set():
                     return None
-                self._open.add(connection := Connection(self._server))
+                self._open.add(connection := self._server.new_connection())
             try:
                 connection.open()
                 return connection

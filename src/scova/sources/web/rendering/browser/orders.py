@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 Headers = tuple[tuple[str, str], ...]
 
@@ -61,3 +62,11 @@ class NoBrowser(Exception):
 
 # None refuses the wish.
 Load = Callable[[Wish], Awaitable[Resource | None]]
+
+
+class Renders(Protocol):
+    """This machine's `Browser`, or those of a cluster."""
+
+    async def render(self, order: Order, load: Load) -> Rendering: ...
+
+    async def release(self) -> None: ...
