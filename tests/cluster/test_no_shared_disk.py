@@ -36,7 +36,8 @@ def test_one_source_is_split_by_host_and_a_refresh_sends_what_changed(isolated, 
         embedded.crawl(campus.url, **campus.settings)
         for server in campus.servers:
             server.forget_requests()
-        monkeypatch.setattr(plan, "MIN_CAP", 40_000)
+        monkeypatch.setattr(plan, "MAX_CAP", 30_000)
+        monkeypatch.setattr("scova.sources.web.walking.walk.BATCH_BYTES", 100_000)
         before = isolated.bytes_sent_to_the_caller()
         index.crawl(campus.url, cluster=isolated.address, **campus.settings)
         first_bytes = isolated.bytes_sent_to_the_caller() - before
@@ -136,7 +137,7 @@ def test_the_larger_model_is_sent_to_the_workers(isolated, site, embedded):
     assert site.index.crawl(cluster=isolated.address).meaning.pages == 4
     queries = ["who keeps the bees here", "how much does it cost to study"]
     assert outcome(site.index, queries) == outcome(embedded, queries)
-    assert list(isolated.folder.rglob("model-*"))
+    assert list(isolated.folder.rglob("meaning-model-*"))
 
 
 def test_one_hosts_pages_are_rendered_on_all_workers(isolated, index):

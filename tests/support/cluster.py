@@ -122,7 +122,7 @@ class Isolated(Cluster):
             _ip("address", "add", f"{host}/24", "dev", self._name)
         self._keys = distributed.Security.temporary()
         self.settings_file = self._write_settings(self.folder, self.folder)
-        self.settings = dask.config.collect([str(self.settings_file)], env={})
+        self.settings = dask.config.merge(dask.config.config, dask.config.collect([str(self.settings_file)], env={}))
         self.scheduler = self._machine(["scheduler", "--protocol", "tls", "--port", "8786"], {})
         self.address = f"tls://{self.scheduler.host}:8786"
 
