@@ -83,6 +83,12 @@ class Line:
             self._sending[name] = asyncio.ensure_future(send())
         await asyncio.shield(self._sending[name])
 
+    async def take_outcome(self, step: str, size_bytes: int) -> bytearray:
+        content = bytearray()
+        while len(content) < size_bytes:
+            content += await self.call("", "hand_over", step, len(content), len(content) + PIECE_BYTES)
+        return content
+
     async def leave(self) -> None:
         await self._gate.leave()
 

@@ -21,7 +21,7 @@ import distributed
 
 from scova.cluster.line import Line, WorkerLostError
 from scova.cluster.needs import Fitness, Needs
-from scova.cluster.worker.entry import Gate, Step, run_step
+from scova.cluster.worker.entry import Gate, Receipt, Step, keep_no_messages, run_step
 from scova.errors import UsageError
 from scova.processes.messages import RAISED, RETURNED
 from scova.processes.tasks import all_of
@@ -60,6 +60,7 @@ class Machines:
 
     async def start(self) -> None:
         """Check every worker. Raises UsageError, which names all that are unfit."""
+        await self._check_scheduler()
         await self._look()
         if not (self._stays or self._problems):
             address = self._address
@@ -120,12 +121,14 @@ class Machines:
         seconds: float | None = None,
     ) -> Any:
         """Run `function(bench, *arguments)` as a Dask task, and raise what it raises. `near` is only a wish."""
-        step = Step(self._crawl, pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL), list(takes), seconds)
-        failures = 0
+        call, failures = pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL), 0
         while True:
             await self.some_lines()
+            name = f"{function.__name__.strip('_')}-{self._crawl}{next(self._steps):016x}"
             try:
-                outcome = await self._submit(step, function.__name__.strip("_"), near)
+                outcome = await self._submit(Step(self._crawl, name, call, list(takes), seconds), near)
+            except WorkerLostError:
+                outcome = None
             except Exception as error:  # Dask has given up on it, or has lost the scheduler for a while.
                 outcome, failures = None, failures + 1
                 if failures == _MAX_TRIES:
@@ -139,14 +142,18 @@ class Machines:
                 self._problems.append(f"{pickled.decode()}; {_GO_ON}")
             await asyncio.sleep(_WATCH_SECONDS * (1 + failures))
 
-    async def _submit(self, step: Step, name: str, near: Line | None) -> tuple[int, bytes] | None:
+    async def _submit(self, step: Step, near: Line | None) -> tuple[int, bytearray] | None:
+        """None if it went to a worker that is not in use, or no longer."""
         place = {"workers": [near.address], "allow_other_workers": True} if near and not near.is_lost else {}
         with dask.config.set(_LARGE_STEPS):
-            future = self._client.submit(run_step, step, key=f"{name}-{self._crawl}{next(self._steps):016x}", **place)
+            future = self._client.submit(run_step, step, key=step.name, **place)
         try:
-            return await future
+            receipt: Receipt | None = await future
         finally:
             future.release()
+        if not receipt or not (line := self.line_of(receipt.machine)):
+            return None
+        return receipt.kind, await line.take_outcome(step.name, receipt.size_bytes)
 
     def _raise_problems(self) -> None:
         if self._problems:
@@ -173,6 +180,7 @@ class Machines:
         tag, gate = f"{next(self._tags):x}", None
         try:
             if await self._has_our_version(address):
+                await self._client.run_on_scheduler(keep_no_messages)
                 key = f"scova-{self._crawl}{tag:0>16}"
                 gate = self._client.submit(Gate, self._crawl, tag, key=key, actor=True, workers=[address], priority=1)
                 line = Line(await gate, address, tag, threads)
@@ -187,6 +195,15 @@ class Machines:
             if gate:
                 with contextlib.suppress(Exception):
                     await asyncio.wait_for(self._client.cancel([gate], force=True), _LEAVE_SECONDS)
+
+    async def _check_scheduler(self) -> None:
+        """It unpickles every step, and so needs Scova too."""
+        try:
+            await self._client.run_on_scheduler(keep_no_messages)
+        except (ImportError, AttributeError) as error:
+            raise UsageError(
+                f"the scheduler at {self._address} has no Scova, or another version ({error}); install the same there"
+            ) from error
 
     async def _has_our_version(self, address: str) -> bool:
         """It asks with a library function, which a worker without Scova has too."""

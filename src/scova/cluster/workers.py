@@ -6,6 +6,7 @@ from pathlib import Path
 from types import MethodType
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import dask
 import distributed
 
 from scova.cluster.machines import Machines
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 CONNECT_SECONDS = 10
+# Or a client keeps its last thousand messages, of up to 1 MB each.
+_NO_MESSAGE_LOG: dict[str, Any] = {"distributed.admin.low-level-log-length": 0}
 
 
 class Cluster(Workers):
@@ -104,7 +107,8 @@ async def _watched(work: Awaitable[Result], machines: Machines) -> Result:
 
 async def _connect(address: str) -> Any:
     try:
-        return await distributed.Client(address, asynchronous=True, timeout=CONNECT_SECONDS, set_as_default=False)
+        with dask.config.set(_NO_MESSAGE_LOG):
+            return await distributed.Client(address, asynchronous=True, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise UsageError(
             f"cannot reach a Dask scheduler at {address} ({error}); check the address, and that `dask scheduler` runs"

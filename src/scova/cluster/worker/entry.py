@@ -10,8 +10,9 @@ import pickle
 import weakref
 from collections import deque
 from collections.abc import Awaitable
+from typing import NamedTuple
 
-from distributed import get_worker
+from distributed import Scheduler, get_worker
 
 from scova.cluster.worker.outpost import Outpost
 from scova.processes.messages import RAISED, RETURNED
@@ -33,11 +34,19 @@ _outposts: dict[tuple[str, str], Outpost] = {}
 class Step:
     """`call` is a pickled function, which is given a `Bench`, and its further arguments."""
 
-    def __init__(self, crawl: str, call: bytes, takes: list[str], seconds: float | None) -> None:
-        self.crawl, self.call, self.takes, self.seconds = crawl, call, takes, seconds
+    def __init__(self, crawl: str, name: str, call: bytes, takes: list[str], seconds: float | None) -> None:
+        self.crawl, self.name, self.call, self.takes, self.seconds = crawl, name, call, takes, seconds
 
 
-async def run_step(step: Step) -> tuple[int, bytes] | None:
+class Receipt(NamedTuple):
+    """The step's outcome waits at this outpost. Dask might move a task's own result to a file that outlasts a kill."""
+
+    machine: str
+    kind: int
+    size_bytes: int
+
+
+async def run_step(step: Step) -> Receipt | None:
     """None if this worker has not been checked yet, or its outpost has closed."""
     if not (outpost := _outposts.get((step.crawl, get_worker().address))):
         return None
@@ -45,8 +54,17 @@ async def run_step(step: Step) -> tuple[int, bytes] | None:
     if task.cancelled():
         return None
     if isinstance(error := task.exception(), OSError):
-        return BROKEN, f"the worker {get_worker().address} cannot work: {error}".encode(errors="replace")
-    return (RAISED, _pickled_error(error)) if error else (RETURNED, task.result())
+        kind, content = BROKEN, f"the worker {get_worker().address} cannot work: {error}".encode(errors="replace")
+    else:
+        kind, content = (RAISED, _pickled_error(error)) if error else (RETURNED, task.result())
+    outpost.outcomes[step.name] = content
+    return Receipt(outpost.tag, kind, len(content))
+
+
+def keep_no_messages(dask_scheduler: Scheduler) -> None:
+    """For debugging, it would keep its last thousand messages to each worker, and so the pages in them."""
+    for stream in dask_scheduler.stream_comms.values():
+        stream.recent_message_log = deque(maxlen=0)
 
 
 class Gate:

@@ -50,7 +50,8 @@ class Outpost:
     """Use it only on the worker's event loop."""
 
     def __init__(self, tag: str, folder: str, threads: int) -> None:
-        self._tag, self._folder, self._threads = tag, folder, threads
+        self.tag, self._folder, self._threads = tag, folder, threads
+        self.outcomes: dict[str, bytes] = {}  # by step, until the caller has taken them
         self._workers, self._shelf = Workers(threads, yielding=True), Shelf(folder)
         self._tasks: set[asyncio.Task[Any]] = set()
         self._residents: dict[str, asyncio.Task[Resident]] = {}
@@ -67,6 +68,7 @@ class Outpost:
             self.drop(key)
         self._workers.close()
         self._shelf.close()
+        self.outcomes.clear()
         await asyncio.gather(*self._leaving, return_exceptions=True)
         for file in self._lent_files.values():
             file.close()
@@ -86,12 +88,18 @@ class Outpost:
 
     async def perform(self, call: bytes, takes: list[str], seconds: float | None) -> bytes:
         """Run a step in a process that can be killed, so that a bad page never takes the Dask worker with it."""
-        bench = Bench(self._tag, Path(self._folder), self._shelf.get(takes))
+        bench = Bench(self.tag, Path(self._folder), self._shelf.get(takes))
         value, to_keep, to_forget = await self._workers.run(_perform, call, bench, seconds=seconds)
         self._shelf.forget(to_forget)
         for name, content in to_keep.items():
             self._shelf.put(name, content)
         return value
+
+    async def hand_over(self, step: str, start: int, end: int) -> bytes:
+        """A piece of an outcome, which goes with its last."""
+        if end >= len(content := self.outcomes[step]):
+            del self.outcomes[step]
+        return content[start:end]
 
     def warm_up(self, module: str) -> None:
         self._workers.prepare(self._threads, module)
