@@ -40,7 +40,7 @@ _LARGE_STEPS: dict[str, Any] = {"distributed.admin.large-graph-warning-threshold
 class Machines:
     """Run `watch` for as long as any other method is in use, and await `start` first.
 
-    The others never fail for the cluster's sake, or a page would get the blame. They wait, and `watch` raises UsageError.
+    The others never fail for the cluster's sake, or a page would get the blame. They wait, and `watch` raises.
     """
 
     def __init__(self, client: Any, address: str, needs: Needs) -> None:
