@@ -106,9 +106,10 @@ async def _watched(work: Awaitable[Result], machines: Machines) -> Result:
 
 
 async def _connect(address: str) -> Any:
+    connect: Any = distributed.Client
     try:
         with dask.config.set(_NO_MESSAGE_LOG):
-            return await distributed.Client(address, asynchronous=True, timeout=CONNECT_SECONDS, set_as_default=False)
+            return await connect(address, asynchronous=True, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise UsageError(
             f"cannot reach a Dask scheduler at {address} ({error}); check the address, and that `dask scheduler` runs"

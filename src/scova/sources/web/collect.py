@@ -64,12 +64,12 @@ class _State:
 
 async def collect(job: Job, network: Network | None = None) -> None:
     state, known = _State(**job.catalog.get("web", {})), KnownUrls(job.catalog.db)
-    client = job.cluster and job.cluster.web_client(job.source, job.index_folder)
+    client = job.cluster.web_client(job.source, job.index_folder) if job.cluster else None
     async with (
         Fetcher(job.source, network, index=job.index_folder, client=client) as fetcher,
         ShownPages(job.source, fetcher, partial(wants_chosen_body, job.choice)) as pages,
     ):
-        pages.open_browser = job.cluster and job.cluster.browser
+        pages.open_browser = job.cluster.browser if job.cluster else None
         if state.had_login and not job.source.private:
             # What was read with a login must not linger in a source that is now public. Until it can be read without
             # one, it stays whole, and private.

@@ -18,7 +18,7 @@ async def collect_listing(job: Job) -> None:
 async def collect_server(job: Job) -> None:
     from scova.sources.trees.ftp.live.tree import FtpTree
 
-    tree = FtpTree(job.source, job.cluster and job.cluster.ftp_connector(job.source))
+    tree = FtpTree(job.source, job.cluster.ftp_connector(job.source) if job.cluster else None)
     if job.source.contents or job.catalog.get("has read contents"):
         from scova.sources.trees.servers.documents import collect_documents, forget_documents
 
