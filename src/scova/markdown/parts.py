@@ -56,7 +56,8 @@ def _pieces(markdown: str, max_chars: int) -> Iterator[str]:
     size, previous, opening, closing = 0, "", "", ""
     for line in _lines(markdown, room // 2):
         ends_code = bool(closing) and line.strip(" >") == closing.strip(" >")
-        if size + len(line) > room and not (ends_code and len(line) <= most_repeated):
+        ends_head = not closing and bool(_UNDER_TABLE_HEAD.match(line))
+        if size + len(line) > room and not ((ends_code or ends_head) and size <= room and len(line) <= most_repeated):
             yield "\n".join([*piece, closing] if len(closing) <= most_repeated else piece).strip("\n")
             is_repeated = opening and len(opening) <= most_repeated and (closing or line.lstrip(" >")[:1] == "|")
             piece, size = [opening] if is_repeated else [], 0
@@ -67,7 +68,7 @@ def _pieces(markdown: str, max_chars: int) -> Iterator[str]:
         elif fence := _FENCE.match(line):
             margin = fence[1].ljust(fence.start(2))
             opening, closing = margin + line[fence.start(2) :], margin + fence[2]
-        elif _UNDER_TABLE_HEAD.match(line):
+        elif ends_head:
             opening = f"{previous}\n{line}"
         elif not line.strip(" >"):
             opening = ""

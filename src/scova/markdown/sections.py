@@ -3,6 +3,7 @@
 import os
 import re
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import cast
 
@@ -54,7 +55,7 @@ def convert(tree: Document, pages: Pages, verdicts: Verdicts, shown: Stretches, 
     opening = _Start(0, root, "", 0, url)
     found = [(starts[number] if number >= 0 else opening, text) for number, text in written if text]
     sections = tuple(PageSection(start.heading, start.level, start.url, text) for start, text in found)
-    return Outlined(sections, _by_fragment(anchors, [start.byte for start, _ in found], shown))
+    return Outlined(sections, _by_fragment(pages, anchors, [start.byte for start, _ in found], shown))
 
 
 def _starts(
@@ -101,12 +102,29 @@ def _cut(root: Element, starts: list[_Start]) -> list[tuple[int, str]]:
     return [(number, "\n".join(lines).strip("\n").rstrip()) for number, lines in pieces]
 
 
-def _by_fragment(anchors: Sections, section_bytes: list[int], shown: Stretches) -> dict[str, slice]:
+def _by_fragment(pages: Pages, anchors: Sections, section_bytes: list[int], shown: Stretches) -> dict[str, slice]:
     """A section with its subsections. Of equal fragments the first counts, as in a browser."""
     found: dict[str, slice] = {}
-    columns = anchors.fragment.tolist(), anchors.heading_start.tolist(), anchors.end.tolist()
+    columns = anchors.fragment.tolist(), anchors.heading_start.tolist(), _ends(pages, anchors)
     for fragment, start, end, is_shown in zip(*columns, shown.touch(anchors.start, anchors.end), strict=True):
         if is_shown:
             first = max(bisect_right(section_bytes, start) - 1, 0)
             found.setdefault(unescape(fragment), slice(first, max(bisect_left(section_bytes, end), first + 1)))
     return found
+
+
+def _ends(pages: Pages, anchors: Sections) -> list[int]:
+    """For a hit, a term reaches to the end of its list. To be read, it ends with its own definitions."""
+    is_term = pages.openings_named(["dt"]).take(pages.opening)
+    after_definitions = pages.end[pages.elements_named(["dd"])]
+    next_terms: defaultdict[int, list[int]] = defaultdict(list)  # by list: where each of them starts
+    for element in np.unique(after_definitions[after_definitions < len(is_term)]).tolist():
+        if is_term[element]:
+            next_terms[pages.parent.item(element)].append(pages.text_start.item(element))
+    ends = anchors.end.tolist()
+    heads = pages.block_element[pages.block_start.searchsorted(anchors.heading_start)]
+    for number in np.flatnonzero(is_term[heads]).tolist():
+        stops = next_terms[pages.parent.item(heads[number])]
+        if (at := bisect_right(stops, anchors.heading_start.item(number))) < len(stops):
+            ends[number] = min(ends[number], stops[at])
+    return ends

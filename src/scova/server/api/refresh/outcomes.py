@@ -42,7 +42,7 @@ def outcome(asking: tuple[VisitorRequest, Refresh]) -> dict[str, Any]:
                 urls[target.asked] = _url_outcome(snapshot, target, logged, states)
 
     reports = [
-        {"source": key, "state": state, "error": _error(sources[key].entry, is_admin) if state == "failed" else None}
+        {"source": key, "outcome": state, "error": _error(sources[key].entry, is_admin) if state == "failed" else None}
         for key, state in states.items()
         if key in sources
     ]
