@@ -52,9 +52,9 @@ def acl_setter(server):
 
     def set_acl(path, *entries):
         file, request = Open(share, path.strip("/").replace("/", "\\")), SMB2SetInfoRequest()
-        write_dac, share_all, existing, security, protected_list = 0x40000, 7, 1, 3, 0x80000004
+        write_dac, share_all, existing, security, access_list = 0x40000, 7, 1, 3, 4
         file.create(2, write_dac, 0, share_all, existing, 0)
-        request["info_type"], request["additional_information"] = security, protected_list
+        request["info_type"], request["additional_information"] = security, access_list
         request["file_id"], request["buffer"] = file.file_id, _descriptor(entries).pack()
         connection.receive(connection.send(request, session.session_id, share.tree_connect_id))
         file.close()

@@ -26,7 +26,7 @@ def intranet(tmp_path_factory):
         write_listing(folder / "files.txt", files): ("staff", {"base_url": FTP}),
         write_listing(folder / "pay.txt", [it[4:] for it in files[2:]]): ("hr", {"base_url": FTP + "pay/"}),
         folder / "staff": ("staff", {"name": "Staff pages"}),
-        folder / "hr": ("hr", {"base_url": "https://hr.test/", "name": "People", "fields": ["dept=h1"]}),
+        folder / "hr": ("hr", {"base_url": "https://hr.test/", "name": "People", "field": ["dept=h1"]}),
         folder / "board": ("board", {}),
     }
     index, addresses = scova.Index(folder / "index"), []
@@ -48,7 +48,8 @@ def replies(server, addresses, headers):
     def note(path, **parameters):
         reply = server.get(path, headers | {"Host": "localhost"}, **parameters)
         is_search = path == "/api/search" and reply.status == 200
-        found[f"{path} {parameters}"] = comparable(reply.json) if is_search else (reply.status, reply.text)
+        text = reply.text.partition("<main")[2] or reply.text  # The page's frame names the person.
+        found[f"{path} {parameters}"] = comparable(reply.json) if is_search else (reply.status, text)
 
     for query in ["dept:tea", "source:people", "payroll", *chooser.sample(QUERIES, 25)]:
         note("/api/search", q=query, facets="true", limit=100)

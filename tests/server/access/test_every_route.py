@@ -12,7 +12,7 @@ from support.phrases import PACKAGE
 from scova.access.asker import Role
 from scova.server.gate import check_routes
 from scova.server.startup import routes
-from scova.store.lists.pins import add_pin
+from scova.store.lists.pins import add_pin, remove_pins
 
 ROUTES = {(route.method, route.path): route.handler.role for route in routes()}
 GROUPS = {Role.SEARCH: "nobody", Role.VIEWER: "analysts", Role.EDITOR: "web", Role.ADMIN: "it"}
@@ -76,6 +76,8 @@ def reports(proxied, intranet):
     for source in (intranet.public_id, intranet.hr_id):
         proxied.submit("links", source=source)
     proxied.wait_for_jobs()
+    yield
+    remove_pins(Path(intranet.index.folder), "holiday")
 
 
 def answers(server, intranet, headers):

@@ -1,11 +1,12 @@
 """Which answers of a provider sign a person in, and does the log say why the others do not?"""
 
+import hmac
 import os
 import time
+from base64 import urlsafe_b64encode
 
 import pytest
-from joserfc import jwt
-from joserfc.jwk import ECKey, OctKey
+from joserfc.jwk import ECKey
 from support.providers import CLIENT_ID, ScriptedProvider, parameters_of
 from support.served import Served, wait_until
 
@@ -87,12 +88,13 @@ def test_a_token_with_a_wrong_claim_is_refused(served, provider, claims, cause):
 @pytest.mark.parametrize("kind", ["another key", "no signature", "the public key as a secret", "no token"])
 def test_a_token_that_the_provider_did_not_sign_is_refused(served, provider, kind):
     attempt = SignIn(served, provider)
+    # By hand, since the library refuses to sign so.
+    signed = b".".join([urlsafe_b64encode(b'{"alg": "HS256"}').rstrip(b"="), provider.token.split(".")[1].encode()])
+    signature = urlsafe_b64encode(hmac.digest(provider.key.as_pem(private=False), signed, "sha256")).rstrip(b"=")
     provider.token = {
         "another key": provider.signed(attempt.claims, ECKey.generate_key()),
         "no signature": "eyJhbGciOiJub25lIn0." + provider.token.split(".")[1] + ".",
-        "the public key as a secret": jwt.encode(
-            {"alg": "HS256", "kid": provider.key.kid}, attempt.claims, OctKey.import_key(provider.key.as_der())
-        ),
+        "the public key as a secret": (signed + b"." + signature).decode(),
         "no token": "ünsinn",
     }[kind]
     assert "not signed with the provider's keys" in attempt.refusal()

@@ -64,7 +64,7 @@ def test_a_mistake_is_explained_to_the_assistant(campus):
         assert "'query' is a required property" in await call(client, "search")
         assert "error: limit: 26 is greater than" in await call(client, "search", query="tea", limit=26)
         assert "'sources' was unexpected" in await call(client, "search", query="tea", sources="x")
-        assert "never closed" in await call(client, "search", query='"green tea')
+        assert "date" in await call(client, "search", query="tea after:whenever")
         with pytest.raises(MCPError, match="no such tool"):
             await call(client, "refresh")
 

@@ -16,6 +16,8 @@ MAX_URL_CHARACTERS = 4000
 MAX_TITLE_CHARACTERS = 200
 MAX_DESCRIPTION_CHARACTERS = 500
 _OUTSIDE_SCHEMES = ("http://", "https://", "ftp://", "ftps://")
+# A browser does not follow these, so they name only what the index holds.
+_INSIDE_SCHEMES = ("file://", "smb://", "sftp://", "s3://")
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ def checked_pin(query: str, url: str, title: str = "", description: str = "") ->
     title = title.strip() and clean_text(title, "title", MAX_TITLE_CHARACTERS)
     description = description.strip() and clean_text(description, "description", MAX_DESCRIPTION_CHARACTERS)
     pin = Pin(clean_text(query, "query", MAX_QUERY_CHARACTERS), _normal(url), title, description)
-    if not pin.url.startswith(_OUTSIDE_SCHEMES if title else (*_OUTSIDE_SCHEMES, "file://")):
+    if not pin.url.startswith(_OUTSIDE_SCHEMES if title else _OUTSIDE_SCHEMES + _INSIDE_SCHEMES):
         raise UsageError(f"{pin.url!r} cannot be pinned{' with a title' * bool(title)}; give an http, https or ftp URL")
     if description and not title:
         raise UsageError("a pin's description shows under its title; give a title too")

@@ -12,7 +12,7 @@ from starlette.types import Receive, Scope, Send
 
 from scova.server.edge import ask_worker, base_url, visit_of
 from scova.server.http.choices import ORDERS, PAGE_SIZE
-from scova.server.refusals import _explained
+from scova.server.refusals import explained
 
 MAX_HITS = 25
 
@@ -100,7 +100,7 @@ async def _call(request: web.Request, name: str, given: dict[str, Any]) -> types
     try:
         return _result(await ask_worker(request, f"scova.server.api.mcp.tools:{name}", visit))
     except Exception as error:
-        return _result(_explained(request, error)[1], is_error=True)
+        return _result(explained(request, error)[1], is_error=True)
 
 
 def _result(text: str, *, is_error: bool = False) -> types.CallToolResult:
