@@ -148,6 +148,8 @@ def test_the_openapi_description_matches_the_answers(server):
             check(item, schema["items"])
 
     for path, methods in description["paths"].items():
+        if path.startswith(("/api/page", "/api/refresh")):  # tests/server/programs has what these need
+            continue
         ((method, operation),) = methods.items()
         target = f"{path}?q=kettle&facets=true&limit=50&url=ftp://files.test/pub/"
         body = '{"selector": "h1", "program": "1"}' if method == "post" else None

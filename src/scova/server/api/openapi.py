@@ -9,6 +9,7 @@ from scova.server.http.choices import FACETS, MAX_DEPTH, MAX_LIMIT, PAGE_SIZE
 Schema = dict[str, Any]
 
 _TEXT: Schema = {"type": "string"}
+_MAYBE_TEXT: Schema = {"type": ["string", "null"]}
 _INTEGER: Schema = {"type": "integer"}
 _NUMBER: Schema = {"type": "number"}
 _FLAG: Schema = {"type": "boolean"}
@@ -23,7 +24,7 @@ _VALUES: dict[Holds, Schema] = {
 _ERRORS = {
     400: "A malformed query or parameter.",
     401: "The key or the console's secret is missing or wrong.",
-    403: "The request's origin may not read this.",
+    403: "The request's origin may not read this, or its key has too low a role.",
     404: "There is no such thing.",
     429: "Too many requests; see Retry-After.",
     503: "The query took too long, the server is overloaded, or the index cannot be read.",
@@ -74,6 +75,10 @@ def _paths() -> Schema:
     ]
     complete = [query, _parameter("limit", "The most completions to give.", limit), sources, *narrowing]
     browse = [_parameter("url", "The folder's URL.", _TEXT) | {"required": True}, page]
+    reading = [
+        _parameter("url", "A hit's url, or its section_url for that section alone.", _TEXT) | {"required": True},
+        _parameter("part", "Which part of a long page, from 1.", {**_INTEGER, "minimum": 1}),
+    ]
     select = _object(selector=_TEXT) | {"properties": {"selector": _TEXT, "limit": limit | {"maximum": MAX_DEPTH}}}
     return {
         "/api/search": _get(
@@ -81,6 +86,8 @@ def _paths() -> Schema:
         ),
         "/api/complete": _get("complete", "Finish a query from the index's words.", complete, "Completions", 400),
         "/api/browse": _get("browse", "List a folder of a file server.", browse, "Folder", 400, 404),
+        "/api/page": _get("page", "Read an indexed page as Markdown.", reading, "Page", 400, 401, 404),
+        **_refresh_paths(),
         "/api/select": _admin_post("select", "Find the elements that match a CSS selector.", select, "Selection"),
         "/api/scheme": _admin_post("scheme", "Run a Scheme search program.", _object(program=_TEXT), "Output"),
         "/api/me": _get("me", "Say who is asking, with their role and groups.", [], "Asker", 401),
@@ -88,10 +95,21 @@ def _paths() -> Schema:
     }
 
 
+def _refresh_paths() -> Schema:
+    wait = _described({**_INTEGER, "minimum": 0}, "The most seconds to wait for the end.")
+    body = {"type": "object", "properties": {"urls": _list(_TEXT), "sources": _list(_TEXT), "wait": wait}}
+    own_id = _parameter("id", "As the request to refresh was answered.", _TEXT) | {"in": "path", "required": True}
+    start = _admin_post("refresh", "Read URLs or sources again; it needs an editor's key.", body, "Refresh")
+    look = _get("outcome", "Learn what came of a refresh.", [own_id, _parameter("wait", "", wait)], "Refresh")
+    responses = _responses("Refresh", 400, 401, 403, 404, 429, 503)
+    responses["202"] = responses["200"] | {"description": "It is waiting or running; ask its status_url."}
+    own = {"responses": responses, "security": [{"secret": []}]}
+    return {"/api/refresh": {"post": start["post"] | own}, "/api/refresh/{id}": {"get": look["get"] | own}}
+
+
 def _schemas() -> Schema:
     from scova.search.results import HIT_FIELDS
 
-    maybe_text = {"type": ["string", "null"]}
     hit = _object(
         **{field.name: _field(field) for field in HIT_FIELDS},
         section_url=_TEXT,
@@ -115,8 +133,8 @@ def _schemas() -> Schema:
         total=_INTEGER,
         relaxed=_described(_FLAG, "No hit is exact."),
         prefix=_described(_FLAG, "The last word was taken as unfinished."),
-        suggestion=maybe_text,
-        corrected=_described(maybe_text, "The respelt query that was run."),
+        suggestion=_MAYBE_TEXT,
+        corrected=_described(_MAYBE_TEXT, "The respelt query that was run."),
         took_ms=_NUMBER,
         hits=_list(_named("Hit")),
     )
@@ -131,13 +149,40 @@ def _schemas() -> Schema:
         "Hit": hit,
         "Results": results,
         "Completions": _object(completions=_list(_TEXT)),
-        "Folder": _object(url=_TEXT, parent_url=maybe_text, total=_INTEGER, entries=_list(_named("Hit"))),
+        "Folder": _object(url=_TEXT, parent_url=_MAYBE_TEXT, total=_INTEGER, entries=_list(_named("Hit"))),
+        "Page": _page(),
+        "Refresh": _refresh(),
         "Selection": _object(total=_INTEGER, matches=_list(match), took_ms=_NUMBER),
-        "Output": _object(output=_TEXT, value=maybe_text, took_ms=_NUMBER),
+        "Output": _object(output=_TEXT, value=_MAYBE_TEXT, took_ms=_NUMBER),
         "Asker": _object(name=_TEXT, role=_TEXT, groups=_list(_TEXT)),
         "Health": _object(status={"const": "ok"}),
         "Error": error,
     }
+
+
+def _page() -> Schema:
+    heading = {"heading": _TEXT, "level": _INTEGER, "url": _TEXT}
+    page = _object(
+        **dict.fromkeys(("url", "title", "source", "kind", "type", "language"), _TEXT),
+        modified=_VALUES[Holds.TIME],
+        nosnippet=_described(_FLAG, "Its owner keeps some or all of its text from programs."),
+        part=_INTEGER,
+        parts=_INTEGER,
+        sections=_list(_object(**heading, markdown=_TEXT)),
+    )
+    page["properties"]["outline"] = _described(_list(_object(**heading, part=_INTEGER)), "In the first of many parts.")
+    return page
+
+
+def _refresh() -> Schema:
+    ending = ["done", "failed", "stopped"]
+    refresh = _object(id=_TEXT, status_url=_TEXT, state={"enum": ["waiting", "running", *ending]})
+    outcome = {"enum": ["indexed", "not-indexed", "failed"]}
+    refresh["properties"] |= {
+        "sources": _list(_object(source=_TEXT, outcome={"enum": ending}, error=_MAYBE_TEXT)),
+        "urls": _list(_object(url=_TEXT, outcome=outcome, reason=_MAYBE_TEXT, detail=_MAYBE_TEXT)),
+    }
+    return refresh
 
 
 def _field(field: Field) -> Schema:
