@@ -30,10 +30,11 @@ def chromium():
         browser.close()
 
 
-def serious_findings(page):
-    """What axe-core rates serious or critical on the page as it is now."""
+def serious_findings(page, within=":root"):
+    """What axe-core rates serious or critical on the page as it is now, or in the parts that a selector names."""
     if not page.evaluate("'axe' in window"):
         page.evaluate((files("axe_playwright_python") / "axe.min.js").read_text("utf-8"))
-    violations = page.evaluate("axe.run({preload: false, resultTypes: ['violations']}).then((it) => it.violations)")
+    run = "(within) => axe.run(within, {preload: false, resultTypes: ['violations']}).then((it) => it.violations)"
+    violations = page.evaluate(run, within)
     serious = [it for it in violations if it["impact"] in ("serious", "critical")]
     return [(it["id"], [node["html"] for node in it["nodes"]]) for it in serious]

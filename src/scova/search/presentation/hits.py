@@ -4,15 +4,13 @@ import numpy as np
 
 from scova.index.reader.all_segments import AllSegments
 from scova.index.snapshot import Snapshot
-from scova.pages.routes import section_url
 from scova.search.presentation import spots
+from scova.search.presentation.headings import section_link
 from scova.search.presentation.page_fields import HitMakers
 from scova.search.presentation.snippets import snippet
 from scova.search.ranking.nearness import MAX_PAGES, NO_PASSAGE
 from scova.search.ranking.query_terms import QueryTerms
 from scova.search.results import Hit
-
-_MAX_HEADING_CHARACTERS = 100
 
 
 def page_hits(snapshot: Snapshot, terms: QueryTerms, pages: list[int], best_chunk: dict[int, range]) -> list[Hit]:
@@ -21,6 +19,7 @@ def page_hits(snapshot: Snapshot, terms: QueryTerms, pages: list[int], best_chun
     for start in range(0, len(unseen), MAX_PAGES):
         terms.look_at(np.array(unseen[start : start + MAX_PAGES]))
     hits, makers = [], snapshot.shared(HitMakers)
+    wording = terms.with_fillers
     title_share = snapshot.cached(AllSegments).title_share.data
     for page in pages:
         segment, passage, sightings = terms.seen[page]
@@ -29,25 +28,22 @@ def page_hits(snapshot: Snapshot, terms: QueryTerms, pages: list[int], best_chun
         for owned, member in terms.members:
             if page in owned.pages:  # The title has the rest of the name, so show where this part stands out.
                 seen, passage = sorted(seen, key=lambda sighting: sighting[0] is not member), NO_PASSAGE
-        if is_title := len(seen) == len(sightings) and spots.is_the_title(title_share[page], seen):
+        is_title = len(seen) == len(sightings) and spots.is_the_title(title_share[page], seen)
+        if is_title := is_title or (bool(wording) and _is_most_of(hit.title, wording)):
             # The page as a whole is what was asked for, so the link opens it at its top.
-            spot = spots.earliest(reader, seen)
+            spot = (spots.description(reader, own_page) if hit.description else None) or spots.earliest(reader, seen)
         elif chunk := best_chunk.get(page):
             spot = spots.in_chunk(reader, seen, passage, chunk)
         else:
             spot = spots.best(reader, seen, passage)
         text, highlights, match = snippet(reader, own_page, seen, spot)
         section = None if is_title else reader.section_at(own_page, match)
-        hit.section_url, heading = _link(hit.url, *section) if section else (hit.url, "")
+        hit.section_url, heading = section_link(hit.url, *section) if section else (hit.url, "")
         hit.snippet, hit.highlights, hit.section = (
             ("", [], "") if reader.nosnippet[own_page] else (text, highlights, heading)
         )
     return hits
 
 
-def _link(url: str, fragment: str, heading: str) -> tuple[str, str]:
-    """A section's URL, and its heading as it is shown."""
-    heading = heading.replace("\n", " ").strip(" ¶§#")
-    if heading[_MAX_HEADING_CHARACTERS:]:
-        heading = f"{heading[:_MAX_HEADING_CHARACTERS]}…"
-    return section_url(url, fragment), heading
+def _is_most_of(title: str, wording: str) -> bool:
+    return 2 * len(wording) > len(title) and wording in title.lower()

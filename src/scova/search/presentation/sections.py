@@ -12,8 +12,8 @@ from scova.search.presentation.spots import is_in_title
 from scova.search.ranking.query_terms import QueryTerms
 from scova.search.results import Hit, HitSection
 
-# Sections are listed under so many of the leading hits, where a page is long.
-_LEADING_HITS, _HITS_WITH_SECTIONS = 3, 2
+# A section costs as much to show as a hit does, so only one of these hits gets any.
+_LEADING_HITS = 3
 _MAX_SECTIONS, _MAX_TRIES = 3, 6
 _LEAST_SECTIONS, _LEAST_TOKENS = 3, 300
 _LINE_CHARACTERS, _LEAD_CHARACTERS = 130, 30
@@ -36,17 +36,17 @@ _REACH, _BESIDE, _STRETCH = (tokens << ROLE_BITS for tokens in (40, 4, 120))
 
 
 def add_sections(terms: QueryTerms, hits: list[Hit], pages: list[int]) -> None:
-    """`hits` are the first that `page_hits` made. One that leads to the top of its page was asked for as a whole."""
-    left = _HITS_WITH_SECTIONS
+    """To the first of the leading hits that has any. One with every term in its title was asked for as a whole."""
     for hit, page in zip(hits[:_LEADING_HITS], pages, strict=False):
         segment, _, sightings = terms.seen[page]
         reader, own_page = segment.passages, page - segment.base
         is_long = reader.page_tokens[own_page + 1] - reader.page_tokens[own_page] >= _LEAST_TOKENS
-        if left and hit.highlights and is_long and reader.section_count(own_page) >= _LEAST_SECTIONS:
+        if hit.highlights and is_long and reader.section_count(own_page) >= _LEAST_SECTIONS:
             seen = [*filter(None, sightings)]
             if hit.section or not all(map(is_in_title, seen)):
                 hit.sections = _other_sections(reader, own_page, seen, hit)
-                left -= 1
+                if hit.sections:
+                    return
 
 
 def _other_sections(reader: PassageReader, page: int, seen: list[Sighting], hit: Hit) -> list[HitSection]:

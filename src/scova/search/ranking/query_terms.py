@@ -36,6 +36,8 @@ class QueryTerms:
         choices = main_choices(request, attempt.typed) if attempt.plain else WordChoices(attempt.typed, [])
         typed = list(sought(choices.main, area))
         self._typed = typed
+        # The whole query, where some of its words are fillers and so may be no terms.
+        self.with_fillers = attempt.plain.text.lower() if attempt.plain and attempt.plain.fillers else ""
         self._terms: list[Term] = []
         matched = typed if attempt.root is choices.main else list(sought(attempt.root, area))
         main = matched

@@ -75,11 +75,11 @@ def _section_and_snippet(shown: ShownHit) -> tuple[str, Html]:
 
 
 def _sections(shown: ShownHit, language: str) -> Html:
-    write = compiled("parts/hit_section.html", language)
-    pairs = zip(shown.section_links, shown.hit.sections, strict=True)
-    return joined(
-        [write(link=link, heading=it.heading, snippet=highlighted(it.snippet, it.highlights)) for link, it in pairs]
-    )
+    write, items = compiled("parts/hit_section.html", language), []
+    for link, (_, heading, text, spans) in zip(shown.section_links, shown.hit.sections, strict=True):
+        direction = direction_of(text or heading, shown.hit.language)
+        items.append(write(link=link, heading=heading, snippet=highlighted(text, spans), direction=direction))
+    return joined(items)
 
 
 def _copies(shown: ShownHit, language: str) -> Html:

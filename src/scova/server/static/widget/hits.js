@@ -48,12 +48,12 @@ function factsOf({ kind, size, modified, ...hit }, isByDate) {
   return make("small", { lang: language }, ...parts.slice(1), isClose && " ", isClose && make("i", {}, say("Close match")));
 }
 
-function sectionList({ sections, kind }) {
+function sectionList({ sections, kind, ...hit }) {
   const items = sections.map((section) => {
     const [heading, snippet] = [make("b", {}, make("bdi", {}, section.heading)), highlighted(section)];
     const link = make("a", { href: section.url }, heading, " ", snippet);
     if (kind === "page") pointAtMatch(link, snippet, heading);
-    return make("li", {}, link);
+    return make("li", { dir: directionOf(section.snippet || section.heading, hit.language) }, link);
   });
   return make("ul", { className: "sections" }, ...items);
 }

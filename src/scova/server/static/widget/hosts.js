@@ -52,7 +52,8 @@ export function matchTheme() {
 export function followTheme() {
   matchTheme();
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", matchTheme);
-  addEventListener("transitionend", ({ propertyName }) => propertyName.endsWith("color") && matchTheme(), true);
+  // Bootstrap sends its own such events, which name no property.
+  addEventListener("transitionend", ({ propertyName }) => propertyName?.endsWith("color") && matchTheme(), true);
   const watcher = new MutationObserver((changes) => {
     if (changes.some(({ target }) => target === document.body || target === document.documentElement)) matchTheme();
   });

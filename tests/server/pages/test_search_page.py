@@ -6,6 +6,7 @@ import pytest
 import turbohtml
 from playwright.sync_api import expect
 from support.browser import serious_findings
+from support.served import Served
 
 
 def titles(page):
@@ -262,6 +263,7 @@ def test_a_local_page_cannot_run_its_scripts(server, browser):
         ("?q=kettle&ui=zh", "dark", 320),
         ("?q=size:>lots", "light", 320),
         ("help", "light", 320),
+        ("browse?url=ftp://files.test/pub/&ui=ar", "light", 390),
     ],
 )
 def test_screens_are_accessible_and_fit(server, page, target, scheme, width):
@@ -270,3 +272,37 @@ def test_screens_are_accessible_and_fit(server, page, target, scheme, width):
     page.goto(server.url + target)
     assert serious_findings(page) == []
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_every_job_is_done_by_keyboard_on_a_phone(college, page):
+    def tab_to(name):
+        target = page.get_by_role("link", name=name).first
+        for _ in range(60):
+            if target.evaluate("(it) => it === document.activeElement"):
+                expect(target).to_be_in_viewport()
+                return page.keyboard.press("Enter")
+            page.keyboard.press("Tab")
+        return pytest.fail(f"Tab does not reach {name}")
+
+    page.set_viewport_size({"width": 390, "height": 700})
+    page.goto(college.server.url)
+    page.keyboard.type("teapott")
+    page.keyboard.press("Enter")
+    expect(page.locator(".notice")).to_contain_text("Showing results for teapot")
+    for name, shown in [("Newest", ".summary"), ("Next", ".pager"), ("shop", ".facets")]:
+        expect(page.locator("[aria-busy]")).to_have_count(0)
+        tab_to(name)
+        expect(page.locator(f"{shown} [aria-current]")).to_contain_text("2" if name == "Next" else name)
+    tab_to("Deutsch")
+    expect(page.locator(".summary h2")).to_have_text("4 Ergebnisse")
+    tab_to("Notice 13")
+    expect(page).to_have_url(re.compile("/shop/13"))
+
+
+def test_a_plain_site_gets_no_clutter(site, page):
+    for name in ("Green", "Black"):
+        site.page(f"/{name}", f"<html lang=en><title>{name}</title><p>Some oolong tea, which is not {name}.")
+    with Served(site.crawl().folder) as served:
+        page.goto(served.url + "?q=oolong")
+    expect(page.locator(".facts")).to_have_text([re.compile(r"^site\.test/\w+\.html$")] * 2)
+    expect(page.locator(".facets, .account, .copies, .sections, .notice, .badge, .related, .pager")).to_have_count(0)
