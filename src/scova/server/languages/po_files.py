@@ -78,7 +78,7 @@ def file_to_fill_in(tag: str) -> str:
     header.append(f"Plural-Forms: {catalog.plural_forms}")
     catalog.update(_phrases(), no_fuzzy_matching=True)
     entries = io.BytesIO()
-    write_po(entries, catalog, width=None, omit_header=True)
+    write_po(entries, catalog, width=0, omit_header=True)
     return "\n".join(['msgid ""', 'msgstr ""', *(f'"{line}\\n"' for line in header), "", entries.getvalue().decode()])
 
 
@@ -156,7 +156,7 @@ def _canonical(tag: str) -> str | None:
     usual = likely.get(locale.language, "").split("_")
     script = locale.script if locale.script not in usual else None
     usual = likely.get(f"{locale.language}_{script}", "").split("_") if script else usual
-    return "-".join(filter(None, [locale.language, script, locale.territory not in usual and locale.territory]))
+    return "-".join(filter(None, [locale.language, script, None if locale.territory in usual else locale.territory]))
 
 
 def _parsed(lines: list[str], language: str) -> Catalog:
