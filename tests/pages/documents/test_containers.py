@@ -16,7 +16,7 @@ from scova.pages.documents.choice import Choice
 from scova.pages.documents.containers import archives, members
 from scova.pages.documents.convert import to_html
 from scova.pages.documents.findings import Findings
-from scova.pages.documents.writer import ClosedDocument
+from scova.pages.documents.writer import ClosedDocument, NoDocument, UnreadableDocument
 
 WORD = docx(paragraph("sencha"))
 
@@ -59,6 +59,23 @@ def test_an_office_file_of_pictures_alone_is_noted():
     pictures = docx("<w:p><w:r><w:drawing/></w:r></w:p>")
     assert read("a.docx", pictures) == ("", {"": "name-only"})
     assert read("a.zip", zipped({"a.docx": pictures, "b.docx": WORD}))[1] == {"a.docx": "name-only"}
+
+
+def test_a_template_of_styles_alone_is_not_damaged():
+    def template(*listed):
+        entries = "".join(f'<file-entry xmlns:m="urn:m" m:full-path="{name}"/>' for name in listed)
+        return zipped({"META-INF/manifest.xml": f"<m>{entries}</m>", "styles.xml": "<s/>"})
+
+    assert read("a.ott", template("styles.xml")) == ("", {"": "name-only"})
+    with pytest.raises(UnreadableDocument, match=r"content\.xml is missing"):
+        read("a.ott", template("styles.xml", "content.xml"))
+
+
+def test_a_format_that_compresses_itself_is_asked_for_by_its_extension():
+    body = gzip.compress(b"<?xml version='1.0'?> green tea")
+    with pytest.raises(NoDocument, match="--also-read gnumeric reads it"):
+        read("a.gnumeric", body)
+    assert read("a.gnumeric", body, also_read=("gnumeric",))[0].endswith("green tea")
 
 
 def test_one_compressed_file_is_read_as_that_file():

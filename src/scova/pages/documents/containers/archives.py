@@ -83,7 +83,7 @@ def read_tar(body: bytes, writer: HtmlWriter, *, is_cut: bool = False) -> None:
 
 def read_compressed(body: bytes, name: str, charset: str | None, writer: HtmlWriter) -> None:
     """One file under gzip, bzip2 or xz is read as that file."""
-    findings, inner_name = writer.findings, name.rpartition(".")[0] or name
+    findings, inner_name = writer.findings, _inner_name(name)
     is_tar = inner_name.lower().endswith(".tar") or name.lower().endswith(_TAR_ENDINGS)
     room = MAX_INFLATED_BYTES - findings.inflated_bytes
     room = room if is_tar else min(room, MAX_MEMBER_BYTES)
@@ -104,6 +104,12 @@ def read_compressed(body: bytes, name: str, charset: str | None, writer: HtmlWri
         raise UnreadableDocument(f"it inflates to more than {room >> 20} MB; unpack it to have it read")
     is_asked_for = named == kinds.CODE and findings.choice.asks_for(name)
     read_into(writer, inflated, kinds.PLAIN_TEXT if is_asked_for else named, inner_name, charset)
+
+
+def _inner_name(name: str) -> str:
+    """Some programs compress their own files. Then the only extension names the format, as in `a.gnumeric`."""
+    stem = name.rpartition(".")[0] or name
+    return name if kinds.media_type_of_name(name) == kinds.UNTOLD and not kinds.extension_of(stem) else stem
 
 
 def _inflated(body: bytes, most_bytes: int) -> bytes:

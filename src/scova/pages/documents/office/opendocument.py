@@ -10,6 +10,7 @@ from scova.pages.documents.office.opendocument_styles import NOT_SHOWN, Styles
 from scova.pages.documents.office.package import Package, Properties
 from scova.pages.documents.writer import ClosedDocument, HtmlWriter, heading_tag
 
+_MANIFEST = "META-INF/manifest.xml"
 _SEPARATORS = {"s": " ", "tab": " ", "line-break": "\n"}
 _SLIDE_FURNITURE = ("page-number", "date-time", "footer", "header")
 _SHAPES = frozenset(
@@ -27,13 +28,20 @@ def read_opendocument(body: bytes, writer: HtmlWriter) -> None:
         read_xml(body, _Content(writer, Styles()))
         return
     package = Package(body)
-    if package.elements("META-INF/manifest.xml", "encryption-data"):
+    if package.elements(_MANIFEST, "encryption-data"):
         raise ClosedDocument("it needs a password")
     package.read_properties("meta.xml", writer)
     styles = Styles()
     if "styles.xml" in package:
         package.read("styles.xml", styles)
-    package.read("content.xml", _Content(writer, styles))
+    if "content.xml" in package or not _has_only_styles(package):
+        package.read("content.xml", _Content(writer, styles))
+
+
+def _has_only_styles(package: Package) -> bool:
+    """As some of LibreOffice's own templates do."""
+    listed = {attribute(entry, "full-path") for entry in package.elements(_MANIFEST, "file-entry")}
+    return "styles.xml" in listed and "content.xml" not in listed
 
 
 @dataclass
