@@ -5,9 +5,10 @@ from typing import Literal, NamedTuple
 
 from scova.errors import UsageError
 from scova.store.manifest import SourceEntry
+from scova.store.privacy.access_rules import SIGNED_IN
 
 # Each person is also in these two groups. A key has only the groups that it was given.
-EVERYONE, OWN_GROUP_PREFIX = "*", "user:"
+EVERYONE, OWN_GROUP_PREFIX = SIGNED_IN, "user:"
 
 
 class Role(IntEnum):

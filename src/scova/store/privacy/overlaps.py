@@ -19,6 +19,7 @@ from scova.store.privacy.addresses import (
     with_and_without_www,
 )
 from scova.store.privacy.patterns import FolderPatterns, Patterns
+from scova.store.privacy.place_sets import PlaceSet, is_in
 
 _LOGINS = ("login", "headers", "cookie")
 
@@ -94,20 +95,20 @@ def rivals(entries: Sequence[SourceEntry], closed: Mapping[str, ClosedPlace]) ->
 def closures(entries: Sequence[SourceEntry]) -> dict[str, ClosedPlace]:
     """For each source that visitors or some groups may search, if a private one bears on it."""
     private = [(entry, _claimed(entry), servers_of(entry)) for entry in entries if entry.private]
-    published = [entry for entry in entries if private and _is_published(entry)]
-    symlinks = [pair for entry in entries if private for pair in _symlinks(entry)]
-    found = {}
+    if not private:
+        return {}
+    other_names, found = _OtherNames(entries), {}
     if for_groups := [entry for entry, _, _ in private if entry.is_for_groups]:
-        names = (_with_other_names(claimed, entry, published, symlinks) for entry, claimed, _ in private)
-        all_closed = sorted(set[bytes]().union(*names))
+        names = (other_names.added_to(claimed, entry) for entry, claimed, _ in private)
+        all_closed = PlaceSet(set[bytes]().union(*names))
         found = {it.id: closure for it in for_groups if (closure := _closed_inside(it, all_closed)).places}
-    for public in entries if private else ():
+    for public in entries:
         if public.private:
             continue
         servers, places, holders = servers_of(public), set[bytes](), []
         for entry, claimed, own_servers in private:
             closed = [place for place in claimed if not _spares(entry, place, public)]
-            places.update(it for it in _with_other_names(closed, entry, published, symlinks) if top_of(it) in servers)
+            places.update(it for it in other_names.added_to(closed, entry) if top_of(it) in servers)
             if (entry.is_site or entry.is_archive) and len(closed) == len(claimed) and servers & own_servers:
                 holders.append(entry)
         if public.is_local_folder:
@@ -117,21 +118,20 @@ def closures(entries: Sequence[SourceEntry]) -> dict[str, ClosedPlace]:
     return found
 
 
-def _closed_inside(entry: SourceEntry, all_closed: Sequence[bytes]) -> ClosedPlace:
+def _closed_inside(entry: SourceEntry, all_closed: PlaceSet) -> ClosedPlace:
     """Among private sources the nearest decides, so one is closed only where another starts further in."""
     own = [it for place in (*_claimed(entry), *servers_of(entry)) for it in with_and_without_www(place)]
     starts = [it for place in places_of(entry) or own for it in with_and_without_www(place)]
     ignores_case, reach = entry.location.startswith("smb:"), tuple(own if entry.is_site else starts)
-    inside = (place for place in all_closed if any(_is_in(place, outer) for outer in reach))
-    places = tuple(place for place in inside if not any(_is_in(start, place) for start in (*starts, *_claimed(entry))))
+    inside = sorted({place for outer in reach for place in all_closed.inside(outer)})
+    places = tuple(place for place in inside if not any(is_in(start, place) for start in (*starts, *_claimed(entry))))
     return ClosedPlace(places, ignores_case=ignores_case)
 
 
 def is_in_private_place(url: str, entries: Sequence[SourceEntry]) -> bool:
     """Under any of its names, and whatever public source may spare it."""
-    published = [entry for entry in entries if _is_published(entry)]
-    symlinks = [pair for entry in entries for pair in _symlinks(entry)]
-    places = (_with_other_names(_claimed(it), it, published, symlinks) for it in entries if it.private)
+    other_names = _OtherNames(entries)
+    places = (other_names.added_to(_claimed(it), it) for it in entries if it.private)
     return any(place_named(url.partition("?")[0]).startswith(tuple(own)) for own in places)
 
 
@@ -140,10 +140,6 @@ def _is_published(entry: SourceEntry) -> bool:
     if entry.is_local_folder:
         return len(base_urls(entry)) > 1
     return entry.location.startswith(SHARE_SCHEMES) and bool(base_urls(entry))
-
-
-def _is_in(place: bytes, outer: bytes) -> bool:
-    return place.lower().startswith(outer.lower()) if outer.startswith(b"smb:") else place.startswith(outer)
 
 
 def _claimed(private: SourceEntry) -> list[bytes]:
@@ -195,25 +191,34 @@ def _linked_to(place: bytes, symlinks: Sequence[tuple[bytes, bytes]]) -> Iterato
             yield link + place[len(target) :]
 
 
-def _with_other_names(
-    places: list[bytes], private: SourceEntry, published: Sequence[SourceEntry], symlinks: Sequence[tuple[bytes, bytes]]
-) -> set[bytes]:
+class _OtherNames:
     """A folder with a base URL shows that a place on disk and one on a server are the same. So does a symbolic link."""
 
-    def renamed(place: bytes) -> Iterator[bytes]:
+    def __init__(self, entries: Sequence[SourceEntry]) -> None:
+        published = [entry for entry in entries if _is_published(entry)]
+        self._symlinks = [pair for entry in entries for pair in _symlinks(entry)]
+        self._disks = (b"file:", *{top_of(address_of(it.location)) for it in published if it.is_remote})
+        self._renamings: dict[bytes, list[tuple[bytes, SourceEntry]]] = {}
         for folder in published:
             for old, new in permutations(places_of(folder), 2):
-                if _is_in(place, old):
-                    yield new + place[len(old) :]
-                elif _is_in(old, place) and not _spares(private, place, folder):
-                    yield new
+                self._renamings.setdefault(old, []).append((new, folder))
+        self._renamed_places = PlaceSet(self._renamings)
 
-    # From a server to the disk or share, and from there to wherever that is published.
-    disks = (b"file:", *(top_of(address_of(it.location)) for it in published if it.is_remote))
-    known = {*places, *(it for place in places for it in renamed(place) if it.startswith(disks))}
-    on_disk = {place for place in known if place.startswith(disks)}
-    on_disk |= {it for place in on_disk for it in _linked_to(place, symlinks) if not it.startswith(place)}
-    return known | on_disk | {it for place in on_disk for new in renamed(place) for it in with_and_without_www(new)}
+    def added_to(self, places: list[bytes], private: SourceEntry) -> set[bytes]:
+        # From a server to the disk or share, and from there to wherever that is published.
+        disks = self._disks
+        known = {*places, *(it for place in places for it in self._renamed(place, private) if it.startswith(disks))}
+        on_disk = {place for place in known if place.startswith(disks)}
+        on_disk |= {it for place in on_disk for it in _linked_to(place, self._symlinks) if not it.startswith(place)}
+        published = (new for place in on_disk for new in self._renamed(place, private))
+        return known | on_disk | {it for new in published for it in with_and_without_www(new)}
+
+    def _renamed(self, place: bytes, private: SourceEntry) -> Iterator[bytes]:
+        for old in self._renamed_places.around(place):
+            yield from (new + place[len(old) :] for new, _ in self._renamings[old])
+        for old in self._renamed_places.inside(place):
+            if not is_in(place, old):
+                yield from (new for new, folder in self._renamings[old] if not _spares(private, place, folder))
 
 
 def is_wholly_closed(entry: SourceEntry, closure: ClosedPlace) -> bool:

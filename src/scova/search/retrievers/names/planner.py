@@ -21,6 +21,7 @@ from scova.search.time_limit import out_of_time, query_seconds
 from scova.store.catalogs.entry_columns import EntryKind
 from scova.text.fold import fold_text
 
+_EMPTY_TERM_SIZE = 40  # what remembering one costs, in names
 _NO, _BY_FOLDER, _BY_FILTER, _BY_NAME = (np.int8(verdict) for verdict in range(4))
 
 
@@ -104,7 +105,15 @@ class _Search:
     def _lookup(self, term: Needle | Glob) -> Named:
         if (found := self._named.get(term)) is None:
             self._plan.check_time()
-            found = self._named[term] = named(self._table.names, term)
+            found = self._named[term] = self._remembered(term)
+        return found
+
+    def _remembered(self, term: Needle | Glob) -> Named:
+        if (recent := self._source_table.recent_terms) is None:
+            return named(self._table.names, term)
+        if (found := recent.get(key := (self._source_table.part.name, term))) is None:
+            found = named(self._table.names, term)
+            recent.add(key, found, _EMPTY_TERM_SIZE + len(found.names))
         return found
 
     def _anchors(self) -> list[Needle | Glob] | None:

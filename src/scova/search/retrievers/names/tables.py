@@ -5,6 +5,7 @@ from urllib.parse import unquote, unquote_to_bytes
 
 import numpy as np
 
+from scova.columns.recent import Recent
 from scova.columns.strings import Strings
 from scova.columns.types import Ints, Mask
 from scova.index.names.substrings import Substrings
@@ -16,8 +17,11 @@ from scova.search.boosts import Boosts, boosts_of
 from scova.search.fields.columns import Column
 from scova.search.results import Hit
 from scova.search.retrievers.names.columns import KIND_NAMES, columns_of
+from scova.search.retrievers.names.terms import Named
 from scova.store.catalogs.entry_columns import UNKNOWN, EntryKind, entry_url, readable
 from scova.text.fold import fold_text
+
+_RECENT_NAMES = 400_000
 
 
 class SourceTable:
@@ -34,6 +38,8 @@ class SourceTable:
         self.table, self.source_id = table, source.id
         self.is_crawled_folder = source.is_local_folder
         self.has_text = table.holds_pages or table.holds_documents
+        # What each term finds among all the names, hidden ones too. Only views keep that, for one another.
+        self.recent_terms: Recent[Named] | None = None
         self._is_local = table.base_url.startswith("file:")
         self._path_start = table.base_url.index("/", table.base_url.index("//") + 2)
 
@@ -41,6 +47,7 @@ class SourceTable:
         """For the table of a divided source."""
         other, audiences = object.__new__(SourceTable), view.all_audiences
         vars(other).update(vars(self), columns=self.columns, boosts=self.boosts, tops=self.tops)
+        other.recent_terms = view.shared(_room_for_terms)
         other.shown = other.searched = audiences.shown_names(self.part, view.admission)
         kept = [~copied for copied in audiences.copied_names(self.part, view.admission)]
         if kept or self.searched is not self.shown:
@@ -136,6 +143,10 @@ def source_tables_of(snapshot: Snapshot) -> list[SourceTable]:
     if isinstance(snapshot, View) and (divided := snapshot.all_audiences.divided):
         return [table.in_view(snapshot) if table.source_id in divided else table for table in tables]
     return tables
+
+
+def _room_for_terms(shared: Snapshot) -> Recent[Named]:
+    return Recent(_RECENT_NAMES)
 
 
 def _by_source(shared: Snapshot) -> dict[str, list[SourceTable]]:

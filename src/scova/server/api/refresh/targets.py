@@ -26,8 +26,7 @@ _SHOWN_CHARS = 200
 def find_targets(asking: tuple[VisitorRequest, list[str], list[str]]) -> list[Target]:
     """For these URLs and these sources. If one is unknown, so is the request. A hidden source is an unknown one."""
     visit, urls, names = asking
-    asker = visit.asker
-    entries = [it.entry for it in visible_snapshot(visit).sources if asker and asker.may_search(it.entry)]
+    entries = [it.entry for it in visible_snapshot(visit).sources]
     sites = _Sites(Path(visit.folder))
     targets = []
     for name in names:
