@@ -43,30 +43,19 @@ def run() -> None:
         for name, folder in indexes.items():
             with served(folder) as (connection, server):
                 rows += compare(f"{name}, `/api/search`", partial(_get, connection, "/api/search"))
-                before = _resident_bytes(server)
                 rows += compare(f"{name}, result page", partial(_get, connection, "/"))
-                after = _resident_bytes(server)
-                list(compare("", partial(_get, connection, "/")))
-                memory.append([name, *map(mebibytes, (before, after, _resident_bytes(server)))])
+                memory.append([name, *map(mebibytes, _memory_by_people(connection, server))])
             with scova.Index(folder) as index:
                 rows += compare(f"{name}, engine alone", partial(_search, index))
     columns = ["Case", "Queries", "Anonymous", "A person's first", "Medians", "Means", f"Target {_TARGET}x"]
     table("Signed-in queries", columns, rows)
-    table("The server's memory, by the people so far", ["Case", "2,000", "4,000", "6,000"], memory)
+    table("The server's memory, by the people so far", ["Case", "5,000", "6,000", "7,000"], memory)
 
 
 def compare(case: str, ask: Ask) -> Iterator[list[object]]:
     """Nobody asks twice, and visitors ask the same queries. Who goes first alternates, since that one pays for both."""
-    chance, pool = random.Random(case), word_pool("en")
-
-    def query() -> str:
-        start = chance.randrange(len(pool) - 20)
-        words = [word for word in pool[start : start + 20] if len(word) > 4]
-        return " ".join(words[: chance.choice((1, 1, 1, 2, 2, 2, 2, 3, 3, 5))])
-
-    def person() -> tuple[str, list[str]]:
-        return f"p{chance.randrange(PEOPLE)}", [f"g{it}" for it in chance.sample(range(GROUPS), chance.randint(1, 9))]
-
+    chance = random.Random(case)
+    query = partial(_query, chance)
     popular = [query() for _ in range(_POPULAR_QUERIES)]
     for text in popular:
         ask(text, "", [])
@@ -74,7 +63,7 @@ def compare(case: str, ask: Ask) -> Iterator[list[object]]:
     for kind, next_query in (("popular", partial(chance.choice, popular)), ("new", query)):
         anonymous, signed_in = list[float](), list[float]()
         for number in range(PEOPLE):
-            turns, text = [(anonymous, ("", [])), (signed_in, person())], next_query()
+            turns, text = [(anonymous, ("", [])), (signed_in, _person(chance))], next_query()
             for seconds, who in turns[:: 1 if number % 2 else -1]:
                 began = time.perf_counter()
                 ask(text, *who)
@@ -82,6 +71,26 @@ def compare(case: str, ask: Ask) -> Iterator[list[object]]:
         medians, means = (average(signed_in) / average(anonymous) for average in (median, fmean))
         times = duration(median(anonymous)), duration(median(signed_in))
         yield [case, kind, *times, f"{medians:.2f}x", f"{means:.2f}x", "met" if medians <= _TARGET else "MISSED"]
+
+
+def _memory_by_people(connection: http.client.HTTPConnection, server: psutil.Process) -> Iterator[int]:
+    """After each further thousand. They ask the same few queries, since new words fill caches of their own."""
+    chance = random.Random(0)
+    queries = [_query(chance) for _ in range(_POPULAR_QUERIES)]
+    for _ in range(3):
+        for _ in range(PEOPLE):
+            _get(connection, "/api/search", chance.choice(queries), *_person(chance))
+        yield _resident_bytes(server)
+
+
+def _query(chance: random.Random) -> str:
+    start = chance.randrange(len(pool := word_pool("en")) - 20)
+    words = [word for word in pool[start : start + 20] if len(word) > 4]
+    return " ".join(words[: chance.choice((1, 1, 1, 2, 2, 2, 2, 3, 3, 5))])
+
+
+def _person(chance: random.Random) -> tuple[str, list[str]]:
+    return f"p{chance.randrange(PEOPLE)}", [f"g{it}" for it in chance.sample(range(GROUPS), chance.randint(1, 9))]
 
 
 @contextmanager
