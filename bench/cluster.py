@@ -2,14 +2,19 @@
 
 `--set crawl`, `--set vectors` or `--set memory` runs one part. $SCOVA_BENCH_SECTIONS is a page's size, in sections of
 about 110 words: 5 unless set. $SCOVA_BENCH_PAGES gives other numbers of pages, with commas between.
+
+On two cores, the caller, the scheduler and the site take their time from the second worker. So `--set halves` leaves
+those one core, and gives each worker half of the other.
 """
 
+import itertools
 import os
 import random
 import subprocess
 import sys
+import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +30,8 @@ from bench.servers import free_port, listening
 _HOSTS = 200
 _VECTOR_PAGES = 400
 _QUERIES = 100
+_TURN_SECONDS = 0.02
+_TURNS_PER_SEARCH = 10
 _LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
@@ -51,6 +58,8 @@ def run() -> None:
     parts = work.OPTIONS.sets or ["crawl", "vectors", "memory"]
     if "crawl" in parts:
         _crawl(sizes[0] if sizes else 100_000, sections)
+    if "halves" in parts:
+        _halves(sizes[0] if sizes else 100_000, sections)
     if "vectors" in parts:
         _vectors(sizes[0] if sizes else _VECTOR_PAGES, sections)
     if "memory" in parts:
@@ -66,6 +75,20 @@ def _crawl(pages: int, sections: int) -> None:
             print(f"\nOn one machine: {duration(embedded.seconds)}, and {duration(embedded.cpu_seconds)} of CPU.")
             for count in runs:
                 _compare(scova.Index(scratch / f"{count}"), scova.Index(scratch / "embedded"), site)
+
+
+def _halves(pages: int, sections: int) -> None:
+    cores = os.sched_getaffinity(0)
+    theirs, *others = sorted(cores)
+    os.sched_setaffinity(0, others)
+    try:
+        with work.scratch() as scratch, served(pages, _HOSTS, sections) as site:
+            runs = {n: _on_cluster(n, _crawling(scratch / f"{n}", site), site.pid, shared_core=theirs) for n in (1, 2)}
+    finally:
+        os.sched_setaffinity(0, cores)
+    _report(
+        f"Crawl {pages:,} pages of {len(site.html(1, 1)):,} characters, with half a core for each worker", runs, 1.7
+    )
 
 
 def _vectors(pages: int, sections: int) -> None:
@@ -129,13 +152,46 @@ def _compare(ours: scova.Index, embedded: scova.Index, site: GeneratedSite) -> N
     print(f"{pages}; the total and the top ten are the same for {same} of {_QUERIES} queries.")
 
 
-def _on_cluster(workers: int, command: Sequence[str | Path], site: int | None = None) -> _Run:
-    with _cluster(workers) as cluster:
+def _on_cluster(
+    workers: int, command: Sequence[str | Path], site: int | None = None, shared_core: int | None = None
+) -> _Run:
+    cores = sorted(os.sched_getaffinity(0))[:workers] if shared_core is None else [shared_core] * workers
+    with _cluster(cores) as cluster, ExitStack() as stack:
+        if shared_core is not None:
+            stack.enter_context(_taking_turns(cluster.workers))
         parties = [cluster.scheduler, *cluster.workers, *([site] if site else [])]
         before = list(map(_cpu_seconds, parties))
         caller = measure([*command, "--cluster", cluster.address], repeat=1)
         scheduler, *others = (_cpu_seconds(pid) - then for pid, then in zip(parties, before, strict=True))
     return _Run(caller, scheduler, others[:workers], others[-1] if site else 0)
+
+
+@contextmanager
+def _taking_turns(workers: list[int]) -> Iterator[None]:
+    """Each of one or two workers is stopped for every other turn, so neither can use what the other leaves."""
+    is_over, families = threading.Event(), [[psutil.Process(pid)] for pid in workers]
+
+    def let_run(family: list[psutil.Process], may_run: bool) -> None:
+        for process in family:
+            with suppress(psutil.Error):
+                (process.resume if may_run else process.suspend)()
+
+    def take_turns() -> None:
+        for turn in itertools.count():
+            has_ended = is_over.wait(_TURN_SECONDS)
+            for number, family in enumerate(families):
+                let_run(family, has_ended or turn % 2 == number)
+                if turn % _TURNS_PER_SEARCH == number:
+                    family[1:] = family[0].children(recursive=True)
+            if has_ended:
+                return
+
+    (thread := threading.Thread(target=take_turns)).start()
+    try:
+        yield
+    finally:
+        is_over.set()
+        thread.join()
 
 
 def _cpu_seconds(pid: int) -> float:
@@ -144,8 +200,8 @@ def _cpu_seconds(pid: int) -> float:
 
 
 @contextmanager
-def _cluster(workers: int) -> Iterator[_Cluster]:
-    """Each worker is held to a core of its own."""
+def _cluster(cores: list[int]) -> Iterator[_Cluster]:
+    """With a worker held to each of these."""
     from distributed import Client
 
     port = free_port()
@@ -153,11 +209,11 @@ def _cluster(workers: int) -> Iterator[_Cluster]:
     with ExitStack() as stack:
         scheduler = stack.enter_context(listening([*dask, "scheduler", "--port", str(port), *_LOOPBACK], port))
         started = []
-        for core in sorted(os.sched_getaffinity(0))[:workers]:
+        for core in cores:
             pinned = [work.program("taskset", "util-linux"), "--cpu-list", str(core)]
             command = [*pinned, *dask, "worker", address, "--nthreads", "1", "--no-nanny", *_LOOPBACK]
             started.append(stack.enter_context(subprocess.Popen(command)))
             stack.callback(started[-1].terminate)
         with Client(address) as client:
-            client.wait_for_workers(workers, timeout=60)
+            client.wait_for_workers(len(cores), timeout=60)
         yield _Cluster(address, scheduler.pid, [it.pid for it in started])

@@ -9,6 +9,7 @@ from support.http import Server
 from support.site import run_scova
 
 import scova
+from scova.cluster.needs import Needs
 
 
 @pytest.fixture(scope="module")
@@ -50,6 +51,24 @@ def test_all_that_a_worker_lacks_is_named_and_losing_the_last_worker_is_too(inde
         with pytest.raises(scova.UsageError, match="has no workers left"):
             index.crawl(server.url(), headers=["X-Key: ${TEA_PASSWORD}"], cluster=started.address)
         assert server.requests[-1].headers["X-Key"] == "secret"
+
+
+def test_a_scheduler_without_scova_is_named(site, tmp_path, monkeypatch):
+    (tmp_path / "scova.py").touch()
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with Cluster(tmp_path) as bare, pytest.raises(scova.UsageError, match=f"scheduler at {bare.address} has no Scova"):
+        site.crawl(cluster=bare.address)
+
+
+def test_a_worker_without_the_models_packages_is_unfit(monkeypatch):
+    monkeypatch.setattr("scova.meaning.model.find_spec", lambda name: None)
+    assert ["scova[meaning]" in lack for lack in Needs(model=True).fitness_here().lacks] == [True]
+    assert Needs().fitness_here().lacks == []
+
+
+def test_a_folder_that_the_caller_cannot_read_is_named_before_the_cluster_is_asked(index, tmp_path):
+    with pytest.raises(scova.ScovaError, match="elsewhere"):
+        index.crawl(tmp_path / "elsewhere", cluster=f"tcp://127.0.0.1:{free_port()}")
 
 
 def test_an_unreachable_scheduler_is_named(site, monkeypatch):

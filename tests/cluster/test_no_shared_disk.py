@@ -1,13 +1,16 @@
 """Does a cluster whose machines share nothing give the index of one machine, whatever is killed or cut meanwhile?"""
 
+import gc
 import os
 import subprocess
 import threading
+from functools import partial
 
 import psutil
 import pytest
 from support.apps import need_browser, serve_app
 from support.campus import Campus, outcome
+from support.cluster import distributed
 from support.documents import pdf, scan, zipped
 from support.http import Reply, Server
 from support.site import BASE_URL, scova_command, system_program
@@ -29,6 +32,15 @@ def files_with(word, cluster):
 def unnamed_files(worker):
     links = (os.readlink(it.path) for it in os.scandir(f"/proc/{worker.process.pid}/fd") if os.path.lexists(it.path))
     return [link for link in links if link.endswith("(deleted)") and "dask" in link]
+
+
+def steps_in_memory(cluster):
+    """Of the scheduler and of each worker."""
+    count = "sum(type(it).__name__ == 'Step' for it in __import__('gc').get_objects())"
+    with distributed.Client(cluster.address, set_as_default=False) as client:
+        client.run(gc.collect), client.run_on_scheduler(gc.collect)
+        ask = partial(eval, count, {})
+        return [client.run_on_scheduler(ask), *client.run(ask).values()]
 
 
 def test_one_source_is_split_by_host_and_a_refresh_sends_what_changed(isolated, index, embedded, monkeypatch):
@@ -54,7 +66,22 @@ def test_one_source_is_split_by_host_and_a_refresh_sends_what_changed(isolated, 
         assert isolated.bytes_sent_to_the_caller() - before < first_bytes / 4
         assert len(bodies - set(index.folder.rglob("body-*"))) <= 1
         assert [hit.url for hit in index.search("narwhal").hits] == [campus.servers[2].url("/5.html")]
+
+        campus.servers[2].fail("/5.html", 403)
+        index.crawl(cluster=isolated.address)
+        assert index.search("narwhal").total == 0
+    assert steps_in_memory(isolated) == [0, 0, 0]
     assert [(worker.children, unnamed_files(worker)) for worker in isolated.workers] == [([], [])] * 2
+
+
+def test_a_closed_site_fails_the_crawl_and_is_withheld(isolated, index):
+    with Server(host=isolated.hosts[0]) as server:
+        server.page("/", "<p>Green tea is picked in spring.")
+        index.crawl(server.url(), cluster=isolated.address)
+        server.fail("/", 403)
+        with pytest.raises(scova.CrawlError, match="the start URL is closed"):
+            index.crawl(cluster=isolated.address)
+    assert (index.search("tea").total, index.status().sources[0].has_alarm) == (0, True)
 
 
 def test_a_killed_worker_and_a_cut_one_cost_no_page_and_keep_no_text(isolated, index, embedded):
@@ -83,6 +110,7 @@ def test_a_killed_worker_and_a_cut_one_cost_no_page_and_keep_no_text(isolated, i
         server.route("/29.html", befall_the_asker)
         settings = campus.settings | {"private": True, "timeout_seconds": 100}
         index.crawl(campus.url, cluster=isolated.address, progress=look, publish_seconds=0.2, **settings)
+    assert psutil.wait_procs(mishaps[1].children, 60)[1] == []  # Cut off from its scheduler, it lets the crawl go.
     isolated.kill(mishaps[1])
     assert outcome(index) == outcome(embedded)
     assert files_with("rooibos", isolated) == []

@@ -22,7 +22,7 @@ class Line:
 
     def __init__(self, gate: Any, address: str, tag: str, threads: int) -> None:
         self.address, self.tag, self.threads = address, tag, threads
-        self.is_lost = False
+        self.is_lost = self._is_leaving = False
         self.no_browser: str | None = None  # what to do about that, if it has none
         self._gate, self._numbers = gate, itertools.count()
         self._waiting: dict[int, asyncio.Future[Any]] = {}
@@ -90,6 +90,7 @@ class Line:
         return content
 
     async def leave(self) -> None:
+        self._is_leaving = True
         await self._gate.leave()
 
     async def _send(self) -> None:
@@ -100,7 +101,7 @@ class Line:
             await self._gate.start(message)
 
     async def _receive(self) -> None:
-        while True:
+        while not self._is_leaving:
             for number, kind, pickled in pickle.loads(await self._gate.answers()):
                 if (answer := self._waiting.get(number)) and not answer.done():
                     (answer.set_result if kind == RETURNED else answer.set_exception)(pickle.loads(pickled))

@@ -87,6 +87,7 @@ class Gate:
 
     async def leave(self) -> None:
         self._finalizer.detach()
+        self._calls.is_due.set()  # So that no call for answers is left waiting.
         await _close(self._key, self._outpost)
 
 
@@ -109,7 +110,7 @@ class _Calls:
         self._answers: deque[Answer] = deque()
         self._patient_calls = 0
         self._timer: asyncio.TimerHandle | None = None
-        self._is_due = asyncio.Event()
+        self.is_due = asyncio.Event()
 
     def start(self, calls: list[Call], cancelled: list[int]) -> None:
         for number in self._running.keys() & cancelled:
@@ -123,13 +124,13 @@ class _Calls:
 
     async def answers(self) -> list[Answer]:
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self._is_due.wait(), _POLL_SECONDS)
+            await asyncio.wait_for(self.is_due.wait(), _POLL_SECONDS)
         taken, size = [], 0
         while self._answers and size < PIECE_BYTES:
             taken.append(self._answers.popleft())
             size += len(taken[-1][2])
         if not self._answers:
-            self._is_due.clear()
+            self.is_due.clear()
             if self._timer:
                 self._timer.cancel()
             self._timer = None
@@ -145,9 +146,9 @@ class _Calls:
             self._patient_calls -= is_patient
             self._running.pop(number, None)
         if not (is_patient and self._patient_calls):
-            self._is_due.set()
+            self.is_due.set()
         elif not self._timer:
-            self._timer = asyncio.get_running_loop().call_later(_LINGER_SECONDS, self._is_due.set)
+            self._timer = asyncio.get_running_loop().call_later(_LINGER_SECONDS, self.is_due.set)
 
 
 async def _outcome(work: Awaitable[object]) -> tuple[int, bytes]:
