@@ -60,9 +60,22 @@ def test_a_scheduler_without_scova_is_named(site, tmp_path, monkeypatch):
         site.crawl(cluster=bare.address)
 
 
+def test_a_lost_scheduler_stops_the_crawl_and_blames_no_page(index, tmp_path, monkeypatch):
+    monkeypatch.setattr("scova.cluster.workers.CONNECT_SECONDS", 3)
+    with Cluster(tmp_path) as cluster, Server() as server:
+        cluster.add_worker()
+        server.page("/", "<p>Green tea <a href=/black>and more</a>")
+        server.route("/black", lambda request: cluster.scheduler.kill() or server.hang(request))
+        with pytest.raises(scova.UsageError, match=f"the scheduler at {cluster.address} was lost"):
+            index.crawl(server.url(), cluster=cluster.address)
+        server.page("/black", "<p>Black tea")
+        index.crawl(server.url())
+    assert (index.search("tea").total, list(index.log())) == (2, [])
+
+
 def test_a_worker_without_the_models_packages_is_unfit(monkeypatch):
     monkeypatch.setattr("scova.meaning.model.find_spec", lambda name: None)
-    assert ["scova[meaning]" in lack for lack in Needs(model=True).fitness_here().lacks] == [True]
+    assert ["[meaning]" in lack for lack in Needs(model=True).fitness_here().lacks] == [True]
     assert Needs().fitness_here().lacks == []
 
 

@@ -50,6 +50,7 @@ async def run_step(step: Step) -> Receipt | None:
     """None if this worker has not been checked yet, or its outpost has closed."""
     if not (outpost := _outposts.get((step.crawl, get_worker().address))):
         return None
+    outpost.steps.add(step)
     await asyncio.wait([task := outpost.spawn(outpost.perform(step.call, step.takes, step.seconds))])
     if task.cancelled():
         return None
@@ -95,6 +96,8 @@ async def _close(key: tuple[str, str], outpost: Outpost) -> None:
     if _outposts.get(key) is outpost:
         del _outposts[key]
     await outpost.close()
+    for step in outpost.steps:  # Dask holds on to the last message that it got.
+        step.call = b""
 
 
 # Its number, its resident's key, the method, the arguments, and whether it is patient. With no number, it is a plain

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Protocol
+from weakref import WeakSet
 
 from scova.cluster.worker.shelf import Shelf
 from scova.errors import SourceError
@@ -51,6 +52,7 @@ class Outpost:
 
     def __init__(self, tag: str, folder: str, threads: int) -> None:
         self.tag, self._folder, self._threads = tag, folder, threads
+        self.steps: WeakSet[Any] = WeakSet()
         self.outcomes: dict[str, bytes] = {}  # by step, until the caller has taken them
         self._workers, self._shelf = Workers(threads, yielding=True), Shelf(folder)
         self._tasks: set[asyncio.Task[Any]] = set()
