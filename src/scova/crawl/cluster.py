@@ -5,7 +5,7 @@ from collections.abc import Callable, Coroutine, Sequence
 from pathlib import Path
 from typing import Any
 
-from scova.errors import UsageError
+from scova.errors import UsageError, how_to_install
 from scova.processes.tasks import run_to_end
 from scova.processes.workers import Workers
 from scova.sources.settings.source import Source
@@ -26,7 +26,7 @@ def runner(
     try:
         import distributed  # noqa: F401
     except ImportError:
-        raise UsageError('--cluster needs Dask; in a clone of Scova, run: pip install ".[cluster]"') from None
+        raise UsageError(f"--cluster needs Dask; {how_to_install('cluster')}") from None
     from scova.cluster.needs import Needs
     from scova.cluster.workers import on_cluster
 
