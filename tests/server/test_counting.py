@@ -18,7 +18,7 @@ def test_corrected_and_loosely_answered_queries_have_a_list_of_their_own(tmp_pat
         server.search("oolo", typing="true")
         server.search("gaiwan", typing="true", count="true")  # the visitor paused here
         report = server.console("queries").text
-    assert "→ porcelain" in report.partition("Queries with no exact hit")[2]
+    assert "→ <bdi>porcelain" in report.partition("Queries with no exact hit")[2]
 
     def listed(*options):
         queries = json.loads(run_scova("queries", "--index", tmp_path, "--json", *options).stdout)["queries"]

@@ -5,6 +5,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from scova.fields import table
+from scova.sources.settings.table import SETTINGS
 
 PACKAGE = Path(str(files("scova")))
 _TEXT = r"""(?:"([^"]+)"|'([^']+)')"""
@@ -22,7 +23,8 @@ def _phrases_in(path):
 
 def used_phrases():
     """Those that visitors can meet, and those of the console alone. One with a count is a pair."""
-    visitors, console = [facet.heading for facet in table.FACETS.values()], []
+    visitors = [facet.heading for facet in table.FACETS.values()]
+    console = [text for it in SETTINGS.values() if it.form for text in (it.form.label, it.form.hint) if text]
     for path in sorted(PACKAGE.rglob("*")):
         if (
             path.suffix in (".html", ".js")

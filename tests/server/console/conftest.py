@@ -1,6 +1,7 @@
 """An admin on a phone-sized screen, and one server for this folder's tests. It starts with a shop and some notes."""
 
 from types import SimpleNamespace
+from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
@@ -8,6 +9,7 @@ from support.http import Server, links
 from support.served import Served
 
 import scova
+from scova.store.manifest import source_id
 
 
 @pytest.fixture(scope="session")
@@ -19,7 +21,8 @@ def shop(tmp_path_factory):
     (notes / "tea" / "urn.iso").write_bytes(b"\0")
     with Server() as site:
         pens = [f"/pen{number}" for number in range(6)]
-        site.page("/", "<title>Shop</title><p>Welcome " + links(*pens, "/parking", "/gone", "/old", "/staff/gone"))
+        lost = ["/gone", "/old", "/staff/gone", quote("/课程")]
+        site.page("/", "<title>Shop</title><p>Welcome " + links(*pens, "/parking", *lost))
         for number, path in enumerate(pens):
             site.page(path, f"<title>Model {number}</title><p>{'pen ' * (6 - number)} item{number} {links('/gone')}")
         site.page("/parking", "<title>Rules</title><p>The policy for cars. See pen1, pen1 and pen1.")
@@ -31,6 +34,12 @@ def shop(tmp_path_factory):
         index.crawl(site.url("/staff/"), groups="staff")
         with Served(index.folder) as server:
             yield SimpleNamespace(site=site, notes=notes, index=index, server=server)
+
+
+@pytest.fixture(scope="session")
+def checked(shop):
+    shop.server.submit("links", source=source_id(shop.site.url("/")))
+    shop.server.wait_for_jobs()
 
 
 @pytest.fixture

@@ -13,7 +13,6 @@ from support.served import Served
 import scova
 from scova.cli.app import build_app
 from scova.cli.common import given
-from scova.server.languages.phrases import CONSOLE_LANGUAGES
 from scova.sources.settings.saving import saved_sources
 from scova.sources.settings.source import resolve_all
 from scova.sources.settings.table import SETTINGS
@@ -98,11 +97,6 @@ def test_the_reference_has_its_row_and_its_default(name):
         assert setting.read(re.search(r"\((\S+)\)", setting.flag.help)[1]) == setting.default
 
 
-@pytest.mark.parametrize("name", REMEMBERED)
-def test_its_label_is_in_every_language(name):
-    assert SETTINGS[name].form.label.keys() == set(CONSOLE_LANGUAGES)
-
-
 def test_every_value_goes_through_the_form_and_back_and_can_be_cleared(place, page):
     index = scova.Index("index")
     index.crawl(place)
@@ -118,7 +112,7 @@ def test_every_value_goes_through_the_form_and_back_and_can_be_cleared(place, pa
         page.evaluate("document.querySelectorAll('details').forEach(it => it.open = true)")
 
     def field(name):
-        return page.locator("label", has_text=SETTINGS[name].form.label["en"]).locator(f"[name={name}]")
+        return page.locator("label", has_text=SETTINGS[name].form.label).locator(f"[name={name}]")
 
     def enter(name, text):
         choices = SETTINGS[name].form.choices
@@ -146,6 +140,7 @@ def test_every_value_goes_through_the_form_and_back_and_can_be_cleared(place, pa
                 assert setting.example not in page.content()
                 page.locator(f"[name=forget_{name}]").check()
             else:
-                assert setting.read(field(name).input_value()) == getattr(saved, name)
+                text = field(name).input_value()
+                assert setting.read(text.splitlines() if setting.is_list else text) == getattr(saved, name)
                 enter(name, "")
         assert save_and_reopen().shown_settings() == {}

@@ -115,13 +115,20 @@ def test_waiting_jobs_are_listed_and_cancelled_and_a_stopped_crawl_is_marked(sho
     server.submit("remove", source=source_id(site.url("/")))
 
 
-def test_advice_leads_to_the_field_and_a_failure_can_be_dismissed(shop, sign_in):
+def test_advice_leads_to_the_field_and_a_failure_can_be_dismissed(shop, sign_in, tmp_path):
     with Server() as site:
         site.fail("/", 401)
         shop.server.submit("sources", location=site.url("/"))
         shop.server.wait_for_jobs()
+    with exclusive(shop.index.folder, "test"):
+        shop.server.submit("sources", location=tmp_path)
+        shop.server.submit("stop")
+        shop.server.wait_for_jobs()
+    tmp_path.rmdir()
+    shop.server.submit("links", source=source_id(str(tmp_path)))
+    shop.server.wait_for_jobs()
     admin = sign_in(shop.server, "links")
-    expect(admin.locator(".dismissible")).to_contain_text("“Login”")
+    expect(admin.locator(".dismissible")).to_contain_text(str(tmp_path))
     press(button(admin, "Dismiss"))
     expect(admin.locator(".dismissible")).to_have_count(0)
     expect(admin.get_by_role("heading", level=1)).to_have_text("Broken links")
@@ -130,7 +137,8 @@ def test_advice_leads_to_the_field_and_a_failure_can_be_dismissed(shop, sign_in)
     expect(row).not_to_contain_text("--")
     press(row.get_by_role("link", name="“Cookie file”"))
     expect(admin.get_by_label("Cookie file")).to_be_focused()
-    shop.server.submit("remove", source=source_id(site.url("/")))
+    for location in (site.url("/"), str(tmp_path)):
+        shop.server.submit("remove", source=source_id(location))
 
 
 def test_what_a_removed_source_closed_is_opened_again_and_the_index_rebuilt(shop, sign_in):

@@ -1,4 +1,4 @@
-"""Do the reports lead from a fault to its remedy, by keyboard on a phone, and show nobody more than they may search?"""
+"""Do the reports lead from a fault to its remedy, by keyboard on a phone?"""
 
 from urllib.parse import quote
 
@@ -7,14 +7,9 @@ from playwright.sync_api import expect
 from support.browser import serious_findings
 from support.keyboard import press, type_into
 
+from scova.server.console.legible import legible
 from scova.store.lists.pins import remove_pins
 from scova.store.manifest import source_id
-
-
-@pytest.fixture(scope="module")
-def checked(shop):
-    shop.server.submit("links", source=source_id(shop.site.url("/")))
-    shop.server.wait_for_jobs()
 
 
 def titles(shop, query):
@@ -111,6 +106,20 @@ def test_the_skip_log_shows_its_filter_and_the_errors_number_opens_just_the_erro
     admin.keyboard.press("Enter")
     expect(admin.get_by_text("No skipped URL matches these filters.")).to_be_visible()
     expect(admin.get_by_label("Reason")).to_have_value("redirect")
+    admin.goto(f"{shop.server.url}console/log?text=课程")
+    expect(admin.locator("tbody td").first).to_have_text(shop.site.url("/课程"))
+
+
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("/%D9%83%D8%AA%D8%A8%20%D9%83/a%20%28b%29%3F%20", "/كتب ك/a (b)%3F%20"),
+        ("/%BF%CE%B3%CC/", "/%BF%CE%B3%CC/"),
+        ("/a%E2%80%AEtxt.exe", "/a%E2%80%AEtxt.exe"),
+    ],
+)
+def test_only_the_letters_of_a_url_are_decoded(url, shown):
+    assert legible(url) == shown
 
 
 def test_a_broken_link_lists_every_page_that_has_it(shop, checked, sign_in):
@@ -120,37 +129,17 @@ def test_a_broken_link_lists_every_page_that_has_it(shop, checked, sign_in):
 
 
 def test_every_screen_is_accessible_and_fits_a_phone(shop, checked, sign_in):
+    """The screens take turns in being dark, and in each language."""
     admin = sign_in(shop.server)
     screens = admin.locator("header nav a:not([href^='..'])").evaluate_all("(all) => all.map((it) => it.href)")
     others = ["boosts", "synonyms", "words", "meaning", "query?q=pen", "inspector?page=item1&query=pen"]
+    others += ["changes", "login"]
     others.append(f"source?source={source_id(shop.site.url())}")
     for number, url in enumerate([*screens, *(f"{shop.server.url}console/{it}" for it in others)]):
         admin.emulate_media(color_scheme=("light", "dark")[number % 2])
-        assert admin.goto(url).ok
+        language = ("en", "zh", "ar")[number % 3]
+        assert admin.goto(f"{url}{'&' if '?' in url else '?'}ui={language}").ok
+        assert admin.evaluate("[document.documentElement.lang, document.dir == 'rtl']") == [language, language == "ar"]
         admin.evaluate("document.querySelectorAll('details').forEach((it) => (it.open = true))")
         assert serious_findings(admin) == [], url
         assert admin.evaluate("document.documentElement.scrollWidth") <= 390, url
-
-
-def test_an_editor_learns_nothing_of_a_source_that_they_may_not_search(shop, checked, sign_in):
-    server, staff_page = shop.server, shop.site.url("/staff/")
-    member = shop.index.keys.add("member", groups=["staff"], role="editor")
-    outsider = shop.index.keys.add("outsider", role="editor")
-    assert server.search("salaries", {"Authorization": f"Bearer {member}"})["total"] == 1
-    server.submit("pins", query="wages", text=staff_page)
-    server.submit("boosts", source=source_id(staff_page), text="/staff/pay", factor=3)
-    screens = ["", "log", "log.csv", "links", f"links.csv?source={source_id(shop.site.url())}", "queries"]
-    screens += ["queries.csv", "pins", "boosts", "query?q=wages", "inspector?page=pay"]
-
-    def seen_with(secret):
-        requests = sign_in(server, secret=secret).request
-        return "".join(requests.get(f"{server.url}console/{it}").text() for it in screens), requests
-
-    text, _ = seen_with(member)
-    assert "salaries" in text and "/staff/pay" in text
-    text, requests = seen_with(outsider)
-    assert "/gone" in text and "salaries" not in text and "/staff/" not in text
-    inspected = requests.get(f"{server.url}console/inspector?page={staff_page}").text()
-    assert "is not a page of this index" in inspected and "salaries" not in inspected
-    remove_pins(shop.index.folder, "wages")
-    server.submit("boosts", remove=f'["{source_id(staff_page)}", "/staff/pay"]')

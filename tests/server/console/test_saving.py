@@ -97,12 +97,12 @@ def test_a_form_that_was_open_meanwhile_undoes_no_other_save(index, folders, pag
     with Served(index.folder) as server:
         sign_in(page, server)
         edit(page, server, zoo)
-        server.submit(f"source?source={source_id(str(zoo))}", private="on", every_hours=6)
+        server.submit(f"source?source={source_id(str(zoo))}", private="on", every_hours=6, name="Zoo")
         page.get_by_text("Content and ranking").click()
         page.get_by_label("Never content").fill(".advert")
         save(page)
         server.wait_for_jobs()
-    assert index.status().sources[0].settings == {"private": True, "drop": [".advert"]}
+    assert index.status().sources[0].settings == {"private": True, "name": "Zoo", "drop": [".advert"]}
     assert read_schedules(index.folder)[str(zoo)].every_hours == 6
 
 

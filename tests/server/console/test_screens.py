@@ -249,12 +249,3 @@ def test_name_logo_and_a_pale_colour(console, shop, admin):
     expect(admin.get_by_role("heading", level=1)).to_have_text("Pens & <Ink>")
     assert serious_findings(admin) == []
     assert console.submit("appearance", name="x", colour="red;}").status == 400
-
-
-def test_the_other_screens_are_accessible_and_fit_a_phone(console, shop, admin):
-    admin.set_viewport_size({"width": 360, "height": 700})
-    admin.emulate_media(color_scheme="dark")
-    for screen in ("", "log", "links", "queries", "appearance", "login"):
-        admin.goto(f"{console.url}console/{screen}")
-        assert serious_findings(admin) == [], screen
-        assert admin.evaluate("document.documentElement.scrollWidth") <= 360, screen

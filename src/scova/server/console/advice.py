@@ -77,7 +77,7 @@ def _pieces(message: str, language: str) -> Iterator[Piece]:
         name = _FLAGS.get(mention[rule], mention[rule])
         field = SETTINGS[name].form
         assert field
-        label = field.label[language]
+        label = translate(language, field.label)
         if rule == "flag" and (word := _NEXT_WORD.match(message, done)) and _is_value(name, word[1]):
             label, done = f"{label}: {word[1]}", word.end()
         yield Piece(f"“{label}”", setting=name)

@@ -15,6 +15,7 @@ from scova.sources.settings.table import SETTINGS
 
 _MAX_VALUE_CHARACTERS = 1000
 _MAX_FIELDS = 80
+_NOT_SETTINGS = ("shown", "back", "for_query")
 _HIDDEN = "•••"
 # A password may hold any character, so all up to the last @ goes.
 _LOGIN_IN_URL = re.compile(r"^([a-z][a-z0-9+]*://)?[^/]*:.*@", re.IGNORECASE)
@@ -41,7 +42,7 @@ def _changed_fields(form: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     before = dict(parse_qsl(form.get("shown", ""), keep_blank_values=True))
     for name in sorted({**form, **before}, key=lambda it: it not in ("source", "location")):
         value = form.get(name, "")
-        if name != "shown" and value.split() != before.get(name, "").split():
+        if name not in _NOT_SETTINGS and value.split() != before.get(name, "").split():
             yield name, value
 
 

@@ -42,11 +42,13 @@ def new_settings_of(form: Mapping[str, str]) -> dict[str, Any]:
 
 
 def form_of(source: Source) -> dict[str, str]:
+    """An empty field is there too, so that leaving it empty is seen to be no change."""
     form = {}
     for name, setting in IN_FORM.items():
         value = getattr(source, name)
-        if not (setting.is_secret or value is None or value is False):
-            form[name] = "on" if setting.is_switch else "\n".join(value) if setting.is_list else str(value)
+        if not (setting.is_secret or value is False):
+            text = "\n".join(value) if setting.is_list else "" if value is None else str(value)
+            form[name] = "on" if setting.is_switch else text
     return form
 
 

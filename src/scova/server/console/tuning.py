@@ -9,6 +9,7 @@ import orjson
 from aiohttp import web
 
 from scova.errors import UsageError
+from scova.server.console.legible import legible
 from scova.server.console.views import MAX_ROWS, View
 from scova.server.workers.calls import NotFoundError
 from scova.sources.settings.saving import save_source, saved_sources
@@ -55,9 +56,13 @@ def _tab(view: View) -> str:
 
 async def _pin_rows(view: View) -> list[Row]:
     return [
-        Row(pin, [pin["query"], pin["url"], " — ".join(filter(None, (pin["title"], pin["description"])))], not is_seen)
+        Row(pin, [pin["query"], legible(pin["url"]), _caption(pin)], not is_seen)
         for pin, is_seen in await view.tool("pins", view.sees_everything())
     ]
+
+
+def _caption(pin: dict[str, str]) -> str:
+    return " — ".join(filter(None, (pin["title"], pin["description"])))
 
 
 def _rows(view: View, tab: str) -> list[Row]:
@@ -70,7 +75,7 @@ def _rows(view: View, tab: str) -> list[Row]:
         return [Row(word, [word]) for word in words.list_words(folder)]
     ids = {source.location: source.id for source in view.sources()}
     return [
-        Row([ids[source.location], pattern], [f"{pattern} = {factor:g}", source.location])
+        Row([ids[source.location], pattern], [f"{legible(pattern)} = {factor:g}", legible(source.location)])
         for source in saved_sources(folder)
         if source.location in ids
         for pattern, factor in map(split_boost, source.boost)

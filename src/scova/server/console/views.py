@@ -15,6 +15,7 @@ from scova.access.sessions import Session, matches
 from scova.errors import ScovaError
 from scova.server.console.advice import advice
 from scova.server.console.change_record import described, record
+from scova.server.console.legible import legible
 from scova.server.console.uploads import read_parts
 from scova.server.edge import ask_tool, redirect
 from scova.server.gate import ASKER, GATE, SESSION, needs
@@ -64,6 +65,7 @@ class View:
             "Role": Role,
             "form": self.form,
             "jobs": self.service.jobs,
+            "legible": legible,
             "may_see": self.may_see,
             "sees_everything": self.sees_everything,
             "advice": partial(advice, language=languages_of(self.request)[0]),

@@ -29,7 +29,7 @@ LANGUAGES = {
     "zh": "简体中文",
     "zh-Hant": "繁體中文",
 }
-CONSOLE_LANGUAGES = ("en", "it", "zh", "ja")
+CONSOLE_LANGUAGES = ("en", "it", "zh", "ja", "ar")
 # Other tags for a language: regions that imply a script, and codes that browsers still send.
 ALIASES = {"zh-tw": "zh-hant", "zh-hk": "zh-hant", "zh-mo": "zh-hant", "no": "nb", "iw": "he"}
 LOCALES = files("scova.server") / "locales"

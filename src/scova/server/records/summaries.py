@@ -22,6 +22,10 @@ ERROR_REASONS = (
     Reason.CERTIFICATE,
     Reason.CUT_SHORT,
     Reason.UNREADABLE,
+    # Of a file server's folders that were not read whole.
+    "connection lost",
+    "endless tree",
+    "interrupted",
 )
 
 
@@ -29,6 +33,7 @@ ERROR_REASONS = (
 class SourceSummary:
     id: str
     location: str
+    name: str | None  # for visitors
     kind: str
     private: bool
     is_going_public: bool  # saved as public, but hidden until a crawl has read it as such
@@ -55,12 +60,13 @@ def _summary(status: SourceStatus) -> SourceSummary:
     return SourceSummary(
         id=status.id,
         location=status.location,
+        name=status.settings.get("name"),
         kind=status.kind,
         private=status.private,
         is_going_public=status.private and not status.settings.get("private"),
         pages=status.pages,
         files=max(status.entries - status.pages, 0),  # a folder's entries include its pages
-        errors=sum(status.skipped.get(reason, 0) for reason in ERROR_REASONS) + status.files.get("unread_folders", 0),
+        errors=sum(status.skipped.get(reason, 0) for reason in ERROR_REASONS),
         crawled_at=datetime.fromtimestamp(status.crawled) if status.crawled else None,
         error=status.error,
         has_alarm=status.has_alarm,

@@ -2,6 +2,7 @@
 import { copyText } from "./shared/clipboard.js";
 
 const POLL_MS = 1000;
+const TIMEOUT_MS = 15_000;
 const COPIED_MS = 1500;
 
 /** Change only what differs, so that a control keeps the focus, and what was typed or opened, while figures move. */
@@ -19,18 +20,23 @@ function update(shown, fresh) {
 }
 
 async function refresh() {
+  const notice = document.getElementById("silent");
+  const request = new AbortController();
+  const timer = setTimeout(() => request.abort(), TIMEOUT_MS);
   try {
     if (document.hidden) return;
-    const reply = await fetch(document.body.dataset.poll);
-    if (reply.redirected) return location.reload(); // the session ended
+    const reply = await fetch(document.body.dataset.poll, { signal: request.signal });
+    if (reply.redirected) return location.replace(reply.url); // The session ended, and signing in leads back here.
+    notice.hidden = reply.ok;
     const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
     for (const shown of document.querySelectorAll("[data-live]")) {
       const next = fresh.getElementById(shown.id);
       if (next) update(shown, next);
     }
   } catch {
-    // The server may be restarting; the next poll will tell.
+    notice.hidden = false;
   } finally {
+    clearTimeout(timer);
     pollSoon();
   }
 }
@@ -60,7 +66,7 @@ addEventListener("hashchange", showLinkedField);
 document.addEventListener("click", ({ target }) => target.matches("[data-copy]") && copy(target));
 // Not scrollIntoView, which would also move the page, and the place from which Tab starts.
 const current = document.querySelector("header nav [aria-current]");
-if (current) current.closest("nav").scrollLeft = current.offsetLeft - (innerWidth - current.offsetWidth) / 2;
+current?.closest("nav").scrollBy(current.getBoundingClientRect().left - (innerWidth - current.offsetWidth) / 2, 0);
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();

@@ -19,11 +19,11 @@ class Flag:
 
 @dataclass(frozen=True)
 class FormField:
-    """Where the console's form shows a setting. `label` and `hint` are by language."""
+    """Where the console's form shows a setting. `label` and `hint` are phrases of its catalogues."""
 
     section: Literal["top", "reading", "results", "files", "access", "limits", "network"]
-    label: dict[str, str]
-    hint: dict[str, str] | None = None
+    label: str
+    hint: str = ""
     choices: tuple[str, ...] = ()  # all that it can be, with the default first
 
 
@@ -57,8 +57,3 @@ def setting(
     """A field of a dataclass that carries its Setting. `traits` are the `is_` fields of that."""
     row = Setting(default, read, flag, form, example, **traits)
     return field(default=default, repr=not row.is_secret, metadata={"setting": row})
-
-
-def words(en: str, *, it: str, zh: str, ja: str) -> dict[str, str]:
-    """A text in each of the console's languages."""
-    return {"en": en, "it": it, "zh": zh, "ja": ja}

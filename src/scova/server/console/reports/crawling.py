@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import islice
 from typing import Any
+from urllib.parse import unquote
 
 from aiohttp import web
 
@@ -48,12 +49,13 @@ async def log_csv(view: View) -> web.Response:
 
 def _log_entries(view: View, reasons: Counter[str]) -> Iterator[LogEntry]:
     """The entries that pass the form's filters. `reasons` counts those that pass all but the reason."""
-    text, reason = view.form.get("text", "").strip().lower(), view.form.get("reason")
+    text, reason = unquote(view.form.get("text", "").strip()).lower(), view.form.get("reason")
     wanted = ERROR_REASONS if reason == _ALL_ERRORS else (reason,)
     for source in [view.chosen_source()] if view.form.get("source") else view.sources():
         is_open = _openness(view, source)
         for entry in Index(view.service.folder).log(sources=[source.id]):
-            if text in entry.url.lower() and all(map(is_open, (entry.url, entry.referrer or "", entry.detail or ""))):
+            named = (entry.url, entry.referrer or "", entry.detail or "")
+            if text in unquote(entry.url).lower() and all(map(is_open, named)):
                 reasons[entry.reason] += 1
                 if not reason or entry.reason in wanted:
                     yield entry

@@ -61,7 +61,8 @@ async def query_page(view: View) -> web.Response:
         view.problem, hits = error, []
     rows = [hit | {"clicks": sum(clicks.get(key, 0) for key in hit["link_keys"])} for hit in hits]
     shown = [hit for hit in rows if hit["rank"] <= _HITS_SHOWN or hit["clicks"]]
-    return view.page("query", "queries", query=query, find=other_words, counted=counted, hits=shown, days=days)
+    values = {"counted": counted, "hits": shown, "days": days, "own_sources": [it.id for it in view.sources()]}
+    return view.page("query", "queries", query=query, find=other_words, **values)
 
 
 async def save_keep_days(view: View) -> web.Response:
