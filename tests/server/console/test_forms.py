@@ -190,3 +190,27 @@ def test_a_logo_of_any_kind_is_refused_if_it_is_cut(image):
     assert checked_logo(image) == image
     with pytest.raises(UsageError, match="cut short"):
         checked_logo(image[:-4])
+
+
+def test_the_smaller_jobs_need_no_mouse(shop, sign_in):
+    admin = sign_in(shop.server, "keys")
+    type_into(admin.get_by_label("Name"), "reporter")
+    press(admin.locator("[name=role]"), "v")
+    press(button(admin, "Add"))
+    expect(admin.get_by_label("The new key")).to_be_focused()
+    expect(admin.get_by_role("row").filter(has_text="reporter")).to_contain_text("viewer")
+    press(button(admin, "Remove reporter"))
+    expect(admin.get_by_role("status")).to_have_text("Removed.")
+    for screen, label, text in [("words", "One word a line", "龙井茶叶罐"), ("queries", "Days to keep queries", "60")]:
+        admin.goto(f"{shop.server.url}console/{screen}")
+        type_into(admin.get_by_label(label), text)
+        admin.keyboard.press("Control+Enter")
+        expect(admin.get_by_role("status")).to_have_text("Saved.")
+    with admin.expect_download() as download:
+        press(admin.get_by_role("link", name="Export CSV").first)
+    assert download.value.suggested_filename == "queries.csv"
+    press(admin.get_by_role("link", name="Broken links"))
+    press(admin.locator("[name=source]"), "h")
+    press(button(admin, "Check links"))
+    expect(admin.locator("#reports")).to_contain_text("/gone", timeout=60_000)
+    shop.server.wait_for_jobs()
