@@ -17,7 +17,7 @@ from scova.access.sessions import matches
 ATTEMPT_SECONDS = 15 * 60
 
 
-class Attempt(NamedTuple):
+class SignInAttempt(NamedTuple):
     browser: str  # the value of a cookie
     back_to: str
     nonce: str
@@ -30,15 +30,15 @@ class Attempts:
         self._clock, self._seal = clock, Fernet(Fernet.generate_key())
         self._finished: dict[str, float] = {}  # when each may be forgotten, by nonce, the earliest first
 
-    def begin(self, browser: str, back_to: str) -> tuple[Attempt, str]:
+    def begin(self, browser: str, back_to: str) -> tuple[SignInAttempt, str]:
         """The attempt, and its state."""
         nonce, verifier = secrets.token_urlsafe(24), secrets.token_urlsafe(32)
-        attempt = Attempt(browser, back_to, nonce, verifier, self._clock() + ATTEMPT_SECONDS)
+        attempt = SignInAttempt(browser, back_to, nonce, verifier, self._clock() + ATTEMPT_SECONDS)
         return attempt, self._seal.encrypt(orjson.dumps(list(attempt))).decode().rstrip("=")
 
-    def resume(self, state: str, browser: str) -> Attempt:
+    def resume(self, state: str, browser: str) -> SignInAttempt:
         try:
-            attempt = Attempt(*orjson.loads(self._seal.decrypt(state + "=" * (-len(state) % 4))))
+            attempt = SignInAttempt(*orjson.loads(self._seal.decrypt(state + "=" * (-len(state) % 4))))
         except (InvalidToken, ValueError):
             raise SignInError("its state was not made by this server, or is from before a restart") from None
         if attempt.expires_at <= self._clock():
@@ -48,13 +48,13 @@ class Attempts:
         self._check_is_new(attempt)
         return attempt
 
-    def finish(self, attempt: Attempt) -> None:
+    def finish(self, attempt: SignInAttempt) -> None:
         self._check_is_new(attempt)  # the same answer may have come twice at once
         now = self._clock()
         while (oldest := next(iter(self._finished), "")) and self._finished[oldest] <= now:
             del self._finished[oldest]
         self._finished[attempt.nonce] = now + ATTEMPT_SECONDS
 
-    def _check_is_new(self, attempt: Attempt) -> None:
+    def _check_is_new(self, attempt: SignInAttempt) -> None:
         if attempt.nonce in self._finished:
             raise SignInError("it is replayed: this answer of the provider was used before")

@@ -15,7 +15,7 @@ import orjson
 from yarl import URL
 
 from scova.access.asker import Asker
-from scova.access.attempts import Attempt, Attempts
+from scova.access.attempts import Attempts, SignInAttempt
 from scova.access.id_tokens import Claims, claim_at, groups_in, names_in, verified_claims
 from scova.access.people import ProviderDownError, RoleGroups, SignInError, person
 from scova.access.provider_settings import DISCOVERY_PATH, ProviderSettings, is_safe_url
@@ -81,7 +81,7 @@ class Provider:
         self._described = (time.monotonic(), found)
         return found
 
-    async def _claims(self, description: Claims, redirect_uri: str, code: str, attempt: Attempt) -> Claims:
+    async def _claims(self, description: Claims, redirect_uri: str, code: str, attempt: SignInAttempt) -> Claims:
         """The keys are fetched each time, so a provider may change them whenever it likes."""
         settings = self._settings
         form = {"grant_type": "authorization_code", "code": code, "redirect_uri": redirect_uri}

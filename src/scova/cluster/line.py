@@ -18,7 +18,7 @@ class WorkerLostError(Exception):
 
 
 class Line:
-    """To one worker's `Gate`, for as long as `run` runs. `tag` stands for it in the names of parts."""
+    """To one worker's `Inbox`, for as long as `run` runs. `tag` stands for it in the names of parts."""
 
     def __init__(self, gate: Any, address: str, tag: str, threads: int) -> None:
         self.address, self.tag, self.threads = address, tag, threads

@@ -21,7 +21,7 @@ import distributed
 
 from scova.cluster.line import Line, WorkerLostError
 from scova.cluster.needs import Fitness, Needs
-from scova.cluster.worker.entry import Gate, Receipt, Step, keep_no_messages, run_step
+from scova.cluster.worker.entry import Inbox, Receipt, Step, keep_no_messages, run_step
 from scova.errors import UsageError
 from scova.processes.messages import RAISED, RETURNED
 from scova.processes.tasks import all_of
@@ -182,7 +182,7 @@ class Machines:
             if await self._has_our_version(address):
                 await self._client.run_on_scheduler(keep_no_messages)
                 key = f"scova-{self._crawl}{tag:0>16}"
-                gate = self._client.submit(Gate, self._crawl, tag, key=key, actor=True, workers=[address], priority=1)
+                gate = self._client.submit(Inbox, self._crawl, tag, key=key, actor=True, workers=[address], priority=1)
                 line = Line(await gate, address, tag, threads)
                 await all_of([line.run(), self._admit(line)])
         except (OSError, KeyError, RuntimeError, WorkerLostError, distributed.client.FutureCancelledError) as error:

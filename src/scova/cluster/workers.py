@@ -20,7 +20,7 @@ from scova.sources.settings.source import Source
 if TYPE_CHECKING:
     from scova.cluster.reach.browser import RemoteBrowser
     from scova.sources.trees.ftp.live.connection import Connection, Server
-    from scova.sources.trees.shares.client import Client as ShareClient
+    from scova.sources.trees.shares.client import ShareClient
     from scova.sources.web.http.client import Client
 
 Result = TypeVar("Result")

@@ -12,7 +12,7 @@ from scova.columns.spans import mix
 from scova.columns.strings import Strings
 from scova.columns.types import Bytes, Floats, Ints, Keys, Mask
 from scova.index.parsed.body import Body
-from scova.index.postings.roles import KIND, Role
+from scova.index.postings.roles import KIND, TextRole
 from scova.pages.copy_marks import VERSION_WORDS, CopyForm, CopyMarks, copy_marks
 
 _SKETCH_BYTES = 64
@@ -105,7 +105,7 @@ def _names(body: Body, roles: Bytes, marks: list[CopyMarks]) -> list[str]:
     """A page's first main heading, unless the start of its title says more. The rest of a title names the site."""
     pages, starts = body.pages, body.tokens.block_tokens
     blocks = np.flatnonzero(starts[:-1] < starts[1:])
-    blocks = blocks[roles.take(starts.take(blocks)) & KIND == Role.HEADING.value]
+    blocks = blocks[roles.take(starts.take(blocks)) & KIND == TextRole.HEADING.value]
     owners = pages.page_blocks.searchsorted(blocks, "right") - 1
     firsts = run_starts(owners)
     texts = map(
@@ -140,7 +140,7 @@ def _sketches(body: Body, roles: Bytes) -> Bytes:
     for first, last in pairwise([*cuts, len(body.facts)]):
         tokens = slice(page_tokens[first], page_tokens[last])
         words, own = hashes.take(body.tokens.form[tokens]), roles[tokens]
-        words[(own == Role.CHROME.value) | (own & KIND == Role.TITLE.value)] = _NO_WORD
+        words[(own == TextRole.CHROME.value) | (own & KIND == TextRole.TITLE.value)] = _NO_WORD
         cells = np.repeat(np.arange(first, last) * _SKETCH_BYTES, np.diff(page_tokens[first : last + 1]))
         cells += words & _SKETCH_BYTES - 1
         np.minimum.at(least, cells, words)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from scova.indexing.attempts import NoWorkersError, read_alone, read_each, unreadable
 from scova.indexing.fetched import Fetched, Unreadable
-from scova.pages.documents.choice import Choice
+from scova.pages.documents.choice import ReadingChoice
 from scova.pages.documents.findings import Findings
 from scova.pages.documents.kinds import PDF, Kind, type_of
 from scova.pages.documents.writer import WHOLE, Share, UnreadableDocument, check_length
@@ -25,7 +25,7 @@ _MAX_SHARES = 8
 class Conversion:
     """A source's say in it. `keep_scan` is as for `Findings`."""
 
-    choice: Choice
+    choice: ReadingChoice
     keep_scan: Callable[[bytes, str], str] | None = None
 
     def of_group(self, documents: Sequence[Fetched]) -> list[Fetched | Unreadable]:

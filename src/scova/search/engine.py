@@ -21,7 +21,7 @@ from scova.search.ranking.blend import blend
 from scova.search.results import Results
 from scova.search.retrievers import files, pages, pin_targets
 from scova.search.retrievers import pins as other_pins
-from scova.search.retrievers.interface import Matches, Request, Retriever
+from scova.search.retrievers.interface import Matches, Retrieval, Retriever
 from scova.search.retrievers.words.lookup import Area, Lookup
 from scova.search.retrievers.words.planner import matching
 from scova.search.rewriting import spellings, synonyms
@@ -147,7 +147,7 @@ class _Search:
 
     def requests(
         self, plain: PlainQuery | None, *, relax: bool, typing: bool = False, language: str = "", sections: bool = False
-    ) -> Iterator[Request]:
+    ) -> Iterator[Retrieval]:
         """What to try, in turn, until something is found."""
         if (root := self.query.root) is None:
             return
@@ -155,9 +155,9 @@ class _Search:
         pinned = pins.pinned(snapshot, root)
         preferred = snapshot.cached(_site_languages).preference(language) if language else None
 
-        def request(attempt: Attempt, narrowing: Node | None = None) -> Request:
+        def request(attempt: Attempt, narrowing: Node | None = None) -> Retrieval:
             lookup, query = self._lookup, self.query
-            return Request(snapshot, lookup, query, attempt, area, pinned, narrowing, _NO_PAGES, preferred, sections)
+            return Retrieval(snapshot, lookup, query, attempt, area, pinned, narrowing, _NO_PAGES, preferred, sections)
 
         if plain is None or plain.may_be_boolean:
             tries = attempts(self._expanded(root), self.query.any_word)
@@ -190,7 +190,7 @@ def _site_languages(snapshot: Snapshot) -> "SiteLanguages":
     return snapshot.cached(SiteLanguages)
 
 
-def _first_found(requests: Iterable[Request]) -> list[Matches]:
+def _first_found(requests: Iterable[Retrieval]) -> list[Matches]:
     for request in requests:
         if found := [matches for retrieve in RETRIEVERS if (matches := retrieve(request))]:
             return found

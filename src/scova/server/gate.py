@@ -14,7 +14,7 @@ from scova.access.asker import ANONYMOUS, OWNER, Asker, Role
 from scova.access.keys import digest, has_key_shape, key_holders
 from scova.access.people import NotAMemberError, SignInError, person
 from scova.access.sessions import Session, Sessions, matches
-from scova.server.http.cookies import SIGNED_OUT, Cookies
+from scova.server.http.cookies import SIGNED_OUT, OwnCookies
 from scova.server.http.guard import RateLimit, client_of, is_among, origin_of
 from scova.server.options import Options
 from scova.server.refusals import RefusedError
@@ -63,7 +63,7 @@ class Gate:
         self._folder, self._options, self._secret = folder, options, secret
         self._guess_limit = RateLimit(per_second=0.2, burst=10)
         self.sessions = Sessions(options.sign_in_hours * 3600)
-        self.cookies = Cookies(options.port, options.public_url)
+        self.cookies = OwnCookies(options.port, options.public_url)
         self.provider: Provider | None = None
         if settings := options.provider_settings():
             from scova.access import provider

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from scova.indexing.fetched import Fetched
 from scova.pages.documents import kinds
-from scova.pages.documents.choice import Choice
+from scova.pages.documents.choice import ReadingChoice
 from scova.pages.documents.findings import SCAN_PLACEHOLDER, Scan
 from scova.pages.documents.writer import paragraphs_html
 from scova.store.catalogs.catalog import Catalog
@@ -30,7 +30,7 @@ def scan_folder(catalog: Catalog) -> Path:
     return catalog.path.with_name("scans")
 
 
-def plan_rereading(catalog: Catalog, choice: Choice, *, force: bool, reads_here: bool = True) -> None:
+def plan_rereading(catalog: Catalog, choice: ReadingChoice, *, force: bool, reads_here: bool = True) -> None:
     """Call this before a whole source is collected. Raises SourceError if OCR is to run here and is not installed."""
     if choice.ocr and reads_here:
         from scova.pages.documents.ocr import check_tesseract

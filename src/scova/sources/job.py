@@ -12,7 +12,7 @@ from scova.indexing.fetched import Fetched, ReadPage, Unreadable
 from scova.indexing.reading import Selectors, read_batch
 from scova.indexing.workspace import Workspace
 from scova.pages.directives import robot_name_of
-from scova.pages.documents.choice import Choice
+from scova.pages.documents.choice import ReadingChoice
 from scova.pages.documents.findings import copy_scan
 from scova.pages.documents.kinds import Kind, kind_of
 from scova.processes.workers import Workers
@@ -55,7 +55,7 @@ class Job(Workspace):
         self.source, self.robot_name = source, robot_name_of(source.user_agent)
         self.cluster = cast("Cluster", workers) if workers.is_cluster else None
         self.progress = progress or Progress(source.location)
-        self.choice = Choice(source.also_read, source.ocr)
+        self.choice = ReadingChoice(source.also_read, source.ocr)
         self.notes: list[str] = []
         self.alarms = Alarms(source, catalog, self.notes)
         # A collector may call it before it keeps any page, to have the stored names of its files searchable at once.

@@ -93,6 +93,7 @@ def split(word: str, language: str, pages_with: Callable[[str], int]) -> tuple[s
     """The two or three parts that the site's pages make likeliest, or none."""
     if len(word) > _MAX_WORD or not word.isalpha() or word.isascii() == (language in ("ko", "he")):
         return ()
+    splits: list[tuple[str, ...]]
     if language == "he":
         splits = [(rest,) for rest in _without_prefixes(word) if pages_with(rest) > pages_with(word)]
     elif language == "ko" and len(word) == 2:

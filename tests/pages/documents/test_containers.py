@@ -12,7 +12,7 @@ import pytest
 from support.documents import compound_file, docx, paragraph, with_password, words, zipped
 
 from scova.pages.documents import kinds
-from scova.pages.documents.choice import Choice
+from scova.pages.documents.choice import ReadingChoice
 from scova.pages.documents.containers import archives, members
 from scova.pages.documents.convert import to_html
 from scova.pages.documents.findings import Findings
@@ -23,7 +23,7 @@ WORD = docx(paragraph("sencha"))
 
 def read(name, body, **choice):
     """Its words, and the reason for each part that was not read."""
-    findings = Findings(Choice(**choice))
+    findings = Findings(ReadingChoice(**choice))
     return words(name, body, findings), {part: reason for part, reason, _ in findings.unread}
 
 

@@ -6,7 +6,7 @@ import pytest
 from support.documents import docx, paragraph, pdf, relations, with_parts, words
 
 from scova.pages.documents import kinds
-from scova.pages.documents.choice import Choice
+from scova.pages.documents.choice import ReadingChoice
 from scova.pages.documents.convert import to_html
 from scova.pages.documents.findings import Findings
 from scova.pages.documents.writer import NoDocument
@@ -101,9 +101,9 @@ def test_utf16_is_known_without_its_mark():
 )
 def test_code_and_settings_are_read_only_when_asked_for(name):
     media_type = kinds.media_type_of_name(name)
-    assert not Choice().reads(media_type, name)
-    assert not Choice(also_read=("rb",)).reads(media_type, name)
-    assert Choice(also_read=("code",)).reads(media_type, name)
+    assert not ReadingChoice().reads(media_type, name)
+    assert not ReadingChoice(also_read=("rb",)).reads(media_type, name)
+    assert ReadingChoice(also_read=("code",)).reads(media_type, name)
 
 
 @pytest.mark.parametrize(
@@ -120,7 +120,7 @@ def test_code_and_settings_are_read_only_when_asked_for(name):
 def test_a_file_of_no_known_kind_is_read_only_if_it_is_prose(text):
     with pytest.raises(NoDocument, match="--also-read stuff"):
         words("stuff", text.encode())
-    assert words("stuff", text.encode(), Findings(Choice(also_read=("stuff",)))) == " ".join(text.split())
+    assert words("stuff", text.encode(), Findings(ReadingChoice(also_read=("stuff",)))) == " ".join(text.split())
 
 
 def test_bytes_that_are_not_text_are_not_read_as_text():

@@ -12,19 +12,19 @@ from scova.cluster.machines import Machines
 from scova.cluster.worker.outpost import Outpost
 from scova.sources.settings.source import Source
 from scova.sources.trees.servers.tree import describe
-from scova.sources.trees.shares.client import Client, Listed
+from scova.sources.trees.shares.client import Listed, ShareClient
 from scova.store.privacy.access_rules import Access
 
 # A folder begins a subtree of its own when its worker has so many more requests under way than another.
 _MAX_LEAD = 4
 
 
-class RemoteShare(Client):
+class RemoteShare(ShareClient):
     """Make it on the crawl's loop. It is then called on the tree's."""
 
-    def __init__(self, machines: Machines, kind: type[Client], source: Source) -> None:
+    def __init__(self, machines: Machines, kind: type[ShareClient], source: Source) -> None:
         super().__init__(source)
-        for name in vars(Client):
+        for name in vars(ShareClient):
             if isinstance(value := getattr(kind, name), int):  # Its traits, such as `names_are_utf8`.
                 setattr(self, name, value)
         self._machines, self._remote = machines, Remote(_WorkersShare, kind, source)
@@ -87,7 +87,7 @@ class RemoteShare(Client):
 
 
 class _WorkersShare:
-    def __init__(self, outpost: Outpost, kind: type[Client], source: Source) -> None:
+    def __init__(self, outpost: Outpost, kind: type[ShareClient], source: Source) -> None:
         self._client = kind(outpost.localised(source))
         self._is_connected, self._connecting = False, asyncio.Lock()
 

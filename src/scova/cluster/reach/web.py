@@ -33,7 +33,7 @@ from scova.sources.web.http.cookies import Cookies
 from scova.sources.web.http.fetcher import client_for
 from scova.sources.web.http.pace import DEFAULT_CONNECTIONS, Pace, Politeness
 from scova.sources.web.rendering.pages import needs_browser
-from scova.sources.web.validators import Conditions
+from scova.sources.web.validators import ConditionalHeaders
 from scova.store.access import make_file, make_folder
 from scova.store.writer import REFUSALS_NAME
 
@@ -214,7 +214,7 @@ class _WorkersClient:
                 refusal = error
         if isinstance(answer, Skipped) or not answer.body:
             return answer, None, refusal
-        if isinstance(headers, Conditions) and self._is_no_news(answer, headers.digest):
+        if isinstance(headers, ConditionalHeaders) and self._is_no_news(answer, headers.digest):
             return SameResponse(answer.url, answer.status, answer.headers, answer.media_type), None, refusal
         if len(answer.body) <= _MAX_SMALL_BODY_BYTES:
             return answer, None, refusal

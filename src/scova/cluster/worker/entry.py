@@ -68,7 +68,7 @@ def keep_no_messages(dask_scheduler: Scheduler) -> None:
         stream.recent_message_log = deque(maxlen=0)
 
 
-class Gate:
+class Inbox:
     """The actor. Calls come and answers go in batches, as one message for each page would cost more than the page."""
 
     def __init__(self, crawl: str, tag: str) -> None:

@@ -12,14 +12,14 @@ from scova.columns.runs import run_starts
 from scova.columns.spans import count_before, offsets_of, owners_of
 from scova.columns.types import Bytes, Ints, Mask
 from scova.index.parsed.tokens import Tokens
-from scova.index.postings.roles import KIND, ROLES, Role
+from scova.index.postings.roles import KIND, ROLES, TextRole
 
 CHUNK_WORDS = 100
 # A section that begins sooner after another stays in its chunk.
 MIN_SECTION_WORDS = 20
 
 _KINDS = np.arange(ROLES) & KIND
-_IS_HEADING = np.isin(_KINDS, (Role.HEADING, Role.MINOR_HEADING, Role.ANCHORED_TERM))
+_IS_HEADING = np.isin(_KINDS, (TextRole.HEADING, TextRole.MINOR_HEADING, TextRole.ANCHORED_TERM))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,7 +62,7 @@ class StoredChunks:
 def said(roles: Bytes) -> Mask:
     """Per token: is it in a chunk?"""
     kinds = roles & KIND
-    return (kinds != Role.CHROME.value) & (kinds != Role.LINK_LIST.value) & (kinds != Role.TITLE.value)
+    return (kinds != TextRole.CHROME.value) & (kinds != TextRole.LINK_LIST.value) & (kinds != TextRole.TITLE.value)
 
 
 def find_chunks(tokens: Tokens, roles: Bytes) -> Chunks:

@@ -14,7 +14,7 @@ from scova.columns.spans import count_before, offsets_of, owners_of, ranges, ren
 from scova.columns.types import Bytes, Floats, Ints
 from scova.index.meaning.chunks import Chunks, StoredChunks, said
 from scova.index.parsed.body import Body
-from scova.index.postings.roles import KIND, Role
+from scova.index.postings.roles import KIND, TextRole
 from scova.text.word_vectors import DIMENSIONS, packed, unit, word_vectors
 
 KEYWORDS = 32
@@ -46,7 +46,7 @@ class Meaning:
 
 def build_meaning(body: Body, roles: Bytes, chunks: Chunks) -> Meaning:
     sums, page_count, chunk_count = _WordSums(body), len(body.facts), len(chunks.start)
-    titles = np.flatnonzero(roles & KIND == Role.TITLE.value)
+    titles = np.flatnonzero(roles & KIND == TextRole.TITLE.value)
     title_counts = np.diff(titles.searchsorted(body.tokens.page_tokens))
     chunk_vectors, page_vectors = (np.empty((count, DIMENSIONS), np.int8) for count in (chunk_count, page_count))
     keywords = np.zeros((chunk_count, KEYWORDS), np.uint16)

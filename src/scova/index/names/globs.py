@@ -61,7 +61,7 @@ def fitting(strings: Substrings, glob: bytes, among: Ints | None = None) -> Ints
 def _occurrences(strings: Substrings, head: bytes, rest: bytes, among: Ints | None) -> tuple[Ints, Ints]:
     """Where a run starts and ends, at least in these strings."""
     if head == b"\0":
-        starts, text = strings.starts[:-1] - np.int32(1), strings.text
+        starts, text = strings.starts[:-1] - 1, strings.text
     else:
         starts, text = strings.find(head, among), strings.found_text
     ends = starts + np.int32(len(head))

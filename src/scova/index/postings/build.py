@@ -24,7 +24,7 @@ from scova.index.postings import impacts
 from scova.index.postings.chrome import ChromePositions, part_chrome
 from scova.index.postings.impacts import TERM_SHIFT, VARIANT_BITS, VARIANT_MASK
 from scova.index.postings.places import as_steps
-from scova.index.postings.roles import KIND, ROLE_BITS, Role, token_roles
+from scova.index.postings.roles import KIND, ROLE_BITS, TextRole, token_roles
 from scova.index.postings.term_entries import CHUNK, TermEntries, pair_entries, stem_entries
 from scova.index.postings.token_roles import TokenRoles
 from scova.index.term_keys import KeyTable
@@ -86,7 +86,7 @@ def build_postings(body: Body, zones: Ints, link_words: LinkWords, muted: tuple[
     passages, anchored = find_passages(body.pages, zones, muted)
     roles = token_roles(body, zones, muted, anchored)
     page_tokens, keys, words = body.tokens.page_tokens, body.word_keys, body.vocabulary.words.tolist()
-    title_length = _count_by_page(roles & KIND == Role.TITLE.value, page_tokens)
+    title_length = _count_by_page(roles & KIND == TextRole.TITLE.value, page_tokens)
     languages, page_language = _stem_languages(body)
 
     writer = _Writer(page_tokens, title_length)
@@ -122,7 +122,7 @@ def build_postings(body: Body, zones: Ints, link_words: LinkWords, muted: tuple[
         chrome=chrome,
         content_counts=Checked(narrowed(content_counts)),
         page_language=page_language,
-        page_length=_count_by_page(roles != Role.CHROME.value, page_tokens),
+        page_length=_count_by_page(roles != TextRole.CHROME.value, page_tokens),
         title_length=title_length,
         tie_break=np.array([_tie_break(url) for url in body.facts.url.tolist()], np.float64),
         passages=Later.of(passages),

@@ -7,7 +7,7 @@ from scova.columns.compressed import CompressedInts
 from scova.columns.spans import count_before
 from scova.columns.types import Bytes, Ints
 from scova.index.parsed.tokens import Vocabulary
-from scova.index.postings.roles import Role
+from scova.index.postings.roles import TextRole
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,7 +28,7 @@ class ChromePositions:
 
 def part_chrome(vocabulary: Vocabulary, roles: Bytes) -> tuple[ChromePositions, Ints]:
     """Also gives how many tokens each word has in the content."""
-    in_chrome = roles.take(vocabulary.positions) == Role.CHROME.value
+    in_chrome = roles.take(vocabulary.positions) == TextRole.CHROME.value
     offsets = count_before(in_chrome, vocabulary.word_positions)
     in_content = vocabulary.word_positions - offsets
     columns = (CompressedInts.of(it, as_steps=True) for it in (vocabulary.positions[in_chrome], offsets))

@@ -18,7 +18,7 @@ from scova.index.postings.ranking_weights import (
     WHOLE_TITLE_WORTH,
     WORTH,
 )
-from scova.index.postings.roles import PART, ROLES, Role, by_role
+from scova.index.postings.roles import PART, ROLES, TextRole, by_role
 
 # One term on one page. Its places, or the steps that they are stored as, are `count` from `first` on.
 # `frequency` and `prominence` index FREQUENCIES and PROMINENCES. `variants` has a bit for each spelling of the term
@@ -55,14 +55,14 @@ class _Tables:
 
         # The order of choice for a snippet: the title is shown anyway, and a link list is the last resort.
         kinds = np.arange(ROLES) % PART
-        tier = np.select([kinds == Role.CHROME, kinds == Role.TITLE, kinds == Role.LINK_LIST], [0, 1, 2], 3)
+        tier = np.select([kinds == TextRole.CHROME, kinds == TextRole.TITLE, kinds == TextRole.LINK_LIST], [0, 1, 2], 3)
         order = np.lexsort((mentions, peaks, tier))
         self.choice = order.argsort().astype(np.uint8)
         self.shifted_choice = self.choice.astype(np.int64) << 32
         self.peak_by_choice = peaks[order]
 
-        title = np.where(kinds == Role.TITLE, IN_TITLE, 0)
-        title[Role.TITLE] |= _WHOLE_IN_TITLE
+        title = np.where(kinds == TextRole.TITLE, IN_TITLE, 0)
+        title[TextRole.TITLE] |= _WHOLE_IN_TITLE
         self.bits = (title | 1 << np.arange(1 << VARIANT_BITS)[:, None]).astype(np.uint32)
 
 

@@ -10,7 +10,7 @@ from scova.columns.strings import Strings
 from scova.columns.types import Bytes, Ints
 from scova.index.parsed.body import Body
 from scova.index.postings.impacts import OTHER_VARIANT, TERM_SHIFT, VARIANT_BITS
-from scova.index.postings.roles import ROLE_BITS, Role
+from scova.index.postings.roles import ROLE_BITS, TextRole
 from scova.index.postings.term_entries import TermEntries
 from scova.index.term_keys import marked_stems, stem_key, word_keys
 from scova.text.languages import language_code
@@ -26,7 +26,7 @@ def marked_entries(body: Body, languages: list[str], page_language: Bytes, roles
         spans = disjoint(pages.text_start[elements], pages.text_end[elements])
         first, end = (token_starts.searchsorted(offsets.astype(token_starts.dtype)) for offsets in spans)
         positions = ranges(first, end - first).astype(np.int64)
-        if len(positions := positions[roles.take(positions) != Role.CHROME.value]):
+        if len(positions := positions[roles.take(positions) != TextRole.CHROME.value]):
             entries[language] = _entries(body, positions, roles.take(positions), language)
     return entries
 

@@ -18,7 +18,7 @@ from scova.columns.strings import Strings
 from scova.columns.types import Bytes, Ints
 from scova.index.parsed.body import Body
 from scova.index.parsed.tokens import STARTS_BLOCK
-from scova.index.postings.roles import Role
+from scova.index.postings.roles import TextRole
 from scova.index.postings.term_entries import CHUNK
 
 _LOW_BITS = 5
@@ -83,7 +83,7 @@ def find_neighbours(body: Body, roles: Bytes) -> Neighbours:
     for start in range(0, len(roles), CHUNK):
         # One token more than the chunk, to pair its last.
         chunk = slice(start, start + CHUNK + 1)
-        content, forms = roles[chunk] != Role.CHROME.value, tokens.form[chunk]
+        content, forms = roles[chunk] != TextRole.CHROME.value, tokens.form[chunk]
         starts = tokens.start[chunk]
         ends = starts + tokens.length[chunk]
         gaps = _gap_kinds(body.pages.text, ends[:-1], starts[1:])

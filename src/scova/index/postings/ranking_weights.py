@@ -3,22 +3,22 @@
 They are stored in the postings, so a change here shows only after a reindex. The others are in `scova.search.ranking`.
 """
 
-from scova.index.postings.roles import Role
+from scova.index.postings.roles import TextRole
 
 # For each role: how many mentions in prose it counts as, and what it adds as the best role on its page.
 WORTH = {
-    Role.CHROME: (0.1, 0.0),
-    Role.LINK_LIST: (0.3, 0.0),
-    Role.PROSE: (1.0, 0.0),
-    Role.LEAD: (1.0, 0.02),
-    Role.ANCHORED_LEAD: (2.0, 0.65),
-    Role.TERM: (2.0, 0.15),
-    Role.ANCHORED_TERM: (3.0, 0.35),
-    Role.MINOR_HEADING: (3.0, 0.3),
-    Role.HEADING: (3.0, 0.3),
-    Role.TITLE: (1.0, 0.0),
-    Role.STRESSED: (1.5, 0.2),
-    Role.ANCHORED_PROSE: (2.0, 0.3),
+    TextRole.CHROME: (0.1, 0.0),
+    TextRole.LINK_LIST: (0.3, 0.0),
+    TextRole.PROSE: (1.0, 0.0),
+    TextRole.LEAD: (1.0, 0.02),
+    TextRole.ANCHORED_LEAD: (2.0, 0.65),
+    TextRole.TERM: (2.0, 0.15),
+    TextRole.ANCHORED_TERM: (3.0, 0.35),
+    TextRole.MINOR_HEADING: (3.0, 0.3),
+    TextRole.HEADING: (3.0, 0.3),
+    TextRole.TITLE: (1.0, 0.0),
+    TextRole.STRESSED: (1.5, 0.2),
+    TextRole.ANCHORED_PROSE: (2.0, 0.3),
 }
 PART_WORTH = 0.4
 # What a term adds for being in the title, and for being all of it.

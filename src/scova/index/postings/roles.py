@@ -10,7 +10,7 @@ from scova.index.parsed.body import Body
 from scova.pages.model import Pages, Zone
 
 
-class Role(IntEnum):
+class TextRole(IntEnum):
     """Compare a long array with a member's `value`: beside the member itself NumPy widens it to 64 bits."""
 
     CHROME = 0
@@ -40,16 +40,18 @@ ROLE_BITS = 5
 ROLES = 1 << ROLE_BITS
 
 # For each Zone, in its order.
-BY_ZONE = np.array([Role.CHROME, Role.LINK_LIST, Role.PROSE, Role.MINOR_HEADING, Role.TITLE], np.uint8)
+BY_ZONE = np.array(
+    [TextRole.CHROME, TextRole.LINK_LIST, TextRole.PROSE, TextRole.MINOR_HEADING, TextRole.TITLE], np.uint8
+)
 
 _UNDERSCORE = ord("_")
 _STRESS_TAGS = ("dfn", "em", "strong", "b", "th", "caption", "figcaption", "summary")
 _MAX_STRESSED_BYTES = 40
 _MAX_ANCHORED_SHARE = 0.6
-_PLAIN = (Role.PROSE, Role.LEAD, Role.ANCHORED_PROSE)
+_PLAIN = (TextRole.PROSE, TextRole.LEAD, TextRole.ANCHORED_PROSE)
 
 
-def by_role(worth: dict[Role, float], part: float) -> Floats:
+def by_role(worth: dict[TextRole, float], part: float) -> Floats:
     """A table for all roles, from the worth of whole words and the share of it that a part gets."""
     table = np.zeros(ROLES)
     for role, value in worth.items():
@@ -61,32 +63,32 @@ def token_roles(body: Body, zones: Ints, muted: tuple[Ints, Ints], anchored: Mas
     """The role of every token. `muted` text is chrome in any zone; `anchored` marks the blocks that have an id."""
     pages, tokens = body.pages, body.tokens
     blocks = BY_ZONE.take(zones)
-    blocks[(zones == Zone.HEADING) & elements_named(pages, "h1", "h2")[pages.block_element]] = Role.HEADING
+    blocks[(zones == Zone.HEADING) & elements_named(pages, "h1", "h2")[pages.block_element]] = TextRole.HEADING
     terms = ((zones == Zone.PROSE) | (zones == Zone.HEADING)) & elements_named(pages, "dt")[pages.block_element]
-    blocks[terms] = Role.PROSE
+    blocks[terms] = TextRole.PROSE
     sizes = np.diff(tokens.block_tokens)
-    prose = np.flatnonzero((blocks == Role.PROSE.value) & (sizes > 0))
+    prose = np.flatnonzero((blocks == TextRole.PROSE.value) & (sizes > 0))
     anchored = anchored & (terms | _anchors_are_rare(pages, prose, anchored))
-    blocks[prose[anchored[prose]]] = Role.ANCHORED_PROSE
+    blocks[prose[anchored[prose]]] = TextRole.ANCHORED_PROSE
     roles = np.repeat(blocks, sizes)
 
-    roles[tokens.block_tokens[prose]] = Role.LEAD + anchored[prose]
+    roles[tokens.block_tokens[prose]] = TextRole.LEAD + anchored[prose]
 
     stressed = _stressed_tokens(body)
-    roles[stressed[np.isin(roles[stressed], _PLAIN)]] = Role.STRESSED
+    roles[stressed[np.isin(roles[stressed], _PLAIN)]] = TextRole.STRESSED
 
     defined = np.flatnonzero(terms)
     first = tokens.block_tokens[defined]
     lengths = _first_token_from(tokens.start, _name_ends(pages, defined)) - first
-    roles[ranges(first, lengths)] = np.repeat(Role.TERM + anchored[defined], lengths)
+    roles[ranges(first, lengths)] = np.repeat(TextRole.TERM + anchored[defined], lengths)
 
     first = _first_token_from(tokens.start, pages.note_start)
-    roles[ranges(first, _first_token_from(tokens.start, pages.note_end) - first)] = Role.LINK_LIST
+    roles[ranges(first, _first_token_from(tokens.start, pages.note_end) - first)] = TextRole.LINK_LIST
 
     roles[_beside_underscores(body)] |= PART
-    roles[roles == PART] = Role.CHROME
+    roles[roles == PART] = TextRole.CHROME
     first = _first_token_from(tokens.start, muted[0])
-    roles[ranges(first, _first_token_from(tokens.start, muted[1]) - first)] = Role.CHROME
+    roles[ranges(first, _first_token_from(tokens.start, muted[1]) - first)] = TextRole.CHROME
     return roles
 
 

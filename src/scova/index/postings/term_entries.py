@@ -15,7 +15,7 @@ from scova.columns.types import Bytes, Ints, Keys
 from scova.index.parsed.body import Body
 from scova.index.parsed.tokens import AFTER_SPACE, TOUCHES_PREVIOUS
 from scova.index.postings.impacts import OTHER_VARIANT, TERM_SHIFT, VARIANT_BITS, VARIANT_MASK
-from scova.index.postings.roles import PART, ROLE_BITS, Role
+from scova.index.postings.roles import PART, ROLE_BITS, TextRole
 from scova.index.term_keys import pair_key, stem_key, word_keys
 from scova.text.identifiers import parts
 from scova.text.stems import stem_all
@@ -23,7 +23,7 @@ from scova.text.tokens import is_ideograph
 
 # Few enough tokens for the temporary arrays to stay in the processor's cache.
 CHUNK = 1 << 16
-_CHROME = Role.CHROME.value
+_CHROME = TextRole.CHROME.value
 
 
 @dataclass(frozen=True, eq=False, repr=False)

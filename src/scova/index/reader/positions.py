@@ -17,7 +17,7 @@ from scova.columns.types import Bytes, Ints, Mask
 from scova.index.parsed.tokens import AFTER_SPACE, STARTS_BLOCK, TOUCHES_PREVIOUS
 from scova.index.postings.build import Postings
 from scova.index.postings.impacts import VARIANT_BITS
-from scova.index.postings.roles import Role
+from scova.index.postings.roles import TextRole
 from scova.index.reader.postings import PostingsReader
 from scova.index.reader.text import find_bytes
 from scova.index.stored.body import StoredBody
@@ -204,5 +204,5 @@ class PositionReader:
     def _count_content(self, words: range, positions: Ints) -> Ints:
         found = self.words_at(positions)
         kept = ((found >= words.start) & (found < words.stop)).nonzero()[0]
-        found = found.take(kept[self.roles_at(positions.take(kept)) != Role.CHROME.value])
+        found = found.take(kept[self.roles_at(positions.take(kept)) != TextRole.CHROME.value])
         return np.bincount(found.astype(np.intp) - words.start, minlength=len(words))

@@ -24,7 +24,7 @@ _KEPT_SELECTIONS = 4
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Admission:
+class Clearance:
     """What one person is let in to: the private sources, by their numbers in `Audiences.sources`, and the audiences."""
 
     opened: tuple[int, ...]
@@ -67,7 +67,7 @@ class Audiences:
         self.common.visibility.forget_keys()
         self.common.audience_count = self.count
 
-    def admit(self, groups: Collection[str]) -> Admission:
+    def admit(self, groups: Collection[str]) -> Clearance:
         seen, opened = np.zeros(self.count, np.bool_), []
         seen[VISITORS] = True
         for number in sorted({it for group in groups for it in self._by_group.get(group, ())}.union(self._ungated)):
@@ -82,7 +82,7 @@ class Audiences:
         for copies in self._copies:
             if copies.winner not in opened:
                 seen[copies.first : copies.first + len(copies.others)] = seen.take(copies.others)
-        return Admission(tuple(opened), seen)
+        return Clearance(tuple(opened), seen)
 
     def only(self, source_ids: frozenset[str]) -> "Audiences":
         """Those of an index that never held any other source."""
@@ -91,7 +91,7 @@ class Audiences:
         private = [entry for entry in self._private if entry.id in source_ids]
         return self._selections.add(source_ids, Audiences(self.public.only(source_ids), private, self._closed), 1)
 
-    def shown_names(self, part: SourcePart, admission: Admission) -> Mask | None:
+    def shown_names(self, part: SourcePart, admission: Clearance) -> Mask | None:
         """The entries of a name table that the person may see in a folder."""
         shown, number = self.common.visibility.shown(part), self._numbers[part.source.id]
         if number not in self._conditions:
@@ -100,7 +100,7 @@ class Audiences:
             audiences = self._conditions_of_names[part.name] = self._of_rows(number, part, shown)
         return admission.seen.take(audiences)
 
-    def copied_names(self, part: SourcePart, admission: Admission) -> list[Mask]:
+    def copied_names(self, part: SourcePart, admission: Clearance) -> list[Mask]:
         """The entries for which a private source that the person sees gives the hit."""
         return [copied for winner, copied in self._copied_names.get(part.name, ()) if winner in admission.opened]
 

@@ -18,7 +18,7 @@ from scova.store.privacy.overlaps import closures
 from scova.store.privacy.pending import remnants_in
 
 if TYPE_CHECKING:
-    from scova.index.views.audiences import Admission, Audiences
+    from scova.index.views.audiences import Audiences, Clearance
 
 # So that somebody who types on, or turns the page, finds the view as it was left.
 _KEPT_VIEWS = 8
@@ -29,7 +29,7 @@ class View(Snapshot):
 
     seen: Mask
 
-    def __init__(self, audiences: "Audiences", groups: Collection[str], admission: "Admission") -> None:
+    def __init__(self, audiences: "Audiences", groups: Collection[str], admission: "Clearance") -> None:
         common, public = audiences.common, audiences.public
         self.all_audiences, self.admission, self._groups, self.seen = audiences, admission, groups, admission.seen
         self.folder, self.files, self.generation = common.folder, common.files, common.generation

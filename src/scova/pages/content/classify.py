@@ -16,7 +16,7 @@ from scova.pages.content.templates.judge import chrome_of_lone_pages
 from scova.pages.content.templates.notices import find_notices, menus_in
 from scova.pages.content.templates.parts import Address, Parts, walk
 from scova.pages.content.templates.rows import Rows
-from scova.pages.content.templates.survey import Survey, Tally, among
+from scova.pages.content.templates.survey import BlockSums, Survey, among
 from scova.pages.content.templates.template import Template
 from scova.pages.content.templates.titles import own_part
 from scova.pages.content.verdicts import FIRST_CHROME, BlockReason, Verdicts
@@ -53,8 +53,8 @@ def classify(pages: Pages, templates: Sequence[Template | None], model: Networks
         overrule(survey, owned)
         landmarks = np.zeros(len(pages), np.bool_)
         landmarks[pages.page_of_elements(np.flatnonzero(survey.is_landmark.take(pages.opening)))] = True
-        misfit &= landmarks | (Tally(survey.link_counts).within(starts, ends) >= _MENU_LINKS)
-        misfit &= Tally((owned == BlockReason.IN_PAGE) & (survey.zones != Zone.TITLE)).within(starts, ends) > 1
+        misfit &= landmarks | (BlockSums(survey.link_counts).within(starts, ends) >= _MENU_LINKS)
+        misfit &= BlockSums((owned == BlockReason.IN_PAGE) & (survey.zones != Zone.TITLE)).within(starts, ends) > 1
     if misfit.any():
         lone = np.flatnonzero(misfit)
         blocks = ranges(starts[lone], (ends - starts)[lone])
@@ -104,7 +104,7 @@ class _Fitter:
         if len(vague := np.concatenate(self._vague_blocks)):
             # When nothing else is left, what lay at a vague place was the page's content.
             page_blocks = self._survey.pages.page_blocks
-            left = Tally((self._reasons < FIRST_CHROME) & (self._survey.zones < Zone.HEADING))
+            left = BlockSums((self._reasons < FIRST_CHROME) & (self._survey.zones < Zone.HEADING))
             page = page_blocks.searchsorted(vague, "right") - 1
             emptied = left.within(page_blocks[page], page_blocks[page + 1]) == 0
             self._reasons[vague[emptied]] = BlockReason.IN_PAGE

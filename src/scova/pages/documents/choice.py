@@ -10,7 +10,7 @@ OCR_HINT = "--ocr LANGUAGES reads it, as in --ocr eng"
 
 
 @dataclass(frozen=True)
-class Choice:
+class ReadingChoice:
     """A source's settings of the same names."""
 
     also_read: tuple[str, ...] = ()

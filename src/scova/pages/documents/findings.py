@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from scova.pages.documents.choice import Choice
+from scova.pages.documents.choice import ReadingChoice
 
 # Reasons, as `scova log` shows them.
 NAME_ONLY, TOO_LARGE, UNREADABLE, PASSWORD, SCAN = "name-only", "too-large", "unreadable", "password", "scan"
@@ -54,7 +54,7 @@ class Findings:
     `own_file` is the document's path, if it is on a disk. Other scans go to `keep_scan`, which works as `copy_scan`.
     """
 
-    choice: Choice = field(default_factory=Choice)
+    choice: ReadingChoice = field(default_factory=ReadingChoice)
     keep_scan: Callable[[bytes, str], str] | None = None
     own_file: str = ""
     unread: list[UnreadPart] = field(default_factory=list)

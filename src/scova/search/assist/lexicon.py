@@ -12,7 +12,7 @@ import numpy as np
 
 from scova.columns.strings import Strings
 from scova.columns.types import Ints, Keys, Mask
-from scova.index.postings.roles import Role
+from scova.index.postings.roles import TextRole
 from scova.index.segment import Segment
 from scova.index.snapshot import Snapshot
 
@@ -52,7 +52,7 @@ class Lexicon:
         return Lexicon(segment, segment.live, self._outlines)
 
     def in_content(self, positions: Ints) -> Mask:
-        content = self.positions.roles_at(positions) != Role.CHROME.value
+        content = self.positions.roles_at(positions) != TextRole.CHROME.value
         return content if self._counted is None else content & self._counted[self.positions.pages_of(positions)]
 
     def places(self, word: str) -> Ints:

@@ -17,7 +17,7 @@ from scova.search.copies.groups import CopyGroups, copy_groups
 from scova.search.copies.listing import list_copies
 from scova.search.ranking.page_worth import page_worth
 from scova.search.results import Hit
-from scova.search.retrievers.interface import Request
+from scova.search.retrievers.interface import Retrieval
 from scova.search.retrievers.names.matches import pages_named
 from scova.search.retrievers.words.page_sets import among
 from scova.search.retrievers.words.planner import matching
@@ -28,7 +28,7 @@ _PINNED, _IN_REFINEMENT, _MATCHED, _NAMED, _ORIGINAL = (1 << bit for bit in (18,
 _BOOST_BITS, _BOOST_STEPS = 10, 32
 
 
-def choose_copies(request: Request, matched: Ints) -> "CopyChoice | None":
+def choose_copies(request: Retrieval, matched: Ints) -> "CopyChoice | None":
     """None if no page of the snapshot has a copy."""
     groups = request.snapshot.cached(copy_groups)
     return CopyChoice(request, groups, matched) if groups else None
@@ -37,7 +37,7 @@ def choose_copies(request: Request, matched: Ints) -> "CopyChoice | None":
 class CopyChoice:
     """`shown` has one of each group among the `matched` pages."""
 
-    def __init__(self, request: Request, groups: CopyGroups, matched: Ints) -> None:
+    def __init__(self, request: Retrieval, groups: CopyGroups, matched: Ints) -> None:
         # A copy, since the request will refer to this, and a cycle would keep the snapshot's files open.
         self._request, self._groups, self._matched = replace(request), groups, matched
         self._size = request.lookup.index.size

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from scova.index.postings.roles import KIND, ROLE_BITS, Role
+from scova.index.postings.roles import KIND, ROLE_BITS, TextRole
 from scova.index.reader.passages import PassageReader
 from scova.index.reader.sightings import Sighting
 from scova.search.presentation.headings import repeated_heading, section_link
@@ -20,16 +20,16 @@ _LINE_CHARACTERS, _LEAD_CHARACTERS = 130, 30
 
 # What a place is worth by its role. Those that are left out are never shown.
 _WORTHS = {
-    Role.HEADING: 8,
-    Role.MINOR_HEADING: 8,
-    Role.ANCHORED_TERM: 8,
-    Role.TERM: 3,
-    Role.STRESSED: 2,
-    **dict.fromkeys((Role.PROSE, Role.LEAD, Role.ANCHORED_LEAD, Role.ANCHORED_PROSE), 1),
+    TextRole.HEADING: 8,
+    TextRole.MINOR_HEADING: 8,
+    TextRole.ANCHORED_TERM: 8,
+    TextRole.TERM: 3,
+    TextRole.STRESSED: 2,
+    **dict.fromkeys((TextRole.PROSE, TextRole.LEAD, TextRole.ANCHORED_LEAD, TextRole.ANCHORED_PROSE), 1),
 }
 # By a place's lowest byte, so that `translate` weighs all of a term's places at once.
 _WORTH_OF_BYTE = bytes(_WORTHS.get(byte & KIND, 0) for byte in range(256))  # type: ignore[call-overload]
-_NAMING = _WORTHS[Role.HEADING]
+_NAMING = _WORTHS[TextRole.HEADING]
 _MAX_NAMING, _MAX_STRETCHES, _MAX_TERMS = 6, 8, 4
 # As differences of places. Every other term must be within reach, and a stretch of text is one candidate.
 _REACH, _BESIDE, _STRETCH = (tokens << ROLE_BITS for tokens in (40, 4, 120))
@@ -101,7 +101,7 @@ def _standing_out(seen: Sequence[Sighting]) -> list[int]:
 
 def _candidates(places: memoryview, worths: bytes) -> list[tuple[int, int]]:
     """The first places that name a section, and the first of each stretch of text, which its repeats add to."""
-    found, at = [], -1
+    found, at = list[tuple[int, int]](), -1
     while len(found) < _MAX_NAMING and (at := worths.find(_NAMING, at + 1)) >= 0:
         found.append((places[at], _NAMING))
     at, most = 0, len(found) + _MAX_STRETCHES

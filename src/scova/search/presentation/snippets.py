@@ -7,7 +7,7 @@ even a call of `min` shows.
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
-from scova.index.postings.roles import KIND, ROLE_BITS, Role
+from scova.index.postings.roles import KIND, ROLE_BITS, TextRole
 from scova.index.reader.passages import PassageReader
 from scova.index.reader.sightings import Sighting
 from scova.index.stored.excerpts import Excerpts
@@ -19,7 +19,7 @@ _LINE_BYTES = 100
 _MIN_PIECE_BYTES = 60
 _MAX_WORD_BYTES = 30
 _PILCROW = "¶".encode()
-_LINK_LIST = Role.LINK_LIST.value
+_LINK_LIST = TextRole.LINK_LIST.value
 
 Highlights = list[tuple[int, int]]
 

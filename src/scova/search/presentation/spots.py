@@ -4,14 +4,14 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from scova.index.postings.roles import KIND, ROLE_BITS, Role
+from scova.index.postings.roles import KIND, ROLE_BITS, TextRole
 from scova.index.reader.passages import PassageReader
 from scova.index.reader.sightings import Sighting
 from scova.search.ranking.nearness import NO_PASSAGE, Passage
 
 # How much of a long line is shown before a match.
 LEAD_BYTES = 50
-_CHROME, _LINK_LIST, _TITLE = Role.CHROME.value, Role.LINK_LIST.value, Role.TITLE.value
+_CHROME, _LINK_LIST, _TITLE = TextRole.CHROME.value, TextRole.LINK_LIST.value, TextRole.TITLE.value
 
 # The first token and byte to show, and the byte of the main match, which is -1 if there is none to show.
 Spot: TypeAlias = tuple[int, int, int]

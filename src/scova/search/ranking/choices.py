@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from scova.index.reader.terms import Term
 from scova.query.tree import And, Compound, Node, Or, Text, Word
 from scova.search.ranking.term_scores import Weighted, rarity
-from scova.search.retrievers.interface import Request
+from scova.search.retrievers.interface import Retrieval
 from scova.search.retrievers.words.page_sets import among, union
 from scova.search.retrievers.words.planner import matching, sought
 
@@ -30,7 +30,7 @@ class WordChoices:
     sources: dict[Term, Term] = field(default_factory=dict)
 
 
-def main_choices(request: Request, root: Node) -> WordChoices:
+def main_choices(request: Retrieval, root: Node) -> WordChoices:
     nodes = root.children if type(root) is And else (root,)
     if not any(type(node) is Or for node in nodes):
         return WordChoices(root, [])
@@ -39,7 +39,7 @@ def main_choices(request: Request, root: Node) -> WordChoices:
     return choices
 
 
-def _main(request: Request, choice: Or, choices: WordChoices) -> Node:
+def _main(request: Retrieval, choice: Or, choices: WordChoices) -> Node:
     lookup, area, size = request.lookup, request.area, request.lookup.index.size
     pages = {node: matching(request.snapshot, lookup, node, area) for node in choice.children}
     typed = choice.children[0]
@@ -64,7 +64,7 @@ def _main(request: Request, choice: Or, choices: WordChoices) -> Node:
     return main
 
 
-def terms_of(request: Request, node: Node) -> list[Term]:
+def terms_of(request: Retrieval, node: Node) -> list[Term]:
     texts: list[Text] = [text for text, _ in sought(node, request.area)]
     parts = (part for text in texts for part in (text.parts if isinstance(text, Compound) else (text,)))
     return [request.lookup.term(part, request.area) for part in parts]

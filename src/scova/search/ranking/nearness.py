@@ -11,23 +11,23 @@ from typing import TypeAlias
 import numpy as np
 
 from scova.columns.types import Floats, Ints
-from scova.index.postings.roles import ROLE_BITS, ROLES, Role, by_role
+from scova.index.postings.roles import ROLE_BITS, ROLES, TextRole, by_role
 from scova.index.reader.sightings import Sighting
 
 # For each role: what a term there gives a passage, and how much of that lasts over the text that it heads.
 WORTH = {
-    Role.CHROME: (0.1, 0.0),
-    Role.LINK_LIST: (0.4, 0.0),
-    Role.PROSE: (1.0, 0.0),
-    Role.LEAD: (1.0, 0.0),
-    Role.ANCHORED_LEAD: (1.3, 0.3),
-    Role.TERM: (1.2, 0.3),
-    Role.ANCHORED_TERM: (1.5, 0.3),
-    Role.MINOR_HEADING: (1.5, 0.5),
-    Role.HEADING: (1.5, 0.5),
-    Role.TITLE: (0.9, 0.5),
-    Role.STRESSED: (1.0, 0.0),
-    Role.ANCHORED_PROSE: (1.2, 0.0),
+    TextRole.CHROME: (0.1, 0.0),
+    TextRole.LINK_LIST: (0.4, 0.0),
+    TextRole.PROSE: (1.0, 0.0),
+    TextRole.LEAD: (1.0, 0.0),
+    TextRole.ANCHORED_LEAD: (1.3, 0.3),
+    TextRole.TERM: (1.2, 0.3),
+    TextRole.ANCHORED_TERM: (1.5, 0.3),
+    TextRole.MINOR_HEADING: (1.5, 0.5),
+    TextRole.HEADING: (1.5, 0.5),
+    TextRole.TITLE: (0.9, 0.5),
+    TextRole.STRESSED: (1.0, 0.0),
+    TextRole.ANCHORED_PROSE: (1.2, 0.0),
 }
 PART_WORTH = 0.7
 # The distance in tokens at which a term gives half as much, and the same for what lasts.

@@ -11,7 +11,7 @@ from scova.query.tree import Compound, Text
 from scova.search.ranking import nearness, term_scores
 from scova.search.ranking.choices import WordChoices, main_choices, terms_of
 from scova.search.ranking.nearness import NO_PASSAGE, Passage
-from scova.search.retrievers.interface import Request
+from scova.search.retrievers.interface import Retrieval
 from scova.search.retrievers.words.lookup import Area, Lookup, Scope
 from scova.search.retrievers.words.planner import sought
 from scova.search.rewriting.fillers import SiteFillers
@@ -28,7 +28,7 @@ class QueryTerms:
     best passage, and each term to highlight.
     """
 
-    def __init__(self, request: Request, *, loose: bool) -> None:
+    def __init__(self, request: Retrieval, *, loose: bool) -> None:
         lookup, query, attempt = request.lookup, request.query, request.attempt
         self._index = lookup.index
         self.seen: dict[int, tuple[Segment, Passage, Sequence[Sighting | None]]] = {}

@@ -18,7 +18,7 @@ from scova.search.ranking.order import best_first
 from scova.search.ranking.page_worth import page_worth
 from scova.search.ranking.profiles import Profile
 from scova.search.ranking.query_terms import QueryTerms
-from scova.search.retrievers.interface import Request
+from scova.search.retrievers.interface import Retrieval
 from scova.search.retrievers.meaning import BestChunks, QueryMeaning
 from scova.search.retrievers.words.page_sets import among
 from scova.search.retrievers.words.planner import matching
@@ -72,7 +72,7 @@ class WholeRanking:
         return nearness, profile.page_meaning * meaning + of_chunk, 0.0
 
 
-def rank_whole(request: Request, plain: PlainQuery, matched: Ints, allowed: Mask | None) -> WholeRanking:
+def rank_whole(request: Retrieval, plain: PlainQuery, matched: Ints, allowed: Mask | None) -> WholeRanking:
     """The `matched` pages and a few others, all among the `allowed`, which None stands for if that is every page."""
     snapshot, index = request.snapshot, request.lookup.index
     terms = QueryTerms(request, loose=True)
@@ -138,7 +138,7 @@ def rank_whole(request: Request, plain: PlainQuery, matched: Ints, allowed: Mask
     return WholeRanking(pages, scores, best_chunk, terms, keywords, profile, page_meaning, leaders, chunks, lowered)
 
 
-def _keywords(request: Request, plain: PlainQuery, language: str) -> "Keywords | None":
+def _keywords(request: Retrieval, plain: PlainQuery, language: str) -> "Keywords | None":
     from scova.search.ranking.languages.keywords import Keywords, are_keywords
 
     return Keywords(request, plain, language) if are_keywords(request.snapshot.cached(SiteFillers), plain) else None

@@ -8,7 +8,7 @@ from typing import Any
 from scova.query.tree import And, Node, Query
 from scova.search.presentation import facets
 from scova.search.results import Facets, Hit
-from scova.search.retrievers.interface import Request
+from scova.search.retrievers.interface import Retrieval
 from scova.search.retrievers.names import FileMatches, find
 from scova.search.retrievers.pin_targets import pinned_targets
 from scova.search.rewriting.relaxing import loosen
@@ -17,7 +17,7 @@ from scova.search.rewriting.relaxing import loosen
 MAX_PARTIAL_MATCHES = 20
 
 
-def retrieve(request: Request) -> "NameMatches | None":
+def retrieve(request: Retrieval) -> "NameMatches | None":
     attempt = request.attempt
     if not any(source.names for source in request.snapshot.sources):
         return None
@@ -32,7 +32,7 @@ def retrieve(request: Request) -> "NameMatches | None":
     return NameMatches(files, exact, request.query.sort, files.total, exact is not None)
 
 
-def _partial_matches(request: Request) -> "NameMatches | None":
+def _partial_matches(request: Retrieval) -> "NameMatches | None":
     """They are chosen before any narrowing or other order, which then show a part of the same list."""
     root = request.attempt.root
     if (loose := loosen(root, whole_terms=True)) == root or (request.narrowing and _matching(request, Query(root))):
@@ -46,18 +46,18 @@ def _partial_matches(request: Request) -> "NameMatches | None":
     return NameMatches(few, None, request.query.sort, few.total, False)
 
 
-def _unpinned(request: Request, files: FileMatches) -> FileMatches | None:
+def _unpinned(request: Retrieval, files: FileMatches) -> FileMatches | None:
     """A pinned file is a hit of `retrievers.pins`."""
     targets = pinned_targets(request.snapshot, request.query.root) if request.query.root is not None else {}
     return files.without([(it.names, it.row) for it in targets.values()]) if targets else files
 
 
-def _narrowed(request: Request, root: Node) -> FileMatches | None:
+def _narrowed(request: Retrieval, root: Node) -> FileMatches | None:
     root = root if request.narrowing is None else And((root, request.narrowing), written=True)
     return _matching(request, request.query if root is request.query.root else replace(request.query, root=root))
 
 
-def _matching(request: Request, query: Query) -> FileMatches | None:
+def _matching(request: Retrieval, query: Query) -> FileMatches | None:
     return find(request.snapshot, query, lambda: request.found_pages)
 
 

@@ -1,6 +1,6 @@
 """What is a retriever given, and what does it give back?
 
-A retriever finds one sort of hit, with an order of its own. It is a function from a `Request` to its `Matches`, or to
+A retriever finds one sort of hit, with an order of its own. It is a function from a `Retrieval` to its `Matches`, or to
 None if it has none, and a row in `engine.RETRIEVERS`.
 """
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(slots=True)
-class Request:
+class Retrieval:
     """One attempt at a query. Of its hits, only those that match `narrowing` are kept.
 
     Earlier retrievers leave the sorted pages that are hits already or copies of hits, and whether any hit matched the
@@ -64,4 +64,4 @@ class Matches(Protocol):
         """Every facet, in the order that `facets.add` gives."""
 
 
-Retriever: TypeAlias = Callable[[Request], Matches | None]
+Retriever: TypeAlias = Callable[[Retrieval], Matches | None]

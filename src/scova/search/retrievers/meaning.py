@@ -16,7 +16,7 @@ from scova.index.larger_model import larger_model
 from scova.index.meaning.vectors import Vectors
 from scova.index.segment import Segment
 from scova.search.assist.languages import is_real_word
-from scova.search.retrievers.interface import Request
+from scova.search.retrievers.interface import Retrieval
 from scova.search.rewriting.plain import PlainQuery
 from scova.text.fold import fold_all
 from scova.text.tokens import split_tokens
@@ -56,7 +56,7 @@ class QueryMeaning:
     `scored` are the words that pages are scored by, among which a completion may stand for an unfinished word.
     """
 
-    def __init__(self, request: Request, plain: PlainQuery, scored: list[str], *, wants_larger: bool) -> None:
+    def __init__(self, request: Retrieval, plain: PlainQuery, scored: list[str], *, wants_larger: bool) -> None:
         model, self._index = word_vectors(), request.lookup.index
         typed = fold_all(split_tokens(plain.text)[:_MAX_WORDS])
         completed = [word for word in scored[:_MAX_WORDS] if word not in typed]
@@ -70,7 +70,7 @@ class QueryMeaning:
         self.by_larger_model = wants_larger and bool(words) and self._take_larger(request, plain.text)
         self.of_pages = self._compare_pages()
 
-    def _take_larger(self, request: Request, text: str) -> bool:
+    def _take_larger(self, request: Retrieval, text: str) -> bool:
         """Not until it has read most pages. The others keep their default cosines, put on its scale."""
         if not (model := request.snapshot.cached(larger_model)):
             return False
@@ -146,7 +146,7 @@ def _live_count(segment: Segment) -> int:
     return len(segment) if segment.live is None else int(np.count_nonzero(segment.live))
 
 
-def _is_a_word(request: Request, word: str) -> bool:
+def _is_a_word(request: Retrieval, word: str) -> bool:
     """The pieces of nonsense have vectors too."""
     return len(request.lookup.word(word).pages) > 0 or is_real_word(request.snapshot, word)
 

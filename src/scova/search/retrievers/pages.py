@@ -23,7 +23,7 @@ from scova.search.ranking.page_worth import page_worth, weighed
 from scova.search.ranking.pins import FIRST_PIN_KEY
 from scova.search.ranking.query_terms import QueryTerms
 from scova.search.results import Facets, Hit
-from scova.search.retrievers.interface import Request
+from scova.search.retrievers.interface import Retrieval
 from scova.search.retrievers.names.matches import pages_named
 from scova.search.retrievers.words.page_sets import among
 from scova.search.retrievers.words.planner import matching
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 _BEHIND_FILES = 0.05
 
 
-def retrieve(request: Request, *, every_copy: bool = False) -> "PageMatches | None":
+def retrieve(request: Retrieval, *, every_copy: bool = False) -> "PageMatches | None":
     attempt, whole = request.attempt, None
     matched = pages = _matching(request, attempt.root)
     request.has_every_word = len(matched) > 0
@@ -65,16 +65,16 @@ def retrieve(request: Request, *, every_copy: bool = False) -> "PageMatches | No
     return PageMatches(request, pages, matched, is_exact, whole, len(pages), has_exact, request.has_every_word)
 
 
-def _model_may_help(request: Request, plain: PlainQuery) -> bool:
+def _model_may_help(request: Retrieval, plain: PlainQuery) -> bool:
     """Whoever turns the larger model on wants the better order more than the quicker one."""
     return len(plain.telling) > 1 and request.snapshot.cached(larger_model) is not None
 
 
-def _matching(request: Request, root: Node) -> Ints:
+def _matching(request: Retrieval, root: Node) -> Ints:
     return matching(request.snapshot, request.lookup, root, request.area)
 
 
-def _allowed(request: Request, filters: tuple[Node, ...]) -> Mask | None:
+def _allowed(request: Retrieval, filters: tuple[Node, ...]) -> Mask | None:
     index = request.lookup.index
     if not filters:
         return index.live
@@ -83,7 +83,7 @@ def _allowed(request: Request, filters: tuple[Node, ...]) -> Mask | None:
     return allowed
 
 
-def _exactness(request: Request, pages: Ints, matched: Ints, has_others: bool) -> Mask | None:
+def _exactness(request: Retrieval, pages: Ints, matched: Ints, has_others: bool) -> Mask | None:
     """Per page: would an exact search find it, by its text, its file's name or a pin? None if it would find all."""
     root, exact = request.attempt.root, request.attempt.exact
     if exact is root and (not has_others or pages is matched):
@@ -100,7 +100,7 @@ def _exactness(request: Request, pages: Ints, matched: Ints, has_others: bool) -
 
 @dataclass(slots=True)
 class PageMatches:
-    request: Request
+    request: Retrieval
     pages: Ints
     matched: Ints
     is_exact: Mask | None
@@ -157,7 +157,7 @@ class PageMatches:
 
 @dataclass(slots=True)
 class TopPages:
-    request: Request
+    request: Retrieval
     terms: QueryTerms
     pages: list[int]
     scores: list[float]

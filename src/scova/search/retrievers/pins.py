@@ -11,11 +11,11 @@ from scova.search.fields.facets import count_facets
 from scova.search.presentation import facets
 from scova.search.ranking.pins import FIRST_PIN_KEY, pinned_page, pins_for
 from scova.search.results import Facets, Hit
-from scova.search.retrievers.interface import Request
+from scova.search.retrievers.interface import Retrieval
 from scova.search.retrievers.pin_targets import PinTarget, pinned_targets
 
 
-def retrieve(request: Request) -> "PinMatches | None":
+def retrieve(request: Retrieval) -> "PinMatches | None":
     root = request.query.root
     targets = pinned_targets(request.snapshot, root) if root is not None else {}
     return PinMatches(request, targets, len(targets)) if targets else None
@@ -23,7 +23,7 @@ def retrieve(request: Request) -> "PinMatches | None":
 
 @dataclass(slots=True)
 class PinMatches:
-    request: Request
+    request: Retrieval
     # By the pin's place among those of the query.
     targets: dict[int, PinTarget]
     total: int

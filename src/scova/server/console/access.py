@@ -5,18 +5,18 @@ import asyncio
 from aiohttp import web
 
 from scova.access.keys import Keys
-from scova.server.console.views import View, csv_file
+from scova.server.console.views import ConsoleView, csv_file
 from scova.server.records.changes import read_changes
 
 _MAX_ROWS = 200
 
 
-async def keys_page(view: View, new_key: str = "") -> web.Response:
+async def keys_page(view: ConsoleView, new_key: str = "") -> web.Response:
     keys = await asyncio.to_thread(Keys(view.service.folder).list)
     return view.page("keys", "keys", keys=keys, new_key=new_key, options=view.service.options)
 
 
-async def change_keys(view: View) -> web.Response:
+async def change_keys(view: ConsoleView) -> web.Response:
     keys, form = Keys(view.service.folder), view.form
     if "remove" in form:
         await asyncio.to_thread(keys.remove, form["remove"])
@@ -27,13 +27,13 @@ async def change_keys(view: View) -> web.Response:
     return await keys_page(view, key)  # with no redirect, so that the key is kept nowhere
 
 
-async def changes_page(view: View) -> web.Response:
+async def changes_page(view: ConsoleView) -> web.Response:
     wanted = view.form.get("find", "").strip()
     changes, total = await asyncio.to_thread(read_changes, view.service.folder, wanted, _MAX_ROWS)
     return view.page("changes", "keys", changes=changes, total=total, find=wanted)
 
 
-async def changes_csv(view: View) -> web.Response:
+async def changes_csv(view: ConsoleView) -> web.Response:
     def export() -> web.Response:
         changes, _ = read_changes(view.service.folder, view.form.get("find", "").strip())
         rows = ((it.time.isoformat(timespec="seconds"), it.who, it.proof, it.form, it.details) for it in changes)

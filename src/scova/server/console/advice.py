@@ -12,7 +12,7 @@ from scova.server.languages.phrases import translate
 from scova.sources.settings.table import SETTINGS
 
 
-class Piece(NamedTuple):
+class AdvicePart(NamedTuple):
     """A stretch of a message. With a `setting` it is that field's label, and with a `page` the name of a control."""
 
     text: str
@@ -56,7 +56,7 @@ _NEXT_WORD = re.compile(r" ([^\s,;]*[^\s,;.)])")
 _SAID_ALREADY = ", or in the console"
 
 
-def advice(message: str, language: str) -> list[Piece]:
+def advice(message: str, language: str) -> list[AdvicePart]:
     """The message, which stays English, with each label as the console shows it in `language`."""
     return [piece for piece in _pieces(message.replace(_SAID_ALREADY, ""), language) if piece.text]
 
@@ -65,14 +65,14 @@ def settings_named(message: str) -> list[str]:
     return [piece.setting for piece in advice(message, "en") if piece.setting]
 
 
-def _pieces(message: str, language: str) -> Iterator[Piece]:
+def _pieces(message: str, language: str) -> Iterator[AdvicePart]:
     done = 0
     while mention := _MENTION.search(message, done):
-        yield Piece(message[done : mention.start()])
+        yield AdvicePart(message[done : mention.start()])
         done, rule = mention.end(), mention.lastgroup or ""
         if rule.startswith("command"):
             _, words, label, page = COMMANDS[int(rule.removeprefix("command"))]
-            yield from (Piece(words), Piece(f"“{translate(language, label)}”", page=page))
+            yield from (AdvicePart(words), AdvicePart(f"“{translate(language, label)}”", page=page))
             continue
         name = _FLAGS.get(mention[rule], mention[rule])
         field = SETTINGS[name].form
@@ -80,8 +80,8 @@ def _pieces(message: str, language: str) -> Iterator[Piece]:
         label = translate(language, field.label)
         if rule == "flag" and (word := _NEXT_WORD.match(message, done)) and _is_value(name, word[1]):
             label, done = f"{label}: {word[1]}", word.end()
-        yield Piece(f"“{label}”", setting=name)
-    yield Piece(message[done:])
+        yield AdvicePart(f"“{label}”", setting=name)
+    yield AdvicePart(message[done:])
 
 
 def _is_value(name: str, word: str) -> bool:

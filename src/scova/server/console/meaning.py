@@ -6,19 +6,19 @@ from aiohttp import web
 
 from scova.crawl.meaning import turn_off
 from scova.errors import UsageError
-from scova.server.console.views import View
+from scova.server.console.views import ConsoleView
 from scova.server.jobs.queue import QueuedJob
 
 # Any other model is a matter for the command line: it would make the server fetch or read what a form names.
 _MODELS = ("auto", "english", "multilingual")
 
 
-async def meaning_page(view: View) -> web.Response:
+async def meaning_page(view: ConsoleView) -> web.Response:
     status = await view.tool("larger_model")
     return view.page("meaning", "pins", status=status)
 
 
-async def change(view: View) -> web.Response:
+async def change(view: ConsoleView) -> web.Response:
     jobs = view.service.jobs
     if "off" in view.form:
         for model in _MODELS:

@@ -20,7 +20,7 @@ from scova.server.console.source_form import (
     settings_of,
     timing_of,
 )
-from scova.server.console.views import View
+from scova.server.console.views import ConsoleView
 from scova.server.jobs.queue import QueuedJob
 from scova.server.jobs.schedules import read_schedules, set_schedule
 from scova.server.records.link_reports import forget_report
@@ -31,7 +31,7 @@ from scova.sources.settings.source import Source, location_of
 from scova.sources.settings.table import LOGIN_SETTINGS
 
 
-async def list_page(view: View) -> web.Response:
+async def list_page(view: ConsoleView) -> web.Response:
     sources, schedules = view.sources(), read_schedules(view.service.folder)
     closed = [place for place in await _closed(view) if all(it.location != place for it in sources)]
     # A crawl that began later, as from cron, has made up for one that was stopped.
@@ -41,7 +41,7 @@ async def list_page(view: View) -> web.Response:
     return view.page("sources", "sources", sources=sources, **values, **_form_values(view, []))
 
 
-async def edit_page(view: View) -> web.Response:
+async def edit_page(view: ConsoleView) -> web.Response:
     summary, folder = view.chosen_source(), view.service.folder
     known = await asyncio.to_thread(saved_sources, folder)
     source = next(it for it in known if it.location == summary.location)
@@ -52,12 +52,12 @@ async def edit_page(view: View) -> web.Response:
     return view.page("source", "sources", source=summary, **_form_values(view, hidden))
 
 
-async def add(view: View) -> web.Response:
+async def add(view: ConsoleView) -> web.Response:
     await _add(view, view.form.get("location", ""), new_settings_of(view.form), timing_of(view.form))
     return view.done(_page_before(view))
 
 
-async def save(view: View) -> web.Response:
+async def save(view: ConsoleView) -> web.Response:
     """Only what the admin changed in the form is saved, so a form that was long open undoes nothing saved since."""
     folder, before, timing = view.service.folder, view.chosen_source(), timing_of(view.form)
     known = await asyncio.to_thread(saved_sources, folder)
@@ -79,24 +79,24 @@ async def save(view: View) -> web.Response:
     return view.done("sources", view.translate("Saved."))
 
 
-async def refresh(view: View) -> web.Response:
+async def refresh(view: ConsoleView) -> web.Response:
     sources = [view.chosen_source()] if "source" in view.form else view.sources()
     if sources:
         view.service.jobs.add(QueuedJob("crawl", tuple(source.location for source in sources)))
     return view.done("sources")
 
 
-async def accept_change(view: View) -> web.Response:
+async def accept_change(view: ConsoleView) -> web.Response:
     view.service.jobs.add(QueuedJob("crawl", (view.chosen_source().location,), force=True))
     return view.done("sources")
 
 
-async def retry_login(view: View) -> web.Response:
+async def retry_login(view: ConsoleView) -> web.Response:
     view.service.jobs.add(QueuedJob("crawl", (view.chosen_source().location,), retry_login=True))
     return view.done("sources")
 
 
-async def remove(view: View) -> web.Response:
+async def remove(view: ConsoleView) -> web.Response:
     folder, location = view.service.folder, view.chosen_source().location
     await _forget(view, location)
     if location in await asyncio.to_thread(kept_closed, folder):
@@ -105,7 +105,7 @@ async def remove(view: View) -> web.Response:
     return view.done("sources", view.translate("Removed."))
 
 
-async def reopen(view: View) -> web.Response:
+async def reopen(view: ConsoleView) -> web.Response:
     folder, location = view.service.folder, view.form.get("location", "")
     if any(it.location == location for it in view.sources()) or location not in await _closed(view):
         raise NotFoundError("that place is open already, or is a source again")
@@ -113,35 +113,35 @@ async def reopen(view: View) -> web.Response:
     return view.done("sources", view.translate("Saved."))
 
 
-async def rebuild(view: View) -> web.Response:
+async def rebuild(view: ConsoleView) -> web.Response:
     view.service.jobs.add(QueuedJob("reindex", (view.service.folder_name,)))
     return view.done("sources")
 
 
-async def stop(view: View) -> web.Response:
+async def stop(view: ConsoleView) -> web.Response:
     """Stop a job, cancel it while it waits, or dismiss its failure. With none named, it is the running one."""
     jobs = view.service.jobs
     jobs.cancel(view.form.get("job", jobs.running.id if jobs.running else ""))
     return view.done(_page_before(view))
 
 
-def _page_before(view: View) -> str:
+def _page_before(view: ConsoleView) -> str:
     return page if (page := view.form.get("back", "")) in ("./", "links", "meaning") else "sources"
 
 
-def _form_values(view: View, hidden: list[str]) -> dict[str, object]:
+def _form_values(view: ConsoleView, hidden: list[str]) -> dict[str, object]:
     """`hidden` names the secrets that are stored."""
     faulty = settings_named(str(view.problem or ""))
     open_sections = sections_in_use(view.form, [*faulty, *hidden])
     return {"settings": IN_FORM, "hidden": hidden, "faulty": faulty, "open_sections": open_sections}
 
 
-async def _closed(view: View) -> list[str]:
+async def _closed(view: ConsoleView) -> list[str]:
     """The removed sources that still close something. With no source, there may be no index to ask."""
     return await asyncio.to_thread(kept_closed, view.service.folder) if view.sources() else []
 
 
-async def _add(view: View, typed: str, settings: dict[str, Any], timing: Timing) -> None:
+async def _add(view: ConsoleView, typed: str, settings: dict[str, Any], timing: Timing) -> None:
     folder = view.service.folder
     known = await asyncio.to_thread(saved_sources, folder)
     location = await asyncio.to_thread(location_of, typed, known)
@@ -152,7 +152,7 @@ async def _add(view: View, typed: str, settings: dict[str, Any], timing: Timing)
     _set_timing(view, location, timing)
 
 
-async def _move(view: View, old: Source, typed: str) -> None:
+async def _move(view: ConsoleView, old: Source, typed: str) -> None:
     """Correct the address of a source that holds nothing, so that its settings need not be typed again."""
     secrets = {name: value for name, it in IN_FORM.items() if it.is_secret and (value := getattr(old, name))}
     kept = {name: value for name, value in secrets.items() if f"forget_{name}" not in view.form}
@@ -160,7 +160,7 @@ async def _move(view: View, old: Source, typed: str) -> None:
     await _forget(view, old.location)
 
 
-async def _forget(view: View, location: str) -> None:
+async def _forget(view: ConsoleView, location: str) -> None:
     await asyncio.to_thread(remove_source, view.service.folder, location)
     view.service.jobs.forget(location)
     with suppress(StorageError):  # the disk may still be full; nothing uses these without their source
@@ -168,5 +168,5 @@ async def _forget(view: View, location: str) -> None:
         forget_report(view.service.folder, location)
 
 
-def _set_timing(view: View, location: str, timing: Timing) -> None:
+def _set_timing(view: ConsoleView, location: str, timing: Timing) -> None:
     set_schedule(view.service.folder, location, timing.every_hours, timing.at, view.service.now(), timing.weekday)

@@ -110,7 +110,7 @@ def hits(visit: VisitorRequest, query: str, limit: int) -> dict[str, Any]:
                 "is_private": bool(source and source.private),
                 "source": source and source.id,
                 "boost_pattern": pattern,
-                "is_boosted": bool(source) and any(split_boost(it)[0] == pattern for it in boosts_of(source)),
+                "is_boosted": source is not None and any(split_boost(it)[0] == pattern for it in boosts_of(source)),
                 "link_keys": {link_key(url) for url in (served["url"], *served.get("copies", ()))},
             }
         )

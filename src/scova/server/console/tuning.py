@@ -10,7 +10,7 @@ from aiohttp import web
 
 from scova.errors import UsageError
 from scova.server.console.legible import legible
-from scova.server.console.views import MAX_ROWS, View
+from scova.server.console.views import MAX_ROWS, ConsoleView
 from scova.server.workers.calls import NotFoundError
 from scova.sources.settings.saving import save_source, saved_sources
 from scova.sources.settings.values import split_boost
@@ -24,7 +24,7 @@ class Row(NamedTuple):
     is_unseen: bool = False
 
 
-async def list_page(view: View) -> web.Response:
+async def list_page(view: ConsoleView) -> web.Response:
     tab, wanted = _tab(view), view.form.get("find", "").strip()
     every = await _pin_rows(view) if tab == "pins" else await asyncio.to_thread(_rows, view, tab)
     rows = [row for row in every if wanted.casefold() in " ".join(row.cells).casefold()]
@@ -32,7 +32,7 @@ async def list_page(view: View) -> web.Response:
     return view.page("tuning", "pins", tab=tab, find=wanted, rows=newest, total=len(rows), sources=view.sources())
 
 
-async def change(view: View) -> web.Response:
+async def change(view: ConsoleView) -> web.Response:
     """A change made on a query's own page leads back there, to show what it did."""
     tab, folder, form = _tab(view), view.service.folder, view.form
     if "remove" in form:
@@ -50,11 +50,11 @@ async def change(view: View) -> web.Response:
     return view.done(target, view.translate("Saved."))
 
 
-def _tab(view: View) -> str:
+def _tab(view: ConsoleView) -> str:
     return view.request.path.rpartition("/")[2]
 
 
-async def _pin_rows(view: View) -> list[Row]:
+async def _pin_rows(view: ConsoleView) -> list[Row]:
     return [
         Row(pin, [pin["query"], legible(pin["url"]), _caption(pin)], not is_seen)
         for pin, is_seen in await view.tool("pins", view.sees_everything())
@@ -65,7 +65,7 @@ def _caption(pin: dict[str, str]) -> str:
     return " — ".join(filter(None, (pin["title"], pin["description"])))
 
 
-def _rows(view: View, tab: str) -> list[Row]:
+def _rows(view: ConsoleView, tab: str) -> list[Row]:
     from scova.store.lists import synonyms, words
 
     folder = view.service.folder
@@ -93,7 +93,7 @@ def _add(folder: Path, tab: str, text: str) -> None:
         raise UsageError("there is no Chinese or Japanese word here; other text needs no dictionary")
 
 
-def _remove(view: View, tab: str, key: Any) -> None:
+def _remove(view: ConsoleView, tab: str, key: Any) -> None:
     from scova.store.lists import pins, synonyms, words
 
     folder = view.service.folder
@@ -107,7 +107,7 @@ def _remove(view: View, tab: str, key: Any) -> None:
         words.remove_words(folder, [key])
 
 
-def _set_boost(view: View, source_id: str, pattern: str, factor: str | None) -> None:
+def _set_boost(view: ConsoleView, source_id: str, pattern: str, factor: str | None) -> None:
     """With no factor, remove it. This is the one setting of a source that an editor may change."""
     folder, locations = view.service.folder, [it.location for it in view.sources() if it.id == source_id]
     if not (source := next((it for it in saved_sources(folder) if it.location in locations), None)):

@@ -34,7 +34,7 @@ _NO_STORE = {"Cache-Control": "no-store"}
 
 
 @dataclass
-class View:
+class ConsoleView:
     """A request to the console. `form` holds the URL's parameters and, over them, the posted text fields."""
 
     request: web.Request
@@ -99,7 +99,7 @@ class View:
         raise NotFoundError("there is no such source; it may have been removed")
 
 
-Action = Callable[[View], Awaitable[web.Response]]
+Action = Callable[[ConsoleView], Awaitable[web.Response]]
 
 
 def signed_in(role: Role, action: Action, show_problem: Action | None = None) -> Handler:
@@ -111,7 +111,7 @@ def signed_in(role: Role, action: Action, show_problem: Action | None = None) ->
     async def handle(request: web.Request) -> web.Response:
         asker, service, change = request[ASKER], request.app[SERVICE], None
         session = request.get(SESSION) or request.app[GATE].sessions.of(asker)
-        view = View(request, service, session, dict(request.query))
+        view = ConsoleView(request, service, session, dict(request.query))
         if request.method == "POST":
             view.form |= await posted(request, view.files)
             # No browser adds a key to a request by itself, so another site cannot forge one that has a key.

@@ -3,7 +3,7 @@
 from aiohttp import web
 
 from scova.errors import QueryError, ScovaError
-from scova.server.console.views import View
+from scova.server.console.views import ConsoleView
 
 _MAX_MATCHES = 100
 _EXAMPLES = {
@@ -13,7 +13,7 @@ _EXAMPLES = {
 }
 
 
-async def inspector_page(view: View) -> web.Response:
+async def inspector_page(view: ConsoleView) -> web.Response:
     inspection = explanation = None
     if wanted := view.form.get("page", "").strip():
         try:
@@ -26,7 +26,7 @@ async def inspector_page(view: View) -> web.Response:
     return view.page("inspector", "inspector", inspection=inspection, explanation=explanation)
 
 
-async def workbench_page(view: View, answer: object = None) -> web.Response:
+async def workbench_page(view: ConsoleView, answer: object = None) -> web.Response:
     tool = _tool(view)
     values = {"text": view.form.get("text", _EXAMPLES[tool]), "answer": answer, "output": ""}
     if tool == "scheme" and view.problem:
@@ -40,11 +40,11 @@ async def workbench_page(view: View, answer: object = None) -> web.Response:
     return view.page("workbench", "workbench", tool=tool, **values)
 
 
-async def run(view: View) -> web.Response:
+async def run(view: ConsoleView) -> web.Response:
     tool, text = _tool(view), view.form.get("text", "")
     limit = () if tool == "scheme" else (_MAX_MATCHES,)
     return await workbench_page(view, await view.tool(tool, text, *limit))
 
 
-def _tool(view: View) -> str:
+def _tool(view: ConsoleView) -> str:
     return view.form["tool"] if view.form.get("tool") in _EXAMPLES else "select"

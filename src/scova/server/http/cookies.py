@@ -7,7 +7,7 @@ SIGNED_OUT = "signed-out"
 _SIGNED_OUT_SECONDS = 90 * 24 * 3600
 
 
-class Cookies:
+class OwnCookies:
     """Browsers share cookies among the ports of a host, so each name holds the port."""
 
     def __init__(self, port: int, public_url: str | None) -> None:

@@ -14,7 +14,7 @@ _TABLE = "CREATE TABLE IF NOT EXISTS changes (time REAL, who TEXT, proof TEXT, f
 
 
 @dataclass(frozen=True)
-class Change:
+class ConsoleChange:
     time: datetime
     who: str
     proof: str  # as an Asker's
@@ -28,7 +28,7 @@ def store_change(folder: Path, asker: Asker, form: str, details: str) -> None:
         db.execute("INSERT INTO changes VALUES (?, ?, ?, ?, ?)", (time.time(), asker.name, asker.proof, form, details))
 
 
-def read_changes(folder: Path, wanted: str = "", limit: int = -1) -> tuple[list[Change], int]:
+def read_changes(folder: Path, wanted: str = "", limit: int = -1) -> tuple[list[ConsoleChange], int]:
     """The newest first, of those that hold the `wanted` text; and how many of those there are."""
     with records(folder) as db:
         if "changes" not in table_names(db):
@@ -37,5 +37,5 @@ def read_changes(folder: Path, wanted: str = "", limit: int = -1) -> tuple[list[
         chosen = "FROM changes WHERE :text = '' OR instr(casefold(who || ' ' || form || ' ' || details), :text)"
         values = {"text": wanted.casefold(), "limit": limit}
         rows = db.execute(f"SELECT * {chosen} ORDER BY rowid DESC LIMIT :limit", values)
-        changes = [Change(datetime.fromtimestamp(seconds).astimezone(), *rest) for seconds, *rest in rows]
+        changes = [ConsoleChange(datetime.fromtimestamp(seconds).astimezone(), *rest) for seconds, *rest in rows]
         return changes, db.execute(f"SELECT count(*) {chosen}", values).fetchone()[0]

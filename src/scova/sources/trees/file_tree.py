@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from scova.errors import SourceError
 from scova.indexing.fetched import FilePath
-from scova.pages.documents.choice import Choice
+from scova.pages.documents.choice import ReadingChoice
 from scova.pages.documents.kinds import media_type_of_name
 from scova.sources.outcomes import Reason
 from scova.sources.settings.source import Source
@@ -43,7 +43,7 @@ class FileTree(ABC):
 
     def __init__(self, source: Source, base_url: str) -> None:
         self.source, self.base_url = source, base_url
-        self._choice = Choice(source.also_read, source.ocr)
+        self._choice = ReadingChoice(source.also_read, source.ocr)
         self.gaps: dict[bytes, Gap] = {}
         self.linked_files: set[bytes] = set()  # those that were reached through a symbolic link
         self.symlinks: dict[bytes, bytes] = {}  # the target of each that leads to a folder, or into another

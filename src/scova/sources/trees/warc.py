@@ -17,7 +17,7 @@ from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
 from scova.errors import SourceError
 from scova.indexing.fetched import BATCH_BYTES, Fetched
 from scova.pages.directives import robot_name_of
-from scova.pages.documents.choice import Choice, why_name_only
+from scova.pages.documents.choice import ReadingChoice, why_name_only
 from scova.pages.documents.findings import UnreadPart
 from scova.pages.documents.kinds import Kind, file_name_of, kind_of, media_type_of
 from scova.sources.headers import download_name, header_links
@@ -71,7 +71,7 @@ class _Archive(Holder):
         self._source = source
         self._patterns, self._spell = Patterns(source.include, source.exclude), Speller(source.ignore_parameters)
         self._token = robot_name_of(source.user_agent)
-        self._choice = Choice(source.also_read, source.ocr)
+        self._choice = ReadingChoice(source.also_read, source.ocr)
         self._robots = ArchivedRobots(self._token)
         self._reading: Any = None
         self._position = -1

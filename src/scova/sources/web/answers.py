@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from scova.indexing.fetched import Fetched, HeaderLinks, ReadPage, Unreadable
 from scova.indexing.reading import digest
-from scova.pages.documents.choice import Choice, why_name_only
+from scova.pages.documents.choice import ReadingChoice, why_name_only
 from scova.pages.documents.kinds import CODE, Kind, file_name_of, kind_of
 from scova.sources.given_dates import listed_time
 from scova.sources.headers import header_links
@@ -51,7 +51,7 @@ def wants_body(url: str, media_type: str) -> bool:
     return kind_of(media_type) is not Kind.UNREAD
 
 
-def wants_chosen_body(choice: Choice, url: str, media_type: str) -> bool:
+def wants_chosen_body(choice: ReadingChoice, url: str, media_type: str) -> bool:
     if wants_body(url, media_type):
         return True
     # A download's own name, which the owner may have asked for, is held against the setting later.

@@ -17,7 +17,7 @@ def validators_of(response: Response) -> tuple[str | None, str | None]:
     return _sendable(response.headers.get("ETag")), _sendable(response.headers.get("Last-Modified"))
 
 
-class Conditions(dict[str, str]):
+class ConditionalHeaders(dict[str, str]):
     """Headers, with the digest of the stored body, so that a cluster's worker need not send the same one again."""
 
     def __init__(self, headers: dict[str, str], digest: bytes) -> None:
@@ -35,7 +35,7 @@ def request_conditions(known: Known | None) -> dict[str, str]:
 def conditions_with_digest(known: Known | None) -> dict[str, str]:
     is_comparable = known and known.todo != Todo.REFETCH and not known.directives
     headers = request_conditions(known)
-    return Conditions(headers, known.digest) if known and known.digest and is_comparable else headers
+    return ConditionalHeaders(headers, known.digest) if known and known.digest and is_comparable else headers
 
 
 def conditions_of(etag: str | None, last_modified: str | None) -> dict[str, str]:

@@ -9,7 +9,7 @@ from scova.columns.types import Ints, Mask
 from scova.pages.content.blocks import blocks_within
 from scova.pages.content.inner.markup import NO_TEXT, says, text_of_blocks
 from scova.pages.content.inner.recurring import Recurring
-from scova.pages.content.templates.survey import Survey, Tally
+from scova.pages.content.templates.survey import BlockSums, Survey
 from scova.pages.model import Zone
 
 _FOR_COMMENTS = re.compile(r' (?:class|id|name|action)="[^"]*(?:comment|reply)', re.I)
@@ -33,7 +33,7 @@ class ChromeForms:
         last = np.maximum(first, last)
         page = pages.page_of_elements(forms)
         page_first, page_last = pages.page_blocks.take(page), pages.page_blocks.take(page + 1)
-        content = Tally(is_content)
+        content = BlockSums(is_content)
         wanted = content.within(page_first, page_last) > content.within(first, last)
         wanted &= survey.h1s.within(first, last) == 0
         wanted &= content.within(np.maximum(first - 1, 0), last) > 0

@@ -7,7 +7,7 @@ import numpy as np
 from scova.columns.spans import owners_of
 from scova.columns.types import Ints, Mask
 from scova.pages.content.blocks import blocks_within
-from scova.pages.content.templates.survey import Tally
+from scova.pages.content.templates.survey import BlockSums
 from scova.pages.model import Pages
 
 _CONTAINER_TAGS = ("body", "main", "article", "section", "div", "td", "form", "center")
@@ -39,7 +39,7 @@ def find_cores(pages: Pages, wanted: Mask, weights: Ints, own: Mask, headings: M
     `weights` is how much each block says, `own` are a page's own prose, and `headings` could be its heading.
     """
     whole = pages.page_blocks[:-1].astype(np.int64), pages.page_blocks[1:].astype(np.int64)
-    said, own_said, block_page = Tally(weights), Tally(weights * own), owners_of(pages.page_blocks)
+    said, own_said, block_page = BlockSums(weights), BlockSums(weights * own), owners_of(pages.page_blocks)
 
     candidates = np.flatnonzero(headings)
     page = block_page.take(candidates)
@@ -51,10 +51,10 @@ def find_cores(pages: Pages, wanted: Mask, weights: Ints, own: Mask, headings: M
     elements = elements[wanted.take(pages.page_of_elements(elements))]
     page = pages.page_of_elements(elements)
     first, last = blocks_within(pages, elements)
-    possible = Tally(~is_heading).within(first, last) > 0
+    possible = BlockSums(~is_heading).within(first, last) > 0
     possible &= (heading[page] < 0) | ((first <= heading[page]) & (heading[page] < last))
 
-    def holds_most(tally: Tally) -> Mask:
+    def holds_most(tally: BlockSums) -> Mask:
         return possible & (tally.within(first, last) >= _CONTAINER_SHARE * tally.within(*whole)[page])
 
     def smallest(fits: Mask, otherwise: tuple[Ints, Ints]) -> tuple[Ints, Ints]:
@@ -68,7 +68,7 @@ def find_cores(pages: Pages, wanted: Mask, weights: Ints, own: Mask, headings: M
 
     fits = holds_most(said)
     box = smallest(fits & pages.openings_named(["article"])[pages.opening[elements]], smallest(fits, whole))
-    prose_box = smallest(holds_most(own_said) & (Tally(own & ~is_heading).within(*whole) > 0)[page], box)
+    prose_box = smallest(holds_most(own_said) & (BlockSums(own & ~is_heading).within(*whole) > 0)[page], box)
 
     inside = np.flatnonzero(own)
     inside = inside[(inside >= box[0][block_page[inside]]) & (inside < box[1][block_page[inside]])]

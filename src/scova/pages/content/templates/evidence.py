@@ -9,7 +9,7 @@ from scova.columns.types import Floats, Ints, Mask
 from scova.pages.content.blocks import ends_sentence, one_page
 from scova.pages.content.network import Networks
 from scova.pages.content.templates.core import Cores, find_cores
-from scova.pages.content.templates.survey import Survey, Tally
+from scova.pages.content.templates.survey import BlockSums, Survey
 from scova.pages.model import Zone
 
 LABEL_BYTES, SEPARATOR_BYTES = 30, 4
@@ -52,11 +52,11 @@ class Evidence:
 
         # Text that is not a link, not on other pages and not the title again; and that of it which reads as content.
         free = (sizes - links) * (self._wordy & ~repeated & ~self._echoes)
-        self.free_bytes, self.prose_bytes = Tally(free), Tally(free * (self._chances > 0.5))
-        self.own_blocks = Tally(self._wordy & ~everywhere & (survey.zones == Zone.PROSE))
-        self.repeated_bytes, self.repeated_links = Tally(sizes * repeated), Tally(survey.link_counts * repeated)
-        self.likely_bytes = Tally((sizes * self._chances).astype(np.int64))
-        self.copyright_lines = Tally(self._legal)
+        self.free_bytes, self.prose_bytes = BlockSums(free), BlockSums(free * (self._chances > 0.5))
+        self.own_blocks = BlockSums(self._wordy & ~everywhere & (survey.zones == Zone.PROSE))
+        self.repeated_bytes, self.repeated_links = BlockSums(sizes * repeated), BlockSums(survey.link_counts * repeated)
+        self.likely_bytes = BlockSums((sizes * self._chances).astype(np.int64))
+        self.copyright_lines = BlockSums(self._legal)
         self.cores = self._cores()
 
     def original_pages(self) -> Mask:

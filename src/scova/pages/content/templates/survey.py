@@ -22,7 +22,7 @@ def pages_with(groups: Ints, page: Ints, count: int = 0) -> Ints:
     return np.bincount(groups[intern_pairs(groups, page)[1]], minlength=count)
 
 
-class Tally:
+class BlockSums:
     """A number per block, summed over any range of blocks in one step."""
 
     def __init__(self, values: Ints | Mask) -> None:
@@ -55,35 +55,35 @@ class Survey:
         return bodies
 
     @cached_property
-    def size(self) -> Tally:
-        return Tally(self.sizes)
+    def size(self) -> BlockSums:
+        return BlockSums(self.sizes)
 
     @cached_property
-    def linked(self) -> Tally:
-        return Tally(self.link_bytes)
+    def linked(self) -> BlockSums:
+        return BlockSums(self.link_bytes)
 
     @cached_property
-    def links(self) -> Tally:
-        return Tally(self.link_counts)
+    def links(self) -> BlockSums:
+        return BlockSums(self.link_counts)
 
     @cached_property
     def link_starts(self) -> Ints:
         return self.pages.text_start.take(self.link_elements)
 
     @cached_property
-    def statements(self) -> Tally:
+    def statements(self) -> BlockSums:
         """Blocks that are no part of a row of links: sentences, the page's heading, code, cells and definitions."""
         pages = self.pages
         is_structured = pages.openings_named(["h1", "pre", "td", "th", "dt", "dd"])
-        return Tally(ends_sentence(pages) | is_structured.take(pages.opening.take(pages.block_element)))
+        return BlockSums(ends_sentence(pages) | is_structured.take(pages.opening.take(pages.block_element)))
 
     @cached_property
     def is_h1(self) -> Mask:
         return self.pages.openings_named(["h1"]).take(self.pages.opening.take(self.pages.block_element))
 
     @cached_property
-    def h1s(self) -> Tally:
-        return Tally(self.is_h1)
+    def h1s(self) -> BlockSums:
+        return BlockSums(self.is_h1)
 
     @cached_property
     def names(self) -> Keys:

@@ -35,7 +35,7 @@ _RTF_PRELUDE = (
 _RTF_WINDOW_BYTES = 4096
 
 
-class Properties(ABC):
+class MapiProperties(ABC):
     """Of a message, a recipient or an attachment. `codec` counts where it names none of its own."""
 
     def __init__(self, numbers: dict[int, int], codec: str) -> None:
@@ -69,7 +69,7 @@ class Properties(ABC):
         return f"{shown} <{address}>" if address and address != shown else shown
 
 
-class _Saved(Properties):
+class _Saved(MapiProperties):
     def __init__(self, storage: Storage, head_bytes: int = _HEAD_BYTES, codec: str = "") -> None:
         self.storage = storage
         rows = storage.stream("__properties_version1.0")[head_bytes:]
@@ -99,7 +99,7 @@ def read_message(storage: Storage, writer: HtmlWriter, head_bytes: int = _TOP_HE
             members.add(name_of(attachment), partial(read_message, folder, head_bytes=_INNER_HEAD_BYTES))
 
 
-def write_text(message: Properties, writer: HtmlWriter) -> None:
+def write_text(message: MapiProperties, writer: HtmlWriter) -> None:
     if html := message.data(_HTML):
         code_page = message.number(_HTML_CODE_PAGE)
         write_body(html.decode(codec_of(code_page), "replace") if code_page else decoded_leniently(html, None), writer)
@@ -111,11 +111,11 @@ def write_text(message: Properties, writer: HtmlWriter) -> None:
         read_rtf(_expanded(rich_text), writer)
 
 
-def name_of(attachment: Properties) -> str:
+def name_of(attachment: MapiProperties) -> str:
     return attachment.text(_FILE_NAME, _SHORT_FILE_NAME, _NAME) or "attachment"
 
 
-def read_attached_file(attachment: Properties, members: Members) -> None:
+def read_attached_file(attachment: MapiProperties, members: Members) -> None:
     name = name_of(attachment)
     if not (attachment.number(_IS_HIDDEN) or (attachment.text(_CONTENT_ID) and media_type_of_name(name) == IMAGE)):
         body = attachment.data(_DATA)

@@ -10,7 +10,7 @@ from scova.pages.documents.containers.outlook import (
     NARROW_TEXT,
     OBJECT,
     WIDE_TEXT,
-    Properties,
+    MapiProperties,
     name_of,
     read_attached_file,
     write_text,
@@ -38,7 +38,7 @@ _FIXED_BYTES = {0x05: 8, 0x06: 8, 0x07: 8, 0x14: 8, 0x40: 8, 0x48: _GUID_BYTES} 
 _Values = dict[tuple[int, int], bytes]
 
 
-class _Wrapped(Properties):
+class _Wrapped(MapiProperties):
     def __init__(self, values: _Values, codec: str) -> None:
         self._values = values
         super().__init__({key: int.from_bytes(data[:8], "little") for (key, _), data in values.items()}, codec)
@@ -62,7 +62,7 @@ def read_winmail(body: bytes, writer: HtmlWriter) -> None:
             members.add(name_of(attachment), partial(read_winmail, inner))
 
 
-def _parts(body: bytes) -> list[Properties]:
+def _parts(body: bytes) -> list[MapiProperties]:
     """The message, and then its attachments."""
     parts: list[_Values] = [{}]
     at, codec = len(_SIGNATURE) + 2, ""

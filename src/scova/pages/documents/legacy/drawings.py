@@ -9,13 +9,13 @@ DRAWING, _GROUP, _SHAPE, _SHAPE_ID, _OPTIONS, _MORE_OPTIONS = 0xF002, 0xF003, 0x
 _SHAPE_FLAGS, _IS_HIDDEN = 0x03BF, 0x0002_0002  # The flag, and the one that says that it is set.
 
 
-class Record(NamedTuple):
+class DrawingRecord(NamedTuple):
     kind: int
     instance: int
     data: memoryview
 
     @classmethod
-    def at(cls, data: memoryview, at: int) -> "Record":
+    def at(cls, data: memoryview, at: int) -> "DrawingRecord":
         version, kind, size = _HEAD.unpack_from(data, at)
         return cls(kind, version >> 4, data[at + _HEAD.size : at + _HEAD.size + size])
 
@@ -23,23 +23,25 @@ class Record(NamedTuple):
     def size(self) -> int:
         return _HEAD.size + len(self.data)
 
-    def children(self) -> Iterator["Record"]:
+    def children(self) -> Iterator["DrawingRecord"]:
         at = 0
         while at + _HEAD.size <= len(self.data):
-            yield (child := Record.at(self.data, at))
+            yield (child := DrawingRecord.at(self.data, at))
             at += child.size
 
-    def child(self, *path: int) -> "Record | None":
+    def child(self, *path: int) -> "DrawingRecord | None":
         found = next((child for child in self.children() if child.kind == path[0]), None)
         return found.child(*path[1:]) if found and path[1:] else found
 
 
-def shape_id(shape: Record) -> int:
+def shape_id(shape: DrawingRecord) -> int:
     found = shape.child(_SHAPE_ID)
     return int.from_bytes(found.data[:4], "little") if found else 0
 
 
-def shapes(group: Record, hidden_ids: Container[int] = (), *, in_hidden: bool = False) -> Iterator[tuple[Record, bool]]:
+def shapes(
+    group: DrawingRecord, hidden_ids: Container[int] = (), *, in_hidden: bool = False
+) -> Iterator[tuple[DrawingRecord, bool]]:
     """Each shape of a drawing or group, and whether it is hidden. A group's first shape stands for the group."""
     for order, child in enumerate(group.children()):
         if child.kind == _GROUP:
@@ -50,7 +52,7 @@ def shapes(group: Record, hidden_ids: Container[int] = (), *, in_hidden: bool = 
             yield child, is_hidden
 
 
-def _says_hidden(shape: Record) -> bool:
+def _says_hidden(shape: DrawingRecord) -> bool:
     return any(
         name == _SHAPE_FLAGS and value & _IS_HIDDEN == _IS_HIDDEN
         for options in shape.children()

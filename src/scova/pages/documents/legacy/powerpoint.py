@@ -4,7 +4,7 @@ import struct
 from dataclasses import dataclass, field
 
 from scova.pages.documents.legacy.compound import Storage, u32
-from scova.pages.documents.legacy.drawings import DRAWING, Record, shapes
+from scova.pages.documents.legacy.drawings import DRAWING, DrawingRecord, shapes
 from scova.pages.documents.writer import ClosedDocument, HtmlWriter, NoDocument
 
 _USER_EDIT, _SLIDE_LIST, _SLIDE_ENTRY, _SLIDE_SHOW, _SLIDE_DRAWING = 0x0FF5, 0x0FF0, 0x03F3, 0x03F9, 0x040C
@@ -36,7 +36,11 @@ def read_ppt(top: Storage, writer: HtmlWriter) -> None:
         raise NoDocument("it is from PowerPoint 95, which is not read; save it in a newer format")
     data = memoryview(stream)
     places, document_id = _directory(stream, u32(user, 16))
-    lists = (it for it in Record.at(data, places[document_id]).children() if (it.kind, it.instance) == (_SLIDE_LIST, 0))
+    lists = (
+        it
+        for it in DrawingRecord.at(data, places[document_id]).children()
+        if (it.kind, it.instance) == (_SLIDE_LIST, 0)
+    )
     slides = [_Slide(-1)]
     for record in (record for listed in lists for record in listed.children()):
         if record.kind == _SLIDE_ENTRY:
@@ -47,18 +51,18 @@ def read_ppt(top: Storage, writer: HtmlWriter) -> None:
         raise ValueError("none of its slides can be found")
     for slide in slides:
         if slide.id in places:
-            _write_slide(Record.at(data, places.pop(slide.id)), slide.outline, writer)
+            _write_slide(DrawingRecord.at(data, places.pop(slide.id)), slide.outline, writer)
 
 
 def _directory(stream: bytes, at: int) -> tuple[dict[int, int], int]:
     """Where the newest version of each object lies, and the id of the document. Each save adds to the file."""
     places: dict[int, int] = {}
     document_id = u32(stream, at + 24)
-    while (edit := Record.at(memoryview(stream), at)).kind == _USER_EDIT:
+    while (edit := DrawingRecord.at(memoryview(stream), at)).kind == _USER_EDIT:
         if len(edit.data) > _EDIT_BYTES:
             raise ClosedDocument("it needs a password")
         earlier, listed = struct.unpack_from("<II", edit.data, 8)
-        numbers = (number for (number,) in struct.iter_unpack("<I", Record.at(memoryview(stream), listed).data))
+        numbers = (number for (number,) in struct.iter_unpack("<I", DrawingRecord.at(memoryview(stream), listed).data))
         for head in numbers:
             for key in range(head & 0xFFFFF, (head & 0xFFFFF) + (head >> 20)):
                 places.setdefault(key, next(numbers, 0))
@@ -68,14 +72,14 @@ def _directory(stream: bytes, at: int) -> tuple[dict[int, int], int]:
     return places, document_id
 
 
-def _gather(record: Record, texts: list[_Text]) -> None:
+def _gather(record: DrawingRecord, texts: list[_Text]) -> None:
     if record.kind == _TEXT_HEAD:
         texts.append(_Text(int.from_bytes(record.data[:4], "little") in _TITLES))
     elif texts and record.kind in (_WIDE_TEXT, _NARROW_TEXT):
         texts[-1].text = str(record.data, "utf-16-le" if record.kind == _WIDE_TEXT else "latin-1", "replace")
 
 
-def _write_slide(slide: Record, outline: list[_Text], writer: HtmlWriter) -> None:
+def _write_slide(slide: DrawingRecord, outline: list[_Text], writer: HtmlWriter) -> None:
     show, drawing = slide.child(_SLIDE_SHOW), slide.child(_SLIDE_DRAWING, DRAWING)
     if not drawing or (show and show.data[10] & _IS_HIDDEN_SLIDE):
         return

@@ -9,7 +9,7 @@ import numpy as np
 
 from scova.columns.types import Ints, Mask
 from scova.pages.documents.legacy.compound import Storage, u32
-from scova.pages.documents.legacy.drawings import Record, shape_id, shapes
+from scova.pages.documents.legacy.drawings import DrawingRecord, shape_id, shapes
 from scova.pages.documents.legacy.word_file import DELETED, HIDDEN, STYLE, Table, WordFile, split_table
 from scova.pages.documents.office.handlers import inherited
 from scova.pages.documents.writer import HtmlWriter, heading_tag
@@ -53,9 +53,9 @@ def _hidden_shapes(file: WordFile, text: "_Text") -> set[int]:
     anchors = zip(*split_table(file.table(Table.SHAPE_ANCHORS), 26), strict=False)
     hidden = {u32(row) for position, row in anchors if text.hides(position)}
     if data := memoryview(file.table(Table.DRAWINGS)):
-        at = Record.at(data, 0).size + 1
+        at = DrawingRecord.at(data, 0).size + 1
         while at + 8 <= len(data):
-            drawing = Record.at(data, at)
+            drawing = DrawingRecord.at(data, at)
             hidden |= {shape_id(shape) for shape, is_hidden in shapes(drawing, hidden) if is_hidden}
             at += drawing.size + 1
     return hidden

@@ -49,7 +49,7 @@ class Table(IntEnum):
     BOXES = 56
 
 
-class Piece(NamedTuple):
+class WordPiece(NamedTuple):
     start: int
     end: int
     offset: int
@@ -57,7 +57,7 @@ class Piece(NamedTuple):
     changes: dict[int, int]
 
 
-class Style(NamedTuple):
+class WordStyle(NamedTuple):
     built_in: int
     parent: int
     changes: dict[int, int]
@@ -95,11 +95,11 @@ class WordFile:
         start, size = struct.unpack_from("<II", self._main, (0x58 if self.is_old else 0x9A) + 8 * table)
         return self._tables[start : start + size]
 
-    def pieces(self) -> Iterator[Piece]:
+    def pieces(self) -> Iterator[WordPiece]:
         """In the order of the text. What a fast save deleted is still in the file, but in no piece."""
         total = self.stories["boxes"].stop
         if not self._has_pieces:
-            yield Piece(0, total, u32(self._main, 0x18), self._width, {})
+            yield WordPiece(0, total, u32(self._main, 0x18), self._width, {})
             return
         data, at, listed = self.table(Table.PIECES), 0, []
         while data[at] == 1:
@@ -112,7 +112,7 @@ class WordFile:
             if end < start:
                 raise ValueError("its text is out of order")
             if start < total:
-                yield Piece(
+                yield WordPiece(
                     start,
                     min(end, total),
                     (offset ^ _IS_NARROW) // 2 if offset & _IS_NARROW else offset,
@@ -120,7 +120,7 @@ class WordFile:
                     changes,
                 )
 
-    def characters(self, piece: Piece) -> Ints:
+    def characters(self, piece: WordPiece) -> Ints:
         """As units of `codec`."""
         found = np.frombuffer(self._main, f"<u{piece.width}", piece.end - piece.start, piece.offset)
         return found if piece.width == 2 or self._width == 1 else _FROM_WINDOWS[found]
@@ -145,7 +145,7 @@ class WordFile:
                 for run, offset in enumerate(struct.unpack_from(f"<{page[-1]}I", page)):
                     yield page, offset, 2 * page[4 * (page[-1] + 1) + run * row_bytes]
 
-    def styles(self) -> dict[int, Style]:
+    def styles(self) -> dict[int, WordStyle]:
         if not (data := self.table(Table.STYLES)):
             return {}
         styles, at, name_at = {}, 2 + u16(data), u16(data, 4)
@@ -158,7 +158,7 @@ class WordFile:
                     part += 2 + (u16(style, part) + 1) // 2 * 2
                 has_changes = kind in (1, 2) and part + 2 <= len(style)
                 changes = self.changes(style[part + 2 : part + 2 + u16(style, part)]) if has_changes else {}
-                styles[number] = Style(u16(style) & 0xFFF, u16(style, 2) >> 4, changes)
+                styles[number] = WordStyle(u16(style) & 0xFFF, u16(style, 2) >> 4, changes)
         return styles
 
     def changes(self, data: bytes) -> dict[int, int]:

@@ -10,7 +10,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from scova.columns.types import Mask
-from scova.index.postings.roles import KIND, ROLES, Role
+from scova.index.postings.roles import KIND, ROLES, TextRole
 from scova.index.reader.all_segments import AllSegments
 from scova.index.reader.terms import SegmentMatches, Term
 from scova.index.segment import Segment
@@ -18,7 +18,7 @@ from scova.index.snapshot import Snapshot
 from scova.index.views.view import View
 from scova.query.tree import Compound, Phrase, Text, Word
 from scova.search.ranking.term_scores import Weighted, rarity
-from scova.search.retrievers.interface import Request
+from scova.search.retrievers.interface import Retrieval
 from scova.search.retrievers.words import occurrences
 from scova.search.retrievers.words.lookup import Scope
 from scova.search.retrievers.words.terms import term_of
@@ -28,12 +28,12 @@ from scova.text.tokens import is_ideograph, split_tokens
 # The share that is taken over. Accents that were typed are meant, while those left out may be for want of a key.
 WITH_ACCENTS, WITHOUT_ACCENTS = 0.4, 0.15
 
-_CONTENT = np.arange(ROLES) & KIND != Role.CHROME
+_CONTENT = np.arange(ROLES) & KIND != TextRole.CHROME
 _REMEMBERED_WORDS = 1 << 14
 
 
 def prefer_as_typed(
-    request: Request, typed: list[tuple[Text, Scope]], weighted: Weighted, sources: dict[Term, Term]
+    request: Retrieval, typed: list[tuple[Text, Scope]], weighted: Weighted, sources: dict[Term, Term]
 ) -> Weighted:
     """The terms with their new weights, and those added, which `sources` is told of."""
     lookup, weights = request.lookup, dict(weighted)

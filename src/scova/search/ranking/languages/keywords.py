@@ -12,7 +12,7 @@ from scova.index.snapshot import Snapshot
 from scova.query.tree import Wildcard, Word
 from scova.search.ranking import profiles, term_scores
 from scova.search.ranking.term_scores import Weighted
-from scova.search.retrievers.interface import Request
+from scova.search.retrievers.interface import Retrieval
 from scova.search.retrievers.words.lookup import Area, Lookup
 from scova.search.rewriting.fillers import SiteFillers
 from scova.search.rewriting.plain import PlainQuery
@@ -30,7 +30,7 @@ _MAX_TOKENS = 14
 class Keywords:
     """What one query's ranking has besides, or instead of, an English one's."""
 
-    def __init__(self, request: Request, plain: PlainQuery, language: str) -> None:
+    def __init__(self, request: Retrieval, plain: PlainQuery, language: str) -> None:
         self.dilution, self._title_worth = request.snapshot.cached(_dilution), request.snapshot.shared(_title_worth)
         self.kin = _kin_terms(request.lookup, plain, language) if stem_language(language) in RICHLY_INFLECTED else []
 

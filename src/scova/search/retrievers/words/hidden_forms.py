@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from scova.columns.types import Ints
-from scova.index.postings.roles import PART, ROLE_BITS, Role
+from scova.index.postings.roles import PART, ROLE_BITS, TextRole
 from scova.index.reader.all_segments import AllSegments
 from scova.index.segment import Segment
 from scova.text.compounds import IsWord, part_test, traces
@@ -35,7 +35,7 @@ class HiddenForms:
             if len(segment.postings.languages) > 1:
                 tokens = tokens[segment.postings.page_language.take(segment.positions.pages_of(tokens)) == language]
             roles = segment.positions.roles_at(tokens)
-            found.setdefault(segment, []).append(tokens << ROLE_BITS | roles | (roles != Role.CHROME.value) * PART)
+            found.setdefault(segment, []).append(tokens << ROLE_BITS | roles | (roles != TextRole.CHROME.value) * PART)
         for segment in self._segments:
             if places := segment.postings.marked_places(word):
                 found.setdefault(segment, []).extend(places)

@@ -9,7 +9,7 @@ import numpy as np
 
 from scova.columns.types import Ints, Mask
 from scova.errors import Message, QueryError
-from scova.index.postings.roles import KIND, PART, ROLES, Role, inside_identifier
+from scova.index.postings.roles import KIND, PART, ROLES, TextRole, inside_identifier
 from scova.index.reader.all_segments import AllSegments
 from scova.index.reader.terms import SegmentMatches, Term, stored_pair, stored_word
 from scova.index.segment import Segment
@@ -25,7 +25,7 @@ from scova.text.tokens import is_ideograph
 # Pairs of term and page that one search may hold, at some 32 bytes each.
 MAX_POSTINGS = 40_000_000
 
-_CHROME, _TITLE = Role.CHROME.value, Role.TITLE.value
+_CHROME, _TITLE = TextRole.CHROME.value, TextRole.TITLE.value
 _OPERATOR_BYTES = list(b"!#%&*+-/:<=>?@^|~")
 
 
@@ -146,7 +146,7 @@ class Lookup:
             found = found.where(_inside(segment, self.elements(scope)[segment], found))
         roles = _roles(segment, found, node)
         if isinstance(scope, Element):
-            roles[roles & KIND == _CHROME] = Role.LINK_LIST
+            roles[roles & KIND == _CHROME] = TextRole.LINK_LIST
         return SegmentMatches(segment, found.token, found.width, found.spans, roles, _other_form(found, roles, node))
 
 
@@ -180,7 +180,7 @@ def _roles_of_symbols(segment: Segment, found: Occurrences, of_next_token: Ints)
     text, positions, starts = segment.text, segment.positions, found.start.astype(np.int32)
     blocks = text.blocks_at(starts)
     before_word = (found.token < positions.block_ends(blocks)) & (Occurrences(segment, found.token).start > starts)
-    roles = np.where(before_word & (of_next_token != Role.CHROME), of_next_token, text.block_roles(blocks))
+    roles = np.where(before_word & (of_next_token != TextRole.CHROME), of_next_token, text.block_roles(blocks))
     roles *= text.next_muted(starts) >= found.end
     return roles | np.isin(found.beside(), _OPERATOR_BYTES).any(axis=0) * np.uint8(PART)
 

@@ -9,6 +9,7 @@ from typing import Any
 from aiohttp import web
 
 from scova.access.asker import Role
+from scova.errors import how_to_install
 from scova.server.gate import is_own_origin, needs
 from scova.server.refusals import RefusedError
 from scova.server.service import SERVICE
@@ -28,7 +29,7 @@ async def _handle(request: web.Request) -> web.Response:
     if origin is not None and not is_own_origin(request, origin):
         raise RefusedError(403, "a page of another site may not use /mcp")
     if not find_spec("mcp"):
-        raise RefusedError(501, 'this needs the extra `mcp`; in a clone of Scova, run: pip install ".[mcp]"')
+        raise RefusedError(501, f"this needs the extra `mcp`; {how_to_install('mcp')}")
     body = await request.clone(client_max_size=MAX_BODY_BYTES).read()
     # In a thread, so that visitors are served during the first import.
     protocol = await asyncio.to_thread(import_module, "scova.server.api.mcp.protocol")

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from aiohttp import web
 
 from scova.api import Index
-from scova.server.console.views import MAX_ROWS, View, csv_file
+from scova.server.console.views import MAX_ROWS, ConsoleView, csv_file
 from scova.server.jobs.queue import QueuedJob
 from scova.server.records.link_reports import LinkReport, read_reports
 from scova.server.records.summaries import ERROR_REASONS, SourceSummary
@@ -25,7 +25,7 @@ from scova.store.privacy.pending import read_current, remnants_in
 _ALL_ERRORS = "errors"  # in place of a reason
 
 
-async def log_page(view: View) -> web.Response:
+async def log_page(view: ConsoleView) -> web.Response:
     def read() -> web.Response:
         reasons: Counter[str] = Counter()
         entries = _log_entries(view, reasons)
@@ -39,7 +39,7 @@ async def log_page(view: View) -> web.Response:
     return await asyncio.to_thread(read)
 
 
-async def log_csv(view: View) -> web.Response:
+async def log_csv(view: ConsoleView) -> web.Response:
     rows = (
         (it.url, it.reason, it.detail, it.referrer, datetime.fromtimestamp(it.time, UTC).isoformat(timespec="seconds"))
         for it in _log_entries(view, Counter())
@@ -47,7 +47,7 @@ async def log_csv(view: View) -> web.Response:
     return await asyncio.to_thread(csv_file, "log.csv", ("url", "reason", "detail", "referrer", "time"), rows)
 
 
-def _log_entries(view: View, reasons: Counter[str]) -> Iterator[LogEntry]:
+def _log_entries(view: ConsoleView, reasons: Counter[str]) -> Iterator[LogEntry]:
     """The entries that pass the form's filters. `reasons` counts those that pass all but the reason."""
     text, reason = unquote(view.form.get("text", "").strip()).lower(), view.form.get("reason")
     wanted = ERROR_REASONS if reason == _ALL_ERRORS else (reason,)
@@ -61,7 +61,7 @@ def _log_entries(view: View, reasons: Counter[str]) -> Iterator[LogEntry]:
                     yield entry
 
 
-def _openness(view: View, source: SourceSummary) -> Callable[[str], bool]:
+def _openness(view: ConsoleView, source: SourceSummary) -> Callable[[str], bool]:
     """May the asker learn of this URL? A private source may close a part of one that they can search."""
     if view.asker.is_admin:
         return lambda url: True
@@ -71,7 +71,7 @@ def _openness(view: View, source: SourceSummary) -> Callable[[str], bool]:
     return lambda url: not (places and "://" in url and place_named(url.partition("?")[0]).lower().startswith(places))
 
 
-def _link_reports(view: View, sources: list[SourceSummary]) -> list[tuple[SourceSummary, LinkReport]]:
+def _link_reports(view: ConsoleView, sources: list[SourceSummary]) -> list[tuple[SourceSummary, LinkReport]]:
     stored = read_reports(view.service.folder)
     return [(it, _open_part(stored[it.location], _openness(view, it))) for it in sources if it.location in stored]
 
@@ -85,18 +85,18 @@ def _open_part(report: LinkReport, is_open: Callable[[str], bool]) -> LinkReport
     return replace(report, broken=kept(report.broken), unchecked=unchecked, moved=kept(report.moved))
 
 
-async def links_page(view: View) -> web.Response:
+async def links_page(view: ConsoleView) -> web.Response:
     sources = [source for source in view.sources() if KINDS[source.kind].can_check_links]
     reports = await asyncio.to_thread(_link_reports, view, sources)
     return view.page("links", "links", sources=sources, reports=reports, most=MAX_ROWS)
 
 
-async def start_link_check(view: View) -> web.Response:
+async def start_link_check(view: ConsoleView) -> web.Response:
     view.service.jobs.add(QueuedJob("check", (view.chosen_source().location,)))
     return view.done("links")
 
 
-async def links_csv(view: View) -> web.Response:
+async def links_csv(view: ConsoleView) -> web.Response:
     source = view.chosen_source()
 
     def export() -> web.Response:

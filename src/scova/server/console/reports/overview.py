@@ -7,7 +7,7 @@ from aiohttp import web
 from scova.errors import UsageError
 from scova.server.console.reports.charts import bar_chart
 from scova.server.console.reports.queries import USUAL_DAYS, listed_queries
-from scova.server.console.views import View
+from scova.server.console.views import ConsoleView
 from scova.server.edge import base_url
 from scova.server.records import statistics
 from scova.server.records.database import read_settings, write_settings
@@ -15,7 +15,7 @@ from scova.server.records.database import read_settings, write_settings
 _ROWS = 5
 
 
-async def overview(view: View) -> web.Response:
+async def overview(view: ConsoleView) -> web.Response:
     folder, sources = view.service.folder, view.sources()
     lists = await listed_queries(view, USUAL_DAYS)
     days = await asyncio.to_thread(statistics.history, folder, USUAL_DAYS, view.service.now().date())
@@ -35,6 +35,6 @@ async def overview(view: View) -> web.Response:
     return view.page("overview", "./", days=days, searches=searches, charts=charts, sources=sources, **values)
 
 
-async def hide_guide(view: View) -> web.Response:
+async def hide_guide(view: ConsoleView) -> web.Response:
     write_settings(view.service.folder, is_guide_hidden=1)
     return view.done("./")

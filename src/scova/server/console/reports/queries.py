@@ -5,7 +5,7 @@ import asyncio
 from aiohttp import web
 
 from scova.errors import UsageError
-from scova.server.console.views import MAX_ROWS, View, csv_file
+from scova.server.console.views import MAX_ROWS, ConsoleView, csv_file
 from scova.server.http.choices import whole_number
 from scova.server.records import statistics
 from scova.server.records.query_lists import LISTS, QueryCount, clicks_by_link, counted_queries
@@ -16,7 +16,7 @@ _ROWS_OF_EACH = 10
 _HITS_SHOWN, _HITS_SEARCHED = 10, 100
 
 
-async def listed_queries(view: View, days: int) -> dict[str, list[QueryCount]]:
+async def listed_queries(view: ConsoleView, days: int) -> dict[str, list[QueryCount]]:
     """Each list whole, by name."""
     await view.service.store_statistics()
 
@@ -32,13 +32,13 @@ async def listed_queries(view: View, days: int) -> dict[str, list[QueryCount]]:
     return await asyncio.to_thread(read)
 
 
-async def queries_page(view: View) -> web.Response:
+async def queries_page(view: ConsoleView) -> web.Response:
     lists, chosen = await listed_queries(view, _days(view)), _chosen_list(view)
     values = {"chosen": chosen, "rows": MAX_ROWS if chosen else _ROWS_OF_EACH, "days": _days(view)}
     return view.page("queries", "queries", lists=lists, keep_days=statistics.keep_days(view.service.folder), **values)
 
 
-async def queries_csv(view: View) -> web.Response:
+async def queries_csv(view: ConsoleView) -> web.Response:
     chosen = _chosen_list(view)
     queries = (await listed_queries(view, _days(view)))[chosen or "top"]
     columns = ("query", "searches", "hits", *(("clicks", "low_clicks") if chosen else ()))
@@ -46,7 +46,7 @@ async def queries_csv(view: View) -> web.Response:
     return await asyncio.to_thread(csv_file, "queries.csv", columns, rows)
 
 
-async def query_page(view: View) -> web.Response:
+async def query_page(view: ConsoleView) -> web.Response:
     """The query's first hits and any later ones that were followed, or with `find` the hits of other words."""
     query, other_words, days = view.form.get("q", "").strip(), view.form.get("find", "").strip(), _days(view)
     if not query:
@@ -65,15 +65,15 @@ async def query_page(view: View) -> web.Response:
     return view.page("query", "queries", query=query, find=other_words, **values)
 
 
-async def save_keep_days(view: View) -> web.Response:
+async def save_keep_days(view: ConsoleView) -> web.Response:
     days = whole_number(view.form, "keep_days", statistics.DEFAULT_KEEP_DAYS, 0, statistics.MAX_KEEP_DAYS)
     await asyncio.to_thread(statistics.set_keep_days, view.service.folder, days, view.service.now().date())
     return view.done("queries", view.translate("Saved."))
 
 
-def _days(view: View) -> int:
+def _days(view: ConsoleView) -> int:
     return whole_number(view.form, "days", USUAL_DAYS, 1, statistics.MAX_KEEP_DAYS)
 
 
-def _chosen_list(view: View) -> str:
+def _chosen_list(view: ConsoleView) -> str:
     return name if (name := view.form.get("list", "")) in ("top", *LISTS) else ""

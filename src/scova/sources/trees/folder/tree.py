@@ -12,7 +12,7 @@ from scova.indexing.fetched import FilePath
 from scova.sources.outcomes import Reason
 from scova.sources.settings.source import Source
 from scova.sources.trees.file_tree import HIDDEN_PREFIXES, FileTree, Gap, TopError
-from scova.sources.trees.folder.closed.gate import Gate, Way
+from scova.sources.trees.folder.closed.gate import FolderGate, Way
 from scova.store.catalogs.ledger import Item
 from scova.store.privacy.addresses import folder_url
 from scova.store.privacy.patterns import FolderPatterns
@@ -36,7 +36,7 @@ class LocalTree(FileTree):
     def __init__(self, source: Source, unseen: Path | None = None, *, for_owner: bool = False) -> None:
         super().__init__(source, source.base_url or folder_url(source.location))
         self.root, self._for_owner = Path(source.location), for_owner
-        self._gate: Gate | None = None
+        self._gate: FolderGate | None = None
         self._prefix = os.path.join(self.root, "")
         self._unseen = unseen and unseen.resolve()
         self._patterns = FolderPatterns(source.location, source.base_url, source.include, source.exclude)
@@ -66,7 +66,7 @@ class LocalTree(FileTree):
         if self._unseen == self.root:
             raise SourceError(f"{self.root} is the index itself; keep the index in another folder with --index")
         try:
-            self._gate = None if self._for_owner else Gate(self.source)
+            self._gate = None if self._for_owner else FolderGate(self.source)
         except OSError as error:
             raise self._unreadable_root(error) from error
         waiting = [_Folder(b"", str(self.root), False, self._gate.start if self._gate else Way())]

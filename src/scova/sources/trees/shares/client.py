@@ -36,7 +36,7 @@ class ElsewhereError(OSError):
     """It lies on another server, which must not be given the login."""
 
 
-class Client(ABC):
+class ShareClient(ABC):
     requests_at_once = 32
     names_are_utf8 = False
     # Then a folder's version is the same under each of its names, and `.` is listed with the folder's own.

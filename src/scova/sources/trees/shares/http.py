@@ -14,7 +14,7 @@ from yarl import URL
 from scova.sources.authorities import tls_context
 from scova.sources.settings.hosts import host_matcher
 from scova.sources.settings.source import Source
-from scova.sources.trees.shares.client import BusyError, Client, shown
+from scova.sources.trees.shares.client import BusyError, ShareClient, shown
 from scova.sources.web.http.client import USER_AGENT
 from scova.sources.web.http.failures import PassingFailure, explained
 from scova.sources.web.http.network import Guard, proxy_for
@@ -32,7 +32,7 @@ class HttpAnswer:
     body: bytes
 
 
-class HttpClient(Client):
+class HttpClient(ShareClient):
     """`start_url` is on the server that the owner named."""
 
     def __init__(self, source: Source, start_url: str) -> None:

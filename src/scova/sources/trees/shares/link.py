@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from scova.errors import SourceError
 from scova.sources.trees.servers.tree import RECONNECT_SECONDS, describe
-from scova.sources.trees.shares.client import BusyError, Client
+from scova.sources.trees.shares.client import BusyError, ShareClient
 
 Result = TypeVar("Result")
 
@@ -25,7 +25,7 @@ class LostError(OSError):
 
 
 class Link:
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: ShareClient) -> None:
         self._client, source = client, client.source
         self.width = source.connections or client.requests_at_once
         self.lost = ""

@@ -12,7 +12,7 @@ import asyncssh
 from scova.errors import SourceError
 from scova.sources.job import Job
 from scova.sources.settings.source import Source
-from scova.sources.trees.shares.client import Client, Listed, shown, version_of
+from scova.sources.trees.shares.client import Listed, ShareClient, shown, version_of
 from scova.sources.trees.shares.tree import collect_share
 from scova.store.catalogs.entry_columns import UNKNOWN, EntryKind
 
@@ -40,7 +40,7 @@ class _KeyCheck(asyncssh.SSHClient):
         return key.get_fingerprint() == self._trusted
 
 
-class SftpClient(Client):
+class SftpClient(ShareClient):
     requests_at_once = 64  # They share one connection, and a folder takes four round trips.
 
     def __init__(self, source: Source) -> None:
@@ -114,6 +114,8 @@ class SftpClient(Client):
             nonlocal last_heard
             last_heard = loop.time()
 
+        timer: asyncio.TimerHandle
+
         def check() -> None:
             nonlocal timer, is_late
             if loop.time() < last_heard + seconds:
@@ -122,7 +124,7 @@ class SftpClient(Client):
                 is_late = True
                 connection.abort()
 
-        timer: asyncio.TimerHandle = loop.call_later(seconds, check)
+        timer = loop.call_later(seconds, check)
         try:
             yield heard
         except asyncssh.Error as error:

@@ -15,7 +15,7 @@ from scova.sources.job import Job
 from scova.sources.settings.hosts import host_matcher
 from scova.sources.settings.source import Source
 from scova.sources.trees.servers.tree import describe
-from scova.sources.trees.shares.client import Client, ElsewhereError, Listed, shown
+from scova.sources.trees.shares.client import ElsewhereError, Listed, ShareClient, shown
 from scova.sources.trees.shares.smb_security import access_of
 from scova.sources.trees.shares.smb_session import (
     CREDIT_BYTES,
@@ -49,7 +49,7 @@ async def collect(job: Job) -> None:
     await collect_share(job, SmbClient)
 
 
-class SmbClient(Client):
+class SmbClient(ShareClient):
     """A *path* is written as in a DFS referral: `\\host\\share\\folder`."""
 
     names_are_utf8 = versions_identify_folders = True

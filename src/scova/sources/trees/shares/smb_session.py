@@ -56,7 +56,7 @@ class RefusedLoginError(PermissionError):
 
 
 @dataclass(frozen=True)
-class Request:
+class SmbRequest:
     """Has what smbprotocol asks of a message. `answer_bytes` sets how many credits it costs."""
 
     COMMAND: int
@@ -77,38 +77,38 @@ class Request:
         return self.body
 
 
-def open_request(path: str, *, is_folder: bool) -> Request:
+def open_request(path: str, *, is_folder: bool) -> SmbRequest:
     """For reading, in a way that lets others go on writing, renaming and deleting."""
     read_data_and_attributes = 0x81
     return _create_request(path, read_data_and_attributes, 0x01 if is_folder else 0x40)
 
 
-def security_requests(path: str) -> tuple[Request, Request]:
+def security_requests(path: str) -> tuple[SmbRequest, SmbRequest]:
     """Open a file or folder for nothing but its security descriptor, and ask for the owner and the access list."""
     read_control, security, owner_and_list = 0x20000, 3, 0x5
     body = struct.pack("<HBxI8xI4x16sx", 41, security, CREDIT_BYTES, owner_and_list, SAME_HANDLE)
-    return _create_request(path, read_control, 0), Request(Commands.SMB2_QUERY_INFO, body, CREDIT_BYTES)
+    return _create_request(path, read_control, 0), SmbRequest(Commands.SMB2_QUERY_INFO, body, CREDIT_BYTES)
 
 
-def _create_request(path: str, rights: int, options: int) -> Request:
+def _create_request(path: str, rights: int, options: int) -> SmbRequest:
     name = path.encode("utf-16-le", "surrogatepass")
     impersonate, share_all, existing = 2, 7, 1
     fields = (impersonate, rights, share_all, existing, options)
     body = struct.pack("<H2xI16xI4xIIIHH8x", 57, *fields, _HEADER_BYTES + 56, len(name))
-    return Request(Commands.SMB2_CREATE, body + (name or b"\0"))
+    return SmbRequest(Commands.SMB2_CREATE, body + (name or b"\0"))
 
 
-def list_request(handle: bytes, size_bytes: int) -> Request:
+def list_request(handle: bytes, size_bytes: int) -> SmbRequest:
     id_full_directory_information = 38
     body = struct.pack("<HB5x16sHHI", 33, id_full_directory_information, handle, _HEADER_BYTES + 32, 2, size_bytes)
-    return Request(Commands.SMB2_QUERY_DIRECTORY, body + "*".encode("utf-16-le"), size_bytes)
+    return SmbRequest(Commands.SMB2_QUERY_DIRECTORY, body + "*".encode("utf-16-le"), size_bytes)
 
 
-def read_request(handle: bytes, offset: int, size_bytes: int) -> Request:
-    return Request(Commands.SMB2_READ, struct.pack("<HBxIQ16s17x", 49, 0x50, size_bytes, offset, handle), size_bytes)
+def read_request(handle: bytes, offset: int, size_bytes: int) -> SmbRequest:
+    return SmbRequest(Commands.SMB2_READ, struct.pack("<HBxIQ16s17x", 49, 0x50, size_bytes, offset, handle), size_bytes)
 
 
-def data_of(request: Request, answer: bytes) -> bytes:
+def data_of(request: SmbRequest, answer: bytes) -> bytes:
     """Of the answer to a list, read or security request; empty at the end."""
     if not answer:
         return b""
@@ -150,7 +150,9 @@ class SmbSession:
         return self._shares[name.lower()]
 
     @contextmanager
-    def opened(self, share: TreeConnect, opening: Request, *requests: Request) -> Iterator[tuple[bytes, list[bytes]]]:
+    def opened(
+        self, share: TreeConnect, opening: SmbRequest, *requests: SmbRequest
+    ) -> Iterator[tuple[bytes, list[bytes]]]:
         """Open a file or folder and make the requests, in one round trip. Gives its handle and all the answers."""
         answers = self._exchange(share, [opening, *requests], related=True)
         first = answers[0]
@@ -161,9 +163,9 @@ class SmbSession:
             yield handle, _successes(answers)
         finally:
             with suppress(OSError):
-                self._exchange(share, [Request(Commands.SMB2_CLOSE, struct.pack("<H6x16s", 24, handle))])
+                self._exchange(share, [SmbRequest(Commands.SMB2_CLOSE, struct.pack("<H6x16s", 24, handle))])
 
-    def ask(self, share: TreeConnect, requests: Sequence[Request]) -> list[bytes]:
+    def ask(self, share: TreeConnect, requests: Sequence[SmbRequest]) -> list[bytes]:
         return _successes(self._exchange(share, requests))
 
     def referral(self, path: str) -> tuple[str, list[str]]:
@@ -220,7 +222,7 @@ class SmbSession:
             raise TimeoutError
 
     def _exchange(
-        self, share: TreeConnect, requests: Sequence[Request], *, related: bool = False
+        self, share: TreeConnect, requests: Sequence[SmbRequest], *, related: bool = False
     ) -> list[bytes | OSError]:
         """The body of each answer, which is empty at the end of a file or listing, or else its error."""
         connection, answers = self._connection, list[bytes | OSError]()

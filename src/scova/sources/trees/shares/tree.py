@@ -19,7 +19,7 @@ from scova.sources.trees.names.missing import UNREADABLE
 from scova.sources.trees.servers.documents import collect_documents
 from scova.sources.trees.servers.frontier import MAX_ENTRIES, TOO_DEEP, TOO_MANY, FolderFrontier, WaitingFolder
 from scova.sources.trees.servers.tree import ListedFolder, ServerTree, Walker, describe
-from scova.sources.trees.shares.client import Client, ElsewhereError, Listed, shown
+from scova.sources.trees.shares.client import ElsewhereError, Listed, ShareClient, shown
 from scova.sources.trees.shares.link import Link, LostError
 from scova.store.catalogs.entry_columns import EntryKind
 from scova.store.privacy.access_rules import Access
@@ -28,13 +28,13 @@ from scova.store.privacy.addresses import share_url
 Result = TypeVar("Result")
 
 
-async def collect_share(job: Job, kind: type[Client]) -> None:
+async def collect_share(job: Job, kind: type[ShareClient]) -> None:
     client = job.cluster.share_client(kind, job.source) if job.cluster else kind(job.source)
     await collect_documents(job, ShareTree(client))
 
 
 class ShareTree(ServerTree):
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: ShareClient) -> None:
         source = client.source
         super().__init__(source, source.base_url or share_url(source.location))
         self.names_are_utf8 = client.names_are_utf8

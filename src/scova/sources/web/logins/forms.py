@@ -21,7 +21,7 @@ _MESSAGES = "[role=alert], [class*=error i], [id*=error i], .alert-danger"
 
 
 @dataclass(frozen=True)
-class Form:
+class LoginForm:
     """`asks_for` is "nothing" for a form of hidden fields, with which single sign-on hands the browser on."""
 
     asks_for: Literal["password", "user", "nothing"]
@@ -49,7 +49,7 @@ class FormPage:
         except LookupError:
             self._document = turbohtml.parse(answer.body or b"")
 
-    def form(self, asks_for: str) -> Form | None:
+    def form(self, asks_for: str) -> LoginForm | None:
         """The likeliest of that sort."""
         found = [(element, form) for element in self._document.select("form") if (form := self._read(element))]
         fitting = [(element, form) for element, form in found if form.asks_for == asks_for]
@@ -65,7 +65,7 @@ class FormPage:
         texts = (" ".join(it.text.split()) for it in self._document.select(_MESSAGES))
         return [text.rstrip(".") for text in texts if 0 < len(text) <= _MAX_MESSAGE_CHARS]
 
-    def _read(self, form: Element) -> Form | None:
+    def _read(self, form: Element) -> LoginForm | None:
         inputs = [it for it in form.select("input") if it.attr("name") and it.attr("disabled") is None]
         passwords = [it for it in inputs if _type(it) == "password"]
         passwords = [it for it in passwords if not _is_hidden(it)] or passwords
@@ -89,7 +89,7 @@ class FormPage:
         base = self._document.base_url(self.url) or self.url
         action = (button.attr("formaction") if button is not None else None) or form.attr("action")
         encoding = self._document.encoding or "utf-8"
-        return Form(
+        return LoginForm(
             asks_for,
             (resolve_location(base, action) or self.url).partition("#")[0],
             (form.attr("method") or "").strip().lower() == "post",

@@ -12,7 +12,7 @@ from scova.sources.unsafe_urls import ends_login
 from scova.sources.urls import origin_of, without_login
 from scova.sources.web.http.client import Client, Request, is_own
 from scova.sources.web.http.cookies import Cookies
-from scova.sources.web.logins.forms import Form, FormPage
+from scova.sources.web.logins.forms import FormPage, LoginForm
 from scova.sources.web.logins.password import Password
 from scova.sources.web.logins.signs import SignedOutSigns
 
@@ -47,7 +47,7 @@ class SignIn:
             self._password.note_accepted(self._place)
         return self._cookies
 
-    async def _find_form(self, outside: Response) -> tuple[FormPage, Form]:
+    async def _find_form(self, outside: Response) -> tuple[FormPage, LoginForm]:
         page = None
         if not is_own(self._place, self._source):
             # Single sign-on must often begin at the site, which sends the browser to the form with a ticket.
@@ -66,7 +66,7 @@ class SignIn:
             f"it has no form with a password field. Check --login-url; if scripts make the form, {_USE_COOKIES}"
         )
 
-    async def _submit(self, page: FormPage, form: Form) -> Response:
+    async def _submit(self, page: FormPage, form: LoginForm) -> Response:
         if not form.is_posted:
             raise self._failure(f"its form is sent by a script, or would put the password in a URL; {_USE_COOKIES}")
         headers = {
@@ -96,7 +96,7 @@ class SignIn:
                 break
         return answer
 
-    async def _judge(self, form_page: FormPage, form: Form, answer: Response, outside: Response) -> None:
+    async def _judge(self, form_page: FormPage, form: LoginForm, answer: Response, outside: Response) -> None:
         """Raises LoginError unless `answer`, which the form led to, shows that the password was taken."""
         if answer.status >= 500 or answer.status in (404, 405):
             raise self._failure(f"{answer.url.partition('?')[0]} answered HTTP {answer.status}")

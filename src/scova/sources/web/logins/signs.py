@@ -5,7 +5,7 @@ from scova.sources.policy.error_pages import asks_for_password
 from scova.sources.policy.locks import is_lock, offers_sign_out, sign_in_link
 from scova.sources.policy.notices import MAX_NOTICE_BYTES, is_login_address
 from scova.sources.urls import is_login_form
-from scova.sources.web.logins.forms import Form, FormPage
+from scova.sources.web.logins.forms import FormPage, LoginForm
 
 
 class SignedOutSigns:
@@ -18,7 +18,7 @@ class SignedOutSigns:
         self._password_field = ""
         self._always_links_to_login = False
 
-    def learn_form(self, form: Form) -> None:
+    def learn_form(self, form: LoginForm) -> None:
         self._password_field = form.password_field
 
     def learn_start(self, outside: Response, inside: Response, start_page: Response) -> None:

@@ -21,7 +21,7 @@ _DATE = re.compile(r"(?<!\d)\d{4}[-/]\d\d?(?![\d.]\d)|\b(?:year|month|day|date|w
 _NUMBERED_PARAMETER = re.compile(r"(?<=[?&])([^&=]+=)(\d+)[^&]*")
 
 
-class Step(NamedTuple):
+class SeriesStep(NamedTuple):
     """`counted` names the bound that the URL counts against, and `reached_limit` is that bound if it is full."""
 
     streak: int = 0
@@ -29,7 +29,7 @@ class Step(NamedTuple):
     reached_limit: int | None = None
 
 
-_UNRELATED = Step()
+_UNRELATED = SeriesStep()
 
 
 class Series:
@@ -39,21 +39,21 @@ class Series:
         self._max_variants, self._counts = max_variants, counts
         self._article_numbers: set[int] = set()
 
-    def step(self, page: Visit, family: str, url: str) -> Step:
+    def step(self, page: Visit, family: str, url: str) -> SeriesStep:
         """Follow a link from a page of this family."""
         if family_of(url) != family:
             return _UNRELATED
         length, is_past_article = abs(page.streak) + 1, page.streak < 0
         streak = -length if is_past_article else length
         if not (limit := self._limit(url, length)):
-            return Step(streak)
+            return SeriesStep(streak)
         if not is_past_article and self._is_new_article(page.url, family, url):
-            return Step(-length)
+            return SeriesStep(-length)
         counted = f"{family} past an article" if is_past_article else family
         if self._counts[counted] >= limit:
-            return Step(streak, counted, limit)
+            return SeriesStep(streak, counted, limit)
         self._counts[counted] += 1
-        return Step(streak, counted)
+        return SeriesStep(streak, counted)
 
     def _limit(self, url: str, streak: int) -> int | None:
         if streak < 2:

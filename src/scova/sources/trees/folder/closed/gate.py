@@ -10,7 +10,7 @@ from scova.sources.outcomes import Reason, Skipped
 from scova.sources.settings.source import Source
 from scova.sources.trees.folder.closed.directives import read_directives
 from scova.sources.trees.folder.closed.htaccess import Rules
-from scova.sources.trees.folder.closed.permissions import Permissions, why_closed
+from scova.sources.trees.folder.closed.permissions import FilePermissions, why_closed
 from scova.sources.web.http.robots import MAX_ROBOTS_BYTES, Robots, stored_robots
 
 
@@ -21,7 +21,7 @@ class Way(NamedTuple):
     rules: Rules | None = None
 
 
-class Gate:
+class FolderGate:
     """With an http(s) base URL, the folder's robots.txt and .htaccess files count as well as its permissions.
 
     A private source has a login of its own, which stands for the one that its top folder asks for. Raises OSError.
@@ -29,7 +29,7 @@ class Gate:
 
     def __init__(self, source: Source) -> None:
         self._root = Path(source.location)
-        self._top = Permissions.of(source.location, self._root.stat())
+        self._top = FilePermissions.of(source.location, self._root.stat())
         self._is_served = (source.base_url or "").lower().startswith(("http://", "https://"))
         self._base_path = unquote(urlsplit(source.base_url or "").path)
         self._robots, self.start = Robots(), Way()
@@ -52,7 +52,7 @@ class Gate:
 
     def enter(self, way: Way, place: bytes, real_path: str, status: os.stat_result) -> Way:
         """The way on through a subfolder."""
-        if why := "" if way.closed else why_closed(Permissions.of(real_path, status), self._top):
+        if why := "" if way.closed else why_closed(FilePermissions.of(real_path, status), self._top):
             return Way(Skipped(Reason.FORBIDDEN, f"the folder {_readable(place)} has {why}"))
         return _with_rules_of(way, real_path, self._base_path + os.fsdecode(place)) if self._is_served else way
 
@@ -60,14 +60,14 @@ class Gate:
         """The way on through a symbolic link. A server applies the rules of the link's folder, not the target's."""
         for folder in Path(target).relative_to(self._root).parents[:-1]:
             path = self._root / folder
-            if why := why_closed(Permissions.of(str(path), path.stat()), self._top):
+            if why := why_closed(FilePermissions.of(str(path), path.stat()), self._top):
                 return Way(Skipped(Reason.FORBIDDEN, f"it leads into a folder with {why}"))
         return way
 
     def refusal(self, way: Way, place: bytes, url: str, real_path: str, status: os.stat_result) -> Skipped | None:
         if way.closed:
             return way.closed
-        if why := why_closed(Permissions.of(real_path, status), self._top):
+        if why := why_closed(FilePermissions.of(real_path, status), self._top):
             return Skipped(Reason.FORBIDDEN, why)
         if not os.access(real_path, os.R_OK):
             return Skipped(Reason.FORBIDDEN, "the account that crawls may not read it")

@@ -17,15 +17,15 @@ _Who = tuple[str, int]
 _OTHERS, _ROOT = ("others", 0), ("user", 0)
 
 
-class Permissions(NamedTuple):
+class FilePermissions(NamedTuple):
     mode: int
     user: int
     group: int
     access_list: bytes = b""
 
     @staticmethod
-    def of(path: str, status: os.stat_result) -> "Permissions":
-        return Permissions(status.st_mode, status.st_uid, status.st_gid, _access_list(path))
+    def of(path: str, status: os.stat_result) -> "FilePermissions":
+        return FilePermissions(status.st_mode, status.st_uid, status.st_gid, _access_list(path))
 
     def rights(self) -> dict[_Who, int]:
         """With an access control list, the mode's bits for the group are the most that any named reader gets."""
@@ -39,7 +39,7 @@ class Permissions(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def why_closed(entry: Permissions, top: Permissions) -> str:
+def why_closed(entry: FilePermissions, top: FilePermissions) -> str:
     """Empty if it is open. Whoever may enter the top must read a file, and enter and list a subfolder as they do it."""
     at_top, here = top.rights(), entry.rights()
     for who in at_top.keys() | here.keys():

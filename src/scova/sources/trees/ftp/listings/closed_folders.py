@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 
 from scova.sources.trees.ftp.listings.lines import LineReader
-from scova.sources.trees.ftp.listings.style import Style
+from scova.sources.trees.ftp.listings.style import ListingStyle
 from scova.sources.trees.names.missing import split_path
 
 _CLOSED_OR_DENIED = re.compile(rb"(?m)^(?:[ \t\d]*d[-rwxsStT]{6}(?!r.[xt])[-rwxtT]{3}.*|\S+: .*Permission denied.*)")
@@ -17,7 +17,7 @@ _DENIED = re.compile(
 )
 
 
-def closed_folder_names(blocks: Iterable[bytes], style: Style) -> set[bytes]:
+def closed_folder_names(blocks: Iterable[bytes], style: ListingStyle) -> set[bytes]:
     """The last steps of those that others may not read, or that the listing has a complaint about."""
     reader, names = LineReader(0), set[bytes]()
     for line in (line for block in blocks for line in _CLOSED_OR_DENIED.findall(block)):

@@ -12,7 +12,7 @@ from scova.columns.spans import covered
 from scova.columns.strings import Strings
 from scova.sources.trees.ftp.listings import bulk
 from scova.sources.trees.ftp.listings.lines import MAX_LINE_BYTES, LineReader, spellings
-from scova.sources.trees.ftp.listings.style import PLAIN, Style
+from scova.sources.trees.ftp.listings.style import PLAIN, ListingStyle
 from scova.store.catalogs.entry_columns import Entries, Entry, EntryKind, raw_strings, readable
 
 MAX_LOGGED_LINES = 1000
@@ -41,7 +41,12 @@ class ListingReader:
     """
 
     def __init__(
-        self, now: int, top: bytes = b"/", style: Style = PLAIN, codec: str | None = None, prefix: bytes | None = None
+        self,
+        now: int,
+        top: bytes = b"/",
+        style: ListingStyle = PLAIN,
+        codec: str | None = None,
+        prefix: bytes | None = None,
     ) -> None:
         self._now, self._top, self.style, self._codec = now, top, style, codec
         self._has_paths = style.has_paths

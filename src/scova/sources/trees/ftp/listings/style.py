@@ -41,7 +41,7 @@ _DAY_AND_MONTH = re.compile(rb"(?m)^[ \t]*(\d\d)([-/])(\d\d)[-/]\d\d.{0,10}:\d\d
 
 
 @dataclass(frozen=True)
-class Style:
+class ListingStyle:
     has_paths: bool = False  # until the first header, names are whole paths, as `find -ls` writes them
     unquote: Callable[[bytes], bytes] | None = None  # for names and headers
     day_first: bool = False  # in DOS dates
@@ -53,7 +53,7 @@ class Style:
         return ambiguous_months(self.month_words)
 
 
-PLAIN = Style()
+PLAIN = ListingStyle()
 
 
 def tidied(blocks: Iterator[bytes]) -> Iterator[bytes]:
@@ -68,13 +68,13 @@ def tidied(blocks: Iterator[bytes]) -> Iterator[bytes]:
         yield _TITLE.sub(rb"\1", block) if is_first and _DOTTED_HEADER.search(_start(block)) else block
 
 
-def style_of(first_block: bytes) -> Style:
+def style_of(first_block: bytes) -> ListingStyle:
     start, reader = _start(first_block), LineReader(0)
     lines = [(line, reader.entry(line)) for line in start.split(b"\n")]
     above_headers = takewhile(lambda it: it[1] or not it[0].endswith(b":"), lines)
     has_paths = any(b"/" in entry[0][:-1] for _, entry in above_headers if entry)
     unquote = None if reader.saw_dos else _unquoting([entry[0] for _, entry in lines if entry], has_paths)
-    return Style(has_paths, unquote, *_date_order(start), frozenset(reader.month_words))
+    return ListingStyle(has_paths, unquote, *_date_order(start), frozenset(reader.month_words))
 
 
 def _start(block: bytes) -> bytes:

@@ -38,7 +38,7 @@ class EndlessError(FtpError):
     """A reply passed its bound on size or time."""
 
 
-class LoginError(FtpError):
+class FtpLoginError(FtpError):
     """The server refused the user or the password."""
 
 
@@ -201,7 +201,7 @@ class Connection:
         if reply.code == 331:
             reply = self.ask(b"PASS " + server.password.encode(server.codec, "replace"))
         if reply.code >= 500 and not re.search(rb"(?i)too many|maximum|limit", reply.text):
-            raise LoginError(self.shown(reply.text))
+            raise FtpLoginError(self.shown(reply.text))
         self._require(reply, "the server turned us away")
         if server.tls:
             self.ask(b"PBSZ 0")

@@ -22,8 +22,8 @@ from scova.sources.trees.ftp.live.connection import (
     Connection,
     EndlessError,
     FtpError,
+    FtpLoginError,
     GarbledError,
-    LoginError,
     Server,
 )
 from scova.sources.trees.ftp.live.downloads import Downloads
@@ -115,7 +115,7 @@ class FtpTree(ServerTree):
         """Does the server now ask for a password, which this source's visitors are not known to have?"""
         text, has_private_login = str(error), self.source.private and self.source.has_login
         return (
-            isinstance(error, LoginError)
+            isinstance(error, FtpLoginError)
             and text.startswith("530")
             and not (_WANTS_TLS.search(text) or _NOT_FOR_NOW.search(text))
             and not decisions.may_be_expired_login(Reason.FORBIDDEN, has_private_login=has_private_login)
@@ -187,7 +187,7 @@ class FtpTree(ServerTree):
     def _explain(self, error: OSError) -> str:
         if isinstance(error, ssl.SSLCertVerificationError):
             return f"its certificate is not trusted ({error.verify_message}); name its authority with --ca-file"
-        if isinstance(error, LoginError):
+        if isinstance(error, FtpLoginError):
             if not self._server.tls and _WANTS_TLS.search(str(error)):
                 return f"the server insists on TLS ({error}); use ftps://"
             if self.source.login:

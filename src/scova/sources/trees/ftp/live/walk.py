@@ -11,8 +11,8 @@ from scova.sources.trees.ftp.listings.listing import MAX_LOGGED_LINES, ListingRe
 from scova.sources.trees.ftp.live.connection import (
     Connection,
     EndlessError,
+    FtpLoginError,
     GarbledError,
-    LoginError,
     Server,
     can_be_sent,
 )
@@ -116,7 +116,7 @@ class ServerWalk:
                     if self._working > 1:
                         self._working -= 1
                         return None
-                if isinstance(error, LoginError) and seconds:
+                if isinstance(error, FtpLoginError) and seconds:
                     break
         self.halt(Gap("connection lost", f"the server went away: {problem}"))
         return None
