@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import logging
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -152,9 +153,12 @@ def _writing(index: Path, typed: Sequence[str | Path], settings: Mapping[str, An
 def _save(index: Path, typed: Sequence[str | Path], settings: Mapping[str, Any], *, is_crawling: bool) -> list[Source]:
     """Save this run's settings, and what its settings file says of other sources. Gives the sources of this run."""
     sources: list[Source] = []
+    old: dict[str, Source] = {}
 
     def choose(known: list[Source]) -> list[Source]:
-        old, given = {it.location for it in known}, dict(settings)
+        old.clear()
+        old.update((it.location, it) for it in known)
+        given = dict(settings)
         wanted = [it for it in typed if it in old] if given.pop("only_saved", False) else typed
         sources[:] = resolve_all(wanted, given, known) if wanted or not typed else []
         own = {it.location for it in sources}
@@ -164,4 +168,15 @@ def _save(index: Path, typed: Sequence[str | Path], settings: Mapping[str, Any],
         return worth_saving([it for it in sources if it.location in old or not is_crawling] + others, known)
 
     save_sources(index, choose)
+    for source in sources:
+        if settings.get("exclude") and source.location in old:
+            _warn_if_replaced(old[source.location], source)
     return sources
+
+
+def _warn_if_replaced(old: Source, new: Source) -> None:
+    """Whoever gives a new pattern may think that it is added to the others."""
+    dropped = [it for it in old.exclude if it not in new.exclude]
+    if dropped and not set(new.exclude) <= set(old.exclude):
+        message = "%s no longer excludes %r, as new patterns replace the old; to keep both, give both"
+        logging.getLogger("scova").warning(message, new.location, ", ".join(dropped))

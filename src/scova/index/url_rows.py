@@ -17,6 +17,7 @@ from scova.index.names.table import NameTable
 from scova.store.catalogs.entry_columns import EntryKind, raw_list, raw_strings, readable
 from scova.store.privacy.addresses import without_tls
 
+_LOWER_CASE = 0x20  # the bit that tells "a" from "A"
 _ANY_NAME = "\x01"
 _ROWS_AT_ONCE = 1 << 16
 
@@ -94,13 +95,13 @@ class UrlRows:
         return np.array(verdicts, np.bool_).take(self.folder)
 
     def _may_hold(self, texts: Sequence[str]) -> Mask:
-        """At least the rows whose name holds one of these. Only ASCII is sure to be the same in every encoding."""
-        data, marked = self.names.data, np.zeros(len(self.names), np.bool_)
+        """At least the rows whose name holds one of these, in any case. Only ASCII is the same in every encoding."""
+        data, marked = self.names.data | _LOWER_CASE, np.zeros(len(self.names), np.bool_)
         for text in set(filter(None, texts)):
             needle = max(re.split(r"[^\x01-\x7f]", text), key=len).encode()
-            places = np.flatnonzero(data == needle[0] if needle else data >= 0x80)
+            places = np.flatnonzero(data == needle[0] | _LOWER_CASE if needle else data >= 0x80)
             for step, byte in enumerate(needle[1:], 1):
-                places = places[data.take(places + step, mode="clip") == byte]
+                places = places[data.take(places + step, mode="clip") == byte | _LOWER_CASE]
             marked[self.names.offsets.searchsorted(places, "right") - 1] = True
         return marked.take(self.name)
 

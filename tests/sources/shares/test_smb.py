@@ -74,6 +74,15 @@ def test_a_refusal_names_its_cause(office, path, login, cause):
 
 
 @on_samba
+def test_a_pattern_ignores_capitals_as_windows_does(office):
+    office.write({"a.txt": "tea", "HR/b.txt": "tea two", "Pay.TXT": "tea three", "Büro/d.txt": "tea four"})
+    office.crawl(exclude=["/hr/"])
+    assert office.find("tea") == ["Büro/d.txt", "Pay.TXT", "a.txt"]
+    office.index.save(office.server.location, exclude=["/hr/", "pay.txt", "/BÜRO/"])
+    assert office.find("tea OR pay") == ["a.txt"]
+
+
+@on_samba
 def test_a_link_back_up_is_not_followed(office):
     office.write({"a/b/tea.iso": ""})
     os.symlink("..", office.root / "a/b/up")

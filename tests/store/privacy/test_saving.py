@@ -141,3 +141,14 @@ def test_saving_loads_no_numpy_and_shows_no_login(tmp_path):
     assert "'private': True" in printed and "sesame" not in printed and printed.endswith("False\n")
     holders = [path for path in (tmp_path / "index").iterdir() if b"sesame" in path.read_bytes()]
     assert [path.stat().st_mode & 0o777 for path in holders] == [0o600]
+
+
+def test_a_new_pattern_that_replaces_another_is_warned_of(tmp_path, caplog):
+    (site := tmp_path / "site").mkdir()
+    (site / "a.txt").write_text("tea")
+    index = scova.Index(tmp_path / "index")
+    for exclude in (["/hr/"], ["/hr/", "/old/"], ["/hr/"]):
+        index.crawl(site, exclude=exclude)
+    assert not caplog.text
+    index.crawl(site, exclude=["/drafts/"])
+    assert "no longer excludes '/hr/'" in caplog.text

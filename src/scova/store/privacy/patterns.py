@@ -22,13 +22,19 @@ class Patterns:
     """
 
     def __init__(
-        self, include: Sequence[str] = (), exclude: Sequence[str] = (), *, start: str = "", landing: str = ""
+        self,
+        include: Sequence[str] = (),
+        exclude: Sequence[str] = (),
+        *,
+        start: str = "",
+        landing: str = "",
+        ignores_case: bool = False,
     ) -> None:
         include = [*include, *filter(None, (moved(pattern, start, landing) for pattern in include))]
         # To exclude a whole origin is to choose between the site's addresses.
         partial = (pattern for pattern in exclude if _ORIGIN.sub("", pattern, 1).strip("/*"))
         exclude = [*exclude, *filter(None, (moved(pattern, start, landing) for pattern in partial))]
-        self._include, self._exclude = _matcher(include), _matcher(exclude)
+        self._include, self._exclude = _matcher(include, ignores_case), _matcher(exclude, ignores_case)
         self._has_include, self._has_exclude = bool(include), bool(exclude)
 
     def excludes(self, url: str) -> bool:
@@ -69,18 +75,18 @@ class FolderPatterns(PathPatterns):
 
 
 class ServerPatterns(PathPatterns):
-    """On a share, a pattern may also start at the source's own folder, or be written as a Windows path."""
+    """On a share, a pattern may also start at the source's own folder, or be a Windows path. SMB ignores case."""
 
     def __init__(self, location: str, base_url: str | None, include: Sequence[str], exclude: Sequence[str]) -> None:
         urls = (
             [location, share_url(location), base_url or "/", "/"] if location.startswith(SHARE_SCHEMES) else [location]
         )
-        if location.startswith("smb:"):
+        if is_smb := location.startswith("smb:"):
             urls.append(re.sub(r":\d+/", "/", location, count=1))  # A Windows path has no port.
             include, exclude = (
                 [re.sub(r"^\\\\", "smb://", it).replace("\\", "/") for it in group] for group in (include, exclude)
             )
-        super().__init__(Patterns(include, exclude), [url[:-1] for url in dict.fromkeys(urls)])
+        super().__init__(Patterns(include, exclude, ignores_case=is_smb), [url[:-1] for url in dict.fromkeys(urls)])
 
 
 def _from_root(pattern: str, prefixes: tuple[str, ...]) -> str:
@@ -92,9 +98,10 @@ def last_literal(pattern: str) -> str:
     return re.split(r"[*/]", unquote(pattern).rstrip("*$"))[-1]
 
 
-def _matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
-    whole = any_of([glob for pattern in patterns if _ORIGIN.match(pattern) for glob in _globs(pattern)])
-    local = any_of([glob for pattern in patterns if not _ORIGIN.match(pattern) for glob in _globs(pattern)])
+def _matcher(patterns: Sequence[str], ignores_case: bool) -> Callable[[str], bool]:
+    flags = re.IGNORECASE if ignores_case else re.NOFLAG
+    whole = any_of([glob for pattern in patterns if _ORIGIN.match(pattern) for glob in _globs(pattern)], flags)
+    local = any_of([glob for pattern in patterns if not _ORIGIN.match(pattern) for glob in _globs(pattern)], flags)
 
     def matches(url: str) -> bool:
         text = unquote(url)
@@ -113,6 +120,6 @@ def _globs(pattern: str) -> list[str]:
     return [glob, glob + "[?]*"] if re.search(r"\*(\.\w+)+$", pattern) else [glob + "*"]
 
 
-def any_of(globs: list[str]) -> re.Pattern[str]:
+def any_of(globs: list[str], flags: re.RegexFlag = re.NOFLAG) -> re.Pattern[str]:
     # fnmatch's expressions do not backtrack, however many stars a pattern has.
-    return re.compile("|".join(map(fnmatch.translate, globs)) or "(?!)")
+    return re.compile("|".join(map(fnmatch.translate, globs)) or "(?!)", flags)
