@@ -1,4 +1,4 @@
-"""Which benchmarks should run? A benchmark is a module here that has a `run()`."""
+"""Which benchmarks should run? A benchmark is a module in a folder here that has a `run()`."""
 
 import argparse
 import ast
@@ -7,16 +7,20 @@ import os
 import platform
 from pathlib import Path
 
-from bench import sites, work
+from bench.harness import work
+from bench.inputs import sites
+
+_KINDS = ("indexing", "searching", "files", "quality", "large")
 
 
-def benchmarks() -> dict[str, str]:
-    """Each benchmark's name and the question it answers, found without importing any."""
+def benchmarks() -> dict[str, tuple[str, str]]:
+    """Each benchmark's name, its module and the question it answers, found without importing any."""
     found = {}
-    for path in sorted(Path(__file__).parent.glob("[a-z]*.py")):
+    for path in (it for kind in _KINDS for it in sorted(Path(__file__).with_name(kind).glob("*.py"))):
         module = ast.parse(path.read_text("utf-8"))
         if any(isinstance(node, ast.FunctionDef) and node.name == "run" for node in module.body):
-            found[path.stem] = (ast.get_docstring(module) or "").partition("\n")[0]
+            question = (ast.get_docstring(module) or "").partition("\n")[0]
+            found[path.stem] = f"bench.{path.parent.name}.{path.stem}", question
     return found
 
 
@@ -25,7 +29,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         prog="python -m bench",
         description="Fetch real sites and peers into $SCOVA_BENCH_DIR (default bench/work), and print ratios.",
-        epilog="benchmarks:\n" + "\n".join(f"  {name:12} {question}" for name, question in known.items()),
+        epilog="benchmarks:\n" + "\n".join(f"  {name:12} {question}" for name, (_, question) in known.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("names", nargs="+", metavar="NAME", choices=[*known, "all"], help="a benchmark, or all")
@@ -53,7 +57,7 @@ def main() -> None:
     work.OPTIONS.keep = arguments.keep
     print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     for name in known if "all" in arguments.names else arguments.names:
-        importlib.import_module(f"bench.{name}").run()
+        importlib.import_module(known[name][0]).run()
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
     python -m training.train FOLDER_OF_LABELLED_SETS
 
-rewrites the shipped weights. `bench/extraction.py` calls `train` once for each fold.
+rewrites the shipped weights. `bench/quality/extraction.py` calls `train` once for each fold.
 """
 
 import argparse

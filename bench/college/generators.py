@@ -5,9 +5,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bench import servers, work
 from bench.college.posts import SITE_NAME, Post, picture, posts
 from bench.college.recording import PORT, ROOT, record
+from bench.harness import servers, work
 
 # Hugo ships no theme. This one is ours; its Open Graph, microdata, paging and code blocks are Hugo's own.
 _HUGO_LAYOUTS = {

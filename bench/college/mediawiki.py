@@ -6,9 +6,9 @@ from pathlib import Path
 from urllib.parse import quote
 from xml.sax.saxutils import escape
 
-from bench import servers, work
 from bench.college.posts import picture, posts
 from bench.college.recording import PORT, ROOT, record
+from bench.harness import servers, work
 
 _PROGRAM = Path("/usr/share/mediawiki")
 _SETTINGS = """

@@ -5,8 +5,8 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from bench import work
 from bench.college.posts import Post
+from bench.harness import work
 
 # Fixed, since a recording holds its URLs.
 PORT = 22080

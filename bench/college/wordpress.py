@@ -6,9 +6,9 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from bench import servers, work
 from bench.college.posts import SITE_NAME, picture, posts
 from bench.college.recording import PORT, ROOT, record
+from bench.harness import servers, work
 
 THEMES = {"wordpress-block": "twentytwentythree", "wordpress-classic": "twentytwentyone"}
 _DATABASE_PORT = PORT + 1

@@ -1,0 +1,1 @@
+"""How fast are file servers walked, and their names searched?"""

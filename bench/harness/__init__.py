@@ -1,0 +1,1 @@
+"""How are Scova and its peers installed, run, measured and reported?"""

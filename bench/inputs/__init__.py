@@ -1,0 +1,1 @@
+"""What do the benchmarks run on? Real sites, generated ones, and their queries."""

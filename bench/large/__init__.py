@@ -1,0 +1,1 @@
+"""What happens at a million pages, on a cluster, and after a crash?"""

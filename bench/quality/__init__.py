@@ -1,0 +1,1 @@
+"""How right are the results?"""
