@@ -36,7 +36,7 @@ def unnamed_files(worker):
 
 def steps_in_memory(cluster):
     """Of the scheduler and of each worker."""
-    count = "sum(type(it).__name__ == 'Step' and bool(it.call) for it in __import__('gc').get_objects())"
+    count = "sum(type(it).__name__ == 'Step' and bool(getattr(it, 'call', '')) for it in __import__('gc').get_objects())"
     with distributed.Client(cluster.address, set_as_default=False) as client:
         client.run(gc.collect), client.run_on_scheduler(gc.collect)
         ask = partial(eval, count, {})

@@ -55,7 +55,7 @@ def test_a_page_that_is_not_read_yet_competes_with_those_that_are(shop, tmp_path
     (tmp_path / "pets").mkdir()
     (tmp_path / "pets/cat.html").write_text("<title>Kittens</title><p>Young cats need food four times a day.")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("scova.crawl.run.follow", lambda *arguments: None)
+        patch.setattr("scova.crawl.run.follow", lambda *arguments, **options: None)
         crawl(shop.index.folder, [tmp_path / "pets"], {"base_url": "https://pets.test/"})
     try:
         assert shop.index.status().meaning.waiting_pages == 1

@@ -174,7 +174,7 @@ def test_a_refused_logo_keeps_the_form_and_a_wide_one_leaves_room_for_the_name(s
     expect(admin.get_by_role("status")).to_have_text("Saved.")
     for width in (1280, 390):
         admin.set_viewport_size({"width": width, "height": 800})
-        assert admin.locator(".brand").bounding_box()["height"] < 110
+        assert admin.locator(".brand bdi").bounding_box()["width"] > 150
 
 
 @pytest.mark.parametrize(
@@ -210,7 +210,7 @@ def test_the_smaller_jobs_need_no_mouse(shop, sign_in):
         press(admin.get_by_role("link", name="Export CSV").first)
     assert download.value.suggested_filename == "queries.csv"
     press(admin.get_by_role("link", name="Broken links"))
-    press(admin.locator("[name=source]"), "h")
+    press(admin.locator("[name=source]"), "Home")
     press(button(admin, "Check links"))
     expect(admin.locator("#reports")).to_contain_text("/gone", timeout=60_000)
     shop.server.wait_for_jobs()

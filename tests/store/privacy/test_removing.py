@@ -84,7 +84,7 @@ def test_in_the_console(tmp_path, share):
     index = with_private_hr(tmp_path / "index", share)
     with Served(index.folder) as server:
         server.submit("remove", source=index.status().sources[1].id)
-        assert "scova remove --reopen" in server.console("sources").text
+        assert "Open again" in server.console("sources").text
         assert server.search("tea")["total"] == 1
 
 

@@ -46,6 +46,7 @@ export function dialogWidget(signal) {
     panel.stop();
     dialogHost.toggleAttribute("data-open", false);
     dialog.close();
+    panel.input.blur(); // or it keeps the next key, until the browser notices that it is hidden
   }
 
   /** Whether the key is ours, so that the page must not see it. */
