@@ -4,6 +4,7 @@ import gc
 import os
 import subprocess
 import threading
+import time
 from functools import partial
 
 import psutil
@@ -35,12 +36,15 @@ def unnamed_files(worker):
 
 
 def steps_in_memory(cluster):
-    """Of the scheduler and of each worker."""
+    """Of the scheduler and of each worker. The scheduler lets go of a worker's last step at the next heartbeat."""
     count = "sum(type(it).__name__ == 'Step' and bool(getattr(it, 'call', '')) for it in __import__('gc').get_objects())"
     with distributed.Client(cluster.address, set_as_default=False) as client:
-        client.run(gc.collect), client.run_on_scheduler(gc.collect)
-        ask = partial(eval, count, {})
-        return [client.run_on_scheduler(ask), *client.run(ask).values()]
+        ask, deadline = partial(eval, count, {}), time.monotonic() + 20
+        while True:
+            client.run(gc.collect), client.run_on_scheduler(gc.collect)
+            counts = [client.run_on_scheduler(ask), *client.run(ask).values()]
+            if not any(counts) or time.monotonic() > deadline:
+                return counts
 
 
 def test_one_source_is_split_by_host_and_a_refresh_sends_what_changed(isolated, index, embedded, monkeypatch):

@@ -20,11 +20,11 @@ class WorkerLostError(Exception):
 class Line:
     """To one worker's `Inbox`, for as long as `run` runs. `tag` stands for it in the names of parts."""
 
-    def __init__(self, gate: Any, address: str, tag: str, threads: int) -> None:
+    def __init__(self, inbox: Any, address: str, tag: str, threads: int) -> None:
         self.address, self.tag, self.threads = address, tag, threads
         self.is_lost = self._is_leaving = False
         self.no_browser: str | None = None  # what to do about that, if it has none
-        self._gate, self._numbers = gate, itertools.count()
+        self._gate, self._numbers = inbox, itertools.count()
         self._waiting: dict[int, asyncio.Future[Any]] = {}
         self._unsent: list[Call] = []
         self._cancelled: list[int] = []

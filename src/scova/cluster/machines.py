@@ -177,13 +177,13 @@ class Machines:
 
     async def _stay(self, address: str, threads: int) -> None:
         """From a worker's check until it is lost."""
-        tag, gate = f"{next(self._tags):x}", None
+        tag, inbox = f"{next(self._tags):x}", None
         try:
             if await self._has_our_version(address):
                 await self._client.run_on_scheduler(keep_no_messages)
                 key = f"scova-{self._crawl}{tag:0>16}"
-                gate = self._client.submit(Inbox, self._crawl, tag, key=key, actor=True, workers=[address], priority=1)
-                line = Line(await gate, address, tag, threads)
+                inbox = self._client.submit(Inbox, self._crawl, tag, key=key, actor=True, workers=[address], priority=1)
+                line = Line(await inbox, address, tag, threads)
                 await all_of([line.run(), self._admit(line)])
         except (OSError, KeyError, RuntimeError, WorkerLostError, distributed.client.FutureCancelledError) as error:
             # So does Dask say that a worker or its actor is gone. If it is still listed, it is tried again.
@@ -192,9 +192,9 @@ class Machines:
             self._problems.append(f"the worker {address} cannot be used: {error!r}")
         finally:
             self.lines = [line for line in self.lines if line.tag != tag]
-            if gate:
+            if inbox:
                 with contextlib.suppress(Exception):
-                    await asyncio.wait_for(self._client.cancel([gate], force=True), _LEAVE_SECONDS)
+                    await asyncio.wait_for(self._client.cancel([inbox], force=True), _LEAVE_SECONDS)
 
     async def _check_scheduler(self) -> None:
         """It unpickles every step, and so needs Scova too."""
