@@ -37,7 +37,7 @@ def unnamed_files(worker):
 
 def steps_in_memory(cluster):
     """Of the scheduler and of each worker. The scheduler lets go of a worker's last step at the next heartbeat."""
-    count = "sum(type(it).__name__ == 'Step' and bool(getattr(it, 'call', '')) for it in __import__('gc').get_objects())"
+    count = "sum(type(it).__name__ == 'Step' and bool(getattr(it, 'call', 0)) for it in __import__('gc').get_objects())"
     with distributed.Client(cluster.address, set_as_default=False) as client:
         ask, deadline = partial(eval, count, {}), time.monotonic() + 20
         while True:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 # Casting to 32 bits takes it off.
 OFFSET_BITS = 32
 # A process keeps the decoded postings of the terms asked for lately: up to twice so many, at 24 to 88 bytes each.
-_RECENT_POSTINGS_PER_PAGE, _MIN_RECENT_POSTINGS = 3, 600_000
+_RECENT_POSTINGS_PER_PAGE, _MIN_RECENT_POSTINGS = 3, 1_500_000
 _SCRATCH_BYTES = 31 << 20  # glibc takes no notice of 32 MB or more
 
 

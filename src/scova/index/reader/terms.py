@@ -59,7 +59,7 @@ class Term:
     @property
     def size(self) -> int:
         """What it costs to remember, in postings."""
-        return _EMPTY_TERM_SIZE + len(self.pages) + len(self.own_places or ()) // 4
+        return _EMPTY_TERM_SIZE + len(self.pages) + len(self.own_places or ()) * (3 if self.spans else 1) // 4
 
     def take(self, numbers: Ints) -> "Term":
         bit = self.typed_bit if isinstance(self.typed_bit, int) else self.typed_bit.take(numbers)

@@ -70,9 +70,9 @@ class Lookup:
             return self.word(node.word)
         term = self._worked_out.get((node, scope))
         if term is None:
-            # A word's other spellings come with it as often as it is asked for.
-            is_spelling = scope is Area.CONTENT and _is_word_in_two(node)
-            term = self._recent(node, self._work_out, node, scope) if is_spelling else self._work_out(node, scope)
+            # A phrase comes back with its next page or a filter, and a word's other spellings with the word.
+            is_kept = scope is Area.CONTENT
+            term = self._recent(node, self._work_out, node, scope) if is_kept else self._work_out(node, scope)
             self._worked_out[node, scope] = self._within_limits(term)
         return term
 
@@ -148,10 +148,6 @@ class Lookup:
         if isinstance(scope, Element):
             roles[roles & KIND == _CHROME] = TextRole.LINK_LIST
         return SegmentMatches(segment, found.token, found.width, found.spans, roles, _other_form(found, roles, node))
-
-
-def _is_word_in_two(node: Text) -> bool:
-    return type(node) is Phrase and not node.quoted and len(node.words) == 2 and not _is_pair(node)
 
 
 def _is_pair(node: Text) -> bool:
