@@ -3,7 +3,7 @@
 A page has one number across the snapshot: its segment's `base` plus its number there.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 OFFSET_BITS = 32
 # A process keeps the decoded postings of the terms asked for lately: up to twice so many, at 24 to 88 bytes each.
 _RECENT_POSTINGS_PER_PAGE, _MIN_RECENT_POSTINGS = 3, 1_500_000
+_FEW = 3  # up to one page in so many, picking them out is quicker than going through all
 _SCRATCH_BYTES = 31 << 20  # glibc takes no notice of 32 MB or more
 
 
@@ -48,6 +49,24 @@ class AllSegments:
 
     def segments_of(self, pages: Ints) -> list[Segment]:
         return [self.segments[number] for number in self._later_bases.searchsorted(pages, "right").tolist()]
+
+    @cached_property
+    def stretches(self) -> list[slice | Ints]:
+        """Between them they hold every live page. A view that has few of the private pages skips the others."""
+        if self.parts is None or self.live is None:
+            return [slice(None)]
+        live = self.live[(first := self.parts.public.size) :]
+        return [slice(first), live.nonzero()[0] + first] if _FEW * np.count_nonzero(live) < len(live) else [slice(None)]
+
+    def for_each_page(self, work_out: Callable[[slice | Ints], Floats], in_gaps: float) -> Floats:
+        """`work_out` gives a new array for a stretch. The pages of no stretch get `in_gaps`."""
+        if len(self.stretches) == 1:
+            return work_out(self.stretches[0])
+        (public, private), values = self.stretches, np.empty(self.size)
+        values[public] = of_public = work_out(public)
+        values[len(of_public) :] = in_gaps
+        values[private] = work_out(private)
+        return values
 
     @cached_property
     def _later_bases(self) -> Ints:

@@ -83,7 +83,7 @@ def rank_whole(request: Retrieval, plain: PlainQuery, matched: Ints, allowed: Ma
     clues = profiles.find_clues(
         plain,
         max((term_scores.rarity(index, term) for term in terms.near), default=0),
-        float((mentions + prominence).max(initial=0)),
+        max(float((mentions[own] + prominence[own]).max(initial=0)) for own in index.stretches),
         in_english=language == "en",
         has_matches=len(matched) > 0,
     )
@@ -93,15 +93,23 @@ def rank_whole(request: Retrieval, plain: PlainQuery, matched: Ints, allowed: Ma
     of_model = profiles.LARGER if meaning.by_larger_model else profiles.default_profiles(language)
     profile, page_meaning = profiles.profile_for(plain, clues, of_model), meaning.of_pages
 
-    scores = index.tie_break + profile.mentions * mentions + profile.prominence * prominence
-    if keywords:
-        scores += keywords.title_scores(terms.weighted, terms.total_weight)
-        of_kin = term_scores.shares(index, dilution, keywords.kin, terms.total_weight)
-        scores += profile.mentions * of_kin[0] + profile.prominence * of_kin[1]
     foreseen = _foreseen(profile)
-    scores += (profile.page_meaning + foreseen) * page_meaning
-    if allowed is not None:
-        scores[~allowed] = _NEVER
+
+    def rough_scores(own: slice | Ints) -> Floats:
+        scores: Floats = index.tie_break[own] + profile.mentions * mentions[own] + profile.prominence * prominence[own]
+        for more in of_keywords:
+            scores += more[own]
+        scores += (profile.page_meaning + foreseen) * page_meaning[own]
+        if allowed is not None:
+            scores[~allowed[own]] = _NEVER
+        return scores
+
+    of_keywords = []
+    if keywords:
+        of_kin = term_scores.shares(index, dilution, keywords.kin, terms.total_weight)
+        of_keywords.append(keywords.title_scores(terms.weighted, terms.total_weight))
+        of_keywords.append(profile.mentions * of_kin[0] + profile.prominence * of_kin[1])
+    scores = index.for_each_page(rough_scores, _NEVER)
     worth = snapshot.cached(page_worth)
     # Of many near-equals, such as weekly notices, the newest must be among the leaders.
     by_date = worth and worth.by_date(snapshot)
