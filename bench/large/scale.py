@@ -110,9 +110,12 @@ def _measure(pages: int) -> _Figures:
         with scova.Index(folder) as index:
             if index.status().pages != pages:
                 raise SystemExit(f"the crawl indexed {index.status().pages:,} of {pages:,} pages")
-            seconds = {kind: _warm_seconds(index.search, texts) for kind, texts in queries.items()}
+            again = {f"{kind}, again": _warm_seconds(index.search, texts) for kind, texts in queries.items()}
             selectors = _SELECTORS + [f'h2:contains("{text}")' for text in queries["words"][: len(_SELECTORS)]]
-            seconds["selectors"] = _warm_seconds(lambda selector: index.select(selector, 10), selectors)
+            again["selectors, again"] = _warm_seconds(lambda selector: index.select(selector, 10), selectors)
+        seconds = _unmet_seconds(folder, queries, _queries(site, seed=2)) | again
+        first_select = measure([work.SCOVA, "select", "--index", folder, "--limit", "10", _SELECTORS[1]], repeat=3)
+        print(f"`scova select --limit 10`: {duration(first_select.seconds)}", flush=True)
         if pages == _XAPIAN_PAGES and work.wanted("Xapian"):
             theirs, ours = median(_xapian_seconds(site, scratch, queries["words"])), median(seconds["words"])
             print(
@@ -137,9 +140,9 @@ def _released_seconds(site: GeneratedSite, folder: Path, queries: dict[str, list
     }
 
 
-def _queries(site: GeneratedSite) -> dict[str, list[str]]:
+def _queries(site: GeneratedSite, seed: int = 1) -> dict[str, list[str]]:
     """Drawn from the prose of English pages that a site of any size has."""
-    chance = random.Random(1)
+    chance = random.Random(seed)
     hosts = [host for host in range(site.hosts) if LANGUAGES[host % len(LANGUAGES)] == "en"]
     queries: dict[str, list[str]] = {"words": [], "questions": [], "phrases": [], "substrings": []}
     for number in range(_QUERIES):
@@ -154,13 +157,19 @@ def _queries(site: GeneratedSite) -> dict[str, list[str]]:
     return queries
 
 
-def _warm_seconds(search: Callable[[str], object], texts: list[str]) -> list[float]:
+def _unmet_seconds(folder: Path, queries: dict[str, list[str]], others: dict[str, list[str]]) -> dict[str, list[float]]:
+    """A reader keeps what it decoded lately. So these are timed on a new one, which has only answered the others."""
+    with scova.Index(folder) as index:
+        return {kind: _warm_seconds(index.search, texts, others[kind]) for kind, texts in queries.items()}
+
+
+def _warm_seconds(search: Callable[[str], object], texts: list[str], before: list[str] | None = None) -> list[float]:
     seconds = []
-    for text in texts * 2:
+    for text in (before or texts) + texts:
         started = time.perf_counter()
         search(text)
         seconds.append(time.perf_counter() - started)
-    return seconds[len(texts) :]
+    return seconds[-len(texts) :]
 
 
 def _xapian_seconds(site: GeneratedSite, scratch: Path, queries: list[str]) -> list[float]:
