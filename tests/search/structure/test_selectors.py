@@ -11,6 +11,8 @@ from support.site import BASE_URL, paths
 
 import scova
 from scova.errors import QueryError
+from scova.search.retrievers.structure import matches
+from scova.search.retrievers.structure.select import first_matches
 
 TEA = """<!doctype html><html lang="EN-gb"><head><title>Ueda on tea</title><script>let secret = 1</script></head><body>
 <nav><a href="index.html">Home</a></nav>
@@ -219,3 +221,23 @@ def test_a_removed_page_never_matches(site):
     assert [match.text for match in index.select("h2").matches] == list("acde")
     assert index.scheme('(sdb:count (search "html" (search "h2")))').value == "4"
     assert index.search("h2:b").total == 0
+
+
+def test_the_first_matches_of_many_segments_are_those_of_a_whole_search(tmp_path, monkeypatch):
+    monkeypatch.setattr(matches, "_FEW_RANKS", 4)
+    monkeypatch.setattr(matches, "_SORT_ALL_FROM", 2)
+    chance, folders = random.Random(1), [tmp_path / f"site{number}" for number in range(20)]
+    for folder in folders:
+        folder.mkdir()
+        for page in range(4):
+            rare = "<h3>rare</h3>" * (chance.random() < 0.1)
+            (folder / f"{page}.html").write_text(
+                f"<p>{folder.name} {page}" + "<h2>tea</h2>" * chance.randrange(3) + rare
+            )
+    (index := scova.Index(tmp_path / "index")).crawl(*folders)
+    for selector in ("h2", "h3", "h4"):
+        every = index.select(selector, None).matches
+        assert every == sorted(every, key=lambda it: (it.url, it.element))
+        for limit in (1, 5, 40):
+            with scova.Index(index.folder) as fresh:
+                assert list(first_matches(fresh.snapshot(), selector, limit, None)) == every[:limit]

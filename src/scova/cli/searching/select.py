@@ -35,19 +35,21 @@ def select(selector: str, count: bool, limit: int | None, as_json: bool, as_csv:
       scova select --csv 'h2:contains("green tea")'
     """
     from scova.index.snapshot import open_snapshot
-    from scova.search.retrievers.structure.select import stream
+    from scova.search.retrievers.structure.select import first_matches, stream
 
     if as_json and as_csv:
         raise UsageError("choose one of --json and --csv")
-    text_characters = None if as_json or as_csv else _LINE_TEXT_CHARACTERS + 1
-    total, matches = stream(open_snapshot(index), selector, 0 if count else limit, max_text_characters=text_characters)
+    snapshot = open_snapshot(index)
     if count:
-        print(total)
+        print(stream(snapshot, selector, 0)[0])
     elif as_json:
-        _print_as_json(total, matches)
+        _print_as_json(*stream(snapshot, selector, limit))
     elif as_csv:
-        print_csv(["url", "element", "tag", "attributes", "text"], map(_row, matches))
+        print_csv(
+            ["url", "element", "tag", "attributes", "text"], map(_row, first_matches(snapshot, selector, limit, None))
+        )
     else:
+        matches = first_matches(snapshot, selector, limit, _LINE_TEXT_CHARACTERS + 1)
         for lines in _batches(map(_line, matches)):
             print("\n".join(lines))
 

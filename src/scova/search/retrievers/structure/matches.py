@@ -1,7 +1,9 @@
 """In which order are matching elements given, and what is told of each?"""
 
+import heapq
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -15,6 +17,8 @@ from scova.index.snapshot import Snapshot
 _FIRST_PAGES = 256
 _FIRST_ELEMENTS = 64
 _GROWTH = 8
+# The first so many URLs are picked out. For more than one page in so many, it is quicker to sort them all.
+_FEW_RANKS, _SORT_ALL_FROM = 2048, 32
 
 
 class PageOrder:
@@ -26,19 +30,30 @@ class PageOrder:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.html = [_html_pages(segment) for segment in snapshot.segments]
-        self._segments = snapshot.segments
+        self._segments, self._size = snapshot.segments, snapshot.page_count
+        self._ranked: tuple[int, list[Ints]] = 0, []
 
     @cached_property
     def views(self) -> list[ElementViews]:
         return list(map(ElementViews, self._segments))
 
-    @cached_property
-    def ranks(self) -> list[Ints]:
-        """For each segment, its pages' places among all by URL, and by source where two sources have the one URL."""
+    def ranks(self, wanted: int) -> list[Ints]:
+        """For each segment, its pages' places among all by URL, and by source where two sources have the one URL.
+
+        At least the first `wanted` are right, and no other page has a place among those.
+        """
+        known, ranks = self._ranked
+        if known < min(wanted, self._size):
+            known = max(wanted, _FEW_RANKS)
+            known = known if known * _SORT_ALL_FROM < self._size else self._size
+            self._ranked = known, ranks = known, self._first_ranks(known)
+        return ranks
+
+    def _first_ranks(self, count: int) -> list[Ints]:
         by_source = sorted(self._segments, key=lambda segment: segment.source.location)
-        urls = [url for segment in by_source for url in segment.facts.url.tolist()]
-        ranks = np.empty(len(urls), np.int32)
-        ranks[sorted(range(len(urls)), key=urls.__getitem__)] = np.arange(len(urls))
+        urls = list(chain.from_iterable(segment.facts.url.tolist() for segment in by_source))
+        ranks = np.full(len(urls), len(urls), np.int32)
+        ranks[heapq.nsmallest(count, range(len(urls)), key=urls.__getitem__)] = np.arange(min(count, len(urls)))
         parts = dict(zip(by_source, np.split(ranks, np.cumsum(list(map(len, by_source)))), strict=False))
         return [parts[segment] for segment in self._segments]
 
@@ -54,7 +69,7 @@ def in_order(snapshot: Snapshot, found: Sequence[Ints], skip: int = 0) -> Iterat
     order = snapshot.cached(PageOrder)
     low, high = 0, _FIRST_PAGES + snapshot.page_count * (skip + skip // 8 + _FIRST_ELEMENTS) // total
     while low < snapshot.page_count:
-        owner, page, first, stop = _runs(snapshot.segments, order.ranks, found, low, high)
+        owner, page, first, stop = _runs(snapshot.segments, order.ranks(high), found, low, high)
         ends = offsets_of(stop - first)
         passed = int(ends.searchsorted(skip, "right")) - 1
         skip -= ends.item(passed)
@@ -64,6 +79,13 @@ def in_order(snapshot: Snapshot, found: Sequence[Ints], skip: int = 0) -> Iterat
                 yield number, Located(views, own_page, element)
             skip = 0
         low, high = high, high * _GROWTH
+
+
+def count_on_first_pages(snapshot: Snapshot, found: Sequence[Ints], pages: int) -> int:
+    if not any(map(len, found)):
+        return 0
+    *_, first, stop = _runs(snapshot.segments, snapshot.cached(PageOrder).ranks(pages), found, 0, pages)
+    return int((stop - first).sum())
 
 
 def _runs(segments: Sequence[Segment], ranks: list[Ints], found: Sequence[Ints], low: int, high: int) -> Ints:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeVar
 
+import numpy as np
+
 from scova.columns.types import Ints, Mask
 from scova.errors import UsageError
 from scova.index.snapshot import Snapshot
@@ -13,13 +15,14 @@ from scova.query.css import parse_selector
 from scova.query.selectors import Selector
 from scova.search.retrievers.structure.element_index import ElementIndex
 from scova.search.retrievers.structure.matcher import Matcher
-from scova.search.retrievers.structure.matches import PageOrder, in_order
+from scova.search.retrievers.structure.matches import PageOrder, count_on_first_pages, in_order
 from scova.search.threads import spread
 
 Answer = TypeVar("Answer")
 
 DEFAULT_LIMIT = 100
 DEFAULT_SECONDS = 30.0
+_FIRST_PAGES = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,12 +87,34 @@ def stream(
     if limit == 0:
         return count_all(snapshot, parsed, deadline), iter(())
     found = find_all(snapshot, parsed, deadline)
+    return sum(map(len, found)), _matches(snapshot, found, limit, offset, max_text_characters)
+
+
+def first_matches(
+    snapshot: Snapshot, selector: str, limit: int | None, max_text_characters: int | None
+) -> Iterator[Match]:
+    """As `stream`, with no total. So if the first few pages have enough, only their segments are searched."""
+    if limit and limit > 0 and len(snapshot.segments) > _FIRST_PAGES:
+        parsed, deadline, order = (
+            parse_selector(selector),
+            time.monotonic() + DEFAULT_SECONDS,
+            snapshot.cached(PageOrder),
+        )
+        found = [
+            Matcher(segment, deadline).matches(parsed, html) if (ranks < _FIRST_PAGES).any() else np.empty(0, np.int32)
+            for segment, html, ranks in zip(snapshot.segments, order.html, order.ranks(_FIRST_PAGES), strict=True)
+        ]
+        if count_on_first_pages(snapshot, found, _FIRST_PAGES) >= limit:
+            return _matches(snapshot, found, limit, 0, max_text_characters)
+    return stream(snapshot, selector, limit, max_text_characters=max_text_characters)[1]
+
+
+def _matches(
+    snapshot: Snapshot, found: list[Ints], limit: int | None, offset: int, max_text_characters: int | None
+) -> Iterator[Match]:
     total = sum(map(len, found))
-    located = islice(in_order(snapshot, found, offset), total if limit is None else min(limit, total))
-    matches = (
-        Match(it.url(), it.number(), it.tag(), it.attributes(), it.text(max_text_characters)) for _, it in located
-    )
-    return total, matches
+    for _, it in islice(in_order(snapshot, found, offset), total if limit is None else min(limit, total)):
+        yield Match(it.url(), it.number(), it.tag(), it.attributes(), it.text(max_text_characters))
 
 
 def count_all(snapshot: Snapshot, selector: Selector, deadline: float) -> int:
