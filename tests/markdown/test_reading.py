@@ -1,6 +1,7 @@
 """Does a program get a page's content, as Markdown, and only what its owner lets be quoted?"""
 
 import json
+from dataclasses import replace
 
 import pytest
 from support.documents import pdf
@@ -8,6 +9,7 @@ from support.http import Server, links
 from support.site import BASE_URL
 
 import scova
+from scova.markdown.finding import LivePage
 
 MENU = "<nav><a href=/>Home</a> <a href=/a.html>Teas</a> <a href=/b.html>Shop</a></nav>"
 FOOTER = "<footer><a href=/imprint.html>Imprint</a> All rights reserved</footer>"
@@ -149,3 +151,13 @@ def test_nosnippet_is_obeyed_in_all_its_forms(tmp_path):
     assert [(it.markdown, it.nosnippet) for it in read] == [(shown, shown != text) for _, _, shown in forms]
     assert index.read(site.url("/old")) == read[0]
     assert read[0].title == "Tea 0"
+
+
+def test_a_ban_that_only_a_later_version_understands_is_obeyed(site, monkeypatch):
+    """The stored row is as its crawl left it, but an upgrade reads the page again for the index."""
+    site.page(
+        "/pay.html", page("Pay", "<p>Nine euros.").replace("<title>", "<meta name=robots content=max-snippet:0><title>")
+    )
+    index, stored = site.crawl(), LivePage.stored
+    monkeypatch.setattr(LivePage, "stored", lambda *arguments: replace(stored(*arguments), nosnippet=False))
+    assert index.read(f"{BASE_URL}pay.html").markdown == ""
