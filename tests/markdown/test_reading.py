@@ -153,10 +153,9 @@ def test_nosnippet_is_obeyed_in_all_its_forms(tmp_path):
     assert read[0].title == "Tea 0"
 
 
-def test_a_ban_that_only_a_later_version_understands_is_obeyed(site, monkeypatch):
-    """The stored row is as its crawl left it, but an upgrade reads the page again for the index."""
+def test_a_ban_in_the_published_version_holds_while_a_later_one_is_stored(site, monkeypatch):
     site.page(
-        "/pay.html", page("Pay", "<p>Nine euros.").replace("<title>", "<meta name=robots content=max-snippet:0><title>")
+        "/pay.html", page("Pay", "<p>Nine euros.").replace("<title>", "<meta name=robots content=nosnippet><title>")
     )
     index, stored = site.crawl(), LivePage.stored
     monkeypatch.setattr(LivePage, "stored", lambda *arguments: replace(stored(*arguments), nosnippet=False))
