@@ -129,8 +129,8 @@ def _calls(shape: Shape, folder: Path) -> Figures:
         yield "`select`", _median(index.select, _SELECTORS)
         yield "`scheme`", _median(index.scheme, map(_program, shape.words))
         yield "`page`", _median(index.page, [page.as_uri()])
-        yield "`extract`", _median(index.extract, [page.as_uri()])
-        yield "`scova.extract`", _median(scova.extract, [page.read_bytes()])
+        yield "`extract`", _median(lambda url: index.extract(url).text, [page.as_uri()])
+        yield "`scova.extract`", _median(lambda html: scova.extract(html).text, [page.read_bytes()])
         yield "`status`, `log`", _median(lambda _: (index.status(), list(index.log())), range(_REPEATS))
         yield "`words.split`", _median(index.words.split, shape.pairs)
 

@@ -112,7 +112,7 @@ def rank_whole(request: Retrieval, plain: PlainQuery, matched: Ints, allowed: Ma
     scores = index.for_each_page(rough_scores, _NEVER)
     worth = snapshot.cached(page_worth)
     # Of many near-equals, such as weekly notices, the newest must be among the leaders.
-    by_date = worth and worth.by_date(snapshot)
+    by_date = worth.by_date(snapshot) if worth else None
     rough = scores if by_date is None else scores * by_date
     leaders = best_first(rough * request.language.of_all if request.language else rough, LEADERS)
     leaders = leaders[scores.take(leaders) > _NEVER]
