@@ -153,7 +153,7 @@ def _endpoints(shape: Shape, index: Path) -> Figures:
         yield "`/browse`", get("/browse?url=", [_FILES] * _REPEATS)
         yield "`/api/browse`", get("/api/browse?url=", [_FILES] * _REPEATS)
         source = next(it.id for it in scova.Index(index).status().sources if it.kind == "folder")
-        yield "`/open/`", _median(visitor.ask, [f"/open/{source}/{_path(shape)}"])
+        yield "`/open/`", get(f"/open/{source}/{_path(shape)}")
         visitor.sign_in((index / "console-secret").read_text().strip())
         yield "`/api/select`", _median(lambda it: visitor.ask("/api/select", json.dumps({"selector": it})), _SELECTORS)
         programs = [json.dumps({"program": _program(word)}) for word in shape.words]
