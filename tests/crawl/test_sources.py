@@ -1,15 +1,18 @@
 """Are sources added, refreshed, removed and rebuilt without touching one another?"""
 
+import asyncio
 import json
 import random
 import shutil
+import threading
 
 import pytest
 from support.http import Reply, Server, links
 from support.site import BASE_URL, paths
 
 import scova
-from scova.indexing import plan
+from scova.indexing import indexer, plan
+from scova.indexing.reading import new_part_name
 from scova.store.writer import Writer
 
 
@@ -122,6 +125,35 @@ def test_early_publishing_goes_in_bounded_steps_and_never_hides_a_replaced_page(
             site.index.crawl(server.url(), publish_seconds=0.5)
     assert totals == sorted(totals)
     assert len(set(totals) - {0, 12}) >= 2
+
+
+def test_an_early_update_that_the_crawl_overtakes_weighs_nothing_twice(site, monkeypatch):
+    is_building, finals = threading.Event(), []
+    add_segments, weigh = indexer._add_segments, indexer._weigh
+
+    async def add_once_collected(work, *arguments):
+        is_building.set()
+        while work.workers._reservations:
+            await asyncio.sleep(0.01)
+        return await add_segments(work, *arguments)
+
+    def weigh_and_note(work, segments, final, is_isolated):
+        finals.append(final)
+        return weigh(work, segments, final, is_isolated)
+
+    monkeypatch.setattr(indexer, "_add_segments", add_once_collected)
+    monkeypatch.setattr(indexer, "_weigh", weigh_and_note)
+    with Server() as server:
+        server.page("/", "<p>early page</p>" + links("/late"))
+        server.route("/late", lambda request: is_building.wait(30) and Reply(body="<p>late page"))
+        site.index.crawl(server.url(), publish_seconds=0.05)
+    assert finals == [True]
+    assert site.index.search("page").total == 2
+
+
+def test_machines_take_turns_in_the_segments_to_build():
+    rows = [(page, 10, new_part_name("ab"[page // 4])) for page in range(8)]
+    assert [hand[0] // 4 for hand in plan.deal(rows, 10)] == [0, 1] * 4
 
 
 def test_a_stopped_crawl_is_resumed(site):

@@ -53,3 +53,23 @@ def test_one_pool_serves_one_event_loop_after_another():
     with Workers(1) as workers:
         for _ in range(2):
             assert asyncio.run(outcomes(workers, (abs, -1), (abs, -2))) == [1, 2]
+
+
+def test_calls_aside_leave_a_worker_free_only_while_it_is_reserved(tmp_path):
+    def meet(own, other):
+        return f"import os, time\nos.mkdir({str(own)!r})\nwhile not os.path.exists({str(other)!r}): time.sleep(0.01)"
+
+    async def run(workers):
+        first, second = tmp_path / "first", tmp_path / "second"
+        with workers.reserved():
+            both = asyncio.gather(
+                *(workers.run_aside(exec, meet(*pair)) for pair in [(first, second), (second, first)])
+            )
+            while not first.exists():
+                await asyncio.sleep(0.01)
+            assert await asyncio.wait_for(workers.run(abs, -1), 60) == 1
+            assert not second.exists()
+        await asyncio.wait_for(both, 60)
+
+    with Workers(2) as workers:
+        asyncio.run(run(workers))

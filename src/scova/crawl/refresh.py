@@ -96,7 +96,8 @@ async def _refresh(job: Job, entry: SourceEntry, early: EarlyPublishing | None) 
         try:
             if job.source.has_pages and not job.source.only:
                 plan_rereading(job.catalog, job.choice, force=job.source.force, reads_here=not job.cluster)
-            await KINDS[job.source.kind].load_collector()(job)
+            with job.workers.reserved():
+                await KINDS[job.source.kind].load_collector()(job)
         except SourceError as cause:
             errors.append(cause)
         alarms.extend(job.alarms.finish(is_whole=not (errors or job.source.only)))
@@ -122,8 +123,9 @@ async def _refresh(job: Job, entry: SourceEntry, early: EarlyPublishing | None) 
             if job.progress.pages > published_pages or not pause:
                 published_pages, began = job.progress.pages, time.monotonic()
                 early_end = end_of_early_update(job, entry)
-                entry = await update(job, entry, final=False, early_end=early_end)
-                publish(entry)
+                entry = await update(job, entry, final=False, early_end=early_end, is_overtaken=collected.is_set)
+                if all(segment.weights for segment in entry.segments):
+                    publish(entry)
                 rest = min((time.monotonic() - began) / _PUBLISHING_SHARE, _MAX_PUBLISH_SECONDS)
                 pause = 0 if early_end else max(early.seconds, rest)
 

@@ -47,6 +47,7 @@ async def update(
     is_thorough: bool = False,
     early_end: int | None = None,
     publish: Publish | None = None,
+    is_overtaken: Callable[[], bool] = bool,
 ) -> SourceEntry:
     """Write the files for what the catalog holds now, and give the entry that would publish them.
 
@@ -54,6 +55,8 @@ async def update(
     `is_thorough` is for a final update that may take the time to clear away what is gone; see `erasing`.
     `early_end` is the last page id to take, if the rest can wait for a later update.
     `publish` is given steps of a long update, so that the disk need not hold all weights twice.
+    `is_overtaken` says that a final update waits, which weighs everything anyway. Then segments may lack weights, and
+    the entry serves only as that update's start.
     """
     db = work.catalog.db
     selectors = [list(work.selectors.keep), list(work.selectors.drop)]
@@ -86,6 +89,8 @@ async def update(
         _, segments, *_ = await all_of([_learn(work, final, is_isolated), *steps])
     origins = sorted({origin for segment in segments for origin in segment.origins})
     entry = replace(entry, last_id=last_id, origins=origins)
+    if is_overtaken():
+        return replace(entry, segments=tuple(segments))
     async for weighed in _weigh(work, segments, final, is_isolated):
         entry = replace(entry, segments=tuple(weighed))
         if publish and len(weighed) > _SEGMENTS_PER_STEP and all(segment.weights for segment in weighed):

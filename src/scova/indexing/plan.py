@@ -8,6 +8,7 @@ import math
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
 from scova.index.parsed.body import MAX_SEGMENT_PAGES
 from scova.indexing.reading import machine_of
@@ -69,7 +70,8 @@ def deal(rows: Iterable[tuple[int, int, str]], bulk_each: float) -> list["array[
             dealer, previous_part = dealers[machine_of(part)], part
             dealer.begin_part()
         dealer.add(page_id, bulk)
-    hands = [hand for dealer in dealers.values() for hand in dealer.hands[:-1]]
+    # The machines take turns, so that the first few segments keep them all busy.
+    hands = [hand for turn in zip_longest(*(it.hands[:-1] for it in dealers.values())) for hand in turn if hand]
     room = 0.0
     for dealer in sorted(dealers.values(), key=lambda it: it.last_bulk):
         if room < dealer.last_bulk or len(hands[-1]) + len(dealer.hands[-1]) > MAX_SEGMENT_PAGES // 2:

@@ -3,8 +3,9 @@
 import asyncio
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager
 from queue import LifoQueue
 from typing import Self, TypeVar
 
@@ -53,7 +54,8 @@ class Workers:
         self._niceness = _NICENESS if yielding else 0
         self.count = count or min(usable_cores(), MAX_WORKERS)
         self._threads = ThreadPoolExecutor(self.count, "scova-worker")
-        self._spare_turns = asyncio.Semaphore(max(1, self.count - 1))
+        self._reservations = self._calls_aside = 0
+        self._may_have_room = asyncio.Event()
         # A worker is idle only once it has done its imports, since a busy one is often free sooner than that.
         self._idle: LifoQueue[BlockingWorker] = LifoQueue()
         # One that has died keeps its place, among the idle too, until a call replaces it.
@@ -96,9 +98,25 @@ class Workers:
             del value  # Or its traceback, through this frame, would keep the arguments alive.
 
     async def run_aside(self, function: Callable[..., Result], *arguments: object) -> Result:
-        """`run`, for long work that should leave a worker free for other calls."""
-        async with self._spare_turns:
+        """`run`, for long work, which leaves one worker to other calls for as long as one is `reserved`."""
+        while self._reservations and self._calls_aside >= max(1, self.count - 1):
+            self._may_have_room.clear()
+            await self._may_have_room.wait()
+        self._calls_aside += 1
+        try:
             return await self.run(function, *arguments)
+        finally:
+            self._calls_aside -= 1
+            self._may_have_room.set()
+
+    @contextmanager
+    def reserved(self) -> Iterator[None]:
+        self._reservations += 1
+        try:
+            yield
+        finally:
+            self._reservations -= 1
+            self._may_have_room.set()
 
     def _call(self, turn: _Turn, call: Call, seconds: float | None) -> Reply:
         packed = pack_call(call)  # Only now, as it is a second copy.
