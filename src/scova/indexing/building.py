@@ -110,9 +110,7 @@ def make_body(parts: list[Part], to_parse: Sequence[int], page_of: PageOf, selec
     """It empties `parts`, to free their memory."""
     for batch in batches(page_of, to_parse):
         parts.append(_with_ids(read_stored(list(batch.values()), selectors), dict(enumerate(batch))))
-    body = pack_parts(parts) if parts else None
-    parts.clear()
-    return body
+    return pack_parts(parts) if parts else None
 
 
 def with_live(folder: Path, entry: SegmentEntry, body: StoredBody, live: Mask) -> SegmentEntry:

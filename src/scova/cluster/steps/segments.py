@@ -30,6 +30,7 @@ from scova.indexing.building import PartRows
 from scova.indexing.fetched import Fetched, ReadPage
 from scova.indexing.reading import Selectors, machine_of, make_part, new_part_name
 from scova.pages.content.templates.template import Template
+from scova.processes.memory import release_freed_memory
 from scova.store.catalogs.catalog import Catalog, StoredPage
 from scova.store.catalogs.families import load_templates
 from scova.store.catalogs.packs import pack_bodies
@@ -81,6 +82,7 @@ async def send_body(
     async with sender.turn("part rows"):
         line = sender.machines.line_of(_commonest_machine(await asyncio.to_thread(part_rows)))
     async with sender.turn("body", line):
+        release_freed_memory()
         rows, pages = await asyncio.to_thread(part_rows), StoredPages()
         elsewhere = (own.values() for name, own in rows.items() if not line or machine_of(name) != line.tag)
         built = _Built(missing=list(chain(*elsewhere)))
@@ -172,6 +174,7 @@ async def send_weights(
         return _Weighing(body, _read(body), live, earlier, _read(earlier) if keep_zones else None, templates, links)
 
     async with sender.turn("weights"):
+        release_freed_memory()
         weighing = await asyncio.to_thread(load)
         try:
             content = await sender.perform(_weigh, weighing)

@@ -1,6 +1,5 @@
 """What does a segment store that no template or link from elsewhere can change?"""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -118,7 +117,8 @@ class StoredBody:
         )
 
 
-def pack_parts(parts: Sequence[Part]) -> StoredBody:
+def pack_parts(parts: list[Part]) -> StoredBody:
+    """It empties `parts`, so that they are gone before the text is packed, which takes the most memory."""
     text_sizes = [len(part.pages.text) for part in parts]
     tokens, written = join_tokens([part.tokens for part in parts], [part.forms for part in parts], text_sizes)
     vocabulary, form_numbers = build_vocabulary(written)
@@ -130,6 +130,9 @@ def pack_parts(parts: Sequence[Part]) -> StoredBody:
         vocabulary.words,
     )
     pages = join_pages([part.pages for part in parts])
+    facts = join_facts([part.facts for part in parts])
+    teasers = join_teasers([part.teasers for part in parts], text_sizes)
+    parts.clear()
     return StoredBody(
         page_tokens=tokens.page_tokens,
         page_text=pages.page_text,
@@ -138,8 +141,8 @@ def pack_parts(parts: Sequence[Part]) -> StoredBody:
         elements=pack_elements(pages),
         blocks=Later.of(pack_blocks(pages, tokens)),
         notes=Later.of(StoredNotes(pages.note_start, pages.note_end, pages.note_element, pages.note_quotable)),
-        stored_facts=Later.of(join_facts([part.facts for part in parts])),
+        stored_facts=Later.of(facts),
         link_text=Later.of(link_text),
-        teasers=Later.of(join_teasers([part.teasers for part in parts], text_sizes)),
+        teasers=Later.of(teasers),
         for_weighing=Later.of(_ForWeighing(pages.hidden_start, pages.hidden_end, pages.encodings)),
     )
