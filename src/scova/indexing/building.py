@@ -8,7 +8,7 @@ import contextlib
 import json
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -22,10 +22,10 @@ from scova.columns.files import map_columns, write_columns
 from scova.columns.spans import disjoint
 from scova.columns.types import Ints, Mask
 from scova.errors import DamagedFileError
-from scova.index.copy_keys import build_copy_keys
+from scova.index.copy_keys import CopyKeys, build_copy_keys
 from scova.index.list_pages import ListedPages, Quotes, are_repeated, find_lists, without_teasers
 from scova.index.meaning.chunks import find_chunks
-from scova.index.meaning.vectors import build_meaning
+from scova.index.meaning.vectors import Meaning, build_meaning
 from scova.index.parsed.body import Body, Part
 from scova.index.parsed.link_text import LINK_ROW, LinkRows, incoming_words
 from scova.index.postings.build import build_postings
@@ -161,10 +161,24 @@ def _learnt(sample: Pages) -> Template:
     return replace(learn(sample), stock_notes=stock_notes(sample))
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class LastingWeights:
+    """What stays when a segment is weighed again under the same templates."""
+
+    zones: Later[Zones]
+    meaning: Meaning
+    copy_keys: Later[CopyKeys]
+
+
+def lasting_weights(path: Path) -> LastingWeights:
+    weights = map_columns(path, Weights)
+    return LastingWeights(weights.zones, weights.meaning, weights.copy_keys)
+
+
 def write_weights(folder: Path, entry: SegmentEntry, has_crossings: bool, keep_zones: bool) -> str:
     """Gives the new file's name. Unless its crossings were gathered, the segment is taken to be the only one."""
     body, live = map_columns(folder / entry.body, StoredBody), crossings.live_rows(folder, entry)
-    earlier = map_columns(folder / entry.weights, Weights) if keep_zones else None
+    earlier = lasting_weights(folder / entry.weights) if keep_zones else None
     with Catalog(folder) as catalog:
         templates = {} if keep_zones else load_templates(catalog, entry.families)
     links = crossings.links_from_others(folder, entry) if has_crossings else None
@@ -178,7 +192,7 @@ def write_weights(folder: Path, entry: SegmentEntry, has_crossings: bool, keep_z
 def make_weights(
     stored: StoredBody,
     live: Ints,
-    earlier: Weights | None,
+    earlier: LastingWeights | None,
     templates: Mapping[int, Template],
     links_from_others: LinkRows | None,
     check_quotes: Callable[[Quotes], Mask] | None,

@@ -23,10 +23,9 @@ from scova.errors import DamagedFileError
 from scova.index.list_pages import Quotes
 from scova.index.parsed.body import Part
 from scova.index.parsed.link_text import LinkRows
-from scova.index.segment import Weights
 from scova.index.stored.body import StoredBody
 from scova.indexing import building, crossings
-from scova.indexing.building import PartRows
+from scova.indexing.building import LastingWeights, PartRows
 from scova.indexing.fetched import Fetched, ReadPage
 from scova.indexing.reading import Selectors, machine_of, make_part, new_part_name
 from scova.pages.content.templates.template import Template
@@ -171,7 +170,8 @@ async def send_weights(
             templates = {} if keep_zones else load_templates(catalog, entry.families)
         links = crossings.links_from_others(folder, entry) if has_crossings else None
         live = crossings.live_rows(folder, entry)
-        return _Weighing(body, _read(body), live, earlier, _read(earlier) if keep_zones else None, templates, links)
+        lasting = columns_as_bytes(building.lasting_weights(earlier)) if keep_zones else None
+        return _Weighing(body, _read(body), live, earlier, lasting, templates, links)
 
     async with sender.turn("weights"):
         release_freed_memory()
@@ -199,6 +199,6 @@ def _weigh(bench: Bench, given: _Weighing) -> bytes:
         return given.are_repeated
 
     body = columns_from_bytes(given.body, StoredBody, given.body_path)
-    earlier = columns_from_bytes(given.earlier, Weights, given.earlier_path) if given.earlier else None
+    earlier = columns_from_bytes(given.earlier, LastingWeights, given.earlier_path) if given.earlier else None
     own_check = None if given.links is None else check
     return columns_as_bytes(building.make_weights(body, given.live, earlier, given.templates, given.links, own_check))
