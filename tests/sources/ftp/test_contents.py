@@ -1,6 +1,7 @@
 """Are the documents on an FTP server read with `contents`, and only then?"""
 
 import pytest
+from support.ftp_index import require
 from support.ftp_relay import FtpRelay
 from support.ftp_script import Script, scripted
 from support.ftp_servers import ftp_server
@@ -29,6 +30,32 @@ def test_documents_are_read_when_asked_for_and_only_changes_are_fetched(index, r
         assert downloads(relay) == [b"index.html", b"uji.md", b"uji.md"]
         index.crawl(source, contents=False)
         assert (names(index.snapshot(), "matcha"), names(index.snapshot(), "uji")) == ([], ["uji.md"])
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        *((name, []) for name in ("pyftpdlib", "vsftpd", "proftpd", "pure-ftpd")),
+        ("vsftpd", ["cmds_denied=STAT"]),
+        ("vsftpd", ["cmds_denied=STAT", "ls_recurse_enable=YES"]),
+        ("proftpd", ["<Limit STAT>", "DenyAll", "</Limit>"]),
+        ("proftpd", ["<Limit STAT LIST>", "DenyAll", "</Limit>"]),
+    ],
+)
+def test_a_file_whose_mode_closes_it_loses_its_text(index, root, name, options):
+    require(name)
+    write_files(root, {path: f"sencha {path}" for path in ("top.txt", "a/pay.txt", "a/menu.txt", "b/tea.txt")})
+    with ftp_server(name, root, options) as server, FtpRelay(server.port) as relay:
+        index.crawl(relay.url.replace("//", "//" + server.login), contents=True)
+        relay.commands.clear()
+        (root / "a/pay.txt").chmod(0)
+        (root / "a/wide.iso").write_bytes(bytes(1 << 20))  # Its size may move the columns of its neighbours.
+        index.crawl()
+        assert names(index.snapshot(), "sencha") == ["menu.txt", "tea.txt", "top.txt"]
+        assert downloads(relay) == [b"pay.txt"]
+        (root / "a/pay.txt").chmod(0o644)
+        index.crawl()
+    assert "pay.txt" in names(index.snapshot(), "sencha")
 
 
 def test_names_in_gbk_are_readable_and_patterns_match_them(index, root):

@@ -52,6 +52,7 @@ _DOS = re.compile(
 # pure-ftpd may write a link's target, spaces and all, into the type.
 _MLSD = re.compile(rb"[ \t]*((?:type=os\.unix=slink:[^;]*;|[\w.-]++=[^; ]*+;)+) (.+)", re.DOTALL | re.IGNORECASE)
 _FACT = re.compile(rb"([^=]+)=([^;]*);")
+_ACCESS_FACTS = (b"perm", b"unix.mode", b"unix.owner", b"unix.group", b"unix.uid", b"unix.gid")
 _MLSD_KINDS = {b"file": _FILE, b"dir": _FOLDER, b"cdir": _FOLDER, b"pdir": _FOLDER}
 
 
@@ -71,6 +72,7 @@ class LineReader:
         self._ls_time = read_date
         self.saw_dos = False
         self.unique: bytes | None = None  # what the server calls the last MLSD entry, under whatever name
+        self.access = b""  # the last entry's mode and owners, as written
 
     def entry(self, line: bytes) -> Entry | None:
         """None if the line is no entry. The name is as written, so it may be `.` or hold slashes."""
@@ -83,6 +85,7 @@ class LineReader:
         if match is None:
             return None
         mode, written_size, date, name = match.groups()
+        self.access = line[match.end(1) : match.start(2)]
         if name[0] == 32 and len(name) > 1 and _NARROW_DATE.fullmatch(date):
             name = name[1:]
         modified = self._ls_time(date)
@@ -96,7 +99,7 @@ class LineReader:
         match = _DOS.match(line)
         if match is None:
             return None
-        self.saw_dos = True
+        self.saw_dos, self.access = True, b""
         date, word, hour, minute, half, tag, size, name = match.groups()
         modified = dos_time(date, int(hour), int(minute), _IS_PM.get(half.upper() if half else word), self._day_first)
         if tag is None:
@@ -116,6 +119,7 @@ class LineReader:
         kind = _MLSD_KINDS.get(written, _LINK if b"link" in written else _FILE)
         size = facts.get(b"size", b"")
         self.unique = facts.get(b"unique")
+        self.access = b" ".join(facts[fact] for fact in _ACCESS_FACTS if fact in facts)
         name = {b"cdir": b".", b"pdir": b".."}.get(written, match[2])
         is_sized = kind == _FILE and size.isdigit() and len(size) <= 18
         return name, kind, int(size) if is_sized else UNKNOWN, mlsd_time(facts.get(b"modify", b""))

@@ -11,12 +11,16 @@ brackets or a leading dash in a name as anything else.
 import re
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
+from zlib import crc32
 
+from scova.sources.trees.ftp.listings.lines import LineReader
 from scova.sources.trees.ftp.listings.listing import ListingReader
 from scova.sources.trees.ftp.live.connection import Connection, FtpError, GarbledError, Reply, split_lines
-from scova.store.catalogs.entry_columns import Entry, EntryKind
+from scova.store.catalogs.entry_columns import UNKNOWN, Entry, EntryKind
 
 _CUT_SHORT = re.compile(rb"(?i)truncat|unable to|failed|denied|too many")
 # Some servers report a folder that they may not read with a code of success.
@@ -39,6 +43,17 @@ class Listing:
     saw_dots: bool = False
     unread: list[tuple[int, bytes]] = field(default_factory=list)
     uniques: dict[bytes, bytes] = field(default_factory=dict)  # by name, what the server calls each subfolder
+    # By name, a number that changes with a file's mode or owners. A file is fetched again then, as it may be closed.
+    versions: dict[bytes, int] = field(default_factory=dict)
+
+    def add(self, entry: Entry, lines: LineReader) -> None:
+        """The entry is the one that `lines` read last."""
+        name, kind, _, modified = entry
+        self.entries.append(entry)
+        if kind == EntryKind.FOLDER and lines.unique:
+            self.uniques[name] = lines.unique
+        elif kind == EntryKind.FILE and modified != UNKNOWN:  # One with no time is fetched at every crawl anyway.
+            self.versions[name] = _version(lines.access)
 
     def names(self) -> set[bytes]:
         """Links are left out, since a server may show one with one method and hide it with another."""
@@ -46,6 +61,12 @@ class Listing:
 
     def covers(self, other: "Listing") -> bool:
         return other.names() <= {entry[0] for entry in self.entries}
+
+
+@lru_cache(1024)
+def _version(access: bytes) -> int:
+    """The padding depends on the folder's other entries, so it is left out."""
+    return crc32(b" ".join(access.split()))
 
 
 def refused(connection: Connection, reply: Reply) -> Listing:
@@ -60,9 +81,7 @@ def read_listing(lines: list[bytes], reader: ListingReader) -> Listing:
     for line in lines:
         reader.lines.unique = None
         if entry := reader.read(line):
-            listing.entries.append(entry)
-            if entry[1] == EntryKind.FOLDER and reader.lines.unique:
-                listing.uniques[entry[0]] = reader.lines.unique
+            listing.add(entry, reader.lines)
         reader.folder = b""
     listing.saw_dots, listing.unread = reader.saw_dots, reader.unread
     return listing
@@ -76,7 +95,7 @@ class Methods:
         self.careful = b"LIST"
         self.stat: bytes | None = None
         self.sends_ahead = False
-        self.tree: dict[bytes, list[Entry]] | None = None  # the answer to LIST -R
+        self.tree: dict[bytes, Listing] | None = None  # the answer to LIST -R
         self.top_unique: tuple[bytes, ...] = ()  # what the server calls the top folder, if it says
         self._second_opinion: bytes | None = None
         self._shows_dots: dict[bytes, bool] = {}
@@ -133,10 +152,13 @@ class Methods:
             on_lines(lines := lines + data.count(b"\n"))
 
         data, reply = connection.transfer(b"LIST -aR" if self.careful != b"LIST" else b"LIST -R", on_data=count)
-        tree = dict(ListingReader(int(time.time()), self.top).sections(split_lines(data)))
+        reader, tree = ListingReader(int(time.time()), self.top), defaultdict[bytes, Listing](Listing)
+        for line in split_lines(data):
+            if entry := reader.read(line):
+                tree[reader.folder or b""].add(entry, reader.lines)
         if tree and (not reply.is_good or _CUT_SHORT.search(reply.text)):
             tree.popitem()
-        if len(tree) > 1 and Listing(tree.pop(b"", [])).covers(top):
+        if len(tree) > 1 and tree.pop(b"", Listing()).covers(top):
             self.tree = tree
 
     def list_quickly(
@@ -145,8 +167,7 @@ class Methods:
         """Each folder's listing in turn, or None where the quick method has none. After a GarbledError, trust none."""
         if self.stat is None:
             for folder in folders:
-                entries = self.tree.pop(folder, None) if self.tree else None
-                yield Listing(entries) if entries else None
+                yield self.tree.pop(folder, None) if self.tree else None
             return
         if self.sends_ahead:
             commands = (command for folder in folders for command in (b"CWD " + self.top + folder, self.stat))
@@ -205,6 +226,7 @@ class Methods:
             return other
         known = {entry[0] for entry in careful.entries}
         careful.entries += [entry for entry in quick.entries if entry[0] not in known]
+        careful.versions = quick.versions | careful.versions
         careful.problem = careful.problem or "two ways of listing it gave different names, so both may be cut short"
         return careful
 

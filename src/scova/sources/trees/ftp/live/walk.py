@@ -214,7 +214,7 @@ class ServerWalk:
                 self._queue(
                     WaitingFolder(folder.path + name + b"/", (*folder.lineage, unique) if unique else folder.lineage)
                 )
-        self._walker.found(ListedFolder(folder.path, entries))
+        self._walker.found(ListedFolder(folder.path, entries, [listing.versions.get(it[0], 0) for it in entries]))
         self._entries += len(entries)
         if self._entries > MAX_ENTRIES:
             self.halt(TOO_MANY)
@@ -224,6 +224,7 @@ class ServerWalk:
             self._gaps[folder.path] = Gap(UNREADABLE, "its name holds a line break")
         elif (self._limits.depth is None or folder.depth <= self._limits.depth) and self._walker.enters(folder.path):
             if known := self._walker.recall(folder.path):
-                self._accept(folder, Listing(known.entries))
+                versions = {entry[0]: it for entry, it in zip(known.entries, known.versions, strict=True)}
+                self._accept(folder, Listing(known.entries, versions=versions))
             else:
                 self._frontier.add(folder)
