@@ -76,6 +76,7 @@ class LineReader:
 
     def entry(self, line: bytes) -> Entry | None:
         """None if the line is no entry. The name is as written, so it may be `.` or hold slashes."""
+        self.unique, self.access = None, b""
         if len(line) > MAX_LINE_BYTES:
             return None
         return self._unix(line) or self._mlsd(line) or self._dos(line)
@@ -99,7 +100,7 @@ class LineReader:
         match = _DOS.match(line)
         if match is None:
             return None
-        self.saw_dos, self.access = True, b""
+        self.saw_dos = True
         date, word, hour, minute, half, tag, size, name = match.groups()
         modified = dos_time(date, int(hour), int(minute), _IS_PM.get(half.upper() if half else word), self._day_first)
         if tag is None:

@@ -79,7 +79,6 @@ def read_listing(lines: list[bytes], reader: ListingReader) -> Listing:
     listing = Listing()
     reader.saw_dots, reader.unread, reader.line_count = False, [], 0
     for line in lines:
-        reader.lines.unique = None
         if entry := reader.read(line):
             listing.add(entry, reader.lines)
         reader.folder = b""
