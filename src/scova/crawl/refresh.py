@@ -124,7 +124,7 @@ async def _refresh(job: Job, entry: SourceEntry, early: EarlyPublishing | None) 
                 published_pages, began = job.progress.pages, time.monotonic()
                 early_end = end_of_early_update(job, entry)
                 entry = await update(job, entry, final=False, early_end=early_end, is_overtaken=collected.is_set)
-                if all(segment.weights for segment in entry.segments):
+                if entry.is_weighed:
                     publish(entry)
                 rest = min((time.monotonic() - began) / _PUBLISHING_SHARE, _MAX_PUBLISH_SECONDS)
                 pause = 0 if early_end else max(early.seconds, rest)

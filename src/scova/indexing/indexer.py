@@ -47,7 +47,7 @@ async def update(
     is_thorough: bool = False,
     early_end: int | None = None,
     publish: Publish | None = None,
-    is_overtaken: Callable[[], bool] = bool,
+    is_overtaken: Callable[[], bool] = lambda: False,
 ) -> SourceEntry:
     """Write the files for what the catalog holds now, and give the entry that would publish them.
 
@@ -93,7 +93,7 @@ async def update(
         return replace(entry, segments=tuple(segments))
     async for weighed in _weigh(work, segments, final, is_isolated):
         entry = replace(entry, segments=tuple(weighed))
-        if publish and len(weighed) > _SEGMENTS_PER_STEP and all(segment.weights for segment in weighed):
+        if publish and len(weighed) > _SEGMENTS_PER_STEP and entry.is_weighed:
             publish(entry)
     if final:
         entry = replace(entry, names=await _names(work, entry.names, rebuild))

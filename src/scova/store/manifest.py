@@ -96,6 +96,11 @@ class SourceEntry:
     permissions_file: str | None = None
 
     @property
+    def is_weighed(self) -> bool:
+        """Has every segment its weights? Only then can it be published."""
+        return all(segment.weights for segment in self.segments)
+
+    @property
     def name(self) -> str:
         """What the owner wants visitors to see it called, as last saved; empty if nothing."""
         return str(self.status.get("settings", {}).get("name", ""))
